@@ -1,0 +1,25 @@
+add_library(vernier_kernels STATIC cpu/dispatch.cpp)
+target_link_libraries(vernier_kernels PRIVATE vernier_options)
+
+# The same sources, once for each instruction set. cpu/dispatch.cpp chooses among them at run time.
+function(vernier_instruction_set name)
+    set(target vernier_kernels_${name})
+    add_library(${target} OBJECT
+        cpu/attention.cpp cpu/cross_entropy.cpp cpu/elementwise.cpp cpu/gemm.cpp cpu/kernel_set.cpp cpu/norm.cpp
+        cpu/optimizer.cpp cpu/panels.cpp)
+    target_link_libraries(${target} PRIVATE vernier_options)
+    target_compile_definitions(${target} PRIVATE VERNIER_ISA=${name})
+    # Optimised in every build type: register tiles exist only once the loops are unrolled.
+    target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+    target_sources(vernier_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    vernier_instruction_set(avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma)
+    vernier_instruction_set(avx2 -mavx2 -mfma)
+    vernier_instruction_set(sse2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    vernier_instruction_set(neon)
+else()
+    message(FATAL_ERROR "Vernier has kernels for x86-64 and AArch64, not for ${CMAKE_SYSTEM_PROCESSOR}")
+endif()

@@ -1,0 +1,194 @@
+// Causal attention, a strip of queries at a time. Only that strip's scores exist, so scratch memory grows with the
+// sequence length and not with its square. The backward pass rebuilds each strip from the saved log-sum-exp.
+
+#include "kernels/cpu/isa_kernels.h"
+#include "kernels/cpu/math.h"
+#include "kernels/cpu/panels.h"
+
+namespace vernier::kernels::VERNIER_ISA {
+namespace {
+
+constexpr Index strip_rows = 8 * tile_rows;
+
+/// Hands out consecutive parts of the scratch memory.
+class Scratch {
+public:
+    explicit Scratch(float* memory) : next_(memory) {}
+
+    float* take(Index floats) {
+        float* part = next_;
+        next_ += round_up(floats, lanes);
+        return part;
+    }
+
+    Panels pack(const Matrix& matrix, Index rows, Index columns) {
+        return pack_panels(matrix, rows, columns, take(panel_floats(rows, columns)));
+    }
+
+private:
+    float* next_;
+};
+
+/// Some consecutive queries, and the keys that any of them sees, starting on a panel boundary.
+struct Strip {
+    Index first_query;
+    Index queries;
+    Index first_key;
+    Index keys;
+};
+
+Index first_visible_key(const AttentionHead& head, Index query) {
+    return max(0, query + 1 - head.window);
+}
+
+Strip strip_at(const AttentionHead& head, Index first_query) {
+    const Index queries = min(strip_rows, head.tokens - first_query);
+    const Index first_key = first_visible_key(head, first_query) / tile_columns * tile_columns;
+    return {first_query, queries, first_key, first_query + queries - first_key};
+}
+
+/// The part of a strip's row that its query sees.
+struct Visible {
+    Index first_key;
+    Index offset; ///< Within the row.
+    Index count;
+};
+
+Visible visible(const AttentionHead& head, const Strip& strip, Index query) {
+    const Index first_key = first_visible_key(head, query);
+    return {first_key, first_key - strip.first_key, query + 1 - first_key};
+}
+
+void clear(float* values, Index n) {
+    std::memset(values, 0, n * sizeof(float));
+}
+
+void clear_hidden(float* row, const Strip& strip, const Visible& seen) {
+    clear(row, seen.offset);
+    clear(row + seen.offset + seen.count, strip.keys - seen.offset - seen.count);
+}
+
+/// Odd in vectors, so that the rows of a strip do not compete for the same cache sets.
+Index score_stride(Index tokens) {
+    return (ceil_div(tokens, lanes) | 1) * lanes;
+}
+
+Floats keep_factors(const AttentionHead& head, const RowMask& mask, Index first_key) {
+    return head.dropout.threshold == 0 ? splat(1) : mask.factors(first_key);
+}
+
+/// Turns one query's products into weights, and returns the log-sum-exp of its scores.
+float softmax_row(const AttentionHead& head, Index query, const Visible& seen, float* row) {
+    const float scale = head.scale;
+    const float peak = largest(row, seen.count) * scale;
+    Floats sums{};
+    for_each_vector(seen.count, [&](Index i, Index count) {
+        const Floats e = first_lanes(exp(load(row + i, count) * scale - peak), count);
+        sums += e;
+        store(row + i, e, count);
+    });
+    const float total = sum_of_lanes(sums);
+    const float share = 1.0F / total;
+    const RowMask mask(head.dropout, head.first_dropout_row + query);
+    for_each_vector(seen.count, [&](Index i, Index count) {
+        store(row + i, load(row + i, count) * share * keep_factors(head, mask, seen.first_key + i), count);
+    });
+    return peak + __builtin_logf(total);
+}
+
+float dot(const float* a, const float* b, Index n) {
+    Floats sums{};
+    for_each_vector(n, [&](Index i, Index count) { sums += load(a + i, count) * load(b + i, count); });
+    return sum_of_lanes(sums);
+}
+
+/// Turns one query's products into weights, and the weights' gradients into those of the products.
+void softmax_backward_row(const AttentionHead& head, const AttentionGradients& gradients, Index query,
+                          const Visible& seen, float* row, float* d_row) {
+    const Index at = query * head.q_stride;
+    const float expected = dot(gradients.out + at, gradients.d_out + at, head.head_dim);
+    const float log_sum_exp = gradients.log_sum_exp[query];
+    const float scale = head.scale;
+    const RowMask mask(head.dropout, head.first_dropout_row + query);
+    for_each_vector(seen.count, [&](Index i, Index count) {
+        const Floats p = exp(load(row + i, count) * scale - log_sum_exp);
+        const Floats keep = keep_factors(head, mask, seen.first_key + i);
+        store(row + i, p * keep, count);
+        store(d_row + i, p * (load(d_row + i, count) * keep - expected) * scale, count);
+    });
+}
+
+} // namespace
+
+Index attention_scratch_floats(Index tokens, Index head_dim, bool backward) {
+    const Index transposed = panel_floats(head_dim, tokens);
+    const Index straight = panel_floats(tokens, head_dim);
+    const Index strip = strip_rows * score_stride(tokens);
+    return backward ? 2 * transposed + 3 * straight + 2 * strip : transposed + straight + strip;
+}
+
+void attention(const AttentionHead& head, float* out, float* log_sum_exp, float* scratch) {
+    const Index d = head.head_dim;
+    const Index stride = score_stride(head.tokens);
+    Scratch memory(scratch);
+    const Panels keys_t = memory.pack({head.k, 1, head.kv_stride}, d, head.tokens);
+    const Panels values = memory.pack({head.v, head.kv_stride, 1}, head.tokens, d);
+    float* scores = memory.take(strip_rows * stride);
+
+    for (Index first = 0; first < head.tokens; first += strip_rows) {
+        const Strip strip = strip_at(head, first);
+        const Index at = first * head.q_stride;
+        multiply({head.q + at, head.q_stride, 1}, keys_t.from(0, strip.first_key), strip.queries, strip.keys, d,
+                 {scores, stride});
+        for (Index r = 0; r < strip.queries; ++r) {
+            const Visible seen = visible(head, strip, first + r);
+            log_sum_exp[first + r] = softmax_row(head, first + r, seen, scores + r * stride + seen.offset);
+            clear_hidden(scores + r * stride, strip, seen);
+        }
+        multiply({scores, stride, 1}, values.from(strip.first_key, 0), strip.queries, d, strip.keys,
+                 {out + at, head.q_stride});
+    }
+}
+
+void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, float* scratch) {
+    const Index d = head.head_dim;
+    const Index stride = score_stride(head.tokens);
+    const Index dkv_stride = gradients.dkv_stride;
+    Scratch memory(scratch);
+    const Panels keys_t = memory.pack({head.k, 1, head.kv_stride}, d, head.tokens);
+    const Panels values_t = memory.pack({head.v, 1, head.kv_stride}, d, head.tokens);
+    const Panels keys = memory.pack({head.k, head.kv_stride, 1}, head.tokens, d);
+    const Panels queries = memory.pack({head.q, head.q_stride, 1}, head.tokens, d);
+    const Panels d_out = memory.pack({gradients.d_out, head.q_stride, 1}, head.tokens, d);
+    float* scores = memory.take(strip_rows * stride);
+    float* d_scores = memory.take(strip_rows * stride);
+
+    for (Index token = 0; token < head.tokens; ++token) {
+        clear(gradients.dk + token * dkv_stride, d);
+        clear(gradients.dv + token * dkv_stride, d);
+    }
+    for (Index first = 0; first < head.tokens; first += strip_rows) {
+        const Strip strip = strip_at(head, first);
+        const Index at = first * head.q_stride;
+        multiply({head.q + at, head.q_stride, 1}, keys_t.from(0, strip.first_key), strip.queries, strip.keys, d,
+                 {scores, stride});
+        multiply({gradients.d_out + at, head.q_stride, 1}, values_t.from(0, strip.first_key), strip.queries, strip.keys,
+                 d, {d_scores, stride});
+        for (Index r = 0; r < strip.queries; ++r) {
+            const Visible seen = visible(head, strip, first + r);
+            float* row = scores + r * stride;
+            float* d_row = d_scores + r * stride;
+            softmax_backward_row(head, gradients, first + r, seen, row + seen.offset, d_row + seen.offset);
+            clear_hidden(row, strip, seen);
+            clear_hidden(d_row, strip, seen);
+        }
+        float* dk = gradients.dk + strip.first_key * dkv_stride;
+        float* dv = gradients.dv + strip.first_key * dkv_stride;
+        multiply({d_scores, stride, 1}, keys.from(strip.first_key, 0), strip.queries, d, strip.keys,
+                 {gradients.dq + at, head.q_stride});
+        multiply({d_scores, 1, stride}, queries.from(first, 0), strip.keys, d, strip.queries, {dk, dkv_stride, dk});
+        multiply({scores, 1, stride}, d_out.from(first, 0), strip.keys, d, strip.queries, {dv, dkv_stride, dv});
+    }
+}
+
+} // namespace vernier::kernels::VERNIER_ISA

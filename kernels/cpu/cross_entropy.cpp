@@ -1,0 +1,34 @@
+#include "kernels/cpu/isa_kernels.h"
+#include "kernels/cpu/math.h"
+
+namespace vernier::kernels::VERNIER_ISA {
+
+float cross_entropy(const float* logits, Index classes, Index target, float weight, float* d_logits) {
+    const float target_logit = logits[target];
+    const float peak = largest(logits, classes);
+
+    // A float that holds the peak's 1 would drop most of a long tail of tiny terms, so blocks are summed in double.
+    constexpr Index block = 32 * lanes;
+    double total = 0;
+    for (Index first = 0; first < classes; first += block) {
+        Floats sums{};
+        for_each_vector(min(block, classes - first), [&](Index i, Index count) {
+            const Floats e = first_lanes(exp(load(logits + first + i, count) - peak), count);
+            sums += e;
+            if (d_logits != nullptr) {
+                store(d_logits + first + i, e, count);
+            }
+        });
+        total += sum_of_lanes(sums);
+    }
+
+    if (d_logits != nullptr) {
+        const auto share = static_cast<float>(weight / total);
+        for_each_vector(classes,
+                        [&](Index i, Index count) { store(d_logits + i, load(d_logits + i, count) * share, count); });
+        d_logits[target] -= weight;
+    }
+    return static_cast<float>(__builtin_log(total)) + (peak - target_logit);
+}
+
+} // namespace vernier::kernels::VERNIER_ISA

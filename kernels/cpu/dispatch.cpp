@@ -1,0 +1,66 @@
+#include "kernels/cpu/dispatch.h"
+
+#include <array>
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+namespace vernier::kernels {
+
+#if defined(__x86_64__)
+
+namespace avx512 {
+extern const KernelSet kernel_set;
+}
+namespace avx2 {
+extern const KernelSet kernel_set;
+}
+namespace sse2 {
+extern const KernelSet kernel_set;
+}
+
+std::span<const InstructionSet> instruction_sets() {
+    static const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    static const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
+                                   __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                                   __builtin_cpu_supports("avx512bw");
+    static const std::array sets{InstructionSet{"avx512", has_avx512, &avx512::kernel_set},
+                                 InstructionSet{"avx2", has_avx2, &avx2::kernel_set},
+                                 InstructionSet{"sse2", true, &sse2::kernel_set}};
+    return sets;
+}
+
+FlushSubnormals::FlushSubnormals() : saved_(_mm_getcsr()) {
+    constexpr unsigned flush_results_and_inputs = 0x8040;
+    _mm_setcsr(static_cast<unsigned>(saved_) | flush_results_and_inputs);
+}
+
+FlushSubnormals::~FlushSubnormals() {
+    _mm_setcsr(static_cast<unsigned>(saved_));
+}
+
+#else
+
+namespace neon {
+extern const KernelSet kernel_set;
+}
+
+std::span<const InstructionSet> instruction_sets() {
+    static const std::array sets{InstructionSet{"neon", true, &neon::kernel_set}};
+    return sets;
+}
+
+FlushSubnormals::FlushSubnormals() : saved_(0) {
+    constexpr std::uint64_t flush_to_zero = 1U << 24U;
+    asm volatile("mrs %0, fpcr" : "=r"(saved_));
+    asm volatile("msr fpcr, %0" : : "r"(saved_ | flush_to_zero));
+}
+
+FlushSubnormals::~FlushSubnormals() {
+    asm volatile("msr fpcr, %0" : : "r"(saved_));
+}
+
+#endif
+
+} // namespace vernier::kernels

@@ -1,0 +1,84 @@
+#include "kernels/cpu/isa_kernels.h"
+#include "kernels/cpu/math.h"
+
+namespace vernier::kernels::VERNIER_ISA {
+namespace {
+
+template <Activation Kind>
+struct Function {
+    ValueAndSlope operator()(Floats x) const { return evaluate<Kind>(x); }
+};
+
+/// Runs `body(function, offset, count)` over `n` values, with the choice of activation made outside the loop.
+template <class Body>
+[[gnu::flatten]] void for_each_activated(Activation kind, Index n, Body body) {
+    const auto run = [&](auto function) {
+        for_each_vector(n, [&](Index i, Index count) { body(function, i, count); });
+    };
+    switch (kind) {
+    case Activation::Relu:
+        return run(Function<Activation::Relu>{});
+    case Activation::Silu:
+        return run(Function<Activation::Silu>{});
+    case Activation::GeluTanh:
+        return run(Function<Activation::GeluTanh>{});
+    case Activation::GeluErf:
+        return run(Function<Activation::GeluErf>{});
+    }
+}
+
+} // namespace
+
+void add(const float* a, const float* b, float* sum, Index n) {
+    for_each_vector(n, [=](Index i, Index count) { store(sum + i, load(a + i, count) + load(b + i, count), count); });
+}
+
+void activate(Activation kind, const float* x, float* y, Index n) {
+    for_each_activated(kind, n,
+                       [=](auto f, Index i, Index count) { store(y + i, f(load(x + i, count)).value, count); });
+}
+
+void activate_backward(Activation kind, const float* x, const float* dy, float* dx, Index n) {
+    for_each_activated(kind, n, [=](auto f, Index i, Index count) {
+        store(dx + i, f(load(x + i, count)).slope * load(dy + i, count), count);
+    });
+}
+
+void gate(Activation kind, const float* gate, const float* up, float* y, Index n) {
+    for_each_activated(kind, n, [=](auto f, Index i, Index count) {
+        store(y + i, f(load(gate + i, count)).value * load(up + i, count), count);
+    });
+}
+
+void gate_backward(Activation kind, const float* gate, const float* up, const float* dy, float* d_gate, float* d_up,
+                   Index n) {
+    for_each_activated(kind, n, [=](auto f, Index i, Index count) {
+        const ValueAndSlope activated = f(load(gate + i, count));
+        const Floats other = load(up + i, count);
+        const Floats incoming = load(dy + i, count);
+        store(d_gate + i, incoming * other * activated.slope, count);
+        store(d_up + i, incoming * activated.value, count);
+    });
+}
+
+void dropout(const DropoutMask& mask, Index row, const float* x, float* y, Index n) {
+    const RowMask row_mask(mask, row);
+    for_each_vector(n, [=](Index i, Index count) { store(y + i, load(x + i, count) * row_mask.factors(i), count); });
+}
+
+void rotate(const float* table, bool inverse, const float* x, float* y, Index heads, Index head_dim) {
+    const Index half = head_dim / 2;
+    const float direction = inverse ? -1.0F : 1.0F;
+    for (Index head = 0; head < heads; ++head, x += head_dim, y += head_dim) {
+        for_each_vector(half, [=](Index i, Index count) {
+            const Floats cos = load(table + i, count);
+            const Floats sin = load(table + half + i, count) * direction;
+            const Floats first = load(x + i, count);
+            const Floats second = load(x + half + i, count);
+            store(y + i, first * cos - second * sin, count);
+            store(y + half + i, second * cos + first * sin, count);
+        });
+    }
+}
+
+} // namespace vernier::kernels::VERNIER_ISA

@@ -1,0 +1,31 @@
+#include "kernels/cpu/isa_kernels.h"
+#include "kernels/cpu/panels.h"
+
+namespace vernier::kernels::VERNIER_ISA {
+
+// Constant-initialised: no code of this instruction set runs until the dispatcher has chosen it.
+extern constinit const KernelSet kernel_set{
+    .gemm_tile_rows = tile_rows,
+    .gemm_tile_columns = tile_columns,
+    .gemm_scratch_floats = gemm_scratch_floats,
+    .gemm = gemm,
+    .gemm_epilogue = gemm_epilogue,
+    .attention_scratch_floats = attention_scratch_floats,
+    .attention = attention,
+    .attention_backward = attention_backward,
+    .norm = norm,
+    .norm_backward = norm_backward,
+    .add = add,
+    .activate = activate,
+    .activate_backward = activate_backward,
+    .gate = gate,
+    .gate_backward = gate_backward,
+    .dropout = dropout,
+    .rotate = rotate,
+    .cross_entropy = cross_entropy,
+    .sum_squares = sum_squares,
+    .adamw = adamw,
+    .sgd = sgd,
+};
+
+} // namespace vernier::kernels::VERNIER_ISA

@@ -1,0 +1,117 @@
+#pragma once
+
+// Transcendental functions and random words, a vector at a time. NaN always propagates.
+
+#include "kernels/cpu/simd.h"
+
+namespace vernier::kernels::VERNIER_ISA {
+
+/// e^x to about 2 ulp. Gives 0 below -87, where the result would be subnormal, and saturates above 88.
+inline Floats exp(Floats x) {
+    constexpr float lowest = -87.0F;
+    constexpr float highest = 88.0F;
+    constexpr float log2_e = 1.44269504F;
+    // ln 2 in two parts. The first has few enough bits that n times it is exact.
+    constexpr float ln2_high = 0.693359375F;
+    constexpr float ln2_low = -2.12194440e-4F;
+    // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
+    constexpr float rounder = 12582912.0F;
+
+    const Floats clamped = x > highest ? splat(highest) : (x < lowest ? splat(lowest) : x);
+    const Floats shifted = clamped * log2_e + rounder;
+    const Floats n = shifted - rounder;
+    const Floats r = clamped - n * ln2_high - n * ln2_low;
+
+    // |r| <= ln(2) / 2, so Taylor's series to r^7 is short by under 2^-27.
+    Floats series = r * (1.0F / 5040) + 1.0F / 720;
+    series = series * r + 1.0F / 120;
+    series = series * r + 1.0F / 24;
+    series = series * r + 1.0F / 6;
+    series = series * r + 0.5F;
+    series = series * r + 1.0F;
+    series = series * r + 1.0F;
+
+    const Floats two_to_n = __builtin_bit_cast(Floats, (__builtin_bit_cast(Words, shifted) + 127U) << 23U);
+    return x < lowest ? Floats{} : series * two_to_n;
+}
+
+inline Floats sigmoid(Floats x) {
+    return 1.0F / (1.0F + exp(-x));
+}
+
+/// The standard normal distribution function, to 1e-7 absolute (Abramowitz and Stegun, formula 7.1.26).
+inline Floats normal_cdf(Floats x) {
+    const Floats z = max(x, -x) * 0.707106781F;
+    const Floats t = 1.0F / (1.0F + 0.3275911F * z);
+    Floats series = t * 1.061405429F - 1.453152027F;
+    series = series * t + 1.421413741F;
+    series = series * t - 0.284496736F;
+    series = series * t + 0.254829592F;
+    const Floats tail = 0.5F * series * t * exp(-z * z);
+    return x < 0.0F ? tail : 1.0F - tail;
+}
+
+struct ValueAndSlope {
+    Floats value;
+    Floats slope;
+};
+
+/// Once inlined, a caller pays only for the half that it reads.
+template <Activation Kind>
+inline ValueAndSlope evaluate(Floats x) {
+    if constexpr (Kind == Activation::Relu) {
+        return {x < 0.0F ? Floats{} : x, x > 0.0F ? splat(1) : Floats{}};
+    } else if constexpr (Kind == Activation::Silu) {
+        const Floats s = sigmoid(x);
+        return {x * s, s + x * s * (1.0F - s)};
+    } else if constexpr (Kind == Activation::GeluTanh) {
+        // (1 + tanh(u)) / 2 is sigmoid(2u).
+        constexpr float linear = 1.59576912F; // 2 sqrt(2 / pi)
+        constexpr float cubic = linear * 0.044715F;
+        const Floats s = sigmoid(x * (linear + cubic * x * x));
+        return {x * s, s + x * s * (1.0F - s) * (linear + 3 * cubic * x * x)};
+    } else {
+        constexpr float density_at_zero = 0.398942280F;
+        const Floats cdf = normal_cdf(x);
+        return {x * cdf, cdf + x * density_at_zero * exp(-0.5F * x * x)};
+    }
+}
+
+/// The dropout mask of one row, as factors: 0 or the mask's scale.
+class RowMask {
+public:
+    RowMask(const DropoutMask& mask, Index row) : threshold_(mask.threshold), scale_(mask.scale) {
+        std::uint64_t z = mask.key + 0x9E3779B97F4A7C15ULL * (static_cast<std::uint64_t>(row) + 1);
+        z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9ULL;
+        z = (z ^ (z >> 27U)) * 0x94D049BB133111EBULL;
+        key_ = z ^ (z >> 31U);
+    }
+
+    [[nodiscard]] Floats factors(Index first_column) const {
+        const Words columns = lane_numbers() + static_cast<std::uint32_t>(first_column);
+        const Words words =
+            mix(mix(columns + static_cast<std::uint32_t>(key_)) ^ static_cast<std::uint32_t>(key_ >> 32U));
+        return words >= threshold_ ? splat(scale_) : Floats{};
+    }
+
+private:
+    static Words mix(Words x) {
+        x = (x ^ (x >> 16U)) * 0x85EBCA6BU;
+        x = (x ^ (x >> 13U)) * 0xC2B2AE35U;
+        return x ^ (x >> 16U);
+    }
+
+    std::uint64_t key_ = 0;
+    std::uint32_t threshold_;
+    float scale_;
+};
+
+/// The largest of `n` values.
+inline float largest(const float* x, Index n) {
+    Floats peak = splat(-infinity);
+    for_each_vector(n,
+                    [&](Index i, Index count) { peak = max(peak, first_lanes(load(x + i, count), count, -infinity)); });
+    return max_of_lanes(peak);
+}
+
+} // namespace vernier::kernels::VERNIER_ISA

@@ -1,0 +1,51 @@
+#pragma once
+
+// The two halves of a packed matrix product, shared by GEMM and attention: copying the right operand into panels,
+// and multiplying by those panels a register tile at a time.
+
+#include "kernels/cpu/kernels.h"
+#include "kernels/cpu/simd.h"
+
+namespace vernier::kernels::VERNIER_ISA {
+
+// The accumulators, one row of a panel and one broadcast value fill the register file.
+constexpr Index tile_rows = 6;
+constexpr Index tile_vectors = vector_registers / 8;
+constexpr Index tile_columns = tile_vectors * lanes;
+
+/// A matrix cut into panels of `tile_columns` columns. Each panel is row-major, and the last is padded with zeros.
+struct Panels {
+    const float* data;
+    Index panel_stride;
+
+    /// The part that starts at this element. `column` is a multiple of `tile_columns`.
+    [[nodiscard]] Panels from(Index row, Index column) const {
+        return {data + column / tile_columns * panel_stride + row * tile_columns, panel_stride};
+    }
+};
+
+constexpr Index panel_floats(Index rows, Index columns) {
+    return rows * round_up(columns, tile_columns);
+}
+
+/// The part of a matrix that starts at this element.
+inline Matrix from(const Matrix& matrix, Index row, Index column) {
+    return {matrix.data + row * matrix.row_stride + column * matrix.column_stride, matrix.row_stride,
+            matrix.column_stride};
+}
+
+/// Copies `matrix` into `panel_floats(rows, columns)` values at `to`.
+Panels pack_panels(const Matrix& matrix, Index rows, Index columns, float* to);
+
+/// Where a product goes: c = product + bias + addend. The addend has the stride of `c`, and may be `c`.
+struct Destination {
+    float* c;
+    Index stride;
+    const float* addend = nullptr;
+    const float* bias = nullptr;
+};
+
+/// Multiplies m x k values of `a`, read in place, by k x n values of `b`.
+void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to);
+
+} // namespace vernier::kernels::VERNIER_ISA
