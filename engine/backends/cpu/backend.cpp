@@ -1,0 +1,145 @@
+#include "engine/backends/cpu/backend.h"
+
+#include "engine/backends/cpu/cblas.h"
+#include "engine/backends/cpu/recipe.h"
+#include "engine/backends/host.h"
+#include "engine/core/error.h"
+#include "engine/core/platform.h"
+
+namespace vernier::cpu {
+namespace {
+
+const Cookbook& cookbook() {
+    static const Cookbook book = [] {
+        Cookbook all;
+        add_attention_recipes(all);
+        add_elementwise_recipes(all);
+        add_layout_recipes(all);
+        add_loss_recipes(all);
+        add_matmul_recipes(all);
+        add_optimizer_recipes(all);
+        add_row_recipes(all);
+        return all;
+    }();
+    return book;
+}
+
+const kernels::InstructionSet& find_instruction_set(std::string_view name) {
+    std::string known;
+    for (const kernels::InstructionSet& isa : kernels::instruction_sets()) {
+        if (name.empty() ? isa.available : name == isa.name) {
+            return isa;
+        }
+        known += fmt::format("{}{}", known.empty() ? "" : ", ", isa.name);
+    }
+    throw bad_input("unknown instruction set '{}'; this build has {}", name, known);
+}
+
+Machine machine_for(const DeviceOptions& options) {
+    if (!options.gemm.empty() && options.gemm != "packed" && options.gemm != "cblas") {
+        throw bad_input("unknown GEMM provider '{}'; the providers are packed and cblas", options.gemm);
+    }
+    return {&find_instruction_set(options.isa), options.threads.value_or(usable_cores()), options.gemm == "cblas"};
+}
+
+std::optional<std::string> why_unavailable(const Machine& machine) {
+    if (!machine.isa->available) {
+        return fmt::format("this processor lacks {}", machine.isa->name);
+    }
+    return machine.cblas ? cblas_unavailable() : std::nullopt;
+}
+
+class CpuTarget final : public Target {
+public:
+    explicit CpuTarget(const DeviceOptions& options)
+        : machine_(machine_for(options)),
+          spec_{.name = "cpu",
+                .description = fmt::format("{}, {}, {} GEMM", processor_name(), machine_.isa->name,
+                                           machine_.cblas ? "CBLAS" : "packed"),
+                .threads = machine_.threads,
+                .dtypes = {DType::F32, DType::I32}} {}
+
+    [[nodiscard]] const Machine& machine() const { return machine_; }
+    [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
+    [[nodiscard]] Index alignment() const override { return alignof(double); }
+
+    [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
+        const Cookbook::Entry* entry = cookbook().find(op);
+        if (entry == nullptr) {
+            return Unsupported{fmt::format("it has no kernel for {}", op.name())};
+        }
+        for (const Types* side : {&types.inputs, &types.outputs}) {
+            for (const TensorType& type : *side) {
+                if (std::ranges::find(spec_.dtypes, type.dtype) == spec_.dtypes.end()) {
+                    return Unsupported{fmt::format("its {} kernel does not take {}", op.name(), name_of(type.dtype))};
+                }
+            }
+        }
+        Recipe recipe = (*entry)(op, types, machine_);
+        return KernelChoice{fmt::format("{}.{}", op.name(), machine_.isa->name), std::move(recipe.reason),
+                            checked_product(recipe.workspace_floats, sizeof(float))};
+    }
+
+private:
+    Machine machine_;
+    DeviceSpec spec_;
+};
+
+class CpuDevice final : public HostDevice {
+public:
+    explicit CpuDevice(const DeviceOptions& options) : target_(options), pool_(target_.machine().threads) {
+        if (const std::optional<std::string> reason = why_unavailable(target_.machine())) {
+            throw unmet("{}", *reason);
+        }
+    }
+
+    [[nodiscard]] const Target& target() const override { return target_; }
+
+    [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
+        const Cookbook::Entry* entry = cookbook().find(*request.op);
+        ensure(entry != nullptr, "a planned op has a recipe");
+        Recipe recipe = (*entry)(*request.op, request.types, target_.machine());
+        ensure(recipe.workspace_floats * Index{sizeof(float)} == request.workspace.bytes,
+               "the plan was made for this device");
+        Call call{target_.machine().isa->kernels, &pool_, addresses(request.inputs), addresses(request.outputs),
+                  reinterpret_cast<float*>(address(request.workspace))};
+        return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
+    }
+
+private:
+    CpuTarget target_;
+    ThreadPool pool_;
+};
+
+DeviceOptions resolve(const DeviceOptions& options) {
+    const Machine machine = machine_for(options);
+    return {machine.threads, std::string(machine.isa->name), machine.cblas ? "cblas" : "packed"};
+}
+
+std::vector<Variant> variants() {
+    std::vector<Variant> all;
+    for (const kernels::InstructionSet& isa : kernels::instruction_sets()) {
+        all.push_back({std::string(isa.name), {.isa = std::string(isa.name), .gemm = "packed"}});
+    }
+    all.push_back({"cblas", {.isa = std::string(find_instruction_set("").name), .gemm = "cblas"}});
+    for (Variant& variant : all) {
+        variant.unavailable = why_unavailable(machine_for(variant.options));
+    }
+    return all;
+}
+
+} // namespace
+
+const Backend backend{
+    .name = "cpu",
+    .variants = variants,
+    .resolve = resolve,
+    .make_target = [](const DeviceOptions& options) -> std::unique_ptr<Target> {
+        return std::make_unique<CpuTarget>(options);
+    },
+    .open = [](const DeviceOptions& options) -> std::unique_ptr<Device> {
+        return std::make_unique<CpuDevice>(options);
+    },
+};
+
+} // namespace vernier::cpu

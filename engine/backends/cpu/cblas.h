@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kernels/cpu/kernels.h"
+
+#include <optional>
+#include <string>
+
+namespace vernier::cpu {
+
+/// Loads the CBLAS library on first use, and says why if that fails. It is not linked, so a process that does not ask
+/// for it neither needs it nor pays for its threads and buffers.
+std::optional<std::string> cblas_unavailable();
+
+/// The same contract as KernelSet::gemm, on the calling thread. The library must be available.
+void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set);
+
+} // namespace vernier::cpu

@@ -1,0 +1,72 @@
+#include "engine/backends/cpu/recipe.h"
+#include "engine/core/error.h"
+#include "engine/ops/add.h"
+
+namespace vernier::cpu {
+namespace {
+
+/// `body(call, first, count)` works on a range of the flattened operands.
+template <class Body>
+Recipe streaming(const Signature& types, Body body) {
+    return {"one vectorised pass", 0, [=, elements = types.outputs[0].shape.elements()](const Call& call) {
+                call.for_ranges(elements, Call::task_floats,
+                                [&](Index first, Index count) { body(call, first, count); });
+            }};
+}
+
+Recipe add(const ops::Add& /*op*/, const Signature& types, const Machine& /*machine*/) {
+    return streaming(types, [](const Call& call, Index i, Index n) {
+        call.kernels->add(call.in(0) + i, call.in(1) + i, call.out(0) + i, n);
+    });
+}
+
+Recipe activate(const ops::Activate& op, const Signature& types, const Machine& /*machine*/) {
+    return streaming(types, [kind = kernel_activation(op.kind)](const Call& call, Index i, Index n) {
+        call.kernels->activate(kind, call.in(0) + i, call.out(0) + i, n);
+    });
+}
+
+Recipe activate_backward(const ops::ActivateBackward& op, const Signature& types, const Machine& /*machine*/) {
+    return streaming(types, [kind = kernel_activation(op.kind)](const Call& call, Index i, Index n) {
+        call.kernels->activate_backward(kind, call.in(0) + i, call.in(1) + i, call.out(0) + i, n);
+    });
+}
+
+Recipe gate(const ops::Gate& op, const Signature& types, const Machine& /*machine*/) {
+    return streaming(types, [kind = kernel_activation(op.kind)](const Call& call, Index i, Index n) {
+        call.kernels->gate(kind, call.in(0) + i, call.in(1) + i, call.out(0) + i, n);
+    });
+}
+
+Recipe gate_backward(const ops::GateBackward& op, const Signature& types, const Machine& /*machine*/) {
+    return streaming(types, [kind = kernel_activation(op.kind)](const Call& call, Index i, Index n) {
+        call.kernels->gate_backward(kind, call.in(0) + i, call.in(1) + i, call.in(2) + i, call.out(0) + i,
+                                    call.out(1) + i, n);
+    });
+}
+
+} // namespace
+
+kernels::Activation kernel_activation(ops::Activation kind) {
+    switch (kind) {
+    case ops::Activation::Relu:
+        return kernels::Activation::Relu;
+    case ops::Activation::Silu:
+        return kernels::Activation::Silu;
+    case ops::Activation::GeluTanh:
+        return kernels::Activation::GeluTanh;
+    case ops::Activation::GeluErf:
+        return kernels::Activation::GeluErf;
+    }
+    internal_fault("unknown activation");
+}
+
+void add_elementwise_recipes(Cookbook& book) {
+    book.add(add);
+    book.add(activate);
+    book.add(activate_backward);
+    book.add(gate);
+    book.add(gate_backward);
+}
+
+} // namespace vernier::cpu

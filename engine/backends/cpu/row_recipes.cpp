@@ -1,0 +1,144 @@
+#include "engine/backends/cpu/recipe.h"
+#include "engine/ops/add.h"
+#include "engine/ops/norm.h"
+#include "engine/ops/rope.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace vernier::cpu {
+namespace {
+
+/// `body(call, row, width)` works on one row of the first output.
+template <class Body>
+Recipe row_by_row(const Signature& types, Body body) {
+    return {"one vectorised pass a row", 0, [=, shape = types.outputs[0].shape](const Call& call) {
+                call.for_rows(shape.rows(), shape.columns(), [&](Index row) { body(call, row, shape.columns()); });
+            }};
+}
+
+/// Sums over the rows of a tensor, in parts. The parts depend on the shape alone and are added in order, so the result
+/// does not depend on the threads.
+class RowSums {
+public:
+    RowSums(const Shape& shape, Index count)
+        : rows_(shape.rows()),
+          width_(shape.columns()),
+          count_(count),
+          rows_a_part_(std::max(ceil_div(rows_, most_parts), ceil_div(Call::task_floats, width_))),
+          parts_(ceil_div(rows_, rows_a_part_)) {}
+
+    [[nodiscard]] Index stride() const { return whole_lines(width_); }
+    [[nodiscard]] Index workspace_floats() const { return parts_ * count_ * stride(); }
+    [[nodiscard]] std::string describe() const { return fmt::format("rows summed in {} fixed parts", parts_); }
+
+    /// `body(first_row, rows, sums)` adds to `count` vectors, stride() apart. The totals go to consecutive outputs.
+    template <class Body>
+    void run(const Call& call, Index first_output, const Body& body) const {
+        call.for_ranges(rows_, rows_a_part_, [&](Index first, Index rows) {
+            float* sums = call.workspace + first / rows_a_part_ * count_ * stride();
+            std::fill_n(sums, count_ * stride(), 0.0F);
+            body(first, rows, sums);
+        });
+        for (Index i = 0; i < count_; ++i) {
+            float* total = call.out(first_output + i);
+            std::fill_n(total, width_, 0.0F);
+            for (Index part = 0; part < parts_; ++part) {
+                call.kernels->add(total, call.workspace + (part * count_ + i) * stride(), total, width_);
+            }
+        }
+    }
+
+private:
+    static constexpr Index most_parts = 64;
+    Index rows_, width_, count_, rows_a_part_, parts_;
+};
+
+Recipe add_bias(const ops::AddBias& /*op*/, const Signature& types, const Machine& /*machine*/) {
+    return row_by_row(types, [](const Call& call, Index row, Index width) {
+        call.kernels->add(call.in(0) + row * width, call.in(1), call.out(0) + row * width, width);
+    });
+}
+
+Recipe sum_rows(const ops::SumRows& /*op*/, const Signature& types, const Machine& /*machine*/) {
+    const RowSums sums(types.inputs[0].shape, 1);
+    return {sums.describe(), sums.workspace_floats(), [=, width = types.inputs[0].shape.columns()](const Call& call) {
+                sums.run(call, 0, [&](Index first, Index rows, float* sum) {
+                    for (Index row = first; row < first + rows; ++row) {
+                        call.kernels->add(sum, call.in(0) + row * width, sum, width);
+                    }
+                });
+            }};
+}
+
+Recipe norm(const ops::Norm& op, const Signature& types, const Machine& /*machine*/) {
+    const bool centered = op.kind == ops::NormKind::Layer;
+    return row_by_row(types, [=, epsilon = static_cast<float>(op.epsilon)](const Call& call, Index row, Index width) {
+        const kernels::Norm spec{width, epsilon, centered, call.in(1), centered ? call.in(2) : nullptr};
+        call.kernels->norm(spec, call.in(0) + row * width, call.out(0) + row * width, 1);
+    });
+}
+
+Recipe norm_backward(const ops::NormBackward& op, const Signature& types, const Machine& /*machine*/) {
+    const bool centered = op.kind == ops::NormKind::Layer;
+    const Index width = types.inputs[0].shape.columns();
+    const RowSums sums(types.inputs[0].shape, centered ? 2 : 1);
+    return {sums.describe(), sums.workspace_floats(), [=, epsilon = static_cast<float>(op.epsilon)](const Call& call) {
+                const kernels::Norm spec{width, epsilon, centered, call.in(1), nullptr};
+                sums.run(call, 1, [&](Index first, Index rows, float* d_weight) {
+                    const Index at = first * width;
+                    call.kernels->norm_backward(spec, call.in(0) + at, call.in(2) + at, call.out(0) + at, d_weight,
+                                                centered ? d_weight + sums.stride() : nullptr, rows);
+                });
+            }};
+}
+
+Recipe dropout(const ops::Dropout& op, const Signature& types, const Machine& /*machine*/) {
+    return row_by_row(types, [site = op.site](const Call& call, Index row, Index width) {
+        call.kernels->dropout(dropout_mask(site, call.integers(1)), row, call.in(0) + row * width,
+                              call.out(0) + row * width, width);
+    });
+}
+
+Recipe rope_table(const ops::RopeTable& op, const Signature& types, const Machine& /*machine*/) {
+    Recipe recipe = row_by_row(types, [op](const Call& call, Index token, Index width) {
+        float* cosines = call.out(0) + token * width;
+        for (Index i = 0; i < width / 2; ++i) {
+            const double angle = call.integers(0)[token] * op.frequencies[i];
+            cosines[i] = static_cast<float>(op.magnitude * std::cos(angle));
+            cosines[width / 2 + i] = static_cast<float>(op.magnitude * std::sin(angle));
+        }
+    });
+    recipe.reason = "in fp64, because an angle of thousands of radians has few fp32 digits left";
+    return recipe;
+}
+
+Recipe rope(const ops::Rope& op, const Signature& types, const Machine& /*machine*/) {
+    const Shape& shape = types.inputs[0].shape;
+    return {"one vectorised pass a token", 0,
+            [inverse = op.inverse, tokens = shape[0] * shape[1], heads = shape[2], d = shape[3]](const Call& call) {
+                call.for_rows(tokens, heads * d, [&](Index token) {
+                    const Index at = token * heads * d;
+                    call.kernels->rotate(call.in(1) + token * d, inverse, call.in(0) + at, call.out(0) + at, heads, d);
+                });
+            }};
+}
+
+} // namespace
+
+kernels::DropoutMask dropout_mask(const ops::DropoutSite& site, const std::int32_t* key) {
+    return {site.key(key[0], key[1]).bits(), site.threshold(), static_cast<float>(site.scale())};
+}
+
+void add_row_recipes(Cookbook& book) {
+    book.add(add_bias);
+    book.add(sum_rows);
+    book.add(norm);
+    book.add(norm_backward);
+    book.add(dropout);
+    book.add(rope_table);
+    book.add(rope);
+}
+
+} // namespace vernier::cpu

@@ -1,0 +1,157 @@
+#include "engine/backends/host.h"
+
+#include "engine/core/error.h"
+#include "engine/core/platform.h"
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <exception>
+#include <thread>
+#include <utility>
+
+namespace vernier {
+namespace {
+
+struct HostBuffer final : Buffer {
+    HostBuffer(Index bytes, Index alignment) : pages(bytes, alignment) {}
+    Pages pages;
+};
+
+struct HostKernel final : Kernel {
+    explicit HostKernel(std::function<void()> function) : body(std::move(function)) {}
+    std::function<void()> body;
+};
+
+std::span<std::byte> bytes_of(BufferView view) {
+    if (view.bytes == 0) {
+        return {};
+    }
+    return {dynamic_cast<HostBuffer&>(*view.buffer).pages.data() + view.offset, static_cast<std::size_t>(view.bytes)};
+}
+
+/// A kernel if it has one, else a copy if it has a source, else a fill.
+struct Command {
+    const HostKernel* kernel = nullptr;
+    std::span<const std::byte> from;
+    std::span<std::byte> to;
+    std::byte value{};
+
+    void run() const {
+        if (kernel != nullptr) {
+            kernel->body();
+        } else if (!from.empty()) {
+            std::ranges::copy(from, to.begin());
+        } else {
+            std::ranges::fill(to, value);
+        }
+    }
+};
+
+class HostStream final : public Stream {
+public:
+    explicit HostStream(std::mutex& device) : device_(&device), worker_([this] { work(); }) {}
+    HostStream(const HostStream&) = delete;
+    HostStream& operator=(const HostStream&) = delete;
+
+    ~HostStream() override {
+        {
+            const std::scoped_lock lock(mutex_);
+            closing_ = true;
+        }
+        work_arrived_.notify_one();
+        worker_.join();
+    }
+
+    void launch(const Kernel& kernel) override { enqueue({.kernel = &dynamic_cast<const HostKernel&>(kernel)}); }
+    void upload(std::span<const std::byte> from, BufferView to) override { copy(from, bytes_of(to)); }
+    void download(BufferView from, std::span<std::byte> to) override { copy(bytes_of(from), to); }
+    void fill(BufferView to, std::byte value) override { enqueue({.to = bytes_of(to), .value = value}); }
+
+    void wait() override {
+        std::unique_lock lock(mutex_);
+        drained_.wait(lock, [&] { return finished_ == enqueued_; });
+        if (failure_) {
+            std::rethrow_exception(std::exchange(failure_, nullptr));
+        }
+    }
+
+private:
+    void copy(std::span<const std::byte> from, std::span<std::byte> to) {
+        ensure(from.size() == to.size(), "both ends of a copy have the same size");
+        enqueue({.from = from, .to = to});
+    }
+
+    void enqueue(const Command& command) {
+        std::unique_lock lock(mutex_);
+        drained_.wait(lock, [&] { return enqueued_ - finished_ < ring_.size(); });
+        ring_[enqueued_++ % ring_.size()] = command;
+        work_arrived_.notify_one();
+    }
+
+    void work() {
+        std::unique_lock lock(mutex_);
+        while (true) {
+            work_arrived_.wait(lock, [&] { return closing_ || finished_ < enqueued_; });
+            if (finished_ == enqueued_) {
+                return;
+            }
+            const Command& command = ring_[finished_ % ring_.size()];
+            lock.unlock();
+            run(command);
+            lock.lock();
+            if (++finished_ == enqueued_) {
+                drained_.notify_one();
+            }
+        }
+    }
+
+    /// After a failure the rest is skipped, because it would read what was never written.
+    void run(const Command& command) {
+        try {
+            const std::scoped_lock turn(*device_);
+            if (!failure_) {
+                command.run();
+            }
+        } catch (...) {
+            failure_ = std::current_exception();
+        }
+    }
+
+    std::mutex* device_;
+    std::mutex mutex_;
+    std::condition_variable work_arrived_;
+    std::condition_variable drained_;
+    std::array<Command, 2048> ring_{};
+    std::size_t enqueued_ = 0;
+    std::size_t finished_ = 0;
+    bool closing_ = false;
+    std::exception_ptr failure_; ///< The worker's, except while the queue is empty.
+    std::thread worker_;
+};
+
+} // namespace
+
+std::unique_ptr<Buffer> HostDevice::allocate(Index bytes, Index alignment) {
+    return std::make_unique<HostBuffer>(bytes, alignment);
+}
+
+std::unique_ptr<Stream> HostDevice::make_stream() {
+    return std::make_unique<HostStream>(running_);
+}
+
+std::byte* HostDevice::address(BufferView view) {
+    return bytes_of(view).data();
+}
+
+std::vector<std::byte*> HostDevice::addresses(const std::vector<BufferView>& views) {
+    std::vector<std::byte*> result(views.size());
+    std::ranges::transform(views, result.begin(), address);
+    return result;
+}
+
+std::unique_ptr<Kernel> HostDevice::make_kernel(std::function<void()> body) {
+    return std::make_unique<HostKernel>(std::move(body));
+}
+
+} // namespace vernier

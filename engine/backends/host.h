@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/runtime/device.h"
+
+#include <functional>
+#include <mutex>
+
+namespace vernier {
+
+/// What the backends that compute in this process share: buffers in main memory, and streams that are threads.
+class HostDevice : public Device {
+public:
+    [[nodiscard]] std::unique_ptr<Buffer> allocate(Index bytes, Index alignment) final;
+    [[nodiscard]] std::unique_ptr<Stream> make_stream() final;
+
+protected:
+    /// Null for an empty view.
+    [[nodiscard]] static std::byte* address(BufferView view);
+    [[nodiscard]] static std::vector<std::byte*> addresses(const std::vector<BufferView>& views);
+    [[nodiscard]] static std::unique_ptr<Kernel> make_kernel(std::function<void()> body);
+
+private:
+    std::mutex running_; ///< A kernel has all of the device's threads, so streams take turns.
+};
+
+} // namespace vernier

@@ -1,0 +1,103 @@
+#include "engine/backends/reference/backend.h"
+
+#include "engine/backends/host.h"
+#include "engine/core/error.h"
+
+#include <algorithm>
+
+namespace vernier::reference {
+namespace {
+
+Index total_elements(const Types& types) {
+    Index total = 0;
+    for (const TensorType& type : types) {
+        total = checked_sum(total, type.shape.elements());
+    }
+    return total;
+}
+
+class ReferenceTarget final : public Target {
+public:
+    explicit ReferenceTarget(const DeviceOptions& options) {
+        if (!options.isa.empty() || !options.gemm.empty() || options.threads.value_or(1) != 1) {
+            throw bad_input("the reference device has one thread, and no choice of instruction set or GEMM");
+        }
+    }
+
+    [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
+    [[nodiscard]] Index alignment() const override { return alignof(double); }
+
+    [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
+        if (op.is_fused()) {
+            return Unsupported{"a fused op is checked through its decomposition"};
+        }
+        const Index elements = total_elements(types.inputs) + total_elements(types.outputs);
+        return KernelChoice{"reference", "the workspace holds every operand in fp64",
+                            checked_product(elements, sizeof(double))};
+    }
+
+private:
+    DeviceSpec spec_{.name = "reference",
+                     .description = "fp64 arithmetic on Eigen, for checking",
+                     .dtypes = {DType::F64, DType::F32, DType::F16, DType::BF16, DType::I32}};
+};
+
+std::span<std::byte> stored(std::byte* data, const TensorType& type) {
+    return {data, static_cast<std::size_t>(type.bytes())};
+}
+
+void run(const Op& op, const Signature& types, const std::vector<std::byte*>& inputs,
+         const std::vector<std::byte*>& outputs, double* workspace) {
+    const auto take = [&](const TensorType& type) {
+        const std::span part(workspace, type.shape.elements());
+        workspace += part.size();
+        return part;
+    };
+    ReferenceCall call{types, {}, {}};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const std::span<double> wide = take(types.inputs[i]);
+        convert(types.inputs[i].dtype, stored(inputs[i], types.inputs[i]), DType::F64, std::as_writable_bytes(wide));
+        call.inputs.emplace_back(wide);
+    }
+    for (const TensorType& type : types.outputs) {
+        std::ranges::fill(call.outputs.emplace_back(take(type)), 0.0);
+    }
+    op.reference(call);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        convert(DType::F64, std::as_bytes(call.outputs[i]), types.outputs[i].dtype,
+                stored(outputs[i], types.outputs[i]));
+    }
+}
+
+class ReferenceDevice final : public HostDevice {
+public:
+    explicit ReferenceDevice(const DeviceOptions& options) : target_(options) {}
+
+    [[nodiscard]] const Target& target() const override { return target_; }
+
+    [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
+        return make_kernel([op = request.op, types = request.types, inputs = addresses(request.inputs),
+                            outputs = addresses(request.outputs), workspace = address(request.workspace)] {
+            run(*op, types, inputs, outputs, reinterpret_cast<double*>(workspace));
+        });
+    }
+
+private:
+    ReferenceTarget target_;
+};
+
+} // namespace
+
+const Backend backend{
+    .name = "reference",
+    .variants = [] { return std::vector<Variant>{{.name = "fp64"}}; },
+    .resolve = [](const DeviceOptions&) { return DeviceOptions{.threads = 1}; },
+    .make_target = [](const DeviceOptions& options) -> std::unique_ptr<Target> {
+        return std::make_unique<ReferenceTarget>(options);
+    },
+    .open = [](const DeviceOptions& options) -> std::unique_ptr<Device> {
+        return std::make_unique<ReferenceDevice>(options);
+    },
+};
+
+} // namespace vernier::reference

@@ -1,0 +1,76 @@
+#include "engine/compile/compile.h"
+
+#include "engine/compile/slots.h"
+#include "engine/compile/validate.h"
+#include "engine/core/error.h"
+#include "engine/graph/verifier.h"
+#include "engine/ops/registry.h"
+#include "engine/passes/fuse.h"
+#include "engine/passes/schedule.h"
+#include "engine/passes/simplify.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace vernier {
+namespace {
+
+Graph verified(Graph graph, std::string_view pass) {
+    verify(graph, pass);
+    return graph;
+}
+
+Graph run_passes(Graph graph, const Target& target, const CompileOptions& options) {
+    const Supports supports = [&](const Op& op, const Signature& types) {
+        return std::holds_alternative<KernelChoice>(target.select(op, types));
+    };
+    verify(graph, "building");
+    if (options.training) {
+        graph = verified(add_backward(std::move(graph), options.training->accumulate), "autodiff");
+        graph = verified(add_optimizer(std::move(graph), *options.training), "the optimizer");
+    }
+    graph = verified(simplify(graph), "simplification");
+    if (options.fuse) {
+        graph = verified(fuse(std::move(graph), supports), "fusion");
+    }
+    graph = verified(decompose(graph, supports), "decomposition");
+    return verified(schedule(graph), "scheduling");
+}
+
+Step plan_step(const Graph& graph, const Node& node, const Target& target) {
+    const Op& op = *node.op;
+    ensure(std::ranges::count(ops::registry(), op.name(), &ops::RegisteredOp::name) == 1, "every op is registered");
+    if (op.is_view()) {
+        return {.kernel = {"view", "the same memory under another shape"}};
+    }
+    const Signature types = graph.signature(node);
+    Selection selection = target.select(op, types);
+    if (const auto* refusal = std::get_if<Unsupported>(&selection)) {
+        throw unmet("{} cannot run {}: {}", target.spec().name, graph[node.outputs[0]].name, refusal->reason);
+    }
+    return {.kernel = std::get<KernelChoice>(std::move(selection)), .cost = {op.flops(types), op.bytes(types)}};
+}
+
+} // namespace
+
+PlanPtr compile(Graph graph, const Target& target, const CompileOptions& options) {
+    if (!std::has_single_bit(static_cast<std::uint64_t>(options.alignment)) || options.alignment < target.alignment()) {
+        throw bad_input("an alignment of {} is not a power of two of at least {}", options.alignment,
+                        target.alignment());
+    }
+    auto plan = std::make_shared<Plan>();
+    plan->device = target.spec();
+    plan->alignment = options.alignment;
+    plan->graph = run_passes(std::move(graph), target, options);
+    for (const Node& node : plan->graph.nodes()) {
+        plan->steps.push_back(plan_step(plan->graph, node, target));
+    }
+    assign_slots(*plan);
+    pack_arenas(*plan);
+    if (const std::optional<std::string> fault = find_plan_fault(*plan)) {
+        internal_fault(fmt::format("the plan is invalid: {}", *fault));
+    }
+    return plan;
+}
+
+} // namespace vernier

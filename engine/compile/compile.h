@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/passes/training.h"
+#include "engine/runtime/plan.h"
+
+namespace vernier {
+
+struct CompileOptions {
+    /// If set, the plan is a whole training step for the graph's loss. If not, it computes the graph's outputs.
+    std::optional<TrainingRecipe> training;
+    Index alignment = 64; ///< A power of two.
+    bool fuse = true;
+};
+
+/// The pipeline. Throws an Error if the target cannot run a node: nothing falls back silently.
+PlanPtr compile(Graph graph, const Target& target, const CompileOptions& options = {});
+
+} // namespace vernier

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/runtime/plan.h"
+
+namespace vernier {
+
+/// Gives every value and workspace of a scheduled plan a slot, with its arena and lifetime. A view shares its input's
+/// slot, and so does an output that its op can write over an input that dies there.
+void assign_slots(Plan& plan);
+
+/// Gives the slots their offsets, and the arenas their sizes.
+void pack_arenas(Plan& plan);
+
+} // namespace vernier

@@ -1,0 +1,173 @@
+#include "engine/compile/validate.h"
+
+#include "engine/memory/validator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace vernier {
+namespace {
+
+using Fault = std::optional<std::string>;
+
+Fault find_packing_fault(const Plan& plan, Arena arena) {
+    std::vector<Span> spans;
+    std::vector<Index> offsets;
+    for (const Slot& slot : plan.slots) {
+        if (slot.arena == arena) {
+            spans.push_back({slot.bytes, slot.first_step, slot.last_step});
+            offsets.push_back(slot.offset);
+        }
+    }
+    return find_placement_fault(spans, offsets, plan.arenas[arena].bytes, plan.alignment);
+}
+
+bool overlap(const Slot& a, const Slot& b) {
+    return a.arena == b.arena && a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
+}
+
+bool coincide(const Slot& a, const Slot& b) {
+    return a.arena == b.arena && a.offset == b.offset && a.bytes == b.bytes;
+}
+
+/// Tracks which values memory still holds, step by step.
+class Replay {
+public:
+    explicit Replay(const Plan& plan) : plan_(&plan), graph_(&plan.graph), intact_(plan.graph.values().size()) {
+        for (const ValueId id : graph_->value_ids()) {
+            if (!(*graph_)[id].producer) {
+                write(plan.slot(id), {id});
+            }
+        }
+    }
+
+    Fault run(Index step) {
+        const Node& node = graph_->nodes()[step];
+        if (Fault fault = find_lost(node.inputs)) {
+            return fault;
+        }
+        if (node.op->is_view()) {
+            return view(node.inputs[0], node.outputs[0]);
+        }
+        if (Fault fault = find_clash(node)) {
+            return fault;
+        }
+        for (const ValueId output : node.outputs) {
+            write(plan_->slot(output), {output});
+        }
+        if (const std::optional<Index> workspace = plan_->steps[step].workspace_slot) {
+            const Slot& slot = plan_->slots[*workspace];
+            if (std::ranges::any_of(node.inputs, [&](ValueId id) { return overlap(slot, plan_->slot(id)); })) {
+                return "the workspace lies on an input";
+            }
+            write(slot, {});
+        }
+        return find_lost(node.outputs);
+    }
+
+    /// What the host and the next run count on.
+    [[nodiscard]] Fault finish() const {
+        std::vector<ValueId> kept = graph_->value_ids();
+        std::erase_if(kept, [&](ValueId id) { return (*graph_)[id].producer || !is_persistent((*graph_)[id].role); });
+        for (const Update& update : graph_->updates()) {
+            if (!coincide(plan_->slot(update.state), plan_->slot(update.next))) {
+                return fmt::format("{} is not updated in place", (*graph_)[update.state].name);
+            }
+            std::ranges::replace(kept, update.state, update.next);
+        }
+        for (const Output& output : graph_->outputs()) {
+            kept.push_back(output.value);
+        }
+        return find_lost(kept);
+    }
+
+private:
+    struct Extent {
+        Index bytes;
+        std::vector<ValueId> values;
+    };
+
+    [[nodiscard]] Fault find_lost(const std::vector<ValueId>& values) const {
+        for (const ValueId id : values) {
+            if (!intact_[index_of(id)] || plan_->slot(id).bytes < (*graph_)[id].type.bytes()) {
+                return fmt::format("memory does not hold {}", (*graph_)[id].name);
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// An output may lie on an input only exactly, and only where the op allows it.
+    [[nodiscard]] Fault find_clash(const Node& node) const {
+        const std::vector<Overwrite> allowed = node.op->overwrites(graph_->types(node.inputs));
+        for (Index out = 0; out < std::ssize(node.outputs); ++out) {
+            for (Index in = 0; in < std::ssize(node.inputs); ++in) {
+                const Slot& written = plan_->slot(node.outputs[out]);
+                const Slot& read = plan_->slot(node.inputs[in]);
+                const auto is_this = [&](Overwrite o) { return o.output == out && o.input == in; };
+                if (overlap(written, read) && !(coincide(written, read) && std::ranges::any_of(allowed, is_this))) {
+                    return fmt::format("{} is written over {}", (*graph_)[node.outputs[out]].name,
+                                       (*graph_)[node.inputs[in]].name);
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    Fault view(ValueId of, ValueId id) {
+        const Slot& slot = plan_->slot(id);
+        if (!coincide(slot, plan_->slot(of))) {
+            return fmt::format("the view {} is not where its input is", (*graph_)[id].name);
+        }
+        contents_[slot.arena][slot.offset].values.push_back(id);
+        intact_[index_of(id)] = true;
+        return std::nullopt;
+    }
+
+    void write(const Slot& slot, const std::vector<ValueId>& values) {
+        std::map<Index, Extent>& extents = contents_[slot.arena];
+        auto it = extents.lower_bound(slot.offset);
+        if (it != extents.begin() && std::prev(it)->first + std::prev(it)->second.bytes > slot.offset) {
+            --it;
+        }
+        for (; it != extents.end() && it->first < slot.offset + slot.bytes; it = extents.erase(it)) {
+            set_intact(it->second.values, false);
+        }
+        extents[slot.offset] = {slot.bytes, values};
+        set_intact(values, true);
+    }
+
+    void set_intact(const std::vector<ValueId>& values, bool intact) {
+        for (const ValueId id : values) {
+            intact_[index_of(id)] = intact;
+        }
+    }
+
+    const Plan* plan_;
+    const Graph* graph_;
+    std::vector<bool> intact_;
+    PerArena<std::map<Index, Extent>> contents_; ///< By offset.
+};
+
+} // namespace
+
+std::optional<std::string> find_plan_fault(const Plan& plan) {
+    for (const Arena arena : all_arenas) {
+        if (const Fault fault = find_packing_fault(plan, arena)) {
+            return fmt::format("in the {} arena, {}", name_of(arena), *fault);
+        }
+    }
+    Replay replay(plan);
+    for (Index step = 0; step < std::ssize(plan.steps); ++step) {
+        if (const Fault fault = replay.run(step)) {
+            return fmt::format("at step {}, {}", step, *fault);
+        }
+    }
+    if (const Fault fault = replay.finish()) {
+        return fmt::format("after the run, {}", *fault);
+    }
+    return std::nullopt;
+}
+
+} // namespace vernier

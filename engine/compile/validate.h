@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/runtime/plan.h"
+
+namespace vernier {
+
+/// Describes the first fault of a plan's memory, if it has one. Beyond checking each arena's packing, it trusts no
+/// lifetime: it replays the steps on a model of memory, and checks that every read finds the value that it expects.
+std::optional<std::string> find_plan_fault(const Plan& plan);
+
+} // namespace vernier

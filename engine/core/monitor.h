@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/core/error.h"
+#include "engine/core/index.h"
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace vernier {
+
+/// How far one stage of a job has come.
+struct Progress {
+    enum class Unit : std::uint8_t { Bytes, Steps, Rows, Cases };
+
+    std::string_view stage;
+    Unit unit = Unit::Steps;
+    Index done = 0;
+    Index total = 0;
+    double seconds = 0; ///< Spent on what is done.
+    Index tokens = 0;   ///< Processed in that time, if the stage runs a model.
+
+    /// Predicted from the pace so far.
+    [[nodiscard]] std::optional<double> seconds_left() const {
+        if (done == 0) {
+            return std::nullopt;
+        }
+        return seconds / static_cast<double>(done) * static_cast<double>(total - done);
+    }
+};
+
+/// "3 of 40 steps, 410 tokens/s (measured), 1 min 30 s left (predicted)"
+std::string to_string(const Progress& progress);
+
+/// How long work talks to whoever started it. Calls come on the thread that runs the work.
+class Monitor {
+public:
+    virtual ~Monitor() = default;
+
+    virtual void progress(const Progress& /*progress*/) {}
+    virtual void warn(const std::string& /*message*/) {}
+    [[nodiscard]] virtual bool stop_requested() const { return false; }
+
+    void throw_if_stopped() const {
+        if (stop_requested()) {
+            throw stopped();
+        }
+    }
+};
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+} // namespace vernier

@@ -1,0 +1,123 @@
+#include "engine/core/platform.h"
+
+#include "engine/core/error.h"
+#include "engine/core/units.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+#include <malloc.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace vernier {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What follows `key` on the first line that starts with it.
+std::optional<std::string> line_after(const fs::path& file, std::string_view key) {
+    std::ifstream in(file);
+    for (std::string line; std::getline(in, line);) {
+        if (line.starts_with(key)) {
+            return line.substr(key.size());
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Index> number_after(const fs::path& file, std::string_view key = "") {
+    std::istringstream text(line_after(file, key).value_or(""));
+    Index number = 0;
+    return text >> number ? std::optional(number) : std::nullopt;
+}
+
+/// This process's version 2 control group and its ancestors, any of which can set a limit.
+std::vector<fs::path> control_groups() {
+    std::vector<fs::path> groups{"/sys/fs/cgroup"};
+    for (const fs::path& part : fs::path(line_after("/proc/self/cgroup", "0::").value_or("")).relative_path()) {
+        groups.push_back(groups.back() / part);
+    }
+    return groups;
+}
+
+/// The room under a group's limit. Its page cache counts as room, because the kernel drops that first.
+std::optional<Index> room_in(const fs::path& group, const char* limit_file, const char* usage_file) {
+    const std::optional<Index> limit = number_after(group / limit_file);
+    if (!limit) {
+        return std::nullopt;
+    }
+    const Index cache = number_after(group / "memory.stat", "inactive_file ").value_or(0) +
+                        number_after(group / "memory.stat", "active_file ").value_or(0);
+    return std::max<Index>(0, *limit - std::max<Index>(0, number_after(group / usage_file).value_or(0) - cache));
+}
+
+} // namespace
+
+Index usable_cores() {
+    cpu_set_t mask{};
+    Index cores =
+        sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : std::thread::hardware_concurrency();
+    for (const fs::path& group : control_groups()) {
+        std::ifstream limit(group / "cpu.max");
+        Index quota = 0;
+        Index period = 0;
+        if (limit >> quota >> period && period > 0) {
+            cores = std::min(cores, ceil_div(quota, period));
+        }
+    }
+    return std::max<Index>(cores, 1);
+}
+
+Index available_memory() {
+    const std::optional<Index> kibibytes = number_after("/proc/meminfo", "MemAvailable:");
+    Index bytes = kibibytes ? *kibibytes * 1024 : sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    for (const fs::path& group : control_groups()) {
+        bytes = std::min(bytes, room_in(group, "memory.max", "memory.current").value_or(bytes));
+    }
+    const std::optional<Index> version1 =
+        room_in("/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes");
+    return std::min(bytes, version1.value_or(bytes));
+}
+
+Index peak_resident_memory() {
+    return number_after("/proc/self/status", "VmHWM:").value_or(0) * 1024;
+}
+
+void release_free_memory() {
+    malloc_trim(0);
+}
+
+std::string processor_name() {
+    return line_after("/proc/cpuinfo", "model name\t: ").value_or("CPU");
+}
+
+std::optional<std::string> environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+}
+
+Pages::Pages(Index bytes, Index alignment)
+    : mapped_bytes_(bytes + alignment),
+      mapping_(mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    if (mapping_ == MAP_FAILED) {
+        throw unmet("the system refused {} of memory", format_bytes(bytes));
+    }
+    madvise(mapping_, mapped_bytes_, MADV_HUGEPAGE); // Only a hint: small pages work too.
+    void* start = mapping_;
+    std::size_t room = mapped_bytes_;
+    data_ = static_cast<std::byte*>(std::align(alignment, bytes, start, room));
+}
+
+Pages::~Pages() {
+    munmap(mapping_, mapped_bytes_);
+}
+
+} // namespace vernier

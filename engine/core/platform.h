@@ -1,0 +1,43 @@
+#pragma once
+
+// What Vernier asks of the operating system beyond POSIX and the standard library.
+
+#include "engine/core/index.h"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace vernier {
+
+/// The cores that this process may use, given its affinity mask and its control group's quota.
+Index usable_cores();
+/// The memory that this process could still take without swapping, given its control group's limit.
+Index available_memory();
+/// The most memory that this process has had resident.
+Index peak_resident_memory();
+/// Gives the heap's free pages back to the system, so that they do not count toward a peak that follows.
+void release_free_memory();
+std::string processor_name();
+
+/// An environment variable, unless it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+/// Zeroed memory straight from the system, on huge pages where it offers them.
+class Pages {
+public:
+    /// Throws an Error if the system refuses.
+    Pages(Index bytes, Index alignment);
+    ~Pages();
+    Pages(const Pages&) = delete;
+    Pages& operator=(const Pages&) = delete;
+
+    [[nodiscard]] std::byte* data() const { return data_; }
+
+private:
+    std::size_t mapped_bytes_;
+    void* mapping_;
+    std::byte* data_ = nullptr;
+};
+
+} // namespace vernier

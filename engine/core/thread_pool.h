@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/core/index.h"
+
+#include <atomic>
+#include <cstdint>
+#include <thread>
+#include <vector>
+
+namespace vernier {
+
+/// A fixed team of threads for fork-join loops. The calling thread is one of the team, and a loop allocates nothing.
+/// One thread at a time may start loops, and they do not nest.
+class ThreadPool {
+public:
+    explicit ThreadPool(Index threads);
+    ~ThreadPool();
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+
+    [[nodiscard]] Index size() const { return std::ssize(workers_) + 1; }
+
+    /// Calls `body(task, thread)` once for each task below `tasks`, and returns when all are done. Tasks go to
+    /// whichever thread is free, so a result may depend on `thread` only for scratch memory. `body` must not throw.
+    template <class Body>
+    void for_each(Index tasks, const Body& body) {
+        run(tasks, &body,
+            [](const void* context, Index task, Index thread) { (*static_cast<const Body*>(context))(task, thread); });
+    }
+
+private:
+    using Call = void (*)(const void* context, Index task, Index thread);
+
+    void run(Index tasks, const void* context, Call call);
+    void work(Index thread);
+    void take_tasks(Index thread);
+    void stop();
+
+    const void* context_ = nullptr;
+    Call call_ = nullptr;
+    Index tasks_ = 0;
+    bool stopping_ = false;
+    std::atomic<Index> next_task_ = 0;
+    std::atomic<std::uint32_t> round_ = 0;
+    std::atomic<std::uint32_t> busy_workers_ = 0;
+    std::vector<std::thread> workers_;
+};
+
+} // namespace vernier

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "engine/core/shape.h"
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vernier {
+
+class Tensor;
+struct GradientRequest;
+
+using Types = std::vector<TensorType>;
+using Tensors = std::vector<Tensor>;
+/// One entry an input. Empty where there is no gradient, or none was asked for.
+using GradientList = std::vector<std::optional<Tensor>>;
+
+/// The types of one use of an op.
+struct Signature {
+    Types inputs;
+    Types outputs;
+};
+
+/// Counted from shapes, so predicted. `bytes` is the least traffic: every operand moves once.
+struct Cost {
+    double flops = 0;
+    double bytes = 0;
+};
+
+/// An output that every kernel of the op can write over an input.
+struct Overwrite {
+    Index output;
+    Index input;
+};
+
+/// An op's operands, widened to fp64. The outputs start as zeros and alias no input.
+struct ReferenceCall {
+    const Signature& types;
+    std::vector<std::span<const double>> inputs;
+    std::vector<std::span<double>> outputs;
+};
+
+/// Everything that the compiler knows about an operation. An op is an immutable struct of attributes, and it has
+/// either a reference or a decomposition.
+class Op {
+public:
+    virtual ~Op() = default;
+
+    [[nodiscard]] virtual std::string_view name() const = 0;
+    /// Every attribute, as text. Ops with the same name and attributes compute the same function.
+    [[nodiscard]] virtual std::string attributes() const { return {}; }
+
+    /// The output types. Throws an Error that gives the cause if the inputs do not fit.
+    [[nodiscard]] virtual Types infer(const Types& inputs) const = 0;
+    /// By default, one for each element of the first output.
+    [[nodiscard]] virtual double flops(const Signature& types) const;
+    [[nodiscard]] virtual double bytes(const Signature& types) const;
+
+    /// Builds the inputs' gradients from the outputs'. By default there is no rule, and asking is an Error.
+    [[nodiscard]] virtual GradientList gradient(const GradientRequest& request) const;
+
+    /// A view's output is its input's memory under another shape. It runs no kernel.
+    [[nodiscard]] virtual bool is_view() const { return false; }
+    /// In order of preference.
+    [[nodiscard]] virtual std::vector<Overwrite> overwrites(const Types& /*inputs*/) const { return {}; }
+
+    /// What the op means, written for clarity and not for speed.
+    virtual void reference(const ReferenceCall& call) const;
+    /// A fused op has no reference. It builds its outputs from simpler ops instead.
+    [[nodiscard]] virtual bool is_fused() const { return false; }
+    [[nodiscard]] virtual Tensors decompose(const Tensors& inputs) const;
+};
+
+using OpPtr = std::shared_ptr<const Op>;
+
+} // namespace vernier

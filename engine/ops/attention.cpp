@@ -1,0 +1,177 @@
+#include "engine/ops/attention.h"
+
+#include "engine/ops/checks.h"
+#include "engine/ops/eigen_views.h"
+
+namespace vernier::ops {
+namespace {
+
+std::string describe(const AttentionOptions& options) {
+    std::string text = fmt::format("scale={}", options.scale);
+    if (options.window > 0) {
+        text += fmt::format(" window={}", options.window);
+    }
+    if (options.dropout.rate > 0) {
+        text += " " + Dropout(options.dropout).attributes();
+    }
+    return text;
+}
+
+/// Checks q, k, v and the key, and returns the types of the forward outputs.
+Types check_operands(const Types& inputs, Index count, const AttentionOptions& options) {
+    const bool drops = options.dropout.rate > 0;
+    require_count(inputs, count + (drops ? 1 : 0));
+    const TensorType& q = inputs[0];
+    require(is_float(q.dtype) && q.shape.rank() == 4 && inputs[1].shape.rank() == 4,
+            "q, k and v must be floats of shape [batch, tokens, heads, d]");
+    require(options.scale > 0, "the scale must be positive");
+    const AttentionSize size(inputs, options);
+    require_type(inputs[1], {q.dtype, {size.batch, size.tokens, size.kv_heads, size.head_dim}}, "k");
+    require_type(inputs[2], inputs[1], "v");
+    require(size.heads % size.kv_heads == 0, "{} query heads cannot share {} key heads", size.heads, size.kv_heads);
+    if (drops) {
+        options.dropout.check(inputs.back());
+    }
+    return {q, {q.dtype, {size.batch, size.heads, size.tokens}}};
+}
+
+/// The operands of one query head of one sequence, each as a [tokens, d] matrix.
+struct Head {
+    const ReferenceCall& call;
+    AttentionSize size;
+    Index index; ///< sequence * heads + head
+
+    [[nodiscard]] Index start(Index operand_heads) const {
+        const Index head = operand_heads == size.heads ? index % size.heads : size.kv_head(index % size.heads);
+        return (index / size.heads * size.tokens * operand_heads + head) * size.head_dim;
+    }
+
+    [[nodiscard]] Matrix input(Index operand) const {
+        const Index heads = call.types.inputs[operand].shape[2];
+        return Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>(&call.inputs[operand][start(heads)], size.tokens,
+                                                                 size.head_dim, heads * size.head_dim);
+    }
+
+    void add_to_output(Index operand, const Matrix& part) const {
+        const Index heads = call.types.outputs[operand].shape[2];
+        Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(&call.outputs[operand][start(heads)], size.tokens, size.head_dim,
+                                                    heads * size.head_dim) += part;
+    }
+};
+
+/// A head's whole [tokens, tokens] matrices.
+struct Softmax {
+    Matrix weights;
+    Matrix keep; ///< Dropout's factors.
+    Eigen::RowVectorXd log_sum_exp;
+};
+
+Softmax softmax(const Head& head, const AttentionOptions& options) {
+    const Index tokens = head.size.tokens;
+    const Matrix scores = head.input(0) * Matrix(head.input(1).transpose());
+    Softmax result{Matrix::Zero(tokens, tokens), Matrix::Ones(tokens, tokens), Eigen::RowVectorXd(tokens)};
+    for (Index query = 0; query < tokens; ++query) {
+        const Index first = std::max<Index>(0, query + 1 - head.size.window);
+        const Eigen::RowVectorXd seen = scores.row(query).segment(first, query + 1 - first) * options.scale;
+        result.log_sum_exp[query] = log_sum_exp(seen);
+        for (Index key = first; key <= query; ++key) {
+            result.weights(query, key) = std::exp(seen[key - first] - result.log_sum_exp[query]);
+            if (options.dropout.rate > 0) {
+                result.keep(query, key) =
+                    options.dropout.factor(head.call.inputs.back(), head.index * tokens + query, key);
+            }
+        }
+    }
+    return result;
+}
+
+Index head_count(const ReferenceCall& call) {
+    const Shape& q = call.types.inputs[0].shape;
+    return q[0] * q[2];
+}
+
+} // namespace
+
+AttentionSize::AttentionSize(const Types& inputs, const AttentionOptions& options)
+    : batch(inputs[0].shape[0]),
+      tokens(inputs[0].shape[1]),
+      heads(inputs[0].shape[2]),
+      kv_heads(inputs[1].shape[2]),
+      head_dim(inputs[0].shape[3]),
+      window(options.window > 0 ? std::min(options.window, tokens) : tokens) {}
+
+double AttentionSize::product_flops() const {
+    const auto w = static_cast<double>(window);
+    const double pairs = w * (w + 1) / 2 + static_cast<double>(tokens - window) * w;
+    return 2 * pairs * static_cast<double>(batch * heads * head_dim);
+}
+
+std::string Attention::attributes() const {
+    return describe(options);
+}
+
+Types Attention::infer(const Types& inputs) const {
+    return check_operands(inputs, 3, options);
+}
+
+double Attention::flops(const Signature& types) const {
+    return 2 * AttentionSize(types.inputs, options).product_flops();
+}
+
+GradientList Attention::gradient(const GradientRequest& request) const {
+    Tensors operands = request.inputs;
+    operands.insert(operands.begin() + 3, {request.outputs[0], request.outputs[1], request.incoming()});
+    const Tensors qkv = emit(AttentionBackward(options), operands);
+    GradientList gradients(qkv.begin(), qkv.end());
+    gradients.resize(request.inputs.size());
+    return gradients;
+}
+
+void Attention::reference(const ReferenceCall& call) const {
+    for (Index index = 0; index < head_count(call); ++index) {
+        const Head head{call, {call.types.inputs, options}, index};
+        const Softmax p = softmax(head, options);
+        head.add_to_output(0, Matrix(p.weights.cwiseProduct(p.keep)) * head.input(2));
+        output_matrix(call, 1).row(index) = p.log_sum_exp;
+    }
+}
+
+std::string AttentionBackward::attributes() const {
+    return describe(options);
+}
+
+Types AttentionBackward::infer(const Types& inputs) const {
+    const Types forward = check_operands(inputs, 6, options);
+    require_type(inputs[3], forward[0], "the output");
+    require_type(inputs[4], forward[1], "the log-sum-exp");
+    require_type(inputs[5], forward[0], "the output's gradient");
+    return {inputs[0], inputs[1], inputs[2]};
+}
+
+double AttentionBackward::flops(const Signature& types) const {
+    return 5 * AttentionSize(types.inputs, options).product_flops();
+}
+
+void AttentionBackward::reference(const ReferenceCall& call) const {
+    for (Index index = 0; index < head_count(call); ++index) {
+        const Head head{call, {call.types.inputs, options}, index};
+        const Softmax p = softmax(head, options);
+        const Matrix d_out = head.input(5);
+        const Matrix d_weights = Matrix(d_out * Matrix(head.input(2).transpose())).cwiseProduct(p.keep);
+        const Eigen::VectorXd expected = d_weights.cwiseProduct(p.weights).rowwise().sum();
+        const Matrix d_scores = options.scale * p.weights.cwiseProduct(d_weights.colwise() - expected);
+        head.add_to_output(0, d_scores * head.input(1));
+        head.add_to_output(1, Matrix(d_scores.transpose()) * head.input(0));
+        head.add_to_output(2, Matrix(p.weights.cwiseProduct(p.keep).transpose()) * d_out);
+    }
+}
+
+Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key) {
+    Tensors operands{q, k, v};
+    if (key && options.dropout.rate > 0) {
+        operands.push_back(*key);
+    }
+    return emit(Attention(options), operands)[0];
+}
+
+} // namespace vernier::ops

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+#include "engine/ops/dropout.h"
+
+namespace vernier::ops {
+
+struct AttentionOptions {
+    double scale = 1;
+    Index window = 0;    ///< A query sees this many keys, itself included. 0 for all that precede it.
+    DropoutSite dropout; ///< On the weights. If its rate is above 0, the random key is the last operand.
+};
+
+/// The extents of q [batch, tokens, heads, head_dim] and of k and v [batch, tokens, kv_heads, head_dim].
+struct AttentionSize {
+    Index batch, tokens, heads, kv_heads, head_dim, window;
+
+    AttentionSize(const Types& inputs, const AttentionOptions& options);
+
+    [[nodiscard]] Index kv_head(Index head) const { return head / (heads / kv_heads); }
+    /// The FLOPs of one product over the query-key pairs that the mask leaves.
+    [[nodiscard]] double product_flops() const;
+};
+
+/// (q, k, v, key?) -> out, and each query's log-sum-exp [batch, heads, tokens]. Causal, with grouped queries.
+/// The weights are no value of the graph, so no tokens x tokens matrix is ever planned.
+struct Attention final : Op {
+    AttentionOptions options;
+
+    explicit Attention(AttentionOptions chosen) : options(chosen) {}
+
+    [[nodiscard]] std::string_view name() const override { return "attention"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+/// (q, k, v, out, log_sum_exp, d_out, key?) -> dq, dk, dv
+struct AttentionBackward final : Op {
+    AttentionOptions options;
+
+    explicit AttentionBackward(AttentionOptions chosen) : options(chosen) {}
+
+    [[nodiscard]] std::string_view name() const override { return "attention_backward"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key = {});
+
+} // namespace vernier::ops

@@ -1,0 +1,183 @@
+#include "engine/ops/cases.h"
+
+#include "engine/ops/add.h"
+#include "engine/ops/attention.h"
+#include "engine/ops/clip.h"
+#include "engine/ops/cross_entropy.h"
+#include "engine/ops/embedding.h"
+#include "engine/ops/fused_matmul.h"
+#include "engine/ops/head_loss.h"
+#include "engine/ops/layout.h"
+#include "engine/ops/norm.h"
+#include "engine/ops/optimizer.h"
+#include "engine/ops/rope.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace vernier::ops {
+namespace {
+
+using Cases = std::vector<Case>;
+using In = const Tensors&;
+
+CaseInput variable(Shape shape, double low = -1, double high = 1) {
+    return {CaseInput::Kind::Variable, std::move(shape), low, high};
+}
+
+CaseInput constant(Shape shape, double low = -1, double high = 1) {
+    return {CaseInput::Kind::Constant, std::move(shape), low, high};
+}
+
+CaseInput integers(Shape shape, double low, double high) {
+    return {CaseInput::Kind::Integer, std::move(shape), low, high};
+}
+
+CaseInput random_key() {
+    return integers({2}, -2e9, 2e9);
+}
+
+/// For a graph with one output.
+void row(Cases& cases, std::string name, std::vector<CaseInput> inputs, const std::function<Tensor(In)>& build) {
+    cases.push_back({std::move(name), std::move(inputs), [build](In x) { return Tensors{build(x)}; }});
+}
+
+/// For one op applied to the inputs as they are.
+template <class ConcreteOp>
+void op_row(Cases& cases, std::string_view note, ConcreteOp op, std::vector<CaseInput> inputs) {
+    cases.push_back({fmt::format("{} ({})", op.name(), note), std::move(inputs), [op](In x) { return emit(op, x); }});
+}
+
+void elementwise_cases(Cases& cases) {
+    const Shape shape{3, 101, 131};
+    op_row(cases, "two tensors", Add{}, {variable(shape), variable(shape)});
+    row(cases, "add (a tensor to itself)", {variable({5, 3})}, [](In x) { return add(x[0], x[0]); });
+    op_row(cases, "many rows", AddBias{}, {variable(shape), variable({131})});
+    for (const Activation kind : {Activation::Relu, Activation::Silu, Activation::GeluTanh, Activation::GeluErf}) {
+        op_row(cases, name_of(kind), Activate(kind), {variable({7, 45}, -6, 6)});
+        op_row(cases, name_of(kind), Gate(kind), {variable({7, 45}, -6, 6), variable({7, 45})});
+    }
+    op_row(cases, "saturated", Activate(Activation::GeluTanh), {variable(shape, -200, 200)});
+    op_row(cases, "a third", Dropout({0.3, 7}), {variable(shape), random_key()});
+}
+
+void layout_cases(Cases& cases) {
+    op_row(cases, "three parts", Split({17, 1, 30}), {variable({2, 9, 48})});
+    op_row(cases, "two parts", Concat{}, {variable({2, 9, 5}), variable({2, 9, 19})});
+    row(cases, "reshape (a view that outlives its input)", {variable({6, 35})}, [](In x) {
+        const Tensor view = reshape(x[0], {2, 3, 35});
+        return add(reshape(activate(x[0], Activation::Silu), {2, 3, 35}), view);
+    });
+    op_row(cases, "repeated ids", Embedding(-1), {variable({11, 37}), integers({3, 29}, 0, 11)});
+    // The padding row is denied its true gradient, so finite differences do not apply.
+    op_row(cases, "padding row", EmbeddingBackward(5, 2), {constant({40, 19}), integers({40}, 0, 5)});
+    op_row(cases, "padding row", EmbeddingAccumulate(1), {constant({40, 19}), integers({40}, 0, 5), constant({5, 19})});
+}
+
+void matmul_cases(Cases& cases) {
+    for (const auto& [m, n, k] :
+         {ProductSize{1, 1, 9}, {9, 7, 1}, {1, 70, 33}, {53, 201, 77}, {13, 67, 1100}, {1601, 9, 20}}) {
+        for (const Transposes t : {Transposes{false, false}, {false, true}, {true, false}, {true, true}}) {
+            op_row(
+                cases, fmt::format("{} x {} x {}, {}", m, n, k, MatMul(t).attributes()), MatMul(t),
+                {variable(t.a ? Shape{k, m} : Shape{m, k}, 0, 1), variable(t.b ? Shape{n, k} : Shape{k, n}, -0.5, 1)});
+        }
+    }
+    row(cases, "matmul (an MLP with a residual, fused)",
+        {variable({2, 31, 45}), variable({45, 150}, -0.3, 0.3), variable({150}), variable({45, 150}, -0.2, 0.2),
+         variable({45})},
+        [](In x) {
+            const Tensor hidden = activate(add_bias(matmul(x[0], x[1]), x[2]), Activation::GeluTanh);
+            return add(x[0], add_bias(matmul(hidden, x[3], {.b = true}), x[4]));
+        });
+    row(cases, "matmul (added to its own operand)", {variable({70, 70}), variable({70, 70})},
+        [](In x) { return add(matmul(x[0], x[1]), x[0]); });
+    const std::vector<CaseInput> operands{constant({19, 1100}), constant({1100, 140}, -0.1, 0.1), constant({140}),
+                                          constant({19, 140})};
+    op_row(cases, "activation after a long sum",
+           FusedMatMul({}, {true, true, Epilogue::Last::Activate, Activation::Silu}), operands);
+    op_row(cases, "slope after a long sum",
+           FusedMatMul({}, {true, false, Epilogue::Last::ActivateBackward, Activation::GeluErf}), operands);
+}
+
+void norm_cases(Cases& cases) {
+    for (const Shape& shape : {Shape{9, 5}, Shape{3, 150, 203}}) {
+        const Shape width{shape.columns()};
+        op_row(cases, "layer, " + to_string(shape), Norm(NormKind::Layer, 1e-2),
+               {variable(shape, 0, 4), variable(width), variable(width)});
+        op_row(cases, "rms, " + to_string(shape), Norm(NormKind::Rms, 1e-2), {variable(shape, -1, 2), variable(width)});
+    }
+}
+
+void attention_cases(Cases& cases) {
+    const auto attend = [&](std::string_view note, const Shape& q, Index kv_heads, const AttentionOptions& options) {
+        const Shape kv{q[0], q[1], kv_heads, q[3]};
+        row(cases, fmt::format("attention ({})", note), {variable(q), variable(kv), variable(kv), random_key()},
+            [=](In x) { return attention(x[0], x[1], x[2], options, x[3]); });
+    };
+    attend("two tokens", {3, 2, 2, 6}, 2, {0.5});
+    attend("several strips", {2, 131, 3, 20}, 3, {0.7});
+    attend("grouped, wide heads", {2, 50, 6, 72}, 2, {0.2});
+    attend("sliding window", {1, 200, 2, 10}, 1, {0.5, 37});
+    attend("dropout", {2, 70, 4, 8}, 2, {0.5, 0, {0.25, 3}});
+    attend("dropout in a window", {1, 150, 2, 8}, 2, {0.5, 21, {0.25, 4}});
+    for (const Index pairs : {3, 21}) {
+        std::vector<double> frequencies(pairs);
+        for (Index i = 0; i < pairs; ++i) {
+            frequencies[i] = std::pow(0.6, i);
+        }
+        row(cases, fmt::format("rope ({} pairs)", pairs), {variable({2, 9, 3, 2 * pairs}), integers({2, 9}, 0, 100000)},
+            [=](In x) { return rope(x[0], rope_table(x[1], frequencies, 1.2, x[0].type().dtype)); });
+    }
+}
+
+void loss_cases(Cases& cases) {
+    op_row(cases, "ignored rows", CrossEntropy{}, {variable({3, 11, 7}, -3, 3), integers({3, 11}, -2, 7)});
+    op_row(cases, "logits that would overflow", CrossEntropy{},
+           {variable({40, 1301}, 95, 110), integers({40}, 0, 1301)});
+    const auto head = [](In x) { return cross_entropy(matmul(x[0], x[1], {.b = true}), x[2]); };
+    row(cases, "head (fused, in two chunks)", {variable({7, 75, 13}), variable({151, 13}), integers({7, 75}, -20, 151)},
+        head);
+    row(cases, "head (fused, loss only)", {constant({530, 13}), constant({151, 13}), integers({530}, -20, 151)}, head);
+    row(cases, "head (tied to the embedding)",
+        {variable({31, 18}), integers({2, 20}, 0, 31), integers({2, 20}, -3, 31)},
+        [=](In x) { return head({embedding(x[0], x[1]), x[0], x[2]}); });
+    op_row(cases, "with gradients", HeadLoss(true),
+           {constant({9, 13}), constant({21, 13}), integers({9}, 0, 21), constant({})});
+}
+
+void optimizer_cases(Cases& cases) {
+    const Shape shape{367, 401};
+    const CaseInput scale = constant({}, 0.2, 0.9);
+    const std::vector<CaseInput> common{constant(shape), constant(shape), scale, constant({}, 0.1, 0.3)};
+    const auto with = [&](std::vector<CaseInput> more) {
+        more.insert(more.begin(), common.begin(), common.end());
+        return more;
+    };
+    op_row(cases, "a large tensor", SumSquares{}, {constant(shape)});
+    op_row(cases, "clips", ClipFactor(0.3), {scale, scale, scale});
+    op_row(cases, "within the limit", ClipFactor(9), {scale, scale});
+    op_row(cases, "off", ClipFactor(0), {scale});
+    op_row(cases, "an early step", AdamW({0.8, 0.95, 1e-2, 0.3}),
+           with({constant(shape), constant(shape, 0, 1), integers({}, 2, 6)}));
+    op_row(cases, "plain", Sgd({0, false, 0.3}), common);
+    op_row(cases, "momentum", Sgd({0.8, false, 0.3}), with({constant(shape)}));
+    op_row(cases, "nesterov", Sgd({0.8, true, 0.3}), with({constant(shape)}));
+}
+
+} // namespace
+
+std::vector<Case> conformance_cases() {
+    Cases cases;
+    elementwise_cases(cases);
+    layout_cases(cases);
+    matmul_cases(cases);
+    norm_cases(cases);
+    attention_cases(cases);
+    loss_cases(cases);
+    optimizer_cases(cases);
+    return cases;
+}
+
+} // namespace vernier::ops

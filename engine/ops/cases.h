@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+
+#include <functional>
+
+namespace vernier::ops {
+
+/// An input of a conformance case. Its values are drawn uniformly from [low, high).
+struct CaseInput {
+    enum class Kind : std::uint8_t {
+        Variable, ///< Floats, whose gradient is checked.
+        Constant, ///< Floats.
+        Integer,
+    };
+
+    Kind kind;
+    Shape shape;
+    double low;
+    double high;
+};
+
+/// A small graph. Its outputs, and its variables' gradients, must come out the same on every backend.
+struct Case {
+    std::string name;
+    std::vector<CaseInput> inputs;
+    std::function<Tensors(const Tensors&)> build;
+};
+
+/// The one table that checks every op. Backward ops are reached through autodiff, and fused ops both through fusion
+/// and directly. Sizes are awkward on purpose: they leave vector tails and cross tile, block and task boundaries.
+std::vector<Case> conformance_cases();
+
+} // namespace vernier::ops

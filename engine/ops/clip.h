@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+
+namespace vernier::ops {
+
+/// (x) -> the sum of its squares.
+struct SumSquares final : Op {
+    [[nodiscard]] std::string_view name() const override { return "sum_squares"; }
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+/// (sums of squares...) -> the global norm, and the factor that brings it within `max_norm`, by PyTorch's rule.
+struct ClipFactor final : Op {
+    double max_norm; ///< 0 for no clipping.
+
+    explicit ClipFactor(double limit) : max_norm(limit) {}
+
+    /// Where the norm is NaN, so is the factor.
+    [[nodiscard]] double factor(double norm) const;
+
+    [[nodiscard]] std::string_view name() const override { return "clip_factor"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+} // namespace vernier::ops

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+
+namespace vernier::ops {
+
+/// (logits, targets) -> the summed loss. A row with a negative target counts for nothing. The caller keeps the other
+/// targets within the classes.
+struct CrossEntropy final : Op {
+    [[nodiscard]] std::string_view name() const override { return "cross_entropy"; }
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+/// (logits, targets, d_loss) -> d_logits
+struct CrossEntropyBackward final : Op {
+    [[nodiscard]] std::string_view name() const override { return "cross_entropy_backward"; }
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+Tensor cross_entropy(Tensor logits, Tensor targets);
+
+} // namespace vernier::ops

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+#include "engine/ops/fusion.h"
+
+namespace vernier::ops {
+
+/// (table, ids) -> the rows of the table that the ids name. The caller keeps the ids within the table.
+struct Embedding final : Op {
+    Index padding_id; ///< This row of the table gets no gradient. -1 for none.
+
+    explicit Embedding(Index padding) : padding_id(padding) {}
+
+    [[nodiscard]] std::string_view name() const override { return "embedding"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& /*types*/) const override { return 0; }
+    [[nodiscard]] double bytes(const Signature& types) const override;
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+/// (dy, ids) -> the table's gradient.
+struct EmbeddingBackward final : Op {
+    Index table_rows;
+    Index padding_id;
+
+    EmbeddingBackward(Index rows, Index padding) : table_rows(rows), padding_id(padding) {}
+
+    [[nodiscard]] std::string_view name() const override { return "embedding_backward"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+/// (dy, ids, sum) -> sum + the table's gradient. With a tied head, this spares a second table-sized tensor.
+struct EmbeddingAccumulate final : Op {
+    Index padding_id;
+
+    explicit EmbeddingAccumulate(Index padding) : padding_id(padding) {}
+
+    [[nodiscard]] std::string_view name() const override { return "embedding_accumulate"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] double bytes(const Signature& types) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
+    [[nodiscard]] bool is_fused() const override { return true; }
+    [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
+};
+
+Tensor embedding(Tensor table, Tensor ids, Index padding_id = -1);
+
+std::optional<Fusion> fuse_embedding_accumulate(const Graph& graph, const Uses& uses, NodeId start);
+
+} // namespace vernier::ops

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+#include "engine/ops/fusion.h"
+
+namespace vernier::ops {
+
+/// The output projection and its cross-entropy, which a kernel runs a few rows at a time so that the logits never
+/// exist whole. The gradients come from the same pass, because a second one would have to redo the projection.
+///
+/// (hidden, weight [classes, width], targets, d_loss?) -> loss, d_hidden?, d_weight?
+struct HeadLoss final : Op {
+    bool with_gradients;
+
+    explicit HeadLoss(bool gradients) : with_gradients(gradients) {}
+
+    [[nodiscard]] std::string_view name() const override { return "head_loss"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] bool is_fused() const override { return true; }
+    [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
+};
+
+std::optional<Fusion> fuse_head_loss(const Graph& graph, const Uses& uses, NodeId start);
+
+} // namespace vernier::ops

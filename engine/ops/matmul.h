@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+
+namespace vernier::ops {
+
+/// Which operands of a product are read transposed.
+struct Transposes {
+    bool a = false;
+    bool b = false;
+
+    bool operator==(const Transposes&) const = default;
+};
+
+/// An m x k matrix times a k x n one.
+struct ProductSize {
+    Index m, n, k;
+
+    [[nodiscard]] double flops() const {
+        return 2.0 * static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k);
+    }
+};
+
+ProductSize product_size(const Shape& a, const Shape& b, Transposes transposes);
+
+/// (a, b) -> their product. Each is seen as a matrix of rows and columns. Unless `a` is transposed, the result keeps
+/// its leading axes.
+struct MatMul final : Op {
+    Transposes transposes;
+
+    explicit MatMul(Transposes which) : transposes(which) {}
+
+    [[nodiscard]] std::string_view name() const override { return "matmul"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+Tensor matmul(Tensor a, Tensor b, Transposes transposes = {});
+
+} // namespace vernier::ops

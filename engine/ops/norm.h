@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+
+namespace vernier::ops {
+
+enum class NormKind : std::uint8_t {
+    Layer, ///< Subtracts the mean, and has a bias.
+    Rms,
+};
+
+/// (x, weight, bias?) -> each row of x, normalised, scaled and shifted.
+struct Norm final : Op {
+    NormKind kind;
+    double epsilon;
+
+    Norm(NormKind which, double added_to_variance) : kind(which), epsilon(added_to_variance) {}
+
+    [[nodiscard]] std::string_view name() const override { return "norm"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+/// (x, weight, dy) -> dx, d_weight, d_bias? It works out each row's moments again, which is cheaper than saving them.
+struct NormBackward final : Op {
+    NormKind kind;
+    double epsilon;
+
+    NormBackward(NormKind which, double added_to_variance) : kind(which), epsilon(added_to_variance) {}
+
+    [[nodiscard]] std::string_view name() const override { return "norm_backward"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
+    void reference(const ReferenceCall& call) const override;
+};
+
+Tensor layer_norm(Tensor x, Tensor weight, Tensor bias, double epsilon);
+Tensor rms_norm(Tensor x, Tensor weight, double epsilon);
+
+} // namespace vernier::ops

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/runtime/target.h"
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace vernier {
+
+/// Memory on a device. The host reaches it only through a Stream.
+class Buffer {
+public:
+    virtual ~Buffer() = default;
+};
+
+struct BufferView {
+    Buffer* buffer = nullptr;
+    Index offset = 0;
+    Index bytes = 0;
+
+    [[nodiscard]] BufferView part(Index start, Index size) const { return {buffer, offset + start, size}; }
+};
+
+/// A node, bound to memory. It is valid as long as its device, its buffers and its op are.
+class Kernel {
+public:
+    virtual ~Kernel() = default;
+};
+
+struct KernelRequest {
+    const Op* op;
+    Signature types;
+    KernelChoice choice;
+    std::vector<BufferView> inputs;
+    std::vector<BufferView> outputs;
+    BufferView workspace;
+};
+
+/// A queue of work that runs in order while the host goes on. Enqueueing allocates nothing. Whatever a call is given
+/// must stay valid and unchanged until wait() returns. One thread at a time may use a stream.
+class Stream {
+public:
+    virtual ~Stream() = default;
+
+    virtual void launch(const Kernel& kernel) = 0;
+    virtual void upload(std::span<const std::byte> from, BufferView to) = 0;
+    virtual void download(BufferView from, std::span<std::byte> to) = 0;
+    virtual void fill(BufferView to, std::byte value) = 0;
+    /// Returns when all is done, or throws the first failure since the last wait.
+    virtual void wait() = 0;
+};
+
+/// The half of a backend that runs things. It must outlive all that it hands out.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    [[nodiscard]] virtual const Target& target() const = 0;
+    /// Zeroed. Throws an Error if the device has no room.
+    [[nodiscard]] virtual std::unique_ptr<Buffer> allocate(Index bytes, Index alignment) = 0;
+    [[nodiscard]] virtual std::unique_ptr<Stream> make_stream() = 0;
+    /// `request.choice` is what this device's target selected.
+    [[nodiscard]] virtual std::unique_ptr<Kernel> prepare(const KernelRequest& request) = 0;
+};
+
+} // namespace vernier

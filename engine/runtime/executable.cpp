@@ -1,0 +1,94 @@
+#include "engine/runtime/executable.h"
+
+#include "engine/core/error.h"
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+bool same_weights(const Plan& a, const Plan& b) {
+    return std::ranges::equal(a.graph.sources(Role::Parameter), b.graph.sources(Role::Parameter),
+                              [&](ValueId x, ValueId y) {
+                                  return a.graph[x].name == b.graph[y].name && a.graph[x].type == b.graph[y].type &&
+                                         a.slot(x).offset == b.slot(y).offset;
+                              });
+}
+
+} // namespace
+
+Memory::Memory(Device& device, const std::vector<PlanPtr>& plans)
+    : device_(&device), bytes_(arena_bytes(plans)), stream_(device.make_stream()) {
+    Index alignment = 1;
+    for (const PlanPtr& plan : plans) {
+        ensure(same_weights(*plan, *plans.front()), "plans that share memory lay out the same weights");
+        alignment = std::max(alignment, plan->alignment);
+    }
+    for (const Arena arena : all_arenas) {
+        buffers_[arena] = device.allocate(bytes_[arena], alignment);
+    }
+}
+
+PerArena<Index> Memory::arena_bytes(const std::vector<PlanPtr>& plans) {
+    PerArena<Index> bytes;
+    for (const PlanPtr& plan : plans) {
+        for (const Arena arena : all_arenas) {
+            bytes[arena] = std::max(bytes[arena], plan->arenas[arena].bytes);
+        }
+    }
+    return bytes;
+}
+
+Executable::Executable(PlanPtr plan, Memory& memory)
+    : plan_(std::move(plan)), memory_(&memory), first_optimizer_step_(plan_->first_optimizer_step()) {
+    for (const Arena arena : all_arenas) {
+        ensure(plan_->arenas[arena].bytes <= memory.view(arena).bytes, "the memory was made for the plan");
+    }
+    for (std::size_t i = 0; i < plan_->steps.size(); ++i) {
+        const Node& node = plan_->graph.nodes()[i];
+        const Step& step = plan_->steps[i];
+        if (node.op->is_view()) {
+            kernels_.emplace_back();
+            continue;
+        }
+        const BufferView workspace =
+            step.workspace_slot ? memory.view(plan_->slots[*step.workspace_slot]) : BufferView{};
+        kernels_.push_back(memory.device().prepare({node.op.get(), plan_->graph.signature(node), step.kernel,
+                                                    views(node.inputs), views(node.outputs), workspace}));
+    }
+}
+
+ValueId Executable::find(std::string_view name) const {
+    const std::optional<ValueId> value = plan_->graph.find(name);
+    if (!value) {
+        internal_fault(fmt::format("the plan has no value named {}", name));
+    }
+    return *value;
+}
+
+void Executable::write(ValueId value, std::span<const std::byte> from) {
+    stream().upload(from, view(value));
+}
+
+void Executable::read(ValueId value, std::span<std::byte> to) {
+    stream().download(view(value), to);
+}
+
+void Executable::run_steps(Index first, Index end) {
+    for (Index step = first; step < end; ++step) {
+        if (kernels_[step]) {
+            stream().launch(*kernels_[step]);
+        }
+    }
+}
+
+std::vector<BufferView> Executable::views(const std::vector<ValueId>& values) const {
+    std::vector<BufferView> result;
+    result.reserve(values.size());
+    for (const ValueId value : values) {
+        result.push_back(view(value));
+    }
+    return result;
+}
+
+} // namespace vernier

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/runtime/device.h"
+#include "engine/runtime/plan.h"
+
+namespace vernier {
+
+/// The arenas of one or more plans of a model, on a device, with the stream that works on them. The plans share the
+/// weights and take turns with the rest, so each arena is as large as the largest plan needs it.
+class Memory {
+public:
+    Memory(Device& device, const std::vector<PlanPtr>& plans);
+
+    [[nodiscard]] static PerArena<Index> arena_bytes(const std::vector<PlanPtr>& plans);
+
+    [[nodiscard]] Device& device() const { return *device_; }
+    [[nodiscard]] Stream& stream() const { return *stream_; }
+    [[nodiscard]] BufferView view(Arena arena) const { return {buffers_[arena].get(), 0, bytes_[arena]}; }
+    [[nodiscard]] BufferView view(const Slot& slot) const { return view(slot.arena).part(slot.offset, slot.bytes); }
+
+private:
+    Device* device_;
+    PerArena<Index> bytes_;
+    PerArena<std::unique_ptr<Buffer>> buffers_;
+    std::unique_ptr<Stream> stream_; // Declared last, so that it drains before the buffers go.
+};
+
+/// A Plan bound to memory. Running it allocates nothing.
+///
+/// Every call only enqueues: wait() before the host reads a result or reuses what it wrote from. Inputs live among
+/// the activations, so write them before each run, and read the outputs before the next.
+class Executable {
+public:
+    /// `memory` was made for this plan, and outlives the executable.
+    Executable(PlanPtr plan, Memory& memory);
+
+    [[nodiscard]] const Plan& plan() const { return *plan_; }
+    [[nodiscard]] Stream& stream() const { return memory_->stream(); }
+    /// An output or a source, which must exist.
+    [[nodiscard]] ValueId find(std::string_view name) const;
+    [[nodiscard]] BufferView view(ValueId value) const { return memory_->view(plan_->slot(value)); }
+
+    void write(ValueId value, std::span<const std::byte> from);
+    void read(ValueId value, std::span<std::byte> to);
+    void zero(Arena arena) { stream().fill(memory_->view(arena), std::byte{0}); }
+
+    void run() { run_steps(0, std::ssize(kernels_)); }
+    /// The two halves of run(). To accumulate gradients, repeat the first.
+    void run_passes() { run_steps(0, first_optimizer_step_); }
+    void run_optimizer() { run_steps(first_optimizer_step_, std::ssize(kernels_)); }
+    void run_steps(Index first, Index end);
+
+    void wait() { stream().wait(); }
+
+private:
+    [[nodiscard]] std::vector<BufferView> views(const std::vector<ValueId>& values) const;
+
+    PlanPtr plan_;
+    Memory* memory_;
+    Index first_optimizer_step_;
+    std::vector<std::unique_ptr<Kernel>> kernels_; ///< One a step. Null for a view.
+};
+
+} // namespace vernier

@@ -1,0 +1,43 @@
+#include "engine/runtime/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vernier {
+
+std::string_view name_of(Arena arena) {
+    constexpr std::array names{"weights", "gradients", "optimizer", "activations"};
+    return names.at(static_cast<std::size_t>(arena));
+}
+
+std::string Plan::name_of(const Slot& slot) const {
+    if (!slot.values.empty()) {
+        return graph[slot.values.front()].name;
+    }
+    const Node& node = graph.nodes()[slot.first_step];
+    return fmt::format("{}:{} workspace", node.origin.module, node.op->name());
+}
+
+Index Plan::first_optimizer_step() const {
+    return std::ranges::count_if(graph.nodes(), [](const Node& node) { return node.origin.phase != Phase::Optimizer; });
+}
+
+Index Plan::total_bytes() const {
+    Index total = 0;
+    for (const Arena arena : all_arenas) {
+        total = checked_sum(total, arenas[arena].bytes);
+    }
+    return total;
+}
+
+Cost Plan::total_cost() const {
+    Cost total;
+    for (const Step& step : steps) {
+        total.flops += step.cost.flops;
+        total.bytes += step.cost.bytes;
+    }
+    return total;
+}
+
+} // namespace vernier

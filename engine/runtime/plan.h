@@ -1,0 +1,74 @@
+#pragma once
+
+#include "engine/graph/graph.h"
+#include "engine/runtime/target.h"
+
+#include <array>
+#include <memory>
+
+namespace vernier {
+
+enum class Arena : std::uint8_t { Weights, Gradients, Optimizer, Activations };
+
+inline constexpr std::array all_arenas{Arena::Weights, Arena::Gradients, Arena::Optimizer, Arena::Activations};
+
+std::string_view name_of(Arena arena);
+
+/// One `T` for each arena.
+template <class T>
+class PerArena {
+public:
+    T& operator[](Arena arena) { return items_[static_cast<std::size_t>(arena)]; }
+    const T& operator[](Arena arena) const { return items_[static_cast<std::size_t>(arena)]; }
+
+private:
+    std::array<T, all_arenas.size()> items_{};
+};
+
+/// A range of an arena over a range of steps: one rectangle in the picture of memory.
+struct Slot {
+    Arena arena = Arena::Activations;
+    Index offset = 0;
+    Index bytes = 0;
+    Index first_step = 0;
+    Index last_step = 0;
+    /// Its tenants in order, each a view of the one before or written over it. None if it is a step's workspace.
+    std::vector<ValueId> values;
+};
+
+struct Step {
+    KernelChoice kernel;
+    Cost cost;
+    std::optional<Index> workspace_slot;
+};
+
+struct ArenaLayout {
+    Index bytes = 0;
+    Index live_peak_bytes = 0; ///< No packing could be smaller.
+    Index peak_step = 0;
+    std::string packing; ///< The greedy order that won.
+};
+
+/// All that is decided about a run: what computes what, in which order, and where each byte lives. It is made without
+/// weights or a device and shared as a PlanPtr, so what is drawn is what runs.
+struct Plan {
+    DeviceSpec device;
+    Index alignment = 0;
+    Graph graph;
+    std::vector<Step> steps; ///< Step i runs node i of the graph.
+    std::vector<Slot> slots;
+    std::vector<Index> slot_of_value;
+    PerArena<ArenaLayout> arenas;
+
+    [[nodiscard]] const Slot& slot(ValueId value) const { return slots[slot_of_value[index_of(value)]]; }
+    /// The name of its first value, or of the step whose workspace it is.
+    [[nodiscard]] std::string name_of(const Slot& slot) const;
+    /// The optimizer's steps come last. This is the number of steps before them.
+    [[nodiscard]] Index first_optimizer_step() const;
+    [[nodiscard]] Index total_bytes() const;
+    [[nodiscard]] Cost total_cost() const;
+};
+
+using PlanPtr = std::shared_ptr<const Plan>;
+
+} // namespace vernier
