@@ -1,0 +1,127 @@
+#include "app/cli/arguments.h"
+
+#include "engine/jobs/option_table.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <iostream>
+
+namespace vernier::cli {
+namespace {
+
+/// Declares the commands, and gathers what the user gives them. Values stay text, so that a flag and a config file go
+/// through the same checks.
+class Parser {
+public:
+    Parser() {
+        using enum OptionGroup;
+        app_.set_version_flag("--version", "vernier " VERNIER_VERSION);
+        app_.footer("Exit status: 0 done; 2 bad usage or input; 3 a sound request that cannot be met; 1 a fault of "
+                    "Vernier's own.");
+        app_.require_subcommand(0, 1);
+        declare_demo(add(Command::Demo, "demo",
+                         "Train a small transformer on a generated task, with no network and no files",
+                         {Device, Seed, Out}));
+        add(Command::Inspect, "inspect", "Show a model's family, size and resolved configuration", {Model});
+        declare_tokenize(add(Command::Tokenize, "tokenize", "Show the token ids of a text", {Model}));
+        declare_plan(add(Command::Plan, "plan", "Show the memory and the work of a run, without running it",
+                         {Model, Device, Seed, Job, Training}));
+        add(Command::Train, "train", "Fine-tune a model", {Model, Device, Seed, Job, Training, Out});
+        add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
+        add(Command::Devices, "devices", "List the devices, and why any is unavailable", {});
+        add(Command::SelfTest, "selftest",
+            "Check every op on a device against the fp64 reference and finite differences", {Device});
+    }
+
+    std::optional<Arguments> parse(int argc, const char* const* argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::Success& request) {
+            app_.exit(request);
+            return std::nullopt;
+        } catch (const CLI::ParseError& error) {
+            throw bad_input("{}; see --help", error.what());
+        }
+        if (app_.get_subcommands().empty()) {
+            std::cerr << app_.help();
+            throw bad_input("a command is required");
+        }
+        if (config_) {
+            arguments_.options = read_options(*config_, groups_);
+        }
+        apply_flags(arguments_.options, flags_);
+        return arguments_;
+    }
+
+private:
+    CLI::App& add(Command command, const std::string& name, const std::string& description,
+                  const OptionGroups& groups) {
+        CLI::App& app = *app_.add_subcommand(name, description);
+        app.callback([this, command, groups] {
+            arguments_.command = command;
+            groups_ = groups;
+        });
+        for (const OptionSpec& spec : option_table()) {
+            if (spec.is_in(groups)) {
+                declare_option(app, spec);
+            }
+        }
+        if (!groups.empty()) {
+            app.add_option("--config", config_, "The same options as JSON, or a run.json; flags win")
+                ->type_name("FILE");
+        }
+        app.add_flag("--json", arguments_.json, "Print one JSON object on stdout");
+        return app;
+    }
+
+    void declare_option(CLI::App& app, const OptionSpec& spec) {
+        const std::string key(spec.key);
+        if (spec.is_switch()) {
+            app.add_flag_function(
+                spec.flag(), [this, key](std::int64_t on) { flags_[key] = on > 0 ? "true" : "false"; },
+                std::string(spec.help));
+            return;
+        }
+        const std::string usual = spec.text(JobOptions{});
+        app.add_option_function<std::string>(
+               spec.group == OptionGroup::Model ? "MODEL" : spec.flag(),
+               [this, key](const std::string& text) { flags_[key] = text; },
+               fmt::format("{}{}", spec.help, usual.empty() ? "" : " [" + usual + "]"))
+            ->type_name(spec.choices.empty() ? "VALUE" : fmt::format("{}", fmt::join(spec.choices, "|")));
+    }
+
+    void declare_demo(CLI::App& app) {
+        app.add_option("NAME", arguments_.demo, "Which demo [the first]");
+        app.add_flag("--list", arguments_.list_demos, "List the demos");
+    }
+
+    void declare_tokenize(CLI::App& app) {
+        CLI::Option* file = app.add_option("--file", arguments_.text_file, "A text file")->type_name("FILE");
+        app.add_option_function<std::string>(
+               "--text", [this](const std::string& text) { arguments_.text = text; }, "The text itself")
+            ->excludes(file);
+    }
+
+    void declare_plan(CLI::App& app) {
+        app.add_option("--mode", arguments_.mode, "The plan of `train`, or of `eval` [train]")
+            ->check(CLI::IsMember({"train", "infer"}));
+        app.add_option("--to", arguments_.plan_file, "Write every value, step and slot to a JSON file")
+            ->type_name("FILE");
+        app.add_flag("--graph", arguments_.print_graph, "Also print the graph, in the order in which it runs");
+    }
+
+    CLI::App app_{"Vernier fine-tunes Hugging Face models, and shows where the memory and the time go.", "vernier"};
+    Arguments arguments_;
+    OptionGroups groups_;
+    std::optional<std::string> config_;
+    std::map<std::string, std::string> flags_;
+};
+
+} // namespace
+
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
+    return Parser().parse(argc, argv);
+}
+
+} // namespace vernier::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/jobs/options.h"
+
+#include <optional>
+#include <string>
+
+namespace vernier::cli {
+
+enum class Command : std::uint8_t { Demo, Inspect, Tokenize, Plan, Train, Eval, Devices, SelfTest };
+
+struct Arguments {
+    Command command = Command::Devices;
+    JobOptions options; ///< The defaults, then --config, then the flags.
+    bool json = false;
+
+    std::string demo;
+    bool list_demos = false;
+    std::optional<std::string> text;
+    std::string text_file;
+    std::string mode = "train";
+    std::string plan_file;
+    bool print_graph = false;
+};
+
+/// Empty if it has printed the help or the version. Throws an Error for bad usage.
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
+
+} // namespace vernier::cli

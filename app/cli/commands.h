@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/cli/arguments.h"
+#include "engine/io/json.h"
+#include "engine/jobs/train.h"
+
+namespace vernier::cli {
+
+/// What a command has to say, in both forms.
+struct Report {
+    Report(const Json& object, std::string for_people) : json(to_text(object)), text(std::move(for_people)) {}
+
+    std::string json;
+    std::string text;
+    std::string shortfall; ///< If not empty, why the request was not met in spite of there being a report.
+};
+
+// model_commands.cpp
+Report inspect_command(const Arguments& arguments, Monitor& monitor);
+Report tokenize_command(const Arguments& arguments, Monitor& monitor);
+Report plan_command(const Arguments& arguments, Monitor& monitor);
+
+// run_commands.cpp
+Report demo_command(const Arguments& arguments, TrainMonitor& monitor);
+Report train_command(const Arguments& arguments, TrainMonitor& monitor);
+Report eval_command(const Arguments& arguments, Monitor& monitor);
+
+// device_commands.cpp
+Report devices_command();
+Report selftest_command(const Arguments& arguments, Monitor& monitor);
+
+} // namespace vernier::cli

@@ -1,0 +1,61 @@
+#include "app/cli/commands.h"
+#include "app/cli/terminal.h"
+#include "engine/jobs/failure.h"
+
+#include <cerrno>
+#include <cstdio>
+
+namespace vernier::cli {
+namespace {
+
+Report run_command(const Arguments& arguments) {
+    Terminal terminal;
+    switch (arguments.command) {
+    case Command::Demo:
+        return demo_command(arguments, terminal);
+    case Command::Inspect:
+        return inspect_command(arguments, terminal);
+    case Command::Tokenize:
+        return tokenize_command(arguments, terminal);
+    case Command::Plan:
+        return plan_command(arguments, terminal);
+    case Command::Train:
+        return train_command(arguments, terminal);
+    case Command::Eval:
+        return eval_command(arguments, terminal);
+    case Command::Devices:
+        return devices_command();
+    case Command::SelfTest:
+        return selftest_command(arguments, terminal);
+    }
+    internal_fault("unknown command");
+}
+
+void run(int argc, const char* const* argv) {
+    const std::optional<Arguments> arguments = parse_arguments(argc, argv);
+    if (!arguments) {
+        return;
+    }
+    const Report report = run_command(*arguments);
+    const std::string output = arguments->json ? report.json + "\n" : report.text;
+    if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() || std::fflush(stdout) != 0) {
+        throw file_error("standard output", "write", errno);
+    }
+    if (!report.shortfall.empty()) {
+        throw unmet("{}", report.shortfall);
+    }
+}
+
+} // namespace
+} // namespace vernier::cli
+
+int main(int argc, char** argv) {
+    try {
+        vernier::cli::run(argc, argv);
+        return 0;
+    } catch (const std::exception& exception) {
+        const vernier::Failure failure = vernier::explain(exception);
+        std::fprintf(stderr, "vernier: %s\n", failure.message.c_str());
+        return failure.exit_status;
+    }
+}

@@ -1,0 +1,108 @@
+#include "app/cli/commands.h"
+#include "engine/core/units.h"
+#include "engine/graph/printer.h"
+#include "engine/io/text.h"
+#include "engine/io/tokenizer/tokenizer.h"
+#include "engine/jobs/job.h"
+#include "engine/jobs/plan_file.h"
+
+#include <nlohmann/json.hpp>
+
+namespace vernier::cli {
+namespace {
+
+std::string describe_weights(Model& model) {
+    if (!model.files().has_weights_at_hand()) {
+        return model.files().is_lone_config() ? "random, from --seed"
+                                              : "not checked, because they are not on this machine";
+    }
+    model.bind_weights();
+    return fmt::format("{} tensors, which match the configuration", model.weights().size());
+}
+
+std::string describe(const PlanReport& report, bool training) {
+    const Plan& plan = *report.plan;
+    std::string text = fmt::format(
+        "{} {}, {} parameters, on {} x {} tokens\nfor {}, {} threads\n\n{:<12} {:>12} {:>12}   (predicted)\n",
+        training ? "Training" : "Evaluating", report.family, format_count(report.parameters), report.options.batch,
+        report.options.seq.value_or(0), plan.device.description, plan.device.threads, "arena", "size", "live at peak");
+    for (const Arena arena : all_arenas) {
+        text += fmt::format("{:<12} {:>12} {:>12}\n", name_of(arena), format_bytes(plan.arenas[arena].bytes),
+                            format_bytes(plan.arenas[arena].live_peak_bytes));
+    }
+    return text +
+           fmt::format("{:<12} {:>12}\n{:<12} {:>12}\n\nThe plan has {} steps and {} (predicted).\nIt {} in {}{}.\n",
+                       "all arenas", format_bytes(plan.total_bytes()), "process", format_bytes(report.process_bytes),
+                       format_count(std::ssize(plan.steps)), format_flops(plan.total_cost().flops),
+                       report.fits() ? "fits" : "does not fit", format_bytes(report.budget_bytes),
+                       report.options.budget ? ", the budget" : ", the memory available now (measured)");
+}
+
+/// An earlier plan may be replaced. Any other file might be a model's config, or its weights.
+void require_replaceable(const fs::path& path) {
+    try {
+        if (!path_exists(path) || JsonDocument::load(path).root()["format"].text() == "vernier-plan") {
+            return;
+        }
+    } catch (const Error& /*not_a_plan*/) { // NOLINT(bugprone-empty-catch): refused below
+    }
+    throw bad_input("{}: this exists and is no plan; choose another --to", path.string());
+}
+
+} // namespace
+
+Report inspect_command(const Arguments& arguments, Monitor& monitor) {
+    Model model(arguments.options.model, monitor);
+    const std::string weights = describe_weights(model);
+    std::string text = fmt::format("family      {}\nparameters  {}\nweights     {}\n\n", model.family().name,
+                                   format_count(model.parameter_count()), weights);
+    Json config;
+    Json defaulted = Json::array();
+    for (const Setting& setting : model.settings()) {
+        std::visit([&](const auto& value) { config[setting.key] = value; }, setting.value);
+        text += fmt::format("{:<34} {}{}\n", setting.key, to_text(config[setting.key]),
+                            setting.defaulted ? "  (default)" : "");
+        if (setting.defaulted) {
+            defaulted.push_back(setting.key);
+        }
+    }
+    return {{{"family", model.family().name},
+             {"parameters", model.parameter_count()},
+             {"config", config},
+             {"defaulted", defaulted}},
+            text};
+}
+
+Report tokenize_command(const Arguments& arguments, Monitor& monitor) {
+    if (!arguments.text && arguments.text_file.empty()) {
+        throw bad_input("tokenize needs --text or --file");
+    }
+    const std::string input = arguments.text ? *arguments.text : read_text(arguments.text_file, 2048 * mebibyte);
+    const Tokenizer tokenizer = Tokenizer::load(ModelFiles(arguments.options.model, monitor).tokenizer(), monitor);
+    const std::vector<TokenId> ids = tokenizer.encode(input);
+    std::string text;
+    if (!arguments.json) {
+        for (const TokenId id : ids) {
+            text += fmt::format("{}\t{}\n", id, to_text(tokenizer.spelling(id)));
+        }
+    }
+    return {{{"ids", ids}}, text};
+}
+
+Report plan_command(const Arguments& arguments, Monitor& monitor) {
+    const bool training = arguments.mode == "train";
+    const PlanReport report = plan_job(arguments.options, training ? Purpose::Train : Purpose::Evaluate, monitor);
+    if (!arguments.plan_file.empty()) {
+        require_replaceable(arguments.plan_file);
+        write_file(arguments.plan_file, to_text(plan_in_full(report), 1) + "\n");
+    }
+    Json summary = plan_summary(report);
+    if (!arguments.print_graph) {
+        return {summary, describe(report, training)};
+    }
+    const std::string graph = to_string(report.plan->graph);
+    summary["graph"] = graph;
+    return {summary, graph + "\n" + describe(report, training)};
+}
+
+} // namespace vernier::cli

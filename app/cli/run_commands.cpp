@@ -1,0 +1,95 @@
+#include "app/cli/commands.h"
+#include "engine/core/platform.h"
+#include "engine/core/units.h"
+#include "engine/jobs/demo.h"
+#include "engine/jobs/evaluate.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace vernier::cli {
+namespace {
+
+Json or_null(std::optional<double> value) {
+    return value ? Json(*value) : Json();
+}
+
+double rate(Index tokens, double seconds) {
+    return seconds > 0 ? static_cast<double>(tokens) / seconds : 0;
+}
+
+Json json_of(const TrainResult& result) {
+    return {{"basis", "measured"},
+            {"steps", result.steps},
+            {"stopped", result.stopped},
+            {"loss", or_null(result.loss)},
+            {"first_val_loss", or_null(result.first_held_out_loss)},
+            {"val_loss", or_null(result.held_out_loss)},
+            {"tokens_per_second", rate(result.tokens, result.seconds)},
+            {"peak_resident_bytes", peak_resident_memory()}};
+}
+
+std::string describe(const TrainResult& result) {
+    std::string text = fmt::format("Measured over {} steps:\n", format_count(result.steps));
+    if (result.loss) {
+        text += fmt::format("  last loss       {:.4f}\n", *result.loss);
+    }
+    if (result.first_held_out_loss && result.held_out_loss) {
+        text +=
+            fmt::format("  held-out loss   {:.4f}, from {:.4f}\n", *result.held_out_loss, *result.first_held_out_loss);
+    }
+    return text + fmt::format("  speed           {} tokens/s\n  peak memory     {}\n",
+                              format_count(std::llround(rate(result.tokens, result.seconds))),
+                              format_bytes(peak_resident_memory()));
+}
+
+Report list_demos() {
+    Json names;
+    std::string text;
+    for (const Demo& demo : demos()) {
+        names.push_back(demo.name);
+        text += fmt::format("{:<10} {}\n", demo.name, demo.description);
+    }
+    return {{{"demos", names}}, text};
+}
+
+} // namespace
+
+Report demo_command(const Arguments& arguments, TrainMonitor& monitor) {
+    if (arguments.list_demos) {
+        return list_demos();
+    }
+    const Demo& demo = find_demo(arguments.demo);
+    const DemoResult result = run_demo(demo, arguments.options, monitor);
+    Json object = json_of(result.training);
+    object["accuracy"] = result.accuracy;
+    return {object, fmt::format("Demo: {}.\n{}  accuracy        {:.1f}% of {} held-out questions answered exactly\n",
+                                demo.description, describe(result.training), 100 * result.accuracy,
+                                format_count(result.questions))};
+}
+
+Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
+    const TrainResult result = train(arguments.options, monitor);
+    Json object = json_of(result);
+    object["model"] = result.model.string();
+    Report report(object, fmt::format("{}The model is in {}\n", describe(result), result.model.string()));
+    if (result.stopped) {
+        report.shortfall = fmt::format("stopped on request after {} steps", result.steps);
+    }
+    return report;
+}
+
+Report eval_command(const Arguments& arguments, Monitor& monitor) {
+    const auto [loss, tokens, seconds] = evaluate(arguments.options, monitor);
+    return {{{"basis", "measured"},
+             {"loss", loss},
+             {"tokens", tokens},
+             {"perplexity", std::exp(loss)},
+             {"tokens_per_second", rate(tokens, seconds)}},
+            fmt::format(
+                "Measured over {} targets:\n  loss         {:.5f}\n  perplexity   {:.2f}\n  speed        {} tokens/s\n",
+                format_count(tokens), loss, std::exp(loss), format_count(std::llround(rate(tokens, seconds))))};
+}
+
+} // namespace vernier::cli

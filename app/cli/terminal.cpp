@@ -1,0 +1,94 @@
+#include "app/cli/terminal.h"
+
+#include "engine/core/units.h"
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace vernier::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+void on_signal(int /*signal*/) {
+    interrupted = true;
+}
+
+int terminal_columns() {
+    winsize size{};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+/// Unlike fmt::print, this does not throw: a closed stderr is no reason to lose a run.
+void show(const std::string& text) {
+    std::fputs(text.c_str(), stderr);
+}
+
+} // namespace
+
+Terminal::Terminal() : columns_(terminal_columns()) {
+    struct sigaction action{};
+    action.sa_handler = on_signal;
+    action.sa_flags = static_cast<int>(SA_RESETHAND);
+    sigaction(SIGINT, &action, nullptr);
+    sigaction(SIGTERM, &action, nullptr);
+}
+
+void Terminal::progress(const Progress& progress) {
+    const bool is_training = progress.unit == Progress::Unit::Steps;
+    const bool is_milestone = is_training && (progress.done == 1 || progress.done == progress.total);
+    if (!is_milestone && since_shown_.seconds() < (columns_ > 0 ? 0.1 : 2.0)) {
+        return;
+    }
+    since_shown_ = {};
+    const std::string line = fmt::format(
+        "{}: {}{}", progress.stage, is_training ? fmt::format("loss {:.4f}, ", last_loss_) : "", to_string(progress));
+    if (columns_ == 0) {
+        print_line(line);
+        return;
+    }
+    clear_line();
+    show(line.substr(0, columns_ - 1));
+    line_is_open_ = true;
+}
+
+void Terminal::warn(const std::string& message) {
+    print_line("warning: " + message);
+}
+
+bool Terminal::stop_requested() const {
+    return interrupted;
+}
+
+void Terminal::planned(const PlanReport& report) {
+    print_line(fmt::format("{} with {} parameters, {} x {} tokens a pass, in {} (predicted)\non {}, {} threads",
+                           report.family, format_count(report.parameters), report.options.batch,
+                           report.options.seq.value_or(0), format_bytes(report.process_bytes),
+                           report.plan->device.description, report.plan->device.threads));
+}
+
+void Terminal::logged(const RunEvent& event) {
+    if (const auto* step = std::get_if<StepEvent>(&event)) {
+        last_loss_ = step->loss;
+    } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
+        print_line(fmt::format("held-out loss after {} steps: {:.4f} (measured)", held_out->step, held_out->loss));
+    }
+}
+
+void Terminal::print_line(const std::string& line) {
+    clear_line();
+    show(line + "\n");
+}
+
+void Terminal::clear_line() {
+    if (line_is_open_) {
+        show("\r\x1b[K");
+    }
+    line_is_open_ = false;
+}
+
+} // namespace vernier::cli

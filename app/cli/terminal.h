@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/jobs/train.h"
+
+namespace vernier::cli {
+
+/// Shows a job's progress and warnings on stderr: one line that is redrawn on a terminal, or a line every few seconds
+/// in a log. The first Ctrl-C or SIGTERM asks the job to stop, and a second ends the process.
+class Terminal final : public TrainMonitor {
+public:
+    Terminal();
+    ~Terminal() override { clear_line(); }
+    Terminal(const Terminal&) = delete;
+    Terminal& operator=(const Terminal&) = delete;
+
+    void progress(const Progress& progress) override;
+    void warn(const std::string& message) override;
+    [[nodiscard]] bool stop_requested() const override;
+    void planned(const PlanReport& report) override;
+    void logged(const RunEvent& event) override;
+
+private:
+    void print_line(const std::string& line);
+    void clear_line();
+
+    int columns_; ///< 0 unless stderr is a terminal.
+    bool line_is_open_ = false;
+    Stopwatch since_shown_;
+    double last_loss_ = 0;
+};
+
+} // namespace vernier::cli

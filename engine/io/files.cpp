@@ -1,0 +1,175 @@
+#include "engine/io/files.h"
+
+#include "engine/core/platform.h"
+#include "engine/core/units.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace vernier {
+namespace {
+
+int open_flags(File::Mode mode) {
+    switch (mode) {
+    case File::Mode::Read:
+        return O_RDONLY;
+    case File::Mode::CreateNew:
+        return O_WRONLY | O_CREAT | O_EXCL;
+    case File::Mode::Append:
+        return O_WRONLY | O_CREAT | O_APPEND;
+    }
+    internal_fault("unknown file mode");
+}
+
+/// Makes a system call until no signal interrupts it.
+template <class Call>
+Index checked(const fs::path& path, std::string_view action, Call call) {
+    while (true) {
+        if (const Index result = call(); result >= 0) {
+            return result;
+        }
+        if (errno != EINTR) {
+            throw file_error(path, action, errno);
+        }
+    }
+}
+
+int open_file(const fs::path& path, File::Mode mode) {
+    return static_cast<int>(checked(path, mode == File::Mode::Read ? "open" : "create",
+                                    [&] { return open(path.c_str(), open_flags(mode) | O_CLOEXEC, 0666); }));
+}
+
+void remove_quietly(const fs::path& path) {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+}
+
+} // namespace
+
+Error file_error(const fs::path& path, std::string_view action, int error_number) {
+    const bool disk = error_number == ENOSPC || error_number == EDQUOT || error_number == EFBIG || error_number == EIO;
+    return {disk ? Error::Kind::Unmet : Error::Kind::BadInput,
+            fmt::format("{}: cannot {}: {}", path.string(), action, std::generic_category().message(error_number))};
+}
+
+File::File(fs::path path, Mode mode) : path_(std::move(path)), descriptor_(open_file(path_, mode)) {}
+
+File::~File() {
+    close(descriptor_);
+}
+
+Index File::size() const {
+    struct stat status{};
+    checked(path_, "read", [&] { return fstat(descriptor_, &status); });
+    return status.st_size;
+}
+
+void File::read_at(Index offset, std::span<std::byte> to) const {
+    while (!to.empty()) {
+        const Index count = checked(path_, "read", [&] { return pread(descriptor_, to.data(), to.size(), offset); });
+        if (count == 0) {
+            throw bad_input("{}: the file is cut short at byte {}", path_.string(), offset);
+        }
+        offset += count;
+        to = to.subspan(count);
+    }
+}
+
+std::string File::read_rest(Index limit) const {
+    std::string content;
+    std::array<char, 65536> block{};
+    const Index known_size = size();
+    while (known_size <= limit && std::ssize(content) <= limit) {
+        const Index count = checked(path_, "read", [&] { return read(descriptor_, block.data(), block.size()); });
+        if (count == 0) {
+            return content;
+        }
+        content.append(block.data(), count);
+    }
+    throw bad_input("{}: the file is larger than the limit of {}", path_.string(), format_bytes(limit));
+}
+
+void File::write(std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+        bytes =
+            bytes.subspan(checked(path_, "write", [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+    }
+}
+
+void File::truncate() {
+    checked(path_, "write", [&] { return ftruncate(descriptor_, 0); });
+}
+
+void File::sync() {
+    checked(path_, "write", [&] { return fsync(descriptor_); });
+}
+
+bool File::try_lock() {
+    // On a file system without locks, going ahead is the better guess.
+    return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+Staged::Staged(fs::path destination)
+    : destination_(std::move(destination)),
+      path_(destination_.parent_path() / fmt::format(".{}.{}.partial", destination_.filename().string(), getpid())) {
+    remove_quietly(path_);
+}
+
+Staged::~Staged() {
+    remove_quietly(path_);
+}
+
+void Staged::commit() {
+    checked(destination_, "write", [&] { return ::rename(path_.c_str(), destination_.c_str()); });
+}
+
+TemporaryFolder::TemporaryFolder() {
+    std::string name = environment("TMPDIR").value_or("/tmp") + "/vernier-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        throw file_error(name, "create", errno);
+    }
+    path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    remove_quietly(path_);
+}
+
+bool path_exists(const fs::path& path) {
+    std::error_code ignored;
+    return fs::exists(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_directory(path, ignored);
+}
+
+void make_folders(const fs::path& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error) {
+        throw file_error(path, "create the folder", error.value());
+    }
+}
+
+std::string read_file(const fs::path& path, Index limit) {
+    return File(path, File::Mode::Read).read_rest(limit);
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+    Staged staged(path);
+    File file(staged.path(), File::Mode::CreateNew);
+    file.write(content);
+    file.sync();
+    staged.commit();
+}
+
+} // namespace vernier

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "engine/core/error.h"
+#include "engine/core/index.h"
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace vernier {
+
+namespace fs = std::filesystem;
+
+/// A full or failing disk is a request that cannot be met. Any other cause is the path's fault.
+[[nodiscard]] Error file_error(const fs::path& path, std::string_view action, int error_number);
+
+/// An open file. Every failure is an Error that names it.
+class File {
+public:
+    enum class Mode : std::uint8_t {
+        Read,
+        CreateNew, ///< Fails if the file exists.
+        Append,    ///< Creates the file if need be.
+    };
+
+    File(fs::path path, Mode mode);
+    ~File();
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+    [[nodiscard]] Index size() const;
+
+    /// Fills all of `to`.
+    void read_at(Index offset, std::span<std::byte> to) const;
+    /// Reads to the end, from a pipe too.
+    [[nodiscard]] std::string read_rest(Index limit) const;
+
+    void write(std::span<const std::byte> bytes);
+    void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+    void truncate();
+    void sync();
+    /// Takes an advisory lock, which lasts until the file is closed, unless another process holds it.
+    [[nodiscard]] bool try_lock();
+
+private:
+    fs::path path_;
+    int descriptor_;
+};
+
+/// A temporary name beside `destination`, for a file or a folder. commit() renames it into place in one step;
+/// without that, it is removed.
+class Staged {
+public:
+    explicit Staged(fs::path destination);
+    ~Staged();
+    Staged(const Staged&) = delete;
+    Staged& operator=(const Staged&) = delete;
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+    void commit();
+
+private:
+    fs::path destination_;
+    fs::path path_;
+};
+
+/// A new folder under the system's temporary one, removed with all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    ~TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
+};
+
+/// These two answer false where the standard ones would throw.
+bool path_exists(const fs::path& path);
+bool is_folder(const fs::path& path);
+
+void make_folders(const fs::path& path);
+/// Throws an Error, without reading on, once the file exceeds `limit` bytes.
+std::string read_file(const fs::path& path, Index limit);
+/// Atomic: a reader sees the old content or the new.
+void write_file(const fs::path& path, std::string_view content);
+
+} // namespace vernier

@@ -1,0 +1,151 @@
+#include "engine/io/hub/http.h"
+
+#include "engine/core/platform.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <exception>
+#include <memory>
+
+namespace vernier {
+namespace {
+
+constexpr long connect_seconds = 15;
+constexpr long stall_seconds = 60;
+
+/// What libcurl's callbacks share. An exception must not unwind through C, so it waits here.
+struct Exchange {
+    CURL* handle;
+    const Monitor* monitor;
+    const HttpClient::Receiver* receive;
+    HttpResponse response;
+    std::exception_ptr exception;
+
+    long status() {
+        curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &response.status);
+        return response.status;
+    }
+};
+
+std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* exchange) {
+    const std::string_view line(data, size);
+    if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+        std::string name(line.substr(0, colon));
+        std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+        std::string_view value = line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size()));
+        value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
+        static_cast<Exchange*>(exchange)->response.headers[name] = value;
+    }
+    return size;
+}
+
+std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* context) {
+    auto* exchange = static_cast<Exchange*>(context);
+    try {
+        (*exchange->receive)(exchange->status(), {data, size});
+        return size;
+    } catch (...) {
+        exchange->exception = std::current_exception();
+        return CURL_WRITEFUNC_ERROR;
+    }
+}
+
+int on_tick(void* exchange, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+    return static_cast<Exchange*>(exchange)->monitor->stop_requested() ? 1 : 0;
+}
+
+void set_limits_and_trust(CURL* handle) {
+    curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, connect_seconds);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, stall_seconds);
+    // People behind a proxy have set one of these for Python already. The last one set wins.
+    for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+        if (const std::optional<std::string> bundle = environment(variable)) {
+            curl_easy_setopt(handle, CURLOPT_CAINFO, bundle->c_str());
+        }
+    }
+}
+
+void set_callbacks(Exchange& exchange) {
+    CURL* handle = exchange.handle;
+    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(handle, CURLOPT_HEADERDATA, &exchange);
+    curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_tick);
+    curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &exchange);
+    curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    if (exchange.receive == nullptr) {
+        curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
+        return;
+    }
+    curl_easy_setopt(handle, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, &exchange);
+}
+
+} // namespace
+
+std::string HttpResponse::header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+}
+
+HttpResponse HttpClient::head(const std::string& url) const {
+    return perform(url, 0, nullptr);
+}
+
+HttpResponse HttpClient::get(const std::string& url, Index offset, const Receiver& receive) const {
+    return perform(url, offset, &receive);
+}
+
+HttpResponse HttpClient::perform(const std::string& url, Index offset, const Receiver* receive) const {
+    const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
+    // Sizes, ranges and checksums are those of the file itself, so it must not be compressed on the way.
+    const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
+        curl_slist_append(nullptr, "Accept-Encoding: identity"), curl_slist_free_all);
+    ensure(handle && headers, "libcurl starts");
+    Exchange exchange{handle.get(), monitor_, receive};
+    std::array<char, CURL_ERROR_SIZE> detail{};
+
+    set_limits_and_trust(handle.get());
+    set_callbacks(exchange);
+    curl_easy_setopt(handle.get(), CURLOPT_URL, url.c_str());
+    curl_easy_setopt(handle.get(), CURLOPT_USERAGENT, "vernier");
+    curl_easy_setopt(handle.get(), CURLOPT_HTTPHEADER, headers.get());
+    curl_easy_setopt(handle.get(), CURLOPT_ERRORBUFFER, detail.data());
+    if (!token_.empty()) {
+        curl_easy_setopt(handle.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(handle.get(), CURLOPT_XOAUTH2_BEARER, token_.c_str());
+    }
+    if (offset > 0) {
+        curl_easy_setopt(handle.get(), CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
+    }
+
+    const CURLcode result = curl_easy_perform(handle.get());
+    if (exchange.exception) {
+        std::rethrow_exception(exchange.exception);
+    }
+    monitor_->throw_if_stopped();
+    exchange.status();
+    if (result != CURLE_OK) {
+        exchange.response.failure = detail[0] != '\0' ? detail.data() : curl_easy_strerror(result);
+    }
+    return std::move(exchange.response);
+}
+
+std::string percent_encoded(std::string_view text) {
+    std::string encoded;
+    for (const char c : text) {
+        const auto byte = static_cast<unsigned char>(c);
+        const bool plain = (byte < 128 && std::isalnum(byte) != 0) || c == '-' || c == '_' || c == '.';
+        encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
+    }
+    return encoded;
+}
+
+} // namespace vernier

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace vernier {
+
+struct HttpResponse {
+    long status = 0;
+    std::map<std::string, std::string> headers; ///< By lower-case name.
+    std::string failure;                        ///< Why the exchange did not complete, if it did not.
+
+    [[nodiscard]] std::string header(const std::string& name) const;
+};
+
+/// HTTP and HTTPS through libcurl. The token goes only to the host that a request names, never after a redirect.
+class HttpClient {
+public:
+    /// Takes a part of a response's body.
+    using Receiver = std::function<void(long status, std::string_view bytes)>;
+
+    HttpClient(std::string token, const Monitor& monitor) : token_(std::move(token)), monitor_(&monitor) {}
+
+    /// Does not follow redirects.
+    [[nodiscard]] HttpResponse head(const std::string& url) const;
+    /// Follows redirects, and asks for the bytes from `offset` on. A server may send them all, with status 200.
+    [[nodiscard]] HttpResponse get(const std::string& url, Index offset, const Receiver& receive) const;
+
+private:
+    [[nodiscard]] HttpResponse perform(const std::string& url, Index offset, const Receiver* receive) const;
+
+    std::string token_;
+    const Monitor* monitor_;
+};
+
+std::string percent_encoded(std::string_view text);
+
+} // namespace vernier

@@ -1,0 +1,205 @@
+#include "engine/io/hub/hub_repository.h"
+
+#include "engine/core/platform.h"
+#include "engine/core/units.h"
+#include "engine/io/hub/download.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace vernier {
+namespace {
+
+constexpr int most_redirects = 5;
+
+/// What comes from a user or a server becomes part of a path only if it passes this.
+bool is_plain_word(std::string_view text) {
+    const auto plain = [](unsigned char c) {
+        return (c < 128 && std::isalnum(c) != 0) || c == '-' || c == '_' || c == '.';
+    };
+    return !text.empty() && text.size() <= 96 && text.front() != '.' && text.front() != '-' &&
+           std::ranges::all_of(text, plain);
+}
+
+std::string trimmed(std::string_view text, std::string_view characters = " \t\r\n") {
+    text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+    return std::string(text.substr(0, text.find_last_not_of(characters) + 1));
+}
+
+std::optional<fs::path> path_from(const char* variable) {
+    const std::optional<std::string> value = environment(variable);
+    if (value && value->starts_with("~/")) {
+        return environment("HOME").value_or("") + value->substr(1);
+    }
+    return value;
+}
+
+fs::path home_folder() {
+    const fs::path user_cache = path_from("XDG_CACHE_HOME").value_or(path_from("HOME").value_or(".") / ".cache");
+    return path_from("HF_HOME").value_or(user_cache / "huggingface");
+}
+
+fs::path cache_folder() {
+    return path_from("HF_HUB_CACHE").value_or(path_from("HUGGINGFACE_HUB_CACHE").value_or(home_folder() / "hub"));
+}
+
+std::string first_line_of(const fs::path& file) {
+    return path_exists(file) ? trimmed(read_file(file, mebibyte)) : "";
+}
+
+std::string find_token() {
+    for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
+        if (const std::optional<std::string> token = environment(variable)) {
+            return trimmed(*token);
+        }
+    }
+    return first_line_of(path_from("HF_TOKEN_PATH").value_or(home_folder() / "token"));
+}
+
+bool is_offline() {
+    std::string value = environment("HF_HUB_OFFLINE").value_or("");
+    std::ranges::transform(value, value.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+    return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
+}
+
+std::string folder_name(std::string name) {
+    if (const std::size_t slash = name.find('/'); slash != std::string::npos) {
+        name.replace(slash, 1, "--");
+    }
+    return "models--" + name;
+}
+
+/// Large files sit behind a redirect, whose own ETag and length are not theirs.
+std::string linked_or(const HttpResponse& response, const std::string& linked, const std::string& plain) {
+    return response.headers.contains(linked) ? response.header(linked) : response.header(plain);
+}
+
+RemoteFile remote_file(const HttpResponse& response, std::string name, std::string url) {
+    const std::string tag = linked_or(response, "x-linked-etag", "etag");
+    const std::string etag = trimmed(tag.starts_with("W/") ? tag.substr(2) : tag, "\"");
+    const std::optional<Index> size = parse_bytes(linked_or(response, "x-linked-size", "content-length"));
+    if (!is_plain_word(etag) || !size || !is_plain_word(response.header("x-repo-commit"))) {
+        throw unmet("{}: the server gave no usable commit, ETag and size; is HF_ENDPOINT a Hugging Face hub?", name);
+    }
+    return {std::move(name), std::move(url), etag, *size};
+}
+
+} // namespace
+
+bool is_hub_name(std::string_view name) {
+    const std::size_t slash = name.find('/');
+    return is_plain_word(name.substr(0, slash)) &&
+           (slash == std::string_view::npos || is_plain_word(name.substr(slash + 1)));
+}
+
+HubRepository::HubRepository(std::string name, Monitor& monitor)
+    : name_(std::move(name)),
+      monitor_(&monitor),
+      client_(find_token(), monitor),
+      endpoint_(trimmed(environment("HF_ENDPOINT").value_or("https://huggingface.co"), "/ ")),
+      offline_(is_offline()),
+      folder_(cache_folder() / folder_name(name_)),
+      commit_(first_line_of(folder_ / "refs" / "main")) {
+    if (!is_plain_word(commit_)) {
+        commit_.clear();
+    }
+}
+
+std::optional<fs::path> HubRepository::cached(const std::string& file) const {
+    const fs::path path = folder_ / "snapshots" / commit_ / file;
+    return !commit_.empty() && path_exists(path) ? std::optional(path) : std::nullopt;
+}
+
+std::optional<fs::path> HubRepository::fetch(const std::string& file) {
+    if (cached(file) || offline_ || path_exists(folder_ / ".no_exist" / commit_ / file)) {
+        return cached(file);
+    }
+    std::string url = url_of("main", file);
+    HttpResponse response = describe(url);
+    if (const std::string head = response.header("x-repo-commit");
+        !commit_.empty() && !head.empty() && head != commit_) {
+        url = url_of(commit_, file); // The branch has moved on since the other files were cached.
+        response = describe(url);
+    }
+    const std::string code = response.header("x-error-code");
+    if (response.status == 404 && code == "EntryNotFound" && !commit_.empty()) {
+        make_folders(folder_ / ".no_exist" / commit_);
+        write_file(folder_ / ".no_exist" / commit_ / file, "");
+    }
+    if (response.status == 404 && (code.empty() || code == "EntryNotFound")) {
+        return std::nullopt;
+    }
+    if (!response.failure.empty() || response.status >= 400) {
+        throw refusal(response, file);
+    }
+
+    const RemoteFile remote = remote_file(response, fmt::format("{}/{}", name_, file), url);
+    download(client_, remote, folder_ / "blobs" / remote.etag,
+             folder_.parent_path() / ".locks" / folder_.filename() / (remote.etag + ".lock"), *monitor_);
+    pin(response.header("x-repo-commit"));
+    const fs::path snapshot = folder_ / "snapshots" / commit_;
+    make_folders(snapshot);
+    Staged link(snapshot / file);
+    fs::create_symlink(fs::path("../../blobs") / remote.etag, link.path());
+    link.commit();
+    return snapshot / file;
+}
+
+std::string HubRepository::explain_absence(const std::string& file) const {
+    if (offline_) {
+        return fmt::format("{} is not in the cache at {}, and HF_HUB_OFFLINE is set", file,
+                           folder_.parent_path().string());
+    }
+    return commit_.empty() ? "there is no such folder, and no such model on the hub"
+                           : fmt::format("the model has no {}", file);
+}
+
+/// Follows the redirects that stay on the hub, as after a renaming. One that leaves it carries the answer itself.
+HttpResponse HubRepository::describe(std::string& url) const {
+    const std::string origin = endpoint_.substr(0, endpoint_.find('/', endpoint_.find("//") + 2));
+    HttpResponse response = client_.head(url);
+    for (int i = 0; i < most_redirects && response.status / 100 == 3 && !response.headers.contains("x-linked-size");
+         ++i) {
+        const std::string location = response.header("location");
+        const bool relative = location.starts_with('/') && !location.starts_with("//");
+        if (!relative && !location.starts_with(origin + "/")) {
+            break;
+        }
+        url = relative ? origin + location : location;
+        HttpResponse next = client_.head(url);
+        for (const char* kept : {"x-repo-commit", "x-linked-etag"}) {
+            next.headers.insert(response.headers.extract(kept));
+        }
+        response = std::move(next);
+    }
+    return response;
+}
+
+Error HubRepository::refusal(const HttpResponse& response, const std::string& file) const {
+    if (!response.failure.empty()) {
+        return unmet("{}: {} is not in the cache, and the hub cannot be reached: {}", name_, file, response.failure);
+    }
+    if (response.header("x-error-code") == "GatedRepo") {
+        return bad_input("{}: the model is gated; accept its licence on the hub and set HF_TOKEN", name_);
+    }
+    if (response.status == 401 || response.status == 403 || response.status == 404) {
+        return bad_input("{}: there is no such folder, and the hub refuses {} (HTTP status {}); check the name, and "
+                         "HF_TOKEN if the model is private",
+                         name_, file, response.status);
+    }
+    return unmet("{}: the hub answered the request for {} with HTTP status {}", name_, file, response.status);
+}
+
+std::string HubRepository::url_of(const std::string& revision, const std::string& file) const {
+    return fmt::format("{}/{}/resolve/{}/{}", endpoint_, name_, revision, percent_encoded(file));
+}
+
+void HubRepository::pin(const std::string& commit) {
+    if (commit_.empty()) {
+        commit_ = commit;
+        make_folders(folder_ / "refs");
+        write_file(folder_ / "refs" / "main", commit_);
+    }
+}
+
+} // namespace vernier

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/io/files.h"
+#include "engine/io/hub/http.h"
+
+#include <optional>
+
+namespace vernier {
+
+/// Whether this could be a model's name on the hub: "gpt2" or "openai-community/gpt2".
+bool is_hub_name(std::string_view name);
+
+/// The main branch of a hub model, kept in the cache that huggingface_hub uses and set up by the same environment
+/// variables. Once any file is cached, all come from that commit.
+class HubRepository {
+public:
+    HubRepository(std::string name, Monitor& monitor);
+
+    /// Asks nothing of the network.
+    [[nodiscard]] std::optional<fs::path> cached(const std::string& file) const;
+    /// From the cache, or else downloaded. Empty if the model has no such file, or if it is not cached and
+    /// HF_HUB_OFFLINE is set.
+    [[nodiscard]] std::optional<fs::path> fetch(const std::string& file);
+    /// Why fetch() came back empty.
+    [[nodiscard]] std::string explain_absence(const std::string& file) const;
+
+private:
+    [[nodiscard]] HttpResponse describe(std::string& url) const;
+    [[nodiscard]] Error refusal(const HttpResponse& response, const std::string& file) const;
+    [[nodiscard]] std::string url_of(const std::string& revision, const std::string& file) const;
+    void pin(const std::string& commit);
+
+    std::string name_;
+    Monitor* monitor_;
+    HttpClient client_;
+    std::string endpoint_;
+    bool offline_;
+    fs::path folder_;
+    std::string commit_; ///< Empty until it is known.
+};
+
+} // namespace vernier

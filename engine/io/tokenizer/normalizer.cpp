@@ -1,0 +1,67 @@
+#include "engine/io/tokenizer/normalizer.h"
+
+#include "engine/io/tokenizer/regex.h"
+
+#include <utf8proc.h>
+
+#include <cstdlib>
+
+namespace vernier {
+namespace {
+
+Normalizer unicode_form(int options) {
+    return [options](std::string text) {
+        if (text.empty()) {
+            return text;
+        }
+        utf8proc_uint8_t* mapped = nullptr;
+        const utf8proc_ssize_t length =
+            utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &mapped,
+                         static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
+        const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(mapped, std::free);
+        if (length < 0) {
+            throw unmet("the text cannot be normalised: {}", utf8proc_errmsg(length));
+        }
+        return text.assign(reinterpret_cast<const char*>(mapped), length);
+    };
+}
+
+Normalizer sequence(const JsonView& specs) {
+    std::vector<Normalizer> steps;
+    for (const JsonView& spec : specs.items()) {
+        steps.push_back(read_normalizer(spec));
+    }
+    return [steps](std::string text) {
+        for (const Normalizer& step : steps) {
+            text = step(std::move(text));
+        }
+        return text;
+    };
+}
+
+} // namespace
+
+Normalizer read_normalizer(const JsonView& spec) {
+    if (!spec) {
+        return [](std::string text) { return text; };
+    }
+    const std::string& type = spec["type"].text();
+    if (type == "Sequence") {
+        return sequence(spec["normalizers"]);
+    }
+    if (type == "NFC" || type == "NFD" || type == "NFKC" || type == "NFKD") {
+        return unicode_form((type.ends_with('C') ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) |
+                            (type[2] == 'K' ? UTF8PROC_COMPAT : 0));
+    }
+    if (type == "Replace") {
+        return [pattern = Regex::from_json(spec["pattern"]), content = spec["content"].text()](
+                   const std::string& text) { return pattern.replace_all(text, content); };
+    }
+    if (type == "Prepend") {
+        return
+            [prefix = spec["prepend"].text()](const std::string& text) { return text.empty() ? text : prefix + text; };
+    }
+    throw spec["type"].unexpected("Sequence, NFC, NFD, NFKC, NFKD, Replace or Prepend");
+}
+
+} // namespace vernier

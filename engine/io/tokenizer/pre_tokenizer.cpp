@@ -1,0 +1,157 @@
+#include "engine/io/tokenizer/pre_tokenizer.h"
+
+#include "engine/io/text.h"
+#include "engine/io/tokenizer/regex.h"
+
+#include <algorithm>
+#include <array>
+
+namespace vernier {
+namespace {
+
+/// What becomes of a delimiter.
+enum class Behavior : std::uint8_t { Removed, Isolated, MergedWithPrevious, MergedWithNext, Contiguous };
+
+Behavior read_behavior(const JsonView& spec) {
+    constexpr std::array<std::string_view, 5> names{"Removed", "Isolated", "MergedWithPrevious", "MergedWithNext",
+                                                    "Contiguous"};
+    const auto* found = std::ranges::find(names, spec.text());
+    if (found == names.end()) {
+        throw spec.unexpected("a split behavior");
+    }
+    return static_cast<Behavior>(found - names.begin());
+}
+
+bool stay_together(Behavior behavior, bool first_is_delimiter, bool second_is_delimiter) {
+    switch (behavior) {
+    case Behavior::MergedWithPrevious:
+        return !first_is_delimiter && second_is_delimiter;
+    case Behavior::MergedWithNext:
+        return first_is_delimiter && !second_is_delimiter;
+    case Behavior::Contiguous:
+        return first_is_delimiter == second_is_delimiter;
+    default:
+        return false;
+    }
+}
+
+void pass_on(std::string_view piece, bool is_first, const PieceSink& next) {
+    next(piece, is_first);
+}
+
+PreTokenizer split(const Regex& pattern, Behavior behavior, bool invert = false) {
+    return [=](std::string_view piece, bool is_first, const PieceSink& next) {
+        const std::vector<Segment> parts = pattern.segments(piece);
+        const auto is_delimiter = [&](std::size_t i) { return parts[i].matched != invert; };
+        std::size_t begin = 0;
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            if (i + 1 < parts.size() && stay_together(behavior, is_delimiter(i), is_delimiter(i + 1))) {
+                continue;
+            }
+            if (parts[i].end > begin && !(behavior == Behavior::Removed && is_delimiter(i))) {
+                next(piece.substr(begin, parts[i].end - begin), is_first && begin == 0);
+            }
+            begin = parts[i].end;
+        }
+    };
+}
+
+PreTokenizer chain(const PreTokenizer& first, const PreTokenizer& second) {
+    return [=](std::string_view piece, bool is_first, const PieceSink& next) {
+        first(piece, is_first, [&](std::string_view part, bool part_is_first) { second(part, part_is_first, next); });
+    };
+}
+
+PreTokenizer prepend(const std::string& prefix, bool first_piece_only) {
+    return [=](std::string_view piece, bool is_first, const PieceSink& next) {
+        if (piece.starts_with(prefix) || (first_piece_only && !is_first)) {
+            next(piece, is_first);
+        } else {
+            next(prefix + std::string(piece), is_first);
+        }
+    };
+}
+
+/// Spells each byte as a printable character: itself where it is one, else the next free one from U+0100.
+void spell_bytes(std::string_view piece, bool is_first, const PieceSink& next) {
+    static const std::array<std::string, 256> spelling = [] {
+        std::array<std::string, 256> table;
+        char32_t substitute = 0x100;
+        for (char32_t byte = 0; byte < table.size(); ++byte) {
+            const bool printable = (byte >= 33 && byte <= 126) || (byte >= 161 && byte != 173);
+            append_utf8(table[byte], printable ? byte : substitute++);
+        }
+        return table;
+    }();
+    std::string spelled;
+    for (const char byte : piece) {
+        spelled += spelling[static_cast<unsigned char>(byte)];
+    }
+    next(spelled, is_first);
+}
+
+PreTokenizer byte_level(const JsonView& spec) {
+    PreTokenizer steps = spell_bytes;
+    if (spec["use_regex"].boolean_or(true)) {
+        const Regex words(R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)");
+        steps = chain(split(words, Behavior::Isolated), steps);
+    }
+    return spec["add_prefix_space"].boolean_or(true) ? chain(prepend(" ", false), steps) : steps;
+}
+
+PreTokenizer metaspace(const JsonView& spec) {
+    const std::string mark = spec["replacement"].text();
+    const std::string scheme =
+        spec["prepend_scheme"].text_or(spec["add_prefix_space"].boolean_or(true) ? "always" : "never");
+    PreTokenizer steps = [mark, space = Regex(" ")](std::string_view piece, bool is_first, const PieceSink& next) {
+        next(space.replace_all(piece, mark), is_first);
+    };
+    if (scheme == "always" || scheme == "first") {
+        steps = chain(steps, prepend(mark, scheme == "first"));
+    } else if (scheme != "never") {
+        throw spec["prepend_scheme"].unexpected("always, first or never");
+    }
+    return spec["split"].boolean_or(true) ? chain(steps, split(Regex::literal(mark), Behavior::MergedWithNext)) : steps;
+}
+
+PreTokenizer sequence(const JsonView& specs) {
+    constexpr std::size_t most_steps = 100; // Each is a level of recursion.
+    const std::vector<JsonView> items = specs.items();
+    if (items.size() > most_steps) {
+        throw specs.error(fmt::format("more than {} steps", most_steps));
+    }
+    PreTokenizer steps = pass_on;
+    for (const JsonView& spec : items) {
+        steps = chain(steps, read_pre_tokenizer(spec));
+    }
+    return steps;
+}
+
+} // namespace
+
+PreTokenizer read_pre_tokenizer(const JsonView& spec) {
+    if (!spec) {
+        return pass_on;
+    }
+    const std::string& type = spec["type"].text();
+    if (type == "Sequence") {
+        return sequence(spec["pretokenizers"]);
+    }
+    if (type == "ByteLevel") {
+        return byte_level(spec);
+    }
+    if (type == "Split") {
+        return split(Regex::from_json(spec["pattern"]), read_behavior(spec["behavior"]),
+                     spec["invert"].boolean_or(false));
+    }
+    if (type == "Digits") {
+        return split(Regex(R"(\p{N})"),
+                     spec["individual_digits"].boolean_or(false) ? Behavior::Isolated : Behavior::Contiguous);
+    }
+    if (type == "Metaspace") {
+        return metaspace(spec);
+    }
+    throw spec["type"].unexpected("Sequence, ByteLevel, Split, Digits or Metaspace");
+}
+
+} // namespace vernier

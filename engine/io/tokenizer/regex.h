@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/io/json.h"
+
+#include <memory>
+
+namespace vernier {
+
+/// A range of a text, and whether a pattern matched it or skipped it.
+struct Segment {
+    std::size_t begin;
+    std::size_t end;
+    bool matched;
+};
+
+/// A PCRE2 pattern over well-formed UTF-8, with Unicode classes. Copies share the compiled code.
+class Regex {
+public:
+    /// Throws an Error if the pattern is malformed.
+    explicit Regex(std::string_view pattern);
+    static Regex literal(std::string_view text);
+    /// From a tokenizer's {"String": ...} or {"Regex": ...}.
+    static Regex from_json(const JsonView& pattern);
+
+    /// The matches, and what lies between them, in order.
+    [[nodiscard]] std::vector<Segment> segments(std::string_view text) const;
+    [[nodiscard]] bool matches_whole(std::string_view text) const;
+    [[nodiscard]] std::string replace_all(std::string_view text, std::string_view replacement) const;
+
+private:
+    struct Code;
+    std::shared_ptr<const Code> code_;
+};
+
+} // namespace vernier

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/jobs/feeder.h"
+#include "engine/jobs/options.h"
+
+namespace vernier {
+
+/// Measured.
+struct Evaluation {
+    double loss = 0;  ///< The mean over all targets.
+    Index tokens = 0; ///< The targets.
+    double seconds = 0;
+};
+
+/// The loss of a model on a whole file.
+Evaluation evaluate(const JobOptions& options, Monitor& monitor);
+
+/// The loss of an evaluation plan on some rows. Empty if the monitor asks to stop.
+std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const Row> rows, Monitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,190 @@
+#include "engine/jobs/job.h"
+
+#include "engine/backends/registry.h"
+#include "engine/compile/compile.h"
+#include "engine/core/platform.h"
+#include "engine/core/units.h"
+#include "engine/io/tokenizer/tokenizer.h"
+#include "engine/runtime/executable.h"
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+constexpr Index default_text_row = 256;
+
+/// What `vernier` holds beside its arenas and data: code, libraries and buffers, then its plans' graphs and kernels.
+/// tests/benchmarks/versus_pytorch.py shows the prediction beside the measured peak.
+constexpr Index fixed_overhead = 24 * mebibyte;
+constexpr Index overhead_a_step = 4096;
+
+void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string_view needs) {
+    if (is_set && !applies) {
+        throw bad_input("{} applies only with {}", flag, needs);
+    }
+}
+
+JobOptions with_optimizer_defaults(JobOptions options) {
+    const bool adamw = options.optimizer == "adamw";
+    refuse_unless(adamw, options.beta1 || options.beta2 || options.epsilon, "--beta1, --beta2 or --epsilon",
+                  "--optimizer adamw");
+    refuse_unless(!adamw, options.momentum.has_value(), "--momentum", "--optimizer sgd");
+    refuse_unless(options.momentum.value_or(0) > 0, options.nesterov, "--nesterov",
+                  "--optimizer sgd and a --momentum above 0");
+    refuse_unless(options.schedule == "wsd", options.cooldown.has_value(), "--cooldown", "--schedule wsd");
+    if (adamw) {
+        const ops::AdamWOptions defaults;
+        options.beta1 = options.beta1.value_or(defaults.beta1);
+        options.beta2 = options.beta2.value_or(defaults.beta2);
+        options.epsilon = options.epsilon.value_or(defaults.epsilon);
+    } else {
+        options.momentum = options.momentum.value_or(0);
+    }
+    return options;
+}
+
+TrainingRecipe recipe_of(const JobOptions& options) {
+    TrainingRecipe recipe{.clip = options.clip, .accumulate = options.accumulate > 1};
+    if (options.beta1 && options.beta2 && options.epsilon) {
+        recipe.optimizer = ops::AdamWOptions{*options.beta1, *options.beta2, *options.epsilon, options.weight_decay};
+    } else {
+        recipe.optimizer = ops::SgdOptions{options.momentum.value_or(0), options.nesterov, options.weight_decay};
+    }
+    return recipe;
+}
+
+} // namespace
+
+Job::Job(JobOptions options, Monitor& monitor)
+    : options_(with_optimizer_defaults(std::move(options))),
+      backend_(&find_backend(options_.device)),
+      target_(backend_->make_target(options_.device_options())),
+      model_(options_.model, monitor) {
+    read_data(monitor);
+    options_.model = model_.files().name();
+    options_.device = backend_->name;
+    const DeviceOptions device = backend_->resolve(options_.device_options());
+    options_.threads = device.threads;
+    options_.isa = device.isa;
+    options_.gemm = device.gemm;
+}
+
+void Job::read_data(Monitor& monitor) {
+    const DecoderConfig& config = model_.config();
+    Index tokens = options_.seq.value_or(std::min(default_text_row, config.context_length));
+    if (!options_.data.empty()) {
+        const auto tokenize = [&](std::string_view text) {
+            return Tokenizer::load(model_.files().tokenizer(), monitor).encode(text);
+        };
+        data_ = read_dataset(options_.data,
+                             {config.vocabulary_size, tokens, options_.seq.value_or(config.context_length), tokenize},
+                             monitor);
+        options_.data = fs::absolute(options_.data).lexically_normal().string();
+        tokens = options_.seq.value_or(data_.longest_row());
+    }
+    options_.seq = tokens;
+    if (tokens > config.context_length && !config.has_learned_positions()) {
+        monitor.warn(fmt::format("--seq {} is longer than the {} tokens that the model was made for", tokens,
+                                 config.context_length));
+    }
+}
+
+PlanPtr Job::compile_for(Purpose purpose) const {
+    DecoderConfig config = model_.config();
+    if (options_.dropout) {
+        config.override_dropout(*options_.dropout);
+    }
+    CompileOptions how{.alignment = options_.alignment};
+    if (purpose == Purpose::Train) {
+        how.training = recipe_of(options_);
+    }
+    try {
+        return compile(build_decoder(config, purpose, options_.batch, options_.seq.value_or(0)), *target_, how);
+    } catch (const Error& error) {
+        throw error.at(model_.files().config().string());
+    }
+}
+
+PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
+    Index process = fixed_overhead + data_.bytes();
+    const PerArena<Index> arenas = Memory::arena_bytes(plans);
+    for (const Arena arena : all_arenas) {
+        process = checked_sum(process, arenas[arena]);
+    }
+    for (const PlanPtr& plan : plans) {
+        process += overhead_a_step * std::ssize(plan->steps);
+    }
+    const Index available = available_memory();
+    return {options_,
+            std::string(model_.family().name),
+            model_.parameter_count(),
+            plans.front(),
+            process,
+            std::min(available, options_.budget.value_or(available))};
+}
+
+void Job::require_fit(const PlanReport& report) const {
+    if (report.fits()) {
+        return;
+    }
+    std::string arenas;
+    for (const Arena arena : all_arenas) {
+        arenas += fmt::format("{}{} {}", arenas.empty() ? "" : ", ", name_of(arena),
+                              format_bytes(report.plan->arenas[arena].bytes));
+    }
+    throw unmet(
+        "{}: the plan does not fit in memory: it needs {} (predicted: {}), and {} {}. A smaller --batch or --seq "
+        "shrinks the activations, and --optimizer sgd needs no optimizer state",
+        model_.files().config().string(), format_bytes(report.process_bytes), arenas,
+        report.budget_bytes == options_.budget ? "the budget is" : "the available memory is",
+        format_bytes(report.budget_bytes));
+}
+
+std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {
+    const auto fitting_plans = [&] {
+        std::vector<PlanPtr> plans(purposes.size());
+        std::ranges::transform(purposes, plans.begin(), [&](Purpose purpose) { return compile_for(purpose); });
+        require_fit(report(plans));
+        return plans;
+    };
+    // Planning comes first, so that nobody downloads weights that will not fit. Binding them may then untie the head.
+    std::vector<PlanPtr> plans = fitting_plans();
+    const bool was_tied = model_.config().tied_head;
+    model_.bind_weights();
+    if (model_.config().tied_head != was_tied) {
+        plans = fitting_plans();
+    }
+    release_free_memory();
+    return plans;
+}
+
+void require_data(const JobOptions& options) {
+    if (options.data.empty()) {
+        throw bad_input("--data is required: plain text, or JSONL of input_ids");
+    }
+}
+
+PlanReport plan_job(const JobOptions& options, Purpose purpose, Monitor& monitor) {
+    Job job(options, monitor);
+    try {
+        if (job.model().files().has_weights_at_hand()) {
+            job.model().bind_weights();
+        }
+    } catch (const Error& error) {
+        monitor.warn(
+            fmt::format("planning from the config alone, because the weights would not load: {}", error.what()));
+    }
+    std::vector<PlanPtr> plans{job.compile_for(purpose)};
+    if (purpose == Purpose::Train) {
+        plans.push_back(job.compile_for(Purpose::Evaluate));
+    }
+    PlanReport report = job.report(plans);
+    if (options.budget) {
+        report.budget_bytes = *options.budget; // The plan may be for another machine.
+        job.require_fit(report);
+    }
+    return report;
+}
+
+} // namespace vernier

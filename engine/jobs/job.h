@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/io/dataset.h"
+#include "engine/jobs/plan_report.h"
+#include "engine/models/model.h"
+
+namespace vernier {
+
+/// What planning, training and evaluating start with: the model opened, the data read and the options resolved.
+/// It checks the cheap things first, and takes no weights and no arenas until a plan is known to fit.
+class Job {
+public:
+    /// Reads the data if the options name any. Throws an Error if the options contradict each other.
+    Job(JobOptions options, Monitor& monitor);
+
+    [[nodiscard]] const JobOptions& options() const { return options_; }
+    [[nodiscard]] Model& model() { return model_; }
+    [[nodiscard]] const Dataset& data() const { return data_; }
+
+    [[nodiscard]] PlanPtr compile_for(Purpose purpose) const;
+    /// Reports on the first of some plans that will share their memory.
+    [[nodiscard]] PlanReport report(const std::vector<PlanPtr>& plans) const;
+    /// Throws an Error, which says what takes the memory, if the plan does not fit.
+    void require_fit(const PlanReport& report) const;
+
+    /// Compiles plans that fit, and binds the model's weights.
+    [[nodiscard]] std::vector<PlanPtr> prepare(const std::vector<Purpose>& purposes);
+    [[nodiscard]] std::unique_ptr<Device> open_device() const { return backend_->open(options_.device_options()); }
+
+private:
+    void read_data(Monitor& monitor);
+
+    JobOptions options_;
+    const Backend* backend_;
+    std::unique_ptr<Target> target_;
+    Model model_;
+    Dataset data_;
+};
+
+/// Throws an Error unless the options name a data file.
+void require_data(const JobOptions& options);
+
+/// The plan that `train` (for Purpose::Train) or `eval` would run. It downloads no weights, and needs no device.
+/// Throws an Error if it exceeds a --budget.
+PlanReport plan_job(const JobOptions& options, Purpose purpose, Monitor& monitor);
+
+} // namespace vernier

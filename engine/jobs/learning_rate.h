@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/jobs/options.h"
+
+namespace vernier {
+
+/// transformers' schedules, step for step: a linear warm-up from 0, and then constant, linear or cosine to 0, or
+/// constant until a cosine cool-down (wsd).
+class LearningRate {
+public:
+    /// Throws an Error if the cool-down does not go with the other options.
+    LearningRate(const JobOptions& options, Index steps);
+
+    /// `step` counts from 1.
+    [[nodiscard]] double at(Index step) const;
+    [[nodiscard]] Index decay_steps() const { return decay_steps_; }
+
+private:
+    double peak_;
+    Index steps_;
+    Index warmup_;
+    Index decay_steps_;
+    bool linear_;
+};
+
+} // namespace vernier

@@ -1,0 +1,262 @@
+#include "engine/jobs/option_table.h"
+
+#include "engine/core/units.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace vernier {
+namespace {
+
+constexpr std::string_view run_format = "vernier-run";
+constexpr Index run_version = 1;
+
+std::vector<OptionSpec> make_table() {
+    using enum OptionGroup;
+    using O = JobOptions;
+    using Range = OptionSpec::Range;
+    const Range count{.least = 1};
+    const Range fraction{.most = 1, .excludes_most = true};
+    const Range size{.least = 1, .most = 0x1p60, .is_size = true};
+    return {
+        {"model", &O::model, Model, "A Hugging Face folder, a hub name, or a config.json for random weights"},
+        {"data", &O::data, Job, "Plain text, or JSONL of input_ids with optional labels"},
+        {"out", &O::out, Out, "The run's folder, which must hold no other run"},
+        {"device", &O::device, Device, "auto, or a name from `vernier devices`"},
+        {"threads", &O::threads, Device, "CPU threads [every usable core]", {1, 1024}, {}, "device"},
+        {"isa", &O::isa, Device, "The CPU's instruction set, from `vernier devices` [the fastest]", {}, {}, "device"},
+        {"gemm", &O::gemm, Device, "Who multiplies the CPU's matrices [packed]", {}, {"packed", "cblas"}, "device"},
+        {"seed",
+         &O::seed,
+         Seed,
+         "Decides random weights, the held-out rows, the order of rows and dropout",
+         {0, 0x1p53}},
+        {"batch", &O::batch, Job, "Rows in one pass", {1, 1 << 20}},
+        {"seq",
+         &O::seq,
+         Job,
+         "Tokens in a row [256 for text; the longest record; at most the model's context]",
+         {2, 1 << 24}},
+        {"policy", &O::policy, Job, "The precision policy", {}, {"fp32"}},
+        {"budget", &O::budget, Job, "The most memory for the whole process, like 900MiB [what is available]", size},
+        {"alignment", &O::alignment, Job, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},
+        {"steps", &O::steps, Training, "Stop after this many optimizer steps", count, {}, "epochs"},
+        {"epochs",
+         &O::epochs,
+         Training,
+         "Stop after this many passes over the data [1, without --steps]",
+         count,
+         {},
+         "steps"},
+        {"accumulate", &O::accumulate, Training, "Passes whose gradients add up to one step", {1, 1 << 20}},
+        {"optimizer", &O::optimizer, Training, "The optimizer", {}, {"adamw", "sgd"}},
+        {"lr", &O::lr, Training, "The peak learning rate", {0, 1e38}},
+        {"weight_decay", &O::weight_decay, Training, "On tensors of rank 2 and up"},
+        {"beta1", &O::beta1, Training, "AdamW's decay of the mean [0.9]", fraction, {}, "optimizer"},
+        {"beta2", &O::beta2, Training, "AdamW's decay of the variance [0.999]", fraction, {}, "optimizer"},
+        {"epsilon", &O::epsilon, Training, "AdamW's epsilon [1e-8]", {1e-30, 1}, {}, "optimizer"},
+        {"momentum", &O::momentum, Training, "SGD's momentum [0]", fraction, {}, "optimizer"},
+        {"nesterov", &O::nesterov, Training, "Make SGD's momentum Nesterov's", {}, {}, "optimizer"},
+        {"clip", &O::clip, Training, "The largest global gradient norm; 0 for no clipping", {0, 1e38}},
+        {"schedule",
+         &O::schedule,
+         Training,
+         "The learning rate after warm-up",
+         {},
+         {"constant", "linear", "cosine", "wsd"}},
+        {"warmup", &O::warmup, Training, "Steps over which the learning rate rises from 0"},
+        {"cooldown",
+         &O::cooldown,
+         Training,
+         "The last steps, over which wsd decays [a fifth of those after warm-up]",
+         {},
+         {},
+         "schedule"},
+        {"dropout", &O::dropout, Training, "Replaces each of the model's dropout rates", fraction},
+        {"val_fraction", &O::val_fraction, Training, "The share of rows held out [0.02; 0 below 50 rows]", fraction},
+        {"eval_every", &O::eval_every, Training, "Steps between held-out losses; 0 for the start and the end only"},
+        {"no_shuffle", &O::no_shuffle, Training, "Take rows in file order"},
+        {"checkpoint_every",
+         &O::checkpoint_every,
+         Training,
+         "Only 0: a run saves its model when it ends or is stopped",
+         {0, 0}},
+        {"save_dtype", &O::save_dtype, Training, "The dtype of the saved weights", {}, {"fp32", "bf16", "fp16"}},
+        {"shard_size", &O::shard_size, Training, "Saved weights are cut into files of at most this size", size},
+    };
+}
+
+const OptionSpec* find_spec(std::string key) {
+    std::ranges::replace(key, '-', '_');
+    const auto found = std::ranges::find(option_table(), key, &OptionSpec::key);
+    return found == option_table().end() ? nullptr : &*found;
+}
+
+template <class Number>
+void parse(const OptionSpec& spec, std::string_view text, Number& value) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (spec.range.is_size) {
+        const std::optional<Index> bytes = parse_bytes(text);
+        if (!bytes) {
+            throw bad_input("expected a size like 900MiB or 2GiB, found '{}'", excerpt(text));
+        }
+        value = static_cast<Number>(*bytes);
+    } else if (error != std::errc{} || end != text.data() + text.size() || std::isnan(value)) {
+        throw bad_input("expected a {}number, found '{}'", std::is_integral_v<Number> ? "whole " : "", excerpt(text));
+    }
+    const auto [least, most, excludes_most, is_size] = spec.range;
+    if (const auto number = static_cast<double>(value); number < least) {
+        throw bad_input("expected at least {}, found {}", least, excerpt(text));
+    } else if (excludes_most ? number >= most : number > most) {
+        throw bad_input("expected {} {}, found {}", excludes_most ? "less than" : "at most", most, excerpt(text));
+    }
+}
+
+template <class Number>
+void parse(const OptionSpec& spec, std::string_view text, std::optional<Number>& value) {
+    parse(spec, text, value.emplace());
+}
+
+void parse(const OptionSpec& /*spec*/, std::string_view text, bool& value) {
+    if (text != "true" && text != "false") {
+        throw bad_input("expected true or false, found '{}'", excerpt(text));
+    }
+    value = text == "true";
+}
+
+void parse(const OptionSpec& spec, std::string_view text, std::string& value) {
+    if (!spec.choices.empty() && std::ranges::find(spec.choices, text) == spec.choices.end()) {
+        throw bad_input("expected {}, found '{}'", fmt::join(spec.choices, " or "), excerpt(text));
+    }
+    value = text;
+}
+
+void set(JobOptions& options, const OptionSpec& spec, std::string_view text) {
+    std::visit([&](auto member) { parse(spec, text, options.*member); }, spec.member);
+}
+
+template <class T>
+Json to_json(const T& value) {
+    return value;
+}
+
+template <class T>
+Json to_json(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
+
+Json json_of(const JobOptions& options, const OptionSpec& spec) {
+    const Json value = std::visit([&](auto member) { return to_json(options.*member); }, spec.member);
+    return value == "" ? Json() : value;
+}
+
+/// Whether the file is a run.json. Only that has a version; one from a later release may mean something else.
+bool is_run_file(const JsonView& root) {
+    if (root["format"] && root["format"].text() != run_format) {
+        throw root["format"].unexpected(run_format);
+    }
+    if (root["version"] && root["version"].integer(1) > run_version) {
+        throw root["version"].error(
+            fmt::format("a newer Vernier wrote this file; this one reads version {}", run_version));
+    }
+    return root["format"].exists();
+}
+
+void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& value) {
+    if (value.is_array() || value.is_object() ||
+        (std::holds_alternative<std::string JobOptions::*>(spec.member) && !value.is_text())) {
+        throw value.unexpected(fmt::format("a value for {}", spec.flag()));
+    }
+    try {
+        set(options, spec, value.is_text() ? value.text() : value.dump());
+    } catch (const Error& error) {
+        throw value.error(error.what());
+    }
+}
+
+} // namespace
+
+std::string OptionSpec::flag() const {
+    std::string name = fmt::format("--{}", key);
+    std::ranges::replace(name, '_', '-');
+    return name;
+}
+
+bool OptionSpec::is_in(const OptionGroups& groups) const {
+    return std::ranges::find(groups, group) != groups.end();
+}
+
+std::string OptionSpec::text(const JobOptions& options) const {
+    const Json value = json_of(options, *this);
+    if (value.is_null()) {
+        return "";
+    }
+    return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+std::span<const OptionSpec> option_table() {
+    static const std::vector<OptionSpec> table = make_table();
+    return table;
+}
+
+const OptionSpec& option_spec(std::string_view key) {
+    const OptionSpec* spec = find_spec(std::string(key));
+    ensure(spec != nullptr, "the option exists");
+    return *spec;
+}
+
+void apply_flags(JobOptions& options, const std::map<std::string, std::string>& flags) {
+    const JobOptions before = options;
+    for (const auto& [key, text] : flags) {
+        try {
+            set(options, option_spec(key), text);
+        } catch (const Error& error) {
+            throw error.at(option_spec(key).flag());
+        }
+    }
+    const auto is_flag = [&](std::string_view key) { return flags.contains(std::string(key)); };
+    for (const OptionSpec& spec : option_table()) {
+        if (is_flag(spec.goes_with) && !is_flag(spec.key) &&
+            option_spec(spec.goes_with).text(before) != option_spec(spec.goes_with).text(options)) {
+            std::visit([&](auto member) { options.*member = JobOptions{}.*member; }, spec.member);
+        }
+    }
+}
+
+JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
+    const JsonDocument document = JsonDocument::load(path);
+    const bool is_run = is_run_file(document.root());
+    JobOptions options;
+    for (const auto& [key, value] : document.root().members()) {
+        if (key == "format" || key == "version") {
+            continue;
+        }
+        const OptionSpec* spec = find_spec(std::string(key));
+        if (spec == nullptr || (!spec->is_in(groups) && !is_run)) {
+            throw value.error(spec == nullptr ? "there is no such option" : "this command does not take that option");
+        }
+        if (value && spec->is_in(groups)) {
+            read_member(options, *spec, value);
+        }
+    }
+    return options;
+}
+
+JobOptions read_run_options(const fs::path& path) {
+    using enum OptionGroup;
+    return read_options(path, {Model, Device, Seed, Job, Training, Out});
+}
+
+std::string run_options_text(const JobOptions& options) {
+    Json file{{"format", run_format}, {"version", run_version}};
+    for (const OptionSpec& spec : option_table()) {
+        file[std::string(spec.key)] = json_of(options, spec);
+    }
+    return to_text(file, 2) + "\n";
+}
+
+} // namespace vernier

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/io/json.h"
+#include "engine/jobs/options.h"
+
+#include <map>
+#include <variant>
+
+namespace vernier {
+
+/// Which commands take an option. A command takes a set of groups.
+enum class OptionGroup : std::uint8_t { Model, Device, Seed, Job, Training, Out };
+using OptionGroups = std::vector<OptionGroup>;
+
+/// One option, for the command line, config files, run.json and the workbench alike.
+struct OptionSpec {
+    using Member =
+        std::variant<std::string JobOptions::*, bool JobOptions::*, Index JobOptions::*, double JobOptions::*,
+                     std::optional<Index> JobOptions::*, std::optional<double> JobOptions::*>;
+
+    struct Range {
+        double least = 0;
+        double most = 1e9;
+        bool excludes_most = false;
+        bool is_size = false; ///< Bytes, which may carry a unit.
+    };
+
+    std::string_view key; ///< As in JSON. Its flag has dashes for the underscores.
+    Member member;
+    OptionGroup group;
+    std::string_view help;
+    Range range;
+    std::vector<std::string_view> choices;
+    /// A config file's value for this option lapses if a flag changes that one.
+    std::string_view goes_with;
+
+    [[nodiscard]] std::string flag() const;
+    [[nodiscard]] bool is_switch() const { return std::holds_alternative<bool JobOptions::*>(member); }
+    [[nodiscard]] bool is_in(const OptionGroups& groups) const;
+    /// Empty if it is not set.
+    [[nodiscard]] std::string text(const JobOptions& options) const;
+};
+
+std::span<const OptionSpec> option_table();
+/// The option must exist.
+const OptionSpec& option_spec(std::string_view key);
+
+/// Sets options from the text that a user typed, by key. Throws an Error that names the flag and the cause.
+void apply_flags(JobOptions& options, const std::map<std::string, std::string>& flags);
+
+/// Reads a config file or a run.json. An option outside `groups` is refused, except from a run.json, which holds
+/// them all.
+JobOptions read_options(const fs::path& path, const OptionGroups& groups);
+/// Reads all of a run.json.
+JobOptions read_run_options(const fs::path& path);
+/// The text of a run.json.
+std::string run_options_text(const JobOptions& options);
+
+} // namespace vernier

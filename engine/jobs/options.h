@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/backends/backend.h"
+
+#include <optional>
+#include <string>
+
+namespace vernier {
+
+/// Everything that a job can be told. option_table.cpp describes each member. An empty one is settled by the job,
+/// from the model, the data or the machine.
+struct JobOptions {
+    std::string model;
+    std::string data;
+    std::string out;
+
+    std::string device = "auto";
+    std::optional<Index> threads;
+    std::string isa;
+    std::string gemm;
+
+    Index seed = 0;
+    Index batch = 4;
+    std::optional<Index> seq;
+    std::string policy = "fp32";
+    std::optional<Index> budget;
+    Index alignment = 64;
+
+    std::optional<Index> steps;
+    std::optional<Index> epochs;
+    Index accumulate = 1;
+    std::string optimizer = "adamw";
+    double lr = 5e-5;
+    double weight_decay = 0.01;
+    std::optional<double> beta1;
+    std::optional<double> beta2;
+    std::optional<double> epsilon;
+    std::optional<double> momentum;
+    bool nesterov = false;
+    double clip = 1;
+    std::string schedule = "cosine";
+    Index warmup = 0;
+    std::optional<Index> cooldown;
+    std::optional<double> dropout;
+    std::optional<double> val_fraction;
+    Index eval_every = 0;
+    bool no_shuffle = false;
+    Index checkpoint_every = 0;
+    std::string save_dtype = "fp32";
+    Index shard_size = Index{5} << 30;
+
+    [[nodiscard]] DeviceOptions device_options() const { return {threads, isa, gemm}; }
+
+    bool operator==(const JobOptions&) const = default;
+};
+
+} // namespace vernier

@@ -1,0 +1,91 @@
+#include "engine/jobs/plan_file.h"
+
+#include <nlohmann/json.hpp>
+
+namespace vernier {
+namespace {
+
+constexpr Index plan_version = 1;
+
+Json json_of(const Plan& plan, ValueId id) {
+    const Value& value = plan.graph[id];
+    return {{"name", value.name},
+            {"dtype", name_of(value.type.dtype)},
+            {"shape", value.type.shape.extents()},
+            {"role", name_of(value.role)},
+            {"module", value.origin.module},
+            {"slot", plan.slot_of_value[index_of(id)]}};
+}
+
+Json json_of(const Node& node, const Step& step) {
+    return {{"op", node.op->name()},
+            {"attributes", node.op->attributes()},
+            {"inputs", node.inputs},
+            {"outputs", node.outputs},
+            {"module", node.origin.module},
+            {"phase", name_of(node.origin.phase)},
+            {"sources", node.origin.sources},
+            {"kernel", step.kernel.name},
+            {"reason", step.kernel.reason},
+            {"flops", step.cost.flops},
+            {"bytes", step.cost.bytes},
+            {"workspace_slot", step.workspace_slot ? Json(*step.workspace_slot) : Json()}};
+}
+
+Json json_of(const Slot& slot) {
+    return {{"arena", name_of(slot.arena)},  {"offset", slot.offset},       {"bytes", slot.bytes},
+            {"first_step", slot.first_step}, {"last_step", slot.last_step}, {"values", slot.values}};
+}
+
+} // namespace
+
+Json plan_summary(const PlanReport& report) {
+    const Plan& plan = *report.plan;
+    Json arenas;
+    for (const Arena arena : all_arenas) {
+        const ArenaLayout& layout = plan.arenas[arena];
+        arenas[std::string(name_of(arena))] = {{"bytes", layout.bytes},
+                                               {"live_peak_bytes", layout.live_peak_bytes},
+                                               {"peak_step", layout.peak_step},
+                                               {"packing", layout.packing}};
+    }
+    return {{"basis", "predicted"},
+            {"family", report.family},
+            {"parameters", report.parameters},
+            {"device", plan.device.name},
+            {"threads", plan.device.threads},
+            {"batch", report.options.batch},
+            {"seq", report.options.seq.value_or(0)},
+            {"alignment", plan.alignment},
+            {"arenas", arenas},
+            {"total_bytes", plan.total_bytes()},
+            {"process_bytes", report.process_bytes},
+            {"budget_bytes", report.budget_bytes},
+            {"fits", report.fits()},
+            {"flops", plan.total_cost().flops}};
+}
+
+Json plan_in_full(const PlanReport& report) {
+    const Plan& plan = *report.plan;
+    Json file = plan_summary(report);
+    file["format"] = "vernier-plan";
+    file["version"] = plan_version;
+    for (const ValueId id : plan.graph.value_ids()) {
+        file["values"].push_back(json_of(plan, id));
+    }
+    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+        file["steps"].push_back(json_of(plan.graph.nodes()[i], plan.steps[i]));
+    }
+    for (const Slot& slot : plan.slots) {
+        file["slots"].push_back(json_of(slot));
+    }
+    for (const Output& output : plan.graph.outputs()) {
+        file["outputs"][output.name] = output.value;
+    }
+    for (const Update& update : plan.graph.updates()) {
+        file["updates"].push_back({{"state", update.state}, {"next", update.next}});
+    }
+    return file;
+}
+
+} // namespace vernier

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/io/json.h"
+#include "engine/jobs/plan_report.h"
+
+namespace vernier {
+
+/// The sizes and costs of a plan: what `vernier plan --json` prints.
+Json plan_summary(const PlanReport& report);
+/// The summary, and every value, step and slot.
+Json plan_in_full(const PlanReport& report);
+
+} // namespace vernier

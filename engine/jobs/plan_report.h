@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/jobs/options.h"
+#include "engine/runtime/plan.h"
+
+namespace vernier {
+
+/// A plan, with what a reader needs to judge it. Plain values, safe to hand to another thread.
+struct PlanReport {
+    JobOptions options; ///< Resolved.
+    std::string family;
+    Index parameters = 0;
+    PlanPtr plan;
+    Index process_bytes = 0; ///< The predicted peak resident size of `vernier` running it.
+    Index budget_bytes = 0;  ///< --budget, or the memory that was available if that is less.
+
+    [[nodiscard]] bool fits() const { return process_bytes <= budget_bytes; }
+};
+
+} // namespace vernier

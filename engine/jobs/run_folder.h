@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/jobs/events.h"
+#include "engine/jobs/options.h"
+
+namespace vernier {
+
+/// A run being written: run.json, events.jsonl, and at the end model/.
+class RunFolder {
+public:
+    /// Throws an Error if `path` is a file, holds a run, or is a model's folder. It changes nothing.
+    static void require_vacant(const fs::path& path);
+
+    /// Claims the folder, so that of two processes only one gets it, and records the options.
+    explicit RunFolder(const JobOptions& options);
+
+    /// One write for each event, so a reader sees it at once.
+    void log(const RunEvent& event) { events_.write(to_line(event) + "\n"); }
+
+private:
+    File events_;
+};
+
+/// A run, finished or still going.
+struct RunRecord {
+    JobOptions options;
+    std::vector<RunEvent> events;
+};
+
+bool is_run(const fs::path& path);
+RunRecord read_run(const fs::path& path);
+/// Where a run saves its model.
+fs::path model_folder(const fs::path& run);
+
+} // namespace vernier

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/core/random.h"
+#include "engine/io/dataset.h"
+#include "engine/jobs/options.h"
+
+namespace vernier {
+
+/// Decides which rows are held out, and which each step trains on. Both depend only on the options.
+class Sampler {
+public:
+    /// The data must outlive it. Throws an Error if no row would be left to train on.
+    Sampler(const Dataset& data, const JobOptions& options);
+
+    [[nodiscard]] const std::vector<Row>& held_out() const { return held_out_; }
+    [[nodiscard]] Index steps_an_epoch() const { return ceil_div(std::ssize(training_), rows_a_step_); }
+
+    /// `step` counts from 1. The last step of an epoch takes the rows that are left. Valid until the next call.
+    [[nodiscard]] std::span<const Row> rows_of(Index step);
+
+private:
+    RandomKey key_;
+    Index rows_a_step_;
+    bool shuffle_;
+    std::vector<Row> held_out_;
+    std::vector<Row> training_; ///< In file order.
+    std::vector<Row> epoch_rows_;
+    Index epoch_ = -1;
+};
+
+/// The share of rows that is held out when the options name none. A file too small to spare a row has none.
+double default_val_fraction(Index rows);
+
+} // namespace vernier

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/jobs/events.h"
+#include "engine/jobs/plan_report.h"
+
+namespace vernier {
+
+class TrainMonitor : public Monitor {
+public:
+    /// The plan that is about to run.
+    virtual void planned(const PlanReport& /*report*/) {}
+    virtual void logged(const RunEvent& /*event*/) {}
+};
+
+/// All measured.
+struct TrainResult {
+    Index steps = 0;
+    bool stopped = false;       ///< On request, before the last step. The model is saved all the same.
+    std::optional<double> loss; ///< Of the last step that had targets.
+    std::optional<double> first_held_out_loss;
+    std::optional<double> held_out_loss; ///< Of the saved model.
+    Index tokens = 0;
+    double seconds = 0; ///< In the steps.
+    fs::path model;
+};
+
+/// Fine-tunes, writing the run's folder as it goes. Nothing is written until the options, the data and the weights
+/// have all been accepted. Throws an Error if the loss or the gradient stops being finite.
+TrainResult train(const JobOptions& options, TrainMonitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/graph/graph.h"
+#include "engine/models/decoder_config.h"
+#include "engine/passes/training.h"
+
+namespace vernier {
+
+/// The decoder's inputs are int32 [batch, tokens], but for the key.
+namespace port {
+inline constexpr const char* ids = "ids";
+inline constexpr const char* positions = "positions";
+inline constexpr const char* targets = "targets";       ///< What follows each token. Negative for no loss.
+inline constexpr const char* random_key = "random_key"; ///< Present only where there is dropout.
+inline constexpr const char* logits = "logits";
+} // namespace port
+
+enum class Purpose : std::uint8_t {
+    Train,    ///< The summed loss, with dropout.
+    Evaluate, ///< The summed loss.
+    Predict,  ///< The logits.
+};
+
+/// The forward graph. Throws an Error if the model has no positions for that many tokens.
+Graph build_decoder(const DecoderConfig& config, Purpose purpose, Index batch, Index tokens, DType dtype = DType::F32);
+
+/// A parameter, and the normal distribution that it starts from when there are no weights to load.
+struct ParameterSpec {
+    std::string name;
+    Shape shape;
+    double mean = 0;
+    double deviation = 0;
+    Index zero_row = -1; ///< The padding token's embedding starts as zeros.
+};
+
+/// In the graph's order. A tied head is not among them.
+std::vector<ParameterSpec> decoder_parameters(const DecoderConfig& config);
+
+} // namespace vernier

@@ -1,0 +1,119 @@
+#include "engine/models/model.h"
+
+#include "engine/core/units.h"
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+DecoderConfig read_config(const Family& family, const JsonView& root, std::vector<Setting>& settings) {
+    ConfigReader reader(root, settings);
+    reader.text("model_type", "");
+    return family.read(reader);
+}
+
+/// Gives every tensor the name that the graph has for it, and drops those that are no parameters.
+StoredTensors with_graph_names(const StoredTensors& stored, const Family& family, const ModuleNames& names) {
+    const std::string base = fmt::format("{}.", names.base);
+    StoredTensors renamed;
+    for (const auto& entry : stored) {
+        const std::string& name = entry.first;
+        if (std::ranges::any_of(family.buffers, [&](std::string_view ending) { return name.ends_with(ending); })) {
+            continue;
+        }
+        const bool complete = name.starts_with(base) || name.starts_with(names.head);
+        if (!renamed.emplace(complete ? name : base + name, entry.second).second) {
+            throw bad_input("{}: tensor {} is stored under two names", entry.second.file->path().string(),
+                            excerpt(name));
+        }
+    }
+    return renamed;
+}
+
+bool same_values(const StoredTensor& a, const StoredTensor& b) {
+    constexpr Index block = 1 << 18;
+    std::vector<float> from_a;
+    std::vector<float> from_b;
+    for (Index first = 0; a.shape == b.shape && from_a == from_b && first < a.shape.elements(); first += block) {
+        from_a.resize(std::min(block, a.shape.elements() - first));
+        from_b.resize(from_a.size());
+        a.read(first, DType::F32, std::as_writable_bytes(std::span(from_a)));
+        b.read(first, DType::F32, std::as_writable_bytes(std::span(from_b)));
+    }
+    return a.shape == b.shape && from_a == from_b;
+}
+
+} // namespace
+
+Model::Model(std::string name, Monitor& monitor)
+    : monitor_(&monitor),
+      files_(std::move(name), monitor),
+      document_(JsonDocument::load(files_.config())),
+      family_(&find_family(document_.root())),
+      config_(read_config(*family_, document_.root(), settings_)) {}
+
+Index Model::parameter_count() const {
+    Index count = 0;
+    for (const ParameterSpec& parameter : decoder_parameters(config_)) {
+        count = checked_sum(count, parameter.shape.elements());
+    }
+    return count;
+}
+
+void Model::bind_weights() {
+    if (files_.is_lone_config() || !weights_.empty()) {
+        return;
+    }
+    const OpenedWeights opened = files_.open_weights();
+    StoredTensors stored = with_graph_names(opened.tensors, *family_, config_.names);
+    settle_tied_head(stored);
+    StoredTensors bound;
+    for (const ParameterSpec& parameter : decoder_parameters(config_)) {
+        bound.emplace(parameter.name, take(stored, parameter, opened.source.string()));
+    }
+    if (!stored.empty()) {
+        const auto& [name, tensor] = *stored.begin();
+        throw bad_input("{}: tensor {} has no place in the model that config.json describes{}",
+                        tensor.file->path().string(), excerpt(name),
+                        stored.size() > 1 ? fmt::format(", nor have {} more", stored.size() - 1) : "");
+    }
+    weights_ = std::move(bound);
+}
+
+void Model::settle_tied_head(StoredTensors& stored) {
+    const std::string embedding = fmt::format("{}.{}.weight", config_.names.base, config_.names.token_embedding);
+    const auto head = stored.find(fmt::format("{}.weight", config_.names.head));
+    if (!config_.tied_head || head == stored.end()) {
+        return;
+    }
+    // Some writers keep the head as the only copy.
+    const auto [table, was_absent] = stored.emplace(embedding, head->second);
+    if (was_absent || same_values(table->second, head->second)) {
+        stored.erase(head);
+        return;
+    }
+    monitor_->warn(fmt::format("{}: {} differs from the embedding, so it stays untied in spite of tie_word_embeddings",
+                               head->second.file->path().string(), head->first));
+    config_.tied_head = false;
+    std::ranges::find(settings_, "tie_word_embeddings", &Setting::key)->value = false;
+}
+
+StoredTensor Model::take(StoredTensors& stored, const ParameterSpec& parameter, const std::string& source) const {
+    auto entry = stored.extract(parameter.name);
+    if (!entry) {
+        throw bad_input("{}: tensor {} is missing", source, parameter.name);
+    }
+    const StoredTensor& tensor = entry.mapped();
+    if (tensor.shape != parameter.shape) {
+        throw bad_input("{}: tensor {} has shape {}, but {} implies {}", tensor.file->path().string(), parameter.name,
+                        to_string(tensor.shape), files_.config().filename().string(), to_string(parameter.shape));
+    }
+    if (!tensor.dtype || !is_float(*tensor.dtype)) {
+        throw bad_input("{}: tensor {} has dtype {}; weights must be F64, F32, F16 or BF16",
+                        tensor.file->path().string(), parameter.name, tensor.dtype_name);
+    }
+    return tensor;
+}
+
+} // namespace vernier

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/models/model.h"
+#include "engine/runtime/executable.h"
+
+namespace vernier {
+
+/// Fills an executable's parameters: from the model's bound weights, or at random if it is a lone config.
+void load_weights(const Model& model, Executable& executable, Index seed, Monitor& monitor);
+
+struct ExportOptions {
+    DType dtype = DType::F32;
+    Index shard_bytes = 0;
+    std::vector<fs::path> companions; ///< Copied beside the weights.
+};
+
+/// Writes a new folder that transformers loads, with the executable's parameters as its weights. The folder appears
+/// whole or not at all.
+void export_model(const Model& model, Executable& executable, const fs::path& folder, const ExportOptions& options,
+                  Monitor& monitor);
+
+} // namespace vernier
