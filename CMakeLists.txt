@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Vernier VERSION 0.1.0 DESCRIPTION "A workbench and engine for fine-tuning models" LANGUAGES CXX)
 
 option(VERNIER_WORKBENCH "Build the Qt workbench" ON)
-option(VERNIER_TESTS "Build the tests" ON)
+option(VERNIER_TESTS "Build the tests" OFF)
 option(VERNIER_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,4 +26,12 @@ target_compile_options(vernier_options INTERFACE
 
 add_subdirectory(kernels)
 add_subdirectory(engine)
+if(VERNIER_WORKBENCH)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS LinguistTools PrintSupport Widgets)
+    add_subdirectory(views)
+endif()
 add_subdirectory(app)
+if(VERNIER_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -5,3 +5,16 @@ add_executable(vernier
     cli/arguments.cpp cli/device_commands.cpp cli/main.cpp cli/model_commands.cpp cli/run_commands.cpp cli/terminal.cpp)
 target_link_libraries(vernier PRIVATE vernier::engine CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(vernier PRIVATE VERNIER_VERSION="${PROJECT_VERSION}")
+
+if(VERNIER_WORKBENCH)
+    # A library, so that the tests can drive the real window.
+    add_library(vernier_window STATIC workbench/job_runner.cpp workbench/main_window.cpp workbench/tasks.cpp)
+    set_target_properties(vernier_window PROPERTIES AUTOMOC ON)
+    target_link_libraries(vernier_window PUBLIC vernier_views)
+
+    add_executable(vernier-workbench workbench/main.cpp)
+    target_link_libraries(vernier-workbench PRIVATE vernier_window)
+    target_compile_definitions(vernier-workbench PRIVATE VERNIER_VERSION="${PROJECT_VERSION}")
+    qt_add_resources(vernier-workbench icons PREFIX / BASE ../resources FILES ../resources/icons/vernier.svg)
+    qt_add_translations(vernier-workbench TS_FILES ../translations/vernier_en.ts RESOURCE_PREFIX /translations)
+endif()

@@ -28,9 +28,13 @@ ModelFiles::ModelFiles(std::string name, Monitor& monitor) : name_(std::move(nam
     if (lone_config_ && path.extension() == ".safetensors") {
         throw bad_input("{}: name the model's folder, not its weights file", path.string());
     }
-    const bool is_run = !hub_ && path_exists(path / "run.json");
-    config_ =
-        lone_config_ ? path : require("config.json", is_run ? "; this is a run, whose model is its folder model/" : "");
+    if (!hub_ && path_exists(path / "run.json") && !path_exists(path / "config.json")) {
+        throw bad_input("{}: this is a run; its model is {}", path.string(), (path / "model").string());
+    }
+}
+
+fs::path ModelFiles::config() {
+    return lone_config_ ? fs::path(name_) : require("config.json");
 }
 
 bool ModelFiles::has_weights_at_hand() const {

@@ -14,18 +14,19 @@ struct OpenedWeights {
 /// downloaded one by one, as they are asked for.
 class ModelFiles {
 public:
-    /// Throws an Error if there is no such model.
+    /// Throws an Error if `name` is neither a path that exists nor a possible hub name.
     ModelFiles(std::string name, Monitor& monitor);
 
     /// A path made absolute, or the hub name.
     [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] const fs::path& config() const { return config_; }
+
     /// Then the weights are random. A tokenizer may still lie beside it.
     [[nodiscard]] bool is_lone_config() const { return lone_config_; }
 
     /// Whether there are weights that open_weights() need not download.
     [[nodiscard]] bool has_weights_at_hand() const;
     [[nodiscard]] OpenedWeights open_weights();
+    [[nodiscard]] fs::path config();
     [[nodiscard]] fs::path tokenizer();
     /// The tokenizer, template and generation files that exist. They travel with exported weights.
     [[nodiscard]] std::vector<fs::path> companions();
@@ -39,7 +40,7 @@ private:
     Monitor* monitor_;
     std::optional<HubRepository> hub_;
     fs::path folder_;
-    fs::path config_;
+
     bool lone_config_ = false;
 };
 

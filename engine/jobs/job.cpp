@@ -102,7 +102,7 @@ PlanPtr Job::compile_for(Purpose purpose) const {
     try {
         return compile(build_decoder(config, purpose, options_.batch, options_.seq.value_or(0)), *target_, how);
     } catch (const Error& error) {
-        throw error.at(model_.files().config().string());
+        throw error.at(model_.config_path().string());
     }
 }
 
@@ -136,7 +136,7 @@ void Job::require_fit(const PlanReport& report) const {
     throw unmet(
         "{}: the plan does not fit in memory: it needs {} (predicted: {}), and {} {}. A smaller --batch or --seq "
         "shrinks the activations, and --optimizer sgd needs no optimizer state",
-        model_.files().config().string(), format_bytes(report.process_bytes), arenas,
+        model_.config_path().string(), format_bytes(report.process_bytes), arenas,
         report.budget_bytes == options_.budget ? "the budget is" : "the available memory is",
         format_bytes(report.budget_bytes));
 }

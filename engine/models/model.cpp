@@ -49,7 +49,8 @@ bool same_values(const StoredTensor& a, const StoredTensor& b) {
 Model::Model(std::string name, Monitor& monitor)
     : monitor_(&monitor),
       files_(std::move(name), monitor),
-      document_(JsonDocument::load(files_.config())),
+      config_path_(files_.config()),
+      document_(JsonDocument::load(config_path_)),
       family_(&find_family(document_.root())),
       config_(read_config(*family_, document_.root(), settings_)) {}
 
@@ -107,7 +108,7 @@ StoredTensor Model::take(StoredTensors& stored, const ParameterSpec& parameter, 
     const StoredTensor& tensor = entry.mapped();
     if (tensor.shape != parameter.shape) {
         throw bad_input("{}: tensor {} has shape {}, but {} implies {}", tensor.file->path().string(), parameter.name,
-                        to_string(tensor.shape), files_.config().filename().string(), to_string(parameter.shape));
+                        to_string(tensor.shape), config_path_.filename().string(), to_string(parameter.shape));
     }
     if (!tensor.dtype || !is_float(*tensor.dtype)) {
         throw bad_input("{}: tensor {} has dtype {}; weights must be F64, F32, F16 or BF16",

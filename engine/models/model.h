@@ -16,6 +16,7 @@ public:
     [[nodiscard]] const ModelFiles& files() const { return files_; }
     [[nodiscard]] const Family& family() const { return *family_; }
     [[nodiscard]] const DecoderConfig& config() const { return config_; }
+    [[nodiscard]] const fs::path& config_path() const { return config_path_; }
     [[nodiscard]] JsonView config_json() const { return document_.root(); }
     [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
     /// A tied head counts once.
@@ -35,6 +36,7 @@ private:
 
     Monitor* monitor_;
     ModelFiles files_;
+    fs::path config_path_;
     JsonDocument document_;
     const Family* family_;
     std::vector<Setting> settings_;

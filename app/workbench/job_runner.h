@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/jobs/failure.h"
+#include "engine/jobs/train.h"
+
+#include <QObject>
+#include <QThreadPool>
+
+#include <atomic>
+#include <functional>
+
+namespace vernier::workbench {
+
+/// Runs jobs on worker threads, and turns what the latest one says into signals on the window's thread.
+class JobRunner : public QObject {
+    Q_OBJECT
+
+public:
+    /// Returns a sentence on how it went.
+    using Work = std::function<QString(TrainMonitor&)>;
+
+    explicit JobRunner(QObject* parent = nullptr);
+    /// Waits for the threads.
+    ~JobRunner() override;
+
+    /// Abandons the job before it.
+    void start(Work work);
+    /// The job goes on to its next stopping point, and then finishes or fails as usual.
+    void request_stop();
+    /// Asks the job to stop, and drops whatever it still says.
+    void abandon();
+    [[nodiscard]] bool is_busy() const { return current_ != nullptr; }
+
+Q_SIGNALS:
+    void progressed(const QString& text, double share);
+    void warned(const QString& message);
+    void planned(const vernier::PlanReport& report);
+    void logged(const vernier::RunEvent& event);
+    void finished(const QString& summary);
+    void failed(const vernier::Failure& failure);
+
+private:
+    class Relay;
+    using StopFlag = std::shared_ptr<std::atomic<bool>>;
+
+    StopFlag current_; ///< Also tells the latest job from abandoned ones.
+    QThreadPool threads_;
+};
+
+} // namespace vernier::workbench

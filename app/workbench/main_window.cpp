@@ -1,0 +1,279 @@
+#include "app/workbench/main_window.h"
+
+#include "app/workbench/tasks.h"
+#include "engine/core/units.h"
+#include "engine/jobs/run_folder.h"
+#include "views/graph_panel.h"
+#include "views/memory_panel.h"
+#include "views/style.h"
+#include "views/training_panel.h"
+
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QStatusBar>
+#include <QTabWidget>
+#include <QToolBar>
+
+namespace vernier::workbench {
+
+using views::qt;
+
+namespace {
+
+/// For a run whose folder the user has not named.
+std::string vacant_run_folder() {
+    for (int number = 1;; ++number) {
+        if (std::string folder = fmt::format("runs/{}", number); !path_exists(folder)) {
+            return fs::absolute(folder);
+        }
+    }
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : location_(new QLineEdit),
+      toolbar_(addToolBar(tr("Open"))),
+      notice_(views::plain_label()),
+      summary_(views::plain_label()),
+      progress_(new QProgressBar),
+      tabs_(new QTabWidget),
+      graph_(new views::GraphPanel),
+      memory_(new views::MemoryPanel),
+      training_(new views::TrainingPanel) {
+    setWindowTitle(tr("Vernier"));
+    resize(1280, 720);
+    build_toolbar();
+    build_panels();
+    summary_->setWordWrap(false);
+    progress_->setMaximumWidth(200);
+    statusBar()->addWidget(summary_, 1);
+    statusBar()->addPermanentWidget(progress_);
+
+    connect_runner(planner_);
+    connect_runner(trainer_);
+    connect(&training_->form(), &views::OptionsForm::edited, this, &MainWindow::replan);
+    connect(training_, &views::TrainingPanel::start_requested, this, &MainWindow::start_training);
+    connect(training_, &views::TrainingPanel::stop_requested, this, [this] {
+        stopping_ = true;
+        trainer_.request_stop();
+        update_controls();
+    });
+    update_controls();
+}
+
+void MainWindow::build_toolbar() {
+    location_->setObjectName("location");
+    location_->setAccessibleName(tr("Model or run"));
+    location_->setPlaceholderText(
+        tr("A hub name like openai-community/gpt2, a model's folder or config.json, or a run's folder"));
+    const auto open_typed = [this] { open(location_->text().trimmed()); };
+    connect(location_, &QLineEdit::returnPressed, this, open_typed);
+
+    toolbar_->setMovable(false);
+    toolbar_->toggleViewAction()->setVisible(false);
+    toolbar_->addWidget(location_);
+    toolbar_->addAction(tr("Open"), this, open_typed);
+    toolbar_->addAction(tr("Browse…"), QKeySequence::Open, this, [this] {
+        if (const QString folder = QFileDialog::getExistingDirectory(this, tr("Open a model or a run"));
+            !folder.isEmpty()) {
+            open(folder);
+        }
+    });
+    toolbar_->addSeparator();
+    toolbar_->addAction(tr("Start the demo"), this, &MainWindow::start_demo)->setObjectName("demo");
+}
+
+void MainWindow::build_panels() {
+    const auto add = [this](QWidget* panel, const char* name, const QString& title) {
+        panel->setObjectName(name);
+        tabs_->addTab(panel, title);
+    };
+    add(graph_, "graph", tr("&Graph"));
+    add(memory_, "memory", tr("&Memory"));
+    add(training_, "training", tr("T&raining"));
+    notice_->setObjectName("notice");
+    notice_->hide();
+
+    auto* central = new QWidget;
+    auto* layout = new QVBoxLayout(central);
+    layout->setContentsMargins(4, 4, 4, 0);
+    layout->addWidget(notice_);
+    layout->addWidget(tabs_, 1);
+    setCentralWidget(central);
+}
+
+void MainWindow::connect_runner(JobRunner& runner) {
+    connect(&runner, &JobRunner::planned, this, &MainWindow::show_plan);
+    connect(&runner, &JobRunner::logged, training_, &views::TrainingPanel::add_event);
+    connect(&runner, &JobRunner::warned, this, [this](const QString& message) { show_notice(message, false); });
+    connect(&runner, &JobRunner::progressed, this, [this](const QString& text, double share) {
+        training_->set_status(text);
+        progress_->setRange(0, 100);
+        progress_->setValue(static_cast<int>(100 * share));
+    });
+    connect(&runner, &JobRunner::finished, this, [this](const QString& summary) {
+        if (!summary.isEmpty()) {
+            training_->set_status(summary);
+        }
+        job_ended(0, summary);
+    });
+    connect(&runner, &JobRunner::failed, this, [this](const Failure& failure) {
+        training_->set_status(failure.stopped ? tr("Stopped.") : QString());
+        if (!failure.stopped) {
+            show_notice(qt(failure.message), true);
+        }
+        job_ended(failure.exit_status, qt(failure.message));
+    });
+}
+
+QStringList MainWindow::panel_names() const {
+    QStringList names;
+    for (int i = 0; i < tabs_->count(); ++i) {
+        names.append(tabs_->widget(i)->objectName());
+    }
+    return names;
+}
+
+bool MainWindow::show_panel(const QString& name) {
+    const auto index = static_cast<int>(panel_names().indexOf(name));
+    tabs_->setCurrentIndex(index);
+    return index >= 0;
+}
+
+void MainWindow::open(const QString& name) {
+    location_->setText(name);
+    clear_panels();
+    const std::string path =
+        name.startsWith("~/") ? (QDir::homePath() + name.mid(1)).toStdString() : name.toStdString();
+    adopt_options_ = !path.empty() && is_run(path);
+    if (adopt_options_) {
+        planner_.start(Tasks::open_run(path));
+        show_panel("training");
+        update_controls();
+        return;
+    }
+    model_ = path;
+    replan();
+}
+
+void MainWindow::start_demo() {
+    location_->clear();
+    clear_panels();
+    adopt_options_ = true;
+    run(Tasks::demo(demo_runs_.filePath(QString::number(++demos_started_)).toStdString()));
+}
+
+void MainWindow::clear_panels() {
+    planner_.abandon();
+    if (std::exchange(form_is_adopted_, false)) {
+        training_->form().set_options({}); // Those options were for another model.
+    }
+    model_.clear();
+    notice_->hide();
+    summary_->clear();
+    graph_->set_plan(nullptr);
+    memory_->set_report({});
+    training_->clear_run();
+}
+
+std::optional<JobOptions> MainWindow::read_form() {
+    notice_->hide();
+    try {
+        JobOptions options = training_->form().options();
+        options.model = model_;
+        return options;
+    } catch (const Error& error) {
+        show_notice(qt(error.what()), true);
+        return std::nullopt;
+    }
+}
+
+void MainWindow::replan() {
+    if (trainer_.is_busy()) {
+        return; // Disabling the form takes the focus from a field, which counts as an edit.
+    }
+    if (const std::optional<JobOptions> options = read_form(); options && !model_.empty()) {
+        planner_.start(Tasks::plan(*options));
+    }
+    update_controls();
+}
+
+void MainWindow::start_training() {
+    std::optional<JobOptions> options = read_form();
+    if (!options) {
+        return;
+    }
+    if (options->out.empty()) {
+        options->out = vacant_run_folder();
+    }
+    training_->clear_run();
+    run(Tasks::train(*options));
+}
+
+void MainWindow::run(JobRunner::Work work) {
+    planner_.abandon();
+    trainer_.start(std::move(work));
+    training_->set_status(tr("Starting…"));
+    show_panel("training");
+    update_controls();
+}
+
+void MainWindow::show_plan(const PlanReport& report) {
+    if (adopt_options_) {
+        adopt_options_ = false;
+        form_is_adopted_ = true;
+        model_ = report.options.model;
+        JobOptions options = report.options;
+        options.out.clear(); // That folder is taken.
+        training_->form().set_options(options);
+    }
+    summary_->setText(tr("%1 with %2 parameters, %3 × %4 tokens a pass, on %5")
+                          .arg(qt(report.family), qt(format_count(report.parameters)),
+                               QString::number(report.options.batch), QString::number(report.options.seq.value_or(0)),
+                               qt(report.plan->device.description)));
+    graph_->set_plan(report.plan);
+    memory_->set_report(report);
+}
+
+void MainWindow::show_notice(const QString& message, bool is_error) {
+    notice_->setText(notice_->isHidden() ? message : notice_->text() + '\n' + message);
+    notice_->setStyleSheet(QStringLiteral("border: 2px solid %1; border-radius: 3px; padding: 6px")
+                               .arg((is_error ? views::colors::vermilion : views::colors::orange).name()));
+    notice_->show();
+}
+
+void MainWindow::job_ended(int exit_status, const QString& message) {
+    stopping_ = false;
+    adopt_options_ = false;
+    update_controls();
+    Q_EMIT settled(exit_status, message);
+    if (closing_) {
+        close();
+    }
+}
+
+void MainWindow::update_controls() {
+    using State = views::TrainingPanel::State;
+    const State busy = stopping_ ? State::Stopping : State::Running;
+    const State idle = model_.empty() ? State::NoModel : State::Ready;
+    training_->set_state(trainer_.is_busy() ? busy : idle);
+    toolbar_->setEnabled(!trainer_.is_busy());
+    progress_->setRange(0, 0);
+    progress_->setVisible(trainer_.is_busy() || planner_.is_busy());
+}
+
+/// A run is stopped and saved first, with the window still alive.
+void MainWindow::closeEvent(QCloseEvent* event) {
+    closing_ = trainer_.is_busy();
+    event->setAccepted(!closing_);
+    if (closing_) {
+        Q_EMIT training_->stop_requested();
+    }
+}
+
+} // namespace vernier::workbench

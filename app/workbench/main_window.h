@@ -1,0 +1,80 @@
+#pragma once
+
+#include "app/workbench/job_runner.h"
+
+#include <QMainWindow>
+#include <QTemporaryDir>
+
+class QLabel;
+class QLineEdit;
+class QProgressBar;
+
+namespace vernier::views {
+class GraphPanel;
+class MemoryPanel;
+class TrainingPanel;
+} // namespace vernier::views
+
+namespace vernier::workbench {
+
+/// Wires the panels to the engine's jobs. No job runs on this thread.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+
+    /// A model's folder, config.json or hub name, or a run's folder.
+    void open(const QString& name);
+    void start_demo();
+    /// False if there is no such panel.
+    bool show_panel(const QString& name);
+    [[nodiscard]] QStringList panel_names() const;
+
+Q_SIGNALS:
+    /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
+    void settled(int exit_status, const QString& message);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void build_panels();
+    void build_toolbar();
+    void connect_runner(JobRunner& runner);
+
+    void clear_panels();
+    void replan();
+    void start_training();
+    void run(JobRunner::Work work);
+    /// The form's options for the open model. If they are malformed, it says so and returns nothing.
+    [[nodiscard]] std::optional<JobOptions> read_form();
+
+    void show_plan(const PlanReport& report);
+    void show_notice(const QString& message, bool is_error);
+    void job_ended(int exit_status, const QString& message);
+    void update_controls();
+
+    QLineEdit* location_;
+    QToolBar* toolbar_;
+    QLabel* notice_;
+    QLabel* summary_;
+    QProgressBar* progress_;
+    QTabWidget* tabs_;
+    views::GraphPanel* graph_;
+    views::MemoryPanel* memory_;
+    views::TrainingPanel* training_;
+
+    std::string model_;
+    bool adopt_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
+    bool form_is_adopted_ = false;
+    bool stopping_ = false;
+    bool closing_ = false;
+    QTemporaryDir demo_runs_;
+    int demos_started_ = 0;
+    // Declared last, so that their threads end first.
+    JobRunner planner_;
+    JobRunner trainer_;
+};
+
+} // namespace vernier::workbench

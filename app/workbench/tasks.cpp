@@ -1,0 +1,69 @@
+#include "app/workbench/tasks.h"
+
+#include "engine/core/units.h"
+#include "engine/jobs/demo.h"
+#include "engine/jobs/job.h"
+#include "engine/jobs/run_folder.h"
+#include "views/style.h"
+
+namespace vernier::workbench {
+
+using views::qt;
+
+JobRunner::Work Tasks::plan(const JobOptions& options) {
+    return [options](TrainMonitor& monitor) {
+        monitor.planned(plan_job(options, Purpose::Train, monitor));
+        return QString();
+    };
+}
+
+JobRunner::Work Tasks::open_run(const fs::path& folder) {
+    return [folder](TrainMonitor& monitor) {
+        const RunRecord run = read_run(folder);
+        int steps = 0;
+        for (const RunEvent& event : run.events) {
+            monitor.logged(event);
+            steps += std::holds_alternative<StepEvent>(event) ? 1 : 0;
+        }
+        // The run may come from another machine. Its plan needs neither the data nor the model that it started from.
+        JobOptions options = run.options;
+        options.data.clear();
+        const bool saved = path_exists(model_folder(folder));
+        if (saved) {
+            options.model = model_folder(folder);
+        }
+        PlanReport report = plan_job(options, Purpose::Train, monitor);
+        report.options = run.options;
+        monitor.planned(report);
+        return (saved ? tr("%1: %n step(s), and a saved model.", nullptr, steps)
+                      : tr("%1: %n step(s), and no saved model.", nullptr, steps))
+            .arg(qt(folder.string()));
+    };
+}
+
+JobRunner::Work Tasks::train(const JobOptions& options) {
+    return [options](TrainMonitor& monitor) {
+        const TrainResult result = vernier::train(options, monitor);
+        const auto steps = static_cast<int>(result.steps);
+        QString summary = result.stopped ? tr("Stopped after %n step(s).", nullptr, steps)
+                                         : tr("Finished %n step(s).", nullptr, steps);
+        if (result.first_held_out_loss && result.held_out_loss) {
+            summary += ' ' + tr("The held-out loss went from %1 to %2 (measured).")
+                                 .arg(*result.first_held_out_loss, 0, 'f', 4)
+                                 .arg(*result.held_out_loss, 0, 'f', 4);
+        }
+        return summary + ' ' + tr("The model is in %1").arg(qt(result.model.string()));
+    };
+}
+
+JobRunner::Work Tasks::demo(const fs::path& folder) {
+    return [folder](TrainMonitor& monitor) {
+        const Demo& chosen = find_demo("");
+        const DemoResult result = run_demo(chosen, {.out = folder}, monitor);
+        return tr("Demo: %1. It answers %2% of %3 held-out questions exactly (measured).")
+            .arg(qt(chosen.description), QString::number(100 * result.accuracy, 'f', 1),
+                 qt(format_count(result.questions)));
+    };
+}
+
+} // namespace vernier::workbench

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/workbench/job_runner.h"
+
+#include <QCoreApplication>
+
+namespace vernier::workbench {
+
+/// The engine's jobs, as work for a JobRunner.
+class Tasks {
+    Q_DECLARE_TR_FUNCTIONS(Tasks)
+
+public:
+    static JobRunner::Work plan(const JobOptions& options);
+    /// Replays a run's events, and plans with its options.
+    static JobRunner::Work open_run(const fs::path& folder);
+    static JobRunner::Work train(const JobOptions& options);
+    static JobRunner::Work demo(const fs::path& folder);
+};
+
+} // namespace vernier::workbench

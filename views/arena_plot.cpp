@@ -1,0 +1,127 @@
+#include "views/arena_plot.h"
+
+#include "views/style.h"
+
+#include <array>
+#include <cmath>
+
+namespace vernier::views {
+namespace {
+
+constexpr std::array unit_names{"B", "KiB", "MiB", "GiB", "TiB"};
+
+SlotKind kind_of(const Plan& plan, const Slot& slot) {
+    switch (slot.arena) {
+    case Arena::Weights:
+        return SlotKind::Parameter;
+    case Arena::Gradients:
+        return SlotKind::Gradient;
+    case Arena::Optimizer:
+        return SlotKind::OptimizerState;
+    default:
+        if (slot.values.empty()) {
+            return SlotKind::Workspace;
+        }
+        return plan.graph[slot.values.front()].origin.phase == Phase::Forward ? SlotKind::Forward : SlotKind::Backward;
+    }
+}
+
+} // namespace
+
+QColor color_of(SlotKind kind) {
+    constexpr std::array all{colors::green, colors::orange,    colors::purple,
+                             colors::blue,  colors::vermilion, colors::grey};
+    return all.at(static_cast<std::size_t>(kind));
+}
+
+ArenaPlot::ArenaPlot(QCPAxisRect& axes, Arena arena)
+    : QCPAbstractPlottable(axes.axis(QCPAxis::atBottom), axes.axis(QCPAxis::atLeft)), arena_(arena) {
+    setAntialiased(false);
+}
+
+void ArenaPlot::set_plan(PlanPtr plan) {
+    plan_ = std::move(plan);
+    slots_.clear();
+    if (!plan_) {
+        return;
+    }
+    for (const Slot& slot : plan_->slots) {
+        if (slot.arena == arena_) {
+            slots_.push_back(&slot);
+        }
+    }
+    for (unit_ = 0; unit_ + 1 < unit_names.size() && in_units(plan_->arenas[arena_].bytes) > 4096;) {
+        ++unit_;
+    }
+    rescaleAxes();
+}
+
+const char* ArenaPlot::unit_name() const {
+    return unit_names.at(unit_);
+}
+
+double ArenaPlot::in_units(Index bytes) const {
+    return std::ldexp(static_cast<double>(bytes), -10 * static_cast<int>(unit_));
+}
+
+QRectF ArenaPlot::rectangle(const Slot& slot) const {
+    return {coordsToPixels(static_cast<double>(slot.first_step), in_units(slot.offset + slot.bytes)),
+            coordsToPixels(static_cast<double>(slot.last_step + 1), in_units(slot.offset))};
+}
+
+const Slot* ArenaPlot::slot_at(const QPointF& pixel) const {
+    if (!clipRect().contains(pixel.toPoint())) {
+        return nullptr;
+    }
+    // A slot may be thinner than a pixel, so one that is merely touched counts if none is hit.
+    const Slot* touched = nullptr;
+    for (const Slot* slot : slots_) {
+        const QRectF area = rectangle(*slot);
+        if (area.contains(pixel)) {
+            return slot;
+        }
+        if (area.adjusted(-1, -1, 1, 1).contains(pixel)) {
+            touched = slot;
+        }
+    }
+    return touched;
+}
+
+QCPRange ArenaPlot::getKeyRange(bool& found, QCP::SignDomain /*domain*/) const {
+    found = plan_ != nullptr;
+    return {0, found ? static_cast<double>(plan_->steps.size()) : 0};
+}
+
+QCPRange ArenaPlot::getValueRange(bool& found, QCP::SignDomain /*domain*/, const QCPRange& /*keys*/) const {
+    found = plan_ != nullptr;
+    return {0, found ? 1.02 * std::max(1.0, in_units(plan_->arenas[arena_].bytes)) : 0};
+}
+
+void ArenaPlot::draw(QCPPainter* painter) {
+    applyDefaultAntialiasingHint(painter);
+    bool lighter = false; // Neighbours alternate, so that they show apart even when there is no room for an outline.
+    for (const Slot* slot : slots_) {
+        lighter = !lighter;
+        QRectF area = rectangle(*slot).intersected(clipRect().adjusted(-2, -2, 2, 2));
+        if (area.isNull()) {
+            continue;
+        }
+        const QColor color = color_of(kind_of(*plan_, *slot));
+        QColor fill = lighter ? color.lighter(125) : color;
+        // A slot thinner than a pixel still shows, but faintly, or a scalar would look like megabytes.
+        fill.setAlphaF(static_cast<float>(std::clamp(area.height(), 0.15, 1.0)));
+        area.setSize(area.size().expandedTo({1, 1}));
+        painter->fillRect(area, fill);
+        if (area.width() > 4 && area.height() > 4) {
+            painter->setPen(color.darker(140));
+            painter->drawRect(area);
+        }
+        const QString name = area.height() > painter->fontMetrics().height() ? qt(plan_->name_of(*slot)) : QString();
+        if (!name.isEmpty() && area.width() > painter->fontMetrics().horizontalAdvance(name)) {
+            painter->setPen(color.lightness() > 100 ? Qt::black : Qt::white);
+            painter->drawText(area, Qt::AlignCenter, name);
+        }
+    }
+}
+
+} // namespace vernier::views

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/runtime/plan.h"
+#include "views/plotting.h"
+
+namespace vernier::views {
+
+/// What the memory panel tells apart by colour.
+enum class SlotKind : std::uint8_t { Parameter, Gradient, OptimizerState, Forward, Backward, Workspace };
+
+QColor color_of(SlotKind kind);
+
+/// One arena of a plan on a pair of axes: a rectangle for each slot, its steps across and its bytes upward.
+/// QCustomPlot owns it, as it does every plottable.
+class ArenaPlot : public QCPAbstractPlottable {
+public:
+    ArenaPlot(QCPAxisRect& axes, Arena arena);
+
+    [[nodiscard]] Arena arena() const { return arena_; }
+    /// Chooses the unit of the offset axis, and shows the whole arena. Null clears it.
+    void set_plan(PlanPtr plan);
+    /// In pixels.
+    [[nodiscard]] QRectF rectangle(const Slot& slot) const;
+    [[nodiscard]] const Slot* slot_at(const QPointF& pixel) const;
+    [[nodiscard]] const char* unit_name() const;
+
+    [[nodiscard]] double selectTest(const QPointF& /*pixel*/, bool /*only_selectable*/,
+                                    QVariant* /*details*/) const override {
+        return -1;
+    }
+    [[nodiscard]] QCPRange getKeyRange(bool& found, QCP::SignDomain domain) const override;
+    [[nodiscard]] QCPRange getValueRange(bool& found, QCP::SignDomain domain, const QCPRange& keys) const override;
+
+protected:
+    void draw(QCPPainter* painter) override;
+    void drawLegendIcon(QCPPainter* /*painter*/, const QRectF& /*rect*/) const override {}
+
+private:
+    [[nodiscard]] double in_units(Index bytes) const;
+
+    Arena arena_;
+    PlanPtr plan_;
+    std::vector<const Slot*> slots_;
+    std::size_t unit_ = 0; ///< The power of 1024.
+};
+
+} // namespace vernier::views

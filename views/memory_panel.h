@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/jobs/plan_report.h"
+
+#include <QWidget>
+
+class QCPLayoutGrid;
+class QCPTextElement;
+class QCustomPlot;
+class QLabel;
+
+namespace vernier::views {
+
+class ArenaPlot;
+
+/// Each arena of a plan as offset against time, with a rectangle for each tensor.
+class MemoryPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit MemoryPanel(QWidget* parent = nullptr);
+
+    /// A report without a plan clears it.
+    void set_report(const PlanReport& report);
+
+private:
+    void add_arena(Arena arena, QCPLayoutGrid& row);
+    [[nodiscard]] static QLayout* make_legend();
+    void show_whole_arenas();
+    void show_slot_at(const QPointF& pixel);
+    [[nodiscard]] QString describe(const Slot& slot) const;
+
+    PlanPtr plan_;
+    QLabel* summary_;
+    QLabel* hovered_;
+    QCustomPlot* plot_;
+    std::vector<ArenaPlot*> arenas_;
+    PerArena<QCPTextElement*> titles_;
+};
+
+} // namespace vernier::views

@@ -1,0 +1,163 @@
+#include "views/options_form.h"
+
+#include "engine/jobs/option_table.h"
+#include "views/style.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QGroupBox>
+#include <QLineEdit>
+#include <QToolButton>
+
+namespace vernier::views {
+
+OptionsForm::OptionsForm(QWidget* parent) : QWidget(parent) {
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 4, 0);
+    add_group(tr("Run"), {{"data", tr("Data")},
+                          {"out", tr("Run folder")},
+                          {"steps", tr("Steps")},
+                          {"epochs", tr("Epochs")},
+                          {"batch", tr("Batch size")},
+                          {"seq", tr("Sequence length")},
+                          {"accumulate", tr("Accumulation")}});
+    add_group(tr("Optimizer"), {{"lr", tr("Learning rate")},
+                                {"schedule", tr("Schedule")},
+                                {"warmup", tr("Warm-up steps")},
+                                {"cooldown", tr("Cool-down steps")},
+                                {"optimizer", tr("Optimizer")},
+                                {"weight_decay", tr("Weight decay")},
+                                {"clip", tr("Clip at norm")},
+                                {"beta1", tr("Beta 1")},
+                                {"beta2", tr("Beta 2")},
+                                {"epsilon", tr("Epsilon")},
+                                {"momentum", tr("Momentum")},
+                                {"nesterov", tr("Nesterov")},
+                                {"dropout", tr("Dropout")}});
+    add_group(tr("Rows"), {{"val_fraction", tr("Held-out share")},
+                           {"eval_every", tr("Evaluate every")},
+                           {"no_shuffle", tr("File order")},
+                           {"seed", tr("Seed")}});
+    add_group(tr("Machine"), {{"device", tr("Device")},
+                              {"threads", tr("Threads")},
+                              {"isa", tr("Instruction set")},
+                              {"gemm", tr("GEMM")},
+                              {"budget", tr("Memory budget")},
+                              {"alignment", tr("Alignment")}});
+    add_group(tr("Saved model"), {{"save_dtype", tr("Dtype")}, {"shard_size", tr("Shard size")}});
+    layout->addStretch();
+    set_options({});
+}
+
+void OptionsForm::add_group(const QString& title, const Fields& fields) {
+    auto* group = new QGroupBox(title);
+    auto* form = new QFormLayout(group);
+    for (const auto& [key, label] : fields) {
+        const OptionSpec& spec = option_spec(key);
+        QWidget* field = fields_[key] = make_field(key);
+        field->setObjectName(qt(key));
+        field->setAccessibleName(label);
+        field->setToolTip(QStringLiteral("%1\n%2").arg(qt(spec.flag()), qt(spec.help)));
+        form->addRow(label, key == "data" || key == "out" ? with_browse_button(key, field) : field);
+    }
+    layout()->addWidget(group);
+}
+
+QWidget* OptionsForm::make_field(const std::string& key) {
+    const OptionSpec& spec = option_spec(key);
+    const auto finished = [this, key] { finish_editing(key); };
+    if (spec.is_switch()) {
+        auto* box = new QCheckBox;
+        connect(box, &QCheckBox::clicked, this, finished);
+        return box;
+    }
+    if (!spec.choices.empty()) {
+        auto* combo = new QComboBox;
+        if (spec.text({}).empty()) {
+            combo->addItem(tr("automatic"), QString());
+        }
+        for (const std::string_view choice : spec.choices) {
+            combo->addItem(qt(choice), qt(choice));
+        }
+        connect(combo, &QComboBox::activated, this, finished);
+        return combo;
+    }
+    auto* line = new QLineEdit;
+    line->setPlaceholderText(key == "data" ? tr("a text or JSONL file") : tr("automatic"));
+    connect(line, &QLineEdit::editingFinished, this, finished);
+    return line;
+}
+
+QWidget* OptionsForm::with_browse_button(const std::string& key, QWidget* field) {
+    auto* button = new QToolButton;
+    button->setText(QStringLiteral("…"));
+    button->setAccessibleName(tr("Browse"));
+    connect(button, &QToolButton::clicked, this, [this, key] {
+        const QString path = key == "data" ? QFileDialog::getOpenFileName(this, tr("Choose the data"))
+                                           : QFileDialog::getExistingDirectory(this, tr("Choose a folder for the run"));
+        if (!path.isEmpty()) {
+            set_text(key, path);
+            finish_editing(key);
+        }
+    });
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout(row);
+    layout->setContentsMargins({});
+    layout->addWidget(field);
+    layout->addWidget(button);
+    return row;
+}
+
+/// As with a flag over a config file: choosing SGD clears AdamW's betas, and typing steps clears the epochs.
+void OptionsForm::finish_editing(const std::string& key) {
+    for (const OptionSpec& spec : option_table()) {
+        if (spec.goes_with == key && !text(key).isEmpty()) {
+            set_text(std::string(spec.key), qt(spec.text({})));
+        }
+    }
+    Q_EMIT edited();
+}
+
+QString OptionsForm::text(const std::string& key) const {
+    QWidget* field = fields_.at(key);
+    if (const auto* box = qobject_cast<QCheckBox*>(field)) {
+        return box->isChecked() ? "true" : "false";
+    }
+    if (const auto* combo = qobject_cast<QComboBox*>(field)) {
+        return combo->currentData().toString();
+    }
+    return qobject_cast<QLineEdit*>(field)->text().trimmed();
+}
+
+void OptionsForm::set_text(const std::string& key, const QString& text) {
+    QWidget* field = fields_.at(key);
+    if (auto* box = qobject_cast<QCheckBox*>(field)) {
+        box->setChecked(text == "true");
+    } else if (auto* combo = qobject_cast<QComboBox*>(field)) {
+        combo->setCurrentIndex(combo->findData(text));
+    } else {
+        qobject_cast<QLineEdit*>(field)->setText(text);
+    }
+}
+
+JobOptions OptionsForm::options() const {
+    std::map<std::string, std::string> flags;
+    for (const auto& [key, field] : fields_) {
+        if (const QString typed = text(key); !typed.isEmpty()) {
+            flags[key] = typed.toStdString();
+        }
+    }
+    JobOptions options;
+    apply_flags(options, flags);
+    return options;
+}
+
+void OptionsForm::set_options(const JobOptions& options) {
+    for (const auto& [key, field] : fields_) {
+        set_text(key, qt(option_spec(key).text(options)));
+    }
+}
+
+} // namespace vernier::views

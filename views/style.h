@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QColor>
+#include <QString>
+
+#include <string_view>
+
+class QCustomPlot;
+class QLabel;
+
+namespace vernier::views {
+
+/// Okabe and Ito's palette, whose colours stay apart under every common colour blindness.
+namespace colors {
+inline constexpr QColor blue{0x00, 0x72, 0xB2};
+
+inline constexpr QColor green{0x00, 0x9E, 0x73};
+inline constexpr QColor orange{0xE6, 0x9F, 0x00};
+inline constexpr QColor vermilion{0xD5, 0x5E, 0x00};
+inline constexpr QColor purple{0xCC, 0x79, 0xA7};
+inline constexpr QColor grey{0x88, 0x88, 0x88};
+} // namespace colors
+
+inline QString qt(std::string_view text) {
+    return QString::fromUtf8(text.data(), std::ssize(text));
+}
+
+/// A label that never takes its text for markup, so it is safe for what users typed and for their file names.
+QLabel* plain_label(const QString& text = {});
+
+/// Draws a plot's axes in the colours of the desktop's theme.
+void apply_palette(QCustomPlot& plot);
+
+} // namespace vernier::views
