@@ -1,0 +1,123 @@
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+
+def events(run):
+    return [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
+
+
+def training(fixtures, run):
+    return ["train", fixtures / "models/gpt2", "--data", fixtures / "models/gpt2/rows.jsonl", "--out", run]
+
+
+def test_demo_learns_its_task_offline(vernier, tmp_path):
+    assert vernier.json("demo", "--list")["demos"] == ["sort"]
+    assert vernier.json("demo", HF_HUB_OFFLINE="1", TMPDIR=str(tmp_path))["accuracy"] > 0.95
+    assert not list(tmp_path.iterdir())
+
+
+def test_devices_and_selftest(vernier):
+    devices = {device["name"]: device for device in vernier.json("devices")["devices"]}
+    assert devices["cpu"]["available"]
+    assert "fp32" in devices["cpu"]["dtypes"]
+    assert not devices["cuda"]["available"]
+    assert devices["cuda"]["reason"]
+    report = vernier.json("selftest", "--device", "cpu")
+    assert report["passed"] > 0
+    assert (report["failed"], report["unsupported"]) == (0, 0)
+
+
+def test_inspect_marks_the_familys_defaults(vernier, tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "qwen3", "hidden_size": 32, "num_hidden_layers": 1}')
+    report = vernier.json("inspect", tmp_path / "config.json")
+    assert (report["family"], report["config"]["head_dim"]) == ("qwen3", 128)
+    assert "head_dim" in report["defaulted"]
+    assert "hidden_size" not in report["defaulted"]
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("gpt2", 124_439_808),
+        ("smollm2-135m", 134_515_008),
+        ("qwen3-0.6b", 596_049_920),
+        ("llama-3.2-1b", 1_235_814_400),
+    ],
+)
+def test_published_models_have_their_published_size(vernier, shared_data, name, count):
+    config = shared_data / "models" / name / "config.json"
+    assert vernier.json("inspect", config)["parameters"] == count
+    arenas = vernier.json("plan", config)["arenas"]
+    assert [arenas[arena]["bytes"] for arena in ("weights", "gradients", "optimizer")] == [
+        4 * count,
+        4 * count,
+        8 * count,
+    ]
+
+
+def test_plan_file_describes_the_whole_plan(vernier, fixtures, tmp_path):
+    summary = vernier.json("plan", fixtures / "models/gpt2", "--to", tmp_path / "plan.json")
+    plan = json.loads((tmp_path / "plan.json").read_text())
+    assert summary["total_bytes"] == sum(arena["bytes"] for arena in summary["arenas"].values())
+    assert summary["flops"] == sum(step["flops"] for step in plan["steps"])
+    for index, step in enumerate(plan["steps"]):
+        for value in step["inputs"] + step["outputs"]:
+            slot = plan["slots"][plan["values"][value]["slot"]]
+            assert slot["first_step"] <= index <= slot["last_step"]
+    inference = vernier.json("plan", fixtures / "models/gpt2", "--mode", "infer")["arenas"]
+    assert inference["gradients"]["bytes"] == inference["optimizer"]["bytes"] == 0
+
+
+def test_run_json_repeats_a_run_bit_for_bit(vernier, fixtures, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    result = vernier.json(*training(fixtures, first), "--epochs", 2, "--val-fraction", 0.2, "--eval-every", 4)
+    assert result["steps"] == 6
+    assert [event["step"] for event in events(first) if event["type"] == "eval"] == [0, 4, 6]
+    assert result["loss"] == events(first)[-2]["loss"]
+    vernier.json("train", "--config", first / "run.json", "--out", second)
+    assert (first / "model/model.safetensors").read_bytes() == (second / "model/model.safetensors").read_bytes()
+
+
+def test_eval_does_not_depend_on_the_batch(vernier, fixtures):
+    model = fixtures / "models/qwen3-yarn"
+    rows = [json.loads(line) for line in (model / "rows.jsonl").read_text().splitlines()]
+    one, seven = (vernier.json("eval", model, "--data", model / "rows.jsonl", "--batch", n) for n in (1, 7))
+    assert one["tokens"] == seven["tokens"] == sum(label != -100 for row in rows for label in row["labels"][1:])
+    assert one["loss"] == pytest.approx(seven["loss"], rel=2**-23)
+
+
+def test_divergence_is_status_3_and_saves_no_model(vernier, fixtures, tmp_path):
+    assert "diverged" in vernier.error(3, *training(fixtures, tmp_path), "--lr", 1e30, "--steps", 9)
+    assert None in (events(tmp_path)[-1]["loss"], events(tmp_path)[-1]["grad_norm"])
+    assert not (tmp_path / "model").exists()
+
+
+def test_ctrl_c_saves_the_model(vernier, fixtures, tmp_path):
+    log = tmp_path / "events.jsonl"
+    command = [vernier.program, *training(fixtures, tmp_path), "--steps", "100000000", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        while process.poll() is None and not (log.exists() and log.stat().st_size):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        result = json.loads(process.communicate()[0])
+    assert (process.returncode, result["stopped"], result["steps"]) == (3, True, len(events(tmp_path)))
+    assert vernier.json("inspect", tmp_path / "model")["family"] == "gpt2"
+
+
+def test_workbench_saves_each_panel(vernier, fixtures, tmp_path):
+    if not vernier.workbench.exists():
+        pytest.skip("the workbench is not built")
+    vernier.json(*training(fixtures, tmp_path / "run"))
+
+    def screenshot(name, panel):
+        command = [vernier.workbench, name, "--panel", panel, "--screenshot", tmp_path / f"{panel}.png"]
+        return subprocess.run(command, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, check=False).returncode
+
+    assert screenshot(tmp_path / "nothing", "graph") == screenshot(tmp_path / "run", "nothing") == 2
+    assert [screenshot(tmp_path / "run", panel) for panel in ("graph", "memory", "training")] == [0, 0, 0]
+    assert len({path.read_bytes() for path in tmp_path.glob("*.png")}) == 3

@@ -1,0 +1,64 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parent
+
+
+def pytest_addoption(parser):
+    parser.addoption("--bin", type=Path, default=TESTS.parent / "build/bin", help="the folder of the built programs")
+
+
+class Vernier:
+    def __init__(self, folder):
+        self.program = folder / "vernier"
+        self.workbench = folder / "vernier-workbench"
+
+    def run(self, *arguments, **environment):
+        command = [self.program, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
+
+    def json(self, *arguments, **environment):
+        result = self.run(*arguments, "--json", **environment)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def error(self, status, *arguments, **environment):
+        result = self.run(*arguments, **environment)
+        assert result.returncode == status, result.stderr
+        return result.stderr
+
+
+@pytest.fixture(scope="session")
+def vernier(request):
+    return Vernier(request.config.getoption("--bin"))
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return TESTS / "fixtures"
+
+
+@pytest.fixture
+def copy_model(fixtures, tmp_path):
+    """Copies a fixture's model, with some keys of its config changed."""
+
+    def copy(name, **changes):
+        folder = Path(shutil.copytree(fixtures / "models" / name, tmp_path / name))
+        config = json.loads((folder / "config.json").read_text())
+        (folder / "config.json").write_text(json.dumps(config | changes))
+        return folder
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = TESTS.parents[1] / "shared/data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent")
+    return folder

@@ -1,0 +1,175 @@
+#include "app/workbench/main_window.h"
+#include "engine/jobs/job.h"
+#include "engine/jobs/run_folder.h"
+#include "tests/support/support.h"
+#include "views/arena_plot.h"
+#include "views/loss_plot.h"
+#include "views/memory_panel.h"
+#include "views/module_model.h"
+
+#include <QAbstractItemModelTester>
+#include <QSignalSpy>
+
+using namespace vernier;
+using namespace vernier::testing;
+
+namespace {
+
+QString path_of(const std::string& name) {
+    return fixture("models/" + name).c_str();
+}
+
+/// A real window, used as a person would.
+struct Desk {
+    workbench::MainWindow window;
+    QSignalSpy settled{&window, &workbench::MainWindow::settled};
+    TemporaryFolder out;
+
+    Desk() { window.show(); }
+
+    template <class Widget>
+    Widget& find(const QString& name = {}) {
+        auto* widget = window.findChild<Widget*>(name);
+        ensure(widget != nullptr, "the window has the widget");
+        return *widget;
+    }
+
+    void type(const QString& name, const QString& text) {
+        auto& field = find<QLineEdit>(name);
+        field.setText(text);
+        QTest::keyClick(&field, Qt::Key_Return);
+    }
+
+    void click(const QString& name) { QTest::mouseClick(&find<QPushButton>(name), Qt::LeftButton); }
+
+    /// The exit status of the job that was just started.
+    int wait() {
+        constexpr int patience_ms = 120'000;
+        return settled.wait(patience_ms) ? settled.last()[0].toInt() : -1;
+    }
+
+    int points() { return find<views::LossPlot>().graph(0)->dataCount(); }
+
+    void start_training(const QString& steps) {
+        type("location", path_of("gpt2"));
+        type("data", path_of("gpt2/rows.jsonl"));
+        type("out", out.path().c_str());
+        type("steps", steps);
+        window.show_panel("training");
+        click("start");
+    }
+};
+
+std::vector<std::string> layer_rows(const std::string& model) {
+    Monitor quiet;
+    const PlanReport report = plan_job({.model = fixture("models/" + model), .seq = 19}, Purpose::Train, quiet);
+    const views::ModuleRow tree = views::module_tree(*report.plan, Phase::Forward);
+    ensure(tree.parameters == report.parameters, "the tree counts each parameter once");
+    const std::vector<views::ModuleRow>& modules = tree.children[0].children;
+    const auto layers =
+        std::ranges::find_if(modules, [](const auto& row) { return row.name == "h" || row.name == "layers"; });
+    std::vector<std::string> names;
+    std::ranges::transform(layers->children, std::back_inserter(names), &views::ModuleRow::name);
+    return names;
+}
+
+} // namespace
+
+class WorkbenchTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void only_like_layers_fold() {
+        QCOMPARE(layer_rows("gpt2"), (std::vector<std::string>{"0–1"}));
+        QCOMPARE(layer_rows("qwen2-window"), (std::vector<std::string>{"0", "1"}));
+    }
+
+    void the_graph_follows_the_options() {
+        Desk desk;
+        auto& model = desk.find<views::ModuleModel>();
+        const QAbstractItemModelTester tester(&model, QAbstractItemModelTester::FailureReportingMode::QtTest);
+        desk.type("location", path_of("gpt2"));
+        desk.type("batch", "5"); // This abandons the first plan, which must not turn up later.
+        desk.type("batch", "7");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.settled.size(), 1);
+        QCOMPARE(model.index(0, views::ModuleModel::Name).data(), "transformer");
+        QCOMPARE(model.index(0, views::ModuleModel::Extents).data(), "[7, 23, 21]");
+        QCOMPARE(model.index(0, views::ModuleModel::Type).data(), "fp32");
+    }
+
+    void pointing_at_a_rectangle_names_its_tensor() {
+        Monitor quiet;
+        const PlanReport report = plan_job({.model = fixture("models/gpt2")}, Purpose::Train, quiet);
+        views::MemoryPanel panel;
+        panel.resize(1200, 700);
+        panel.show();
+        panel.set_report(report);
+        auto* plot = panel.findChild<QCustomPlot*>();
+        const auto& weights = dynamic_cast<views::ArenaPlot&>(*plot->plottable(0));
+        const Slot& table = report.plan->slot(report.plan->graph.sources(Role::Parameter)[0]);
+        const QPointF centre = weights.rectangle(table).center();
+        QMouseEvent move(QEvent::MouseMove, centre, plot->mapToGlobal(centre), Qt::NoButton, Qt::NoButton,
+                         Qt::NoModifier);
+        QApplication::sendEvent(plot, &move);
+        QVERIFY(panel.findChild<QLabel*>("hovered")->text().startsWith("transformer.wte.weight  fp32[53, 21]"));
+    }
+
+    void a_finished_run_reopens_with_its_curve_and_options() {
+        Desk desk;
+        desk.start_training("6");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.points(), 6);
+
+        Desk other;
+        other.type("location", desk.out.path().c_str());
+        QCOMPARE(other.wait(), 0);
+        QCOMPARE(other.points(), 6);
+        QCOMPARE(other.find<QLineEdit>("steps").text(), "6");
+    }
+
+    void the_curve_grows_while_the_job_runs_and_stop_saves() {
+        Desk desk;
+        desk.start_training("100000000");
+        QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 3, 60'000);
+        QVERIFY(!desk.find<QPushButton>("start").isEnabled());
+        desk.click("stop");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(desk.find<QLabel>("status").text().startsWith("Stopped after"));
+        QVERIFY(path_exists(model_folder(desk.out.path()) / weights_file));
+        QVERIFY(desk.find<QPushButton>("start").isEnabled());
+    }
+
+    void closing_the_window_saves_the_run_first() {
+        Desk desk;
+        desk.start_training("100000000");
+        QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
+        QVERIFY(!desk.window.close());
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(!desk.window.isVisible());
+        QVERIFY(path_exists(model_folder(desk.out.path()) / weights_file));
+    }
+
+    void a_failure_is_plain_text_in_the_window() {
+        Desk desk;
+        const auto& notice = desk.find<QLabel>("notice");
+        desk.type("location", "/no/<b>such</b>/model");
+        QCOMPARE(desk.wait(), 2);
+        QVERIFY(notice.isVisible() && notice.textFormat() == Qt::PlainText);
+        QVERIFY(notice.text().startsWith("/no/<b>such</b>/model: no such folder"));
+        desk.type("lr", "fast");
+        QCOMPARE(notice.text(), "--lr: expected a number, found 'fast'");
+    }
+
+    void the_demo_takes_one_click() {
+        Desk desk;
+        desk.find<QAction>("demo").trigger();
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.points(), 1000);
+        QVERIFY(desk.find<QLabel>("status").text().contains("held-out questions"));
+        QVERIFY(desk.find<views::ModuleModel>().rowCount() > 0);
+    }
+};
+
+QTEST_MAIN(WorkbenchTest)
+#include "workbench_test.moc"

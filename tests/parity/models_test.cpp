@@ -1,0 +1,173 @@
+#include "engine/backends/registry.h"
+#include "engine/jobs/job.h"
+#include "engine/jobs/learning_rate.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/run_folder.h"
+#include "engine/jobs/train.h"
+#include "engine/jobs/trainer.h"
+#include "engine/models/weights.h"
+#include "engine/runtime/transfer.h"
+#include "tests/support/support.h"
+
+#include <cmath>
+
+using namespace vernier;
+using namespace vernier::testing;
+
+namespace {
+
+using Values = std::vector<double>;
+
+/// The bound that Vernier promises, on the L2 norm of the difference over that of transformers' tensor.
+constexpr double tolerance = 1e-4;
+
+Values values_of(const StoredTensor& tensor) {
+    Values values(tensor.shape.elements());
+    tensor.read(0, DType::F64, std::as_writable_bytes(std::span(values)));
+    return values;
+}
+
+Values minus(Values a, const Values& b) {
+    std::ranges::transform(a, b, a.begin(), std::minus{});
+    return a;
+}
+
+double norm(const Values& values) {
+    return std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+}
+
+void verify_close(const Values& actual, const Values& expected, const std::string& what) {
+    QCOMPARE(actual.size(), expected.size());
+    const double error = norm(minus(actual, expected)) / norm(expected);
+    QVERIFY2(error <= tolerance, fmt::format("{} is off by {:.2g}", what, error).c_str());
+}
+
+/// One row for each model, on each way of running it.
+void add_rows() {
+    QTest::addColumn<QString>("model");
+    QTest::addColumn<QString>("device");
+    QTest::addColumn<QString>("isa");
+    QTest::addColumn<QString>("gemm");
+    for (const fs::directory_entry& folder : fs::directory_iterator(fixture("models"))) {
+        for (const DeviceStatus& device : list_devices()) {
+            for (const Variant& variant : device.variants) {
+                if (!variant.unavailable) {
+                    QTest::addRow("%s, %s", folder.path().filename().c_str(), variant.name.c_str())
+                        << QString(folder.path().c_str()) << QString(device.spec.name.c_str())
+                        << QString(variant.options.isa.c_str()) << QString(variant.options.gemm.c_str());
+                }
+            }
+        }
+    }
+}
+
+JobOptions options_of_row() {
+    const QFETCH(QString, model);
+    const QFETCH(QString, device);
+    const QFETCH(QString, isa);
+    const QFETCH(QString, gemm);
+    const fs::path folder = model.toStdString();
+    JobOptions options = read_run_options(folder / "options.json");
+    apply_flags(options, {{"model", folder}, {"data", folder / "rows.jsonl"}, {"device", device.toStdString()}});
+    options.isa = isa.toStdString();
+    options.gemm = gemm.toStdString();
+    return options;
+}
+
+StoredTensors expected_for(const JobOptions& options) {
+    return open_safetensors(fs::path(options.model) / "expected.safetensors");
+}
+
+StoredTensors weights_in(const fs::path& folder) {
+    Monitor quiet;
+    Model model(folder, quiet);
+    model.bind_weights();
+    return model.weights();
+}
+
+/// Compares the change of each weight, which is a far harder test than the weight itself.
+void verify_training(JobOptions options) {
+    const TemporaryFolder out;
+    options.out = out.path();
+    TrainMonitor quiet;
+    const TrainResult result = train(options, quiet);
+
+    const StoredTensors expected = expected_for(options);
+    Values losses;
+    Values norms;
+    for (const RunEvent& event : read_run(out.path()).events) {
+        losses.push_back(std::get<StepEvent>(event).loss);
+        norms.push_back(std::get<StepEvent>(event).grad_norm);
+    }
+    verify_close(losses, values_of(expected.at("losses")), "the loss");
+    verify_close(norms, values_of(expected.at("grad_norms")), "the gradient norm");
+    const StoredTensors initial = weights_in(options.model);
+    for (const auto& [name, tensor] : weights_in(result.model)) {
+        const Values trained = values_of(tensor);
+        const Values start = values_of(initial.at(name));
+        verify_close(minus(trained, start), minus(values_of(expected.at(name)), start), "the change of " + name);
+    }
+}
+
+} // namespace
+
+/// Against transformers and PyTorch, by way of tests/fixtures/generate_models.py.
+class ModelsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void logits_and_gradients_data() { add_rows(); }
+
+    void logits_and_gradients() {
+        const JobOptions options = options_of_row();
+        const StoredTensors expected = expected_for(options);
+        Monitor quiet;
+        Job job(options, quiet);
+        const std::unique_ptr<Device> device = job.open_device();
+        const std::vector<PlanPtr> plans = job.prepare({Purpose::Predict, Purpose::Train});
+        Memory memory(*device, plans);
+        Executable predicting(plans[0], memory);
+        Executable training(plans[1], memory);
+        load_weights(job.model(), predicting, 0, quiet);
+        const std::vector<Row> rows = job.data().rows();
+
+        Feeder feeder(predicting);
+        feeder.feed(rows);
+        predicting.run();
+        verify_close(read_doubles(predicting, predicting.find(port::logits)), values_of(expected.at("logits")),
+                     "the logits");
+
+        Trainer(training, 0).step(1, std::span(rows).first(options.batch), 0);
+        QCOMPARE(2 * job.model().weights().size() + 3, expected.size()); // with the logits, losses and norms
+        for (const auto& [parameter, tensor] : job.model().weights()) {
+            const std::string name = parameter + port::gradient_suffix;
+            verify_close(read_doubles(training, training.find(name)), values_of(expected.at(name)), name);
+        }
+    }
+
+    void five_steps_data() { add_rows(); }
+
+    void five_steps() { verify_training(options_of_row()); }
+
+    void five_steps_of_one_row_a_pass_data() { add_rows(); }
+
+    void five_steps_of_one_row_a_pass() {
+        JobOptions options = options_of_row();
+        std::swap(options.batch, options.accumulate);
+        verify_training(options);
+    }
+
+    void schedules() {
+        const JsonDocument expected = JsonDocument::load(fixture("schedules.json"));
+        for (const char* name : {"constant", "linear", "cosine", "wsd"}) {
+            const LearningRate rate({.lr = 1, .schedule = name, .warmup = 3}, 20);
+            const std::vector<JsonView> rates = expected.root()[name].items();
+            for (Index step = 1; step <= 20; ++step) {
+                QCOMPARE(rate.at(step), rates.at(step - 1).number());
+            }
+        }
+    }
+};
+
+QTEST_APPLESS_MAIN(ModelsTest)
+#include "models_test.moc"

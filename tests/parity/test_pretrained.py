@@ -1,0 +1,68 @@
+"""Real models and real text, against transformers and the tokenizers library."""
+
+import random
+import shutil
+
+import huggingface_hub
+import pytest
+import tokenizers
+import torch
+import transformers
+
+GPT2, SMOLLM2 = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M"
+
+
+def require_on_hub(name):
+    try:
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            huggingface_hub.hf_hub_download(name, file)
+    except OSError as error:
+        pytest.skip(f"{name} cannot be had from the hub: {error}")
+
+
+@pytest.fixture
+def text(shared_data, tmp_path):
+    path = tmp_path / "text.txt"
+    path.write_bytes((shared_data / "text/tinyshakespeare.txt").read_bytes()[:4000])
+    return path
+
+
+def loss_in_transformers(name, text, row_tokens):
+    ids = transformers.AutoTokenizer.from_pretrained(name)(text.read_text(), return_tensors="pt").input_ids
+    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32, attn_implementation="eager")
+    rows = ids.split(row_tokens, dim=1)
+    with torch.no_grad():
+        total = sum(model(row, labels=row).loss.item() * (row.numel() - 1) for row in rows)
+    return total / (ids.numel() - len(rows))
+
+
+@pytest.mark.parametrize("name", [GPT2, SMOLLM2])
+def test_loss_on_real_text(vernier, text, name):
+    require_on_hub(name)
+    ours = vernier.json("eval", name, "--data", text, "--seq", 512, "--batch", 2)["loss"]
+    assert ours == pytest.approx(loss_in_transformers(name, text, 512), abs=5e-4)
+
+
+def test_fine_tuned_gpt2_loads_and_has_learned(vernier, text, tmp_path):
+    require_on_hub(GPT2)
+    result = vernier.json("train", GPT2, "--data", text, "--out", tmp_path / "run", "--seq", 64, "--val-fraction", 0.2)
+    assert result["val_loss"] < result["first_val_loss"]
+    ours = vernier.json("eval", result["model"], "--data", text, "--seq", 64)["loss"]
+    assert ours == pytest.approx(loss_in_transformers(result["model"], text, 64), abs=5e-4)
+    shutil.rmtree(tmp_path / "run")
+
+
+@pytest.mark.parametrize("name", ["gpt2", "smollm2-135m"])
+def test_real_tokenizers(vernier, shared_data, tmp_path, name):
+    generator = random.Random(0)
+    # Blocks that have not changed for many Unicode versions, so that the two regex engines know the same letters.
+    blocks = [(0, 0x250), (0x390, 0x500), (0x2000, 0x2070), (0x3040, 0x30FF), (0x4E00, 0x4F00), (0x1F600, 0x1F640)]
+    alphabet = [chr(code) for block in blocks for code in range(*block)]
+    alphabet += [" ", "\n", "'s", "42", "<|endoftext|>", "<|im_start|>"] * 100
+    (tmp_path / "mixed.txt").write_bytes("".join(generator.choices(alphabet, k=50_000)).encode())
+
+    folder = shared_data / "models" / name
+    reference = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    for path in (tmp_path / "mixed.txt", shared_data / "text/tinyshakespeare.txt"):
+        expected = reference.encode(path.read_bytes().decode()).ids
+        assert vernier.json("tokenize", folder, "--file", path)["ids"] == expected

@@ -1,0 +1,177 @@
+#include "engine/jobs/job.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/run_folder.h"
+#include "engine/jobs/sampler.h"
+#include "engine/jobs/trainer.h"
+#include "engine/models/weights.h"
+#include "engine/runtime/transfer.h"
+#include "tests/support/support.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <set>
+
+using namespace vernier;
+using namespace vernier::testing;
+
+namespace {
+
+std::atomic<Index> allocations = 0;
+
+/// A fixture's model, ready to take steps.
+struct Rig {
+    explicit Rig(const JobOptions& options)
+        : job(options, quiet),
+          device(job.open_device()),
+          plans(job.prepare({Purpose::Train})),
+          memory(*device, plans),
+          executable(plans[0], memory),
+          trainer(executable, options.seed),
+          rows(job.data().rows()) {
+        load_weights(job.model(), executable, options.seed, quiet);
+    }
+
+    /// Every weight, after two steps on the first rows.
+    std::vector<double> trained(std::size_t rows_a_step) {
+        trainer.step(1, std::span(rows).first(rows_a_step), 0.01);
+        trainer.step(2, std::span(rows).first(rows_a_step), 0.01);
+        std::vector<double> weights;
+        for (const ValueId id : plans[0]->graph.sources(Role::Parameter)) {
+            std::ranges::copy(read_doubles(executable, id), std::back_inserter(weights));
+        }
+        return weights;
+    }
+
+    Monitor quiet;
+    Job job;
+    std::unique_ptr<Device> device;
+    std::vector<PlanPtr> plans;
+    Memory memory;
+    Executable executable;
+    Trainer trainer;
+    std::vector<Row> rows;
+};
+
+JobOptions options_for(const std::string& name, const std::map<std::string, std::string>& flags = {}) {
+    JobOptions options{.model = fixture("models/" + name), .data = fixture("models/" + name + "/rows.jsonl")};
+    apply_flags(options, flags);
+    return options;
+}
+
+} // namespace
+
+// Counts every allocation of the process, on any thread.
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+    ++allocations;
+    if (void* memory = std::malloc(bytes)) {
+        return memory;
+    }
+    throw std::bad_alloc();
+}
+
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
+    std::free(memory);
+}
+
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
+    std::free(memory);
+}
+
+class TrainingTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void a_step_allocates_nothing() {
+        for (const char* name : {"gpt2", "qwen3-yarn"}) {
+            const Index before_setup = allocations;
+            Rig rig(options_for(name, {{"accumulate", "2"}, {"threads", "3"}, {"dropout", "0.1"}}));
+            const Index before = allocations;
+            const StepEvent event = rig.trainer.step(1, std::span(rig.rows).first(8), 0.01);
+            const Index during = allocations - before;
+            QVERIFY(before > before_setup && event.loss > 0);
+            QCOMPARE(during, 0);
+        }
+    }
+
+    void results_depend_on_the_seed_and_not_on_the_threads() {
+        // Wide enough that every kernel splits its work.
+        const TemporaryFolder folder;
+        write_file(folder.path() / "config.json",
+                   R"({"model_type":"gpt2","vocab_size":301,"n_embd":192,"n_head":3,"n_layer":1})");
+        const auto weights = [&](const char* seed, const char* threads) {
+            return Rig(options_for("gpt2", {{"model", folder.path() / "config.json"},
+                                            {"batch", "15"},
+                                            {"seed", seed},
+                                            {"threads", threads}}))
+                .trained(15);
+        };
+        const std::vector<double> first = weights("1", "2");
+        QVERIFY(weights("1", "2") == first);
+        QVERIFY(weights("1", "1") == first);
+        QVERIFY(weights("1", "5") == first);
+        QVERIFY(weights("2", "2") != first);
+    }
+
+    void dropout_differs_from_step_to_step() {
+        const auto repeats = [](const char* rate) {
+            Rig rig(options_for("gpt2", {{"dropout", rate}}));
+            const std::span rows = std::span(rig.rows).first(4);
+            return rig.trainer.step(1, rows, 0).loss == rig.trainer.step(2, rows, 0).loss;
+        };
+        QVERIFY(repeats("0"));
+        QVERIFY(!repeats("0.2"));
+    }
+
+    void a_step_without_targets_changes_nothing() {
+        Rig skipping(options_for("llama-sharded"));
+        const Row lone_token = skipping.rows[0].first(1);
+        QVERIFY(skipping.trainer.step(1, {&lone_token, 1}, 0.01).skipped);
+        QVERIFY(skipping.trained(4) == Rig(options_for("llama-sharded")).trained(4));
+    }
+
+    void an_epoch_takes_each_training_row_once() {
+        Monitor quiet;
+        const JobOptions options = options_for("gpt2", {{"val_fraction", "0.1"}});
+        const Job job(options, quiet);
+        Sampler sampler(job.data(), options);
+        QCOMPARE(sampler.held_out().size(), 2U);
+        QCOMPARE(sampler.steps_an_epoch(), 4);
+        std::array<std::vector<const std::int32_t*>, 2> epochs;
+        for (Index step = 1; step <= 8; ++step) {
+            for (const Row& row : sampler.rows_of(step)) {
+                epochs.at((step - 1) / 4).push_back(row.ids.data());
+            }
+        }
+        QVERIFY(epochs[0] != epochs[1] && std::ranges::is_permutation(epochs[0], epochs[1]));
+        std::set all(epochs[0].begin(), epochs[0].end());
+        all.insert({sampler.held_out()[0].ids.data(), sampler.held_out()[1].ids.data()});
+        QCOMPARE(epochs[0].size(), 13U);
+        QCOMPARE(all.size(), 15U);
+    }
+
+    void options_survive_run_json() {
+        const TemporaryFolder folder;
+        const JobOptions options = options_for(
+            "gpt2", {{"lr", "0.1234567890123"}, {"budget", "3GiB"}, {"no_shuffle", "true"}, {"beta1", "0.5"}});
+        write_file(folder.path() / "run.json", run_options_text(options));
+        QVERIFY(read_run_options(folder.path() / "run.json") == options);
+    }
+
+    void a_flag_lapses_the_config_values_that_went_with_it() {
+        JobOptions options = options_for("gpt2", {{"beta1", "0.5"}, {"steps", "7"}, {"threads", "3"}});
+        apply_flags(options, {{"optimizer", "sgd"}, {"epochs", "2"}, {"device", "auto"}});
+        QVERIFY(!options.beta1 && !options.steps);
+        QCOMPARE(options.threads, 3);
+    }
+
+    void a_stored_run_of_version_1_opens() {
+        const RunRecord run = read_run(fixture("run-v1"));
+        QCOMPARE(run.options.steps, 2);
+        QCOMPARE(run.options.lr, 0.01);
+        QCOMPARE(run.events.size(), 4U);
+        QCOMPARE(std::get<StepEvent>(run.events[2]).step, 2);
+    }
+};
+
+QTEST_APPLESS_MAIN(TrainingTest)
+#include "training_test.moc"
