@@ -10,8 +10,19 @@
 #include <QGroupBox>
 #include <QLineEdit>
 #include <QToolButton>
+#include <QWheelEvent>
 
 namespace vernier::views {
+
+namespace {
+
+/// Leaves the wheel to the form, so that scrolling past a choice does not change it.
+class Choice : public QComboBox {
+protected:
+    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
+};
+
+} // namespace
 
 OptionsForm::OptionsForm(QWidget* parent) : QWidget(parent) {
     auto* layout = new QVBoxLayout(this);
@@ -74,7 +85,7 @@ QWidget* OptionsForm::make_field(const std::string& key) {
         return box;
     }
     if (!spec.choices.empty()) {
-        auto* combo = new QComboBox;
+        auto* combo = new Choice;
         if (spec.text({}).empty()) {
             combo->addItem(tr("automatic"), QString());
         }
@@ -98,7 +109,7 @@ QWidget* OptionsForm::with_browse_button(const std::string& key, QWidget* field)
         const QString path = key == "data" ? QFileDialog::getOpenFileName(this, tr("Choose the data"))
                                            : QFileDialog::getExistingDirectory(this, tr("Choose a folder for the run"));
         if (!path.isEmpty()) {
-            set_text(key, path);
+            qobject_cast<QLineEdit*>(fields_.at(key))->setText(path);
             finish_editing(key);
         }
     });
@@ -112,6 +123,9 @@ QWidget* OptionsForm::with_browse_button(const std::string& key, QWidget* field)
 
 /// As with a flag over a config file: choosing SGD clears AdamW's betas, and typing steps clears the epochs.
 void OptionsForm::finish_editing(const std::string& key) {
+    if (std::exchange(accepted_[key], text(key)) == text(key)) {
+        return;
+    }
     for (const OptionSpec& spec : option_table()) {
         if (spec.goes_with == key && !text(key).isEmpty()) {
             set_text(std::string(spec.key), qt(spec.text({})));
@@ -132,6 +146,7 @@ QString OptionsForm::text(const std::string& key) const {
 }
 
 void OptionsForm::set_text(const std::string& key, const QString& text) {
+    accepted_[key] = text;
     QWidget* field = fields_.at(key);
     if (auto* box = qobject_cast<QCheckBox*>(field)) {
         box->setChecked(text == "true");

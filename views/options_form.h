@@ -34,6 +34,7 @@ private:
     void finish_editing(const std::string& key);
 
     std::map<std::string, QWidget*> fields_;
+    std::map<std::string, QString> accepted_; ///< Each field's text after its last edit, to tell a change from a visit.
 };
 
 } // namespace vernier::views

@@ -22,7 +22,7 @@ inline constexpr QColor grey{0x88, 0x88, 0x88};
 } // namespace colors
 
 inline QString qt(std::string_view text) {
-    return QString::fromUtf8(text.data(), std::ssize(text));
+    return QString::fromUtf8(QByteArrayView(text));
 }
 
 /// A label that never takes its text for markup, so it is safe for what users typed and for their file names.

@@ -30,6 +30,7 @@ TrainingPanel::TrainingPanel(QWidget* parent)
       form_(new OptionsForm),
       start_(new QPushButton(tr("&Start"))),
       stop_(new QPushButton(tr("S&top"))),
+      hint_(plain_label(tr("Open a model, choose its data and press Start; or start the demo."))),
       latest_(plain_label()),
       status_(plain_label()),
       plot_(new LossPlot) {
@@ -52,7 +53,7 @@ TrainingPanel::TrainingPanel(QWidget* parent)
 
     auto* splitter = new QSplitter;
     splitter->addWidget(column({scroll, buttons}, scroll));
-    splitter->addWidget(column({latest_, plot_, status_}, plot_));
+    splitter->addWidget(column({hint_, latest_, plot_, status_}, plot_));
     splitter->setStretchFactor(1, 1);
     splitter->setSizes({360, 900});
     (new QVBoxLayout(this))->addWidget(splitter);
@@ -64,11 +65,12 @@ void TrainingPanel::set_state(State state) {
     form_->setEnabled(state == State::NoModel || state == State::Ready);
     start_->setEnabled(state == State::Ready);
     stop_->setEnabled(state == State::Running);
+    hint_->setVisible(form_->isEnabled() && latest_->text().isEmpty());
 }
 
 void TrainingPanel::clear_run() {
     plot_->clear();
-    latest_->setText(tr("Open a model, choose its data and press Start; or start the demo."));
+    latest_->clear();
     status_->clear();
 }
 

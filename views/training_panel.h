@@ -35,6 +35,7 @@ private:
     OptionsForm* form_;
     QPushButton* start_;
     QPushButton* stop_;
+    QLabel* hint_;
     QLabel* latest_;
     QLabel* status_;
     LossPlot* plot_;

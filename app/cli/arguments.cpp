@@ -40,6 +40,8 @@ public:
         } catch (const CLI::Success& request) {
             app_.exit(request);
             return std::nullopt;
+        } catch (const CLI::ExtrasError& /*lists_them_backwards*/) {
+            throw bad_input("unexpected arguments: {}; see --help", fmt::join(app_.remaining(true), " "));
         } catch (const CLI::ParseError& error) {
             throw bad_input("{}; see --help", error.what());
         }

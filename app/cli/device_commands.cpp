@@ -10,6 +10,7 @@ namespace {
 
 std::vector<std::string_view> dtype_names(const DeviceStatus& device) {
     std::vector<std::string_view> names;
+    names.reserve(device.spec.dtypes.size());
     for (const DType dtype : device.spec.dtypes) {
         names.push_back(name_of(dtype));
     }

@@ -5,6 +5,9 @@
 #include <cerrno>
 #include <cstdio>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 namespace vernier::cli {
 namespace {
 
@@ -31,14 +34,26 @@ Report run_command(const Arguments& arguments) {
     internal_fault("unknown command");
 }
 
+/// If stderr was closed, the next file to be opened would take its number and receive the progress lines.
+void occupy_standard_descriptors() {
+    int descriptor = 0;
+    do {
+        descriptor = open("/dev/null", O_RDWR);
+    } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
 void run(int argc, const char* const* argv) {
+    occupy_standard_descriptors();
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) {
         return;
     }
     const Report report = run_command(*arguments);
     const std::string output = arguments->json ? report.json + "\n" : report.text;
-    if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() || std::fflush(stdout) != 0) {
+    const bool written =
+        std::fwrite(output.data(), 1, output.size(), stdout) == output.size() && std::fflush(stdout) == 0;
+    if (!written && errno != EPIPE) { // A `head` that has read enough is no error.
         throw file_error("standard output", "write", errno);
     }
     if (!report.shortfall.empty()) {

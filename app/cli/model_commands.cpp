@@ -14,7 +14,7 @@ namespace {
 std::string describe_weights(Model& model) {
     if (!model.files().has_weights_at_hand()) {
         return model.files().is_lone_config() ? "random, from --seed"
-                                              : "not checked, because they are not on this machine";
+                                              : "no safetensors weights are on this machine to check";
     }
     model.bind_weights();
     return fmt::format("{} tensors, which match the configuration", model.weights().size());
@@ -79,7 +79,7 @@ Report tokenize_command(const Arguments& arguments, Monitor& monitor) {
     }
     const std::string input = arguments.text ? *arguments.text : read_text(arguments.text_file, 2048 * mebibyte);
     const Tokenizer tokenizer = Tokenizer::load(ModelFiles(arguments.options.model, monitor).tokenizer(), monitor);
-    const std::vector<TokenId> ids = tokenizer.encode(input);
+    const std::vector<TokenId> ids = tokenizer.encode(input, monitor);
     std::string text;
     if (!arguments.json) {
         for (const TokenId id : ids) {

@@ -31,7 +31,7 @@ Json json_of(const TrainResult& result) {
 }
 
 std::string describe(const TrainResult& result) {
-    std::string text = fmt::format("Measured over {} steps:\n", format_count(result.steps));
+    std::string text = fmt::format("Measured, up to step {}:\n", format_count(result.steps));
     if (result.loss) {
         text += fmt::format("  last loss       {:.4f}\n", *result.loss);
     }
@@ -75,21 +75,27 @@ Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
     object["model"] = result.model.string();
     Report report(object, fmt::format("{}The model is in {}\n", describe(result), result.model.string()));
     if (result.stopped) {
-        report.shortfall = fmt::format("stopped on request after {} steps", result.steps);
+        report.shortfall = fmt::format("stopped on request after step {}", result.steps);
     }
     return report;
 }
 
 Report eval_command(const Arguments& arguments, Monitor& monitor) {
     const auto [loss, tokens, seconds] = evaluate(arguments.options, monitor);
-    return {{{"basis", "measured"},
-             {"loss", loss},
-             {"tokens", tokens},
-             {"perplexity", std::exp(loss)},
-             {"tokens_per_second", rate(tokens, seconds)}},
-            fmt::format(
-                "Measured over {} targets:\n  loss         {:.5f}\n  perplexity   {:.2f}\n  speed        {} tokens/s\n",
-                format_count(tokens), loss, std::exp(loss), format_count(std::llround(rate(tokens, seconds))))};
+    Report report(
+        {{"basis", "measured"},
+         {"loss", loss},
+         {"tokens", tokens},
+         {"perplexity", std::exp(loss)},
+         {"tokens_per_second", rate(tokens, seconds)}},
+        fmt::format(
+            "Measured over {} targets:\n  loss         {:.5f}\n  perplexity   {:.2f}\n  speed        {} tokens/s\n",
+            format_count(tokens), loss, std::exp(loss), format_count(std::llround(rate(tokens, seconds)))));
+    if (!std::isfinite(loss)) {
+        report.shortfall =
+            fmt::format("{}: the loss is not finite; check the model's weights", arguments.options.model);
+    }
+    return report;
 }
 
 } // namespace vernier::cli

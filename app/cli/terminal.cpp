@@ -1,8 +1,8 @@
 #include "app/cli/terminal.h"
 
+#include "engine/core/interruption.h"
 #include "engine/core/units.h"
 
-#include <atomic>
 #include <csignal>
 #include <cstdio>
 
@@ -11,12 +11,6 @@
 
 namespace vernier::cli {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-void on_signal(int /*signal*/) {
-    interrupted = true;
-}
 
 int terminal_columns() {
     winsize size{};
@@ -31,11 +25,9 @@ void show(const std::string& text) {
 } // namespace
 
 Terminal::Terminal() : columns_(terminal_columns()) {
-    struct sigaction action{};
-    action.sa_handler = on_signal;
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    sigaction(SIGINT, &action, nullptr);
-    sigaction(SIGTERM, &action, nullptr);
+    catch_interruptions();
+    // Ctrl-C also ends a `tee` that reads the progress. That must not end the run before it has saved.
+    std::signal(SIGPIPE, SIG_IGN);
 }
 
 void Terminal::progress(const Progress& progress) {
@@ -61,7 +53,7 @@ void Terminal::warn(const std::string& message) {
 }
 
 bool Terminal::stop_requested() const {
-    return interrupted;
+    return was_interrupted();
 }
 
 void Terminal::planned(const PlanReport& report) {
@@ -75,7 +67,7 @@ void Terminal::logged(const RunEvent& event) {
     if (const auto* step = std::get_if<StepEvent>(&event)) {
         last_loss_ = step->loss;
     } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
-        print_line(fmt::format("held-out loss after {} steps: {:.4f} (measured)", held_out->step, held_out->loss));
+        print_line(fmt::format("held-out loss at step {}: {:.4f} (measured)", held_out->step, held_out->loss));
     }
 }
 

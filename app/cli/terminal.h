@@ -5,7 +5,7 @@
 namespace vernier::cli {
 
 /// Shows a job's progress and warnings on stderr: one line that is redrawn on a terminal, or a line every few seconds
-/// in a log. The first Ctrl-C or SIGTERM asks the job to stop, and a second ends the process.
+/// in a log. An interruption asks the job to stop.
 class Terminal final : public TrainMonitor {
 public:
     Terminal();

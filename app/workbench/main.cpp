@@ -1,4 +1,5 @@
 #include "app/workbench/main_window.h"
+#include "engine/core/interruption.h"
 #include "engine/core/platform.h"
 
 #include <QApplication>
@@ -52,6 +53,19 @@ void exit_with_screenshot(MainWindow& window, const QString& path, bool wait_for
     }
 }
 
+/// Closing the window saves a run, so Ctrl-C in the terminal does that too.
+void close_on_interruption(MainWindow& window) {
+    catch_interruptions();
+    auto* poll = new QTimer(&window);
+    QObject::connect(poll, &QTimer::timeout, &window, [poll, &window] {
+        if (was_interrupted()) {
+            poll->stop();
+            window.close();
+        }
+    });
+    poll->start(200);
+}
+
 void declare_options(QCommandLineParser& parser, const QString& panels) {
     parser.setApplicationDescription(QApplication::translate("main", "Shows a model's plan, and trains it."));
     parser.addPositionalArgument("MODEL|RUN", QApplication::translate("main", "What to open."), "[MODEL|RUN]");
@@ -74,7 +88,7 @@ int run(bool headless) {
     parser.process(QApplication::arguments()); // for --help and --version
     const QStringList names = parser.positionalArguments();
     const qsizetype jobs = names.size() + (parser.isSet("demo") ? 1 : 0);
-    if (jobs > 1) {
+    if (jobs > 1 || names.contains("")) {
         return refuse(bad_usage, QApplication::translate("main", "give one model, one run, or --demo"));
     }
     if (parser.isSet("panel") && !window.panel_names().contains(parser.value("panel"))) {
@@ -82,10 +96,15 @@ int run(bool headless) {
                                      .arg(parser.value("panel"), panels));
     }
     if (parser.isSet("screenshot")) {
+        if (!parser.value("screenshot").endsWith(".png", Qt::CaseInsensitive)) {
+            return refuse(bad_usage, QApplication::translate("main", "the screenshot's name must end in .png"));
+        }
         exit_with_screenshot(window, parser.value("screenshot"), jobs > 0);
     } else if (headless) {
         return refuse(cannot_be_met,
                       QApplication::translate("main", "there is no display; `vernier` works without one"));
+    } else {
+        close_on_interruption(window);
     }
 
     if (parser.isSet("demo")) {

@@ -74,6 +74,8 @@ void MainWindow::build_toolbar() {
     const auto open_typed = [this] { open(location_->text().trimmed()); };
     connect(location_, &QLineEdit::returnPressed, this, open_typed);
 
+    connect(location_, &QLineEdit::textEdited, this, &MainWindow::update_controls);
+
     toolbar_->setMovable(false);
     toolbar_->toggleViewAction()->setVisible(false);
     toolbar_->addWidget(location_);
@@ -125,6 +127,7 @@ void MainWindow::connect_runner(JobRunner& runner) {
     connect(&runner, &JobRunner::failed, this, [this](const Failure& failure) {
         training_->set_status(failure.stopped ? tr("Stopped.") : QString());
         if (!failure.stopped) {
+            closing_ = false; // The user must see that the run was not saved.
             show_notice(qt(failure.message), true);
         }
         job_ended(failure.exit_status, qt(failure.message));
@@ -139,15 +142,12 @@ QStringList MainWindow::panel_names() const {
     return names;
 }
 
-bool MainWindow::show_panel(const QString& name) {
-    const auto index = static_cast<int>(panel_names().indexOf(name));
-    tabs_->setCurrentIndex(index);
-    return index >= 0;
+void MainWindow::show_panel(const QString& name) {
+    tabs_->setCurrentIndex(static_cast<int>(panel_names().indexOf(name)));
 }
 
 void MainWindow::open(const QString& name) {
-    location_->setText(name);
-    clear_panels();
+    clear_panels(name);
     const std::string path =
         name.startsWith("~/") ? (QDir::homePath() + name.mid(1)).toStdString() : name.toStdString();
     adopt_options_ = !path.empty() && is_run(path);
@@ -162,13 +162,14 @@ void MainWindow::open(const QString& name) {
 }
 
 void MainWindow::start_demo() {
-    location_->clear();
-    clear_panels();
+    clear_panels({});
     adopt_options_ = true;
     run(Tasks::demo(demo_runs_.filePath(QString::number(++demos_started_)).toStdString()));
 }
 
-void MainWindow::clear_panels() {
+void MainWindow::clear_panels(const QString& name) {
+    opened_ = name.trimmed();
+    location_->setText(opened_);
     planner_.abandon();
     if (std::exchange(form_is_adopted_, false)) {
         training_->form().set_options({}); // Those options were for another model.
@@ -260,7 +261,8 @@ void MainWindow::job_ended(int exit_status, const QString& message) {
 void MainWindow::update_controls() {
     using State = views::TrainingPanel::State;
     const State busy = stopping_ ? State::Stopping : State::Running;
-    const State idle = model_.empty() ? State::NoModel : State::Ready;
+    // A name that is typed but not opened must not look like the model that Start would train.
+    const State idle = model_.empty() || location_->text().trimmed() != opened_ ? State::NoModel : State::Ready;
     training_->set_state(trainer_.is_busy() ? busy : idle);
     toolbar_->setEnabled(!trainer_.is_busy());
     progress_->setRange(0, 0);

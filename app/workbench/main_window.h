@@ -27,8 +27,7 @@ public:
     /// A model's folder, config.json or hub name, or a run's folder.
     void open(const QString& name);
     void start_demo();
-    /// False if there is no such panel.
-    bool show_panel(const QString& name);
+    void show_panel(const QString& name);
     [[nodiscard]] QStringList panel_names() const;
 
 Q_SIGNALS:
@@ -43,7 +42,8 @@ private:
     void build_toolbar();
     void connect_runner(JobRunner& runner);
 
-    void clear_panels();
+    /// Before opening `name`, which is empty for the demo.
+    void clear_panels(const QString& name);
     void replan();
     void start_training();
     void run(JobRunner::Work work);
@@ -65,6 +65,7 @@ private:
     views::MemoryPanel* memory_;
     views::TrainingPanel* training_;
 
+    QString opened_;
     std::string model_;
     bool adopt_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
     bool form_is_adopted_ = false;

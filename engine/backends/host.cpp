@@ -7,6 +7,7 @@
 #include <array>
 #include <condition_variable>
 #include <exception>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -68,9 +69,13 @@ public:
     void download(BufferView from, std::span<std::byte> to) override { copy(bytes_of(from), to); }
     void fill(BufferView to, std::byte value) override { enqueue({.to = bytes_of(to), .value = value}); }
 
-    void wait() override {
+    void drain() noexcept override {
         std::unique_lock lock(mutex_);
         drained_.wait(lock, [&] { return finished_ == enqueued_; });
+    }
+
+    void wait() override {
+        drain();
         if (failure_) {
             std::rethrow_exception(std::exchange(failure_, nullptr));
         }
@@ -137,7 +142,11 @@ std::unique_ptr<Buffer> HostDevice::allocate(Index bytes, Index alignment) {
 }
 
 std::unique_ptr<Stream> HostDevice::make_stream() {
-    return std::make_unique<HostStream>(running_);
+    try {
+        return std::make_unique<HostStream>(running_);
+    } catch (const std::system_error& error) {
+        throw unmet("cannot start a thread: {}", error.what());
+    }
 }
 
 std::byte* HostDevice::address(BufferView view) {

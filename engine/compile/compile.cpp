@@ -30,9 +30,7 @@ Graph run_passes(Graph graph, const Target& target, const CompileOptions& option
         graph = verified(add_optimizer(std::move(graph), *options.training), "the optimizer");
     }
     graph = verified(simplify(graph), "simplification");
-    if (options.fuse) {
-        graph = verified(fuse(std::move(graph), supports), "fusion");
-    }
+    graph = verified(fuse(std::move(graph), supports), "fusion");
     graph = verified(decompose(graph, supports), "decomposition");
     return verified(schedule(graph), "scheduling");
 }

@@ -9,7 +9,6 @@ struct CompileOptions {
     /// If set, the plan is a whole training step for the graph's loss. If not, it computes the graph's outputs.
     std::optional<TrainingRecipe> training;
     Index alignment = 64; ///< A power of two.
-    bool fuse = true;
 };
 
 /// The pipeline. Throws an Error if the target cannot run a node: nothing falls back silently.

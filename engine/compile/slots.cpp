@@ -81,13 +81,20 @@ private:
                 needed_until_[index_of(id)] = index_of(uses.readers(id).back());
             }
         }
+        // State that is replaced dies with its last reader, so the way to its successor can take several steps in
+        // place.
+        for (const Update& update : graph_->updates()) {
+            if (!uses.readers(update.state).empty() && !uses.escapes(update.state)) {
+                needed_until_[index_of(update.state)] = index_of(uses.readers(update.state).back());
+            }
+        }
     }
 
     [[nodiscard]] bool can_overwrite(const Node& node, Overwrite overwrite, Index step) const {
         const ValueId output = node.outputs[overwrite.output];
         const ValueId input = node.inputs[overwrite.input];
         if (const auto update = state_of_.find(output); update != state_of_.end()) {
-            return update->second == input;
+            return slot_of(output) == unassigned && slot_of(update->second) == slot_of(input);
         }
         // A kernel may still be reading the same memory through another operand.
         const auto operands_there =

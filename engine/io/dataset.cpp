@@ -21,9 +21,11 @@ bool holds_records(const fs::path& path, std::string_view text) {
     if (extension == ".csv" || extension == ".tsv") {
         throw bad_input("{}: tables are not supported; give plain text, or JSONL of input_ids", path.string());
     }
-    const std::string_view first_line = text.substr(0, text.find('\n'));
-    return extension == ".jsonl" || extension == ".ndjson" || extension == ".json" ||
-           (first_line.starts_with('{') && first_line.find("\"input_ids\"") != std::string_view::npos);
+    if (extension == ".json" && text[text.find_first_not_of(blanks)] == '[') {
+        throw bad_input("{}: JSON arrays are not supported; give JSONL of input_ids, with one record a line",
+                        path.string());
+    }
+    return extension == ".jsonl" || extension == ".ndjson" || extension == ".json" || text.starts_with("{\"");
 }
 
 std::vector<std::int32_t> read_ids(const JsonView& array, Index vocabulary_size, bool are_labels) {
@@ -95,6 +97,7 @@ Dataset cut_text(const fs::path& path, std::string_view text, const DataRequest&
             path.string(), stray - ids.begin() + 1, *stray, request.vocabulary_size);
     }
     Dataset data;
+    data.reserve(std::ssize(ids));
     // A last row of one token would have nothing to predict.
     for (Index first = 0; first + 1 < std::ssize(ids); first += request.text_row_tokens) {
         const std::span rest = std::span(ids).subspan(first);
@@ -122,6 +125,11 @@ Index count_targets(std::span<const Row> rows) {
         targets += row.targets();
     }
     return targets;
+}
+
+void Dataset::reserve(Index tokens) {
+    ids_.reserve(tokens);
+    labels_.reserve(tokens);
 }
 
 void Dataset::add(Row row) {

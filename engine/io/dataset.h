@@ -27,6 +27,7 @@ Index count_targets(std::span<const Row> rows);
 /// Unpadded rows, in file order.
 class Dataset {
 public:
+    void reserve(Index tokens);
     void add(Row row);
 
     [[nodiscard]] Index size() const { return std::ssize(ends_); }

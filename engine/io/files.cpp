@@ -4,6 +4,7 @@
 #include "engine/core/units.h"
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -44,6 +45,12 @@ Index checked(const fs::path& path, std::string_view action, Call call) {
 int open_file(const fs::path& path, File::Mode mode) {
     return static_cast<int>(checked(path, mode == File::Mode::Read ? "open" : "create",
                                     [&] { return open(path.c_str(), open_flags(mode) | O_CLOEXEC, 0666); }));
+}
+
+fs::path temporary_name(const fs::path& destination) {
+    static std::atomic<int> count = 0; // Two threads may stage the same file.
+    return destination.parent_path() /
+           fmt::format(".{}.{}-{}.partial", destination.filename().string(), getpid(), count++);
 }
 
 void remove_quietly(const fs::path& path) {
@@ -116,9 +123,7 @@ bool File::try_lock() {
     return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-Staged::Staged(fs::path destination)
-    : destination_(std::move(destination)),
-      path_(destination_.parent_path() / fmt::format(".{}.{}.partial", destination_.filename().string(), getpid())) {
+Staged::Staged(fs::path destination) : destination_(std::move(destination)), path_(temporary_name(destination_)) {
     remove_quietly(path_);
 }
 
@@ -150,6 +155,11 @@ bool path_exists(const fs::path& path) {
 bool is_folder(const fs::path& path) {
     std::error_code ignored;
     return fs::is_directory(path, ignored);
+}
+
+fs::path absolute_path(const fs::path& path) {
+    const fs::path whole = fs::absolute(path);
+    return is_folder(whole) ? fs::canonical(whole) : fs::weakly_canonical(whole.parent_path()) / whole.filename();
 }
 
 void make_folders(const fs::path& path) {

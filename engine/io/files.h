@@ -61,6 +61,8 @@ public:
 
     [[nodiscard]] const fs::path& path() const { return path_; }
     void commit();
+    /// Leaves it under its temporary name for good.
+    void keep() { path_.clear(); }
 
 private:
     fs::path destination_;
@@ -84,6 +86,9 @@ private:
 /// These two answer false where the standard ones would throw.
 bool path_exists(const fs::path& path);
 bool is_folder(const fs::path& path);
+
+/// Absolute, and without "." or "..". A file that is a link keeps its own name and folder.
+fs::path absolute_path(const fs::path& path);
 
 void make_folders(const fs::path& path);
 /// Throws an Error, without reading on, once the file exceeds `limit` bytes.

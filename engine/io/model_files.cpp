@@ -1,5 +1,9 @@
 #include "engine/io/model_files.h"
 
+#include "engine/core/units.h"
+#include "engine/io/json.h"
+
+#include <algorithm>
 #include <array>
 
 namespace vernier {
@@ -17,7 +21,7 @@ ModelFiles::ModelFiles(std::string name, Monitor& monitor) : name_(std::move(nam
     }
     const fs::path path = name_;
     if (path_exists(path)) {
-        name_ = fs::absolute(path).lexically_normal().string();
+        name_ = absolute_path(path);
         lone_config_ = !is_folder(path);
         folder_ = lone_config_ ? path.parent_path() : path;
     } else if (is_hub_name(name_) && path.extension() != ".json") {
@@ -38,8 +42,13 @@ fs::path ModelFiles::config() {
 }
 
 bool ModelFiles::has_weights_at_hand() const {
-    // A cached index says nothing of its shards.
-    return !lone_config_ && (at_hand(weights_file) || (!hub_ && at_hand(weights_index_file)));
+    const std::optional<fs::path> index = at_hand(weights_index_file);
+    if (!hub_ || !index) {
+        return !lone_config_ && (index || at_hand(weights_file));
+    }
+    const JsonDocument shards = JsonDocument::load(*index);
+    return std::ranges::all_of(shards.root()["weight_map"].members(),
+                               [&](const auto& entry) { return at_hand(entry.second.text()).has_value(); });
 }
 
 OpenedWeights ModelFiles::open_weights() {
@@ -54,8 +63,9 @@ OpenedWeights ModelFiles::open_weights() {
     if (index) {
         return {*index, open_shards(*index, [&](const std::string& shard) { return fetch(shard); })};
     }
-    const fs::path single = require(weights_file, "; Vernier reads safetensors only, and makes random weights when "
-                                                  "MODEL is the config.json itself");
+    const fs::path single =
+        require(weights_file, ", as is an index of shards; Vernier reads safetensors only, and makes "
+                              "random weights when MODEL is the config.json itself");
     return {single, open_safetensors(single)};
 }
 
@@ -63,18 +73,20 @@ fs::path ModelFiles::tokenizer() {
     return require("tokenizer.json", "; text needs a tokenizer, and JSONL of input_ids does not");
 }
 
-std::vector<fs::path> ModelFiles::companions() {
-    std::vector<fs::path> found;
+std::map<std::string, std::string> ModelFiles::read_companions() {
+    std::map<std::string, std::string> found;
     bool reachable = true;
     for (const char* file : companion_files) {
+        std::optional<fs::path> path;
         try {
-            if (const std::optional<fs::path> path = reachable ? fetch(file) : at_hand(file)) {
-                found.push_back(*path);
-            }
+            path = reachable ? fetch(file) : at_hand(file);
         } catch (const Error& error) {
             monitor_->throw_if_stopped();
             monitor_->warn(fmt::format("only cached tokenizer files will be exported: {}", error.what()));
             reachable = false;
+        }
+        if (path) {
+            found[file] = read_file(*path, 512 * mebibyte);
         }
     }
     return found;

@@ -28,8 +28,9 @@ public:
     [[nodiscard]] OpenedWeights open_weights();
     [[nodiscard]] fs::path config();
     [[nodiscard]] fs::path tokenizer();
-    /// The tokenizer, template and generation files that exist. They travel with exported weights.
-    [[nodiscard]] std::vector<fs::path> companions();
+    /// The content of the tokenizer, template and generation files that exist, by name. They travel with exported
+    /// weights.
+    [[nodiscard]] std::map<std::string, std::string> read_companions();
 
 private:
     [[nodiscard]] std::optional<fs::path> at_hand(const std::string& file) const;

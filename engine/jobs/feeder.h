@@ -9,6 +9,9 @@ namespace vernier {
 class Feeder {
 public:
     explicit Feeder(Executable& executable);
+    ~Feeder() { executable_->stream().drain(); }
+    Feeder(const Feeder&) = delete;
+    Feeder& operator=(const Feeder&) = delete;
 
     [[nodiscard]] Index batch() const { return batch_; }
     [[nodiscard]] Index tokens() const { return tokens_; }

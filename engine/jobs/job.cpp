@@ -17,7 +17,7 @@ constexpr Index default_text_row = 256;
 /// What `vernier` holds beside its arenas and data: code, libraries and buffers, then its plans' graphs and kernels.
 /// tests/benchmarks/versus_pytorch.py shows the prediction beside the measured peak.
 constexpr Index fixed_overhead = 24 * mebibyte;
-constexpr Index overhead_a_step = 4096;
+constexpr Index overhead_per_step = 4096;
 
 void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string_view needs) {
     if (is_set && !applies) {
@@ -75,12 +75,12 @@ void Job::read_data(Monitor& monitor) {
     Index tokens = options_.seq.value_or(std::min(default_text_row, config.context_length));
     if (!options_.data.empty()) {
         const auto tokenize = [&](std::string_view text) {
-            return Tokenizer::load(model_.files().tokenizer(), monitor).encode(text);
+            return Tokenizer::load(model_.files().tokenizer(), monitor).encode(text, monitor);
         };
         data_ = read_dataset(options_.data,
                              {config.vocabulary_size, tokens, options_.seq.value_or(config.context_length), tokenize},
                              monitor);
-        options_.data = fs::absolute(options_.data).lexically_normal().string();
+        options_.data = absolute_path(options_.data);
         tokens = options_.seq.value_or(data_.longest_row());
     }
     options_.seq = tokens;
@@ -113,7 +113,7 @@ PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
         process = checked_sum(process, arenas[arena]);
     }
     for (const PlanPtr& plan : plans) {
-        process += overhead_a_step * std::ssize(plan->steps);
+        process += overhead_per_step * std::ssize(plan->steps);
     }
     const Index available = available_memory();
     return {options_,

@@ -13,7 +13,6 @@ public:
 
     /// `step` counts from 1.
     [[nodiscard]] double at(Index step) const;
-    [[nodiscard]] Index decay_steps() const { return decay_steps_; }
 
 private:
     double peak_;

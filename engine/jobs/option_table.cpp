@@ -109,9 +109,14 @@ void parse(const OptionSpec& spec, std::string_view text, Number& value) {
         throw bad_input("expected a {}number, found '{}'", std::is_integral_v<Number> ? "whole " : "", excerpt(text));
     }
     const auto [least, most, excludes_most, is_size] = spec.range;
-    if (const auto number = static_cast<double>(value); number < least) {
+    const auto number = static_cast<double>(value);
+    if (least == most && number != least) {
+        throw bad_input("only {} is supported, found {}", least, excerpt(text));
+    }
+    if (number < least) {
         throw bad_input("expected at least {}, found {}", least, excerpt(text));
-    } else if (excludes_most ? number >= most : number > most) {
+    }
+    if (excludes_most ? number >= most : number > most) {
         throw bad_input("expected {} {}, found {}", excludes_most ? "less than" : "at most", most, excerpt(text));
     }
 }
@@ -149,9 +154,12 @@ Json to_json(const std::optional<T>& value) {
     return value ? Json(*value) : Json();
 }
 
+Json to_json(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
 Json json_of(const JobOptions& options, const OptionSpec& spec) {
-    const Json value = std::visit([&](auto member) { return to_json(options.*member); }, spec.member);
-    return value == "" ? Json() : value;
+    return std::visit([&](auto member) { return to_json(options.*member); }, spec.member);
 }
 
 /// Whether the file is a run.json. Only that has a version; one from a later release may mean something else.
@@ -238,6 +246,9 @@ JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
         const OptionSpec* spec = find_spec(std::string(key));
         if (spec == nullptr || (!spec->is_in(groups) && !is_run)) {
             throw value.error(spec == nullptr ? "there is no such option" : "this command does not take that option");
+        }
+        if (key != spec->key && document.root()[spec->key].exists()) {
+            throw value.error(fmt::format("{} is given too", spec->key));
         }
         if (value && spec->is_in(groups)) {
             read_member(options, *spec, value);

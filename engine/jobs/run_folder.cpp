@@ -27,7 +27,7 @@ void RunFolder::require_vacant(const fs::path& path) {
         throw bad_input("{}: --out must be a folder, and this is a file", path.string());
     }
     for (const fs::path& part : {path / options_file, path / events_file, model_folder(path)}) {
-        if (path_exists(part)) {
+        if (std::error_code ignored; path_exists(part) || fs::is_symlink(part, ignored)) {
             throw bad_input("{}: the folder already holds a run ({} exists); choose another --out", path.string(),
                             part.filename().string());
         }

@@ -11,7 +11,7 @@ double default_val_fraction(Index rows) {
 
 Sampler::Sampler(const Dataset& data, const JobOptions& options)
     : key_(RandomKey(options.seed).child("rows")),
-      rows_a_step_(options.batch * options.accumulate),
+      rows_per_step_(options.batch * options.accumulate),
       shuffle_(!options.no_shuffle) {
     const double fraction = options.val_fraction.value_or(default_val_fraction(data.size()));
     const Index held = fraction > 0 ? std::max<Index>(1, std::llround(fraction * static_cast<double>(data.size()))) : 0;
@@ -27,14 +27,14 @@ Sampler::Sampler(const Dataset& data, const JobOptions& options)
 }
 
 std::span<const Row> Sampler::rows_of(Index step) {
-    const Index epoch = (step - 1) / steps_an_epoch();
+    const Index epoch = (step - 1) / steps_per_epoch();
     if (shuffle_ && epoch != epoch_) {
         epoch_rows_ = training_;
         key_.child(epoch).shuffle(std::span(epoch_rows_));
         epoch_ = epoch;
     }
-    const Index first = (step - 1) % steps_an_epoch() * rows_a_step_;
-    return std::span(epoch_rows_).subspan(first, std::min(rows_a_step_, std::ssize(epoch_rows_) - first));
+    const Index first = (step - 1) % steps_per_epoch() * rows_per_step_;
+    return std::span(epoch_rows_).subspan(first, std::min(rows_per_step_, std::ssize(epoch_rows_) - first));
 }
 
 } // namespace vernier

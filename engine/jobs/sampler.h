@@ -13,14 +13,14 @@ public:
     Sampler(const Dataset& data, const JobOptions& options);
 
     [[nodiscard]] const std::vector<Row>& held_out() const { return held_out_; }
-    [[nodiscard]] Index steps_an_epoch() const { return ceil_div(std::ssize(training_), rows_a_step_); }
+    [[nodiscard]] Index steps_per_epoch() const { return ceil_div(std::ssize(training_), rows_per_step_); }
 
     /// `step` counts from 1. The last step of an epoch takes the rows that are left. Valid until the next call.
     [[nodiscard]] std::span<const Row> rows_of(Index step);
 
 private:
     RandomKey key_;
-    Index rows_a_step_;
+    Index rows_per_step_;
     bool shuffle_;
     std::vector<Row> held_out_;
     std::vector<Row> training_; ///< In file order.

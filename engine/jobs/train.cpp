@@ -14,7 +14,7 @@ namespace vernier {
 namespace {
 
 Index total_steps(const JobOptions& options, const Sampler& sampler) {
-    const Index by_epochs = checked_product(options.epochs.value_or(1), sampler.steps_an_epoch());
+    const Index by_epochs = checked_product(options.epochs.value_or(1), sampler.steps_per_epoch());
     if (!options.steps) {
         return by_epochs;
     }
@@ -95,15 +95,15 @@ private:
     TrainResult result_;
 };
 
-/// The options as run.json records them, with what only the data could settle.
-JobOptions resolved(const Job& job, Index steps, const LearningRate& rate) {
+/// The options as run.json records them, with the last defaults filled in.
+JobOptions resolved(const Job& job) {
     JobOptions options = job.options();
-    options.out = fs::absolute(options.out).lexically_normal().string();
-    options.steps = steps;
-    options.val_fraction = options.val_fraction.value_or(default_val_fraction(job.data().size()));
-    if (options.schedule == "wsd") {
-        options.cooldown = rate.decay_steps();
+    options.out = absolute_path(options.out);
+    if (!options.steps) {
+        options.epochs = options.epochs.value_or(1);
     }
+    options.val_fraction = options.val_fraction.value_or(default_val_fraction(job.data().size()));
+
     return options;
 }
 
@@ -119,13 +119,17 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
     }
     const Index steps = total_steps(options, sampler);
     const LearningRate rate(options, steps);
+    if (options.warmup >= steps) {
+        monitor.warn(
+            fmt::format("the run ends at step {}, before --warmup {} has reached --lr", steps, options.warmup));
+    }
     const std::unique_ptr<Device> device = job.open_device();
     const std::vector<PlanPtr> plans = job.prepare({Purpose::Train, Purpose::Evaluate});
     PlanReport report = job.report(plans);
-    report.options = resolved(job, steps, rate);
+    report.options = resolved(job);
     monitor.planned(report);
     const ExportOptions saving{dtype_named(options.save_dtype).value_or(DType::F32), options.shard_size,
-                               job.model().files().companions()};
+                               job.model().files().read_companions()};
 
     Memory memory(*device, plans);
     Executable training(plans[0], memory);

@@ -29,12 +29,12 @@ private:
     void write_scalars();
 
     Executable* executable_;
+    Scalars scalars_; // Before the feeder, which drains the stream as it goes.
     Feeder feeder_;
     RandomKey key_;
     bool accumulates_;
     ValueId loss_weight_port_, learning_rate_port_, step_port_, loss_port_, grad_norm_port_;
     std::optional<ValueId> random_key_port_;
-    Scalars scalars_;
 };
 
 } // namespace vernier

@@ -206,6 +206,9 @@ const Family& find_family(const JsonView& config) {
     if (config["quantization_config"]) {
         throw config["quantization_config"].error("quantised models are not supported");
     }
+    if (!config["is_causal"].boolean_or(true)) {
+        throw config["is_causal"].error("only causal attention is supported");
+    }
     std::string known;
     for (const Family& family : families) {
         if (family.name == config["model_type"].text()) {

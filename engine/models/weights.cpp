@@ -6,6 +6,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 namespace vernier {
 namespace {
 
@@ -48,6 +51,19 @@ public:
         }
     }
 
+    /// Hands on each block of a parameter, converted.
+    template <class Visit>
+    void read_as(ValueId parameter, DType dtype, const Visit& visit) {
+        std::vector<std::byte> converted;
+        walk(parameter, [&](const Block& block) {
+            executable_->stream().download(block.on_device, block.on_host);
+            executable_->wait();
+            converted.resize(block.count * size_of(dtype));
+            convert(executable_->plan().graph[parameter].type.dtype, block.on_host, dtype, converted);
+            visit(std::span<const std::byte>(converted));
+        });
+    }
+
 private:
     Executable* executable_;
     Monitor* monitor_;
@@ -69,6 +85,37 @@ void draw(const ParameterSpec& spec, Index seed, const Block& block, DType dtype
         }
     });
     convert(DType::F64, std::as_bytes(std::span(values)), dtype, block.on_host);
+}
+
+/// The name of the first parameter that is not finite once it is stored as `dtype`.
+std::optional<std::string> find_non_finite(Executable& executable, DType dtype, Monitor& monitor) {
+    BlockWalker walker(executable, "check weights", monitor);
+    std::vector<float> values;
+    for (const ValueId id : executable.plan().graph.sources(Role::Parameter)) {
+        bool finite = true;
+        walker.read_as(id, dtype, [&](std::span<const std::byte> bytes) {
+            values.resize(std::ssize(bytes) / size_of(dtype));
+            convert(dtype, bytes, DType::F32, std::as_writable_bytes(std::span(values)));
+            finite = finite && std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
+        });
+        if (!finite) {
+            return executable.plan().graph[id].name;
+        }
+    }
+    return std::nullopt;
+}
+
+/// No loss has seen the last update, or the rounding to a narrow type, so the weights themselves are checked.
+DType safe_dtype(Executable& executable, DType wanted, const fs::path& folder, Monitor& monitor) {
+    const std::optional<std::string> name = find_non_finite(executable, wanted, monitor);
+    if (!name) {
+        return wanted;
+    }
+    if (const std::optional<std::string> broken = find_non_finite(executable, DType::F32, monitor)) {
+        throw unmet("{}: not saved, because the run diverged: {} is not finite", folder.string(), *broken);
+    }
+    monitor.warn(fmt::format("{}: saving as fp32, because {} overflows {}", folder.string(), *name, name_of(wanted)));
+    return DType::F32;
 }
 
 std::string_view torch_name(DType dtype) {
@@ -115,32 +162,30 @@ void load_weights(const Model& model, Executable& executable, Index seed, Monito
 
 void export_model(const Model& model, Executable& executable, const fs::path& folder, const ExportOptions& options,
                   Monitor& monitor) {
+    const DType dtype = safe_dtype(executable, options.dtype, folder, monitor);
     BlockWalker walker(executable, "save model", monitor);
-    std::vector<std::byte> converted;
     const Graph& graph = executable.plan().graph;
-    const auto write = [&](ValueId id, File& file) {
-        walker.walk(id, [&](const Block& block) {
-            executable.stream().download(block.on_device, block.on_host);
-            executable.wait();
-            converted.resize(block.count * size_of(options.dtype));
-            convert(graph[id].type.dtype, block.on_host, options.dtype, converted);
-            file.write(converted);
-        });
-    };
     std::vector<TensorToWrite> tensors;
     for (const ValueId id : graph.sources(Role::Parameter)) {
-        tensors.push_back(
-            {graph[id].name, {options.dtype, graph[id].type.shape}, [&write, id](File& file) { write(id, file); }});
+        tensors.push_back({graph[id].name, {dtype, graph[id].type.shape}, [&walker, id, dtype](File& file) {
+                               walker.read_as(id, dtype, [&](std::span<const std::byte> bytes) { file.write(bytes); });
+                           }});
     }
 
     Staged staged(folder);
     make_folders(staged.path());
     write_safetensors(staged.path(), tensors, options.shard_bytes);
-    write_file(staged.path() / "config.json", to_text(exported_config(model, options.dtype), 2) + "\n");
-    for (const fs::path& companion : options.companions) {
-        write_file(staged.path() / companion.filename(), read_file(companion, 1024 * mebibyte));
+    write_file(staged.path() / "config.json", to_text(exported_config(model, dtype), 2) + "\n");
+    for (const auto& [name, content] : options.companions) {
+        write_file(staged.path() / name, content);
     }
-    staged.commit();
+    try {
+        staged.commit();
+    } catch (const Error& error) {
+        const fs::path kept = staged.path();
+        staged.keep();
+        throw unmet("{}; the model is in {} instead", error.what(), kept.string());
+    }
 }
 
 } // namespace vernier

@@ -11,11 +11,11 @@ void load_weights(const Model& model, Executable& executable, Index seed, Monito
 struct ExportOptions {
     DType dtype = DType::F32;
     Index shard_bytes = 0;
-    std::vector<fs::path> companions; ///< Copied beside the weights.
+    std::map<std::string, std::string> companions; ///< Further files: their names and content.
 };
 
 /// Writes a new folder that transformers loads, with the executable's parameters as its weights. The folder appears
-/// whole or not at all.
+/// whole or not at all. Throws an Error if a weight is not finite, and widens fp16 to fp32 if one would overflow it.
 void export_model(const Model& model, Executable& executable, const fs::path& folder, const ExportOptions& options,
                   Monitor& monitor);
 

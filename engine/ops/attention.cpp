@@ -6,6 +6,8 @@
 namespace vernier::ops {
 namespace {
 
+using namespace attention_input;
+
 std::string describe(const AttentionOptions& options) {
     std::string text = fmt::format("scale={}", options.scale);
     if (options.window > 0) {
@@ -21,13 +23,13 @@ std::string describe(const AttentionOptions& options) {
 Types check_operands(const Types& inputs, Index count, const AttentionOptions& options) {
     const bool drops = options.dropout.rate > 0;
     require_count(inputs, count + (drops ? 1 : 0));
-    const TensorType& q = inputs[0];
-    require(is_float(q.dtype) && q.shape.rank() == 4 && inputs[1].shape.rank() == 4,
+    const TensorType& q = inputs[Q];
+    require(is_float(q.dtype) && q.shape.rank() == 4 && inputs[K].shape.rank() == 4,
             "q, k and v must be floats of shape [batch, tokens, heads, d]");
     require(options.scale > 0, "the scale must be positive");
     const AttentionSize size(inputs, options);
-    require_type(inputs[1], {q.dtype, {size.batch, size.tokens, size.kv_heads, size.head_dim}}, "k");
-    require_type(inputs[2], inputs[1], "v");
+    require_type(inputs[K], {q.dtype, {size.batch, size.tokens, size.kv_heads, size.head_dim}}, "k");
+    require_type(inputs[V], inputs[K], "v");
     require(size.heads % size.kv_heads == 0, "{} query heads cannot share {} key heads", size.heads, size.kv_heads);
     if (drops) {
         options.dropout.check(inputs.back());
@@ -68,7 +70,7 @@ struct Softmax {
 
 Softmax softmax(const Head& head, const AttentionOptions& options) {
     const Index tokens = head.size.tokens;
-    const Matrix scores = head.input(0) * Matrix(head.input(1).transpose());
+    const Matrix scores = head.input(Q) * Matrix(head.input(K).transpose());
     Softmax result{Matrix::Zero(tokens, tokens), Matrix::Ones(tokens, tokens), Eigen::RowVectorXd(tokens)};
     for (Index query = 0; query < tokens; ++query) {
         const Index first = std::max<Index>(0, query + 1 - head.size.window);
@@ -86,18 +88,18 @@ Softmax softmax(const Head& head, const AttentionOptions& options) {
 }
 
 Index head_count(const ReferenceCall& call) {
-    const Shape& q = call.types.inputs[0].shape;
+    const Shape& q = call.types.inputs[Q].shape;
     return q[0] * q[2];
 }
 
 } // namespace
 
 AttentionSize::AttentionSize(const Types& inputs, const AttentionOptions& options)
-    : batch(inputs[0].shape[0]),
-      tokens(inputs[0].shape[1]),
-      heads(inputs[0].shape[2]),
-      kv_heads(inputs[1].shape[2]),
-      head_dim(inputs[0].shape[3]),
+    : batch(inputs[Q].shape[0]),
+      tokens(inputs[Q].shape[1]),
+      heads(inputs[Q].shape[2]),
+      kv_heads(inputs[K].shape[2]),
+      head_dim(inputs[Q].shape[3]),
       window(options.window > 0 ? std::min(options.window, tokens) : tokens) {}
 
 double AttentionSize::product_flops() const {
@@ -120,7 +122,7 @@ double Attention::flops(const Signature& types) const {
 
 GradientList Attention::gradient(const GradientRequest& request) const {
     Tensors operands = request.inputs;
-    operands.insert(operands.begin() + 3, {request.outputs[0], request.outputs[1], request.incoming()});
+    operands.insert(operands.begin() + Out, {request.outputs[0], request.outputs[1], request.incoming()});
     const Tensors qkv = emit(AttentionBackward(options), operands);
     GradientList gradients(qkv.begin(), qkv.end());
     gradients.resize(request.inputs.size());
@@ -131,7 +133,7 @@ void Attention::reference(const ReferenceCall& call) const {
     for (Index index = 0; index < head_count(call); ++index) {
         const Head head{call, {call.types.inputs, options}, index};
         const Softmax p = softmax(head, options);
-        head.add_to_output(0, Matrix(p.weights.cwiseProduct(p.keep)) * head.input(2));
+        head.add_to_output(0, Matrix(p.weights.cwiseProduct(p.keep)) * head.input(V));
         output_matrix(call, 1).row(index) = p.log_sum_exp;
     }
 }
@@ -142,10 +144,10 @@ std::string AttentionBackward::attributes() const {
 
 Types AttentionBackward::infer(const Types& inputs) const {
     const Types forward = check_operands(inputs, 6, options);
-    require_type(inputs[3], forward[0], "the output");
-    require_type(inputs[4], forward[1], "the log-sum-exp");
-    require_type(inputs[5], forward[0], "the output's gradient");
-    return {inputs[0], inputs[1], inputs[2]};
+    require_type(inputs[Out], forward[0], "the output");
+    require_type(inputs[LogSumExp], forward[1], "the log-sum-exp");
+    require_type(inputs[DOut], forward[0], "the output's gradient");
+    return {inputs[Q], inputs[K], inputs[V]};
 }
 
 double AttentionBackward::flops(const Signature& types) const {
@@ -156,12 +158,12 @@ void AttentionBackward::reference(const ReferenceCall& call) const {
     for (Index index = 0; index < head_count(call); ++index) {
         const Head head{call, {call.types.inputs, options}, index};
         const Softmax p = softmax(head, options);
-        const Matrix d_out = head.input(5);
-        const Matrix d_weights = Matrix(d_out * Matrix(head.input(2).transpose())).cwiseProduct(p.keep);
+        const Matrix d_out = head.input(DOut);
+        const Matrix d_weights = Matrix(d_out * Matrix(head.input(V).transpose())).cwiseProduct(p.keep);
         const Eigen::VectorXd expected = d_weights.cwiseProduct(p.weights).rowwise().sum();
         const Matrix d_scores = options.scale * p.weights.cwiseProduct(d_weights.colwise() - expected);
-        head.add_to_output(0, d_scores * head.input(1));
-        head.add_to_output(1, Matrix(d_scores.transpose()) * head.input(0));
+        head.add_to_output(0, d_scores * head.input(K));
+        head.add_to_output(1, Matrix(d_scores.transpose()) * head.input(Q));
         head.add_to_output(2, Matrix(p.weights.cwiseProduct(p.keep).transpose()) * d_out);
     }
 }

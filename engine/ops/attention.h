@@ -5,6 +5,11 @@
 
 namespace vernier::ops {
 
+/// Where the operands of attention stand, and the further ones of its backward op.
+namespace attention_input {
+enum : std::uint8_t { Q, K, V, Out, LogSumExp, DOut };
+} // namespace attention_input
+
 struct AttentionOptions {
     double scale = 1;
     Index window = 0;    ///< A query sees this many keys, itself included. 0 for all that precede it.

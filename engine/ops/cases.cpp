@@ -45,7 +45,7 @@ void row(Cases& cases, std::string name, std::vector<CaseInput> inputs, const st
 
 /// For one op applied to the inputs as they are.
 template <class ConcreteOp>
-void op_row(Cases& cases, std::string_view note, ConcreteOp op, std::vector<CaseInput> inputs) {
+void op_row(Cases& cases, std::string_view note, const ConcreteOp& op, std::vector<CaseInput> inputs) {
     cases.push_back({fmt::format("{} ({})", op.name(), note), std::move(inputs), [op](In x) { return emit(op, x); }});
 }
 
@@ -143,8 +143,10 @@ void loss_cases(Cases& cases) {
     row(cases, "head (tied to the embedding)",
         {variable({31, 18}), integers({2, 20}, 0, 31), integers({2, 20}, -3, 31)},
         [=](In x) { return head({embedding(x[0], x[1]), x[0], x[2]}); });
-    op_row(cases, "with gradients", HeadLoss(true),
+    op_row(cases, "with gradients", HeadLoss(HeadLoss::Mode::WithGradients),
            {constant({9, 13}), constant({21, 13}), integers({9}, 0, 21), constant({})});
+    op_row(cases, "accumulating", HeadLoss(HeadLoss::Mode::Accumulating),
+           {constant({530, 13}), constant({21, 13}), integers({530}, 0, 21), constant({}), constant({21, 13})});
 }
 
 void optimizer_cases(Cases& cases) {

@@ -1,8 +1,11 @@
 #include "engine/ops/head_loss.h"
 
+#include "engine/ops/add.h"
 #include "engine/ops/checks.h"
 #include "engine/ops/cross_entropy.h"
 #include "engine/ops/matmul.h"
+
+#include <array>
 
 namespace vernier::ops {
 namespace {
@@ -22,6 +25,19 @@ Match<MatMul> gradient_product(const Graph& graph, const Uses& uses, ValueId d_l
     return {};
 }
 
+/// Extends the match over the addition of the weight's gradient to the sum from earlier passes.
+Fusion with_running_sum(const Graph& graph, const Uses& uses, Fusion fusion) {
+    const ValueId d_weight = fusion.outputs.back();
+    const auto sum = match<Add>(graph, uses.only_reader(d_weight));
+    if (sum && !graph[other_operand(*sum.node, d_weight)].producer) {
+        fusion.op = std::make_shared<HeadLoss>(HeadLoss::Mode::Accumulating);
+        fusion.replaced.push_back(sum.id);
+        fusion.inputs.push_back(other_operand(*sum.node, d_weight));
+        fusion.outputs.back() = sum.node->outputs[0];
+    }
+    return fusion;
+}
+
 /// Extends the forward match over the backward pass, if that is all that else reads the logits.
 std::optional<Fusion> with_backward(const Graph& graph, const Uses& uses, ValueId logits, Fusion fusion) {
     const auto backward = match_reader<CrossEntropyBackward>(graph, uses, logits);
@@ -37,45 +53,58 @@ std::optional<Fusion> with_backward(const Graph& graph, const Uses& uses, ValueI
         graph[d_loss].producer) {
         return std::nullopt;
     }
-    fusion.op = std::make_shared<HeadLoss>(true);
+    fusion.op = std::make_shared<HeadLoss>(HeadLoss::Mode::WithGradients);
     fusion.replaced.insert(fusion.replaced.end(), {backward.id, d_hidden.id, d_weight.id});
     fusion.inputs.push_back(d_loss);
     fusion.outputs.insert(fusion.outputs.end(), {d_hidden.node->outputs[0], d_weight.node->outputs[0]});
-    return fusion;
+    return with_running_sum(graph, uses, std::move(fusion));
 }
 
 } // namespace
 
 std::string HeadLoss::attributes() const {
-    return with_gradients ? "with gradients" : "";
+    constexpr std::array names{"", "with gradients", "with gradients, accumulating"};
+    return names.at(static_cast<std::size_t>(mode));
 }
 
 Types HeadLoss::infer(const Types& inputs) const {
-    require_count(inputs, with_gradients ? 4 : 3);
-    require(inputs[1].shape.rank() == 2, "the weight must be a matrix");
-    const TensorType logits = MatMul(projection).infer({inputs[0], inputs[1]})[0];
-    const TensorType loss = CrossEntropy{}.infer({logits, inputs[2]})[0];
-    if (!with_gradients) {
+    require_count(inputs, 3 + static_cast<Index>(mode)); // Each mode has one operand more.
+    require(inputs[Weight].shape.rank() == 2, "the weight must be a matrix");
+    const TensorType logits = MatMul(projection).infer({inputs[Hidden], inputs[Weight]})[0];
+    const TensorType loss = CrossEntropy{}.infer({logits, inputs[Targets]})[0];
+    if (mode == Mode::Loss) {
         return {loss};
     }
-    require_type(inputs[3], loss, "the loss's gradient");
-    return {loss, inputs[0], inputs[1]};
+    require_type(inputs[DLoss], loss, "the loss's gradient");
+    if (mode == Mode::Accumulating) {
+        require_type(inputs[Sum], inputs[Weight], "the sum");
+    }
+    return {loss, inputs[Hidden], inputs[Weight]};
 }
 
 double HeadLoss::flops(const Signature& types) const {
-    const ProductSize size = product_size(types.inputs[0].shape, types.inputs[1].shape, projection);
+    const ProductSize size = product_size(types.inputs[Hidden].shape, types.inputs[Weight].shape, projection);
     const double logits = static_cast<double>(size.m) * static_cast<double>(size.n);
-    return with_gradients ? 3 * size.flops() + 5 * logits : size.flops() + 4 * logits;
+    return mode != Mode::Loss ? 3 * size.flops() + 5 * logits : size.flops() + 4 * logits;
+}
+
+std::vector<Overwrite> HeadLoss::overwrites(const Types& /*inputs*/) const {
+    if (mode != Mode::Accumulating) {
+        return {};
+    }
+    return {{2, Sum}};
 }
 
 Tensors HeadLoss::decompose(const Tensors& inputs) const {
-    const Tensor logits = matmul(inputs[0], inputs[1], projection);
-    const Tensor loss = cross_entropy(logits, inputs[2]);
-    if (!with_gradients) {
+    const Tensor logits = matmul(inputs[Hidden], inputs[Weight], projection);
+    const Tensor loss = cross_entropy(logits, inputs[Targets]);
+    if (mode == Mode::Loss) {
         return {loss};
     }
-    const Tensor d_logits = emit(CrossEntropyBackward{}, {logits, inputs[2], inputs[3]})[0];
-    return {loss, matmul(d_logits, inputs[1], for_hidden), matmul(d_logits, inputs[0], for_weight)};
+    const Tensor d_logits = emit(CrossEntropyBackward{}, {logits, inputs[Targets], inputs[DLoss]})[0];
+    const Tensor d_weight = matmul(d_logits, inputs[Hidden], for_weight);
+    return {loss, matmul(d_logits, inputs[Weight], for_hidden),
+            mode == Mode::Accumulating ? add(inputs[Sum], d_weight) : d_weight};
 }
 
 std::optional<Fusion> fuse_head_loss(const Graph& graph, const Uses& uses, NodeId start) {
@@ -89,7 +118,7 @@ std::optional<Fusion> fuse_head_loss(const Graph& graph, const Uses& uses, NodeI
         return std::nullopt;
     }
     Fusion forward{{start, loss.id},
-                   std::make_shared<HeadLoss>(false),
+                   std::make_shared<HeadLoss>(HeadLoss::Mode::Loss),
                    {head.node->inputs[0], head.node->inputs[1], loss.node->inputs[1]},
                    loss.node->outputs};
     return uses.only_reader(logits) ? forward : with_backward(graph, uses, logits, std::move(forward));

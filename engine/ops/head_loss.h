@@ -8,16 +8,24 @@ namespace vernier::ops {
 /// The output projection and its cross-entropy, which a kernel runs a few rows at a time so that the logits never
 /// exist whole. The gradients come from the same pass, because a second one would have to redo the projection.
 ///
-/// (hidden, weight [classes, width], targets, d_loss?) -> loss, d_hidden?, d_weight?
+/// (hidden, weight [classes, width], targets, d_loss?, sum?) -> loss, d_hidden?, d_weight?
 struct HeadLoss final : Op {
-    bool with_gradients;
+    enum Input : std::uint8_t { Hidden, Weight, Targets, DLoss, Sum };
+    enum class Mode : std::uint8_t {
+        Loss,
+        WithGradients,
+        Accumulating, ///< With gradients, the weight's being added to a sum.
+    };
 
-    explicit HeadLoss(bool gradients) : with_gradients(gradients) {}
+    Mode mode;
+
+    explicit HeadLoss(Mode which) : mode(which) {}
 
     [[nodiscard]] std::string_view name() const override { return "head_loss"; }
     [[nodiscard]] std::string attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };

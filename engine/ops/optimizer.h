@@ -4,6 +4,11 @@
 
 namespace vernier::ops {
 
+/// Where an optimizer's operands stand. AdamW and SGD share the first four.
+namespace optimizer_input {
+enum : std::uint8_t { Weight, Gradient, GradientScale, LearningRate, Mean, Variance, StepNumber, Velocity = Mean };
+} // namespace optimizer_input
+
 struct AdamWOptions {
     double beta1 = 0.9;
     double beta2 = 0.999;

@@ -10,8 +10,8 @@ struct RopeTable final : Op {
     double magnitude;
     DType dtype;
 
-    RopeTable(std::vector<double> radians_a_token, double scale, DType type)
-        : frequencies(std::move(radians_a_token)), magnitude(scale), dtype(type) {}
+    RopeTable(std::vector<double> radians_per_token, double scale, DType type)
+        : frequencies(std::move(radians_per_token)), magnitude(scale), dtype(type) {}
 
     [[nodiscard]] std::string_view name() const override { return "rope_table"; }
     [[nodiscard]] std::string attributes() const override;

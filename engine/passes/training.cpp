@@ -18,16 +18,26 @@ std::string name_of(Tensor value) {
     return value.builder().graph()[value.id()].name;
 }
 
-void keep_gradient(Tensor parameter, Tensor gradient, bool accumulate) {
+/// Makes each parameter's gradient start from the sum so far, so that every contribution is added to it in place.
+std::vector<Seed> running_sums(const Tensors& parameters) {
+    std::vector<Seed> seeds;
+    for (const Tensor& parameter : parameters) {
+        build_beside(parameter, Phase::Backward);
+        seeds.push_back({parameter, parameter.builder().source(name_of(parameter) + ".grad_sum", parameter.type(),
+                                                               Role::Gradient)});
+    }
+    return seeds;
+}
+
+void keep_gradient(Tensor parameter, Tensor gradient, std::optional<Tensor> running_sum) {
     Builder& builder = parameter.builder();
     const std::string name = name_of(parameter) + port::gradient_suffix;
-    if (accumulate) {
-        build_beside(parameter, Phase::Backward);
-        const Tensor sum = builder.source(name, parameter.type(), Role::Gradient);
-        gradient = ops::add(sum, gradient);
-        builder.update(sum, gradient);
-    } else if (builder.graph()[gradient.id()].producer) {
+    if (!running_sum) {
         builder.graph().label(gradient.id(), name, Role::Gradient);
+    } else if (gradient.id() != running_sum->id()) {
+        builder.update(*running_sum, gradient);
+    } else {
+        return; // The loss does not depend on this parameter.
     }
     builder.output(name, gradient);
 }
@@ -103,17 +113,19 @@ void add_update(const Trained& trained, const Scalars& scalars, const ops::SgdOp
 
 Graph add_backward(Graph forward, bool accumulate) {
     const std::optional<ValueId> loss_id = forward.find(port::loss);
-    if (!loss_id || forward[*loss_id].type.shape.rank() != 0) {
-        throw bad_input("a graph to train needs a scalar output named {}", port::loss);
+    if (!loss_id || !forward[*loss_id].producer || forward[*loss_id].type.shape.rank() != 0) {
+        throw bad_input("a graph to train must compute a scalar output named {}", port::loss);
     }
     Builder builder(std::move(forward));
     const Tensor loss(builder, *loss_id);
     const Tensors parameters = builder.tensors(builder.graph().sources(Role::Parameter));
-    const GradientList gradients =
-        differentiate(builder, {{loss, builder.input(port::loss_weight, loss.type())}}, parameters);
+    const Tensor loss_weight = builder.input(port::loss_weight, loss.type());
+    std::vector<Seed> seeds = accumulate ? running_sums(parameters) : std::vector<Seed>{};
+    seeds.push_back({loss, loss_weight});
+    const GradientList gradients = differentiate(builder, seeds, parameters);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Tensor>& gradient = gradients[i]) {
-            keep_gradient(parameters[i], *gradient, accumulate);
+            keep_gradient(parameters[i], *gradient, accumulate ? std::optional(seeds[i].gradient) : std::nullopt);
         }
     }
     return builder.finish();

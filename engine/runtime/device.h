@@ -49,6 +49,8 @@ public:
     virtual void fill(BufferView to, std::byte value) = 0;
     /// Returns when all is done, or throws the first failure since the last wait.
     virtual void wait() = 0;
+    /// Returns when all is done, and keeps any failure for wait(). For the destructor of what enqueued work uses.
+    virtual void drain() noexcept = 0;
 };
 
 /// The half of a backend that runs things. It must outlive all that it hands out.

@@ -33,6 +33,9 @@ class Executable {
 public:
     /// `memory` was made for this plan, and outlives the executable.
     Executable(PlanPtr plan, Memory& memory);
+    ~Executable() { stream().drain(); }
+    Executable(const Executable&) = delete;
+    Executable& operator=(const Executable&) = delete;
 
     [[nodiscard]] const Plan& plan() const { return *plan_; }
     [[nodiscard]] Stream& stream() const { return memory_->stream(); }
@@ -48,11 +51,11 @@ public:
     /// The two halves of run(). To accumulate gradients, repeat the first.
     void run_passes() { run_steps(0, first_optimizer_step_); }
     void run_optimizer() { run_steps(first_optimizer_step_, std::ssize(kernels_)); }
-    void run_steps(Index first, Index end);
 
     void wait() { stream().wait(); }
 
 private:
+    void run_steps(Index first, Index end);
     [[nodiscard]] std::vector<BufferView> views(const std::vector<ValueId>& values) const;
 
     PlanPtr plan_;

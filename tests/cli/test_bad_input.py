@@ -65,6 +65,7 @@ def test_missing_shard(refused, copy_model):
         ({"hidden_size": "18"}, "hidden_size: expected a whole number"),
         ({"num_attention_heads": 0}, "num_attention_heads: expected at least 1"),
         ({"num_key_value_heads": 2}, "num_key_value_heads: 2 does not divide"),
+        ({"is_causal": False}, "is_causal: only causal attention is supported"),
         ({"quantization_config": {"bits": 4}}, "quantization_config: quantised models are not supported"),
     ],
 )

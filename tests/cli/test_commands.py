@@ -97,14 +97,25 @@ def test_divergence_is_status_3_and_saves_no_model(vernier, fixtures, tmp_path):
     assert not (tmp_path / "model").exists()
 
 
-def test_ctrl_c_saves_the_model(vernier, fixtures, tmp_path):
+def test_weights_that_are_not_finite_are_never_saved(vernier, fixtures, tmp_path):
+    last_update = ["--steps", 1, "--lr", 1e38]
+    assert "is not finite" in vernier.error(3, *training(fixtures, tmp_path / "a"), *last_update)
+    assert not (tmp_path / "a/model").exists()
+    result = vernier.run(*training(fixtures, tmp_path / "b"), "--steps", 1, "--lr", 1e5, "--save-dtype", "fp16")
+    assert "saving as fp32" in result.stderr
+    assert json.loads((tmp_path / "b/model/config.json").read_text())["dtype"] == "float32"
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_saves_its_model(vernier, fixtures, tmp_path, interruption):
     log = tmp_path / "events.jsonl"
     command = [vernier.program, *training(fixtures, tmp_path), "--steps", "100000000", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stderr.close()  # as when a `tee` has died
         while process.poll() is None and not (log.exists() and log.stat().st_size):
             time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
-        result = json.loads(process.communicate()[0])
+        process.send_signal(interruption)
+        result = json.load(process.stdout)
     assert (process.returncode, result["stopped"], result["steps"]) == (3, True, len(events(tmp_path)))
     assert vernier.json("inspect", tmp_path / "model")["family"] == "gpt2"
 

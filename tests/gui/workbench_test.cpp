@@ -150,6 +150,14 @@ private Q_SLOTS:
         QVERIFY(path_exists(model_folder(desk.out.path()) / weights_file));
     }
 
+    void start_is_off_while_the_bar_names_another_model() {
+        Desk desk;
+        desk.type("location", path_of("gpt2"));
+        QVERIFY(desk.find<QPushButton>("start").isEnabled());
+        QTest::keyClicks(&desk.find<QLineEdit>("location"), "-untied-sgd");
+        QVERIFY(!desk.find<QPushButton>("start").isEnabled());
+    }
+
     void a_failure_is_plain_text_in_the_window() {
         Desk desk;
         const auto& notice = desk.find<QLabel>("notice");

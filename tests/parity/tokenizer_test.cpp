@@ -18,29 +18,30 @@ Tokenizer parse(const std::string& model, const std::string& rest = "") {
 class TokenizerTest : public QObject {
     Q_OBJECT
 
+    Monitor quiet_;
     JsonDocument expected_ = JsonDocument::load(fixture("tokenizers/expected.json"));
 
 private Q_SLOTS:
     void ids_data() {
         QTest::addColumn<QString>("style");
         for (const auto& [style, ids] : expected_.root()["ids"].members()) {
-            QTest::newRow(std::string(style).c_str()) << QString::fromUtf8(style.data(), std::ssize(style));
+            QTest::newRow(std::string(style).c_str()) << QString::fromUtf8(QByteArrayView(style));
         }
     }
 
     void ids() {
         const QFETCH(QString, style);
-        Monitor quiet;
-        const Tokenizer tokenizer = Tokenizer::load(fixture("tokenizers/" + style.toStdString() + ".json"), quiet);
+        const Tokenizer tokenizer = Tokenizer::load(fixture("tokenizers/" + style.toStdString() + ".json"), quiet_);
         const std::vector<JsonView> texts = expected_.root()["texts"].items();
         const std::vector<JsonView> ids = expected_.root()["ids"][style.toStdString()].items();
         for (std::size_t i = 0; i < texts.size(); ++i) {
-            QVERIFY2(std::ranges::equal(tokenizer.encode(texts[i].text()), ids[i].integers()), texts[i].dump().c_str());
+            QVERIFY2(std::ranges::equal(tokenizer.encode(texts[i].text(), quiet_), ids[i].integers()),
+                     texts[i].dump().c_str());
         }
     }
 
     void a_merge_may_hold_a_space() {
-        QCOMPARE(parse(R"("merges": [["a", " "]])").encode("a a"), (std::vector<TokenId>{2, 0}));
+        QCOMPARE(parse(R"("merges": [["a", " "]])").encode("a a", quiet_), (std::vector<TokenId>{2, 0}));
     }
 
     void what_is_malformed_or_unknown_is_refused_by_name() {
@@ -53,7 +54,7 @@ private Q_SLOTS:
             "pre_tokenizer.pattern: the pattern is malformed",
             parse(R"("merges": [])",
                   R"(, "pre_tokenizer": {"type": "Split", "pattern": {"Regex": "*"}, "behavior": "Isolated"})"));
-        VERIFY_ERROR("not UTF-8", parse(R"("merges": [])").encode("\xFF"));
+        VERIFY_ERROR("not UTF-8", parse(R"("merges": [])").encode("\xFF", quiet_));
     }
 };
 

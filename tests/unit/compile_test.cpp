@@ -144,6 +144,13 @@ private Q_SLOTS:
         QCOMPARE(plan->arenas[Arena::Gradients].bytes, plan->arenas[Arena::Weights].bytes);
     }
 
+    void accumulating_needs_no_second_copy_of_a_gradient() {
+        DecoderConfig config = config_of("gpt2");
+        config.vocabulary_size = 50000;
+        const PlanPtr plan = training_plan(config, 2, {.training = TrainingRecipe{.accumulate = true}});
+        QVERIFY(plan->arenas[Arena::Activations].bytes < plan->arenas[Arena::Gradients].bytes / 2);
+    }
+
     void every_step_traces_back_to_the_model() {
         const Graph forward = build_decoder(config_of("gpt2"), Purpose::Train, 2, 9);
         const PlanPtr plan = compile(forward, *cpu(), {.training = TrainingRecipe{}});

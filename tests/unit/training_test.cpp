@@ -32,9 +32,9 @@ struct Rig {
     }
 
     /// Every weight, after two steps on the first rows.
-    std::vector<double> trained(std::size_t rows_a_step) {
-        trainer.step(1, std::span(rows).first(rows_a_step), 0.01);
-        trainer.step(2, std::span(rows).first(rows_a_step), 0.01);
+    std::vector<double> trained(std::size_t rows_per_step) {
+        trainer.step(1, std::span(rows).first(rows_per_step), 0.01);
+        trainer.step(2, std::span(rows).first(rows_per_step), 0.01);
         std::vector<double> weights;
         for (const ValueId id : plans[0]->graph.sources(Role::Parameter)) {
             std::ranges::copy(read_doubles(executable, id), std::back_inserter(weights));
@@ -135,7 +135,7 @@ private Q_SLOTS:
         const Job job(options, quiet);
         Sampler sampler(job.data(), options);
         QCOMPARE(sampler.held_out().size(), 2U);
-        QCOMPARE(sampler.steps_an_epoch(), 4);
+        QCOMPARE(sampler.steps_per_epoch(), 4);
         std::array<std::vector<const std::int32_t*>, 2> epochs;
         for (Index step = 1; step <= 8; ++step) {
             for (const Row& row : sampler.rows_of(step)) {

@@ -4,6 +4,8 @@
 namespace vernier::cpu {
 namespace {
 
+using namespace ops::attention_input;
+
 constexpr const char* reason = "a head a task, in strips of queries";
 
 /// Finds each task's head among a node's operands. A task is sequence * heads + head.
@@ -32,10 +34,10 @@ public:
                 .head_dim = size_.head_dim,
                 .window = size_.window,
                 .scale = static_cast<float>(options_.scale),
-                .q = call.in(0) + q_offset(task),
+                .q = call.in(Q) + q_offset(task),
                 .q_stride = size_.heads * size_.head_dim,
-                .k = call.in(1) + kv_offset,
-                .v = call.in(2) + kv_offset,
+                .k = call.in(K) + kv_offset,
+                .v = call.in(V) + kv_offset,
                 .kv_stride = size_.kv_heads * size_.head_dim,
                 .dropout = drops ? dropout_mask(options_.dropout, call.integers(std::ssize(call.inputs) - 1))
                                  : kernels::DropoutMask{},
@@ -75,16 +77,16 @@ Recipe attention_backward(const ops::AttentionBackward& op, const Signature& typ
     const Heads heads(op.options, types, machine, true);
     // Grouped heads would race on dk and dv, so each gets its own in the workspace.
     const bool grouped = heads.size().kv_heads < heads.size().heads;
-    const Index staging = grouped ? whole_lines(types.inputs[0].shape.elements()) : 0;
+    const Index staging = grouped ? whole_lines(types.inputs[Q].shape.elements()) : 0;
     return {reason, 2 * staging + machine.threads * heads.scratch_floats(), [=](const Call& call) {
                 const ops::AttentionSize& size = heads.size();
                 float* dk = grouped ? call.workspace : call.out(1);
                 float* dv = grouped ? call.workspace + staging : call.out(2);
                 call.for_each(heads.count(), [&](Index task, Index thread) {
                     const Index at = heads.q_offset(task);
-                    const kernels::AttentionGradients gradients{.out = call.in(3) + at,
-                                                                .log_sum_exp = call.in(4) + task * size.tokens,
-                                                                .d_out = call.in(5) + at,
+                    const kernels::AttentionGradients gradients{.out = call.in(Out) + at,
+                                                                .log_sum_exp = call.in(LogSumExp) + task * size.tokens,
+                                                                .d_out = call.in(DOut) + at,
                                                                 .dq = call.out(0) + at,
                                                                 .dk = dk + at,
                                                                 .dv = dv + at,

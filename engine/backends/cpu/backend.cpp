@@ -99,7 +99,7 @@ public:
         const Cookbook::Entry* entry = cookbook().find(*request.op);
         ensure(entry != nullptr, "a planned op has a recipe");
         Recipe recipe = (*entry)(*request.op, request.types, target_.machine());
-        ensure(recipe.workspace_floats * Index{sizeof(float)} == request.workspace.bytes,
+        ensure(recipe.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
                "the plan was made for this device");
         Call call{target_.machine().isa->kernels, &pool_, addresses(request.inputs), addresses(request.outputs),
                   reinterpret_cast<float*>(address(request.workspace))};

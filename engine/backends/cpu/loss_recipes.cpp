@@ -10,6 +10,8 @@
 namespace vernier::cpu {
 namespace {
 
+using Head = ops::HeadLoss;
+
 /// The loss of one row, and if `d_logits` is set its gradient. A negative target gives zeros.
 float row_loss(const Call& call, const float* logits, Index classes, Index target, float weight, float* d_logits) {
     if (target >= 0) {
@@ -54,7 +56,8 @@ Recipe cross_entropy_backward(const ops::CrossEntropyBackward& /*op*/, const Sig
 class ChunkedHead {
 public:
     ChunkedHead(const ops::HeadLoss& op, const Signature& types, const Machine& machine)
-        : with_gradients_(op.with_gradients),
+        : with_gradients_(op.mode != Head::Mode::Loss),
+          accumulates_(op.mode == Head::Mode::Accumulating),
           rows_(types.inputs[0].shape.rows()),
           width_(types.inputs[0].shape.columns()),
           classes_(types.inputs[1].shape.rows()),
@@ -108,25 +111,27 @@ private:
     }
 
     void run_chunk(const Call& call, Index first) const {
-        const Chunk chunk{std::min(chunk_, rows_ - first), call.in(0) + first * width_, call.in(1),
-                          call.workspace + whole_lines(rows_)};
+        const Chunk chunk{std::min(chunk_, rows_ - first), call.in(Head::Hidden) + first * width_,
+                          call.in(Head::Weight), call.workspace + whole_lines(rows_)};
         float* scratch = chunk.logits + chunk_ * stride_;
-        const float weight = with_gradients_ ? *call.in(3) : 0;
+        const float weight = with_gradients_ ? *call.in(Head::DLoss) : 0;
         logits_.run(logits_problem(chunk), call, scratch);
         call.for_rows(chunk.rows, classes_, [&](Index row) {
             float* logits = chunk.logits + row * stride_;
-            call.workspace[first + row] = row_loss(call, logits, classes_, call.integers(2)[first + row], weight,
-                                                   with_gradients_ ? logits : nullptr);
+            call.workspace[first + row] = row_loss(call, logits, classes_, call.integers(Head::Targets)[first + row],
+                                                   weight, with_gradients_ ? logits : nullptr);
         });
         if (with_gradients_) {
             d_hidden_.run(d_hidden_problem(chunk, call.out(1) + first * width_), call, scratch);
             kernels::Gemm d_weight = d_weight_problem(chunk, call.out(2));
-            d_weight.addend = first > 0 ? call.out(2) : nullptr;
+            const float* earlier_passes = accumulates_ ? call.in(Head::Sum) : nullptr;
+            d_weight.addend = first > 0 ? call.out(2) : earlier_passes;
             d_weight_.run(d_weight, call, scratch);
         }
     }
 
     bool with_gradients_;
+    bool accumulates_;
     Index rows_, width_, classes_;
     Index stride_; ///< An odd number of cache lines, so that rows of logits do not compete for cache sets.
     Index chunk_;

@@ -8,6 +8,8 @@
 namespace vernier::cpu {
 namespace {
 
+using namespace ops::optimizer_input;
+
 /// Long runs keep the hardware prefetchers up to speed.
 constexpr Index grain = 4 * Call::task_floats;
 
@@ -35,9 +37,9 @@ Recipe clip_factor(const ops::ClipFactor& op, const Signature& /*types*/, const 
 }
 
 kernels::AdamWStep adamw_step(const ops::AdamWOptions& options, const Call& call) {
-    const double rate = *call.in(3);
-    const double step = *call.integers(6);
-    return {.gradient_scale = *call.in(2),
+    const double rate = *call.in(LearningRate);
+    const double step = *call.integers(StepNumber);
+    return {.gradient_scale = *call.in(GradientScale),
             .decay = static_cast<float>(1 - rate * options.weight_decay),
             .one_minus_beta1 = static_cast<float>(1 - options.beta1),
             .beta2 = static_cast<float>(options.beta2),
@@ -49,27 +51,28 @@ kernels::AdamWStep adamw_step(const ops::AdamWOptions& options, const Call& call
 
 Recipe adamw(const ops::AdamW& op, const Signature& types, const Machine& /*machine*/) {
     return {"clipping, both moments and the update in one pass", 0,
-            [options = op.options, elements = types.inputs[0].shape.elements()](const Call& call) {
+            [options = op.options, elements = types.inputs[Weight].shape.elements()](const Call& call) {
                 const kernels::AdamWStep step = adamw_step(options, call);
-                float* weight = call.in_place(0, 0, elements);
-                float* mean = call.in_place(1, 4, elements);
-                float* variance = call.in_place(2, 5, elements);
+                float* weight = call.in_place(0, Weight, elements);
+                float* mean = call.in_place(1, Mean, elements);
+                float* variance = call.in_place(2, Variance, elements);
                 call.for_ranges(elements, grain, [&](Index i, Index count) {
-                    call.kernels->adamw(step, call.in(1) + i, weight + i, mean + i, variance + i, count);
+                    call.kernels->adamw(step, call.in(Gradient) + i, weight + i, mean + i, variance + i, count);
                 });
             }};
 }
 
 Recipe sgd(const ops::Sgd& op, const Signature& types, const Machine& /*machine*/) {
     return {"clipping, momentum and the update in one pass", 0,
-            [options = op.options, elements = types.inputs[0].shape.elements()](const Call& call) {
-                const kernels::SgdStep step{*call.in(2), *call.in(3), static_cast<float>(options.weight_decay),
+            [options = op.options, elements = types.inputs[Weight].shape.elements()](const Call& call) {
+                const kernels::SgdStep step{*call.in(GradientScale), *call.in(LearningRate),
+                                            static_cast<float>(options.weight_decay),
                                             static_cast<float>(options.momentum), options.nesterov};
-                float* weight = call.in_place(0, 0, elements);
-                float* velocity = options.momentum > 0 ? call.in_place(1, 4, elements) : nullptr;
+                float* weight = call.in_place(0, Weight, elements);
+                float* velocity = options.momentum > 0 ? call.in_place(1, Velocity, elements) : nullptr;
                 call.for_ranges(elements, grain, [&](Index i, Index count) {
-                    call.kernels->sgd(step, call.in(1) + i, weight + i, velocity != nullptr ? velocity + i : nullptr,
-                                      count);
+                    call.kernels->sgd(step, call.in(Gradient) + i, weight + i,
+                                      velocity != nullptr ? velocity + i : nullptr, count);
                 });
             }};
 }

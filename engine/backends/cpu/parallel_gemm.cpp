@@ -10,7 +10,7 @@ namespace vernier::cpu {
 namespace {
 
 /// Multiply-adds below which another thread costs more to wake than it saves.
-constexpr double work_for_a_thread = 1 << 18;
+constexpr double work_per_thread = 1 << 18;
 /// Packing a value takes about as long as this many multiply-adds.
 constexpr double packing_cost = 20;
 
@@ -30,7 +30,7 @@ ParallelGemm::ParallelGemm(const kernels::Gemm& largest, const Machine& machine)
     const double work =
         static_cast<double>(largest.m) * static_cast<double>(largest.n) * static_cast<double>(largest.k);
     const auto threads =
-        static_cast<Index>(std::clamp(work / work_for_a_thread, 1.0, static_cast<double>(machine.threads)));
+        static_cast<Index>(std::clamp(work / work_per_thread, 1.0, static_cast<double>(machine.threads)));
     const bool packs_a = largest.a.column_stride != 1;
 
     // The grid whose largest block finishes first.

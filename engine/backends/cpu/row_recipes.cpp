@@ -26,8 +26,8 @@ public:
         : rows_(shape.rows()),
           width_(shape.columns()),
           count_(count),
-          rows_a_part_(std::max(ceil_div(rows_, most_parts), ceil_div(Call::task_floats, width_))),
-          parts_(ceil_div(rows_, rows_a_part_)) {}
+          rows_per_part_(std::max(ceil_div(rows_, most_parts), ceil_div(Call::task_floats, width_))),
+          parts_(ceil_div(rows_, rows_per_part_)) {}
 
     [[nodiscard]] Index stride() const { return whole_lines(width_); }
     [[nodiscard]] Index workspace_floats() const { return parts_ * count_ * stride(); }
@@ -36,8 +36,8 @@ public:
     /// `body(first_row, rows, sums)` adds to `count` vectors, stride() apart. The totals go to consecutive outputs.
     template <class Body>
     void run(const Call& call, Index first_output, const Body& body) const {
-        call.for_ranges(rows_, rows_a_part_, [&](Index first, Index rows) {
-            float* sums = call.workspace + first / rows_a_part_ * count_ * stride();
+        call.for_ranges(rows_, rows_per_part_, [&](Index first, Index rows) {
+            float* sums = call.workspace + first / rows_per_part_ * count_ * stride();
             std::fill_n(sums, count_ * stride(), 0.0F);
             body(first, rows, sums);
         });
@@ -52,7 +52,7 @@ public:
 
 private:
     static constexpr Index most_parts = 64;
-    Index rows_, width_, count_, rows_a_part_, parts_;
+    Index rows_, width_, count_, rows_per_part_, parts_;
 };
 
 Recipe add_bias(const ops::AddBias& /*op*/, const Signature& types, const Machine& /*machine*/) {

@@ -147,7 +147,7 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
 
 std::string HubRepository::explain_absence(const std::string& file) const {
     if (offline_) {
-        return fmt::format("{} is not in the cache at {}, and HF_HUB_OFFLINE is set", file,
+        return fmt::format("there is no such folder, {} is not in the hub cache at {}, and HF_HUB_OFFLINE is set", file,
                            folder_.parent_path().string());
     }
     return commit_.empty() ? "there is no such folder, and no such model on the hub"

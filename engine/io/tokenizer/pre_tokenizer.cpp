@@ -41,18 +41,22 @@ void pass_on(std::string_view piece, bool is_first, const PieceSink& next) {
 
 PreTokenizer split(const Regex& pattern, Behavior behavior, bool invert = false) {
     return [=](std::string_view piece, bool is_first, const PieceSink& next) {
-        const std::vector<Segment> parts = pattern.segments(piece);
-        const auto is_delimiter = [&](std::size_t i) { return parts[i].matched != invert; };
         std::size_t begin = 0;
-        for (std::size_t i = 0; i < parts.size(); ++i) {
-            if (i + 1 < parts.size() && stay_together(behavior, is_delimiter(i), is_delimiter(i + 1))) {
-                continue;
+        bool after_delimiter = false;
+        const auto end_word = [&](std::size_t end) {
+            if (end > begin && !(behavior == Behavior::Removed && after_delimiter)) {
+                next(piece.substr(begin, end - begin), is_first && begin == 0);
             }
-            if (parts[i].end > begin && !(behavior == Behavior::Removed && is_delimiter(i))) {
-                next(piece.substr(begin, parts[i].end - begin), is_first && begin == 0);
+            begin = end;
+        };
+        pattern.for_each_segment(piece, [&](const Segment& part) {
+            const bool is_delimiter = part.matched != invert;
+            if (!stay_together(behavior, after_delimiter, is_delimiter)) {
+                end_word(part.begin);
             }
-            begin = parts[i].end;
-        }
+            after_delimiter = is_delimiter;
+        });
+        end_word(piece.size());
     };
 }
 

@@ -92,36 +92,36 @@ Regex Regex::from_json(const JsonView& pattern) {
     }
 }
 
-std::vector<Segment> Regex::segments(std::string_view text) const {
+void Regex::for_each_segment(std::string_view text, const std::function<void(const Segment&)>& visit) const {
     const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(pcre2_match_data_create(1, nullptr),
                                                                                     pcre2_match_data_free);
     const PCRE2_SIZE* range = pcre2_get_ovector_pointer(match.get());
-    std::vector<Segment> result;
+
     std::size_t covered = 0;
     for (std::size_t from = 0; from < text.size() && code_->find(text, from, match.get());) {
         if (range[0] > covered) {
-            result.push_back({covered, range[0], false});
+            visit({covered, range[0], false});
         }
-        result.push_back({range[0], range[1], true});
+        visit({range[0], range[1], true});
         covered = range[1];
         from = range[1] > from || covered == text.size() ? covered : covered + utf8_length(text[covered]);
     }
     if (covered < text.size()) {
-        result.push_back({covered, text.size(), false});
+        visit({covered, text.size(), false});
     }
-    return result;
 }
 
 bool Regex::matches_whole(std::string_view text) const {
-    const std::vector<Segment> parts = segments(text);
-    return parts.size() == 1 && parts[0].matched;
+    bool whole = false;
+    for_each_segment(text, [&](const Segment& part) { whole = part.matched && part.end - part.begin == text.size(); });
+    return whole;
 }
 
 std::string Regex::replace_all(std::string_view text, std::string_view replacement) const {
     std::string result;
-    for (const Segment& part : segments(text)) {
+    for_each_segment(text, [&](const Segment& part) {
         result += part.matched ? replacement : text.substr(part.begin, part.end - part.begin);
-    }
+    });
     return result;
 }
 

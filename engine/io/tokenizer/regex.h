@@ -2,6 +2,7 @@
 
 #include "engine/io/json.h"
 
+#include <functional>
 #include <memory>
 
 namespace vernier {
@@ -22,8 +23,8 @@ public:
     /// From a tokenizer's {"String": ...} or {"Regex": ...}.
     static Regex from_json(const JsonView& pattern);
 
-    /// The matches, and what lies between them, in order.
-    [[nodiscard]] std::vector<Segment> segments(std::string_view text) const;
+    /// Visits the matches, and what lies between them, in order.
+    void for_each_segment(std::string_view text, const std::function<void(const Segment&)>& visit) const;
     [[nodiscard]] bool matches_whole(std::string_view text) const;
     [[nodiscard]] std::string replace_all(std::string_view text, std::string_view replacement) const;
 

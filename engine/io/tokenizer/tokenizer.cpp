@@ -2,7 +2,35 @@
 
 #include "engine/io/text.h"
 
+#include <algorithm>
+
 namespace vernier {
+namespace {
+
+/// Reports progress through a text, and lets the user stop. A byte-level word has one character for each byte of the
+/// text, so for those tokenizers the count is exact. For others it runs a little low.
+class WordCounter {
+public:
+    WordCounter(std::string_view text, Monitor& monitor) : monitor_(&monitor), total_(std::ssize(text)) {}
+
+    void add(std::string_view word) {
+        done_ += std::ssize(word) - std::ranges::count_if(word, continues_character);
+        if (++words_ % 16384 == 0) {
+            monitor_->throw_if_stopped();
+            monitor_->progress(
+                {"tokenize", Progress::Unit::Bytes, std::min(done_, total_), total_, stopwatch_.seconds()});
+        }
+    }
+
+private:
+    Monitor* monitor_;
+    Index total_;
+    Index done_ = 0;
+    Index words_ = 0;
+    Stopwatch stopwatch_;
+};
+
+} // namespace
 
 Tokenizer::Tokenizer(const JsonView& spec, Monitor& monitor)
     : model_(spec["model"]),
@@ -74,15 +102,17 @@ void Tokenizer::read_template(const JsonView& spec) {
     prefix_.insert(prefix_.begin(), before.begin(), before.end());
 }
 
-std::vector<TokenId> Tokenizer::encode(std::string_view text) const {
+std::vector<TokenId> Tokenizer::encode(std::string_view text, Monitor& monitor) const {
     if (const std::optional<Index> offset = find_invalid_utf8(text)) {
         throw bad_input("the text is not UTF-8 at byte {}", *offset);
     }
     std::vector<TokenId> ids = prefix_;
     std::unordered_map<std::string, std::vector<TokenId>> known_words; // Most words recur.
     bool at_start = true;
+    WordCounter counter(text, monitor);
 
     const PieceSink on_word = [&](std::string_view word, bool /*is_first*/) {
+        counter.add(word);
         const auto [entry, is_new] = known_words.try_emplace(std::string(word));
         if (is_new) {
             entry->second = model_.encode(word);

@@ -15,7 +15,7 @@ public:
     static Tokenizer load(const fs::path& path, Monitor& monitor);
 
     /// With the special tokens that the post-processor adds. Throws an Error unless `text` is UTF-8.
-    [[nodiscard]] std::vector<TokenId> encode(std::string_view text) const;
+    [[nodiscard]] std::vector<TokenId> encode(std::string_view text, Monitor& monitor) const;
     /// As the vocabulary spells it. Empty for an id that has no token.
     [[nodiscard]] std::string_view spelling(TokenId id) const;
 
