@@ -1,10 +1,10 @@
 #include "engine/core/units.h"
 
+#include "engine/core/strings.h"
+
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -24,17 +24,12 @@ std::string scaled(double amount, double base, const std::array<std::string_view
     return fmt::format("{:.{}f} {}", amount, unit == 0 ? 0 : decimals, units[unit]);
 }
 
-bool same_letters(std::string_view a, std::string_view b) {
-    return std::ranges::equal(a, b,
-                              [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
-
 std::optional<double> unit_size(std::string_view unit) {
     for (std::size_t i = 0; i < binary_units.size(); ++i) {
-        if (same_letters(unit, binary_units[i])) {
+        if (lowercase(unit) == lowercase(binary_units[i])) {
             return std::pow(1024.0, i);
         }
-        if (same_letters(unit, decimal_units[i])) {
+        if (lowercase(unit) == lowercase(decimal_units[i])) {
             return std::pow(1000.0, i);
         }
     }
@@ -73,24 +68,11 @@ std::string format_duration(double seconds) {
 std::optional<Index> parse_bytes(std::string_view text) {
     double amount = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
-    std::string_view unit = text.substr(end - text.data());
-    unit.remove_prefix(std::min(unit.find_first_not_of(' '), unit.size()));
-    const std::optional<double> size = unit_size(unit);
+    const std::optional<double> size = unit_size(trimmed(text.substr(end - text.data())));
     if (error != std::errc{} || !size || std::isnan(amount) || amount < 0 || amount * *size > 0x1p62) {
         return std::nullopt;
     }
     return std::llround(amount * *size);
-}
-
-std::string excerpt(std::string_view text) {
-    constexpr std::size_t limit = 80;
-    std::size_t end = std::min(text.size(), limit);
-    while (end > 0 && end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) {
-        --end; // not inside a UTF-8 sequence
-    }
-    std::string shown(text.substr(0, end));
-    std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
-    return end < text.size() ? shown + "..." : shown;
 }
 
 } // namespace vernier

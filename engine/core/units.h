@@ -22,7 +22,4 @@ std::string format_duration(double seconds);
 /// Reads "1048576", "900MiB" or "1.5 GB".
 std::optional<Index> parse_bytes(std::string_view text);
 
-/// The start of a user's text, fit to quote in a message: one line, of bounded length.
-std::string excerpt(std::string_view text);
-
 } // namespace vernier

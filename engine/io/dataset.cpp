@@ -1,11 +1,11 @@
 #include "engine/io/dataset.h"
 
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/json.h"
 #include "engine/io/text.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace vernier {
 namespace {
@@ -15,9 +15,7 @@ constexpr Index largest_file = 2048 * mebibyte;
 constexpr std::string_view blanks = " \t\r\n";
 
 bool holds_records(const fs::path& path, std::string_view text) {
-    std::string extension = path.extension().string();
-    std::ranges::transform(extension, extension.begin(),
-                           [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+    const std::string extension = lowercase(path.extension().string());
     if (extension == ".csv" || extension == ".tsv") {
         throw bad_input("{}: tables are not supported; give plain text, or JSONL of input_ids", path.string());
     }

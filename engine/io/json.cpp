@@ -1,5 +1,6 @@
 #include "engine/io/json.h"
 
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/text.h"
 

@@ -1,6 +1,6 @@
 #include "engine/io/safetensors.h"
 
-#include "engine/core/units.h"
+#include "engine/core/strings.h"
 #include "engine/io/json.h"
 
 #include <nlohmann/json.hpp>

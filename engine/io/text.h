@@ -15,11 +15,6 @@ std::string read_text(const fs::path& path, Index limit);
 std::optional<Index> find_invalid_utf8(std::string_view text);
 /// The length in bytes of the character that starts with this byte.
 Index utf8_length(char first);
-/// Whether this byte of UTF-8 is other than the first of its character.
-constexpr bool continues_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-}
-
 void append_utf8(std::string& text, char32_t character);
 
 /// Lines end with LF, CRLF or CR, which they are returned without.

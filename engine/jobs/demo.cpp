@@ -2,9 +2,8 @@
 
 #include "engine/backends/registry.h"
 #include "engine/jobs/feeder.h"
-#include "engine/jobs/job.h"
+#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/run_folder.h"
-#include "engine/models/weights.h"
 #include "engine/runtime/transfer.h"
 
 #include <fmt/format.h>
@@ -77,11 +76,8 @@ double accuracy(JobOptions options, const std::vector<Row>& rows, Monitor& monit
     options.model = model_folder(options.out);
     options.data.clear();
     Job job(options, monitor);
-    const std::unique_ptr<Device> device = job.open_device();
-    const std::vector<PlanPtr> plans = job.prepare({Purpose::Predict});
-    Memory memory(*device, plans);
-    Executable executable(plans[0], memory);
-    load_weights(job.model(), executable, options.seed, monitor);
+    LoadedModel loaded(job, job.prepare({Purpose::Predict}), monitor);
+    Executable& executable = loaded[0];
 
     Feeder feeder(executable);
     const Index classes = job.model().config().vocabulary_size;

@@ -1,7 +1,6 @@
 #include "engine/jobs/evaluate.h"
 
-#include "engine/jobs/job.h"
-#include "engine/models/weights.h"
+#include "engine/jobs/loaded_model.h"
 
 namespace vernier {
 
@@ -34,12 +33,8 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const 
 Evaluation evaluate(const JobOptions& options, Monitor& monitor) {
     require_data(options);
     Job job(options, monitor);
-    const std::unique_ptr<Device> device = job.open_device();
-    const std::vector<PlanPtr> plans = job.prepare({Purpose::Evaluate});
-    Memory memory(*device, plans);
-    Executable executable(plans[0], memory);
-    load_weights(job.model(), executable, options.seed, monitor);
-    const std::optional<Evaluation> result = evaluate_rows(executable, job.data().rows(), monitor);
+    LoadedModel loaded(job, job.prepare({Purpose::Evaluate}), monitor);
+    const std::optional<Evaluation> result = evaluate_rows(loaded[0], job.data().rows(), monitor);
     if (!result) {
         throw stopped();
     }

@@ -1,5 +1,6 @@
 #include "engine/jobs/option_table.h"
 
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 
 #include <fmt/format.h>
@@ -134,10 +135,10 @@ void parse(const OptionSpec& /*spec*/, std::string_view text, bool& value) {
 }
 
 void parse(const OptionSpec& spec, std::string_view text, std::string& value) {
-    if (!spec.choices.empty() && std::ranges::find(spec.choices, text) == spec.choices.end()) {
+    value = spec.choices.empty() ? std::string(text) : lowercase(text);
+    if (!spec.choices.empty() && std::ranges::find(spec.choices, value) == spec.choices.end()) {
         throw bad_input("expected {}, found '{}'", fmt::join(spec.choices, " or "), excerpt(text));
     }
-    value = text;
 }
 
 void set(JobOptions& options, const OptionSpec& spec, std::string_view text) {
@@ -179,8 +180,12 @@ void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& va
         (std::holds_alternative<std::string JobOptions::*>(spec.member) && !value.is_text())) {
         throw value.unexpected(fmt::format("a value for {}", spec.flag()));
     }
+    std::string text = value.is_text() ? value.text() : value.dump();
+    if (!value.is_text() && text.ends_with(".0")) {
+        text.resize(text.size() - 2); // JSON has one kind of number, so 1e3 is a whole one.
+    }
     try {
-        set(options, spec, value.is_text() ? value.text() : value.dump());
+        set(options, spec, text);
     } catch (const Error& error) {
         throw value.error(error.what());
     }

@@ -1,8 +1,8 @@
 #include "engine/jobs/train.h"
 
 #include "engine/jobs/evaluate.h"
-#include "engine/jobs/job.h"
 #include "engine/jobs/learning_rate.h"
+#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/sampler.h"
 #include "engine/jobs/trainer.h"
@@ -123,7 +123,6 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
         monitor.warn(
             fmt::format("the run ends at step {}, before --warmup {} has reached --lr", steps, options.warmup));
     }
-    const std::unique_ptr<Device> device = job.open_device();
     const std::vector<PlanPtr> plans = job.prepare({Purpose::Train, Purpose::Evaluate});
     PlanReport report = job.report(plans);
     report.options = resolved(job);
@@ -131,10 +130,9 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
     const ExportOptions saving{dtype_named(options.save_dtype).value_or(DType::F32), options.shard_size,
                                job.model().files().read_companions()};
 
-    Memory memory(*device, plans);
-    Executable training(plans[0], memory);
-    Executable evaluation(plans[1], memory);
-    load_weights(job.model(), training, options.seed, monitor);
+    LoadedModel loaded(job, plans, monitor);
+    Executable& training = loaded[0];
+    Executable& evaluation = loaded[1];
     TrainResult result = TrainingLoop(report.options, sampler, training, evaluation, monitor).run(steps, rate);
     result.model = model_folder(options.out);
     export_model(job.model(), training, result.model, saving, monitor);

@@ -1,6 +1,6 @@
 #include "engine/models/model.h"
 
-#include "engine/core/units.h"
+#include "engine/core/strings.h"
 
 #include <algorithm>
 

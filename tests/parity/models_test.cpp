@@ -1,11 +1,10 @@
 #include "engine/backends/registry.h"
-#include "engine/jobs/job.h"
 #include "engine/jobs/learning_rate.h"
+#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/train.h"
 #include "engine/jobs/trainer.h"
-#include "engine/models/weights.h"
 #include "engine/runtime/transfer.h"
 #include "tests/support/support.h"
 
@@ -123,12 +122,9 @@ private Q_SLOTS:
         const StoredTensors expected = expected_for(options);
         Monitor quiet;
         Job job(options, quiet);
-        const std::unique_ptr<Device> device = job.open_device();
-        const std::vector<PlanPtr> plans = job.prepare({Purpose::Predict, Purpose::Train});
-        Memory memory(*device, plans);
-        Executable predicting(plans[0], memory);
-        Executable training(plans[1], memory);
-        load_weights(job.model(), predicting, 0, quiet);
+        LoadedModel loaded(job, job.prepare({Purpose::Predict, Purpose::Train}), quiet);
+        Executable& predicting = loaded[0];
+        Executable& training = loaded[1];
         const std::vector<Row> rows = job.data().rows();
 
         Feeder feeder(predicting);

@@ -1,9 +1,8 @@
-#include "engine/jobs/job.h"
+#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/sampler.h"
 #include "engine/jobs/trainer.h"
-#include "engine/models/weights.h"
 #include "engine/runtime/transfer.h"
 #include "tests/support/support.h"
 
@@ -22,32 +21,24 @@ std::atomic<Index> allocations = 0;
 struct Rig {
     explicit Rig(const JobOptions& options)
         : job(options, quiet),
-          device(job.open_device()),
-          plans(job.prepare({Purpose::Train})),
-          memory(*device, plans),
-          executable(plans[0], memory),
-          trainer(executable, options.seed),
-          rows(job.data().rows()) {
-        load_weights(job.model(), executable, options.seed, quiet);
-    }
+          loaded(job, job.prepare({Purpose::Train}), quiet),
+          trainer(loaded[0], options.seed),
+          rows(job.data().rows()) {}
 
     /// Every weight, after two steps on the first rows.
     std::vector<double> trained(std::size_t rows_per_step) {
         trainer.step(1, std::span(rows).first(rows_per_step), 0.01);
         trainer.step(2, std::span(rows).first(rows_per_step), 0.01);
         std::vector<double> weights;
-        for (const ValueId id : plans[0]->graph.sources(Role::Parameter)) {
-            std::ranges::copy(read_doubles(executable, id), std::back_inserter(weights));
+        for (const ValueId id : loaded[0].plan().graph.sources(Role::Parameter)) {
+            std::ranges::copy(read_doubles(loaded[0], id), std::back_inserter(weights));
         }
         return weights;
     }
 
     Monitor quiet;
     Job job;
-    std::unique_ptr<Device> device;
-    std::vector<PlanPtr> plans;
-    Memory memory;
-    Executable executable;
+    LoadedModel loaded;
     Trainer trainer;
     std::vector<Row> rows;
 };
@@ -155,6 +146,13 @@ private Q_SLOTS:
             "gpt2", {{"lr", "0.1234567890123"}, {"budget", "3GiB"}, {"no_shuffle", "true"}, {"beta1", "0.5"}});
         write_file(folder.path() / "run.json", run_options_text(options));
         QVERIFY(read_run_options(folder.path() / "run.json") == options);
+    }
+
+    void options_are_read_as_people_write_them() {
+        const TemporaryFolder folder;
+        write_file(folder.path() / "a.json", R"({"optimizer": "SGD", "steps": 1e3, "weight-decay": 0})");
+        QVERIFY(read_run_options(folder.path() / "a.json") ==
+                (JobOptions{.steps = 1000, .optimizer = "sgd", .weight_decay = 0}));
     }
 
     void a_flag_lapses_the_config_values_that_went_with_it() {

@@ -1,10 +1,10 @@
 #include "engine/io/hub/http.h"
 
 #include "engine/core/platform.h"
+#include "engine/core/strings.h"
 
 #include <curl/curl.h>
 
-#include <algorithm>
 #include <array>
 #include <cctype>
 #include <exception>
@@ -33,11 +33,8 @@ struct Exchange {
 std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* exchange) {
     const std::string_view line(data, size);
     if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-        std::string name(line.substr(0, colon));
-        std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-        std::string_view value = line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size()));
-        value = value.substr(0, value.find_last_not_of(" \t\r\n") + 1);
-        static_cast<Exchange*>(exchange)->response.headers[name] = value;
+        static_cast<Exchange*>(exchange)->response.headers[lowercase(line.substr(0, colon))] =
+            trimmed(line.substr(colon + 1));
     }
     return size;
 }

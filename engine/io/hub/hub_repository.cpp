@@ -1,6 +1,7 @@
 #include "engine/io/hub/hub_repository.h"
 
 #include "engine/core/platform.h"
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/hub/download.h"
 
@@ -19,11 +20,6 @@ bool is_plain_word(std::string_view text) {
     };
     return !text.empty() && text.size() <= 96 && text.front() != '.' && text.front() != '-' &&
            std::ranges::all_of(text, plain);
-}
-
-std::string trimmed(std::string_view text, std::string_view characters = " \t\r\n") {
-    text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
-    return std::string(text.substr(0, text.find_last_not_of(characters) + 1));
 }
 
 std::optional<fs::path> path_from(const char* variable) {
@@ -57,9 +53,8 @@ std::string find_token() {
 }
 
 bool is_offline() {
-    std::string value = environment("HF_HUB_OFFLINE").value_or("");
-    std::ranges::transform(value, value.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-    return value == "1" || value == "ON" || value == "YES" || value == "TRUE";
+    const std::string value = lowercase(environment("HF_HUB_OFFLINE").value_or(""));
+    return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
 std::string folder_name(std::string name) {

@@ -1,5 +1,6 @@
 #include "engine/io/tokenizer/added_tokens.h"
 
+#include "engine/core/strings.h"
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/regex.h"
 

@@ -1,6 +1,6 @@
 #include "engine/io/tokenizer/bpe.h"
 
-#include "engine/core/units.h"
+#include "engine/core/strings.h"
 #include "engine/io/text.h"
 
 #include <queue>

@@ -1,5 +1,6 @@
 #include "engine/io/tokenizer/tokenizer.h"
 
+#include "engine/core/strings.h"
 #include "engine/io/text.h"
 
 #include <algorithm>

@@ -1,0 +1,15 @@
+#include "engine/jobs/loaded_model.h"
+
+#include "engine/models/weights.h"
+
+namespace vernier {
+
+LoadedModel::LoadedModel(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor)
+    : device_(job.open_device()), memory_(*device_, plans) {
+    for (const PlanPtr& plan : plans) {
+        executables_.emplace_back(plan, memory_);
+    }
+    load_weights(job.model(), executables_.front(), job.options().seed, monitor);
+}
+
+} // namespace vernier

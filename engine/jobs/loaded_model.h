@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/jobs/job.h"
+#include "engine/runtime/executable.h"
+
+#include <deque>
+
+namespace vernier {
+
+/// A job's plans on its device, sharing one set of arenas, with the model's weights in them.
+class LoadedModel {
+public:
+    /// `plans` are from job.prepare().
+    LoadedModel(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor);
+
+    /// In the order of the plans.
+    [[nodiscard]] Executable& operator[](Index plan) { return executables_[plan]; }
+
+private:
+    std::unique_ptr<Device> device_;
+    Memory memory_;
+    std::deque<Executable> executables_;
+};
+
+} // namespace vernier
