@@ -48,7 +48,7 @@ Index first_fit(const std::vector<Placed>& placed, const Span& span) {
 Packing pack_in_order(const std::vector<Span>& spans, const Order& order) {
     std::vector<std::size_t> queue(spans.size());
     std::iota(queue.begin(), queue.end(), std::size_t{0});
-    std::ranges::stable_sort(queue, std::greater{}, [&](std::size_t i) { return order.priority(spans[i]); });
+    std::ranges::sort(queue, {}, [&](std::size_t i) { return std::pair(-order.priority(spans[i]), i); });
 
     Packing packing{.offsets = std::vector<Index>(spans.size()), .order = order.name};
     std::vector<Placed> placed;

@@ -37,15 +37,16 @@ Expression expression_of(const Node& node, const Tensors& inputs) {
 
 Graph simplify(const Graph& graph) {
     const Uses uses(graph);
+    const auto escapes = [&](const Node& node) {
+        return std::ranges::any_of(node.outputs, [&](ValueId output) { return uses.escapes(output); });
+    };
     Rewriter rewriter(graph);
     std::map<Expression, const Node*> seen;
     for (const NodeId id : live_nodes(graph, uses)) {
         const Node& node = graph[id];
+        const auto [first, is_new] = seen.emplace(expression_of(node, rewriter(node.inputs)), &node);
         // What outlives the run has a name and a place of its own, so it is never merged.
-        if (std::ranges::any_of(node.outputs, [&](ValueId output) { return uses.escapes(output); })) {
-            rewriter.copy(node);
-        } else if (const auto [first, is_new] = seen.emplace(expression_of(node, rewriter(node.inputs)), &node);
-                   is_new) {
+        if (is_new || escapes(node) || escapes(*first->second)) {
             rewriter.copy(node);
         } else {
             rewriter.replace(node.outputs, rewriter(first->second->outputs));

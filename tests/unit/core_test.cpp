@@ -21,7 +21,7 @@ double value_of(unsigned bits, int mantissa_bits, int bias) {
 }
 
 void check_format(float (*widen)(std::uint16_t), std::uint16_t (*narrow)(float), int mantissa_bits, int bias) {
-    const unsigned infinity = (2U * bias + 1) << mantissa_bits;
+    const auto infinity = static_cast<std::uint16_t>((2U * bias + 1) << mantissa_bits);
     for (std::uint16_t bits = 0; bits < infinity; ++bits) {
         const double value = value_of(bits, mantissa_bits, bias);
         QVERIFY(widen(bits) == value && widen(bits | 0x8000U) == -value);
