@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <condition_variable>
+#include <cstring>
 #include <exception>
 #include <system_error>
 #include <thread>
@@ -42,9 +43,9 @@ struct Command {
         if (kernel != nullptr) {
             kernel->body();
         } else if (!from.empty()) {
-            std::ranges::copy(from, to.begin());
-        } else {
-            std::ranges::fill(to, value);
+            std::memcpy(to.data(), from.data(), to.size());
+        } else if (!to.empty()) {
+            std::memset(to.data(), static_cast<int>(value), to.size());
         }
     }
 };
