@@ -8,6 +8,8 @@
 namespace vernier {
 namespace {
 
+constexpr std::uint32_t loop_is_open = 1U << 31U;
+
 /// Kernels follow each other within microseconds, sooner than a sleeping thread wakes. So poll first, yielding the
 /// core in case it is shared, and sleep only through a real pause.
 void wait_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) {
@@ -49,28 +51,43 @@ void ThreadPool::run(Index tasks, const void* context, Call call) {
     call_ = call;
     tasks_ = tasks;
     next_task_ = 0;
-    if (tasks > 1 && !workers_.empty()) {
-        busy_workers_ = static_cast<std::uint32_t>(workers_.size());
-        ++round_;
-        round_.notify_all();
+    if (tasks <= 1 || workers_.empty()) {
+        take_tasks(0);
+        return;
     }
+    helpers_ = loop_is_open;
+    ++round_;
+    round_.notify_all();
     take_tasks(0);
-    for (std::uint32_t busy = busy_workers_; busy != 0; busy = busy_workers_) {
-        wait_for_change(busy_workers_, busy);
+    // Only the workers that joined are waited for, so one that the system has put aside holds nobody up.
+    for (std::uint32_t left = helpers_ &= ~loop_is_open; left != 0; left = helpers_) {
+        wait_for_change(helpers_, left);
     }
 }
 
 void ThreadPool::work(Index thread) {
-    for (std::uint32_t round = 0;; ++round) {
+    for (std::uint32_t round = 0;;) {
         wait_for_change(round_, round);
+        round = round_;
         if (stopping_) {
             return;
         }
-        take_tasks(thread);
-        if (--busy_workers_ == 0) {
-            busy_workers_.notify_one();
+        if (join()) {
+            take_tasks(thread);
+            if (--helpers_ == 0) {
+                helpers_.notify_one();
+            }
         }
     }
+}
+
+bool ThreadPool::join() {
+    for (std::uint32_t seen = helpers_; (seen & loop_is_open) != 0;) {
+        if (helpers_.compare_exchange_weak(seen, seen + 1)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void ThreadPool::take_tasks(Index thread) {

@@ -33,16 +33,17 @@ private:
 
     void run(Index tasks, const void* context, Call call);
     void work(Index thread);
+    [[nodiscard]] bool join();
     void take_tasks(Index thread);
     void stop();
 
     const void* context_ = nullptr;
     Call call_ = nullptr;
     Index tasks_ = 0;
-    bool stopping_ = false;
+    std::atomic<bool> stopping_ = false;
     std::atomic<Index> next_task_ = 0;
     std::atomic<std::uint32_t> round_ = 0;
-    std::atomic<std::uint32_t> busy_workers_ = 0;
+    std::atomic<std::uint32_t> helpers_ = 0; ///< The workers inside the loop, and a bit that lets more join.
     std::vector<std::thread> workers_;
 };
 
