@@ -5,8 +5,8 @@ target_link_libraries(vernier_kernels PRIVATE vernier_options)
 function(vernier_instruction_set name)
     set(target vernier_kernels_${name})
     add_library(${target} OBJECT
-        cpu/attention.cpp cpu/cross_entropy.cpp cpu/elementwise.cpp cpu/gemm.cpp cpu/kernel_set.cpp cpu/norm.cpp
-        cpu/optimizer.cpp cpu/panels.cpp)
+        cpu/attention.cpp cpu/cross_entropy.cpp cpu/elementwise.cpp cpu/formats.cpp cpu/gemm.cpp cpu/kernel_set.cpp
+        cpu/norm.cpp cpu/optimizer.cpp cpu/panels.cpp)
     target_link_libraries(${target} PRIVATE vernier_options)
     target_compile_definitions(${target} PRIVATE VERNIER_ISA=${name})
     # Optimised in every build type: register tiles exist only once the loops are unrolled.
@@ -16,7 +16,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     vernier_instruction_set(avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma)
-    vernier_instruction_set(avx2 -mavx2 -mfma)
+    vernier_instruction_set(avx2 -mavx2 -mfma -mf16c)
     vernier_instruction_set(sse2)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
     vernier_instruction_set(neon)

@@ -51,9 +51,11 @@ void LossPlot::clear() {
 }
 
 void LossPlot::add(const RunEvent& event) {
-    QCPGraph* curve = std::holds_alternative<StepEvent>(event) ? training_ : held_out_;
-    std::visit([&](const auto& each) { curve->addData(static_cast<double>(each.step), finite_or_gap(each.loss)); },
-               event);
+    if (const auto* step = std::get_if<StepEvent>(&event)) {
+        training_->addData(static_cast<double>(step->step), finite_or_gap(step->loss));
+    } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
+        held_out_->addData(static_cast<double>(held_out->step), finite_or_gap(held_out->loss));
+    }
     if (!refresh_timer_.isActive()) {
         refresh_timer_.start();
     }

@@ -76,7 +76,7 @@ void TrainingPanel::clear_run() {
 
 void TrainingPanel::add_event(const RunEvent& event) {
     plot_->add(event);
-    if (const auto* step = std::get_if<StepEvent>(&event); step != nullptr && !step->skipped) {
+    if (const auto* step = std::get_if<StepEvent>(&event); step != nullptr && !step->skipped()) {
         latest_->setText(tr("Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s")
                              .arg(step->step)
                              .arg(step->loss, 0, 'f', 4)

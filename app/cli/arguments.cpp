@@ -29,6 +29,14 @@ public:
                          {Model, Device, Seed, Job, Training}));
         add(Command::Train, "train", "Fine-tune a model", {Model, Device, Seed, Job, Training, Out});
         add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
+        add(Command::Policy, "policy", "Check a precision policy and print it as a file, or list the presets", {})
+            .add_option("POLICY", arguments_.subject, "A preset or a file");
+        CLI::App* tune = app_.add_subcommand("tune", "Search for better settings")->require_subcommand(1);
+        declare_tune_precision(add(Command::TunePrecision, "precision",
+                                   "Search for the smallest or fastest policy within an error",
+                                   {Model, Device, Seed, Job, Training}, tune));
+        declare_numerics(
+            add(Command::Numerics, "numerics", "Show what a run's tensors held, and its diagnosis if it diverged", {}));
         add(Command::Devices, "devices", "List the devices, and why any is unavailable", {});
         add(Command::SelfTest, "selftest",
             "Check every op on a device against the fp64 reference and finite differences", {Device});
@@ -57,9 +65,9 @@ public:
     }
 
 private:
-    CLI::App& add(Command command, const std::string& name, const std::string& description,
-                  const OptionGroups& groups) {
-        CLI::App& app = *app_.add_subcommand(name, description);
+    CLI::App& add(Command command, const std::string& name, const std::string& description, const OptionGroups& groups,
+                  CLI::App* parent = nullptr) {
+        CLI::App& app = *(parent != nullptr ? *parent : app_).add_subcommand(name, description);
         app.callback([this, command, groups] {
             arguments_.command = command;
             groups_ = groups;
@@ -111,6 +119,30 @@ private:
         app.add_option("--to", arguments_.plan_file, "Write every value, step and slot to a JSON file")
             ->type_name("FILE");
         app.add_flag("--graph", arguments_.print_graph, "Also print the graph, in the order in which it runs");
+        app.add_flag("--tensors", arguments_.list_tensors,
+                     "Also list each tensor and product, its type, and the rule that gave it");
+    }
+
+    void declare_tune_precision(CLI::App& app) {
+        app.add_option("--max-error", arguments_.search.max_error,
+                       "The largest relative L2 error of the gradient against fp32, like 0.01")
+            ->type_name("VALUE")
+            ->required();
+        app.add_option("--out", arguments_.policy_file, "Where to write the policy")->type_name("FILE")->required();
+        app.add_option_function<std::string>(
+               "--goal",
+               [this](const std::string& goal) {
+                   arguments_.search.goal =
+                       goal == "fastest" ? SearchOptions::Goal::Fastest : SearchOptions::Goal::Smallest;
+               },
+               "What to search for [smallest]")
+            ->check(CLI::IsMember({"smallest", "fastest"}));
+        app.add_flag("--keep-state", arguments_.search.keep_state, "Keep masters, gradients and moments in fp32");
+    }
+
+    void declare_numerics(CLI::App& app) {
+        app.add_option("RUN", arguments_.subject, "A run's folder")->required();
+        app.add_option("--step", arguments_.step, "A step that was surveyed [the last]")->type_name("VALUE");
     }
 
     CLI::App app_{"Vernier fine-tunes Hugging Face models, and shows where the memory and the time go.", "vernier"};

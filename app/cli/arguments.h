@@ -1,13 +1,26 @@
 #pragma once
 
 #include "engine/jobs/options.h"
+#include "engine/jobs/tune_precision.h"
 
 #include <optional>
 #include <string>
 
 namespace vernier::cli {
 
-enum class Command : std::uint8_t { Demo, Inspect, Tokenize, Plan, Train, Eval, Devices, SelfTest };
+enum class Command : std::uint8_t {
+    Demo,
+    Inspect,
+    Tokenize,
+    Plan,
+    Train,
+    Eval,
+    Policy,
+    TunePrecision,
+    Numerics,
+    Devices,
+    SelfTest
+};
 
 struct Arguments {
     Command command = Command::Devices;
@@ -21,6 +34,11 @@ struct Arguments {
     std::string mode = "train";
     std::string plan_file;
     bool print_graph = false;
+    bool list_tensors = false;
+    std::string subject; ///< The policy or the run that a command reads.
+    std::optional<Index> step;
+    SearchOptions search;
+    std::string policy_file;
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

@@ -25,6 +25,11 @@ Report demo_command(const Arguments& arguments, TrainMonitor& monitor);
 Report train_command(const Arguments& arguments, TrainMonitor& monitor);
 Report eval_command(const Arguments& arguments, Monitor& monitor);
 
+// precision_commands.cpp
+Report policy_command(const Arguments& arguments);
+Report tune_precision_command(const Arguments& arguments, Monitor& monitor);
+Report numerics_command(const Arguments& arguments);
+
 // device_commands.cpp
 Report devices_command();
 Report selftest_command(const Arguments& arguments, Monitor& monitor);

@@ -26,6 +26,12 @@ Report run_command(const Arguments& arguments) {
         return train_command(arguments, terminal);
     case Command::Eval:
         return eval_command(arguments, terminal);
+    case Command::Policy:
+        return policy_command(arguments);
+    case Command::TunePrecision:
+        return tune_precision_command(arguments, terminal);
+    case Command::Numerics:
+        return numerics_command(arguments);
     case Command::Devices:
         return devices_command();
     case Command::SelfTest:

@@ -23,9 +23,10 @@ std::string describe_weights(Model& model) {
 std::string describe(const PlanReport& report, bool training) {
     const Plan& plan = *report.plan;
     std::string text = fmt::format(
-        "{} {}, {} parameters, on {} x {} tokens\nfor {}, {} threads\n\n{:<12} {:>12} {:>12}   (predicted)\n",
+        "{} {}, {} parameters, on {} x {} tokens\nfor {}, {} threads\nunder {}\n\n{:<12} {:>12} {:>12}   (predicted)\n",
         training ? "Training" : "Evaluating", report.family, format_count(report.parameters), report.options.batch,
-        report.options.seq.value_or(0), plan.device.description, plan.device.threads, "arena", "size", "live at peak");
+        report.options.seq.value_or(0), plan.device.description, plan.device.threads, report.describe_policy(), "arena",
+        "size", "live at peak");
     for (const Arena arena : all_arenas) {
         text += fmt::format("{:<12} {:>12} {:>12}\n", name_of(arena), format_bytes(plan.arenas[arena].bytes),
                             format_bytes(plan.arenas[arena].live_peak_bytes));
@@ -36,6 +37,20 @@ std::string describe(const PlanReport& report, bool training) {
                        format_count(std::ssize(plan.steps)), format_flops(plan.total_cost().flops),
                        report.fits() ? "fits" : "does not fit", format_bytes(report.budget_bytes),
                        report.options.budget ? ", the budget" : ", the memory available now (measured)");
+}
+
+std::string describe(const Decisions& decisions) {
+    std::size_t width = 0;
+    for (const Decision& each : decisions.all) {
+        width = std::max(width, each.site.name.size());
+    }
+    std::string text;
+    for (const Decision& each : decisions.all) {
+        text +=
+            fmt::format("{:<{}}  {:<20}  {:<4}  {:>10}  {}\n", each.site.name, width, name_of(each.site.aspect),
+                        each.type_name(), is_storage(each.site.aspect) ? format_bytes(each.bytes()) : "", each.reason);
+    }
+    return text;
 }
 
 /// An earlier plan may be replaced. Any other file might be a model's config, or its weights.
@@ -97,12 +112,16 @@ Report plan_command(const Arguments& arguments, Monitor& monitor) {
         write_file(arguments.plan_file, to_text(plan_in_full(report), 1) + "\n");
     }
     Json summary = plan_summary(report);
-    if (!arguments.print_graph) {
-        return {summary, describe(report, training)};
+    std::string text;
+    if (arguments.print_graph) {
+        summary["graph"] = to_string(report.plan->graph);
+        text += to_string(report.plan->graph) + "\n";
     }
-    const std::string graph = to_string(report.plan->graph);
-    summary["graph"] = graph;
-    return {summary, graph + "\n" + describe(report, training)};
+    if (arguments.list_tensors) {
+        summary["tensors"] = plan_tensors(*report.plan);
+        text += describe(report.plan->decisions) + "\n";
+    }
+    return {summary, text + describe(report, training)};
 }
 
 } // namespace vernier::cli

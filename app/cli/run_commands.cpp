@@ -22,6 +22,8 @@ double rate(Index tokens, double seconds) {
 Json json_of(const TrainResult& result) {
     return {{"basis", "measured"},
             {"steps", result.steps},
+            {"skipped_steps", result.skipped_steps},
+            {"arithmetic", result.emulated ? "emulated" : "native"},
             {"stopped", result.stopped},
             {"loss", or_null(result.loss)},
             {"first_val_loss", or_null(result.first_held_out_loss)},
@@ -31,7 +33,11 @@ Json json_of(const TrainResult& result) {
 }
 
 std::string describe(const TrainResult& result) {
-    std::string text = fmt::format("Measured, up to step {}:\n", format_count(result.steps));
+    std::string text = fmt::format("Measured{}, up to step {}:\n", result.emulated ? " in emulated arithmetic" : "",
+                                   format_count(result.steps));
+    if (result.skipped_steps > 0) {
+        text += fmt::format("  skipped steps   {}\n", format_count(result.skipped_steps));
+    }
     if (result.loss) {
         text += fmt::format("  last loss       {:.4f}\n", *result.loss);
     }
@@ -81,19 +87,20 @@ Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
 }
 
 Report eval_command(const Arguments& arguments, Monitor& monitor) {
-    const auto [loss, tokens, seconds] = evaluate(arguments.options, monitor);
+    const auto [loss, tokens, seconds, emulated, non_finite_rows, diagnosis] = evaluate(arguments.options, monitor);
     Report report(
         {{"basis", "measured"},
+         {"arithmetic", emulated ? "emulated" : "native"},
          {"loss", loss},
          {"tokens", tokens},
          {"perplexity", std::exp(loss)},
          {"tokens_per_second", rate(tokens, seconds)}},
         fmt::format(
-            "Measured over {} targets:\n  loss         {:.5f}\n  perplexity   {:.2f}\n  speed        {} tokens/s\n",
-            format_count(tokens), loss, std::exp(loss), format_count(std::llround(rate(tokens, seconds)))));
+            "Measured{} over {} targets:\n  loss         {:.5f}\n  perplexity   {:.2f}\n  speed        {} tokens/s\n",
+            emulated ? " in emulated arithmetic" : "", format_count(tokens), loss, std::exp(loss),
+            format_count(std::llround(rate(tokens, seconds)))));
     if (!std::isfinite(loss)) {
-        report.shortfall =
-            fmt::format("{}: the loss is not finite; check the model's weights", arguments.options.model);
+        report.shortfall = fmt::format("{}: the loss is not finite. {}", arguments.options.model, diagnosis);
     }
     return report;
 }

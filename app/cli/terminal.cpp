@@ -3,6 +3,7 @@
 #include "engine/core/interruption.h"
 #include "engine/core/units.h"
 
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 
@@ -57,15 +58,23 @@ bool Terminal::stop_requested() const {
 }
 
 void Terminal::planned(const PlanReport& report) {
-    print_line(fmt::format("{} with {} parameters, {} x {} tokens a pass, in {} (predicted)\non {}, {} threads",
-                           report.family, format_count(report.parameters), report.options.batch,
-                           report.options.seq.value_or(0), format_bytes(report.process_bytes),
-                           report.plan->device.description, report.plan->device.threads));
+    print_line(
+        fmt::format("{} with {} parameters, {} x {} tokens a pass, in {} (predicted)\non {}, {} threads, under {}",
+                    report.family, format_count(report.parameters), report.options.batch,
+                    report.options.seq.value_or(0), format_bytes(report.process_bytes), report.plan->device.description,
+                    report.plan->device.threads, report.describe_policy()));
 }
 
 void Terminal::logged(const RunEvent& event) {
     if (const auto* step = std::get_if<StepEvent>(&event)) {
         last_loss_ = step->loss;
+        if (step->outlier) {
+            print_line(fmt::format("step {} is an outlier{}: loss {:.4g}, gradient norm {:.4g} (measured)", step->step,
+                                   step->skipped() ? ", and was skipped" : "", step->loss, step->grad_norm));
+        } else if (step->skip == StepEvent::Skip::NonFinite && std::isfinite(step->loss)) {
+            print_line(fmt::format("step {} was skipped: its gradients overflowed at a loss scale of {:g}", step->step,
+                                   step->loss_scale));
+        }
     } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
         print_line(fmt::format("held-out loss at step {}: {:.4f} (measured)", held_out->step, held_out->loss));
     }

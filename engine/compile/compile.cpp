@@ -6,6 +6,7 @@
 #include "engine/graph/verifier.h"
 #include "engine/ops/registry.h"
 #include "engine/passes/fuse.h"
+#include "engine/passes/precision.h"
 #include "engine/passes/schedule.h"
 #include "engine/passes/simplify.h"
 
@@ -20,19 +21,25 @@ Graph verified(Graph graph, std::string_view pass) {
     return graph;
 }
 
-Graph run_passes(Graph graph, const Target& target, const CompileOptions& options) {
+TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& options) {
     const Supports supports = [&](const Op& op, const Signature& types) {
         return std::holds_alternative<KernelChoice>(target.select(op, types));
     };
     verify(graph, "building");
+    const Policy policy = options.policy.value_or(Policy{});
+    Resolver resolver(policy, graph);
     if (options.training) {
-        graph = verified(add_backward(std::move(graph), options.training->accumulate), "autodiff");
-        graph = verified(add_optimizer(std::move(graph), *options.training), "the optimizer");
+        graph = verified(add_backward(std::move(graph), options.training->accumulate, policy.loss_scaling.has_value()),
+                         "autodiff");
+        graph = verified(add_optimizer(std::move(graph), *options.training, resolver), "the optimizer");
     }
     graph = verified(simplify(graph), "simplification");
     graph = verified(fuse(std::move(graph), supports), "fusion");
     graph = verified(decompose(graph, supports), "decomposition");
-    return verified(schedule(graph), "scheduling");
+    TypedGraph typed = options.policy ? assign_precision(graph, resolver) : TypedGraph{std::move(graph)};
+    verify(typed.graph, "precision");
+    typed.graph = verified(schedule(typed.graph), "scheduling");
+    return typed;
 }
 
 Step plan_step(const Graph& graph, const Node& node, const Target& target) {
@@ -59,7 +66,10 @@ PlanPtr compile(Graph graph, const Target& target, const CompileOptions& options
     auto plan = std::make_shared<Plan>();
     plan->device = target.spec();
     plan->alignment = options.alignment;
-    plan->graph = run_passes(std::move(graph), target, options);
+    TypedGraph typed = run_passes(std::move(graph), target, options);
+    plan->graph = std::move(typed.graph);
+    plan->decisions = std::move(typed.decisions);
+    plan->policy = options.policy.value_or(Policy{});
     for (const Node& node : plan->graph.nodes()) {
         plan->steps.push_back(plan_step(plan->graph, node, target));
     }

@@ -9,6 +9,8 @@ struct CompileOptions {
     /// If set, the plan is a whole training step for the graph's loss. If not, it computes the graph's outputs.
     std::optional<TrainingRecipe> training;
     Index alignment = 64; ///< A power of two.
+    /// For an fp32 graph. Without one, every value keeps the dtype that it was built with.
+    std::optional<Policy> policy;
 };
 
 /// The pipeline. Throws an Error if the target cannot run a node: nothing falls back silently.

@@ -14,6 +14,7 @@ Arena arena_for(Role role) {
         return Arena::Weights;
     case Role::Gradient:
         return Arena::Gradients;
+    case Role::Master:
     case Role::OptimizerState:
         return Arena::Optimizer;
     default:
@@ -43,6 +44,12 @@ public:
         const Node& node = graph_->nodes()[step];
         if (node.op->is_view()) {
             move_in(node.outputs[0], slot_of(node.inputs[0]));
+        }
+        for (const ValueId output : node.outputs) {
+            // The validator checks that nothing still needs the old state, and that the op may write over it.
+            if (const auto update = state_of_.find(output); update != state_of_.end()) {
+                move_in(output, slot_of(update->second));
+            }
         }
         for (const Overwrite& overwrite : node.op->overwrites(graph_->types(node.inputs))) {
             if (can_overwrite(node, overwrite, step)) {
@@ -93,8 +100,8 @@ private:
     [[nodiscard]] bool can_overwrite(const Node& node, Overwrite overwrite, Index step) const {
         const ValueId output = node.outputs[overwrite.output];
         const ValueId input = node.inputs[overwrite.input];
-        if (const auto update = state_of_.find(output); update != state_of_.end()) {
-            return slot_of(output) == unassigned && slot_of(update->second) == slot_of(input);
+        if ((*graph_)[output].type.dtype != (*graph_)[input].type.dtype) {
+            return false;
         }
         // A kernel may still be reading the same memory through another operand.
         const auto operands_there =

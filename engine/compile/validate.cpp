@@ -98,14 +98,15 @@ private:
         return std::nullopt;
     }
 
-    /// An output may lie on an input only exactly, and only where the op allows it.
+    /// An output may lie on an input only exactly, in the same dtype, and only where the op allows it.
     [[nodiscard]] Fault find_clash(const Node& node) const {
         const std::vector<Overwrite> allowed = node.op->overwrites(graph_->types(node.inputs));
         for (Index out = 0; out < std::ssize(node.outputs); ++out) {
             for (Index in = 0; in < std::ssize(node.inputs); ++in) {
                 const Slot& written = plan_->slot(node.outputs[out]);
                 const Slot& read = plan_->slot(node.inputs[in]);
-                const auto is_this = [&](Overwrite o) { return o.output == out && o.input == in; };
+                const bool alike = (*graph_)[node.outputs[out]].type.dtype == (*graph_)[node.inputs[in]].type.dtype;
+                const auto is_this = [&](Overwrite o) { return alike && o.output == out && o.input == in; };
                 if (overlap(written, read) && !(coincide(written, read) && std::ranges::any_of(allowed, is_this))) {
                     return fmt::format("{} is written over {}", (*graph_)[node.outputs[out]].name,
                                        (*graph_)[node.inputs[in]].name);

@@ -1,7 +1,9 @@
 #include "engine/core/dtype.h"
 
 #include "engine/core/error.h"
+#include "engine/core/rounding.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -22,6 +24,15 @@ void write(std::byte* to, T value) {
     std::memcpy(to, &value, sizeof value);
 }
 
+template <class From, class Convert>
+[[gnu::flatten]] void convert_each(std::span<const std::byte> source, std::span<std::byte> destination,
+                                   Convert convert) {
+    for (std::size_t i = 0; i < source.size() / sizeof(From); ++i) {
+        const auto converted = convert(read<From>(&source[i * sizeof(From)]));
+        write(&destination[i * sizeof converted], converted);
+    }
+}
+
 struct Traits {
     std::string_view name;
     Index size;
@@ -30,7 +41,7 @@ struct Traits {
 };
 
 // In the order of DType.
-constexpr std::array<Traits, 5> all_traits{{
+constexpr std::array<Traits, 8> all_traits{{
     {"fp64", 8, read<double>, write<double>},
     {"fp32", 4, [](const std::byte* p) -> double { return read<float>(p); },
      [](std::byte* p, double x) { write(p, static_cast<float>(x)); }},
@@ -40,6 +51,12 @@ constexpr std::array<Traits, 5> all_traits{{
      [](std::byte* p, double x) { write(p, to_bf16(static_cast<float>(x))); }},
     {"int32", 4, [](const std::byte* p) -> double { return read<std::int32_t>(p); },
      [](std::byte* p, double x) { write(p, static_cast<std::int32_t>(x)); }},
+    {"e4m3", 1, [](const std::byte* p) -> double { return from_e4m3(read<std::uint8_t>(p)); },
+     [](std::byte* p, double x) { write(p, to_e4m3(static_cast<float>(x))); }},
+    {"e5m2", 1, [](const std::byte* p) -> double { return from_e5m2(read<std::uint8_t>(p)); },
+     [](std::byte* p, double x) { write(p, to_e5m2(static_cast<float>(x))); }},
+    {"tf32", 4, [](const std::byte* p) -> double { return read<float>(p); },
+     [](std::byte* p, double x) { write(p, static_cast<float>(round_to(DType::TF32, x))); }},
 }};
 
 const Traits& traits(DType dtype) {
@@ -52,7 +69,45 @@ std::uint32_t round_off(std::uint32_t value, unsigned bits) {
     return (value + (1U << (bits - 1)) - 1 + odd) >> bits;
 }
 
-constexpr std::uint32_t exponent_rebias = (127U - 15U) << 23U;
+/// A format with fewer exponent bits than fp32. The patterns leave out the sign.
+struct SmallFloat {
+    unsigned mantissa_bits;
+    unsigned bias;
+    std::uint32_t overflow; ///< The first pattern that is not finite.
+    std::uint32_t nan;
+    std::uint32_t sign;
+
+    [[nodiscard]] constexpr std::uint32_t rebias() const { return (127U - bias) << 23U; }
+    [[nodiscard]] constexpr float least_normal() const { return std::bit_cast<float>(rebias() + (1U << 23U)); }
+    [[nodiscard]] constexpr float least() const { return least_normal() / static_cast<float>(1U << mantissa_bits); }
+
+    [[nodiscard]] std::uint32_t encode(float value) const {
+        const float magnitude = std::fabs(value);
+        std::uint32_t bits = nan;
+        if (magnitude < least_normal()) {
+            bits = static_cast<std::uint32_t>(std::nearbyint(magnitude / least()));
+        } else if (!std::isnan(value)) {
+            bits =
+                std::min(round_off(std::bit_cast<std::uint32_t>(magnitude) - rebias(), 23 - mantissa_bits), overflow);
+        }
+        return std::signbit(value) ? bits | sign : bits;
+    }
+
+    [[nodiscard]] float decode(std::uint32_t bits) const {
+        const std::uint32_t rest = bits & ~sign;
+        float magnitude = std::bit_cast<float>((rest << (23 - mantissa_bits)) + rebias());
+        if (rest >= overflow) {
+            magnitude = rest == overflow && overflow != nan ? HUGE_VALF : std::nanf("");
+        } else if (rest < 1U << mantissa_bits) {
+            magnitude = static_cast<float>(rest) * least();
+        }
+        return (bits & sign) != 0 ? -magnitude : magnitude;
+    }
+};
+
+constexpr SmallFloat fp16{10, 15, 0x7C00, 0x7E00, 0x8000};
+constexpr SmallFloat e4m3{3, 7, 0x7F, 0x7F, 0x80};
+constexpr SmallFloat e5m2{2, 15, 0x7C, 0x7E, 0x80};
 
 } // namespace
 
@@ -78,53 +133,58 @@ std::optional<DType> dtype_named(std::string_view name) {
 }
 
 std::uint16_t to_fp16(float value) {
-    const std::uint32_t sign = std::signbit(value) ? 0x8000U : 0U;
-    const float magnitude = std::fabs(value);
-    std::uint32_t bits = 0;
-    if (std::isnan(value)) {
-        bits = 0x7E00U;
-    } else if (magnitude >= 65520.0F) {
-        bits = 0x7C00U;
-    } else if (magnitude < 0x1p-14F) {
-        bits = static_cast<std::uint32_t>(std::nearbyint(magnitude * 0x1p24F));
-    } else {
-        bits = round_off(std::bit_cast<std::uint32_t>(magnitude) - exponent_rebias, 13);
-    }
-    return static_cast<std::uint16_t>(sign | bits);
+    return static_cast<std::uint16_t>(fp16.encode(value));
 }
 
 std::uint16_t to_bf16(float value) {
     return std::isnan(value) ? 0x7FC0U : static_cast<std::uint16_t>(round_off(std::bit_cast<std::uint32_t>(value), 16));
 }
 
+std::uint8_t to_e4m3(float value) {
+    return static_cast<std::uint8_t>(e4m3.encode(value));
+}
+
+std::uint8_t to_e5m2(float value) {
+    return static_cast<std::uint8_t>(e5m2.encode(value));
+}
+
 float from_fp16(std::uint16_t bits) {
-    const std::uint32_t rest = bits & 0x7FFFU;
-    float magnitude = 0;
-    if (rest >= 0x7C00U) {
-        magnitude = std::bit_cast<float>(0x7F800000U | (rest << 13U));
-    } else if (rest < 0x0400U) {
-        magnitude = static_cast<float>(rest) * 0x1p-24F;
-    } else {
-        magnitude = std::bit_cast<float>((rest << 13U) + exponent_rebias);
-    }
-    return (bits & 0x8000U) != 0 ? -magnitude : magnitude;
+    return fp16.decode(bits);
 }
 
 float from_bf16(std::uint16_t bits) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits) << 16U);
 }
 
-void convert(DType from, std::span<const std::byte> source, DType to, std::span<std::byte> destination) {
+float from_e4m3(std::uint8_t bits) {
+    return e4m3.decode(bits);
+}
+
+float from_e5m2(std::uint8_t bits) {
+    return e5m2.decode(bits);
+}
+
+void convert(DType from, std::span<const std::byte> source, DType to, std::span<std::byte> destination, double factor) {
     const Traits& in = traits(from);
     const Traits& out = traits(to);
     const Index count = std::ssize(source) / in.size;
     ensure(count * out.size == std::ssize(destination), "a conversion keeps the number of elements");
-    if (from == to) {
+    if (from == to && factor == 1) {
         std::memcpy(destination.data(), source.data(), source.size());
         return;
     }
+    // A model's worth of weights goes through here, so the usual pairs do without a call for each element.
+    if (factor == 1 && from == DType::F32 && to == DType::BF16) {
+        return convert_each<float>(source, destination, [](float x) { return to_bf16(x); });
+    }
+    if (factor == 1 && from == DType::BF16 && to == DType::F32) {
+        return convert_each<std::uint16_t>(source, destination, [](std::uint16_t x) { return from_bf16(x); });
+    }
+    if (from == DType::F32 && to == DType::F32) {
+        return convert_each<float>(source, destination, [=](float x) { return static_cast<float>(x * factor); });
+    }
     for (Index i = 0; i < count; ++i) {
-        out.store(destination.data() + i * out.size, in.load(source.data() + i * in.size));
+        out.store(destination.data() + i * out.size, in.load(source.data() + i * in.size) * factor);
     }
 }
 

@@ -26,6 +26,11 @@ Shape Shape::with_appended(Index extent) const {
     return Shape(std::move(extents));
 }
 
+Index TensorType::bytes() const {
+    const Index elements = checked_product(shape.elements(), size_of(dtype));
+    return is_scaled(dtype) ? scale_offset(elements) + scale_bytes : elements;
+}
+
 std::string to_string(const Shape& shape) {
     return fmt::format("[{}]", fmt::join(shape.extents(), ", "));
 }

@@ -40,7 +40,8 @@ struct TensorType {
     DType dtype = DType::F32;
     Shape shape;
 
-    [[nodiscard]] Index bytes() const { return checked_product(shape.elements(), size_of(dtype)); }
+    /// With its scale, if it has one.
+    [[nodiscard]] Index bytes() const;
 
     bool operator==(const TensorType&) const = default;
 };

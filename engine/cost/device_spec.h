@@ -13,6 +13,8 @@ struct DeviceSpec {
     std::string description; ///< The hardware, and how the backend drives it.
     Index threads = 1;
     std::vector<DType> dtypes; ///< Those that its kernels take.
+    /// The types narrower than fp32 that it has instructions to multiply matrices in.
+    std::vector<DType> native_inputs;
 };
 
 } // namespace vernier

@@ -20,9 +20,10 @@ std::string qualified(const std::string& module, std::string_view name) {
     return module.empty() ? std::string(name) : fmt::format("{}:{}", module, name);
 }
 
-Types infer_or_explain(const Graph& graph, const Op& op, const std::vector<ValueId>& inputs, const Origin& origin) {
+Types infer_or_explain(const Graph& graph, const Op& op, const std::vector<ValueId>& inputs, const Types& types,
+                       const Origin& origin) {
     try {
-        return op.infer(graph.types(inputs));
+        return op.infer(types);
     } catch (const Error& error) {
         std::string operands;
         for (const ValueId id : inputs) {
@@ -35,13 +36,22 @@ Types infer_or_explain(const Graph& graph, const Op& op, const std::vector<Value
 } // namespace
 
 std::string_view name_of(Role role) {
-    constexpr std::array names{"input", "parameter", "gradient", "optimizer state", "activation"};
+    constexpr std::array names{"input", "parameter", "master weight", "gradient", "optimizer state", "activation"};
     return names.at(static_cast<std::size_t>(role));
 }
 
 std::string_view name_of(Phase phase) {
     constexpr std::array names{"forward", "backward", "optimizer"};
     return names.at(static_cast<std::size_t>(phase));
+}
+
+std::optional<Phase> phase_named(std::string_view name) {
+    for (const Phase phase : {Phase::Forward, Phase::Backward, Phase::Optimizer}) {
+        if (name_of(phase) == name) {
+            return phase;
+        }
+    }
+    return std::nullopt;
 }
 
 std::vector<ValueId> Graph::value_ids() const {
@@ -90,18 +100,36 @@ ValueId Graph::add_source(std::string name, TensorType type, Role role, Origin o
 }
 
 NodeId Graph::add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin) {
+    Types outputs = infer_or_explain(*this, *op, inputs, types(inputs), origin);
+    return append({std::move(op), std::move(inputs), {}, std::move(origin)}, std::move(outputs));
+}
+
+NodeId Graph::add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin, const std::vector<DType>& outputs,
+                       Arithmetic arithmetic) {
+    Types typed = infer_or_explain(*this, *op, inputs, as_reals(types(inputs)), origin);
+    ensure(typed.size() == outputs.size(), "every output is given a dtype");
+    for (std::size_t i = 0; i < typed.size(); ++i) {
+        typed[i].dtype = outputs[i];
+    }
+    return append({std::move(op), std::move(inputs), {}, std::move(origin), arithmetic}, std::move(typed));
+}
+
+NodeId Graph::append(Node node, Types outputs) {
     const auto id = static_cast<NodeId>(nodes_.size());
-    if (origin.sources.empty()) {
-        origin.sources = {id};
+    if (node.origin.sources.empty()) {
+        node.origin.sources = {id};
     }
-    const std::string stem = qualified(origin.module, op->name());
-    std::vector<ValueId> outputs;
-    for (TensorType& type : infer_or_explain(*this, *op, inputs, origin)) {
-        std::string name = outputs.empty() ? stem : fmt::format("{}.{}", stem, outputs.size());
-        outputs.push_back(static_cast<ValueId>(values_.size()));
-        values_.push_back({std::move(name), std::move(type), Role::Activation, origin, id});
+    // A policy pins tensors by name, so the second add of a module is "add#2".
+    std::string stem = qualified(node.origin.module, node.op->name());
+    if (const Index count = ++stems_[stem]; count > 1) {
+        stem += fmt::format("#{}", count);
     }
-    nodes_.push_back({std::move(op), std::move(inputs), std::move(outputs), std::move(origin)});
+    for (TensorType& type : outputs) {
+        std::string name = node.outputs.empty() ? stem : fmt::format("{}.{}", stem, node.outputs.size());
+        node.outputs.push_back(static_cast<ValueId>(values_.size()));
+        values_.push_back({std::move(name), std::move(type), Role::Activation, node.origin, id});
+    }
+    nodes_.push_back(std::move(node));
     return id;
 }
 
@@ -109,6 +137,13 @@ void Graph::label(ValueId id, std::string name, Role role) {
     Value& value = values_[index_of(id)];
     value.name = std::move(name);
     value.role = role;
+}
+
+Types as_reals(Types types) {
+    for (TensorType& type : types) {
+        type.dtype = is_float(type.dtype) ? DType::F32 : type.dtype;
+    }
+    return types;
 }
 
 Uses::Uses(const Graph& graph) : readers_(graph.values().size()), escapes_(graph.values().size()) {

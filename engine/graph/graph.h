@@ -3,6 +3,7 @@
 #include "engine/graph/op.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,7 +24,8 @@ constexpr Index index_of(NodeId id) {
 /// What a value is for. That decides its arena and how long it lives.
 enum class Role : std::uint8_t {
     Input,     ///< Written by the host before each run.
-    Parameter, ///< Lasts from run to run, as do the next two.
+    Parameter, ///< Lasts from run to run, as do the next three.
+    Master,    ///< The fp32 copy of a narrow parameter, which the optimizer works on.
     Gradient,  ///< Of a parameter.
     OptimizerState,
     Activation,
@@ -33,6 +35,7 @@ enum class Phase : std::uint8_t { Forward, Backward, Optimizer };
 
 std::string_view name_of(Role role);
 std::string_view name_of(Phase phase);
+std::optional<Phase> phase_named(std::string_view name);
 
 constexpr bool is_persistent(Role role) {
     return role != Role::Input && role != Role::Activation;
@@ -58,6 +61,7 @@ struct Node {
     std::vector<ValueId> inputs;
     std::vector<ValueId> outputs;
     Origin origin;
+    Arithmetic arithmetic;
 };
 
 /// A value that the host reads after a run.
@@ -88,21 +92,32 @@ public:
     /// The output of this name, or else the source.
     [[nodiscard]] std::optional<ValueId> find(std::string_view name) const;
     [[nodiscard]] Types types(const std::vector<ValueId>& ids) const;
-    [[nodiscard]] Signature signature(const Node& node) const { return {types(node.inputs), types(node.outputs)}; }
+    [[nodiscard]] Signature signature(const Node& node) const {
+        return {types(node.inputs), types(node.outputs), node.arithmetic};
+    }
 
     ValueId add_source(std::string name, TensorType type, Role role, Origin origin);
     /// Infers the output types. Throws an Error that names the module, the op and its operands if they do not fit.
     NodeId add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin);
+    /// The same, for a node that has been given its precision. Its operands may differ in dtype.
+    NodeId add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin, const std::vector<DType>& outputs,
+                    Arithmetic arithmetic);
     void add_output(std::string name, ValueId value) { outputs_.push_back({std::move(name), value}); }
     void add_update(ValueId state, ValueId next) { updates_.push_back({state, next}); }
     void label(ValueId id, std::string name, Role role);
 
 private:
+    NodeId append(Node node, Types outputs);
+
     std::vector<Value> values_;
     std::vector<Node> nodes_;
     std::vector<Output> outputs_;
     std::vector<Update> updates_;
+    std::map<std::string, Index> stems_; ///< How often each has named a node's outputs.
 };
+
+/// The same shapes, with every float fp32: what an op's inference sees of operands that differ in dtype.
+Types as_reals(Types types);
 
 /// Who reads each value of a graph.
 class Uses {

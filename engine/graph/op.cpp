@@ -1,9 +1,20 @@
 #include "engine/graph/op.h"
 
 #include "engine/core/error.h"
+#include "engine/core/rounding.h"
 #include "engine/graph/builder.h"
 
+#include <algorithm>
+
 namespace vernier {
+
+std::optional<DType> Arithmetic::rounding_of(DType dtype) const {
+    return input == DType::F32 || is_scaled(input) || holds(input, dtype) ? std::nullopt : std::optional(input);
+}
+
+std::string_view input_name(DType input) {
+    return is_scaled(input) ? "fp8" : name_of(input);
+}
 
 double Op::flops(const Signature& types) const {
     return is_view() ? 0 : static_cast<double>(types.outputs[0].shape.elements());
@@ -29,6 +40,16 @@ void Op::reference(const ReferenceCall& /*call*/) const {
 
 Tensors Op::decompose(const Tensors& /*inputs*/) const {
     internal_fault(fmt::format("{} has no decomposition", name()));
+}
+
+void round_operand(const Op& op, const Signature& types, Index input, std::span<double> values) {
+    const std::vector<Index> multiplied = op.product_operands();
+    if (std::ranges::count(multiplied, input) == 0) {
+        return;
+    }
+    if (const std::optional<DType> dtype = types.arithmetic.rounding_of(types.inputs[input].dtype)) {
+        std::ranges::transform(values, values.begin(), [&](double x) { return round_to(*dtype, x); });
+    }
 }
 
 } // namespace vernier

@@ -19,10 +19,26 @@ using Tensors = std::vector<Tensor>;
 /// One entry an input. Empty where there is no gradient, or none was asked for.
 using GradientList = std::vector<std::optional<Tensor>>;
 
+/// How an op's matrix products are computed, whatever their operands are stored as.
+struct Arithmetic {
+    /// What the operands are rounded to. E4M3 stands for fp8, whose operands come cast and scaled.
+    DType input = DType::F32;
+    DType accumulation = DType::F32;
+
+    /// What is left to round an operand to, if it is stored as `dtype`.
+    [[nodiscard]] std::optional<DType> rounding_of(DType dtype) const;
+
+    bool operator==(const Arithmetic&) const = default;
+};
+
+/// The name of an Arithmetic's input type: "fp8" for E4M3, which stands for both.
+std::string_view input_name(DType input);
+
 /// The types of one use of an op.
 struct Signature {
     Types inputs;
     Types outputs;
+    Arithmetic arithmetic;
 };
 
 /// Counted from shapes, so predicted. `bytes` is the least traffic: every operand moves once.
@@ -45,7 +61,7 @@ struct ReferenceCall {
 };
 
 /// Everything that the compiler knows about an operation. An op is an immutable struct of attributes, and it has
-/// either a reference or a decomposition.
+/// either a reference or a decomposition. It is a function of real numbers: a value's dtype says only how it is stored.
 class Op {
 public:
     virtual ~Op() = default;
@@ -68,6 +84,15 @@ public:
     /// In order of preference.
     [[nodiscard]] virtual std::vector<Overwrite> overwrites(const Types& /*inputs*/) const { return {}; }
 
+    /// The inputs that enter a matrix product, and so are rounded as the node's Arithmetic says.
+    [[nodiscard]] virtual std::vector<Index> product_operands() const { return {}; }
+    /// The nearest arithmetic to `wanted` that kernels of this op can have.
+    [[nodiscard]] virtual Arithmetic nearest_arithmetic(Arithmetic wanted) const { return wanted; }
+    /// Whether an output stays fp32 under every policy, being small and the source of large errors if it is rounded.
+    [[nodiscard]] virtual bool needs_fp32(Index /*output*/) const { return false; }
+    /// Whether its first output is its first input after a step of an optimizer.
+    [[nodiscard]] virtual bool updates_weight() const { return false; }
+
     /// What the op means, written for clarity and not for speed.
     virtual void reference(const ReferenceCall& call) const;
     /// A fused op has no reference. It builds its outputs from simpler ops instead.
@@ -76,5 +101,8 @@ public:
 };
 
 using OpPtr = std::shared_ptr<const Op>;
+
+/// Rounds the values of an input as the op's products do, if they take it.
+void round_operand(const Op& op, const Signature& types, Index input, std::span<double> values);
 
 } // namespace vernier

@@ -26,7 +26,11 @@ std::string to_string(const Graph& graph) {
         }
     }
     for (const Node& node : graph.nodes()) {
-        const std::string attributes = node.op->attributes();
+        std::string attributes = node.op->attributes();
+        if (node.arithmetic != Arithmetic{}) {
+            attributes += fmt::format("{}{} products, {} sums", attributes.empty() ? "" : "; ",
+                                      input_name(node.arithmetic.input), name_of(node.arithmetic.accumulation));
+        }
         text += fmt::format("{} = {}({}{}{})  # {}{}{}\n", list(graph, node.outputs, true), node.op->name(),
                             list(graph, node.inputs, false), attributes.empty() ? "" : "; ", attributes,
                             name_of(node.origin.phase), node.origin.module.empty() ? "" : " ", node.origin.module);

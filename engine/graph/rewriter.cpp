@@ -2,6 +2,8 @@
 
 #include "engine/core/error.h"
 
+#include <algorithm>
+
 namespace vernier {
 
 Rewriter::Rewriter(const Graph& old) : old_(&old), replacements_(old.values().size()) {
@@ -40,8 +42,13 @@ void Rewriter::replace(const std::vector<ValueId>& old, const Tensors& replaceme
 }
 
 void Rewriter::copy(const Node& node) {
-    builder_.set_origin(node.origin);
-    replace(node.outputs, builder_.apply(node.op, (*this)(node.inputs)));
+    std::vector<ValueId> inputs(node.inputs.size());
+    std::ranges::transform(node.inputs, inputs.begin(), [&](ValueId id) { return replacement(id); });
+    std::vector<DType> dtypes(node.outputs.size());
+    std::ranges::transform(node.outputs, dtypes.begin(), [&](ValueId id) { return (*old_)[id].type.dtype; });
+    Graph& graph = builder_.graph();
+    const NodeId id = graph.add_node(node.op, std::move(inputs), node.origin, dtypes, node.arithmetic);
+    replace(node.outputs, builder_.tensors(graph[id].outputs));
 }
 
 Graph Rewriter::finish() {

@@ -21,7 +21,8 @@ public:
                 require(is_update || value.origin.phase != Phase::Optimizer, input, "is read before its phase");
             }
             const Signature types = graph_->signature(node);
-            require(node.op->infer(types.inputs) == types.outputs, node.outputs[0], "has not the type of its op");
+            require(as_reals(node.op->infer(as_reals(types.inputs))) == as_reals(types.outputs), node.outputs[0],
+                    "has not the type of its op");
         }
     }
 

@@ -139,7 +139,8 @@ void Dataset::add(Row row) {
 
 Row Dataset::operator[](Index row) const {
     const Index begin = row == 0 ? 0 : ends_[row - 1];
-    return {std::span(ids_).subspan(begin, ends_[row] - begin), std::span(labels_).subspan(begin, ends_[row] - begin)};
+    return {std::span(ids_).subspan(begin, ends_[row] - begin), std::span(labels_).subspan(begin, ends_[row] - begin),
+            row};
 }
 
 std::vector<Row> Dataset::rows() const {

@@ -16,6 +16,7 @@ inline constexpr std::int32_t no_label = -100;
 struct Row {
     std::span<const std::int32_t> ids;
     std::span<const std::int32_t> labels;
+    Index index = 0; ///< In its data set.
 
     /// The labels that carry loss. Nothing predicts the first.
     [[nodiscard]] Index targets() const;

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <set>
 
 namespace vernier {
 namespace {
@@ -181,6 +182,20 @@ JsonDocument::JsonDocument(std::string_view text, std::string source)
 
 JsonDocument JsonDocument::load(const fs::path& path) {
     return {read_text(path, largest_file), path.string()};
+}
+
+void require_unique_keys(std::string_view text, const std::string& source) {
+    std::vector<std::set<std::string>> open_objects;
+    std::ignore = Json::parse(text, [&](int /*depth*/, Json::parse_event_t event, const Json& parsed) {
+        if (event == Json::parse_event_t::object_start) {
+            open_objects.emplace_back();
+        } else if (event == Json::parse_event_t::object_end) {
+            open_objects.pop_back();
+        } else if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed.get<std::string>()).second) {
+            throw bad_input("{}: the key {} is given twice in one object", source, excerpt(to_text(parsed)));
+        }
+        return true;
+    });
 }
 
 std::string to_text(const Json& value, int indent) {

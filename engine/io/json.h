@@ -67,6 +67,10 @@ private:
     std::shared_ptr<const Json> value_;
 };
 
+/// JSON keeps the last of two values with one key, so the first would be ignored. Throws an Error that names such a
+/// key. The text must be valid JSON.
+void require_unique_keys(std::string_view text, const std::string& source);
+
 /// A number that is not finite becomes null, and a byte that is not UTF-8 (in a file name, say) becomes U+FFFD.
 /// An indent of -1 gives one line.
 std::string to_text(const Json& value, int indent = -1);

@@ -1,6 +1,10 @@
 #include "engine/jobs/evaluate.h"
 
+#include "engine/jobs/diagnosis.h"
 #include "engine/jobs/loaded_model.h"
+
+#include <cmath>
+#include <utility>
 
 namespace vernier {
 
@@ -10,6 +14,7 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const 
     const ValueId loss_port = executable.find(port::loss);
     Progress progress{"evaluate", Progress::Unit::Rows, 0, std::ssize(rows)};
     double total = 0;
+    std::span<const Row> non_finite_rows;
     while (!rows.empty()) {
         if (monitor.stop_requested()) {
             return std::nullopt;
@@ -20,6 +25,9 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const 
         executable.read(loss_port, bytes_of(loss));
         executable.wait();
         total += loss;
+        if (!std::isfinite(loss) && non_finite_rows.empty()) {
+            non_finite_rows = batch;
+        }
         rows = rows.subspan(batch.size());
 
         progress.done += std::ssize(batch);
@@ -27,16 +35,21 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const 
         progress.seconds = stopwatch.seconds();
         monitor.progress(progress);
     }
-    return Evaluation{total / static_cast<double>(progress.tokens), progress.tokens, progress.seconds};
+    return Evaluation{total / static_cast<double>(progress.tokens), progress.tokens, progress.seconds,
+                      executable.plan().is_emulated(), non_finite_rows};
 }
 
 Evaluation evaluate(const JobOptions& options, Monitor& monitor) {
     require_data(options);
     Job job(options, monitor);
     LoadedModel loaded(job, job.prepare({Purpose::Evaluate}), monitor);
-    const std::optional<Evaluation> result = evaluate_rows(loaded[0], job.data().rows(), monitor);
+    const std::vector<Row> rows = job.data().rows();
+    std::optional<Evaluation> result = evaluate_rows(loaded[0], rows, monitor);
     if (!result) {
         throw stopped();
+    }
+    if (!result->non_finite_rows.empty()) {
+        result->diagnosis = describe(diagnose_evaluation(loaded[0], std::exchange(result->non_finite_rows, {})));
     }
     return *result;
 }

@@ -10,6 +10,10 @@ struct Evaluation {
     double loss = 0;  ///< The mean over all targets.
     Index tokens = 0; ///< The targets.
     double seconds = 0;
+    bool emulated = false; ///< See Plan::is_emulated().
+    /// The first batch whose loss was not finite. Valid as long as the rows that were evaluated.
+    std::span<const Row> non_finite_rows;
+    std::string diagnosis; ///< Of those rows, from evaluate().
 };
 
 /// The loss of a model on a whole file.

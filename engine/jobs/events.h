@@ -1,7 +1,9 @@
 #pragma once
 
 #include "engine/core/monitor.h"
+#include "engine/graph/graph.h"
 #include "engine/io/json.h"
+#include "engine/precision/policy.h"
 
 #include <variant>
 
@@ -9,13 +11,20 @@ namespace vernier {
 
 /// All measured.
 struct StepEvent {
+    /// Why nothing was updated.
+    enum class Skip : std::uint8_t { No, NoTargets, NonFinite, Outlier };
+
     Index step = 0;       ///< From 1.
     double loss = 0;      ///< The mean over the step's targets, before the update.
-    double grad_norm = 0; ///< Before clipping.
+    double grad_norm = 0; ///< Unscaled, before clipping.
     double lr = 0;
     Index tokens = 0; ///< The step's targets.
     double seconds = 0;
-    bool skipped = false; ///< It had no targets, so nothing was updated.
+    double loss_scale = 1; ///< That this step used.
+    Skip skip = Skip::No;
+    bool outlier = false;
+
+    [[nodiscard]] bool skipped() const { return skip != Skip::No; }
 };
 
 /// The loss on the held-out rows after `step` steps.
@@ -25,7 +34,19 @@ struct EvalEvent {
     Index tokens = 0;
 };
 
-using RunEvent = std::variant<StepEvent, EvalEvent>;
+/// Where a run stopped being finite, and what to do about it.
+struct NonFiniteEvent {
+    Index step = 0;
+    std::string tensor; ///< The first that was not finite.
+    Phase phase = Phase::Forward;
+    DType dtype = DType::F32;
+    std::vector<Index> rows; ///< Of the data, from 1.
+    std::string cause;
+    std::string advice;
+    std::optional<Policy> fix; ///< Under which a replay of the step was finite.
+};
+
+using RunEvent = std::variant<StepEvent, EvalEvent, NonFiniteEvent>;
 
 /// A line of events.jsonl, without its end.
 std::string to_line(const RunEvent& event);

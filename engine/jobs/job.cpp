@@ -4,6 +4,7 @@
 #include "engine/compile/compile.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
+#include "engine/io/policy_file.h"
 #include "engine/io/tokenizer/tokenizer.h"
 #include "engine/runtime/executable.h"
 
@@ -14,8 +15,8 @@ namespace {
 
 constexpr Index default_text_row = 256;
 
-/// What `vernier` holds beside its arenas and data: code, libraries and buffers, then its plans' graphs and kernels.
-/// tests/benchmarks/versus_pytorch.py shows the prediction beside the measured peak.
+/// What `vernier` holds beside its arenas and data: code, libraries and buffers, then its plans' graphs, kernels and
+/// probes. tests/benchmarks/versus_pytorch.py shows the prediction beside the measured peak.
 constexpr Index fixed_overhead = 24 * mebibyte;
 constexpr Index overhead_per_step = 4096;
 
@@ -25,7 +26,7 @@ void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string
     }
 }
 
-JobOptions with_optimizer_defaults(JobOptions options) {
+JobOptions with_dependent_defaults(JobOptions options) {
     const bool adamw = options.optimizer == "adamw";
     refuse_unless(adamw, options.beta1 || options.beta2 || options.epsilon, "--beta1, --beta2 or --epsilon",
                   "--optimizer adamw");
@@ -33,6 +34,12 @@ JobOptions with_optimizer_defaults(JobOptions options) {
     refuse_unless(options.momentum.value_or(0) > 0, options.nesterov, "--nesterov",
                   "--optimizer sgd and a --momentum above 0");
     refuse_unless(options.schedule == "wsd", options.cooldown.has_value(), "--cooldown", "--schedule wsd");
+    refuse_unless(options.outliers != "off", options.outlier_window || options.outlier_threshold,
+                  "--outlier-window or --outlier-threshold", "--outliers flag or skip");
+    if (options.outliers != "off") {
+        options.outlier_window = options.outlier_window.value_or(default_outlier_window);
+        options.outlier_threshold = options.outlier_threshold.value_or(default_outlier_threshold);
+    }
     if (adamw) {
         const ops::AdamWOptions defaults;
         options.beta1 = options.beta1.value_or(defaults.beta1);
@@ -54,14 +61,29 @@ TrainingRecipe recipe_of(const JobOptions& options) {
     return recipe;
 }
 
+/// A first scale beyond the policy's floor or ceiling moves that too.
+Policy with_first_scale(Policy policy, std::optional<double> scale) {
+    if (scale) {
+        ops::LossScaling& rules = policy.loss_scaling ? *policy.loss_scaling : policy.loss_scaling.emplace();
+        rules.initial = *scale;
+        rules.floor = std::min(rules.floor, *scale);
+        rules.ceiling = std::max(rules.ceiling, *scale);
+    }
+    return policy;
+}
+
 } // namespace
 
 Job::Job(JobOptions options, Monitor& monitor)
-    : options_(with_optimizer_defaults(std::move(options))),
+    : monitor_(&monitor),
+      options_(with_dependent_defaults(std::move(options))),
+      policy_(load_policy(options_.policy)),
       backend_(&find_backend(options_.device)),
       target_(backend_->make_target(options_.device_options())),
       model_(options_.model, monitor) {
     read_data(monitor);
+    options_.policy = policy_source(policy_);
+    policy_ = with_first_scale(policy_, options_.loss_scale);
     options_.model = model_.files().name();
     options_.device = backend_->name;
     const DeviceOptions device = backend_->resolve(options_.device_options());
@@ -90,19 +112,38 @@ void Job::read_data(Monitor& monitor) {
     }
 }
 
-PlanPtr Job::compile_for(Purpose purpose) const {
+std::vector<PlanPtr> Job::compile_for(const std::vector<Purpose>& purposes, Policy policy) const {
+    if (std::ranges::count(purposes, Purpose::Train) == 0) {
+        policy.keeps_twins = true; // There are no masters to cast them from.
+    }
+    std::vector<PlanPtr> plans(purposes.size());
+    std::ranges::transform(purposes, plans.begin(),
+                           [&](Purpose purpose) { return compile_for(purpose, policy, recipe_of(options_)); });
+    return plans;
+}
+
+PlanPtr Job::compile_for(Purpose purpose, const Policy& policy, const TrainingRecipe& recipe) const {
     DecoderConfig config = model_.config();
     if (options_.dropout) {
         config.override_dropout(*options_.dropout);
     }
-    CompileOptions how{.alignment = options_.alignment};
+    CompileOptions how{.alignment = options_.alignment, .policy = policy};
     if (purpose == Purpose::Train) {
-        how.training = recipe_of(options_);
+        how.training = recipe;
     }
     try {
         return compile(build_decoder(config, purpose, options_.batch, options_.seq.value_or(0)), *target_, how);
     } catch (const Error& error) {
         throw error.at(model_.config_path().string());
+    }
+}
+
+void Job::check_policy(const Plan& plan) const {
+    // A rule for gradients is not idle for having no part in an evaluation.
+    const bool ask_training = !plan.decisions.idle.empty() && plan.first_optimizer_step() == std::ssize(plan.steps);
+    const PlanPtr training = ask_training ? compile_for({Purpose::Train}, policy_).front() : nullptr;
+    for (const std::string& sentence : (training ? *training : plan).decisions.idle) {
+        monitor_->warn("in the policy, " + sentence);
     }
 }
 
@@ -135,7 +176,8 @@ void Job::require_fit(const PlanReport& report) const {
     }
     throw unmet(
         "{}: the plan does not fit in memory: it needs {} (predicted: {}), and {} {}. A smaller --batch or --seq "
-        "shrinks the activations, and --optimizer sgd needs no optimizer state",
+        "shrinks the activations, --optimizer sgd needs no optimizer state, and --policy bf16-lean takes about half of "
+        "what fp32 does",
         model_.config_path().string(), format_bytes(report.process_bytes), arenas,
         report.budget_bytes == options_.budget ? "the budget is" : "the available memory is",
         format_bytes(report.budget_bytes));
@@ -143,8 +185,7 @@ void Job::require_fit(const PlanReport& report) const {
 
 std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {
     const auto fitting_plans = [&] {
-        std::vector<PlanPtr> plans(purposes.size());
-        std::ranges::transform(purposes, plans.begin(), [&](Purpose purpose) { return compile_for(purpose); });
+        std::vector<PlanPtr> plans = compile_for(purposes, policy_);
         require_fit(report(plans));
         return plans;
     };
@@ -155,6 +196,7 @@ std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {
     if (model_.config().tied_head != was_tied) {
         plans = fitting_plans();
     }
+    check_policy(*plans.front());
     release_free_memory();
     return plans;
 }
@@ -175,10 +217,9 @@ PlanReport plan_job(const JobOptions& options, Purpose purpose, Monitor& monitor
         monitor.warn(
             fmt::format("planning from the config alone, because the weights would not load: {}", error.what()));
     }
-    std::vector<PlanPtr> plans{job.compile_for(purpose)};
-    if (purpose == Purpose::Train) {
-        plans.push_back(job.compile_for(Purpose::Evaluate));
-    }
+    const std::vector<PlanPtr> plans = job.compile_for(
+        purpose == Purpose::Train ? std::vector{purpose, Purpose::Evaluate} : std::vector{purpose}, job.policy());
+    job.check_policy(*plans.front());
     PlanReport report = job.report(plans);
     if (options.budget) {
         report.budget_bytes = *options.budget; // The plan may be for another machine.

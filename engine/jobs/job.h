@@ -17,7 +17,15 @@ public:
     [[nodiscard]] Model& model() { return model_; }
     [[nodiscard]] const Dataset& data() const { return data_; }
 
-    [[nodiscard]] PlanPtr compile_for(Purpose purpose) const;
+    /// With --loss-scale applied.
+    [[nodiscard]] const Policy& policy() const { return policy_; }
+
+    /// Plans that can share their memory, one for each purpose.
+    [[nodiscard]] std::vector<PlanPtr> compile_for(const std::vector<Purpose>& purposes, Policy policy) const;
+    /// The recipe is for Purpose::Train.
+    [[nodiscard]] PlanPtr compile_for(Purpose purpose, const Policy& policy, const TrainingRecipe& recipe) const;
+    /// Warns of each rule and pin that matches nothing in the model.
+    void check_policy(const Plan& plan) const;
     /// Reports on the first of some plans that will share their memory.
     [[nodiscard]] PlanReport report(const std::vector<PlanPtr>& plans) const;
     /// Throws an Error, which says what takes the memory, if the plan does not fit.
@@ -30,7 +38,9 @@ public:
 private:
     void read_data(Monitor& monitor);
 
+    Monitor* monitor_;
     JobOptions options_;
+    Policy policy_;
     const Backend* backend_;
     std::unique_ptr<Target> target_;
     Model model_;

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/io/policy_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -42,7 +43,8 @@ std::vector<OptionSpec> make_table() {
          Job,
          "Tokens in a row [256 for text; the longest record; at most the model's context]",
          {2, 1 << 24}},
-        {"policy", &O::policy, Job, "The precision policy", {}, {"fp32"}},
+        {"policy", &O::policy, Job,
+         "A precision policy's file, or a preset: fp32, tf32, bf16-mixed, fp16-mixed, fp8-mixed, bf16-lean"},
         {"budget", &O::budget, Job, "The most memory for the whole process, like 900MiB [what is available]", size},
         {"alignment", &O::alignment, Job, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},
         {"steps", &O::steps, Training, "Stop after this many optimizer steps", count, {}, "epochs"},
@@ -63,6 +65,33 @@ std::vector<OptionSpec> make_table() {
         {"momentum", &O::momentum, Training, "SGD's momentum [0]", fraction, {}, "optimizer"},
         {"nesterov", &O::nesterov, Training, "Make SGD's momentum Nesterov's", {}, {}, "optimizer"},
         {"clip", &O::clip, Training, "The largest global gradient norm; 0 for no clipping", {0, 1e38}},
+        {"loss_scale",
+         &O::loss_scale,
+         Training,
+         "The first loss scale; it turns scaling on [as the policy says]",
+         {ops::LossScaling::least, ops::LossScaling::most}},
+        {"outliers",
+         &O::outliers,
+         Training,
+         "What to do with a step whose loss or gradient norm is far above the recent ones",
+         {},
+         {"off", "flag", "skip"}},
+        {"outlier_window",
+         &O::outlier_window,
+         Training,
+         "The recent steps that a step is judged against [50]",
+         {10, 1e5},
+         {},
+         "outliers"},
+        {"outlier_threshold",
+         &O::outlier_threshold,
+         Training,
+         "How far above them an outlier is, in standard deviations of the logarithm [6]",
+         {1, 1000},
+         {},
+         "outliers"},
+        {"numerics_every", &O::numerics_every, Training,
+         "Steps between surveys of every tensor, after one at step 1; 0 for none"},
         {"schedule",
          &O::schedule,
          Training,
@@ -160,6 +189,9 @@ Json to_json(const std::string& text) {
 }
 
 Json json_of(const JobOptions& options, const OptionSpec& spec) {
+    if (spec.key == "policy" && options.policy.starts_with('{') && Json::accept(options.policy)) {
+        return Json::parse(options.policy);
+    }
     return std::visit([&](auto member) { return to_json(options.*member); }, spec.member);
 }
 
@@ -176,6 +208,10 @@ bool is_run_file(const JsonView& root) {
 }
 
 void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& value) {
+    if (spec.key == "policy" && value.is_object()) {
+        options.policy = policy_source(read_policy(value));
+        return;
+    }
     if (value.is_array() || value.is_object() ||
         (std::holds_alternative<std::string JobOptions::*>(spec.member) && !value.is_text())) {
         throw value.unexpected(fmt::format("a value for {}", spec.flag()));

@@ -7,6 +7,9 @@
 
 namespace vernier {
 
+constexpr Index default_outlier_window = 50;
+constexpr double default_outlier_threshold = 6;
+
 /// Everything that a job can be told. option_table.cpp describes each member. An empty one is settled by the job,
 /// from the model, the data or the machine.
 struct JobOptions {
@@ -22,7 +25,7 @@ struct JobOptions {
     Index seed = 0;
     Index batch = 4;
     std::optional<Index> seq;
-    std::string policy = "fp32";
+    std::string policy = "fp32"; ///< A preset's name, a file's path, or a policy's JSON.
     std::optional<Index> budget;
     Index alignment = 64;
 
@@ -38,6 +41,11 @@ struct JobOptions {
     std::optional<double> momentum;
     bool nesterov = false;
     double clip = 1;
+    std::optional<double> loss_scale;
+    std::string outliers = "flag";
+    std::optional<Index> outlier_window;
+    std::optional<double> outlier_threshold;
+    Index numerics_every = 100;
     std::string schedule = "cosine";
     Index warmup = 0;
     std::optional<Index> cooldown;

@@ -1,5 +1,7 @@
 #include "engine/jobs/plan_file.h"
 
+#include "engine/io/policy_file.h"
+
 #include <nlohmann/json.hpp>
 
 namespace vernier {
@@ -9,8 +11,10 @@ constexpr Index plan_version = 1;
 
 Json json_of(const Plan& plan, ValueId id) {
     const Value& value = plan.graph[id];
+    const Decision* decision = plan.decisions.of(value.name);
     return {{"name", value.name},
             {"dtype", name_of(value.type.dtype)},
+            {"rule", decision != nullptr ? Json(decision->reason) : Json()},
             {"shape", value.type.shape.extents()},
             {"role", name_of(value.role)},
             {"module", value.origin.module},
@@ -18,6 +22,7 @@ Json json_of(const Plan& plan, ValueId id) {
 }
 
 Json json_of(const Node& node, const Step& step) {
+    const bool multiplies = !node.op->product_operands().empty();
     return {{"op", node.op->name()},
             {"attributes", node.op->attributes()},
             {"inputs", node.inputs},
@@ -25,6 +30,8 @@ Json json_of(const Node& node, const Step& step) {
             {"module", node.origin.module},
             {"phase", name_of(node.origin.phase)},
             {"sources", node.origin.sources},
+            {"matmul_input", multiplies ? Json(input_name(node.arithmetic.input)) : Json()},
+            {"accumulation", multiplies ? Json(name_of(node.arithmetic.accumulation)) : Json()},
             {"kernel", step.kernel.name},
             {"reason", step.kernel.reason},
             {"flops", step.cost.flops},
@@ -57,6 +64,7 @@ Json plan_summary(const PlanReport& report) {
             {"batch", report.options.batch},
             {"seq", report.options.seq.value_or(0)},
             {"alignment", plan.alignment},
+            {"arithmetic", plan.is_emulated() ? "emulated" : "native"},
             {"arenas", arenas},
             {"total_bytes", plan.total_bytes()},
             {"process_bytes", report.process_bytes},
@@ -70,6 +78,7 @@ Json plan_in_full(const PlanReport& report) {
     Json file = plan_summary(report);
     file["format"] = "vernier-plan";
     file["version"] = plan_version;
+    file["policy"] = Json::parse(policy_text(plan.policy));
     for (const ValueId id : plan.graph.value_ids()) {
         file["values"].push_back(json_of(plan, id));
     }
@@ -86,6 +95,20 @@ Json plan_in_full(const PlanReport& report) {
         file["updates"].push_back({{"state", update.state}, {"next", update.next}});
     }
     return file;
+}
+
+Json plan_tensors(const Plan& plan) {
+    Json tensors = Json::array();
+    for (const Decision& each : plan.decisions.all) {
+        tensors.push_back({{"name", each.site.name},
+                           {"class", name_of(each.site.aspect)},
+                           {"module", each.site.place.module},
+                           {"op", each.site.place.kind},
+                           {"dtype", each.type_name()},
+                           {"bytes", each.bytes()},
+                           {"rule", each.reason}});
+    }
+    return tensors;
 }
 
 } // namespace vernier

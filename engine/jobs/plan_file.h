@@ -9,5 +9,7 @@ namespace vernier {
 Json plan_summary(const PlanReport& report);
 /// The summary, and every value, step and slot.
 Json plan_in_full(const PlanReport& report);
+/// Each tensor and product as a policy names it, with its type and the reason.
+Json plan_tensors(const Plan& plan);
 
 } // namespace vernier

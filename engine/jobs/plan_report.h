@@ -15,6 +15,8 @@ struct PlanReport {
     Index budget_bytes = 0;  ///< --budget, or the memory that was available if that is less.
 
     [[nodiscard]] bool fits() const { return process_bytes <= budget_bytes; }
+    /// "the policy bf16-mixed (its arithmetic is emulated)"
+    [[nodiscard]] std::string describe_policy() const;
 };
 
 } // namespace vernier

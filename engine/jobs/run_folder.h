@@ -1,11 +1,12 @@
 #pragma once
 
 #include "engine/jobs/events.h"
+#include "engine/jobs/numerics_record.h"
 #include "engine/jobs/options.h"
 
 namespace vernier {
 
-/// A run being written: run.json, events.jsonl, and at the end model/.
+/// A run being written: run.json, events.jsonl, numerics.jsonl, and at the end model/.
 class RunFolder {
 public:
     /// Throws an Error if `path` is a file, holds a run, or is a model's folder. It changes nothing.
@@ -16,20 +17,25 @@ public:
 
     /// One write for each event, so a reader sees it at once.
     void log(const RunEvent& event) { events_.write(to_line(event) + "\n"); }
+    void log(const NumericsRecord& record);
 
 private:
     File events_;
+    fs::path folder_;
 };
 
 /// A run, finished or still going.
 struct RunRecord {
     JobOptions options;
     std::vector<RunEvent> events;
+    std::vector<NumericsRecord> numerics;
 };
 
 bool is_run(const fs::path& path);
 RunRecord read_run(const fs::path& path);
 /// Where a run saves its model.
 fs::path model_folder(const fs::path& run);
+/// Where a run that stopped being finite saves the policy that fixes it.
+fs::path fixed_policy_file(const fs::path& run);
 
 } // namespace vernier

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/jobs/events.h"
+#include "engine/jobs/numerics_record.h"
 #include "engine/jobs/plan_report.h"
 
 namespace vernier {
@@ -10,11 +11,14 @@ public:
     /// The plan that is about to run.
     virtual void planned(const PlanReport& /*report*/) {}
     virtual void logged(const RunEvent& /*event*/) {}
+    virtual void probed(const NumericsRecord& /*record*/) {}
 };
 
 /// All measured.
 struct TrainResult {
     Index steps = 0;
+    Index skipped_steps = 0;
+    bool emulated = false;      ///< See Plan::is_emulated().
     bool stopped = false;       ///< On request, before the last step. The model is saved all the same.
     std::optional<double> loss; ///< Of the last step that had targets.
     std::optional<double> first_held_out_loss;
@@ -25,7 +29,8 @@ struct TrainResult {
 };
 
 /// Fine-tunes, writing the run's folder as it goes. Nothing is written until the options, the data and the weights
-/// have all been accepted. Throws an Error if the loss or the gradient stops being finite.
+/// have all been accepted. If the run stops being finite, it saves the last good weights, logs a diagnosis, and throws
+/// an Error that repeats it.
 TrainResult train(const JobOptions& options, TrainMonitor& monitor);
 
 } // namespace vernier

@@ -2,60 +2,117 @@
 
 #include "engine/models/decoder.h"
 
-#include <cmath>
-
 namespace vernier {
+
+Trainer::Ports::Ports(const Executable& executable)
+    : loss_weight(executable.find(port::loss_weight)),
+      learning_rate(executable.find(port::learning_rate)),
+      loss_limit(executable.find(port::loss_limit)),
+      norm_limit(executable.find(port::norm_limit)),
+      loss(executable.find(port::loss)),
+      grad_norm(executable.find(port::grad_norm)),
+      gradient_scale(executable.find(port::gradient_scale)),
+      step(executable.plan().graph.find(port::step)),
+      random_key(executable.plan().graph.find(port::random_key)),
+      rounding_key(executable.plan().graph.find(port::rounding_key)),
+      loss_scale(executable.plan().graph.find(port::loss_scale)) {}
 
 Trainer::Trainer(Executable& executable, Index seed)
     : executable_(&executable),
       feeder_(executable),
-      key_(RandomKey(seed).child("dropout")),
+      ports_(executable),
+      dropout_key_(RandomKey(seed).child("dropout")),
+      rounding_key_(RandomKey(seed).child("rounding")),
       accumulates_(!executable.plan().graph.sources(Role::Gradient).empty()),
-      loss_weight_port_(executable.find(port::loss_weight)),
-      learning_rate_port_(executable.find(port::learning_rate)),
-      step_port_(executable.find(port::step)),
-      loss_port_(executable.find(port::loss)),
-      grad_norm_port_(executable.find(port::grad_norm)),
-      random_key_port_(executable.plan().graph.find(port::random_key)) {}
-
-StepEvent Trainer::step(Index step, std::span<const Row> rows, double learning_rate) {
-    ensure(accumulates_ || std::ssize(rows) <= feeder_.batch(), "a step that does not accumulate is one pass");
-    const Stopwatch stopwatch;
-    const Index targets = count_targets(rows);
-    if (targets == 0) {
-        return {.step = step, .loss = std::nan(""), .grad_norm = std::nan(""), .lr = learning_rate, .skipped = true};
+      first_optimizer_step_(executable.plan().first_optimizer_step()) {
+    if (const std::optional<ops::LossScaling>& scaling = executable.plan().policy.loss_scaling;
+        scaling && ports_.loss_scale) {
+        scalars_.loss_scale = static_cast<float>(scaling->initial);
+        executable.write(*ports_.loss_scale, bytes_of(scalars_.loss_scale));
+        executable.wait();
     }
-    scalars_.loss_weight = static_cast<float>(1.0 / static_cast<double>(targets));
-    scalars_.learning_rate = static_cast<float>(learning_rate);
-    ++scalars_.updates;
-    if (accumulates_) {
-        executable_->zero(Arena::Gradients);
+}
+
+StepEvent Trainer::step(Index step, std::span<const Row> rows, double learning_rate, StepLimits limits,
+                        Probes* probes) {
+    ensure(accumulates_ || std::ssize(rows) <= batch(), "a step that does not accumulate is one pass");
+    const Stopwatch stopwatch;
+    StepEvent event{step, std::nan(""), std::nan(""), learning_rate, count_targets(rows)};
+    event.loss_scale = scalars_.loss_scale;
+    if (event.tokens == 0) {
+        event.skip = StepEvent::Skip::NoTargets;
+        return event;
     }
 
     double loss = 0;
-    for (Index pass = 0; !rows.empty(); ++pass) {
-        rows = feeder_.feed(rows);
-        scalars_.random_key = key_.child(step).child(pass).bits();
-        write_scalars();
-        executable_->run_passes();
-        executable_->read(loss_port_, bytes_of(scalars_.loss));
-        if (rows.empty()) {
-            executable_->run_optimizer();
-            executable_->read(grad_norm_port_, bytes_of(scalars_.grad_norm));
-        }
+    const Index last_pass = (std::ssize(rows) - 1) / batch();
+    for (Index pass = 0; pass < last_pass; ++pass) {
+        feed_pass(step, rows, pass);
+        executable_->run_steps(0, first_optimizer_step_);
+        executable_->read(ports_.loss, bytes_of(scalars_.loss));
         executable_->wait();
         loss += scalars_.loss;
     }
-    return {step, loss / static_cast<double>(targets), scalars_.grad_norm, learning_rate, targets, stopwatch.seconds()};
+    const auto targets = static_cast<double>(event.tokens);
+    scalars_.learning_rate = static_cast<float>(learning_rate);
+    scalars_.loss_limit =
+        static_cast<float>(limits.loss * targets - loss); // NaN, which skips, if a loss was not finite
+    scalars_.norm_limit = static_cast<float>(limits.grad_norm);
+    scalars_.rounding_key = rounding_key_.child(step).bits();
+    feed_pass(step, rows, last_pass);
+    run_last_pass(probes);
+
+    event.loss = (loss + scalars_.loss) / targets;
+    event.grad_norm = scalars_.grad_norm;
+    event.skip = skip_of(event);
+    scalars_.step += event.skipped() ? 0 : 1;
+    event.seconds = stopwatch.seconds();
+    return event;
 }
 
-void Trainer::write_scalars() {
-    executable_->write(loss_weight_port_, bytes_of(scalars_.loss_weight));
-    executable_->write(learning_rate_port_, bytes_of(scalars_.learning_rate));
-    executable_->write(step_port_, bytes_of(scalars_.updates));
-    if (random_key_port_) {
-        executable_->write(*random_key_port_, bytes_of(scalars_.random_key));
+void Trainer::feed_pass(Index step, std::span<const Row> rows, Index pass) {
+    if (accumulates_ && pass == 0) {
+        executable_->zero(Arena::Gradients);
     }
+    feeder_.feed(rows.subspan(pass * batch()));
+    scalars_.loss_weight = static_cast<float>(1.0 / static_cast<double>(count_targets(rows)));
+    executable_->write(ports_.loss_weight, bytes_of(scalars_.loss_weight));
+    if (ports_.random_key) {
+        scalars_.random_key = dropout_key_.child(step).child(pass).bits();
+        executable_->write(*ports_.random_key, bytes_of(scalars_.random_key));
+    }
+}
+
+void Trainer::run_last_pass(Probes* probes) {
+    executable_->write(ports_.learning_rate, bytes_of(scalars_.learning_rate));
+    executable_->write(ports_.loss_limit, bytes_of(scalars_.loss_limit));
+    executable_->write(ports_.norm_limit, bytes_of(scalars_.norm_limit));
+    if (ports_.step) {
+        executable_->write(*ports_.step, bytes_of(scalars_.step));
+    }
+    if (ports_.rounding_key) {
+        executable_->write(*ports_.rounding_key, bytes_of(scalars_.rounding_key));
+    }
+    if (probes != nullptr) {
+        probes->run_steps(0, executable_->steps());
+    } else {
+        executable_->run();
+    }
+    executable_->read(ports_.loss, bytes_of(scalars_.loss));
+    executable_->read(ports_.grad_norm, bytes_of(scalars_.grad_norm));
+    executable_->read(ports_.gradient_scale, bytes_of(scalars_.gradient_scale));
+    if (ports_.loss_scale) {
+        executable_->read(*ports_.loss_scale, bytes_of(scalars_.loss_scale));
+    }
+    executable_->wait();
+}
+
+StepEvent::Skip Trainer::skip_of(const StepEvent& event) const {
+    if (!std::isnan(scalars_.gradient_scale)) {
+        return StepEvent::Skip::No;
+    }
+    return std::isfinite(event.loss) && std::isfinite(event.grad_norm) ? StepEvent::Skip::Outlier
+                                                                       : StepEvent::Skip::NonFinite;
 }
 
 } // namespace vernier

@@ -3,38 +3,69 @@
 #include "engine/core/random.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/feeder.h"
+#include "engine/runtime/probes.h"
+
+#include <cmath>
 
 namespace vernier {
+
+/// A step whose mean loss or gradient norm is above these is skipped.
+struct StepLimits {
+    double loss = HUGE_VAL;
+    double grad_norm = HUGE_VAL;
+};
 
 /// Takes optimizer steps with a decoder's training plan. A step allocates nothing.
 class Trainer {
 public:
+    /// Sets the first loss scale, if the plan has one.
     Trainer(Executable& executable, Index seed);
 
     /// One update from all of `rows`, in as many passes as they need. The loss is the mean over all their targets,
     /// so the result does not depend on how they fall into passes. More than a batch needs a plan that accumulates.
-    StepEvent step(Index step, std::span<const Row> rows, double learning_rate);
+    /// If there are probes, they see the last pass and the optimizer.
+    StepEvent step(Index step, std::span<const Row> rows, double learning_rate, StepLimits limits = {},
+                   Probes* probes = nullptr);
+
+    [[nodiscard]] Index batch() const { return feeder_.batch(); }
+    /// Writes what the forward and backward phases read in one pass of a step. Wait before the next call.
+    void feed_pass(Index step, std::span<const Row> rows, Index pass);
 
 private:
     /// The scalars that the plan reads and writes. They stay put while the stream works.
     struct Scalars {
         float loss_weight = 0;
-        float learning_rate = 0;
-        std::int32_t updates = 0; ///< A skipped step does not count.
         std::uint64_t random_key = 0;
+        float learning_rate = 0;
+        std::int32_t step = 1; ///< A skipped step does not count.
+        float loss_limit = 0;
+        float norm_limit = 0;
+        std::uint64_t rounding_key = 0;
+        float loss_scale = 1;
         float loss = 0;
         float grad_norm = 0;
+        float gradient_scale = 0;
     };
 
-    void write_scalars();
+    /// Those that are optional are in some plans only.
+    struct Ports {
+        explicit Ports(const Executable& executable);
+
+        ValueId loss_weight, learning_rate, loss_limit, norm_limit, loss, grad_norm, gradient_scale;
+        std::optional<ValueId> step, random_key, rounding_key, loss_scale;
+    };
+
+    void run_last_pass(Probes* probes);
+    [[nodiscard]] StepEvent::Skip skip_of(const StepEvent& event) const;
 
     Executable* executable_;
     Scalars scalars_; // Before the feeder, which drains the stream as it goes.
     Feeder feeder_;
-    RandomKey key_;
+    Ports ports_;
+    RandomKey dropout_key_;
+    RandomKey rounding_key_;
     bool accumulates_;
-    ValueId loss_weight_port_, learning_rate_port_, step_port_, loss_port_, grad_norm_port_;
-    std::optional<ValueId> random_key_port_;
+    Index first_optimizer_step_;
 };
 
 } // namespace vernier

@@ -3,6 +3,7 @@
 #include "engine/core/random.h"
 #include "engine/core/thread_pool.h"
 #include "engine/core/units.h"
+#include "engine/runtime/transfer.h"
 
 #include <nlohmann/json.hpp>
 
@@ -12,88 +13,74 @@
 namespace vernier {
 namespace {
 
-/// Weights move through a buffer this many elements long, so loading and saving add almost nothing to the peak.
-constexpr Index block_elements = 1 << 19;
+std::optional<ValueId> master_of(const Graph& graph, ValueId parameter) {
+    return graph.find(graph[parameter].name + suffix::master);
+}
 
-/// A part of a parameter, and the host's buffer for it.
-struct Block {
-    Index first;
-    Index count;
-    BufferView on_device;
-    std::span<std::byte> on_host;
-};
-
-/// Walks through parameters a block at a time, and reports the progress.
-class BlockWalker {
+/// Walks through the parameters, and reports the progress in bytes of `dtype`.
+class WeightWalker {
 public:
-    BlockWalker(Executable& executable, std::string_view stage, Monitor& monitor)
-        : executable_(&executable),
-          monitor_(&monitor),
-          progress_{stage, Progress::Unit::Bytes},
-          buffer_(block_elements * sizeof(double)) {
+    WeightWalker(Executable& executable, std::string_view stage, DType dtype, Monitor& monitor)
+        : executable_(&executable), monitor_(&monitor), dtype_(dtype), progress_{stage, Progress::Unit::Bytes} {
         const Graph& graph = executable.plan().graph;
         for (const ValueId id : graph.sources(Role::Parameter)) {
-            progress_.total += graph[id].type.bytes();
+            progress_.total += graph[id].type.shape.elements() * size_of(dtype);
         }
     }
 
-    template <class Visit>
-    void walk(ValueId parameter, const Visit& visit) {
-        const TensorType& type = executable_->plan().graph[parameter].type;
-        const Index size = size_of(type.dtype);
-        for (Index first = 0; first < type.shape.elements(); first += block_elements) {
-            const Index count = std::min(block_elements, type.shape.elements() - first);
-            visit(Block{first, count, executable_->view(parameter).part(first * size, count * size),
-                        std::span(buffer_).first(count * size)});
-            progress_.done += count * size;
-            progress_.seconds = stopwatch_.seconds();
-            monitor_->progress(progress_);
-        }
+    /// Hands on each block of a parameter, converted. Where there is a master, that is the weight.
+    void read(ValueId parameter, const std::function<void(std::span<const std::byte>)>& visit) {
+        read_in_blocks(*executable_, master_of(executable_->plan().graph, parameter).value_or(parameter), dtype_, 1,
+                       visit);
+        advance(parameter);
     }
 
-    /// Hands on each block of a parameter, converted.
-    template <class Visit>
-    void read_as(ValueId parameter, DType dtype, const Visit& visit) {
-        std::vector<std::byte> converted;
-        walk(parameter, [&](const Block& block) {
-            executable_->stream().download(block.on_device, block.on_host);
-            executable_->wait();
-            converted.resize(block.count * size_of(dtype));
-            convert(executable_->plan().graph[parameter].type.dtype, block.on_host, dtype, converted);
-            visit(std::span<const std::byte>(converted));
-        });
+    /// Fills a parameter and its master.
+    void write(ValueId parameter, const BlockSource& source) {
+        write_in_blocks(*executable_, parameter, source);
+        if (const std::optional<ValueId> master = master_of(executable_->plan().graph, parameter)) {
+            write_in_blocks(*executable_, *master, source);
+        }
+        advance(parameter);
     }
 
 private:
+    void advance(ValueId parameter) {
+        progress_.done += executable_->plan().graph[parameter].type.shape.elements() * size_of(dtype_);
+        progress_.seconds = stopwatch_.seconds();
+        monitor_->progress(progress_);
+    }
+
     Executable* executable_;
     Monitor* monitor_;
+    DType dtype_;
     Progress progress_;
     Stopwatch stopwatch_;
-    std::vector<std::byte> buffer_;
 };
 
 /// Each value depends on the seed, the parameter's name and its own index, and so not on the threads.
-void draw(const ParameterSpec& spec, Index seed, const Block& block, DType dtype, ThreadPool& pool) {
+void draw(const ParameterSpec& spec, Index seed, Index first, DType dtype, std::span<std::byte> to, ThreadPool& pool) {
+    const Index count = std::ssize(to) / size_of(dtype);
     constexpr Index grain = 4096;
     const RandomKey key = RandomKey(seed).child("weights").child(spec.name);
-    std::vector<double> values(block.count, spec.mean);
-    pool.for_each(spec.deviation > 0 ? ceil_div(block.count, grain) : 0, [&](Index task, Index /*thread*/) {
-        for (Index i = task * grain; i < std::min(block.count, (task + 1) * grain); ++i) {
-            if ((block.first + i) / spec.shape.columns() != spec.zero_row) {
-                values[i] += spec.deviation * key.normal(block.first + i);
+    std::vector<double> values(count, spec.mean);
+    pool.for_each(spec.deviation > 0 ? ceil_div(count, grain) : 0, [&](Index task, Index /*thread*/) {
+        for (Index i = task * grain; i < std::min(count, (task + 1) * grain); ++i) {
+            if ((first + i) / spec.shape.columns() != spec.zero_row) {
+                values[i] += spec.deviation * key.normal(first + i);
             }
         }
     });
-    convert(DType::F64, std::as_bytes(std::span(values)), dtype, block.on_host);
+    convert(DType::F64, std::as_bytes(std::span(values)), dtype, to);
 }
 
 /// The name of the first parameter that is not finite once it is stored as `dtype`.
 std::optional<std::string> find_non_finite(Executable& executable, DType dtype, Monitor& monitor) {
-    BlockWalker walker(executable, "check weights", monitor);
+    WeightWalker walker(executable, "check weights", dtype, monitor);
     std::vector<float> values;
     for (const ValueId id : executable.plan().graph.sources(Role::Parameter)) {
         bool finite = true;
-        walker.read_as(id, dtype, [&](std::span<const std::byte> bytes) {
+        walker.read(id, [&](std::span<const std::byte> bytes) {
             values.resize(std::ssize(bytes) / size_of(dtype));
             convert(dtype, bytes, DType::F32, std::as_writable_bytes(std::span(values)));
             finite = finite && std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
@@ -143,19 +130,15 @@ Json exported_config(const Model& model, DType dtype) {
 void load_weights(const Model& model, Executable& executable, Index seed, Monitor& monitor) {
     const bool random = model.files().is_lone_config();
     ThreadPool pool(random ? executable.plan().device.threads : 1);
-    BlockWalker walker(executable, random ? "initialise weights" : "load weights", monitor);
+    WeightWalker walker(executable, random ? "initialise weights" : "load weights", DType::F32, monitor);
     for (const ParameterSpec& spec : decoder_parameters(model.config())) {
-        const ValueId id = executable.find(spec.name);
-        const DType dtype = executable.plan().graph[id].type.dtype;
-        walker.walk(id, [&](const Block& block) {
+        walker.write(executable.find(spec.name), [&](Index first, DType dtype, std::span<std::byte> to) {
             monitor.throw_if_stopped();
             if (random) {
-                draw(spec, seed, block, dtype, pool);
+                draw(spec, seed, first, dtype, to, pool);
             } else {
-                model.weights().at(spec.name).read(block.first, dtype, block.on_host);
+                model.weights().at(spec.name).read(first, dtype, to);
             }
-            executable.stream().upload(block.on_host, block.on_device);
-            executable.wait();
         });
     }
 }
@@ -163,12 +146,12 @@ void load_weights(const Model& model, Executable& executable, Index seed, Monito
 void export_model(const Model& model, Executable& executable, const fs::path& folder, const ExportOptions& options,
                   Monitor& monitor) {
     const DType dtype = safe_dtype(executable, options.dtype, folder, monitor);
-    BlockWalker walker(executable, "save model", monitor);
+    WeightWalker walker(executable, "save model", dtype, monitor);
     const Graph& graph = executable.plan().graph;
     std::vector<TensorToWrite> tensors;
     for (const ValueId id : graph.sources(Role::Parameter)) {
-        tensors.push_back({graph[id].name, {dtype, graph[id].type.shape}, [&walker, id, dtype](File& file) {
-                               walker.read_as(id, dtype, [&](std::span<const std::byte> bytes) { file.write(bytes); });
+        tensors.push_back({graph[id].name, {dtype, graph[id].type.shape}, [&walker, id](File& file) {
+                               walker.read(id, [&](std::span<const std::byte> bytes) { file.write(bytes); });
                            }});
     }
 

@@ -5,7 +5,8 @@
 
 namespace vernier {
 
-/// Fills an executable's parameters: from the model's bound weights, or at random if it is a lone config.
+/// Fills an executable's parameters and their masters: from the model's bound weights, or at random if it is a lone
+/// config.
 void load_weights(const Model& model, Executable& executable, Index seed, Monitor& monitor);
 
 struct ExportOptions {

@@ -87,6 +87,12 @@ Softmax softmax(const Head& head, const AttentionOptions& options) {
     return result;
 }
 
+/// Attention's weights are made and used inside one kernel, where there is no pass to find an fp8 scale, and its sums
+/// feed an exponential.
+Arithmetic attention_arithmetic(Arithmetic wanted) {
+    return {is_scaled(wanted.input) ? DType::BF16 : wanted.input, DType::F32};
+}
+
 Index head_count(const ReferenceCall& call) {
     const Shape& q = call.types.inputs[Q].shape;
     return q[0] * q[2];
@@ -129,6 +135,14 @@ GradientList Attention::gradient(const GradientRequest& request) const {
     return gradients;
 }
 
+std::vector<Index> Attention::product_operands() const {
+    return {Q, K, V};
+}
+
+Arithmetic Attention::nearest_arithmetic(Arithmetic wanted) const {
+    return attention_arithmetic(wanted);
+}
+
 void Attention::reference(const ReferenceCall& call) const {
     for (Index index = 0; index < head_count(call); ++index) {
         const Head head{call, {call.types.inputs, options}, index};
@@ -152,6 +166,14 @@ Types AttentionBackward::infer(const Types& inputs) const {
 
 double AttentionBackward::flops(const Signature& types) const {
     return 5 * AttentionSize(types.inputs, options).product_flops();
+}
+
+std::vector<Index> AttentionBackward::product_operands() const {
+    return {Q, K, V, DOut};
+}
+
+Arithmetic AttentionBackward::nearest_arithmetic(Arithmetic wanted) const {
+    return attention_arithmetic(wanted);
 }
 
 void AttentionBackward::reference(const ReferenceCall& call) const {

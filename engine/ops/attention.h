@@ -39,6 +39,9 @@ struct Attention final : Op {
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    [[nodiscard]] std::vector<Index> product_operands() const override;
+    [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
+    [[nodiscard]] bool needs_fp32(Index output) const override { return output == 1; }
     void reference(const ReferenceCall& call) const override;
 };
 
@@ -52,6 +55,8 @@ struct AttentionBackward final : Op {
     [[nodiscard]] std::string attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] std::vector<Index> product_operands() const override;
+    [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     void reference(const ReferenceCall& call) const override;
 };
 

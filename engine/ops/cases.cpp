@@ -2,15 +2,18 @@
 
 #include "engine/ops/add.h"
 #include "engine/ops/attention.h"
+#include "engine/ops/cast.h"
 #include "engine/ops/clip.h"
 #include "engine/ops/cross_entropy.h"
 #include "engine/ops/embedding.h"
 #include "engine/ops/fused_matmul.h"
+#include "engine/ops/guard.h"
 #include "engine/ops/head_loss.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/norm.h"
 #include "engine/ops/optimizer.h"
 #include "engine/ops/rope.h"
+#include "engine/ops/survey.h"
 
 #include <fmt/core.h>
 
@@ -166,6 +169,22 @@ void optimizer_cases(Cases& cases) {
     op_row(cases, "plain", Sgd({0, false, 0.3}), common);
     op_row(cases, "momentum", Sgd({0.8, false, 0.3}), with({constant(shape)}));
     op_row(cases, "nesterov", Sgd({0.8, true, 0.3}), with({constant(shape)}));
+    op_row(cases, "scaled", SumSquares{}, {constant({9, 41}), scale});
+    op_row(cases, "twin and dither", AdamW({0.8, 0.95, 1e-2, 0.3}, {true, 3}),
+           with({constant(shape), constant(shape, 0, 1), integers({}, 2, 6), random_key()}));
+    op_row(cases, "twin and dither", Sgd({0.8, false, 0.3}, {true, 4}), with({constant(shape), random_key()}));
+}
+
+void precision_cases(Cases& cases) {
+    const CaseInput small = constant({}, 1, 2);
+    const CaseInput large = constant({}, 3, 4);
+    op_row(cases, "a large tensor", Cast{}, {constant({3, 101, 131}, -300, 200)});
+    op_row(cases, "a large tensor", Survey{}, {constant({3, 101, 131}, -300, 200)});
+    op_row(cases, "a weight", ScaleLoss{}, {small, large});
+    op_row(cases, "within its limits", Guard{}, {small, small, large, small, large, large});
+
+    op_row(cases, "waits", UpdateScale({.interval = 9}), {large, integers({}, 0, 5), small});
+    op_row(cases, "grows", UpdateScale({.interval = 3}), {large, integers({}, 2, 3), small});
 }
 
 } // namespace
@@ -179,6 +198,7 @@ std::vector<Case> conformance_cases() {
     attention_cases(cases);
     loss_cases(cases);
     optimizer_cases(cases);
+    precision_cases(cases);
     return cases;
 }
 

@@ -7,7 +7,12 @@
 namespace vernier::ops {
 
 Types SumSquares::infer(const Types& inputs) const {
-    return {scalar(require_alike(inputs, 1).dtype)};
+    require(is_float(inputs[0].dtype), "takes floats");
+    if (inputs.size() > 1) {
+        require_count(inputs, 2);
+        require_type(inputs[1], scalar(inputs[0].dtype), "the scale");
+    }
+    return {scalar(inputs[0].dtype)};
 }
 
 double SumSquares::flops(const Signature& types) const {
@@ -15,8 +20,9 @@ double SumSquares::flops(const Signature& types) const {
 }
 
 void SumSquares::reference(const ReferenceCall& call) const {
+    const double scale = call.inputs.size() > 1 ? call.inputs[1][0] : 1;
     for (const double x : call.inputs[0]) {
-        call.outputs[0][0] += x * x;
+        call.outputs[0][0] += (x / scale) * (x / scale);
     }
 }
 

@@ -4,7 +4,7 @@
 
 namespace vernier::ops {
 
-/// (x) -> the sum of its squares.
+/// (x, scale?) -> the sum of the squares of x / scale.
 struct SumSquares final : Op {
     [[nodiscard]] std::string_view name() const override { return "sum_squares"; }
     [[nodiscard]] Types infer(const Types& inputs) const override;

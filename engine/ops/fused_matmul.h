@@ -38,6 +38,7 @@ struct FusedMatMul final : Op {
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
+    [[nodiscard]] std::vector<Index> product_operands() const override { return {0, 1}; }
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };

@@ -5,6 +5,7 @@
 #include "engine/ops/cross_entropy.h"
 #include "engine/ops/matmul.h"
 
+#include <algorithm>
 #include <array>
 
 namespace vernier::ops {
@@ -38,6 +39,13 @@ Fusion with_running_sum(const Graph& graph, const Uses& uses, Fusion fusion) {
     return fusion;
 }
 
+/// Any other d_loss could depend on the loss, which the fused op has only when it is done.
+bool is_known_at_start(const Graph& graph, ValueId value) {
+    const std::optional<NodeId> producer = graph[value].producer;
+    return !producer ||
+           std::ranges::none_of(graph[*producer].inputs, [&](ValueId id) { return graph[id].producer.has_value(); });
+}
+
 /// Extends the forward match over the backward pass, if that is all that else reads the logits.
 std::optional<Fusion> with_backward(const Graph& graph, const Uses& uses, ValueId logits, Fusion fusion) {
     const auto backward = match_reader<CrossEntropyBackward>(graph, uses, logits);
@@ -48,9 +56,9 @@ std::optional<Fusion> with_backward(const Graph& graph, const Uses& uses, ValueI
     const ValueId d_logits = backward.node->outputs[0];
     const auto d_hidden = gradient_product(graph, uses, d_logits, fusion.inputs[1], for_hidden);
     const auto d_weight = gradient_product(graph, uses, d_logits, fusion.inputs[0], for_weight);
-    // A computed d_loss could depend on the loss, which the fused op has only when it is done.
+
     if (!d_hidden || !d_weight || uses.readers(d_logits).size() != 2 || uses.escapes(d_logits) ||
-        graph[d_loss].producer) {
+        !is_known_at_start(graph, d_loss)) {
         return std::nullopt;
     }
     fusion.op = std::make_shared<HeadLoss>(HeadLoss::Mode::WithGradients);

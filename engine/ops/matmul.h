@@ -35,6 +35,7 @@ struct MatMul final : Op {
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    [[nodiscard]] std::vector<Index> product_operands() const override { return {0, 1}; }
     void reference(const ReferenceCall& call) const override;
 };
 

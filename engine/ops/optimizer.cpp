@@ -1,7 +1,11 @@
 #include "engine/ops/optimizer.h"
 
+#include "engine/core/rounding.h"
 #include "engine/ops/checks.h"
+#include "engine/ops/dropout.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace vernier::ops {
@@ -9,8 +13,12 @@ namespace {
 
 using namespace optimizer_input;
 
-/// Checks the four operands that every optimizer starts with, and `states` more of the weight's type.
-Types check_operands(const Types& inputs, Index states) {
+/// Checks the four operands that every optimizer starts with, `states` more of the weight's type, and the key.
+Types check_operands(const Types& inputs, Index count, Index states, const Storing& storing) {
+    require_count(inputs, count + (storing.dither_site ? 1 : 0));
+    if (storing.dither_site) {
+        require_type(inputs.back(), random_key_type(), "the random key");
+    }
     const TensorType& weight = inputs[Weight];
     require_floats(weight);
     require_type(inputs[Gradient], weight, "the gradient");
@@ -21,20 +29,56 @@ Types check_operands(const Types& inputs, Index states) {
         require_type(inputs[LearningRate + 1 + i], weight, "the state");
         outputs.push_back(weight);
     }
+    if (storing.twin) {
+        outputs.push_back(weight);
+    }
     return outputs;
+}
+
+std::string describe(const Storing& storing) {
+    return std::string(storing.twin ? " twin" : "") +
+           (storing.dither_site ? fmt::format(" stochastic site={}", *storing.dither_site) : "");
+}
+
+/// What follows every optimizer's arithmetic: the skip, the twin and the rounding.
+void finish(const ReferenceCall& call, Index states, const Storing& storing) {
+    for (Index i = 0; i <= states && std::isnan(call.inputs[GradientScale][0]); ++i) {
+        std::ranges::copy(call.inputs[i == 0 ? Index{Weight} : LearningRate + i], call.outputs[i].begin());
+    }
+    if (storing.twin) {
+        std::ranges::copy(call.outputs[0], call.outputs.back().begin());
+    }
+    if (!storing.dither_site) {
+        return;
+    }
+    constexpr std::array shifts{16U, 0U, 8U};
+    const RandomKey key =
+        storing.key(static_cast<std::int32_t>(call.inputs.back()[0]), static_cast<std::int32_t>(call.inputs.back()[1]));
+    for (Index output = 0; output <= states; ++output) {
+        const DType dtype = call.types.outputs[output].dtype;
+        for (Index i = 0; size_of(dtype) == 2 && i < std::ssize(call.outputs[output]); ++i) {
+            call.outputs[output][i] =
+                round_stochastically(dtype, call.outputs[output][i], key.word(i) >> shifts.at(output));
+        }
+    }
 }
 
 } // namespace
 
+RandomKey Storing::key(std::int32_t low, std::int32_t high) const {
+    // Dropout's sites count up from 0.
+    return DropoutSite{.id = -2 - dither_site.value_or(0)}.key(low, high);
+}
+
 std::string AdamW::attributes() const {
-    return fmt::format("betas={},{} epsilon={} weight_decay={}", options.beta1, options.beta2, options.epsilon,
-                       options.weight_decay);
+    return fmt::format("betas={},{} epsilon={} weight_decay={}{}", options.beta1, options.beta2, options.epsilon,
+                       options.weight_decay, describe(storing));
 }
 
 Types AdamW::infer(const Types& inputs) const {
-    require_count(inputs, 7);
+    Types outputs = check_operands(inputs, 7, 2, storing);
     require_type(inputs[StepNumber], scalar(DType::I32), "the step");
-    return check_operands(inputs, 2);
+    return outputs;
 }
 
 double AdamW::flops(const Signature& types) const {
@@ -58,17 +102,16 @@ void AdamW::reference(const ReferenceCall& call) const {
         call.outputs[1][i] = mean;
         call.outputs[2][i] = variance;
     }
+    finish(call, 2, storing);
 }
 
 std::string Sgd::attributes() const {
-    return fmt::format("momentum={}{} weight_decay={}", options.momentum, options.nesterov ? " nesterov" : "",
-                       options.weight_decay);
+    return fmt::format("momentum={}{} weight_decay={}{}", options.momentum, options.nesterov ? " nesterov" : "",
+                       options.weight_decay, describe(storing));
 }
 
 Types Sgd::infer(const Types& inputs) const {
-    const Index states = options.momentum > 0 ? 1 : 0;
-    require_count(inputs, 4 + states);
-    return check_operands(inputs, states);
+    return check_operands(inputs, 4 + states(), states(), storing);
 }
 
 double Sgd::flops(const Signature& types) const {
@@ -93,6 +136,7 @@ void Sgd::reference(const ReferenceCall& call) const {
         }
         call.outputs[0][i] = call.inputs[Weight][i] - call.inputs[LearningRate][0] * direction;
     }
+    finish(call, states(), storing);
 }
 
 } // namespace vernier::ops

@@ -1,47 +1,61 @@
 #include "engine/ops/registry.h"
 
+#include "engine/core/error.h"
 #include "engine/ops/embedding.h"
 #include "engine/ops/fused_matmul.h"
 #include "engine/ops/head_loss.h"
 
+#include <algorithm>
 #include <array>
 
 namespace vernier::ops {
 
 std::span<const RegisteredOp> registry() {
     static constexpr auto all = std::to_array<RegisteredOp>({
-        {"activate"},
-        {"activate_backward"},
+        {"activate", "activation"},
+        {"activate_backward", "activation"},
         {"adamw"},
-        {"add"},
-        {"add_bias"},
-        {"attention"},
-        {"attention_backward"},
+        {"add", "add"},
+        {"add_bias", "matmul"},
+        {"attention", "attention"},
+        {"attention_backward", "attention"},
+        {"cast"},
         {"clip_factor"},
-        {"concat"},
-        {"cross_entropy"},
-        {"cross_entropy_backward"},
-        {"dropout"},
-        {"embedding"},
-        {"embedding_backward"},
-        {"gate"},
-        {"gate_backward"},
-        {"matmul"},
-        {"norm"},
-        {"norm_backward"},
-        {"reshape"},
-        {"rope"},
-        {"rope_table"},
+        {"concat", "layout"},
+
+        {"cross_entropy", "loss"},
+        {"cross_entropy_backward", "loss"},
+        {"dropout", "dropout"},
+        {"embedding", "embedding"},
+        {"embedding_backward", "embedding"},
+        {"gate", "activation"},
+        {"gate_backward", "activation"},
+        {"guard"},
+        {"matmul", "matmul"},
+        {"norm", "norm"},
+        {"norm_backward", "norm"},
+        {"reshape", "layout"},
+        {"rope", "rope"},
+        {"rope_table", "rope"},
+        {"scale_loss"},
         {"sgd"},
-        {"split"},
-        {"sum_rows"},
+        {"split", "layout"},
+        {"sum_rows", "matmul"},
         {"sum_squares"},
+        {"survey"},
+        {"update_scale"},
         // Rules apply in this order, so the patterns that save the most memory get the first claim on a node.
-        {"head_loss", fuse_head_loss},
-        {"embedding_accumulate", fuse_embedding_accumulate},
-        {"fused_matmul", fuse_matmul_epilogue},
+        {"head_loss", "matmul", fuse_head_loss},
+        {"embedding_accumulate", "embedding", fuse_embedding_accumulate},
+        {"fused_matmul", "matmul", fuse_matmul_epilogue},
     });
     return all;
+}
+
+std::string_view kind_of(const Op& op) {
+    const auto found = std::ranges::find(registry(), op.name(), &RegisteredOp::name);
+    ensure(found != registry().end(), "every op is registered");
+    return found->kind;
 }
 
 } // namespace vernier::ops

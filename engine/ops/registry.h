@@ -6,10 +6,14 @@ namespace vernier::ops {
 
 struct RegisteredOp {
     std::string_view name;
+    std::string_view kind;       ///< What a precision rule calls it. Empty for an op that is no part of a model.
     FusionRule fusion = nullptr; ///< For a fused op, the rule that introduces it.
 };
 
 /// Every op. The compiler accepts no other, and a test demands a conformance case for each.
 std::span<const RegisteredOp> registry();
+
+/// The op must be registered.
+std::string_view kind_of(const Op& op);
 
 } // namespace vernier::ops

@@ -16,6 +16,7 @@ struct RopeTable final : Op {
     [[nodiscard]] std::string_view name() const override { return "rope_table"; }
     [[nodiscard]] std::string attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] bool needs_fp32(Index /*output*/) const override { return true; }
     void reference(const ReferenceCall& call) const override;
 };
 

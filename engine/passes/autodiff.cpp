@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/ops/add.h"
+#include "engine/precision/resolver.h"
 
 #include <algorithm>
 
@@ -37,8 +38,12 @@ public:
         }
         ensure(gradient.type() == builder_->graph()[value].type, "a gradient has the type of its value");
         std::optional<Tensor>& sum = sums_[index_of(value)];
-        sum = sum ? ops::add(*sum, gradient) : gradient;
-        name_after(value, *sum);
+        name_after(value, gradient);
+        if (sum) {
+            gradient = ops::add(*sum, gradient);
+            name_after(value, gradient);
+        }
+        sum = gradient;
     }
 
     void propagate(NodeId id) {
@@ -66,7 +71,7 @@ private:
     void name_after(ValueId value, Tensor gradient) {
         Graph& graph = builder_->graph();
         if (index_of(gradient.id()) >= first_unnamed_) {
-            graph.label(gradient.id(), graph[value].name + ".grad", Role::Activation);
+            graph.label(gradient.id(), graph[value].name + suffix::gradient, Role::Activation);
         }
     }
 

@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/ops/add.h"
 #include "engine/ops/clip.h"
+#include "engine/ops/dropout.h"
 #include "engine/passes/autodiff.h"
 
 namespace vernier {
@@ -18,20 +19,29 @@ std::string name_of(Tensor value) {
     return value.builder().graph()[value.id()].name;
 }
 
+Tensor loss_of(Builder& builder) {
+    const Graph& graph = builder.graph();
+    const std::optional<ValueId> loss = graph.find(port::loss);
+    if (!loss || !graph[*loss].producer || graph[*loss].type.shape.rank() != 0) {
+        throw bad_input("a graph to train must compute a scalar output named {}", port::loss);
+    }
+    return {builder, *loss};
+}
+
 /// Makes each parameter's gradient start from the sum so far, so that every contribution is added to it in place.
 std::vector<Seed> running_sums(const Tensors& parameters) {
     std::vector<Seed> seeds;
     for (const Tensor& parameter : parameters) {
         build_beside(parameter, Phase::Backward);
-        seeds.push_back({parameter, parameter.builder().source(name_of(parameter) + ".grad_sum", parameter.type(),
-                                                               Role::Gradient)});
+        seeds.push_back({parameter, parameter.builder().source(name_of(parameter) + suffix::gradient_sum,
+                                                               parameter.type(), Role::Gradient)});
     }
     return seeds;
 }
 
 void keep_gradient(Tensor parameter, Tensor gradient, std::optional<Tensor> running_sum) {
     Builder& builder = parameter.builder();
-    const std::string name = name_of(parameter) + port::gradient_suffix;
+    const std::string name = name_of(parameter) + suffix::gradient;
     if (!running_sum) {
         builder.graph().label(gradient.id(), name, Role::Gradient);
     } else if (gradient.id() != running_sum->id()) {
@@ -50,7 +60,7 @@ struct Trained {
 std::vector<Trained> trained_parameters(Builder& builder) {
     std::vector<Trained> trained;
     for (const Tensor& parameter : builder.tensors(builder.graph().sources(Role::Parameter))) {
-        if (const auto gradient = builder.graph().find(name_of(parameter) + port::gradient_suffix)) {
+        if (const auto gradient = builder.graph().find(name_of(parameter) + suffix::gradient)) {
             trained.push_back({parameter, {builder, *gradient}});
         }
     }
@@ -60,66 +70,130 @@ std::vector<Trained> trained_parameters(Builder& builder) {
     return trained;
 }
 
-/// The run-time scalars that every update reads.
-struct Scalars {
-    Tensor gradient_scale;
-    Tensor learning_rate;
-    Tensor step;
-};
+/// Appends the optimizer's phase.
+class OptimizerBuilder {
+public:
+    OptimizerBuilder(Builder& builder, const TrainingRecipe& recipe, Resolver& resolver)
+        : builder_(&builder),
+          resolver_(&resolver),
+          trained_(trained_parameters(builder)),
+          loss_scale_(find(port::loss_scale)),
+          gradient_scale_(add_guard(recipe.clip)),
+          learning_rate_(builder.input(port::learning_rate, gradient_scale_.type())) {
+        if (std::holds_alternative<ops::AdamWOptions>(recipe.optimizer)) {
+            step_ = builder.input(port::step, {DType::I32, {}});
+        }
+        if (resolver.policy().stochastic) {
+            key_ = builder.input(port::rounding_key, ops::random_key_type());
+        }
+        for (Index i = 0; i < std::ssize(trained_); ++i) {
+            std::visit([&](auto options) { add_update(i, options); }, recipe.optimizer);
+        }
+    }
 
-Scalars add_scalars(Builder& builder, const std::vector<Trained>& trained, double clip) {
-    Tensors sums;
-    for (const auto& [parameter, gradient] : trained) {
+private:
+    [[nodiscard]] std::optional<Tensor> find(std::string_view name) const {
+        const std::optional<ValueId> id = builder_->graph().find(name);
+        return id ? std::optional(Tensor(*builder_, *id)) : std::nullopt;
+    }
+
+    [[nodiscard]] static Tensors with(Tensors operands, std::optional<Tensor> last) {
+        if (last) {
+            operands.push_back(*last);
+        }
+        return operands;
+    }
+
+    /// Returns what the gradients are to be multiplied by. A gradient that is not finite shows in the norm, so the
+    /// check for one takes no pass of its own.
+    Tensor add_guard(double clip) {
+        Tensors sums;
+        for (const auto& [parameter, gradient] : trained_) {
+            build_beside(parameter, Phase::Optimizer);
+            sums.push_back(emit(ops::SumSquares{}, with({gradient}, loss_scale_))[0]);
+        }
+        builder_->set_origin({"", Phase::Optimizer, {}});
+        const Tensors norm_and_factor = emit(ops::ClipFactor(clip), sums);
+        const Tensor norm = norm_and_factor[0];
+        const Tensors operands{norm_and_factor[1], loss_of(*builder_), builder_->input(port::loss_limit, norm.type()),
+                               norm, builder_->input(port::norm_limit, norm.type())};
+        const Tensor gradient_scale = emit(ops::Guard{}, with(operands, loss_scale_))[0];
+        builder_->output(port::grad_norm, norm);
+        builder_->output(port::gradient_scale, gradient_scale);
+        if (const std::optional<ops::LossScaling>& rules = resolver_->policy().loss_scaling; rules && loss_scale_) {
+            const Tensor finite_steps = builder_->source("finite_steps", {DType::I32, {}}, Role::OptimizerState);
+            const Tensors next = emit(ops::UpdateScale(*rules), {*loss_scale_, finite_steps, norm});
+            builder_->update(*loss_scale_, next[0]);
+            builder_->update(finite_steps, next[1]);
+        }
+        return gradient_scale;
+    }
+
+    bool is_twin(Tensor parameter) {
+        const Policy& policy = resolver_->policy();
+        return policy.masters && policy.keeps_twins &&
+               resolver_->decide(resolver_->site_of(builder_->graph(), parameter.id())).dtype != DType::F32;
+    }
+
+    static std::vector<std::string_view> state_names(const ops::AdamWOptions& /*options*/) {
+        return {"mean", "variance"};
+    }
+
+    static std::vector<std::string_view> state_names(const ops::SgdOptions& options) {
+        return options.momentum > 0 ? std::vector<std::string_view>{"velocity"} : std::vector<std::string_view>{};
+    }
+
+    template <class Options>
+    void add_update(Index index, Options options) {
+        using Optimizer = std::conditional_t<std::is_same_v<Options, ops::AdamWOptions>, ops::AdamW, ops::Sgd>;
+        const auto [parameter, gradient] = trained_[index];
         build_beside(parameter, Phase::Optimizer);
-        sums.push_back(emit(ops::SumSquares{}, {gradient})[0]);
-    }
-    builder.set_origin({"", Phase::Optimizer, {}});
-    const Tensors norm_and_factor = emit(ops::ClipFactor(clip), sums);
-    builder.output(port::grad_norm, norm_and_factor[0]);
-    return {norm_and_factor[1], builder.input(port::learning_rate, sums[0].type()),
-            builder.input(port::step, {DType::I32, {}})};
-}
+        if (parameter.shape().rank() < 2) {
+            options.weight_decay = 0;
+        }
+        const ops::Storing storing{is_twin(parameter), key_ ? std::optional(index) : std::nullopt};
 
-Tensor new_state(Tensor parameter, std::string_view name) {
-    return parameter.builder().source(fmt::format("{}.{}", name_of(parameter), name), parameter.type(),
-                                      Role::OptimizerState);
-}
-
-void add_update(const Trained& trained, const Scalars& scalars, const ops::AdamWOptions& options) {
-    const auto [weight, gradient] = trained;
-    const Tensor mean = new_state(weight, "mean");
-    const Tensor variance = new_state(weight, "variance");
-    const Tensors next = emit(ops::AdamW(options), {weight, gradient, scalars.gradient_scale, scalars.learning_rate,
-                                                    mean, variance, scalars.step});
-    weight.builder().update(weight, next[0]);
-    weight.builder().update(mean, next[1]);
-    weight.builder().update(variance, next[2]);
-}
-
-void add_update(const Trained& trained, const Scalars& scalars, const ops::SgdOptions& options) {
-    const auto [weight, gradient] = trained;
-    Tensors operands{weight, gradient, scalars.gradient_scale, scalars.learning_rate};
-    if (options.momentum > 0) {
-        operands.push_back(new_state(weight, "velocity"));
+        // In the order of the op's outputs.
+        Tensors states{storing.twin
+                           ? builder_->source(name_of(parameter) + suffix::master, parameter.type(), Role::Master)
+                           : parameter};
+        Tensors operands{states[0], gradient, gradient_scale_, learning_rate_};
+        for (const std::string_view name : state_names(options)) {
+            states.push_back(builder_->source(fmt::format("{}.{}", name_of(parameter), name), parameter.type(),
+                                              Role::OptimizerState));
+            operands.push_back(states.back());
+        }
+        if (storing.twin) {
+            states.push_back(parameter);
+        }
+        const Tensors next = emit(Optimizer(options, storing), with(with(operands, step_), key_));
+        for (std::size_t i = 0; i < states.size(); ++i) {
+            builder_->update(states[i], next[i]);
+        }
     }
-    const Tensors next = emit(ops::Sgd(options), operands);
-    weight.builder().update(weight, next[0]);
-    if (options.momentum > 0) {
-        weight.builder().update(operands.back(), next[1]);
-    }
-}
+
+    Builder* builder_;
+    Resolver* resolver_;
+    std::vector<Trained> trained_;
+    std::optional<Tensor> loss_scale_;
+    Tensor gradient_scale_;
+    Tensor learning_rate_;
+    std::optional<Tensor> step_;
+    std::optional<Tensor> key_;
+};
 
 } // namespace
 
-Graph add_backward(Graph forward, bool accumulate) {
-    const std::optional<ValueId> loss_id = forward.find(port::loss);
-    if (!loss_id || !forward[*loss_id].producer || forward[*loss_id].type.shape.rank() != 0) {
-        throw bad_input("a graph to train must compute a scalar output named {}", port::loss);
-    }
+Graph add_backward(Graph forward, bool accumulate, bool scales_loss) {
     Builder builder(std::move(forward));
-    const Tensor loss(builder, *loss_id);
+    const Tensor loss = loss_of(builder);
     const Tensors parameters = builder.tensors(builder.graph().sources(Role::Parameter));
-    const Tensor loss_weight = builder.input(port::loss_weight, loss.type());
+    Tensor loss_weight = builder.input(port::loss_weight, loss.type());
+    if (scales_loss) {
+        builder.set_origin({"", Phase::Backward, {}});
+        loss_weight = emit(ops::ScaleLoss{},
+                           {loss_weight, builder.source(port::loss_scale, loss.type(), Role::OptimizerState)})[0];
+    }
     std::vector<Seed> seeds = accumulate ? running_sums(parameters) : std::vector<Seed>{};
     seeds.push_back({loss, loss_weight});
     const GradientList gradients = differentiate(builder, seeds, parameters);
@@ -131,21 +205,9 @@ Graph add_backward(Graph forward, bool accumulate) {
     return builder.finish();
 }
 
-Graph add_optimizer(Graph graph, const TrainingRecipe& recipe) {
+Graph add_optimizer(Graph graph, const TrainingRecipe& recipe, Resolver& resolver) {
     Builder builder(std::move(graph));
-    const std::vector<Trained> all_trained = trained_parameters(builder);
-    const Scalars scalars = add_scalars(builder, all_trained, recipe.clip);
-    for (const Trained& trained : all_trained) {
-        build_beside(trained.parameter, Phase::Optimizer);
-        std::visit(
-            [&](auto options) {
-                if (trained.parameter.shape().rank() < 2) {
-                    options.weight_decay = 0;
-                }
-                add_update(trained, scalars, options);
-            },
-            recipe.optimizer);
-    }
+    const OptimizerBuilder optimizer(builder, recipe, resolver);
     return builder.finish();
 }
 

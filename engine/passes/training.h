@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/graph/graph.h"
 #include "engine/ops/optimizer.h"
+#include "engine/precision/resolver.h"
 
 #include <variant>
 
@@ -12,9 +12,13 @@ namespace port {
 inline constexpr const char* loss = "loss";               ///< Output of the forward graph: a scalar.
 inline constexpr const char* loss_weight = "loss_weight"; ///< Input: what the loss is multiplied by for the gradients.
 inline constexpr const char* learning_rate = "learning_rate";
-inline constexpr const char* step = "step";             ///< Input, from 1.
-inline constexpr const char* grad_norm = "grad_norm";   ///< Output: before clipping.
-inline constexpr const char* gradient_suffix = ".grad"; ///< After a parameter's name, the output that is its gradient.
+inline constexpr const char* loss_limit = "loss_limit";     ///< Input: a larger loss in the last pass skips the step.
+inline constexpr const char* norm_limit = "norm_limit";     ///< Input: so does a larger gradient norm.
+inline constexpr const char* rounding_key = "rounding_key"; ///< Input, where rounding is stochastic.
+inline constexpr const char* loss_scale = "loss_scale"; ///< State, where the loss is scaled. The host sets the first.
+inline constexpr const char* step = "step";             ///< Input of AdamW, from 1. A skipped step does not count.
+inline constexpr const char* grad_norm = "grad_norm";   ///< Output: unscaled, before clipping.
+inline constexpr const char* gradient_scale = "gradient_scale"; ///< Output: NaN if the step was skipped.
 } // namespace port
 
 struct TrainingRecipe {
@@ -25,10 +29,12 @@ struct TrainingRecipe {
     bool accumulate = false;
 };
 
-/// Differentiates the loss with respect to every parameter that it depends on.
-Graph add_backward(Graph forward, bool accumulate);
+/// Differentiates the loss with respect to every parameter that it depends on. Each gradient is an output, named after
+/// its parameter with suffix::gradient, and is scaled if the loss is.
+Graph add_backward(Graph forward, bool accumulate, bool scales_loss = false);
 
-/// Appends clipping and the optimizer, as ordinary nodes, to a graph from add_backward().
-Graph add_optimizer(Graph graph, const TrainingRecipe& recipe);
+/// Appends clipping, the decision to skip, the optimizer and the next loss scale, as ordinary nodes, to a graph from
+/// add_backward(). The resolver's policy says which parameters have masters.
+Graph add_optimizer(Graph graph, const TrainingRecipe& recipe, Resolver& resolver);
 
 } // namespace vernier

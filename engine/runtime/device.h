@@ -28,6 +28,14 @@ public:
     virtual ~Kernel() = default;
 };
 
+/// What storing a tensor lost.
+struct Tally {
+    Index underflowed = 0;  ///< Values that became zero.
+    Index overflowed = 0;   ///< Values that stopped being finite.
+    Index updates = 0;      ///< Weights that an optimizer meant to change.
+    Index rounded_away = 0; ///< Those of them that rounding left as they were.
+};
+
 struct KernelRequest {
     const Op* op;
     Signature types;
@@ -35,6 +43,7 @@ struct KernelRequest {
     std::vector<BufferView> inputs;
     std::vector<BufferView> outputs;
     BufferView workspace;
+    BufferView tallies; ///< If not empty, one Tally for each output, which the kernel adds to.
 };
 
 /// A queue of work that runs in order while the host goes on. Enqueueing allocates nothing. Whatever a call is given

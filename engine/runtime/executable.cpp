@@ -39,23 +39,24 @@ PerArena<Index> Memory::arena_bytes(const std::vector<PlanPtr>& plans) {
     return bytes;
 }
 
-Executable::Executable(PlanPtr plan, Memory& memory)
-    : plan_(std::move(plan)), memory_(&memory), first_optimizer_step_(plan_->first_optimizer_step()) {
+Executable::Executable(PlanPtr plan, Memory& memory) : plan_(std::move(plan)), memory_(&memory) {
     for (const Arena arena : all_arenas) {
         ensure(plan_->arenas[arena].bytes <= memory.view(arena).bytes, "the memory was made for the plan");
     }
-    for (std::size_t i = 0; i < plan_->steps.size(); ++i) {
-        const Node& node = plan_->graph.nodes()[i];
-        const Step& step = plan_->steps[i];
-        if (node.op->is_view()) {
-            kernels_.emplace_back();
-            continue;
-        }
-        const BufferView workspace =
-            step.workspace_slot ? memory.view(plan_->slots[*step.workspace_slot]) : BufferView{};
-        kernels_.push_back(memory.device().prepare({node.op.get(), plan_->graph.signature(node), step.kernel,
-                                                    views(node.inputs), views(node.outputs), workspace}));
+    for (Index step = 0; step < std::ssize(plan_->steps); ++step) {
+        kernels_.push_back(plan_->graph.nodes()[step].op->is_view() ? nullptr : device().prepare(request(step)));
     }
+}
+
+KernelRequest Executable::request(Index step) const {
+    const Node& node = plan_->graph.nodes()[step];
+    const std::optional<Index> workspace = plan_->steps[step].workspace_slot;
+    return {node.op.get(),
+            plan_->graph.signature(node),
+            plan_->steps[step].kernel,
+            views(node.inputs),
+            views(node.outputs),
+            workspace ? memory_->view(plan_->slots[*workspace]) : BufferView{}};
 }
 
 ValueId Executable::find(std::string_view name) const {

@@ -39,28 +39,30 @@ public:
 
     [[nodiscard]] const Plan& plan() const { return *plan_; }
     [[nodiscard]] Stream& stream() const { return memory_->stream(); }
+    [[nodiscard]] Device& device() const { return memory_->device(); }
     /// An output or a source, which must exist.
     [[nodiscard]] ValueId find(std::string_view name) const;
     [[nodiscard]] BufferView view(ValueId value) const { return memory_->view(plan_->slot(value)); }
+    /// What the kernel of a step that is no view was prepared from.
+    [[nodiscard]] KernelRequest request(Index step) const;
 
     void write(ValueId value, std::span<const std::byte> from);
     void read(ValueId value, std::span<std::byte> to);
     void zero(Arena arena) { stream().fill(memory_->view(arena), std::byte{0}); }
 
-    void run() { run_steps(0, std::ssize(kernels_)); }
-    /// The two halves of run(). To accumulate gradients, repeat the first.
-    void run_passes() { run_steps(0, first_optimizer_step_); }
-    void run_optimizer() { run_steps(first_optimizer_step_, std::ssize(kernels_)); }
+    void run() { run_steps(0, steps()); }
+    /// To accumulate gradients, repeat the steps before the plan's first_optimizer_step().
+    void run_steps(Index first, Index end);
+    [[nodiscard]] Index steps() const { return std::ssize(kernels_); }
 
     void wait() { stream().wait(); }
 
 private:
-    void run_steps(Index first, Index end);
     [[nodiscard]] std::vector<BufferView> views(const std::vector<ValueId>& values) const;
 
     PlanPtr plan_;
     Memory* memory_;
-    Index first_optimizer_step_;
+
     std::vector<std::unique_ptr<Kernel>> kernels_; ///< One a step. Null for a view.
 };
 

@@ -31,6 +31,12 @@ Index Plan::total_bytes() const {
     return total;
 }
 
+bool Plan::is_emulated() const {
+    return std::ranges::any_of(graph.nodes(), [&](const Node& node) {
+        return node.arithmetic != Arithmetic{} && std::ranges::count(device.native_inputs, node.arithmetic.input) == 0;
+    });
+}
+
 Cost Plan::total_cost() const {
     Cost total;
     for (const Step& step : steps) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/graph/graph.h"
+#include "engine/precision/decisions.h"
 #include "engine/runtime/target.h"
 
 #include <array>
@@ -55,6 +56,8 @@ struct Plan {
     DeviceSpec device;
     Index alignment = 0;
     Graph graph;
+    Policy policy;
+    Decisions decisions;     ///< Why each value has its dtype, and each product its arithmetic.
     std::vector<Step> steps; ///< Step i runs node i of the graph.
     std::vector<Slot> slots;
     std::vector<Index> slot_of_value;
@@ -67,6 +70,9 @@ struct Plan {
     [[nodiscard]] Index first_optimizer_step() const;
     [[nodiscard]] Index total_bytes() const;
     [[nodiscard]] Cost total_cost() const;
+    /// Whether the device only reproduces the rounding of some product, whose type it cannot multiply in. The results
+    /// are then those of a device that can, but the speed is not.
+    [[nodiscard]] bool is_emulated() const;
 };
 
 using PlanPtr = std::shared_ptr<const Plan>;

@@ -1,11 +1,54 @@
 #include "engine/runtime/transfer.h"
 
+#include "engine/core/encoding.h"
+#include "engine/core/rounding.h"
+
+#include <algorithm>
+
 namespace vernier {
+namespace {
+
+/// Calls `visit(first, count)` for each block.
+template <class Visit>
+void for_each_block(const TensorType& type, const Visit& visit) {
+    for (Index first = 0; first < type.shape.elements(); first += block_elements) {
+        visit(first, std::min(block_elements, type.shape.elements() - first));
+    }
+}
+
+BufferView scale_of(const Executable& executable, ValueId value) {
+    return executable.view(value).part(scale_offset(executable.plan().graph[value].type.shape.elements()),
+                                       sizeof(float));
+}
+
+/// Finds an fp8 value's scale and writes it. Returns a source of the elements as they are stored.
+BlockSource scaled(Executable& executable, ValueId value, const BlockSource& source) {
+    const TensorType& type = executable.plan().graph[value].type;
+    // By way of fp32, so that the elements are those that a cast of an fp32 master would give.
+    const auto fetch = [&source](Index first, Index count) {
+        std::vector<float> values(count);
+        source(first, DType::F32, std::as_writable_bytes(std::span(values)));
+        return std::vector<double>(values.begin(), values.end());
+    };
+    double largest = 0;
+    for_each_block(type, [&](Index first, Index count) {
+        largest = std::max(largest, largest_finite_magnitude(fetch(first, count)));
+    });
+    const float scale = scale_for(type.dtype, largest);
+    executable.stream().upload(std::as_bytes(std::span(&scale, 1)), scale_of(executable, value));
+    executable.wait();
+    return [=](Index first, DType dtype, std::span<std::byte> to) {
+        const std::vector<double> values = fetch(first, std::ssize(to));
+        convert(DType::F64, std::as_bytes(std::span(values)), dtype, to, 1.0 / scale);
+    };
+}
+
+} // namespace
 
 void write_doubles(Executable& executable, ValueId value, std::span<const double> from) {
     const TensorType& type = executable.plan().graph[value].type;
     std::vector<std::byte> stored(type.bytes());
-    convert(DType::F64, std::as_bytes(from), type.dtype, stored);
+    encode(from, type, stored);
     executable.write(value, stored);
     executable.wait();
 }
@@ -16,8 +59,42 @@ std::vector<double> read_doubles(Executable& executable, ValueId value) {
     executable.read(value, stored);
     executable.wait();
     std::vector<double> values(type.shape.elements());
-    convert(type.dtype, stored, DType::F64, std::as_writable_bytes(std::span(values)));
+    decode(stored, type, values);
     return values;
+}
+
+void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor,
+                    const std::function<void(std::span<const std::byte>)>& visit) {
+    const TensorType& type = executable.plan().graph[value].type;
+    float scale = 1;
+    if (is_scaled(type.dtype)) {
+        executable.stream().download(scale_of(executable, value), std::as_writable_bytes(std::span(&scale, 1)));
+        executable.wait();
+    }
+    const Index size = size_of(type.dtype);
+    std::vector<std::byte> stored;
+    std::vector<std::byte> converted;
+    for_each_block(type, [&](Index first, Index count) {
+        stored.resize(count * size);
+        converted.resize(count * size_of(dtype));
+        executable.stream().download(executable.view(value).part(first * size, count * size), stored);
+        executable.wait();
+        convert(type.dtype, stored, dtype, converted, factor * scale);
+        visit(converted);
+    });
+}
+
+void write_in_blocks(Executable& executable, ValueId value, const BlockSource& source) {
+    const TensorType& type = executable.plan().graph[value].type;
+    const BlockSource elements = is_scaled(type.dtype) ? scaled(executable, value, source) : source;
+    const Index size = size_of(type.dtype);
+    std::vector<std::byte> stored;
+    for_each_block(type, [&](Index first, Index count) {
+        stored.resize(count * size);
+        elements(first, type.dtype, stored);
+        executable.stream().upload(stored, executable.view(value).part(first * size, count * size));
+        executable.wait();
+    });
 }
 
 } // namespace vernier

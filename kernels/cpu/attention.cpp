@@ -21,7 +21,7 @@ public:
         return part;
     }
 
-    Panels pack(const Matrix& matrix, Index rows, Index columns) {
+    Panels pack(const Operand& matrix, Index rows, Index columns) {
         return pack_panels(matrix, rows, columns, take(panel_floats(rows, columns)));
     }
 
@@ -91,12 +91,13 @@ float softmax_row(const AttentionHead& head, Index query, const Visible& seen, f
     const float share = 1.0F / total;
     const RowMask mask(head.dropout, head.first_dropout_row + query);
     for_each_vector(seen.count, [&](Index i, Index count) {
-        store(row + i, load(row + i, count) * share * keep_factors(head, mask, seen.first_key + i), count);
+        const Floats weights = load(row + i, count) * share * keep_factors(head, mask, seen.first_key + i);
+        store(row + i, rounded(head.rounding, weights), count);
     });
     return peak + __builtin_logf(total);
 }
 
-float dot(const float* a, const float* b, Index n) {
+float dot(Input a, Input b, Index n) {
     Floats sums{};
     for_each_vector(n, [&](Index i, Index count) { sums += load(a + i, count) * load(b + i, count); });
     return sum_of_lanes(sums);
@@ -113,67 +114,87 @@ void softmax_backward_row(const AttentionHead& head, const AttentionGradients& g
     for_each_vector(seen.count, [&](Index i, Index count) {
         const Floats p = exp(load(row + i, count) * scale - log_sum_exp);
         const Floats keep = keep_factors(head, mask, seen.first_key + i);
-        store(row + i, p * keep, count);
-        store(d_row + i, p * (load(d_row + i, count) * keep - expected) * scale, count);
+        store(row + i, rounded(head.rounding, p * keep), count);
+        store(d_row + i, rounded(head.rounding, p * (load(d_row + i, count) * keep - expected) * scale), count);
     });
+}
+
+/// One of the head's tensors as a [tokens, head_dim] matrix.
+Operand by_token(const AttentionHead& head, Input values, Index stride) {
+    return {values, stride, 1, values.format == head.rounding ? Format::F32 : head.rounding};
+}
+
+Operand transposed(const Operand& matrix) {
+    return {matrix.values, matrix.column_stride, matrix.row_stride, matrix.rounding};
+}
+
+void store_rows(const float* from, Index rows, Index columns, Output to, Index stride) {
+    for (Index row = 0; row < rows; ++row) {
+        copy(from + row * columns, to + row * stride, columns);
+    }
 }
 
 } // namespace
 
 Index attention_scratch_floats(Index tokens, Index head_dim, bool backward) {
-    const Index transposed = panel_floats(head_dim, tokens);
+    const Index across = panel_floats(head_dim, tokens);
     const Index straight = panel_floats(tokens, head_dim);
-    const Index strip = strip_rows * score_stride(tokens);
-    return backward ? 2 * transposed + 3 * straight + 2 * strip : transposed + straight + strip;
+    const Index scores = strip_rows * score_stride(tokens);
+    const Index staged = round_up(strip_rows * head_dim, lanes);
+    const Index sums = round_up(tokens * head_dim, lanes);
+    return staged + (backward ? 2 * across + 3 * straight + 2 * scores + 2 * sums : across + straight + scores);
 }
 
-void attention(const AttentionHead& head, float* out, float* log_sum_exp, float* scratch) {
+void attention(const AttentionHead& head, Output out, float* log_sum_exp, float* scratch) {
     const Index d = head.head_dim;
     const Index stride = score_stride(head.tokens);
+    const Operand q = by_token(head, head.q, head.q_stride);
     Scratch memory(scratch);
-    const Panels keys_t = memory.pack({head.k, 1, head.kv_stride}, d, head.tokens);
-    const Panels values = memory.pack({head.v, head.kv_stride, 1}, head.tokens, d);
+    const Panels keys_t = memory.pack(transposed(by_token(head, head.k, head.kv_stride)), d, head.tokens);
+    const Panels values = memory.pack(by_token(head, head.v, head.kv_stride), head.tokens, d);
     float* scores = memory.take(strip_rows * stride);
+    float* staged = memory.take(strip_rows * d); // A strip in fp32, on its way in or out.
 
     for (Index first = 0; first < head.tokens; first += strip_rows) {
         const Strip strip = strip_at(head, first);
-        const Index at = first * head.q_stride;
-        multiply({head.q + at, head.q_stride, 1}, keys_t.from(0, strip.first_key), strip.queries, strip.keys, d,
-                 {scores, stride});
+        multiply(widened(q.from(first, 0), strip.queries, d, staged, d), keys_t.from(0, strip.first_key), strip.queries,
+                 strip.keys, d, {scores, stride});
         for (Index r = 0; r < strip.queries; ++r) {
             const Visible seen = visible(head, strip, first + r);
             log_sum_exp[first + r] = softmax_row(head, first + r, seen, scores + r * stride + seen.offset);
             clear_hidden(scores + r * stride, strip, seen);
         }
-        multiply({scores, stride, 1}, values.from(strip.first_key, 0), strip.queries, d, strip.keys,
-                 {out + at, head.q_stride});
+        multiply({scores, stride, 1}, values.from(strip.first_key, 0), strip.queries, d, strip.keys, {staged, d});
+        store_rows(staged, strip.queries, d, out + first * head.q_stride, head.q_stride);
     }
 }
 
 void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, float* scratch) {
     const Index d = head.head_dim;
     const Index stride = score_stride(head.tokens);
-    const Index dkv_stride = gradients.dkv_stride;
+    const Operand q = by_token(head, head.q, head.q_stride);
+    const Operand k = by_token(head, head.k, head.kv_stride);
+    const Operand dy = by_token(head, gradients.d_out, head.q_stride);
     Scratch memory(scratch);
-    const Panels keys_t = memory.pack({head.k, 1, head.kv_stride}, d, head.tokens);
-    const Panels values_t = memory.pack({head.v, 1, head.kv_stride}, d, head.tokens);
-    const Panels keys = memory.pack({head.k, head.kv_stride, 1}, head.tokens, d);
-    const Panels queries = memory.pack({head.q, head.q_stride, 1}, head.tokens, d);
-    const Panels d_out = memory.pack({gradients.d_out, head.q_stride, 1}, head.tokens, d);
+    const Panels keys_t = memory.pack(transposed(k), d, head.tokens);
+    const Panels values_t = memory.pack(transposed(by_token(head, head.v, head.kv_stride)), d, head.tokens);
+    const Panels keys = memory.pack(k, head.tokens, d);
+    const Panels queries = memory.pack(q, head.tokens, d);
+    const Panels d_out = memory.pack(dy, head.tokens, d);
     float* scores = memory.take(strip_rows * stride);
     float* d_scores = memory.take(strip_rows * stride);
+    float* staged = memory.take(strip_rows * d);
+    float* key_sums = memory.take(head.tokens * d);
+    float* value_sums = memory.take(head.tokens * d);
 
-    for (Index token = 0; token < head.tokens; ++token) {
-        clear(gradients.dk + token * dkv_stride, d);
-        clear(gradients.dv + token * dkv_stride, d);
-    }
+    clear(key_sums, head.tokens * d);
+    clear(value_sums, head.tokens * d);
     for (Index first = 0; first < head.tokens; first += strip_rows) {
         const Strip strip = strip_at(head, first);
-        const Index at = first * head.q_stride;
-        multiply({head.q + at, head.q_stride, 1}, keys_t.from(0, strip.first_key), strip.queries, strip.keys, d,
-                 {scores, stride});
-        multiply({gradients.d_out + at, head.q_stride, 1}, values_t.from(0, strip.first_key), strip.queries, strip.keys,
-                 d, {d_scores, stride});
+        multiply(widened(q.from(first, 0), strip.queries, d, staged, d), keys_t.from(0, strip.first_key), strip.queries,
+                 strip.keys, d, {scores, stride});
+        multiply(widened(dy.from(first, 0), strip.queries, d, staged, d), values_t.from(0, strip.first_key),
+                 strip.queries, strip.keys, d, {d_scores, stride});
         for (Index r = 0; r < strip.queries; ++r) {
             const Visible seen = visible(head, strip, first + r);
             float* row = scores + r * stride;
@@ -182,13 +203,15 @@ void attention_backward(const AttentionHead& head, const AttentionGradients& gra
             clear_hidden(row, strip, seen);
             clear_hidden(d_row, strip, seen);
         }
-        float* dk = gradients.dk + strip.first_key * dkv_stride;
-        float* dv = gradients.dv + strip.first_key * dkv_stride;
-        multiply({d_scores, stride, 1}, keys.from(strip.first_key, 0), strip.queries, d, strip.keys,
-                 {gradients.dq + at, head.q_stride});
-        multiply({d_scores, 1, stride}, queries.from(first, 0), strip.keys, d, strip.queries, {dk, dkv_stride, dk});
-        multiply({scores, 1, stride}, d_out.from(first, 0), strip.keys, d, strip.queries, {dv, dkv_stride, dv});
+        float* dk = key_sums + strip.first_key * d;
+        float* dv = value_sums + strip.first_key * d;
+        multiply({d_scores, stride, 1}, keys.from(strip.first_key, 0), strip.queries, d, strip.keys, {staged, d});
+        store_rows(staged, strip.queries, d, gradients.dq + first * head.q_stride, head.q_stride);
+        multiply({d_scores, 1, stride}, queries.from(first, 0), strip.keys, d, strip.queries, {dk, d, dk});
+        multiply({scores, 1, stride}, d_out.from(first, 0), strip.keys, d, strip.queries, {dv, d, dv});
     }
+    store_rows(key_sums, head.tokens, d, gradients.dk, gradients.dkv_stride);
+    store_rows(value_sums, head.tokens, d, gradients.dv, gradients.dkv_stride);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

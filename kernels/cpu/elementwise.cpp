@@ -1,3 +1,4 @@
+#include "kernels/cpu/formats.h"
 #include "kernels/cpu/isa_kernels.h"
 #include "kernels/cpu/math.h"
 
@@ -29,29 +30,35 @@ template <class Body>
 
 } // namespace
 
-void add(const float* a, const float* b, float* sum, Index n) {
-    for_each_vector(n, [=](Index i, Index count) { store(sum + i, load(a + i, count) + load(b + i, count), count); });
+void add(Input a, Input b, Output sum, Index n) {
+    // Most sums are built up in place, from terms that may be narrower.
+    assuming(a.format, a.format == sum.format && sum.tally == nullptr, [=](auto total) {
+        assuming(b.format, true, [=](auto term) {
+            for_each_vector(n, [=](Index i, Index count) {
+                store(total(sum) + i, load(total(a) + i, count) + load(term(b) + i, count), count);
+            });
+        });
+    });
 }
 
-void activate(Activation kind, const float* x, float* y, Index n) {
+void activate(Activation kind, Input x, Output y, Index n) {
     for_each_activated(kind, n,
                        [=](auto f, Index i, Index count) { store(y + i, f(load(x + i, count)).value, count); });
 }
 
-void activate_backward(Activation kind, const float* x, const float* dy, float* dx, Index n) {
+void activate_backward(Activation kind, Input x, Input dy, Output dx, Index n) {
     for_each_activated(kind, n, [=](auto f, Index i, Index count) {
         store(dx + i, f(load(x + i, count)).slope * load(dy + i, count), count);
     });
 }
 
-void gate(Activation kind, const float* gate, const float* up, float* y, Index n) {
+void gate(Activation kind, Input gate, Input up, Output y, Index n) {
     for_each_activated(kind, n, [=](auto f, Index i, Index count) {
         store(y + i, f(load(gate + i, count)).value * load(up + i, count), count);
     });
 }
 
-void gate_backward(Activation kind, const float* gate, const float* up, const float* dy, float* d_gate, float* d_up,
-                   Index n) {
+void gate_backward(Activation kind, Input gate, Input up, Input dy, Output d_gate, Output d_up, Index n) {
     for_each_activated(kind, n, [=](auto f, Index i, Index count) {
         const ValueAndSlope activated = f(load(gate + i, count));
         const Floats other = load(up + i, count);
@@ -61,15 +68,15 @@ void gate_backward(Activation kind, const float* gate, const float* up, const fl
     });
 }
 
-void dropout(const DropoutMask& mask, Index row, const float* x, float* y, Index n) {
+void dropout(const DropoutMask& mask, Index row, Input x, Output y, Index n) {
     const RowMask row_mask(mask, row);
     for_each_vector(n, [=](Index i, Index count) { store(y + i, load(x + i, count) * row_mask.factors(i), count); });
 }
 
-void rotate(const float* table, bool inverse, const float* x, float* y, Index heads, Index head_dim) {
+void rotate(const float* table, bool inverse, Input x, Output y, Index heads, Index head_dim) {
     const Index half = head_dim / 2;
     const float direction = inverse ? -1.0F : 1.0F;
-    for (Index head = 0; head < heads; ++head, x += head_dim, y += head_dim) {
+    for (Index head = 0; head < heads; ++head, x = x + head_dim, y = y + head_dim) {
         for_each_vector(half, [=](Index i, Index count) {
             const Floats cos = load(table + i, count);
             const Floats sin = load(table + half + i, count) * direction;

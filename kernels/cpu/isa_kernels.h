@@ -8,29 +8,31 @@ namespace vernier::kernels::VERNIER_ISA {
 
 Index gemm_scratch_floats(const Gemm& problem);
 void gemm(const Gemm& problem, float* scratch);
-void gemm_epilogue(const Gemm& problem);
+void gemm_finish(const Gemm& problem, float* sums, Index stride);
 
 Index attention_scratch_floats(Index tokens, Index head_dim, bool backward);
-void attention(const AttentionHead& head, float* out, float* log_sum_exp, float* scratch);
+void attention(const AttentionHead& head, Output out, float* log_sum_exp, float* scratch);
 void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, float* scratch);
 
-void norm(const Norm& spec, const float* x, float* y, Index rows);
-void norm_backward(const Norm& spec, const float* x, const float* dy, float* dx, float* d_weight, float* d_bias,
-                   Index rows);
+void norm(const Norm& spec, Input x, Output y, Index rows);
+void norm_backward(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows);
 
-void add(const float* a, const float* b, float* sum, Index n);
-void activate(Activation kind, const float* x, float* y, Index n);
-void activate_backward(Activation kind, const float* x, const float* dy, float* dx, Index n);
-void gate(Activation kind, const float* gate, const float* up, float* y, Index n);
-void gate_backward(Activation kind, const float* gate, const float* up, const float* dy, float* d_gate, float* d_up,
-                   Index n);
-void dropout(const DropoutMask& mask, Index row, const float* x, float* y, Index n);
-void rotate(const float* table, bool inverse, const float* x, float* y, Index heads, Index head_dim);
+void copy(Input x, Output y, Index n);
+void round(Input x, Format format, float scale, float* y, Index n);
+float survey(Input x, Index n, std::int32_t* bins);
+
+void add(Input a, Input b, Output sum, Index n);
+void activate(Activation kind, Input x, Output y, Index n);
+void activate_backward(Activation kind, Input x, Input dy, Output dx, Index n);
+void gate(Activation kind, Input gate, Input up, Output y, Index n);
+void gate_backward(Activation kind, Input gate, Input up, Input dy, Output d_gate, Output d_up, Index n);
+void dropout(const DropoutMask& mask, Index row, Input x, Output y, Index n);
+void rotate(const float* table, bool inverse, Input x, Output y, Index heads, Index head_dim);
 
 float cross_entropy(const float* logits, Index classes, Index target, float weight, float* d_logits);
 
-double sum_squares(const float* x, Index n);
-void adamw(const AdamWStep& step, const float* gradient, float* weight, float* mean, float* variance, Index n);
-void sgd(const SgdStep& step, const float* gradient, float* weight, float* velocity, Index n);
+double sum_squares(Input x, float factor, Index n);
+void adamw(const AdamWStep& step, const Update& update, State mean, State variance);
+void sgd(const SgdStep& step, const Update& update, State velocity);
 
 } // namespace vernier::kernels::VERNIER_ISA

@@ -7,25 +7,62 @@
 
 namespace vernier::kernels {
 
-/// A read-only matrix. One of the two strides is 1.
-struct Matrix {
-    const float* data;
+/// An operand of a matrix product. One of the two strides is 1.
+struct Operand {
+    Input values;
     Index row_stride;
     Index column_stride;
+    Format rounding = Format::F32; ///< What each value is rounded to before it is multiplied. Not an fp8 format.
+
+    /// The part that starts at this element.
+    [[gnu::always_inline, nodiscard]] Operand from(Index row, Index column) const {
+        return {advanced(values, row * row_stride + column * column_stride), row_stride, column_stride, rounding};
+    }
+    /// Whether its memory holds the very floats that are multiplied.
+    [[gnu::always_inline, nodiscard]] bool is_plain() const {
+        return values.format == Format::F32 && rounding == Format::F32;
+    }
 };
 
-/// c = a * b + bias + addend, and then at most one of the two activation epilogues.
+/// A 16-bit accumulator is rounded after this many products, as a tensor core's is.
+constexpr Index accumulation_run = 16;
+
+/// c = a * b + bias + addend, and then at most one of the two activation epilogues. Only what is stored is rounded.
 /// `addend`, `activated` and `preactivation` have the shape and row stride of `c`.
 struct Gemm {
     Index m, n, k;
-    Matrix a, b;
-    float* c;
+    Operand a, b;
+    Output c;
     Index c_stride;
-    const float* bias = nullptr;   ///< One value a column.
-    const float* addend = nullptr; ///< May be `c`.
+    Format accumulation = Format::F32;
+    Input bias;   ///< One value a column.
+    Input addend; ///< May be `c`.
     Activation activation = Activation::Relu;
-    float* activated = nullptr;           ///< If set, receives activation(c).
-    const float* preactivation = nullptr; ///< If set, c is multiplied by activation'(preactivation).
+    Output activated;    ///< If set, receives activation(c).
+    Input preactivation; ///< If set, c is multiplied by activation'(preactivation).
+
+    /// The product that gives at most `rows` x `columns` of the result, starting at this element.
+    [[gnu::always_inline, nodiscard]] Gemm part(Index row, Index column, Index rows, Index columns) const {
+        const Index at = row * c_stride + column;
+        return {.m = rows < m - row ? rows : m - row,
+                .n = columns < n - column ? columns : n - column,
+                .k = k,
+                .a = a.from(row, 0),
+                .b = b.from(0, column),
+                .c = advanced(c, at),
+                .c_stride = c_stride,
+                .accumulation = accumulation,
+                .bias = advanced(bias, column),
+                .addend = advanced(addend, at),
+                .activation = activation,
+                .activated = advanced(activated, at),
+                .preactivation = advanced(preactivation, at)};
+    }
+    /// Whether the sums can be built up in `c` itself. If not, they are staged in scratch memory.
+    [[gnu::always_inline, nodiscard]] bool sums_in_place() const {
+        return c.format == Format::F32 && bias.format == Format::F32 && addend.format == Format::F32 &&
+               accumulation == Format::F32;
+    }
 };
 
 /// Layer norm if `centered`, else RMS norm, over rows of `width` values.
@@ -33,8 +70,8 @@ struct Norm {
     Index width;
     float epsilon;
     bool centered;
-    const float* weight;
-    const float* bias; ///< May be null.
+    Input weight;
+    Input bias; ///< May be null.
 };
 
 /// Causal attention of one query head over one sequence.
@@ -43,61 +80,87 @@ struct AttentionHead {
     Index head_dim;
     Index window; ///< A query sees this many keys, itself included.
     float scale;
-    const float* q;
+    Input q;
     Index q_stride; ///< From one token to the next; also that of the output and of dq.
-    const float* k;
-    const float* v;
+    Input k;
+    Input v;
     Index kv_stride;
     DropoutMask dropout;
     Index first_dropout_row;
+    Format rounding; ///< Of the inputs of every product, the weights and their gradients among them.
 };
 
 struct AttentionGradients {
-    const float* out;
+    Input out;
     const float* log_sum_exp;
-    const float* d_out;
-    float* dq;
-    float* dk;
-    float* dv;
+    Input d_out;
+    Output dq;
+    Output dk;
+    Output dv;
     Index dkv_stride;
 };
+
+/// A tensor that an optimizer updates. The two may be the same memory.
+struct State {
+    Input now;
+    Output next;
+};
+
+/// What every optimizer works on: `count` elements of each tensor, from `first` on.
+struct Update {
+    Index first;
+    Index count;
+    Input gradient;
+    State weight;
+    Output twin; ///< If set, receives the new weight too.
+    Dither dither;
+};
+
+/// One count for each value of an fp32 exponent field: the first is of zeros, the last of infinities and NaNs.
+constexpr Index exponent_bins = 256;
 
 /// Every kernel, compiled for one instruction set. Elementwise kernels may write over an input.
 struct KernelSet {
     Index gemm_tile_rows;
     Index gemm_tile_columns;
-    /// Reads only the sizes and strides, and is enough for any smaller product too.
+    /// Reads only the sizes, strides and formats, and is enough for any smaller product too.
     Index (*gemm_scratch_floats)(const Gemm&);
     void (*gemm)(const Gemm&, float* scratch);
-    /// Applies the activation epilogue alone, for a product that another library computed.
-    void (*gemm_epilogue)(const Gemm&);
+    /// For a product that another library computed: adds the bias and the addend to `sums`, which it changes, and
+    /// stores them through the epilogue.
+    void (*gemm_finish)(const Gemm&, float* sums, Index stride);
 
     Index (*attention_scratch_floats)(Index tokens, Index head_dim, bool backward);
-    void (*attention)(const AttentionHead&, float* out, float* log_sum_exp, float* scratch);
+    void (*attention)(const AttentionHead&, Output out, float* log_sum_exp, float* scratch);
     void (*attention_backward)(const AttentionHead&, const AttentionGradients&, float* scratch);
 
-    void (*norm)(const Norm&, const float* x, float* y, Index rows);
+    void (*norm)(const Norm&, Input x, Output y, Index rows);
     /// Adds to `d_weight` and `d_bias` (which may be null). `dx` may be `dy`.
-    void (*norm_backward)(const Norm&, const float* x, const float* dy, float* dx, float* d_weight, float* d_bias,
-                          Index rows);
+    void (*norm_backward)(const Norm&, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows);
 
-    void (*add)(const float* a, const float* b, float* sum, Index n);
-    void (*activate)(Activation, const float* x, float* y, Index n);
-    void (*activate_backward)(Activation, const float* x, const float* dy, float* dx, Index n);
-    void (*gate)(Activation, const float* gate, const float* up, float* y, Index n);
-    void (*gate_backward)(Activation, const float* gate, const float* up, const float* dy, float* d_gate, float* d_up,
-                          Index n);
-    void (*dropout)(const DropoutMask&, Index row, const float* x, float* y, Index n);
+    void (*copy)(Input x, Output y, Index n);
+    /// Gives the values that storing in `format` with `scale`, and loading again, would.
+    void (*round)(Input x, Format format, float scale, float* y, Index n);
+    /// Returns the largest finite magnitude. If `bins` is set, counts each value in its exponent's.
+    float (*survey)(Input x, Index n, std::int32_t* bins);
+
+    void (*add)(Input a, Input b, Output sum, Index n);
+    void (*activate)(Activation, Input x, Output y, Index n);
+    void (*activate_backward)(Activation, Input x, Input dy, Output dx, Index n);
+    void (*gate)(Activation, Input gate, Input up, Output y, Index n);
+    void (*gate_backward)(Activation, Input gate, Input up, Input dy, Output d_gate, Output d_up, Index n);
+    void (*dropout)(const DropoutMask&, Index row, Input x, Output y, Index n);
     /// Rotates each head of one token. `table` holds head_dim / 2 cosines, then as many sines.
-    void (*rotate)(const float* table, bool inverse, const float* x, float* y, Index heads, Index head_dim);
+    void (*rotate)(const float* table, bool inverse, Input x, Output y, Index heads, Index head_dim);
 
     /// Returns the loss of one row. If `d_logits` is set (it may be `logits`), writes the gradient times `weight`.
     float (*cross_entropy)(const float* logits, Index classes, Index target, float weight, float* d_logits);
 
-    double (*sum_squares)(const float* x, Index n);
-    void (*adamw)(const AdamWStep&, const float* gradient, float* weight, float* mean, float* variance, Index n);
+    /// Of `x` times `factor`.
+    double (*sum_squares)(Input x, float factor, Index n);
+    void (*adamw)(const AdamWStep&, const Update& update, State mean, State variance);
     /// `velocity` is null when there is no momentum.
-    void (*sgd)(const SgdStep&, const float* gradient, float* weight, float* velocity, Index n);
+    void (*sgd)(const SgdStep&, const Update& update, State velocity);
 };
 
 } // namespace vernier::kernels

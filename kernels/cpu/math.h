@@ -77,6 +77,17 @@ inline ValueAndSlope evaluate(Floats x) {
     }
 }
 
+/// Words `first`, `first + 1`, ... of a key, as engine/core/random.h defines them.
+inline Words random_words(std::uint64_t key, Index first) {
+    const auto mix = [](Words x) {
+        x = (x ^ (x >> 16U)) * 0x85EBCA6BU;
+        x = (x ^ (x >> 13U)) * 0xC2B2AE35U;
+        return x ^ (x >> 16U);
+    };
+    const Words counters = lane_numbers() + static_cast<std::uint32_t>(first);
+    return mix(mix(counters + static_cast<std::uint32_t>(key)) ^ static_cast<std::uint32_t>(key >> 32U));
+}
+
 /// The dropout mask of one row, as factors: 0 or the mask's scale.
 class RowMask {
 public:
@@ -88,19 +99,10 @@ public:
     }
 
     [[nodiscard]] Floats factors(Index first_column) const {
-        const Words columns = lane_numbers() + static_cast<std::uint32_t>(first_column);
-        const Words words =
-            mix(mix(columns + static_cast<std::uint32_t>(key_)) ^ static_cast<std::uint32_t>(key_ >> 32U));
-        return words >= threshold_ ? splat(scale_) : Floats{};
+        return random_words(key_, first_column) >= threshold_ ? splat(scale_) : Floats{};
     }
 
 private:
-    static Words mix(Words x) {
-        x = (x ^ (x >> 16U)) * 0x85EBCA6BU;
-        x = (x ^ (x >> 13U)) * 0xC2B2AE35U;
-        return x ^ (x >> 16U);
-    }
-
     std::uint64_t key_ = 0;
     std::uint32_t threshold_;
     float scale_;

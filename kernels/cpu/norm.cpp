@@ -1,5 +1,5 @@
+#include "kernels/cpu/formats.h"
 #include "kernels/cpu/isa_kernels.h"
-#include "kernels/cpu/simd.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
@@ -11,7 +11,7 @@ struct Moments {
 
 /// Two passes, because E[x^2] - E[x]^2 cancels when the mean is large. The backward pass calls this again: the row
 /// is in L1 by then, and nothing has to be saved.
-Moments moments(const Norm& spec, const float* x) {
+Moments moments(const Norm& spec, Input x) {
     const auto width = static_cast<float>(spec.width);
     Floats sums{};
     if (spec.centered) {
@@ -26,7 +26,7 @@ Moments moments(const Norm& spec, const float* x) {
     return {mean, 1.0F / __builtin_sqrtf(sum_of_lanes(squares) / width + spec.epsilon)};
 }
 
-void norm_backward_row(const Norm& spec, const float* x, const float* dy, float* dx, float* d_weight, float* d_bias) {
+void norm_backward_row(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias) {
     const Moments m = moments(spec, x);
     const auto normalized = [&](Index i, Index count) { return (load(x + i, count) - m.mean) * m.inverse_deviation; };
     Floats sums{};
@@ -52,18 +52,17 @@ void norm_backward_row(const Norm& spec, const float* x, const float* dy, float*
 
 } // namespace
 
-void norm(const Norm& spec, const float* x, float* y, Index rows) {
-    for (Index row = 0; row < rows; ++row, x += spec.width, y += spec.width) {
+void norm(const Norm& spec, Input x, Output y, Index rows) {
+    for (Index row = 0; row < rows; ++row, x = x + spec.width, y = y + spec.width) {
         const Moments m = moments(spec, x);
         for_each_vector(spec.width, [&](Index i, Index count) {
             const Floats scaled = (load(x + i, count) - m.mean) * m.inverse_deviation * load(spec.weight + i, count);
-            store(y + i, spec.bias != nullptr ? scaled + load(spec.bias + i, count) : scaled, count);
+            store(y + i, spec.bias ? scaled + load(spec.bias + i, count) : scaled, count);
         });
     }
 }
 
-void norm_backward(const Norm& spec, const float* x, const float* dy, float* dx, float* d_weight, float* d_bias,
-                   Index rows) {
+void norm_backward(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows) {
     for (Index at = 0; at < rows * spec.width; at += spec.width) {
         norm_backward_row(spec, x + at, dy + at, dx + at, d_weight, d_bias);
     }

@@ -1,29 +1,51 @@
 #include "kernels/cpu/panels.h"
 
+#include <type_traits>
+
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
-void pack_row_major(const Matrix& matrix, Index rows, Index columns, float* to) {
+/// Reads an operand's values as they are to be multiplied.
+template <class Known>
+struct Reader {
+    Input values;
+    Format rounding;
+
+    [[nodiscard]] const std::byte* address(Index at) const { return (Known{}(values) + at).data; }
+    [[nodiscard]] Floats operator()(Index at, Index count) const {
+        const Floats v = load(Known{}(values) + at, count);
+        return std::is_same_v<Known, AssumeNothing> ? rounded(rounding, v) : v;
+    }
+};
+
+template <class Body>
+void with_reader(const Operand& matrix, Body body) {
+    assuming(matrix.values.format, matrix.rounding == Format::F32,
+             [&](auto known) { body(Reader<decltype(known)>{matrix.values, matrix.rounding}); });
+}
+
+template <class Read>
+void pack_row_major(Read read, Index stride, Index rows, Index columns, float* to) {
     constexpr Index rows_ahead = 4; // The rows are far apart, which the hardware does not prefetch.
     const Index padded = round_up(columns, tile_columns);
     for (Index row = 0; row < rows; ++row) {
-        const float* source = matrix.data + row * matrix.row_stride;
         for (Index column = 0; column < padded; column += lanes) {
             float* panel = to + column / tile_columns * rows * tile_columns;
-            const Floats values = column < columns ? load(source + column, min(lanes, columns - column)) : Floats{};
-            __builtin_prefetch(source + rows_ahead * matrix.row_stride + column);
+            const Floats values =
+                column < columns ? read(row * stride + column, min(lanes, columns - column)) : Floats{};
+            __builtin_prefetch(read.address((row + rows_ahead) * stride + column));
             store(panel + row * tile_columns + column % tile_columns, values);
         }
     }
 }
 
-[[gnu::always_inline]] inline void transpose_block(const float* source, Index stride, Index rows, Index columns,
-                                                   float* to) {
+template <class Read>
+void transpose_block(Read read, Index at, Index stride, Index rows, Index columns, float* to) {
     Floats block[lanes];
 #pragma GCC unroll 16
     for (Index i = 0; i < lanes; ++i) {
-        block[i] = i < columns ? load(source + i * stride, rows) : Floats{};
-        __builtin_prefetch(source + (i + lanes) * stride, 0, 2);
+        block[i] = i < columns ? read(at + i * stride, rows) : Floats{};
+        __builtin_prefetch(read.address(at + (i + lanes) * stride), 0, 2);
     }
     transpose(block);
 #pragma GCC unroll 16
@@ -34,16 +56,17 @@ void pack_row_major(const Matrix& matrix, Index rows, Index columns, float* to) 
     }
 }
 
-void pack_column_major(const Matrix& matrix, Index rows, Index columns, float* to) {
+template <class Read>
+void pack_column_major(Read read, Index stride, Index rows, Index columns, float* to) {
     for (Index column = 0; column < round_up(columns, tile_columns); column += lanes) {
         float* panel = to + column / tile_columns * rows * tile_columns + column % tile_columns;
         for (Index row = 0; row < rows; row += lanes) {
-            const float* source = from(matrix, row, column).data;
+            const Index at = column * stride + row;
             float* target = panel + row * tile_columns;
             if (row + lanes <= rows && column + lanes <= columns) {
-                transpose_block(source, matrix.column_stride, lanes, lanes, target);
+                transpose_block(read, at, stride, lanes, lanes, target);
             } else {
-                transpose_block(source, matrix.column_stride, min(lanes, rows - row), columns - column, target);
+                transpose_block(read, at, stride, min(lanes, rows - row), columns - column, target);
             }
         }
     }
@@ -102,13 +125,29 @@ TileFunction tile_function(Index rows, Index vectors, std::index_sequence<Size..
 
 } // namespace
 
-Panels pack_panels(const Matrix& matrix, Index rows, Index columns, float* to) {
+Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to) {
     if (matrix.column_stride == 1) {
-        pack_row_major(matrix, rows, columns, to);
+        with_reader(matrix, [&](auto read) { pack_row_major(read, matrix.row_stride, rows, columns, to); });
     } else {
-        pack_column_major(matrix, rows, columns, to);
+        with_reader(matrix, [&](auto read) { pack_column_major(read, matrix.column_stride, rows, columns, to); });
     }
     return {to, rows * tile_columns};
+}
+
+Matrix widened(const Operand& matrix, Index rows, Index columns, float* to, Index stride) {
+    if (matrix.is_plain()) {
+        return {matrix.values.floats(), matrix.row_stride, 1};
+    }
+    with_reader(matrix, [=, from_stride = matrix.row_stride](auto read) {
+        constexpr Index rows_ahead = 2;
+        for (Index row = 0; row < rows; ++row) {
+            for_each_vector(columns, [&](Index i, Index count) {
+                __builtin_prefetch(read.address((row + rows_ahead) * from_stride + i));
+                store(to + row * stride + i, read(row * from_stride + i, count), count);
+            });
+        }
+    });
+    return {to, stride, 1};
 }
 
 void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to) {

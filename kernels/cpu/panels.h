@@ -3,8 +3,8 @@
 // The two halves of a packed matrix product, shared by GEMM and attention: copying the right operand into panels,
 // and multiplying by those panels a register tile at a time.
 
+#include "kernels/cpu/formats.h"
 #include "kernels/cpu/kernels.h"
-#include "kernels/cpu/simd.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 
@@ -12,6 +12,13 @@ namespace vernier::kernels::VERNIER_ISA {
 constexpr Index tile_rows = 6;
 constexpr Index tile_vectors = vector_registers / 8;
 constexpr Index tile_columns = tile_vectors * lanes;
+
+/// The fp32 left operand of a tile. One of the two strides is 1.
+struct Matrix {
+    const float* data;
+    Index row_stride;
+    Index column_stride;
+};
 
 /// A matrix cut into panels of `tile_columns` columns. Each panel is row-major, and the last is padded with zeros.
 struct Panels {
@@ -34,8 +41,11 @@ inline Matrix from(const Matrix& matrix, Index row, Index column) {
             matrix.column_stride};
 }
 
-/// Copies `matrix` into `panel_floats(rows, columns)` values at `to`.
-Panels pack_panels(const Matrix& matrix, Index rows, Index columns, float* to);
+/// Widens and rounds `matrix` into `panel_floats(rows, columns)` values at `to`.
+Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to);
+
+/// A row-major operand in fp32: where it is if it is plain, or else widened and rounded into rows `stride` apart.
+Matrix widened(const Operand& matrix, Index rows, Index columns, float* to, Index stride);
 
 /// Where a product goes: c = product + bias + addend. The addend has the stride of `c`, and may be `c`.
 struct Destination {

@@ -15,7 +15,7 @@ function(forbid pattern rule)
     endforeach()
 endfunction()
 
-set(later core graph ops memory cost passes runtime compile backends io models jobs)
+set(later core graph ops memory cost precision passes runtime compile backends io models jobs)
 while(later)
     list(POP_FRONT later layer)
     list(JOIN later "|" names)

@@ -91,10 +91,13 @@ def test_eval_does_not_depend_on_the_batch(vernier, fixtures):
     assert one["loss"] == pytest.approx(seven["loss"], rel=2**-23)
 
 
-def test_divergence_is_status_3_and_saves_no_model(vernier, fixtures, tmp_path):
-    assert "diverged" in vernier.error(3, *training(fixtures, tmp_path), "--lr", 1e30, "--steps", 9)
-    assert None in (events(tmp_path)[-1]["loss"], events(tmp_path)[-1]["grad_norm"])
-    assert not (tmp_path / "model").exists()
+def test_divergence_is_status_3_with_a_diagnosis(vernier, fixtures, tmp_path):
+    message = vernier.error(3, *training(fixtures, tmp_path), "--lr", 1e30, "--steps", 9)
+    assert "diverged" in message
+    assert "no policy can help; try a lower --lr" in message
+    *_, step, diagnosis = events(tmp_path)
+    assert None in (step["loss"], step["grad_norm"])
+    assert (diagnosis["type"], diagnosis["step"], diagnosis["fix"]) == ("nonfinite", step["step"], None)
 
 
 def test_weights_that_are_not_finite_are_never_saved(vernier, fixtures, tmp_path):

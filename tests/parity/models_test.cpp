@@ -136,7 +136,7 @@ private Q_SLOTS:
         Trainer(training, 0).step(1, std::span(rows).first(options.batch), 0);
         QCOMPARE(2 * job.model().weights().size() + 3, expected.size()); // with the logits, losses and norms
         for (const auto& [parameter, tensor] : job.model().weights()) {
-            const std::string name = parameter + port::gradient_suffix;
+            const std::string name = parameter + suffix::gradient;
             verify_close(read_doubles(training, training.find(name)), values_of(expected.at(name)), name);
         }
     }

@@ -126,8 +126,8 @@ private Q_SLOTS:
     }
 
     void an_unsupported_dtype_fails_when_planning() {
-        VERIFY_ERROR("cpu cannot run transformer.wte:embedding: its embedding kernel does not take bf16",
-                     compile(build_decoder(config_of("gpt2"), Purpose::Predict, 1, 2, DType::BF16), *cpu()));
+        VERIFY_ERROR("cpu cannot run transformer.wte:embedding: its embedding kernel does not take fp64",
+                     compile(build_decoder(config_of("gpt2"), Purpose::Predict, 1, 2, DType::F64), *cpu()));
     }
 
     void neither_logits_nor_attention_weights_are_planned() {

@@ -116,7 +116,7 @@ private Q_SLOTS:
     void a_step_without_targets_changes_nothing() {
         Rig skipping(options_for("llama-sharded"));
         const Row lone_token = skipping.rows[0].first(1);
-        QVERIFY(skipping.trainer.step(1, {&lone_token, 1}, 0.01).skipped);
+        QVERIFY(skipping.trainer.step(1, {&lone_token, 1}, 0.01).skipped());
         QVERIFY(skipping.trained(4) == Rig(options_for("llama-sharded")).trained(4));
     }
 

@@ -14,6 +14,7 @@ public:
     Heads(const ops::AttentionOptions& options, const Signature& types, const Machine& machine, bool backward)
         : options_(options),
           size_(types.inputs, options),
+          rounding_(kernel_format(types.arithmetic.input)),
           scratch_floats_(
               whole_lines(machine.isa->kernels->attention_scratch_floats(size_.tokens, size_.head_dim, backward))) {}
 
@@ -39,14 +40,15 @@ public:
                 .k = call.in(K) + kv_offset,
                 .v = call.in(V) + kv_offset,
                 .kv_stride = size_.kv_heads * size_.head_dim,
-                .dropout = drops ? dropout_mask(options_.dropout, call.integers(std::ssize(call.inputs) - 1))
-                                 : kernels::DropoutMask{},
-                .first_dropout_row = task * size_.tokens};
+                .dropout = drops ? dropout_mask(options_.dropout, call.last_integers()) : kernels::DropoutMask{},
+                .first_dropout_row = task * size_.tokens,
+                .rounding = rounding_};
     }
 
 private:
     ops::AttentionOptions options_;
     ops::AttentionSize size_;
+    kernels::Format rounding_;
     Index scratch_floats_;
 };
 
@@ -55,21 +57,22 @@ Recipe attention(const ops::Attention& op, const Signature& types, const Machine
     return {reason, machine.threads * heads.scratch_floats(), [heads](const Call& call) {
                 call.for_each(heads.count(), [&](Index task, Index thread) {
                     call.kernels->attention(heads.head(call, task), call.out(0) + heads.q_offset(task),
-                                            call.out(1) + task * heads.size().tokens,
+                                            call.out(1).floats() + task * heads.size().tokens,
                                             call.workspace + thread * heads.scratch_floats());
                 });
             }};
 }
 
 /// Adds up, in order, what the query heads of each group contribute to their key or value head.
-void sum_groups(const Call& call, const ops::AttentionSize& size, const float* by_query_head, float* sums) {
+void sum_groups(const Call& call, const ops::AttentionSize& size, float* by_query_head, kernels::Output sums) {
     const Index group = size.heads / size.kv_heads;
     const Index d = size.head_dim;
     call.for_rows(size.batch * size.tokens * size.kv_heads, group * d, [&](Index row) {
-        std::copy_n(by_query_head + row * group * d, d, sums + row * d);
+        float* sum = by_query_head + row * group * d;
         for (Index member = 1; member < group; ++member) {
-            call.kernels->add(sums + row * d, by_query_head + (row * group + member) * d, sums + row * d, d);
+            call.kernels->add(sum, sum + member * d, sum, d);
         }
+        call.kernels->copy(sum, sums + row * d, d);
     });
 }
 
@@ -80,12 +83,13 @@ Recipe attention_backward(const ops::AttentionBackward& op, const Signature& typ
     const Index staging = grouped ? whole_lines(types.inputs[Q].shape.elements()) : 0;
     return {reason, 2 * staging + machine.threads * heads.scratch_floats(), [=](const Call& call) {
                 const ops::AttentionSize& size = heads.size();
-                float* dk = grouped ? call.workspace : call.out(1);
-                float* dv = grouped ? call.workspace + staging : call.out(2);
+                const kernels::Output dk = grouped ? call.workspace : call.out(1);
+                const kernels::Output dv = grouped ? call.workspace + staging : call.out(2);
                 call.for_each(heads.count(), [&](Index task, Index thread) {
                     const Index at = heads.q_offset(task);
                     const kernels::AttentionGradients gradients{.out = call.in(Out) + at,
-                                                                .log_sum_exp = call.in(LogSumExp) + task * size.tokens,
+                                                                .log_sum_exp =
+                                                                    call.in(LogSumExp).floats() + task * size.tokens,
                                                                 .d_out = call.in(DOut) + at,
                                                                 .dq = call.out(0) + at,
                                                                 .dk = dk + at,
@@ -95,8 +99,8 @@ Recipe attention_backward(const ops::AttentionBackward& op, const Signature& typ
                                                      call.workspace + 2 * staging + thread * heads.scratch_floats());
                 });
                 if (grouped) {
-                    sum_groups(call, size, dk, call.out(1));
-                    sum_groups(call, size, dv, call.out(2));
+                    sum_groups(call, size, dk.floats(), call.out(1));
+                    sum_groups(call, size, dv.floats(), call.out(2));
                 }
             }};
 }

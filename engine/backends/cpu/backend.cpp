@@ -5,6 +5,7 @@
 #include "engine/backends/host.h"
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/ops/cast.h"
 
 namespace vernier::cpu {
 namespace {
@@ -14,6 +15,7 @@ const Cookbook& cookbook() {
         Cookbook all;
         add_attention_recipes(all);
         add_elementwise_recipes(all);
+        add_format_recipes(all);
         add_layout_recipes(all);
         add_loss_recipes(all);
         add_matmul_recipes(all);
@@ -57,7 +59,7 @@ public:
                 .description = fmt::format("{}, {}, {} GEMM", processor_name(), machine_.isa->name,
                                            machine_.cblas ? "CBLAS" : "packed"),
                 .threads = machine_.threads,
-                .dtypes = {DType::F32, DType::I32}} {}
+                .dtypes = {DType::F32, DType::BF16, DType::F16, DType::E4M3, DType::E5M2, DType::I32}} {}
 
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
@@ -74,6 +76,9 @@ public:
                     return Unsupported{fmt::format("its {} kernel does not take {}", op.name(), name_of(type.dtype))};
                 }
             }
+        }
+        if (op.name() != ops::Cast{}.name() && std::ranges::any_of(types.outputs, is_scaled, &TensorType::dtype)) {
+            return Unsupported{"only its cast kernel writes fp8"};
         }
         Recipe recipe = (*entry)(op, types, machine_);
         return KernelChoice{fmt::format("{}.{}", op.name(), machine_.isa->name), std::move(recipe.reason),
@@ -101,12 +106,26 @@ public:
         Recipe recipe = (*entry)(*request.op, request.types, target_.machine());
         ensure(recipe.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
                "the plan was made for this device");
-        Call call{target_.machine().isa->kernels, &pool_, addresses(request.inputs), addresses(request.outputs),
+        Call call{target_.machine().isa->kernels, &pool_, bind(request.inputs, request.types.inputs, {}),
+                  bind(request.outputs, request.types.outputs, request.tallies),
                   reinterpret_cast<float*>(address(request.workspace))};
         return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
     }
 
 private:
+    static std::vector<Bound> bind(const std::vector<BufferView>& views, const Types& types, BufferView tallies) {
+        static_assert(sizeof(kernels::Tally) == sizeof(Tally));
+        std::vector<Bound> all;
+        for (Index i = 0; i < std::ssize(views); ++i) {
+            Bound& bound = all.emplace_back(Bound{address(views[i]), kernel_format(types[i].dtype)});
+            if (is_scaled(types[i].dtype)) {
+                bound.scale = reinterpret_cast<float*>(bound.data + scale_offset(types[i].shape.elements()));
+            }
+            bound.tally = kernels::advanced(reinterpret_cast<kernels::Tally*>(address(tallies)), i);
+        }
+        return all;
+    }
+
     CpuTarget target_;
     ThreadPool pool_;
 };

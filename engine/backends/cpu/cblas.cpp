@@ -38,12 +38,15 @@ const Library& library() {
     return loaded;
 }
 
+/// The edge of the blocks in which a product is handed over, if CBLAS cannot read and write it where it is.
+constexpr Index block = 768;
+
 struct Layout {
     int form;
     int stride;
 };
 
-Layout layout_of(const kernels::Matrix& matrix, Index columns) {
+Layout layout_of(const kernels::Operand& matrix, Index columns) {
     if (matrix.column_stride == 1) {
         // A single row may come with any row stride, but CBLAS checks it all the same.
         return {as_stored, static_cast<int>(std::max(matrix.row_stride, columns))};
@@ -51,17 +54,56 @@ Layout layout_of(const kernels::Matrix& matrix, Index columns) {
     return {transposed, static_cast<int>(matrix.column_stride)};
 }
 
-/// Writes the addend and the bias to c, for CBLAS to add the product to.
-void start_sums(const kernels::Gemm& problem, const kernels::KernelSet& set) {
-    for (Index row = 0; row < problem.m; ++row) {
-        float* c = problem.c + row * problem.c_stride;
-        const float* first = problem.addend != nullptr ? problem.addend + row * problem.c_stride : problem.bias;
-        if (problem.addend != nullptr && problem.bias != nullptr) {
-            set.add(first, problem.bias, c, problem.n);
-        } else if (first != c) {
-            std::copy_n(first, problem.n, c);
+/// For plain operands and an fp32 result. It leaves the bias, the addend and the epilogue to its caller.
+void multiply(const kernels::Gemm& problem, bool adds) {
+    const Layout a = layout_of(problem.a, problem.k);
+    const Layout b = layout_of(problem.b, problem.n);
+    library().sgemm(row_major, a.form, b.form, static_cast<int>(problem.m), static_cast<int>(problem.n),
+                    static_cast<int>(problem.k), 1, problem.a.values.floats(), a.stride, problem.b.values.floats(),
+                    b.stride, adds ? 1 : 0, problem.c.floats(), static_cast<int>(problem.c_stride));
+}
+
+bool is_direct(const kernels::Gemm& problem) {
+    return problem.a.is_plain() && problem.b.is_plain() && problem.sums_in_place();
+}
+
+/// An addend may be `c` itself, so the product is added to it.
+void multiply_directly(kernels::Gemm problem, const kernels::KernelSet& set) {
+    const bool adds = static_cast<bool>(problem.addend);
+    for (Index row = 0; adds && problem.addend.data != problem.c.data && row < problem.m; ++row) {
+        set.copy(problem.addend + row * problem.c_stride, problem.c + row * problem.c_stride, problem.n);
+    }
+    multiply(problem, adds);
+    problem.addend = {};
+    set.gemm_finish(problem, problem.c.floats(), problem.c_stride);
+}
+
+/// A plain copy that keeps the operand's orientation.
+kernels::Operand widened(const kernels::Operand& matrix, Index rows, Index columns, const kernels::KernelSet& set,
+                         float* to) {
+    const bool by_rows = matrix.column_stride == 1;
+    const Index length = by_rows ? columns : rows;
+    for (Index line = 0; line < (by_rows ? rows : columns); ++line) {
+        const kernels::Operand start = by_rows ? matrix.from(line, 0) : matrix.from(0, line);
+        set.round(start.values, matrix.rounding, 1, to + line * length, length);
+    }
+    return by_rows ? kernels::Operand{to, length, 1} : kernels::Operand{to, 1, length};
+}
+
+void multiply_staged(const kernels::Gemm& part, const kernels::KernelSet& set, float* sums) {
+    const bool rounds = part.accumulation != kernels::Format::F32;
+    const Index run = rounds ? kernels::accumulation_run : block;
+    for (Index p = 0; p < part.k; p += run) {
+        const Index k = std::min(run, part.k - p);
+        float* copies = sums + part.m * part.n;
+        multiply({part.m, part.n, k, widened(part.a.from(0, p), part.m, k, set, copies),
+                  widened(part.b.from(p, 0), k, part.n, set, copies + part.m * k), sums, part.n},
+                 p > 0);
+        if (rounds) {
+            set.round(sums, part.accumulation, 1, sums, part.m * part.n);
         }
     }
+    set.gemm_finish(part, sums, part.n);
 }
 
 } // namespace
@@ -70,17 +112,22 @@ std::optional<std::string> cblas_unavailable() {
     return library().sgemm == nullptr ? std::optional(library().failure) : std::nullopt;
 }
 
-void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set) {
-    const bool adds = problem.addend != nullptr || problem.bias != nullptr;
-    if (adds) {
-        start_sums(problem, set);
+Index cblas_scratch_floats(const kernels::Gemm& problem) {
+    const Index m = std::min(problem.m, block);
+    const Index n = std::min(problem.n, block);
+    return is_direct(problem) ? 0 : m * n + (m + n) * std::min(problem.k, block);
+}
+
+void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch) {
+    if (is_direct(problem)) {
+        multiply_directly(problem, set);
+        return;
     }
-    const Layout a = layout_of(problem.a, problem.k);
-    const Layout b = layout_of(problem.b, problem.n);
-    library().sgemm(row_major, a.form, b.form, static_cast<int>(problem.m), static_cast<int>(problem.n),
-                    static_cast<int>(problem.k), 1, problem.a.data, a.stride, problem.b.data, b.stride, adds ? 1 : 0,
-                    problem.c, static_cast<int>(problem.c_stride));
-    set.gemm_epilogue(problem);
+    for (Index row = 0; row < problem.m; row += block) {
+        for (Index column = 0; column < problem.n; column += block) {
+            multiply_staged(problem.part(row, column, block, block), set, scratch);
+        }
+    }
 }
 
 } // namespace vernier::cpu

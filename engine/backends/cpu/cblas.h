@@ -11,7 +11,8 @@ namespace vernier::cpu {
 /// for it neither needs it nor pays for its threads and buffers.
 std::optional<std::string> cblas_unavailable();
 
-/// The same contract as KernelSet::gemm, on the calling thread. The library must be available.
-void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set);
+/// The same contracts as the KernelSet's two, on the calling thread. The library must be available.
+kernels::Index cblas_scratch_floats(const kernels::Gemm& problem);
+void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch);
 
 } // namespace vernier::cpu

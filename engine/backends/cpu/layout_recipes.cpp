@@ -2,6 +2,8 @@
 #include "engine/ops/embedding.h"
 #include "engine/ops/layout.h"
 
+#include <numeric>
+
 namespace vernier::cpu {
 namespace {
 
@@ -23,14 +25,14 @@ Recipe copy_parts(const Shape& whole, const Types& parts, Copy copy) {
 Recipe split(const ops::Split& /*op*/, const Signature& types, const Machine& /*machine*/) {
     return copy_parts(types.inputs[0].shape, types.outputs,
                       [](const Call& call, Index part, Index in_part, Index in_whole, Index n) {
-                          std::copy_n(call.in(0) + in_whole, n, call.out(part) + in_part);
+                          call.kernels->copy(call.in(0) + in_whole, call.out(part) + in_part, n);
                       });
 }
 
 Recipe concat(const ops::Concat& /*op*/, const Signature& types, const Machine& /*machine*/) {
     return copy_parts(types.outputs[0].shape, types.inputs,
                       [](const Call& call, Index part, Index in_part, Index in_whole, Index n) {
-                          std::copy_n(call.in(part) + in_part, n, call.out(0) + in_whole);
+                          call.kernels->copy(call.in(part) + in_part, call.out(0) + in_whole, n);
                       });
 }
 
@@ -38,37 +40,66 @@ Recipe embedding(const ops::Embedding& /*op*/, const Signature& types, const Mac
     return {"a copy", 0, [shape = types.outputs[0].shape](const Call& call) {
                 const Index width = shape.columns();
                 call.for_rows(shape.rows(), width, [&](Index token) {
-                    std::copy_n(call.in(0) + call.integers(1)[token] * width, width, call.out(0) + token * width);
+                    call.kernels->copy(call.in(0) + call.integers(1)[token] * width, call.out(0) + token * width,
+                                       width);
                 });
             }};
 }
 
-constexpr const char* scatter_reason = "each row of the table has one thread, which adds its tokens in order";
+/// Adds each token's gradient to its row of a table. A row's tokens are summed in fp32 and in order, by one thread, and
+/// the row is stored once: a narrow table would otherwise lose most of a frequent token's terms.
+class Scatter {
+public:
+    static constexpr const char* reason = "each row of the table has one thread, which adds its tokens in order";
 
-void scatter(const Call& call, const Shape& dy, Index padding_id, float* table) {
-    const Index width = dy.columns();
-    const Index owners = call.pool->size();
-    call.for_each(owners, [&](Index owner, Index /*thread*/) {
-        for (Index token = 0; token < dy.rows(); ++token) {
-            if (const Index id = call.integers(1)[token]; id % owners == owner && id != padding_id) {
-                call.kernels->add(table + id * width, call.in(0) + token * width, table + id * width, width);
+    Scatter(const Signature& types, Index padding_id, const Machine& machine)
+        : tokens_(types.inputs[0].shape.rows()),
+          width_(types.inputs[0].shape.columns()),
+          padding_id_(padding_id),
+          threads_(machine.threads) {}
+
+    [[nodiscard]] Index workspace_floats() const { return whole_lines(tokens_) + threads_ * whole_lines(width_); }
+
+    void operator()(const Call& call) const {
+        const std::int32_t* ids = call.integers(1);
+        auto* order = reinterpret_cast<std::int32_t*>(call.workspace);
+        std::iota(order, order + tokens_, 0);
+        std::sort(order, order + tokens_,
+                  [&](std::int32_t a, std::int32_t b) { return std::pair(ids[a], a) < std::pair(ids[b], b); });
+        call.for_each(tokens_, [&](Index first, Index thread) {
+            const Index id = ids[order[first]];
+            if (id == padding_id_ || (first > 0 && ids[order[first - 1]] == id)) {
+                return;
             }
-        }
-    });
-}
+            float* sum = call.workspace + whole_lines(tokens_) + thread * whole_lines(width_);
+            call.kernels->copy(call.out(0) + id * width_, sum, width_);
+            for (Index i = first; i < tokens_ && ids[order[i]] == id; ++i) {
+                call.kernels->add(sum, call.in(0) + order[i] * width_, sum, width_);
+            }
+            call.kernels->copy(sum, call.out(0) + id * width_, width_);
+        });
+    }
 
-Recipe embedding_backward(const ops::EmbeddingBackward& op, const Signature& types, const Machine& /*machine*/) {
-    return {scatter_reason, 0, [padding_id = op.padding_id, types](const Call& call) {
-                call.for_ranges(types.outputs[0].shape.elements(), Call::task_floats,
-                                [&](Index first, Index count) { std::fill_n(call.out(0) + first, count, 0.0F); });
-                scatter(call, types.inputs[0].shape, padding_id, call.out(0));
+private:
+    Index tokens_, width_, padding_id_, threads_;
+};
+
+Recipe embedding_backward(const ops::EmbeddingBackward& op, const Signature& types, const Machine& machine) {
+    const Scatter scatter(types, op.padding_id, machine);
+    return {Scatter::reason, scatter.workspace_floats(),
+            [=, elements = types.outputs[0].shape.elements()](const Call& call) {
+                call.for_ranges(elements, Call::task_floats,
+                                [&](Index first, Index count) { clear(call.out(0) + first, count); });
+                scatter(call);
             }};
 }
 
-Recipe embedding_accumulate(const ops::EmbeddingAccumulate& op, const Signature& types, const Machine& /*machine*/) {
-    return {scatter_reason, 0, [padding_id = op.padding_id, types](const Call& call) {
-                scatter(call, types.inputs[0].shape, padding_id,
-                        call.in_place(0, 2, types.outputs[0].shape.elements()));
+Recipe embedding_accumulate(const ops::EmbeddingAccumulate& op, const Signature& types, const Machine& machine) {
+    const Scatter scatter(types, op.padding_id, machine);
+    return {Scatter::reason, scatter.workspace_floats(),
+            [=, elements = types.outputs[0].shape.elements()](const Call& call) {
+                call.copy(call.in(2), call.out(0), elements);
+                scatter(call);
             }};
 }
 

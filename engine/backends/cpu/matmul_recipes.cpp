@@ -4,32 +4,37 @@
 namespace vernier::cpu {
 namespace {
 
-kernels::Matrix layout_of(const Shape& shape, bool transposed) {
-    return transposed ? kernels::Matrix{nullptr, 1, shape.columns()} : kernels::Matrix{nullptr, shape.columns(), 1};
-}
-
-kernels::Gemm bound(kernels::Gemm problem, const ops::Epilogue& epilogue, const Call& call) {
+/// A product's operands: the real ones when it runs, and null ones of the right formats when it is planned.
+template <class Operands>
+kernels::Gemm problem_of(const ops::FusedMatMul& op, const Signature& types, const Operands& operands) {
     using Last = ops::Epilogue::Last;
-    problem.a.data = call.in(0);
-    problem.b.data = call.in(1);
-    problem.c = call.out(0);
-    problem.bias = epilogue.bias ? call.in(ops::Epilogue::bias_input) : nullptr;
-    problem.addend = epilogue.addend ? call.in(epilogue.addend_input()) : nullptr;
-    problem.activation = kernel_activation(epilogue.activation);
-    problem.activated = epilogue.last == Last::Activate ? call.out(1) : nullptr;
-    problem.preactivation = epilogue.last == Last::ActivateBackward ? call.in(epilogue.preactivation_input()) : nullptr;
-    return problem;
+    const auto operand = [&](Index i, bool transposed) {
+        const Index columns = types.inputs[i].shape.columns();
+        return kernels::Operand{operands.in(i), transposed ? 1 : columns, transposed ? columns : 1,
+                                input_rounding(types.arithmetic, types.inputs[i].dtype)};
+    };
+    const ops::Epilogue& epilogue = op.epilogue;
+    const auto [m, n, k] = ops::product_size(types.inputs[0].shape, types.inputs[1].shape, op.transposes);
+    return {.m = m,
+            .n = n,
+            .k = k,
+            .a = operand(0, op.transposes.a),
+            .b = operand(1, op.transposes.b),
+            .c = operands.out(0),
+            .c_stride = n,
+            .accumulation = kernel_format(types.arithmetic.accumulation),
+            .bias = epilogue.bias ? operands.in(ops::Epilogue::bias_input) : kernels::Input{},
+            .addend = epilogue.addend ? operands.in(epilogue.addend_input()) : kernels::Input{},
+            .activation = kernel_activation(epilogue.activation),
+            .activated = epilogue.last == Last::Activate ? operands.out(1) : kernels::Output{},
+            .preactivation = epilogue.last == Last::ActivateBackward ? operands.in(epilogue.preactivation_input())
+                                                                     : kernels::Input{}};
 }
 
 Recipe fused_matmul(const ops::FusedMatMul& op, const Signature& types, const Machine& machine) {
-    const Shape& a = types.inputs[0].shape;
-    const Shape& b = types.inputs[1].shape;
-    const auto [m, n, k] = ops::product_size(a, b, op.transposes);
-    const kernels::Gemm problem{m, n, k, layout_of(a, op.transposes.a), layout_of(b, op.transposes.b), nullptr, n};
-    const ParallelGemm gemm(problem, machine);
-    return {gemm.describe(), gemm.workspace_floats(), [=, epilogue = op.epilogue](const Call& call) {
-                gemm.run(bound(problem, epilogue, call), call, call.workspace);
-            }};
+    const ParallelGemm gemm(problem_of(op, types, Unbound{&types}), machine);
+    return {gemm.describe(), gemm.workspace_floats(),
+            [=](const Call& call) { gemm.run(problem_of(op, types, call), call, call.workspace); }};
 }
 
 Recipe matmul(const ops::MatMul& op, const Signature& types, const Machine& machine) {

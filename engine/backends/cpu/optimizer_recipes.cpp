@@ -1,7 +1,10 @@
 #include "engine/backends/cpu/recipe.h"
+#include "engine/core/encoding.h"
 #include "engine/ops/clip.h"
+#include "engine/ops/guard.h"
 #include "engine/ops/optimizer.h"
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -18,10 +21,11 @@ Recipe sum_squares(const ops::SumSquares& /*op*/, const Signature& types, const 
     const Index parts = ceil_div(elements, grain);
     return {"fixed parts, summed in order in fp64", 2 * parts, [=](const Call& call) {
                 auto* sums = reinterpret_cast<double*>(call.workspace);
+                const float factor = call.inputs.size() > 1 ? 1 / call.scalar(1) : 1;
                 call.for_ranges(elements, grain, [&](Index first, Index count) {
-                    sums[first / grain] = call.kernels->sum_squares(call.in(0) + first, count);
+                    sums[first / grain] = call.kernels->sum_squares(call.in(0) + first, factor, count);
                 });
-                *call.out(0) = static_cast<float>(std::accumulate(sums, sums + parts, 0.0));
+                *call.out(0).floats() = static_cast<float>(std::accumulate(sums, sums + parts, 0.0));
             }};
 }
 
@@ -29,17 +33,68 @@ Recipe clip_factor(const ops::ClipFactor& op, const Signature& /*types*/, const 
     return {"scalar arithmetic in fp64", 0, [op](const Call& call) {
                 double total = 0;
                 for (Index i = 0; i < std::ssize(call.inputs); ++i) {
-                    total += *call.in(i);
+                    total += call.scalar(i);
                 }
-                *call.out(0) = static_cast<float>(std::sqrt(total));
-                *call.out(1) = static_cast<float>(op.factor(std::sqrt(total)));
+                *call.out(0).floats() = static_cast<float>(std::sqrt(total));
+                *call.out(1).floats() = static_cast<float>(op.factor(std::sqrt(total)));
             }};
 }
 
+Recipe scalar_op(const ops::ScalarOp& op, const Signature& types, const Machine& /*machine*/) {
+    return {"scalar arithmetic in fp64", 0, [&op, types](const Call& call) {
+                std::array<double, ops::ScalarOp::most_operands> inputs{};
+                std::array<double, ops::ScalarOp::most_operands> outputs{};
+                for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+                    decode({call.inputs[i].data, sizeof(float)}, types.inputs[i], {&inputs.at(i), 1});
+                }
+                op.evaluate(std::span(inputs).first(call.inputs.size()), outputs);
+                for (std::size_t i = 0; i < call.outputs.size(); ++i) {
+                    encode({&outputs.at(i), 1}, types.outputs[i], {call.outputs[i].data, sizeof(float)});
+                }
+            }};
+}
+
+/// What the optimizers share: the skip, the twin and the rounding.
+class Updater {
+public:
+    Updater(const Signature& types, Index states, ops::Storing storing)
+        : elements_(types.inputs[Weight].shape.elements()), states_(states), storing_(storing) {}
+
+    /// State 0 is the weight.
+    [[nodiscard]] static kernels::State state(const Call& call, Index i) {
+        return {call.in(i == 0 ? Index{Weight} : LearningRate + i), call.out(i)};
+    }
+
+    /// Calls `body(update)` for each range of elements, unless the step is skipped.
+    template <class Body>
+    void run(const Call& call, const Body& body) const {
+        const kernels::Output twin = storing_.twin ? call.out(states_ + 1) : kernels::Output{};
+        if (std::isnan(call.scalar(GradientScale))) {
+            for (Index i = 0; i <= states_; ++i) {
+                call.copy(state(call, i).now, state(call, i).next, elements_);
+            }
+            call.copy(call.in(Weight), twin, twin ? elements_ : 0);
+            return;
+        }
+        kernels::Dither dither;
+        if (storing_.dither_site) {
+            dither = {true, storing_.key(call.last_integers()[0], call.last_integers()[1]).bits()};
+        }
+        call.for_ranges(elements_, grain, [&](Index first, Index count) {
+            body(kernels::Update{first, count, call.in(Gradient), state(call, 0), twin, dither});
+        });
+    }
+
+private:
+    Index elements_;
+    Index states_;
+    ops::Storing storing_;
+};
+
 kernels::AdamWStep adamw_step(const ops::AdamWOptions& options, const Call& call) {
-    const double rate = *call.in(LearningRate);
+    const double rate = call.scalar(LearningRate);
     const double step = *call.integers(StepNumber);
-    return {.gradient_scale = *call.in(GradientScale),
+    return {.gradient_scale = call.scalar(GradientScale),
             .decay = static_cast<float>(1 - rate * options.weight_decay),
             .one_minus_beta1 = static_cast<float>(1 - options.beta1),
             .beta2 = static_cast<float>(options.beta2),
@@ -51,29 +106,22 @@ kernels::AdamWStep adamw_step(const ops::AdamWOptions& options, const Call& call
 
 Recipe adamw(const ops::AdamW& op, const Signature& types, const Machine& /*machine*/) {
     return {"clipping, both moments and the update in one pass", 0,
-            [options = op.options, elements = types.inputs[Weight].shape.elements()](const Call& call) {
+            [options = op.options, updater = Updater(types, 2, op.storing)](const Call& call) {
                 const kernels::AdamWStep step = adamw_step(options, call);
-                float* weight = call.in_place(0, Weight, elements);
-                float* mean = call.in_place(1, Mean, elements);
-                float* variance = call.in_place(2, Variance, elements);
-                call.for_ranges(elements, grain, [&](Index i, Index count) {
-                    call.kernels->adamw(step, call.in(Gradient) + i, weight + i, mean + i, variance + i, count);
+                updater.run(call, [&](const kernels::Update& update) {
+                    call.kernels->adamw(step, update, Updater::state(call, 1), Updater::state(call, 2));
                 });
             }};
 }
 
 Recipe sgd(const ops::Sgd& op, const Signature& types, const Machine& /*machine*/) {
     return {"clipping, momentum and the update in one pass", 0,
-            [options = op.options, elements = types.inputs[Weight].shape.elements()](const Call& call) {
-                const kernels::SgdStep step{*call.in(GradientScale), *call.in(LearningRate),
+            [options = op.options, updater = Updater(types, op.states(), op.storing)](const Call& call) {
+                const kernels::SgdStep step{call.scalar(GradientScale), call.scalar(LearningRate),
                                             static_cast<float>(options.weight_decay),
                                             static_cast<float>(options.momentum), options.nesterov};
-                float* weight = call.in_place(0, Weight, elements);
-                float* velocity = options.momentum > 0 ? call.in_place(1, Velocity, elements) : nullptr;
-                call.for_ranges(elements, grain, [&](Index i, Index count) {
-                    call.kernels->sgd(step, call.in(Gradient) + i, weight + i,
-                                      velocity != nullptr ? velocity + i : nullptr, count);
-                });
+                const kernels::State velocity = options.momentum > 0 ? Updater::state(call, 1) : kernels::State{};
+                updater.run(call, [&](const kernels::Update& update) { call.kernels->sgd(step, update, velocity); });
             }};
 }
 
@@ -82,6 +130,7 @@ Recipe sgd(const ops::Sgd& op, const Signature& types, const Machine& /*machine*
 void add_optimizer_recipes(Cookbook& book) {
     book.add(sum_squares);
     book.add(clip_factor);
+    book.add_family<ops::ScaleLoss, ops::Guard, ops::UpdateScale>(scalar_op);
     book.add(adamw);
     book.add(sgd);
 }

@@ -18,11 +18,6 @@ Index part_size(Index extent, Index parts, Index tile) {
     return std::min(extent, round_up(ceil_div(extent, parts), tile));
 }
 
-template <class Pointer>
-Pointer advanced(Pointer pointer, Index by) {
-    return pointer == nullptr ? nullptr : pointer + by;
-}
-
 } // namespace
 
 ParallelGemm::ParallelGemm(const kernels::Gemm& largest, const Machine& machine) : machine_(machine) {
@@ -31,7 +26,7 @@ ParallelGemm::ParallelGemm(const kernels::Gemm& largest, const Machine& machine)
         static_cast<double>(largest.m) * static_cast<double>(largest.n) * static_cast<double>(largest.k);
     const auto threads =
         static_cast<Index>(std::clamp(work / work_per_thread, 1.0, static_cast<double>(machine.threads)));
-    const bool packs_a = largest.a.column_stride != 1;
+    const bool packs_a = largest.a.column_stride != 1 || !largest.a.is_plain();
 
     // The grid whose largest block finishes first.
     double best = std::numeric_limits<double>::infinity();
@@ -46,7 +41,7 @@ ParallelGemm::ParallelGemm(const kernels::Gemm& largest, const Machine& machine)
             column_parts_ = column_parts;
         }
     }
-    scratch_floats_ = machine.cblas ? 0 : whole_lines(set.gemm_scratch_floats(block(largest, 0)));
+    scratch_floats_ = whole_lines((machine.cblas ? cblas_scratch_floats : set.gemm_scratch_floats)(block(largest, 0)));
 }
 
 std::string ParallelGemm::describe() const {
@@ -59,21 +54,7 @@ kernels::Gemm ParallelGemm::block(const kernels::Gemm& problem, Index part) cons
     const Index columns = part_size(problem.n, column_parts_, machine_.isa->kernels->gemm_tile_columns);
     const Index row = part / column_parts_ * rows;
     const Index column = part % column_parts_ * columns;
-    if (row >= problem.m || column >= problem.n) {
-        return {};
-    }
-    const Index at = row * problem.c_stride + column;
-    kernels::Gemm result = problem;
-    result.m = std::min(rows, problem.m - row);
-    result.n = std::min(columns, problem.n - column);
-    result.a.data = advanced(problem.a.data, row * problem.a.row_stride);
-    result.b.data = advanced(problem.b.data, column * problem.b.column_stride);
-    result.c = advanced(problem.c, at);
-    result.bias = advanced(problem.bias, column);
-    result.addend = advanced(problem.addend, at);
-    result.activated = advanced(problem.activated, at);
-    result.preactivation = advanced(problem.preactivation, at);
-    return result;
+    return row < problem.m && column < problem.n ? problem.part(row, column, rows, columns) : kernels::Gemm{};
 }
 
 void ParallelGemm::run(const kernels::Gemm& problem, const Call& call, float* workspace) const {
@@ -83,7 +64,7 @@ void ParallelGemm::run(const kernels::Gemm& problem, const Call& call, float* wo
             return;
         }
         if (machine_.cblas) {
-            cblas_gemm(piece, *call.kernels);
+            cblas_gemm(piece, *call.kernels, workspace + part * scratch_floats_);
         } else {
             call.kernels->gemm(piece, workspace + part * scratch_floats_);
         }

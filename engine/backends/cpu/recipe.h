@@ -20,26 +20,39 @@ struct Machine {
     bool cblas; ///< Whether CBLAS multiplies matrices, in place of the packed GEMM.
 };
 
+kernels::Format kernel_format(DType dtype);
+
+/// One of a node's inputs or outputs.
+struct Bound {
+    std::byte* data;
+    kernels::Format format;
+    float* scale = nullptr; ///< Of an fp8 tensor.
+    kernels::Tally* tally = nullptr;
+
+    [[nodiscard]] kernels::Output pointer() const { return {data, format, scale != nullptr ? *scale : 1, tally}; }
+};
+
 /// A node's memory, and the kernels and threads to work on it.
 struct Call {
     const kernels::KernelSet* kernels;
     ThreadPool* pool;
-    std::vector<std::byte*> inputs;
-    std::vector<std::byte*> outputs;
+    std::vector<Bound> inputs;
+    std::vector<Bound> outputs;
     float* workspace;
 
-    [[nodiscard]] const float* in(Index i) const { return reinterpret_cast<const float*>(inputs[i]); }
+    [[nodiscard]] kernels::Input in(Index i) const { return inputs[i].pointer(); }
+    [[nodiscard]] kernels::Output out(Index i) const { return outputs[i].pointer(); }
+    [[nodiscard]] float scalar(Index i) const { return *in(i).floats(); }
     [[nodiscard]] const std::int32_t* integers(Index i) const {
-        return reinterpret_cast<const std::int32_t*>(inputs[i]);
+        return reinterpret_cast<const std::int32_t*>(inputs[i].data);
     }
-    [[nodiscard]] float* out(Index i) const { return reinterpret_cast<float*>(outputs[i]); }
+    [[nodiscard]] const std::int32_t* last_integers() const { return integers(std::ssize(inputs) - 1); }
 
-    /// For a kernel that works in place: the output, holding the input. Usually the plan has made them one already.
-    [[nodiscard]] float* in_place(Index output, Index input, Index count) const {
-        if (out(output) != in(input)) {
-            std::copy_n(in(input), count, out(output));
+    /// Unless the plan has made the two one already.
+    void copy(kernels::Input from, kernels::Output to, Index count) const {
+        if (from.data != to.data) {
+            for_ranges(count, task_floats, [&](Index first, Index n) { kernels->copy(from + first, to + first, n); });
         }
-        return out(output);
     }
 
     /// Calls `body(task, thread)` for each task.
@@ -86,9 +99,13 @@ public:
 
     template <class ConcreteOp>
     void add(Recipe (*recipe)(const ConcreteOp&, const Signature&, const Machine&)) {
-        entries_[typeid(ConcreteOp)] = [recipe](const Op& op, const Signature& types, const Machine& machine) {
-            return recipe(static_cast<const ConcreteOp&>(op), types, machine);
-        };
+        add_as(typeid(ConcreteOp), recipe);
+    }
+
+    /// One recipe for several ops that derive from `Base`.
+    template <class... ConcreteOps, class Base>
+    void add_family(Recipe (*recipe)(const Base&, const Signature&, const Machine&)) {
+        (add_as(typeid(ConcreteOps), recipe), ...);
     }
 
     [[nodiscard]] const Entry* find(const Op& op) const {
@@ -97,12 +114,20 @@ public:
     }
 
 private:
+    template <class Taken>
+    void add_as(std::type_index type, Recipe (*recipe)(const Taken&, const Signature&, const Machine&)) {
+        entries_[type] = [recipe](const Op& op, const Signature& types, const Machine& machine) {
+            return recipe(static_cast<const Taken&>(op), types, machine);
+        };
+    }
+
     std::map<std::type_index, Entry> entries_;
 };
 
 // One for each file of recipes.
 void add_attention_recipes(Cookbook& book);
 void add_elementwise_recipes(Cookbook& book);
+void add_format_recipes(Cookbook& book);
 void add_layout_recipes(Cookbook& book);
 void add_loss_recipes(Cookbook& book);
 void add_matmul_recipes(Cookbook& book);
@@ -111,6 +136,10 @@ void add_row_recipes(Cookbook& book);
 
 kernels::Activation kernel_activation(ops::Activation kind);
 kernels::DropoutMask dropout_mask(const ops::DropoutSite& site, const std::int32_t* key);
+/// What a product rounds an operand of this dtype to. F32 if there is nothing left to round.
+kernels::Format input_rounding(const Arithmetic& arithmetic, DType dtype);
+/// Zero has the same bits in every format.
+void clear(kernels::Output to, Index count);
 
 /// Keeps the next part of a workspace on a cache line of its own.
 constexpr Index whole_lines(Index floats) {

@@ -42,11 +42,11 @@ public:
             body(first, rows, sums);
         });
         for (Index i = 0; i < count_; ++i) {
-            float* total = call.out(first_output + i);
-            std::fill_n(total, width_, 0.0F);
-            for (Index part = 0; part < parts_; ++part) {
-                call.kernels->add(total, call.workspace + (part * count_ + i) * stride(), total, width_);
+            float* total = call.workspace + i * stride();
+            for (Index part = 1; part < parts_; ++part) {
+                call.kernels->add(total, total + part * count_ * stride(), total, width_);
             }
+            call.kernels->copy(total, call.out(first_output + i), width_);
         }
     }
 
@@ -75,7 +75,7 @@ Recipe sum_rows(const ops::SumRows& /*op*/, const Signature& types, const Machin
 Recipe norm(const ops::Norm& op, const Signature& types, const Machine& /*machine*/) {
     const bool centered = op.kind == ops::NormKind::Layer;
     return row_by_row(types, [=, epsilon = static_cast<float>(op.epsilon)](const Call& call, Index row, Index width) {
-        const kernels::Norm spec{width, epsilon, centered, call.in(1), centered ? call.in(2) : nullptr};
+        const kernels::Norm spec{width, epsilon, centered, call.in(1), centered ? call.in(2) : kernels::Input{}};
         call.kernels->norm(spec, call.in(0) + row * width, call.out(0) + row * width, 1);
     });
 }
@@ -85,7 +85,7 @@ Recipe norm_backward(const ops::NormBackward& op, const Signature& types, const 
     const Index width = types.inputs[0].shape.columns();
     const RowSums sums(types.inputs[0].shape, centered ? 2 : 1);
     return {sums.describe(), sums.workspace_floats(), [=, epsilon = static_cast<float>(op.epsilon)](const Call& call) {
-                const kernels::Norm spec{width, epsilon, centered, call.in(1), nullptr};
+                const kernels::Norm spec{width, epsilon, centered, call.in(1), {}};
                 sums.run(call, 1, [&](Index first, Index rows, float* d_weight) {
                     const Index at = first * width;
                     call.kernels->norm_backward(spec, call.in(0) + at, call.in(2) + at, call.out(0) + at, d_weight,
@@ -103,7 +103,7 @@ Recipe dropout(const ops::Dropout& op, const Signature& types, const Machine& /*
 
 Recipe rope_table(const ops::RopeTable& op, const Signature& types, const Machine& /*machine*/) {
     Recipe recipe = row_by_row(types, [op](const Call& call, Index token, Index width) {
-        float* cosines = call.out(0) + token * width;
+        float* cosines = call.out(0).floats() + token * width;
         for (Index i = 0; i < width / 2; ++i) {
             const double angle = call.integers(0)[token] * op.frequencies[i];
             cosines[i] = static_cast<float>(op.magnitude * std::cos(angle));
@@ -120,7 +120,8 @@ Recipe rope(const ops::Rope& op, const Signature& types, const Machine& /*machin
             [inverse = op.inverse, tokens = shape[0] * shape[1], heads = shape[2], d = shape[3]](const Call& call) {
                 call.for_rows(tokens, heads * d, [&](Index token) {
                     const Index at = token * heads * d;
-                    call.kernels->rotate(call.in(1) + token * d, inverse, call.in(0) + at, call.out(0) + at, heads, d);
+                    call.kernels->rotate(call.in(1).floats() + token * d, inverse, call.in(0) + at, call.out(0) + at,
+                                         heads, d);
                 });
             }};
 }

@@ -1,9 +1,12 @@
 #include "engine/backends/reference/backend.h"
 
 #include "engine/backends/host.h"
+#include "engine/core/encoding.h"
 #include "engine/core/error.h"
+#include "engine/core/rounding.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace vernier::reference {
 namespace {
@@ -31,6 +34,10 @@ public:
         if (op.is_fused()) {
             return Unsupported{"a fused op is checked through its decomposition"};
         }
+        if (types.arithmetic.accumulation != DType::F32) {
+            return Unsupported{
+                fmt::format("it sums in fp64, and does not emulate {} sums", name_of(types.arithmetic.accumulation))};
+        }
         const Index elements = total_elements(types.inputs) + total_elements(types.outputs);
         return KernelChoice{"reference", "the workspace holds every operand in fp64",
                             checked_product(elements, sizeof(double))};
@@ -39,15 +46,29 @@ public:
 private:
     DeviceSpec spec_{.name = "reference",
                      .description = "fp64 arithmetic on Eigen, for checking",
-                     .dtypes = {DType::F64, DType::F32, DType::F16, DType::BF16, DType::I32}};
+                     .dtypes = {DType::F64, DType::F32, DType::F16, DType::BF16, DType::E4M3, DType::E5M2, DType::I32}};
 };
 
 std::span<std::byte> stored(std::byte* data, const TensorType& type) {
     return {data, static_cast<std::size_t>(type.bytes())};
 }
 
+/// `meant` is what the op computed. `before` is the weight that it replaces, if it is an optimizer's.
+void count_losses(Tally& tally, DType dtype, std::span<const double> meant, std::span<const double> before) {
+    const double scale = is_scaled(dtype) ? scale_for(dtype, largest_finite_magnitude(meant)) : 1;
+    for (std::size_t i = 0; i < meant.size(); ++i) {
+        const double kept = round_to(dtype, meant[i] / scale) * scale;
+        tally.underflowed += meant[i] != 0 && kept == 0 ? 1 : 0;
+        tally.overflowed += std::isfinite(meant[i]) && !std::isfinite(kept) ? 1 : 0;
+        if (!before.empty() && meant[i] != before[i]) {
+            ++tally.updates;
+            tally.rounded_away += kept == before[i] ? 1 : 0;
+        }
+    }
+}
+
 void run(const Op& op, const Signature& types, const std::vector<std::byte*>& inputs,
-         const std::vector<std::byte*>& outputs, double* workspace) {
+         const std::vector<std::byte*>& outputs, double* workspace, Tally* tallies) {
     const auto take = [&](const TensorType& type) {
         const std::span part(workspace, type.shape.elements());
         workspace += part.size();
@@ -56,7 +77,8 @@ void run(const Op& op, const Signature& types, const std::vector<std::byte*>& in
     ReferenceCall call{types, {}, {}};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         const std::span<double> wide = take(types.inputs[i]);
-        convert(types.inputs[i].dtype, stored(inputs[i], types.inputs[i]), DType::F64, std::as_writable_bytes(wide));
+        decode(stored(inputs[i], types.inputs[i]), types.inputs[i], wide);
+        round_operand(op, types, static_cast<Index>(i), wide);
         call.inputs.emplace_back(wide);
     }
     for (const TensorType& type : types.outputs) {
@@ -64,8 +86,12 @@ void run(const Op& op, const Signature& types, const std::vector<std::byte*>& in
     }
     op.reference(call);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-        convert(DType::F64, std::as_bytes(call.outputs[i]), types.outputs[i].dtype,
-                stored(outputs[i], types.outputs[i]));
+        if (tallies != nullptr && is_float(types.outputs[i].dtype)) {
+            const bool is_weight = i == 0 && op.updates_weight();
+            count_losses(tallies[i], types.outputs[i].dtype, call.outputs[i],
+                         is_weight ? call.inputs[0] : std::span<const double>{});
+        }
+        encode(call.outputs[i], types.outputs[i], stored(outputs[i], types.outputs[i]));
     }
 }
 
@@ -77,8 +103,9 @@ public:
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
         return make_kernel([op = request.op, types = request.types, inputs = addresses(request.inputs),
-                            outputs = addresses(request.outputs), workspace = address(request.workspace)] {
-            run(*op, types, inputs, outputs, reinterpret_cast<double*>(workspace));
+                            outputs = addresses(request.outputs), workspace = address(request.workspace),
+                            tallies = address(request.tallies)] {
+            run(*op, types, inputs, outputs, reinterpret_cast<double*>(workspace), reinterpret_cast<Tally*>(tallies));
         });
     }
 

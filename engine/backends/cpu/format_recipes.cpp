@@ -1,0 +1,112 @@
+#include "engine/backends/cpu/recipe.h"
+#include "engine/core/error.h"
+#include "engine/core/rounding.h"
+#include "engine/ops/cast.h"
+#include "engine/ops/survey.h"
+
+#include <cstring>
+#include <limits>
+
+namespace vernier::cpu {
+namespace {
+
+/// A pass over a tensor, with a result for each thread. Maxima and counts come out the same in any order.
+class Surveyor {
+public:
+    Surveyor(const Signature& types, const Machine& machine)
+        : elements_(types.inputs[0].shape.elements()), threads_(machine.threads) {}
+
+    [[nodiscard]] Index elements() const { return elements_; }
+    [[nodiscard]] Index workspace_floats() const { return threads_ * Index{sizeof(Findings) / sizeof(float)}; }
+
+    /// Returns the largest finite magnitude, and fills in `bins` if they are given.
+    float run(const Call& call, std::int32_t* bins) const {
+        const std::span all(reinterpret_cast<Findings*>(call.workspace), threads_);
+        std::ranges::fill(all, Findings{});
+        call.for_each(ceil_div(elements_, grain), [&](Index task, Index thread) {
+            Findings& mine = all[thread];
+            const float largest =
+                call.kernels->survey(call.in(0) + task * grain, std::min(grain, elements_ - task * grain),
+                                     bins != nullptr ? mine.bins : nullptr);
+            mine.largest = std::max(mine.largest, largest);
+        });
+        for (Index bin = 0; bins != nullptr && bin < kernels::exponent_bins; ++bin) {
+            Index count = 0;
+            for (const Findings& findings : all) {
+                count += findings.bins[bin];
+            }
+            bins[bin] = static_cast<std::int32_t>(std::min<Index>(count, std::numeric_limits<std::int32_t>::max()));
+        }
+        return std::ranges::max(all, {}, &Findings::largest).largest;
+    }
+
+private:
+    struct Findings {
+        float largest;
+        std::int32_t bins[kernels::exponent_bins];
+    };
+
+    static constexpr Index grain = 4 * Call::task_floats;
+    Index elements_;
+    Index threads_;
+};
+
+Recipe cast(const ops::Cast& /*op*/, const Signature& types, const Machine& machine) {
+    const Surveyor surveyor(types, machine);
+    const DType dtype = types.outputs[0].dtype;
+    if (!is_scaled(dtype)) {
+        return {"one vectorised pass", 0,
+                [=](const Call& call) { call.copy(call.in(0), call.out(0), surveyor.elements()); }};
+    }
+    return {"one pass for the largest value, which sets the scale, and one to convert", surveyor.workspace_floats(),
+            [=](const Call& call) {
+                *call.outputs[0].scale = scale_for(dtype, surveyor.run(call, nullptr));
+                call.copy(call.in(0), call.out(0), surveyor.elements());
+            }};
+}
+
+Recipe survey(const ops::Survey& /*op*/, const Signature& types, const Machine& machine) {
+    static_assert(ops::Survey::bins == kernels::exponent_bins);
+    const Surveyor surveyor(types, machine);
+    return {"a histogram for each thread", surveyor.workspace_floats(), [=](const Call& call) {
+                *call.out(1).floats() = surveyor.run(call, reinterpret_cast<std::int32_t*>(call.outputs[0].data));
+            }};
+}
+
+} // namespace
+
+kernels::Format kernel_format(DType dtype) {
+    switch (dtype) {
+    case DType::F32:
+    case DType::I32: // Only its size matters.
+        return kernels::Format::F32;
+    case DType::TF32:
+        return kernels::Format::TF32;
+    case DType::BF16:
+        return kernels::Format::BF16;
+    case DType::F16:
+        return kernels::Format::F16;
+    case DType::E4M3:
+        return kernels::Format::E4M3;
+    case DType::E5M2:
+        return kernels::Format::E5M2;
+    case DType::F64:
+        break;
+    }
+    internal_fault("the CPU's kernels have no fp64");
+}
+
+kernels::Format input_rounding(const Arithmetic& arithmetic, DType dtype) {
+    return kernel_format(arithmetic.rounding_of(dtype).value_or(DType::F32));
+}
+
+void clear(kernels::Output to, Index count) {
+    std::memset(to.data, 0, count * size_of(to.format));
+}
+
+void add_format_recipes(Cookbook& book) {
+    book.add(cast);
+    book.add(survey);
+}
+
+} // namespace vernier::cpu

@@ -1,0 +1,42 @@
+#include "engine/jobs/outliers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace vernier {
+namespace {
+
+constexpr Index least_values = 10;
+/// The standard deviation of a normal distribution, over its median deviation.
+constexpr double normal_ratio = 1.4826;
+/// Keeps a run whose values barely vary from flagging a rise of a few percent.
+constexpr double least_deviation = 0.05;
+
+double median(std::span<double> values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+} // namespace
+
+OutlierWindow::OutlierWindow(Index size, double threshold)
+    : threshold_(threshold), logarithms_(size), scratch_(size), limit_(HUGE_VAL) {}
+
+void OutlierWindow::add(double value) {
+    if (!std::isfinite(value) || value <= 0) {
+        return;
+    }
+    logarithms_[added_++ % std::ssize(logarithms_)] = std::log(value);
+    if (added_ < least_values) {
+        return;
+    }
+    const std::span values = std::span(scratch_).first(std::min(added_, std::ssize(scratch_)));
+    std::copy_n(logarithms_.begin(), values.size(), values.begin());
+    const double centre = median(values);
+    std::ranges::transform(values, values.begin(), [&](double x) { return std::abs(x - centre); });
+    limit_ = std::exp(centre + threshold_ * std::max(normal_ratio * median(values), least_deviation));
+}
+
+} // namespace vernier

@@ -1,0 +1,64 @@
+#include "engine/jobs/trial.h"
+
+#include "engine/runtime/transfer.h"
+
+namespace vernier {
+namespace {
+
+PlanPtr trial_plan(const Job& job, Policy policy) {
+    // What the passes read is the same without masters.
+    policy.masters = false;
+    policy.keeps_twins = true;
+    policy.stochastic = false;
+    PlanPtr plan = job.compile_for(Purpose::Train, policy,
+                                   {.optimizer = ops::SgdOptions{}, .accumulate = job.options().accumulate > 1});
+    job.require_fit(job.report({plan}));
+    return plan;
+}
+
+/// Passes on a request to stop, and nothing else: each trial's loading would drown the progress of what it is part of.
+class Quietly final : public Monitor {
+public:
+    explicit Quietly(const Monitor& monitor) : monitor_(&monitor) {}
+
+    [[nodiscard]] bool stop_requested() const override { return monitor_->stop_requested(); }
+
+private:
+    const Monitor* monitor_;
+};
+
+LoadedModel load(Job& job, Policy policy, const Monitor& monitor) {
+    Quietly quietly(monitor);
+    return {job, {trial_plan(job, std::move(policy))}, quietly};
+}
+
+} // namespace
+
+Trial::Trial(Job& job, Policy policy, Monitor& monitor)
+    : monitor_(&monitor), loaded_(load(job, std::move(policy), monitor)), trainer_(loaded_[0], job.options().seed) {}
+
+StepEvent Trial::run(Index step, std::span<const Row> rows, Probes* probes) {
+    const std::optional<ops::LossScaling>& scaling = executable().plan().policy.loss_scaling;
+    while (true) {
+        monitor_->throw_if_stopped();
+        const StepEvent event = trainer_.step(step, rows, 0, {}, probes);
+        loss_scale_ = event.loss_scale;
+        if (event.skip != StepEvent::Skip::NonFinite || !std::isfinite(event.loss) || !scaling ||
+            scaling->is_on_floor(loss_scale_)) {
+            return event;
+        }
+    }
+}
+
+void Trial::read_gradients(const std::function<void(std::span<const float>)>& visit) {
+    for (const Output& output : executable().plan().graph.outputs()) {
+        if (output.name.ends_with(suffix::gradient)) {
+            read_in_blocks(executable(), output.value, DType::F32, 1 / loss_scale_,
+                           [&](std::span<const std::byte> bytes) {
+                               visit({reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)});
+                           });
+        }
+    }
+}
+
+} // namespace vernier

@@ -1,0 +1,298 @@
+#include "engine/jobs/tune_precision.h"
+
+#include "engine/core/random.h"
+#include "engine/core/units.h"
+#include "engine/jobs/gradient_gauge.h"
+#include "engine/precision/ladder.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace vernier {
+namespace {
+
+using Goal = SearchOptions::Goal;
+using ByPart = std::map<std::string, double>;
+
+/// The rows with targets, shuffled and cut into at least two batches.
+std::vector<std::vector<Row>> draw_batches(const Job& job) {
+    constexpr Index most_batches = 16;
+    std::vector<Row> rows = job.data().rows();
+    std::erase_if(rows, [](const Row& row) { return row.targets() == 0; });
+    if (rows.size() < 2) {
+        throw bad_input("{}: the search needs two rows with targets, one to search on and one to confirm on",
+                        job.options().data);
+    }
+    RandomKey(job.options().seed).child("tuning").shuffle(std::span(rows));
+    const Index size = std::min(job.options().batch, std::ssize(rows) / 2);
+    std::vector<std::vector<Row>> batches;
+    for (Index i = 0; i < std::min(most_batches, std::ssize(rows) / size); ++i) {
+        batches.emplace_back(rows.begin() + i * size, rows.begin() + (i + 1) * size);
+    }
+    return batches;
+}
+
+/// What each part costs in the goal's terms: the bytes that it holds at the peak, or those that it moves in a step.
+ByPart costs_of(const Plan& plan, const Parts& parts, Goal goal) {
+    ByPart costs;
+    for (std::size_t i = 0; goal == Goal::Fastest && i < plan.steps.size(); ++i) {
+        costs[parts.of(plan.graph.nodes()[i].origin.module)] += plan.steps[i].cost.bytes;
+    }
+    const Index peak = plan.arenas[Arena::Activations].peak_step;
+    for (const Slot& slot : plan.slots) {
+        const bool is_held = slot.arena != Arena::Activations || (slot.first_step <= peak && peak <= slot.last_step);
+        if (goal == Goal::Smallest && is_held && !slot.values.empty()) {
+            costs[parts.of(plan.graph[slot.values.front()].origin.module)] += static_cast<double>(slot.bytes);
+        }
+    }
+    return costs;
+}
+
+/// One part stepping down to a rung.
+struct Move {
+    std::string part;
+    Rung rung;
+    double price; ///< The squared error that it adds, for each byte that it saves.
+};
+
+class Search {
+public:
+    Search(Job& job, const SearchOptions& options, std::optional<Index> budget, Monitor& monitor)
+        : job_(&job),
+          monitor_(&monitor),
+          options_(options),
+          budget_(budget),
+          batches_(draw_batches(job)),
+          ladder_{.parts = Parts(plan_of({})->graph), .keeps_state = options.keep_state},
+          gauge_(job, batches_.front(), options.goal == Goal::Fastest, monitor) {
+        // Two 16-bit types, each part, a bisection over twice as many moves, and a confirmation.
+        const std::size_t parts = ladder_.parts.names().size();
+        progress_.total = static_cast<Index>(2 + parts + std::bit_width(2 * parts) + 2);
+        result_.model = ErrorModel(ladder_.parts);
+    }
+
+    SearchResult run() {
+        choose_half();
+        measure_sensitivities();
+        ladder_.pins = job_->policy().pins;
+        lay_out_path();
+        if (job_->options().policy != JobOptions{}.policy) {
+            measure(given_.emplace(candidate(job_->policy())));
+        }
+        double limit = options_.max_error;
+        for (std::size_t attempt = 0;; ++attempt) {
+            bisect(limit);
+            result_.winner = best_within(limit);
+            result_.confirmed_error = confirm(result_.winner, batches_[1 + attempt % (batches_.size() - 1)]);
+            if (result_.confirmed_error <= options_.max_error) {
+                return finish();
+            }
+            // The search's rows flattered it, so they must show that much less.
+            limit = 0.99 * result_.winner.error * options_.max_error /
+                    std::min(result_.confirmed_error, 2 * options_.max_error);
+            limit = limit > 0 ? limit : -1;
+        }
+    }
+
+private:
+    [[nodiscard]] PlanPtr plan_of(const Policy& policy) const {
+        return job_->compile_for({Purpose::Train}, policy).front();
+    }
+
+    [[nodiscard]] Candidate candidate(const Policy& policy) const {
+        monitor_->throw_if_stopped();
+        const PlanReport report = job_->report(job_->compile_for({Purpose::Train, Purpose::Evaluate}, policy));
+        return {policy, report.plan->total_bytes(), report.process_bytes, result_.model.predict(report.plan->graph)};
+    }
+
+    GradientGauge::Reading read(const GradientGauge& gauge, const Policy& policy) {
+        if (policy == Ladder{}.policy({})) {
+            return gauge.fp32();
+        }
+        const GradientGauge::Reading reading = gauge.measure(policy);
+        progress_.total = std::max(progress_.total, ++progress_.done);
+        progress_.seconds = stopwatch_.seconds();
+        monitor_->progress(progress_);
+        return reading;
+    }
+
+    void measure(Candidate& each) {
+        if (!each.measured) {
+            const GradientGauge::Reading reading = read(gauge_, each.policy);
+            each.error = reading.error;
+            each.seconds = options_.goal == Goal::Fastest ? reading.seconds : 0;
+            each.measured = true;
+        }
+    }
+
+    /// bf16 if it will do, because it cannot overflow later in the run. Otherwise, whichever errs less.
+    void choose_half() {
+        const double with_bf16 = read(gauge_, ladder_.policy(ladder_.all_on(Rung::Half))).error;
+        if (with_bf16 > options_.max_error) {
+            ladder_.half = DType::F16;
+            const double with_fp16 = read(gauge_, ladder_.policy(ladder_.all_on(Rung::Half))).error;
+            ladder_.half = with_fp16 < with_bf16 ? DType::F16 : DType::BF16;
+        }
+        result_.half = ladder_.half;
+    }
+
+    void measure_sensitivities() {
+        for (const std::string& part : ladder_.parts.names()) {
+            const Policy policy = ladder_.policy({{part, Rung::Half}});
+            const double error = read(gauge_, policy).error;
+            result_.sensitivities.push_back({part, error});
+            result_.model.calibrate(part, plan_of(policy)->graph, error);
+        }
+    }
+
+    /// Cheapest first. A move that saves nothing is left out.
+    [[nodiscard]] std::vector<Move> moves() const {
+        std::vector<Move> all;
+        ByPart costs = costs_of(*plan_of(ladder_.policy({})), ladder_.parts, options_.goal);
+        ByPart errors;
+        for (const Rung rung : {Rung::Half, Rung::Fp8}) {
+            const PlanPtr plan = plan_of(ladder_.policy(ladder_.all_on(rung)));
+            ByPart new_costs = costs_of(*plan, ladder_.parts, options_.goal);
+            ByPart new_errors = result_.model.squared_errors(plan->graph);
+            for (const std::string& part : ladder_.parts.names()) {
+                const double saving = costs[part] - new_costs[part];
+                if (saving > 0 && std::isfinite(new_errors[part])) {
+                    all.push_back({part, rung, (new_errors[part] - errors[part]) / saving});
+                }
+            }
+            costs = std::move(new_costs);
+            errors = std::move(new_errors);
+        }
+        std::ranges::stable_sort(all, {}, &Move::price);
+        return all;
+    }
+
+    void lay_out_path() {
+        Rungs rungs;
+        result_.frontier = {candidate(ladder_.policy(rungs))};
+        for (const Move& move : moves()) {
+            if (rungs[move.part] < move.rung) {
+                rungs[move.part] = move.rung;
+                result_.frontier.push_back(candidate(ladder_.policy(rungs)));
+            }
+        }
+    }
+
+    /// The error grows along the path, so this measures its way to the last candidate within the limit.
+    void bisect(double limit) {
+        std::vector<Candidate>& path = result_.frontier;
+        measure(path.front());
+        std::size_t within = 0;
+        std::size_t beyond = path.size();
+        while (beyond - within > 1) {
+            const std::size_t middle = (within + beyond) / 2;
+            measure(path[middle]);
+            (path[middle].error <= limit ? within : beyond) = middle;
+        }
+    }
+
+    [[nodiscard]] Candidate best_within(double limit) const {
+        std::vector<Candidate> all = result_.frontier;
+        if (given_) {
+            all.push_back(*given_);
+        }
+        std::erase_if(all, [&](const Candidate& each) { return !each.measured || each.error > limit; });
+        if (all.empty()) {
+            throw unmet("no policy with the pins of --policy has an error within {:g}", options_.max_error);
+        }
+        const Index least = std::ranges::min(all, {}, &Candidate::process_bytes).process_bytes;
+        if (budget_ && least > *budget_) {
+            throw unmet("no policy fits the budget of {} with an error within {:g}: the smallest within that error "
+                        "needs {} (predicted), and {}",
+                        format_bytes(*budget_), options_.max_error, format_bytes(least), what_would_fit(*budget_));
+        }
+        std::erase_if(all,
+                      [&](const Candidate& each) { return each.process_bytes > budget_.value_or(each.process_bytes); });
+        return std::ranges::min(
+            all, {}, [](const Candidate& each) { return std::tuple(each.seconds, each.total_bytes, each.error); });
+    }
+
+    [[nodiscard]] std::string what_would_fit(Index budget) const {
+        const auto fitting =
+            std::ranges::find_if(result_.frontier, [&](const Candidate& each) { return each.process_bytes <= budget; });
+        if (fitting == result_.frontier.end()) {
+            return "none fits at any error; lower --batch or --seq";
+        }
+        return fmt::format("the first that fits has an error of {:.2g} ({})", fitting->error,
+                           fitting->measured ? "measured" : "predicted");
+    }
+
+    double confirm(const Candidate& winner, const std::vector<Row>& rows) {
+        return read(GradientGauge(*job_, rows, false, *monitor_), winner.policy).error;
+    }
+
+    SearchResult finish() {
+        result_.emulated = plan_of(result_.winner.policy)->is_emulated();
+        Json notes = json_of(result_);
+        notes["max_error"] = options_.max_error;
+        result_.winner.policy.notes = to_text(notes);
+        return std::move(result_);
+    }
+
+    Job* job_;
+    Monitor* monitor_;
+    SearchOptions options_;
+    std::optional<Index> budget_;
+    std::vector<std::vector<Row>> batches_; ///< The search sees only the first.
+    Ladder ladder_;
+    Stopwatch stopwatch_;
+    GradientGauge gauge_;
+    Progress progress_{"tune precision", Progress::Unit::Cases};
+    std::optional<Candidate> given_;
+    SearchResult result_;
+};
+
+/// Three digits, which is all that one batch can tell, and keeps a policy's notes short.
+Json rounded(double error) {
+    return std::isfinite(error) ? Json::parse(fmt::format("{:.2e}", error)) : Json();
+}
+
+} // namespace
+
+SearchResult tune_precision(const JobOptions& options, const SearchOptions& search, Monitor& monitor) {
+    require_data(options);
+    if (!(search.max_error >= 0 && std::isfinite(search.max_error))) {
+        throw bad_input("--max-error: expected a number from 0 up, found {}", search.max_error);
+    }
+    // The budget is for the run that will use the winner, and not for the search.
+    JobOptions unbounded = options;
+    unbounded.budget.reset();
+    Job job(unbounded, monitor);
+    job.model().bind_weights();
+    job.check_policy(*job.compile_for({Purpose::Train}, job.policy()).front());
+    return Search(job, search, options.budget, monitor).run();
+}
+
+Json json_of(const SearchResult& result) {
+    Json sensitivities = Json::array();
+    for (const auto& [module, error] : result.sensitivities) {
+        sensitivities.push_back({{"module", module}, {"error", rounded(error)}});
+    }
+    Json frontier = Json::array();
+    for (const Candidate& each : result.frontier) {
+        frontier.push_back({{"total_bytes", each.total_bytes},
+                            {"error", rounded(each.error)},
+                            {"basis", each.measured ? "measured" : "predicted"}});
+        if (each.seconds > 0) {
+            frontier.back()["seconds"] = rounded(each.seconds);
+        }
+    }
+    return {{"total_bytes", result.winner.total_bytes},
+            {"process_bytes", result.winner.process_bytes},
+            {"error", result.confirmed_error},
+            {"search_error", result.winner.error},
+            {"arithmetic", result.emulated ? "emulated" : "native"},
+            {"half", name_of(result.half)},
+            {"sensitivities", sensitivities},
+            {"frontier", frontier}};
+}
+
+} // namespace vernier

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/io/json.h"
+#include "engine/jobs/options.h"
+#include "engine/precision/error_model.h"
+#include "engine/precision/policy.h"
+
+namespace vernier {
+
+struct SearchOptions {
+    enum class Goal : std::uint8_t { Smallest, Fastest };
+
+    double max_error = 0.01; ///< The relative L2 error of the gradient against fp32.
+    Goal goal = Goal::Smallest;
+    /// Whether masters, gradients and moments stay fp32. One gradient does not show what narrowing them costs.
+    bool keep_state = false;
+};
+
+/// A policy that the search considered.
+struct Candidate {
+    Policy policy;
+    Index total_bytes = 0;   ///< Of its training plan's arenas.
+    Index process_bytes = 0; ///< Predicted, as a budget counts it.
+    double error = 0;
+    bool measured = false; ///< If not, the error is predicted.
+    double seconds = 0;    ///< Measured, when the goal is the fastest.
+};
+
+/// The measured error with one part of the model in 16 bits, and the rest in fp32.
+struct Sensitivity {
+    std::string module;
+    double error = 0;
+};
+
+struct SearchResult {
+    Candidate winner;           ///< Its error is on the search's rows. Its notes hold the frontier.
+    double confirmed_error = 0; ///< Measured on rows that the search did not see.
+    bool emulated = false;
+    DType half = DType::BF16; ///< The 16-bit type that the search chose.
+    std::vector<Sensitivity> sensitivities;
+    std::vector<Candidate> frontier; ///< From fp32 to the narrowest.
+    ErrorModel model;                ///< Calibrated by the sensitivities.
+};
+
+/// Searches for the best policy within the error and the options' budget. The options' own policy competes, and its
+/// pins are kept in every other. Throws an Error, which says how near it came, if there is none.
+SearchResult tune_precision(const JobOptions& options, const SearchOptions& search, Monitor& monitor);
+
+/// Everything but the policies.
+Json json_of(const SearchResult& result);
+
+} // namespace vernier

@@ -1,0 +1,69 @@
+#pragma once
+
+// The scalar ops that decide, inside the step, whether it is taken. The host waits for none of them.
+
+#include "engine/graph/builder.h"
+
+namespace vernier::ops {
+
+/// Dynamic loss scaling. The first four defaults are those of torch.amp.GradScaler.
+struct LossScaling {
+    /// The bounds of any scale, which is an fp32 number, and so is its inverse.
+    static constexpr double least = 1e-30;
+    static constexpr double most = 3e38;
+
+    double initial = 65536;
+    double growth = 2;
+    double backoff = 0.5;
+    Index interval = 2000; ///< The finite steps in a row after which the scale grows.
+    double floor = 1;
+    double ceiling = 0x1p32;
+    Index max_skips = 3; ///< The overflows in a row, with the scale on its floor, that end a run.
+
+    [[nodiscard]] bool is_on_floor(double scale) const {
+        return static_cast<float>(scale) <= static_cast<float>(floor);
+    }
+
+    bool operator==(const LossScaling&) const = default;
+};
+
+/// An op of a few scalars, whose one definition serves as its reference and as its kernel on the host.
+struct ScalarOp : Op {
+    static constexpr std::size_t most_operands = 6;
+
+    virtual void evaluate(std::span<const double> inputs, std::span<double> outputs) const = 0;
+    void reference(const ReferenceCall& call) const final;
+};
+
+/// (weight, scale) -> their product.
+struct ScaleLoss final : ScalarOp {
+    [[nodiscard]] std::string_view name() const override { return "scale_loss"; }
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    void evaluate(std::span<const double> inputs, std::span<double> outputs) const override;
+};
+
+/// (clip_factor, loss, loss_limit, norm, norm_limit, scale?) -> what the optimizers multiply the gradients by.
+///
+/// That is NaN, which skips the step, unless the loss and the norm are finite and within their limits.
+struct Guard final : ScalarOp {
+    enum Input : std::uint8_t { ClipFactor, Loss, LossLimit, Norm, NormLimit, Scale };
+
+    [[nodiscard]] std::string_view name() const override { return "guard"; }
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    void evaluate(std::span<const double> inputs, std::span<double> outputs) const override;
+};
+
+/// (scale, finite_steps, norm) -> the scale and the count for the next step.
+struct UpdateScale final : ScalarOp {
+    LossScaling rules;
+
+    explicit UpdateScale(LossScaling chosen) : rules(chosen) {}
+
+    [[nodiscard]] std::string_view name() const override { return "update_scale"; }
+    [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& /*inputs*/) const override { return {{0, 0}, {1, 1}}; }
+    void evaluate(std::span<const double> inputs, std::span<double> outputs) const override;
+};
+
+} // namespace vernier::ops

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/graph/graph.h"
+#include "engine/precision/decisions.h"
+
+#include <set>
+
+namespace vernier {
+
+/// What follows a tensor's name in the names of the tensors that derive from it.
+namespace suffix {
+inline constexpr const char* gradient = ".grad";
+inline constexpr const char* gradient_sum = ".grad_sum"; ///< The gradient of the passes so far.
+inline constexpr const char* master = ".master";
+} // namespace suffix
+
+/// Applies a policy to the tensors of one model. It learns their places from the forward graph and finds them again by
+/// name, so a tensor's type does not depend on what a backend fuses.
+class Resolver {
+public:
+    /// The policy must outlive it.
+    Resolver(const Policy& policy, const Graph& forward);
+
+    [[nodiscard]] const Policy& policy() const { return *policy_; }
+    /// For a value of any graph that was made from the forward one.
+    [[nodiscard]] Site site_of(const Graph& graph, ValueId id) const;
+    /// The pin, else the last rule that matches, else the default. It notes what has been of use.
+    [[nodiscard]] Decision decide(const Site& site);
+    /// A sentence for each rule and pin that decide() has had no use for.
+    [[nodiscard]] std::vector<std::string> idle() const;
+
+private:
+    const Policy* policy_;
+    std::map<std::string, Site> forward_;
+    std::set<std::size_t> matched_rules_;
+    std::set<std::string> matched_pins_;
+};
+
+} // namespace vernier
