@@ -14,7 +14,10 @@ endfunction()
 vernier_test(unit/compile_test)
 vernier_test(unit/core_test)
 vernier_test(unit/files_test)
+vernier_test(unit/formats_test vernier_kernels)
 vernier_test(unit/memory_test)
+vernier_test(unit/mixed_precision_test)
+vernier_test(unit/policy_test)
 vernier_test(unit/training_test)
 vernier_test(conformance/conformance_test)
 vernier_test(parity/models_test)
@@ -31,7 +34,8 @@ add_test(NAME checks/isa_symbols
 
 # These run the built programs, as a user would, and compare them with the Python libraries.
 set(VERNIER_PYTHON "" CACHE FILEPATH "A Python with the packages of tests/requirements.txt")
-foreach(path cli/test_bad_input cli/test_commands cli/test_hub parity/test_export parity/test_pretrained)
+foreach(path cli/test_bad_input cli/test_commands cli/test_hub cli/test_precision parity/test_export
+        parity/test_mixed_precision parity/test_pretrained)
     add_test(NAME ${path} COMMAND ${VERNIER_PYTHON} -m pytest ${path}.py --bin=$<TARGET_FILE_DIR:vernier>
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(${path} PROPERTIES DISABLED $<NOT:$<BOOL:${VERNIER_PYTHON}>>)

@@ -1,7 +1,9 @@
 #include "views/options_form.h"
 
+#include "engine/io/policy_file.h"
 #include "engine/jobs/option_table.h"
 #include "views/style.h"
+#include "views/widgets.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -10,21 +12,10 @@
 #include <QGroupBox>
 #include <QLineEdit>
 #include <QToolButton>
-#include <QWheelEvent>
 
 namespace vernier::views {
 
-namespace {
-
-/// Leaves the wheel to the form, so that scrolling past a choice does not change it.
-class Choice : public QComboBox {
-protected:
-    void wheelEvent(QWheelEvent* event) override { event->ignore(); }
-};
-
-} // namespace
-
-OptionsForm::OptionsForm(QWidget* parent) : QWidget(parent) {
+OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(parent), policy_(&policy) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 4, 0);
     add_group(tr("Run"), {{"data", tr("Data")},
@@ -34,6 +25,12 @@ OptionsForm::OptionsForm(QWidget* parent) : QWidget(parent) {
                           {"batch", tr("Batch size")},
                           {"seq", tr("Sequence length")},
                           {"accumulate", tr("Accumulation")}});
+    add_group(tr("Precision"), {{"loss_scale", tr("First loss scale")},
+                                {"outliers", tr("Outliers")},
+                                {"outlier_window", tr("Outlier window")},
+                                {"outlier_threshold", tr("Outlier threshold")},
+                                {"numerics_every", tr("Survey every")}})
+        .insertRow(0, tr("Policy"), make_preset_box(policy));
     add_group(tr("Optimizer"), {{"lr", tr("Learning rate")},
                                 {"schedule", tr("Schedule")},
                                 {"warmup", tr("Warm-up steps")},
@@ -62,7 +59,7 @@ OptionsForm::OptionsForm(QWidget* parent) : QWidget(parent) {
     set_options({});
 }
 
-void OptionsForm::add_group(const QString& title, const Fields& fields) {
+QFormLayout& OptionsForm::add_group(const QString& title, const Fields& fields) {
     auto* group = new QGroupBox(title);
     auto* form = new QFormLayout(group);
     for (const auto& [key, label] : fields) {
@@ -74,6 +71,7 @@ void OptionsForm::add_group(const QString& title, const Fields& fields) {
         form->addRow(label, key == "data" || key == "out" ? with_browse_button(key, field) : field);
     }
     layout()->addWidget(group);
+    return *form;
 }
 
 QWidget* OptionsForm::make_field(const std::string& key) {
@@ -166,10 +164,12 @@ JobOptions OptionsForm::options() const {
     }
     JobOptions options;
     apply_flags(options, flags);
+    options.policy = policy_source(policy_->policy());
     return options;
 }
 
 void OptionsForm::set_options(const JobOptions& options) {
+    policy_->adopt(load_policy(options.policy));
     for (const auto& [key, field] : fields_) {
         set_text(key, qt(option_spec(key).text(options)));
     }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "engine/jobs/options.h"
+#include "views/policy_document.h"
 
 #include <QWidget>
 
 #include <map>
+
+class QFormLayout;
 
 namespace vernier::views {
 
@@ -13,7 +16,8 @@ class OptionsForm : public QWidget {
     Q_OBJECT
 
 public:
-    explicit OptionsForm(QWidget* parent = nullptr);
+    /// The policy is one of the options, and has editors of its own.
+    explicit OptionsForm(PolicyDocument& policy, QWidget* parent = nullptr);
 
     /// Throws an Error that names a field whose text is no value for it.
     [[nodiscard]] JobOptions options() const;
@@ -26,13 +30,14 @@ Q_SIGNALS:
 private:
     using Fields = std::vector<std::pair<std::string, QString>>; ///< Keys and labels.
 
-    void add_group(const QString& title, const Fields& fields);
+    QFormLayout& add_group(const QString& title, const Fields& fields);
     [[nodiscard]] QWidget* make_field(const std::string& key);
     [[nodiscard]] QWidget* with_browse_button(const std::string& key, QWidget* field);
     [[nodiscard]] QString text(const std::string& key) const;
     void set_text(const std::string& key, const QString& text);
     void finish_editing(const std::string& key);
 
+    PolicyDocument* policy_;
     std::map<std::string, QWidget*> fields_;
     std::map<std::string, QString> accepted_; ///< Each field's text after its last edit, to tell a change from a visit.
 };

@@ -6,6 +6,32 @@
 
 namespace vernier::views {
 
+QColor color_of(DType dtype) {
+    switch (dtype) {
+    case DType::TF32:
+        return colors::green;
+    case DType::BF16:
+        return colors::sky;
+    case DType::F16:
+        return colors::orange;
+    case DType::E4M3:
+        return colors::purple;
+    case DType::E5M2:
+        return colors::vermilion;
+    default:
+        return colors::grey;
+    }
+}
+
+QString label_of(Aspect aspect) {
+    constexpr std::array labels{
+        QT_TRANSLATE_NOOP("Aspect", "Parameters"),           QT_TRANSLATE_NOOP("Aspect", "Activations"),
+        QT_TRANSLATE_NOOP("Aspect", "Activation gradients"), QT_TRANSLATE_NOOP("Aspect", "Gradients"),
+        QT_TRANSLATE_NOOP("Aspect", "Optimizer state"),      QT_TRANSLATE_NOOP("Aspect", "Matmul input"),
+        QT_TRANSLATE_NOOP("Aspect", "Accumulation")};
+    return QCoreApplication::translate("Aspect", labels.at(static_cast<std::size_t>(aspect)));
+}
+
 QLabel* plain_label(const QString& text) {
     auto* label = new QLabel(text);
     label->setTextFormat(Qt::PlainText);
@@ -35,6 +61,19 @@ void apply_palette(QCustomPlot& plot) {
         plot.legend->setBorderPen(faint);
         plot.legend->setTextColor(text);
     }
+}
+
+void make_logarithmic(QCPAxis& axis, double base) {
+    auto ticker = QSharedPointer<QCPAxisTickerLog>::create();
+    ticker->setLogBase(base);
+    axis.setScaleType(QCPAxis::stLogarithmic);
+    axis.setTicker(ticker);
+}
+
+void as_markers(QCPGraph& graph, const QString& name, const QCPScatterStyle& style) {
+    graph.setName(name);
+    graph.setLineStyle(QCPGraph::lsNone);
+    graph.setScatterStyle(style);
 }
 
 } // namespace vernier::views

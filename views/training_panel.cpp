@@ -25,9 +25,9 @@ QWidget* column(const std::vector<QWidget*>& widgets, const QWidget* stretched) 
 
 } // namespace
 
-TrainingPanel::TrainingPanel(QWidget* parent)
+TrainingPanel::TrainingPanel(PolicyDocument& policy, QWidget* parent)
     : QWidget(parent),
-      form_(new OptionsForm),
+      form_(new OptionsForm(policy)),
       start_(new QPushButton(tr("&Start"))),
       stop_(new QPushButton(tr("S&top"))),
       hint_(plain_label(tr("Open a model, choose its data and press Start; or start the demo."))),

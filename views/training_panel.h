@@ -17,7 +17,7 @@ class TrainingPanel : public QWidget {
 public:
     enum class State : std::uint8_t { NoModel, Ready, Running, Stopping };
 
-    explicit TrainingPanel(QWidget* parent = nullptr);
+    explicit TrainingPanel(PolicyDocument& policy, QWidget* parent = nullptr);
 
     [[nodiscard]] OptionsForm& form() const { return *form_; }
     void set_state(State state);

@@ -5,7 +5,7 @@
 namespace vernier::workbench {
 
 /// A job's monitor. It copies what it is told and posts it, so the job never waits for the window.
-class JobRunner::Relay final : public TrainMonitor {
+class JobRunner::Relay final : public JobMonitor {
 public:
     Relay(JobRunner& runner, StopFlag stop) : runner_(&runner), stop_(std::move(stop)) {}
 
@@ -44,6 +44,14 @@ public:
 
     void logged(const RunEvent& event) override {
         post([event](JobRunner& runner) { Q_EMIT runner.logged(event); });
+    }
+
+    void probed(const NumericsRecord& record) override {
+        post([record](JobRunner& runner) { Q_EMIT runner.probed(record); });
+    }
+
+    void searched(const SearchResult& result) override {
+        post([result](JobRunner& runner) { Q_EMIT runner.searched(result); });
     }
 
     [[nodiscard]] bool stop_requested() const override { return *stop_; }

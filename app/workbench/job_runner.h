@@ -2,6 +2,7 @@
 
 #include "engine/jobs/failure.h"
 #include "engine/jobs/train.h"
+#include "engine/jobs/tune_precision.h"
 
 #include <QObject>
 #include <QThreadPool>
@@ -11,13 +12,19 @@
 
 namespace vernier::workbench {
 
+/// All that a job can tell the window.
+class JobMonitor : public TrainMonitor {
+public:
+    virtual void searched(const SearchResult& result) = 0;
+};
+
 /// Runs jobs on worker threads, and turns what the latest one says into signals on the window's thread.
 class JobRunner : public QObject {
     Q_OBJECT
 
 public:
     /// Returns a sentence on how it went.
-    using Work = std::function<QString(TrainMonitor&)>;
+    using Work = std::function<QString(JobMonitor&)>;
 
     explicit JobRunner(QObject* parent = nullptr);
     /// Waits for the threads.
@@ -36,6 +43,8 @@ Q_SIGNALS:
     void warned(const QString& message);
     void planned(const vernier::PlanReport& report);
     void logged(const vernier::RunEvent& event);
+    void probed(const vernier::NumericsRecord& record);
+    void searched(const vernier::SearchResult& result);
     void finished(const QString& summary);
     void failed(const vernier::Failure& failure);
 

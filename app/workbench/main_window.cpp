@@ -5,6 +5,8 @@
 #include "engine/jobs/run_folder.h"
 #include "views/graph_panel.h"
 #include "views/memory_panel.h"
+#include "views/numerics_panel.h"
+#include "views/precision_panel.h"
 #include "views/style.h"
 #include "views/training_panel.h"
 
@@ -42,9 +44,12 @@ MainWindow::MainWindow()
       summary_(views::plain_label()),
       progress_(new QProgressBar),
       tabs_(new QTabWidget),
+      policy_(new views::PolicyDocument(this)),
       graph_(new views::GraphPanel),
       memory_(new views::MemoryPanel),
-      training_(new views::TrainingPanel) {
+      precision_(new views::PrecisionPanel(*policy_)),
+      training_(new views::TrainingPanel(*policy_)),
+      numerics_(new views::NumericsPanel(*policy_)) {
     setWindowTitle(tr("Vernier"));
     resize(1280, 720);
     build_toolbar();
@@ -58,10 +63,13 @@ MainWindow::MainWindow()
     connect_runner(trainer_);
     connect(&training_->form(), &views::OptionsForm::edited, this, &MainWindow::replan);
     connect(training_, &views::TrainingPanel::start_requested, this, &MainWindow::start_training);
-    connect(training_, &views::TrainingPanel::stop_requested, this, [this] {
-        stopping_ = true;
-        trainer_.request_stop();
-        update_controls();
+    connect(training_, &views::TrainingPanel::stop_requested, this, &MainWindow::request_stop);
+    connect(policy_, &views::PolicyDocument::edited, this, &MainWindow::replan);
+    connect(precision_, &views::PrecisionPanel::search_requested, this, &MainWindow::start_search);
+    connect(precision_, &views::PrecisionPanel::stop_requested, this, &MainWindow::request_stop);
+    connect(precision_, &views::PrecisionPanel::failed, this, [this](const QString& message) {
+        notice_->hide();
+        show_notice(message, true);
     });
     update_controls();
 }
@@ -97,7 +105,9 @@ void MainWindow::build_panels() {
     };
     add(graph_, "graph", tr("&Graph"));
     add(memory_, "memory", tr("&Memory"));
+    add(precision_, "precision", tr("&Precision"));
     add(training_, "training", tr("T&raining"));
+    add(numerics_, "numerics", tr("&Numerics"));
     notice_->setObjectName("notice");
     notice_->hide();
 
@@ -112,23 +122,33 @@ void MainWindow::build_panels() {
 void MainWindow::connect_runner(JobRunner& runner) {
     connect(&runner, &JobRunner::planned, this, &MainWindow::show_plan);
     connect(&runner, &JobRunner::logged, training_, &views::TrainingPanel::add_event);
+    connect(&runner, &JobRunner::logged, numerics_, &views::NumericsPanel::add_event);
+    connect(&runner, &JobRunner::logged, this, [this](const RunEvent& event) {
+        diagnosed_ = trainer_.is_busy() && std::holds_alternative<NonFiniteEvent>(event);
+    });
+    connect(&runner, &JobRunner::probed, numerics_, &views::NumericsPanel::add_record);
+    connect(&runner, &JobRunner::searched, precision_, &views::PrecisionPanel::show_search);
     connect(&runner, &JobRunner::warned, this, [this](const QString& message) { show_notice(message, false); });
     connect(&runner, &JobRunner::progressed, this, [this](const QString& text, double share) {
-        training_->set_status(text);
+        show_status(text);
         progress_->setRange(0, 100);
         progress_->setValue(static_cast<int>(100 * share));
     });
     connect(&runner, &JobRunner::finished, this, [this](const QString& summary) {
         if (!summary.isEmpty()) {
-            training_->set_status(summary);
+            show_status(summary);
         }
         job_ended(0, summary);
     });
     connect(&runner, &JobRunner::failed, this, [this](const Failure& failure) {
-        training_->set_status(failure.stopped ? tr("Stopped.") : QString());
+        show_status(failure.stopped ? tr("Stopped.") : QString());
         if (!failure.stopped) {
             closing_ = false; // The user must see that the run was not saved.
-            show_notice(qt(failure.message), true);
+            const QStringList lines = qt(failure.message).split('\n');
+            show_notice(diagnosed_ ? lines.front() + ' ' + lines.back() : qt(failure.message), true);
+        }
+        if (std::exchange(diagnosed_, false)) {
+            show_panel("numerics");
         }
         job_ended(failure.exit_status, qt(failure.message));
     });
@@ -164,7 +184,7 @@ void MainWindow::open(const QString& name) {
 void MainWindow::start_demo() {
     clear_panels({});
     adopt_options_ = true;
-    run(Tasks::demo(demo_runs_.filePath(QString::number(++demos_started_)).toStdString()));
+    run(Tasks::demo(demo_runs_.filePath(QString::number(++demos_started_)).toStdString()), "training");
 }
 
 void MainWindow::clear_panels(const QString& name) {
@@ -179,7 +199,13 @@ void MainWindow::clear_panels(const QString& name) {
     summary_->clear();
     graph_->set_plan(nullptr);
     memory_->set_report({});
+    precision_->clear();
+    clear_run();
+}
+
+void MainWindow::clear_run() {
     training_->clear_run();
+    numerics_->clear_run();
 }
 
 std::optional<JobOptions> MainWindow::read_form() {
@@ -212,16 +238,37 @@ void MainWindow::start_training() {
     if (options->out.empty()) {
         options->out = vacant_run_folder();
     }
-    training_->clear_run();
-    run(Tasks::train(*options));
+    clear_run();
+    run(Tasks::train(*options), "training");
 }
 
-void MainWindow::run(JobRunner::Work work) {
+void MainWindow::start_search(const SearchOptions& wanted) {
+    if (const std::optional<JobOptions> options = read_form()) {
+        searching_ = true;
+        run(Tasks::search(*options, wanted), "precision");
+    }
+}
+
+void MainWindow::run(JobRunner::Work work, const QString& panel) {
     planner_.abandon();
     trainer_.start(std::move(work));
-    training_->set_status(tr("Starting…"));
-    show_panel("training");
+    show_status(tr("Starting…"));
+    show_panel(panel);
     update_controls();
+}
+
+void MainWindow::request_stop() {
+    stopping_ = true;
+    trainer_.request_stop();
+    update_controls();
+}
+
+void MainWindow::show_status(const QString& text) {
+    if (searching_) {
+        precision_->set_status(text);
+    } else {
+        training_->set_status(text);
+    }
 }
 
 void MainWindow::show_plan(const PlanReport& report) {
@@ -239,6 +286,7 @@ void MainWindow::show_plan(const PlanReport& report) {
                                qt(report.plan->device.description)));
     graph_->set_plan(report.plan);
     memory_->set_report(report);
+    precision_->set_report(report);
 }
 
 void MainWindow::show_notice(const QString& message, bool is_error) {
@@ -251,6 +299,9 @@ void MainWindow::show_notice(const QString& message, bool is_error) {
 void MainWindow::job_ended(int exit_status, const QString& message) {
     stopping_ = false;
     adopt_options_ = false;
+    if (std::exchange(searching_, false) && exit_status == 0) {
+        replan(); // For the winner, which was applied while the search was still running.
+    }
     update_controls();
     Q_EMIT settled(exit_status, message);
     if (closing_) {
@@ -264,6 +315,11 @@ void MainWindow::update_controls() {
     // A name that is typed but not opened must not look like the model that Start would train.
     const State idle = model_.empty() || location_->text().trimmed() != opened_ ? State::NoModel : State::Ready;
     training_->set_state(trainer_.is_busy() ? busy : idle);
+    using Precision = views::PrecisionPanel::State;
+    const Precision occupied = searching_ && !stopping_ ? Precision::Searching : Precision::Busy;
+    const Precision free = idle == State::Ready ? Precision::Ready : Precision::NoModel;
+    precision_->set_state(trainer_.is_busy() ? occupied : free);
+    numerics_->set_busy(trainer_.is_busy());
     toolbar_->setEnabled(!trainer_.is_busy());
     progress_->setRange(0, 0);
     progress_->setVisible(trainer_.is_busy() || planner_.is_busy());
@@ -274,7 +330,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     closing_ = trainer_.is_busy();
     event->setAccepted(!closing_);
     if (closing_) {
-        Q_EMIT training_->stop_requested();
+        request_stop();
     }
 }
 

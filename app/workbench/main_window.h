@@ -12,6 +12,9 @@ class QProgressBar;
 namespace vernier::views {
 class GraphPanel;
 class MemoryPanel;
+class NumericsPanel;
+class PolicyDocument;
+class PrecisionPanel;
 class TrainingPanel;
 } // namespace vernier::views
 
@@ -46,12 +49,17 @@ private:
     void clear_panels(const QString& name);
     void replan();
     void start_training();
-    void run(JobRunner::Work work);
+    void start_search(const SearchOptions& wanted);
+    void run(JobRunner::Work work, const QString& panel);
+    void request_stop();
+    void clear_run();
     /// The form's options for the open model. If they are malformed, it says so and returns nothing.
     [[nodiscard]] std::optional<JobOptions> read_form();
 
     void show_plan(const PlanReport& report);
     void show_notice(const QString& message, bool is_error);
+    /// In the panel that the job belongs to.
+    void show_status(const QString& text);
     void job_ended(int exit_status, const QString& message);
     void update_controls();
 
@@ -61,14 +69,19 @@ private:
     QLabel* summary_;
     QProgressBar* progress_;
     QTabWidget* tabs_;
+    views::PolicyDocument* policy_;
     views::GraphPanel* graph_;
     views::MemoryPanel* memory_;
+    views::PrecisionPanel* precision_;
     views::TrainingPanel* training_;
+    views::NumericsPanel* numerics_;
 
     QString opened_;
     std::string model_;
     bool adopt_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
     bool form_is_adopted_ = false;
+    bool searching_ = false;
+    bool diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
     bool stopping_ = false;
     bool closing_ = false;
     QTemporaryDir demo_runs_;

@@ -20,6 +20,9 @@ JobRunner::Work Tasks::plan(const JobOptions& options) {
 JobRunner::Work Tasks::open_run(const fs::path& folder) {
     return [folder](TrainMonitor& monitor) {
         const RunRecord run = read_run(folder);
+        for (const NumericsRecord& record : run.numerics) {
+            monitor.probed(record);
+        }
         int steps = 0;
         for (const RunEvent& event : run.events) {
             monitor.logged(event);
@@ -53,6 +56,17 @@ JobRunner::Work Tasks::train(const JobOptions& options) {
                                  .arg(*result.held_out_loss, 0, 'f', 4);
         }
         return summary + ' ' + tr("The model is in %1").arg(qt(result.model.string()));
+    };
+}
+
+JobRunner::Work Tasks::search(const JobOptions& options, const SearchOptions& wanted) {
+    return [options, wanted](JobMonitor& monitor) {
+        const SearchResult result = tune_precision(options, wanted, monitor);
+        monitor.searched(result);
+        return tr("The winner is applied. Its error is %1 on the search's rows and %2 on unseen ones (measured). Click "
+                  "a point to apply another.")
+            .arg(result.winner.error, 0, 'g', 2)
+            .arg(result.confirmed_error, 0, 'g', 2);
     };
 }
 

@@ -86,6 +86,8 @@ public:
 
     /// The inputs that enter a matrix product, and so are rounded as the node's Arithmetic says.
     [[nodiscard]] virtual std::vector<Index> product_operands() const { return {}; }
+    /// Whether it also multiplies values that it makes itself, and so rounds those too.
+    [[nodiscard]] virtual bool rounds_inside() const { return false; }
     /// The nearest arithmetic to `wanted` that kernels of this op can have.
     [[nodiscard]] virtual Arithmetic nearest_arithmetic(Arithmetic wanted) const { return wanted; }
     /// Whether an output stays fp32 under every policy, being small and the source of large errors if it is rounded.

@@ -16,7 +16,6 @@ constexpr Index policy_version = 1;
 constexpr Index largest_file = 16 * mebibyte;
 /// Every rule is tried on every tensor.
 constexpr std::size_t most_rules = 4096;
-constexpr std::size_t longest_glob = 256;
 
 struct Preset {
     std::string_view name;
@@ -75,8 +74,8 @@ Rule read_rule(const JsonView& object) {
     }
     if (const JsonView module = object["module"]) {
         rule.module = trimmed(module.text());
-        if (rule.module.empty() || rule.module.size() > longest_glob) {
-            throw module.unexpected(fmt::format("a glob of 1 to {} characters", longest_glob));
+        if (rule.module.empty() || rule.module.size() > Rule::longest_glob) {
+            throw module.unexpected(fmt::format("a glob of 1 to {} characters", Rule::longest_glob));
         }
     }
     if (const JsonView layers = object["layers"]) {

@@ -2,8 +2,10 @@
 
 #include "engine/backends/reference/backend.h"
 #include "engine/compile/compile.h"
+#include "engine/core/encoding.h"
 #include "engine/core/error.h"
 #include "engine/core/random.h"
+#include "engine/jobs/node_check.h"
 #include "engine/passes/autodiff.h"
 #include "engine/runtime/transfer.h"
 
@@ -42,21 +44,39 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-double largest_magnitude(const std::vector<double>& values) {
-    return std::accumulate(values.begin(), values.end(), 0.0,
-                           [](double most, double x) { return std::max(most, std::abs(x)); });
+/// All ones is a NaN in every float type, so reading what was never written shows.
+void poison_and_write(Executable& executable, const Memory& memory,
+                      const std::map<std::string, std::vector<double>>& inputs) {
+    memory.stream().fill(memory.view(Arena::Activations), std::byte{0xFF});
+    for (const auto& [name, values] : inputs) {
+        write_doubles(executable, executable.find(name), values);
+    }
 }
 
-/// Keeps the worst comparison. NaN is worse than any.
-void record(CaseResult& result, double actual, double expected, double allowed, const std::string& what) {
-    const double error = std::isnan(actual) ? HUGE_VAL : std::abs(actual - expected) / allowed;
-    if (error > result.error) {
-        result.error = error;
-        result.detail = fmt::format("{} is {}, not {} within {:.2g}", what, actual, expected, allowed);
+/// Null, with the reason in the result, if the device cannot run the graph.
+PlanPtr try_compile(Graph graph, const Device& device, const CompileOptions& options, CaseResult& result) {
+    try {
+        PlanPtr plan = compile(std::move(graph), device.target(), options);
+        for (const Node& node : plan->graph.nodes()) {
+            result.ops.emplace_back(node.op->name());
+        }
+        return plan;
+    } catch (const Error& refusal) {
+        result = {CaseResult::Verdict::Unsupported, refusal.what()};
+        return nullptr;
     }
 }
 
 } // namespace
+
+void CaseResult::record(double actual, double expected, double allowed, const std::string& what) {
+    const double share = std::isnan(actual) ? HUGE_VAL : std::abs(actual - expected) / allowed;
+    if (share > error) {
+        error = share;
+        detail = fmt::format("{} is {}, not {} within {:.2g}", what, actual, expected, allowed);
+        verdict = error <= 1 ? Verdict::Passed : Verdict::Failed;
+    }
+}
 
 CaseOracle::CaseOracle(ops::Case checked) : case_(std::move(checked)) {
     const std::unique_ptr<Device> reference = reference::backend.open({});
@@ -107,11 +127,7 @@ void CaseOracle::draw_inputs(const Graph& graph) {
 CaseOracle::Values CaseOracle::run(const PlanPtr& plan, Device& device, const Values& inputs) {
     Memory memory(device, {plan});
     Executable executable(plan, memory);
-    // All ones is a NaN in every float type, so reading what was never written shows.
-    memory.stream().fill(memory.view(Arena::Activations), std::byte{0xFF});
-    for (const auto& [name, values] : inputs) {
-        write_doubles(executable, executable.find(name), values);
-    }
+    poison_and_write(executable, memory, inputs);
     executable.run();
     Values outputs;
     for (const Output& output : plan->graph.outputs()) {
@@ -160,32 +176,37 @@ double CaseOracle::tolerance() const {
 }
 
 CaseResult CaseOracle::check(Device& device) const {
-    PlanPtr plan;
-    try {
-        plan = compile(build(DType::F32, true), device.target());
-    } catch (const Error& refusal) {
-        return {CaseResult::Verdict::Unsupported, refusal.what()};
-    }
     CaseResult result;
-    for (const Node& node : plan->graph.nodes()) {
-        result.ops.emplace_back(node.op->name());
+    const PlanPtr plan = try_compile(build(DType::F32, true), device, {}, result);
+    if (!plan) {
+        return result;
     }
     const Values actual = run(plan, device, inputs_);
     for (const auto& [name, expected] : expected_) {
-        const double allowed = tolerance() * largest_magnitude(expected);
+        const double allowed = tolerance() * largest_finite_magnitude(expected);
         const std::vector<double>& values = actual.at(name);
         for (std::size_t i = 0; i < expected.size(); ++i) {
-            record(result, values[i], expected[i], allowed, name);
+            result.record(values[i], expected[i], allowed, name);
         }
     }
     for (const Slope& slope : slopes_) {
         // The elements' errors are independent of the direction, so they too add like a random walk.
-        const double allowed = tolerance() * largest_magnitude(expected_.at(slope.gradient)) *
+        const double allowed = tolerance() * largest_finite_magnitude(expected_.at(slope.gradient)) *
                                std::sqrt(dot(slope.direction, slope.direction));
-        record(result, dot(actual.at(slope.gradient), slope.direction), slope.value, allowed,
-               "against finite differences, the " + slope.gradient);
+        result.record(dot(actual.at(slope.gradient), slope.direction), slope.value, allowed,
+                      "against finite differences, the " + slope.gradient);
     }
-    result.verdict = result.error <= 1 ? CaseResult::Verdict::Passed : CaseResult::Verdict::Failed;
+    return result;
+}
+
+CaseResult CaseOracle::check(Device& device, const Policy& policy) const {
+    CaseResult result;
+    if (const PlanPtr plan = try_compile(build(DType::F32, true), device, {.policy = policy}, result)) {
+        Memory memory(device, {plan});
+        Executable executable(plan, memory);
+        poison_and_write(executable, memory, inputs_);
+        check_each_node(executable, tolerance(), result);
+    }
     return result;
 }
 

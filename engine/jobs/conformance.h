@@ -15,6 +15,9 @@ struct CaseResult {
     std::string detail;
     double error = 0;             ///< The largest, as a share of the tolerance.
     std::vector<std::string> ops; ///< Those in the plan that the device ran.
+
+    /// Keeps the worst comparison, and gives the verdict by it. NaN is worse than any.
+    void record(double actual, double expected, double allowed, const std::string& what);
 };
 
 /// What a case must give, worked out once in fp64 on the reference backend.
@@ -25,6 +28,8 @@ public:
     /// Runs the case in fp32, on poisoned memory. Compares every output and gradient with the reference's, and the
     /// gradients also with finite differences of the reference's outputs.
     [[nodiscard]] CaseResult check(Device& device) const;
+    /// Runs the case under a policy, and checks it a node at a time.
+    [[nodiscard]] CaseResult check(Device& device, const Policy& policy) const;
 
 private:
     using Values = std::map<std::string, std::vector<double>>;

@@ -76,7 +76,7 @@ std::string_view verdict_on_scaling(const Policy& policy, Phase phase) {
 
 } // namespace
 
-NonFiniteEvent diagnose(Executable& executable, std::span<const Row> rows, const FeedPass& feed_pass) {
+Diagnosis diagnose(Executable& executable, std::span<const Row> rows, const FeedPass& feed_pass) {
     const Plan& plan = executable.plan();
     const Index batch = plan.graph[executable.find(port::ids)].type.shape[0];
     Probes probes(executable);
@@ -99,15 +99,16 @@ NonFiniteEvent diagnose(Executable& executable, std::span<const Row> rows, const
             .rows = rows_at_fault(executable, first->value, fed),
             .cause = fmt::format("{} {}", cause_of(plan, *first), verdict_on_scaling(plan.policy, found.phase))};
         executable.wait();
-        return event;
+        return {std::move(event), readings};
     }
-    return {.tensor = port::grad_norm,
-            .phase = Phase::Backward,
-            .rows = numbers_of(rows),
-            .cause = "Every gradient is finite, but the sum of their squares is beyond fp32."};
+    return {{.tensor = port::grad_norm,
+             .phase = Phase::Backward,
+             .rows = numbers_of(rows),
+             .cause = "Every gradient is finite, but the sum of their squares is beyond fp32."},
+            probes.readings()};
 }
 
-NonFiniteEvent diagnose_evaluation(Executable& executable, std::span<const Row> rows) {
+Diagnosis diagnose_evaluation(Executable& executable, std::span<const Row> rows) {
     Feeder feeder(executable);
     return diagnose(executable, rows, [&](Index pass) { feeder.feed(rows.subspan(pass * feeder.batch())); });
 }

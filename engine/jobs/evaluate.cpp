@@ -49,7 +49,7 @@ Evaluation evaluate(const JobOptions& options, Monitor& monitor) {
         throw stopped();
     }
     if (!result->non_finite_rows.empty()) {
-        result->diagnosis = describe(diagnose_evaluation(loaded[0], std::exchange(result->non_finite_rows, {})));
+        result->diagnosis = describe(diagnose_evaluation(loaded[0], std::exchange(result->non_finite_rows, {})).event);
     }
     return *result;
 }

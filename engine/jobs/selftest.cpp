@@ -44,6 +44,11 @@ SelfTestReport self_test(const JobOptions& options, Monitor& monitor) {
         const CaseOracle oracle(cases[i]);
         for (std::size_t d = 0; d < devices.size(); ++d) {
             report.rows.push_back({report.variants[d], cases[i].name, oracle.check(*devices[d])});
+            for (const DType dtype : {DType::TF32, DType::BF16, DType::F16, DType::E4M3}) {
+                const Policy policy{.defaults = uniform_choices(dtype == DType::TF32 ? DType::F32 : dtype, dtype)};
+                report.rows.push_back({report.variants[d], fmt::format("{} in {}", cases[i].name, input_name(dtype)),
+                                       oracle.check(*devices[d], policy)});
+            }
         }
         monitor.progress({"selftest", Progress::Unit::Cases, i + 1, std::ssize(cases), stopwatch.seconds()});
     }

@@ -20,7 +20,8 @@ struct SelfTestReport {
     [[nodiscard]] Index count(CaseResult::Verdict verdict) const;
 };
 
-/// Runs the conformance cases on each variant of the device that this machine has, or on the one that the options name.
+/// Runs the conformance cases, in fp32 and in each narrower type, on each variant of the device that this machine has,
+/// or on the one that the options name.
 SelfTestReport self_test(const JobOptions& options, Monitor& monitor);
 
 } // namespace vernier

@@ -1,6 +1,5 @@
 #include "engine/jobs/training_loop.h"
 
-#include "engine/jobs/diagnosis.h"
 #include "engine/jobs/evaluate.h"
 
 #include <algorithm>
@@ -56,7 +55,7 @@ void TrainingLoop::take_step(Index step, double learning_rate) {
     }
     result_.loss = event.loss;
     if (probes != nullptr) {
-        record_numerics(event, *probes);
+        record_numerics(event, probes->readings());
     }
     judge_non_finite(event, rows);
 }
@@ -87,14 +86,21 @@ void TrainingLoop::judge_non_finite(const StepEvent& event, std::span<const Row>
     } else {
         return;
     }
-    divergence_ = {symptom, {rows.begin(), rows.end()}, diagnose(*training_, rows, [&](Index pass) {
-                       trainer_.feed_pass(event.step, rows, pass);
-                   })};
-    divergence_->diagnosis.step = event.step;
+    diverge(event, symptom, rows,
+            diagnose(*training_, rows, [&](Index pass) { trainer_.feed_pass(event.step, rows, pass); }));
 }
 
-void TrainingLoop::record_numerics(const StepEvent& event, Probes& probes) {
-    const NumericsRecord record = make_record(event.step, event.loss_scale, probes.readings());
+void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows, Diagnosis diagnosis) {
+    diagnosis.event.step = when.step;
+    divergence_ = {std::move(symptom), {rows.begin(), rows.end()}, std::move(diagnosis.event)};
+    if (last_surveyed_ != when.step) {
+        record_numerics(when, std::move(diagnosis.readings));
+    }
+}
+
+void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings) {
+    const NumericsRecord record = make_record(event.step, event.loss_scale, std::move(readings));
+    last_surveyed_ = event.step;
     folder_->log(record);
     monitor_->probed(record);
 
@@ -117,10 +123,9 @@ std::optional<double> TrainingLoop::measure_held_out() {
     }
     log(EvalEvent{result_.steps, measured->loss, measured->tokens});
     if (const std::span<const Row> rows = measured->non_finite_rows; !rows.empty()) {
-        divergence_ = {fmt::format("the held-out loss is {}", std::abs(measured->loss)),
-                       {rows.begin(), rows.end()},
-                       diagnose_evaluation(*evaluation_, rows)};
-        divergence_->diagnosis.step = std::max<Index>(result_.steps, 1);
+        diverge({.step = std::max<Index>(result_.steps, 1)},
+                fmt::format("the held-out loss is {}", std::abs(measured->loss)), rows,
+                diagnose_evaluation(*evaluation_, rows));
     }
     return measured->loss;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/jobs/diagnosis.h"
 #include "engine/jobs/learning_rate.h"
 #include "engine/jobs/outliers.h"
 #include "engine/jobs/run_folder.h"
@@ -34,7 +35,8 @@ private:
     void take_step(Index step, double learning_rate);
     void judge_outlier(StepEvent& event);
     void judge_non_finite(const StepEvent& event, std::span<const Row> rows);
-    void record_numerics(const StepEvent& event, Probes& probes);
+    void diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows, Diagnosis diagnosis);
+    void record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings);
     std::optional<double> measure_held_out();
     void log(const RunEvent& event);
 
@@ -49,6 +51,7 @@ private:
     OutlierWindow losses_;
     OutlierWindow norms_;
     Index overflows_on_floor_ = 0; ///< In a row.
+    Index last_surveyed_ = 0;
     bool warned_of_rounding_ = false;
     TrainResult result_;
     std::optional<Divergence> divergence_;

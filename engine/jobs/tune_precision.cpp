@@ -148,19 +148,23 @@ private:
         }
     }
 
-    /// Cheapest first. A move that saves nothing is left out.
+    /// Cheapest first. A move that saves nothing is left out, as is one to fp8 of a part with no product.
     [[nodiscard]] std::vector<Move> moves() const {
         std::vector<Move> all;
         ByPart costs = costs_of(*plan_of(ladder_.policy({})), ladder_.parts, options_.goal);
         ByPart errors;
+        ByPart prices;
         for (const Rung rung : {Rung::Half, Rung::Fp8}) {
             const PlanPtr plan = plan_of(ladder_.policy(ladder_.all_on(rung)));
             ByPart new_costs = costs_of(*plan, ladder_.parts, options_.goal);
             ByPart new_errors = result_.model.squared_errors(plan->graph);
             for (const std::string& part : ladder_.parts.names()) {
                 const double saving = costs[part] - new_costs[part];
-                if (saving > 0 && std::isfinite(new_errors[part])) {
-                    all.push_back({part, rung, (new_errors[part] - errors[part]) / saving});
+                const double added = new_errors[part] - errors[part];
+                if (saving > 0 && std::isfinite(added) && (rung == Rung::Half || added > 0)) {
+                    // No part reaches fp8 before it would have reached 16 bits.
+                    prices[part] = std::max(prices[part], added / saving);
+                    all.push_back({part, rung, prices[part]});
                 }
             }
             costs = std::move(new_costs);

@@ -40,6 +40,7 @@ struct Attention final : Op {
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override;
+    [[nodiscard]] bool rounds_inside() const override { return true; }
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     [[nodiscard]] bool needs_fp32(Index output) const override { return output == 1; }
     void reference(const ReferenceCall& call) const override;
@@ -56,6 +57,7 @@ struct AttentionBackward final : Op {
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override;
+    [[nodiscard]] bool rounds_inside() const override { return true; }
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     void reference(const ReferenceCall& call) const override;
 };

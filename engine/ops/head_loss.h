@@ -27,6 +27,7 @@ struct HeadLoss final : Op {
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override { return {Hidden, Weight}; }
+    [[nodiscard]] bool rounds_inside() const override { return mode != Mode::Loss; }
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };

@@ -128,15 +128,14 @@ private:
     /// A copy in another type for a node to read. An activation's copy serves the backward pass too, so the original
     /// need not be kept. A parameter is there anyway, so its copy is made again and not kept.
     ValueId copy_as(ValueId id, DType dtype, const Site& site, const Origin& reader, std::string_view reason) {
-        const Value value = graph_[id];
-        if (value.type.dtype == dtype) {
+        if (graph_[id].type.dtype == dtype) {
             return id;
         }
         const Phase phase = site.aspect == Aspect::Parameters ? reader.phase : Phase::Forward;
         const auto [copy, is_new] = copies_.try_emplace({id, dtype, phase});
         if (is_new) {
             copy->second = add_cast(id, dtype, reader);
-            graph_.label(copy->second, fmt::format("{}:{}", value.name, name_of(dtype)), Role::Activation);
+            graph_.label(copy->second, fmt::format("{}:{}", site.name, name_of(dtype)), Role::Activation);
             record_fixed(graph_[copy->second], {graph_[copy->second].name, site.aspect, site.place},
                          std::string(reason));
         }

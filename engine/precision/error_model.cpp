@@ -59,6 +59,12 @@ Parts::Parts(const Graph& graph) {
         }
     }
     names_.erase("");
+    for (const Node& node : graph.nodes()) {
+        for (std::string part = of(node.origin.module); !part.empty() && !node.op->product_operands().empty();
+             part = around(part)) {
+            multiplying_.insert(part);
+        }
+    }
 }
 
 std::string Parts::of(std::string module) const {

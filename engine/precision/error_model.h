@@ -20,9 +20,12 @@ public:
     [[nodiscard]] std::string of(std::string module) const;
     /// The part that a part is inside of, or empty.
     [[nodiscard]] std::string around(const std::string& part) const;
+    /// Whether a matrix product is in it, or in a part inside it.
+    [[nodiscard]] bool multiplies(const std::string& part) const { return multiplying_.contains(part); }
 
 private:
     std::set<std::string> names_;
+    std::set<std::string> multiplying_;
 };
 
 /// Predicts the relative L2 error of a training step's gradient against fp32.

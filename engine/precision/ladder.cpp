@@ -39,6 +39,9 @@ Policy Ladder::policy(const Rungs& rungs) const {
         const Choices inherited = choices_on(outer.empty() ? usual : all.at(outer), *this);
         Choices changes = choices_on(rung, *this);
         std::erase_if(changes, [&](const auto& choice) { return inherited.at(choice.first) == choice.second; });
+        if (!parts.multiplies(part)) {
+            changes.erase(Aspect::MatmulInput);
+        }
         if (!changes.empty()) {
             policy.rules.push_back({.module = part, .choices = changes});
         }

@@ -63,6 +63,8 @@ struct Place {
 
 /// Types for the places that meet all of its conditions. An empty condition is always met.
 struct Rule {
+    static constexpr std::size_t longest_glob = 256;
+
     /// Matches any run of whole components of the module's path. `*` stands for any text and `?` for one character.
     std::string module;
     std::optional<LayerRange> layers;

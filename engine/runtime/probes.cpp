@@ -19,13 +19,16 @@ constexpr Index tally_bytes = sizeof(Tally);
 TensorNumerics numerics_of(const Plan& plan, ValueId id, const Findings& findings, const Tally& tally) {
     const Value& value = plan.graph[id];
     const Decision* decision = plan.decisions.of(value.name);
+    // The head's loss makes its gradients in the forward phase.
+    const bool is_gradient = decision != nullptr && (decision->site.aspect == Aspect::Gradients ||
+                                                     decision->site.aspect == Aspect::ActivationGradients);
     const auto is_filled = [](std::int32_t count) { return count > 0; };
     const std::span ordinary = std::span(findings.bins).subspan(1, ops::Survey::bins - 2);
     const auto first = std::ranges::find_if(ordinary, is_filled);
     const auto last = std::max(first, std::find_if(ordinary.rbegin(), ordinary.rend(), is_filled).base());
     return {.name = decision != nullptr ? decision->site.name : value.name,
             .dtype = value.type.dtype,
-            .phase = value.origin.phase,
+            .phase = is_gradient ? Phase::Backward : value.origin.phase,
             .elements = value.type.shape.elements(),
             .zeros = findings.bins.front(),
             .non_finite = findings.bins.back(),

@@ -1,11 +1,18 @@
 #include "app/workbench/main_window.h"
+#include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/run_folder.h"
 #include "tests/support/support.h"
 #include "views/arena_plot.h"
+#include "views/frontier_plot.h"
 #include "views/loss_plot.h"
 #include "views/memory_panel.h"
 #include "views/module_model.h"
+#include "views/numerics_model.h"
+#include "views/rule_editor.h"
+#include "views/rule_model.h"
+#include "views/scale_plot.h"
+#include "views/type_map_model.h"
 
 #include <QAbstractItemModelTester>
 #include <QSignalSpy>
@@ -47,6 +54,8 @@ struct Desk {
         constexpr int patience_ms = 120'000;
         return settled.wait(patience_ms) ? settled.last()[0].toInt() : -1;
     }
+
+    const Policy& policy() { return find<views::PolicyDocument>().policy(); }
 
     int points() { return find<views::LossPlot>().graph(0)->dataCount(); }
 
@@ -167,6 +176,84 @@ private Q_SLOTS:
         QVERIFY(notice.text().startsWith("/no/<b>such</b>/model: no such folder"));
         desk.type("lr", "fast");
         QCOMPARE(notice.text(), "--lr: expected a number, found 'fast'");
+    }
+
+    void editing_the_policy_changes_the_map_and_can_be_undone() {
+        Desk desk;
+        auto& rules = desk.find<views::RuleModel>();
+        auto& map = desk.find<views::TypeMapModel>();
+        const QAbstractItemModelTester rules_tester(&rules, QAbstractItemModelTester::FailureReportingMode::QtTest);
+        const QAbstractItemModelTester map_tester(&map, QAbstractItemModelTester::FailureReportingMode::QtTest);
+        desk.window.show_panel("precision");
+        desk.type("location", path_of("gpt2"));
+        QCOMPARE(desk.wait(), 0);
+        const QString in_fp32 = desk.find<QLabel>("precision_summary").text();
+        const QModelIndex norm = map.index(2, 1);
+        QCOMPARE(map.decision_at(norm)->site.name, "transformer.h.0.ln_1.weight");
+
+        QVERIFY(rules.setData(rules.index(0, views::RuleModel::FirstAspect), "bf16", Qt::EditRole));
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(norm.data(), "bf16");
+        QVERIFY(desk.find<QLabel>("precision_summary").text() != in_fp32);
+        desk.click("add_rule");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(norm.data(), "fp32");
+        QVERIFY(!rules.setData(rules.index(1, views::RuleModel::Layers), "5-2", Qt::EditRole));
+        QVERIFY(desk.find<QLabel>("notice").text().startsWith("Layers are a number"));
+
+        desk.find<QTableView>("type_map").selectRow(2);
+        desk.click("set_fp16");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.policy().pins.size(), 2U);
+        QVERIFY(desk.find<QLabel>("why").text().endsWith("fp16: pinned"));
+        const Policy edited = desk.policy();
+        const QString file = (desk.out.path() / "policy.json").c_str();
+        desk.find<views::RuleEditor>().save(file);
+
+        for (int edit = 0; edit < 3; ++edit) {
+            desk.click("undo");
+        }
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.find<QComboBox>("presets").currentText(), "fp32");
+        QCOMPARE(desk.find<QLabel>("precision_summary").text(), in_fp32);
+        desk.find<views::RuleEditor>().load(file);
+        QVERIFY(desk.policy() == edited);
+    }
+
+    void the_search_applies_its_winner_and_shows_its_frontier() {
+        Desk desk;
+        desk.type("location", path_of("gpt2"));
+        desk.type("data", path_of("gpt2/rows.jsonl"));
+        desk.window.show_panel("precision");
+        desk.type("max_error", "0.05");
+        desk.click("search");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(!desk.policy().masters);
+        QVERIFY(desk.find<views::FrontierPlot>().graph(1)->dataCount() > 2);
+        QVERIFY(desk.find<QLabel>("search_status").text().contains("unseen"));
+    }
+
+    void a_diagnosis_is_shown_and_its_fix_applied() {
+        Desk desk;
+        desk.find<views::PolicyDocument>().adopt(load_policy(
+            R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"}, "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
+        desk.start_training("9");
+        QCOMPARE(desk.wait(), 3);
+        auto& tensors = desk.find<views::NumericsModel>();
+        const QAbstractItemModelTester tester(&tensors, QAbstractItemModelTester::FailureReportingMode::QtTest);
+        QVERIFY(desk.find<QLabel>("diagnosis").isVisible());
+        QVERIFY(desk.find<QLabel>("diagnosis").text().contains("is transformer.ln_f:norm.grad, in the backward pass"));
+        QCOMPARE(desk.find<QLabel>("selected_tensor").text(), "transformer.ln_f:norm.grad");
+        QCOMPARE(desk.find<views::ScalePlot>().graph(1)->dataCount(), 5);
+
+        desk.click("apply_fix");
+        QCOMPARE(desk.policy().pins.at("transformer.ln_f:norm.grad"), DType::BF16);
+        desk.type("out", (desk.out.path() / "again").c_str());
+        desk.window.show_panel("training");
+        desk.click("start");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.points(), 9);
+        QCOMPARE(desk.find<views::ScalePlot>().graph(1)->dataCount(), 0);
     }
 
     void the_demo_takes_one_click() {

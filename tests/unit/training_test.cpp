@@ -1,9 +1,7 @@
-#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/sampler.h"
-#include "engine/jobs/trainer.h"
-#include "engine/runtime/transfer.h"
+#include "tests/support/rig.h"
 #include "tests/support/support.h"
 
 #include <atomic>
@@ -16,38 +14,6 @@ using namespace vernier::testing;
 namespace {
 
 std::atomic<Index> allocations = 0;
-
-/// A fixture's model, ready to take steps.
-struct Rig {
-    explicit Rig(const JobOptions& options)
-        : job(options, quiet),
-          loaded(job, job.prepare({Purpose::Train}), quiet),
-          trainer(loaded[0], options.seed),
-          rows(job.data().rows()) {}
-
-    /// Every weight, after two steps on the first rows.
-    std::vector<double> trained(std::size_t rows_per_step) {
-        trainer.step(1, std::span(rows).first(rows_per_step), 0.01);
-        trainer.step(2, std::span(rows).first(rows_per_step), 0.01);
-        std::vector<double> weights;
-        for (const ValueId id : loaded[0].plan().graph.sources(Role::Parameter)) {
-            std::ranges::copy(read_doubles(loaded[0], id), std::back_inserter(weights));
-        }
-        return weights;
-    }
-
-    Monitor quiet;
-    Job job;
-    LoadedModel loaded;
-    Trainer trainer;
-    std::vector<Row> rows;
-};
-
-JobOptions options_for(const std::string& name, const std::map<std::string, std::string>& flags = {}) {
-    JobOptions options{.model = fixture("models/" + name), .data = fixture("models/" + name + "/rows.jsonl")};
-    apply_flags(options, flags);
-    return options;
-}
 
 } // namespace
 
@@ -73,9 +39,13 @@ class TrainingTest : public QObject {
 
 private Q_SLOTS:
     void a_step_allocates_nothing() {
-        for (const char* name : {"gpt2", "qwen3-yarn"}) {
+        for (const auto& [name, policy] : {std::pair{"gpt2", "fp32"},
+                                           {"qwen3-yarn", "fp32"},
+                                           {"gpt2", "fp16-mixed"},
+                                           {"gpt2", "fp8-mixed"},
+                                           {"qwen3-yarn", "bf16-lean"}}) {
             const Index before_setup = allocations;
-            Rig rig(options_for(name, {{"accumulate", "2"}, {"threads", "3"}, {"dropout", "0.1"}}));
+            Rig rig(options_for(name, {{"accumulate", "2"}, {"threads", "3"}, {"dropout", "0.1"}, {"policy", policy}}));
             const Index before = allocations;
             const StepEvent event = rig.trainer.step(1, std::span(rig.rows).first(8), 0.01);
             const Index during = allocations - before;
@@ -84,7 +54,15 @@ private Q_SLOTS:
         }
     }
 
+    void results_depend_on_the_seed_and_not_on_the_threads_data() {
+        QTest::addColumn<QString>("policy");
+        for (const char* policy : {"fp32", "bf16-lean", "fp8-mixed"}) {
+            QTest::newRow(policy) << policy;
+        }
+    }
+
     void results_depend_on_the_seed_and_not_on_the_threads() {
+        const QFETCH(QString, policy);
         // Wide enough that every kernel splits its work.
         const TemporaryFolder folder;
         write_file(folder.path() / "config.json",
@@ -92,6 +70,7 @@ private Q_SLOTS:
         const auto weights = [&](const char* seed, const char* threads) {
             return Rig(options_for("gpt2", {{"model", folder.path() / "config.json"},
                                             {"batch", "15"},
+                                            {"policy", policy.toStdString()},
                                             {"seed", seed},
                                             {"threads", threads}}))
                 .trained(15);

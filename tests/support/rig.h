@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/jobs/loaded_model.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/trainer.h"
+#include "engine/runtime/transfer.h"
+#include "tests/support/support.h"
+
+namespace vernier::testing {
+
+/// A fixture's model, ready to take steps.
+struct Rig {
+    explicit Rig(const JobOptions& options)
+        : job(options, quiet),
+          loaded(job, job.prepare({Purpose::Train}), quiet),
+          trainer(loaded[0], options.seed),
+          rows(job.data().rows()) {}
+
+    /// Every weight, after two steps on the first rows.
+    std::vector<double> trained(std::size_t rows_per_step) {
+        trainer.step(1, std::span(rows).first(rows_per_step), 0.01);
+        trainer.step(2, std::span(rows).first(rows_per_step), 0.01);
+        std::vector<double> weights;
+        for (const ValueId id : loaded[0].plan().graph.sources(Role::Parameter)) {
+            std::ranges::copy(read_doubles(loaded[0], id), std::back_inserter(weights));
+        }
+        return weights;
+    }
+
+    Monitor quiet;
+    Job job;
+    LoadedModel loaded;
+    Trainer trainer;
+    std::vector<Row> rows;
+};
+
+inline JobOptions options_for(const std::string& name, const std::map<std::string, std::string>& flags = {}) {
+    JobOptions options{.model = fixture("models/" + name), .data = fixture("models/" + name + "/rows.jsonl")};
+    apply_flags(options, flags);
+    return options;
+}
+
+} // namespace vernier::testing

@@ -1,0 +1,80 @@
+#include "views/histogram_plot.h"
+
+#include "engine/core/rounding.h"
+#include "views/style.h"
+
+#include <cmath>
+
+namespace vernier::views {
+
+HistogramPlot::HistogramPlot(QWidget* parent) : QCustomPlot(parent), bars_(new QCPBars(xAxis, yAxis)) {
+    bars_->setPen(Qt::NoPen);
+    bars_->setBrush(colors::blue);
+    bars_->setWidth(0.9);
+    xAxis->setLabel(tr("magnitude (log₂)"));
+    yAxis->setLabel(tr("elements (measured)"));
+    make_logarithmic(*yAxis, 10);
+    setAccessibleName(tr("Histogram of exponents"));
+    apply_palette(*this);
+    show_tensor(nullptr, {});
+}
+
+void HistogramPlot::show_tensor(const TensorNumerics* tensor, std::optional<DType> limits) {
+    clearItems();
+    bars_->data()->clear();
+    xAxis->setRange(-30, 20);
+    yAxis->setRange(0.5, 1000);
+    if (tensor == nullptr) {
+        replot();
+        return;
+    }
+    for (Index i = 0; i < std::ssize(tensor->histogram); ++i) {
+        if (tensor->histogram[i] > 0) {
+            bars_->addData(static_cast<double>(tensor->least_exponent + i) + 0.5,
+                           static_cast<double>(tensor->histogram[i]));
+        }
+    }
+    bars_->setBaseValue(0.5);
+    yAxis->setRangeUpper(10 * static_cast<double>(tensor->elements));
+
+    const DType dtype = limits.value_or(tensor->dtype);
+    const FloatFormat format = format_of(dtype);
+    const double shift = is_scaled(dtype) ? std::log2(scale_for(dtype, tensor->largest)) : 0;
+    const double least = std::log2(format.least()) + shift;
+    const double largest = std::log2(format.largest) + shift;
+    // The limits of a format with fp32's range are so far out that they would leave the bars no room.
+    QCPRange range(tensor->least_exponent, tensor->least_exponent + static_cast<double>(tensor->histogram.size()));
+    if (largest - least < 64) {
+        range.expand(QCPRange(least, largest));
+    }
+    xAxis->setRange(range.lower - 12, range.upper + 12);
+    const QString name = qt(name_of(dtype));
+    add_zone(-2000, least, colors::vermilion, tr("%1\nunderflows").arg(name));
+    add_zone(least, format.least_exponent + shift, colors::orange, tr("subnormal"));
+    add_zone(largest, 2000, colors::vermilion, tr("%1\noverflows").arg(name));
+    replot();
+}
+
+void HistogramPlot::add_zone(double from, double to, QColor color, const QString& text) {
+    from = std::max(from, xAxis->range().lower);
+    to = std::min(to, xAxis->range().upper);
+    if (from >= to) {
+        return;
+    }
+    auto* zone = new QCPItemRect(this);
+    zone->setLayer("grid");
+    zone->topLeft->setCoords(from, yAxis->range().upper);
+    zone->bottomRight->setCoords(to, yAxis->range().lower);
+    color.setAlpha(50);
+    zone->setBrush(color);
+    zone->setPen(Qt::NoPen);
+    if (to - from >= xAxis->range().size() / 7) {
+        auto* label = new QCPItemText(this);
+        label->position->setParentAnchor(zone->top);
+        label->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
+        label->setColor(palette().color(QPalette::Text));
+        label->setText(text);
+    }
+}
+
+} // namespace vernier::views

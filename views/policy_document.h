@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/precision/policy.h"
+
+#include <QComboBox>
+#include <QUndoStack>
+
+namespace vernier::views {
+
+/// The precision policy that the window plans and trains with. Every view of it edits it here, so all edits share one
+/// undo history.
+class PolicyDocument : public QObject {
+    Q_OBJECT
+
+public:
+    explicit PolicyDocument(QObject* parent = nullptr);
+
+    [[nodiscard]] const Policy& policy() const { return policy_; }
+    [[nodiscard]] QUndoStack& history() { return history_; }
+
+    /// `what` completes "Undo ...".
+    void replace(const Policy& policy, const QString& what);
+    /// The same, for a change to a copy of the policy. It drops the notes, which were about the policy as it was.
+    void edit(const QString& what, const std::function<void(Policy&)>& change);
+    /// For the policy of a run that is opened. It clears the history, and is no edit.
+    void adopt(const Policy& policy);
+
+Q_SIGNALS:
+    void changed();
+    /// Follows changed() when the user made the change.
+    void edited();
+
+private:
+    class Replacement;
+
+    Policy policy_;
+    QUndoStack history_;
+};
+
+/// Shows which preset a document holds, and chooses another.
+QComboBox* make_preset_box(PolicyDocument& document);
+
+} // namespace vernier::views

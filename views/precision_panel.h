@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/jobs/plan_report.h"
+#include "engine/jobs/tune_precision.h"
+#include "views/policy_document.h"
+
+class QCheckBox;
+class QLabel;
+class QPushButton;
+
+namespace vernier::views {
+
+class FrontierPlot;
+class RuleEditor;
+class TypeMap;
+
+/// The policy's rules, what they make of each tensor and of memory, and the search for a better one.
+class PrecisionPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class State : std::uint8_t { NoModel, Ready, Searching, Busy };
+
+    explicit PrecisionPanel(PolicyDocument& document, QWidget* parent = nullptr);
+
+    void set_state(State state);
+    void set_report(const PlanReport& report);
+    /// Applies the winner, as an edit that can be undone.
+    void show_search(const SearchResult& result);
+    void set_status(const QString& text);
+    /// Forgets all that was of one model.
+    void clear();
+
+Q_SIGNALS:
+    void search_requested(const vernier::SearchOptions& options);
+    void stop_requested();
+    void failed(const QString& message);
+
+private:
+    [[nodiscard]] QWidget* make_search();
+    void request_search();
+
+    PolicyDocument* document_;
+    RuleEditor* rules_;
+    TypeMap* map_;
+    QLabel* summary_;
+    QLineEdit* max_error_;
+    QComboBox* goal_;
+    QCheckBox* keep_state_;
+    QPushButton* search_ = nullptr;
+    QPushButton* stop_ = nullptr;
+    FrontierPlot* frontier_;
+    QLabel* status_;
+    ErrorModel error_model_;
+    SearchOptions requested_;
+};
+
+} // namespace vernier::views

@@ -1,0 +1,38 @@
+#include "views/scale_plot.h"
+
+#include "views/style.h"
+
+namespace vernier::views {
+
+ScalePlot::ScalePlot(QWidget* parent)
+    : StepPlot(parent), scale_(addGraph()), overflows_(addGraph()), outliers_(addGraph()) {
+    scale_->setName(tr("loss scale (measured)"));
+    scale_->setPen(QPen(colors::blue));
+    scale_->setLineStyle(QCPGraph::lsStepLeft);
+    as_markers(*overflows_, tr("skipped: not finite"),
+               {QCPScatterStyle::ssCross, QPen(colors::vermilion, 2), Qt::NoBrush, 8});
+    as_markers(*outliers_, tr("outlier"), {QCPScatterStyle::ssTriangle, QPen(colors::orange, 2), Qt::NoBrush, 9});
+    yAxis->setLabel(tr("loss scale"));
+    make_logarithmic(*yAxis, 2);
+    setAccessibleName(tr("Loss scale"));
+    clear();
+}
+
+void ScalePlot::add(const StepEvent& event) {
+    const auto step = static_cast<double>(event.step);
+    scale_->addData(step, event.loss_scale);
+    if (event.skip == StepEvent::Skip::NonFinite) {
+        overflows_->addData(step, event.loss_scale);
+    } else if (event.outlier) {
+        outliers_->addData(step, event.loss_scale);
+    }
+    refresh_soon();
+}
+
+void ScalePlot::fit_values() {
+    bool found = false;
+    const QCPRange range = scale_->getValueRange(found);
+    yAxis->setRange(found ? range.lower / 3 : 0.5, found ? range.upper * 3 : 2);
+}
+
+} // namespace vernier::views
