@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <ranges>
 
 namespace vernier {
 namespace {
@@ -90,6 +92,10 @@ public:
             if (result_.confirmed_error <= options_.max_error) {
                 return finish();
             }
+            monitor_->warn(
+                fmt::format("a policy with an error of {:.2e} on the search's rows has {:.2e} on unseen ones "
+                            "(measured), so the search steps back; more rows in --batch make the error steadier",
+                            result_.winner.error, result_.confirmed_error));
             // The search's rows flattered it, so they must show that much less.
             limit = 0.99 * result_.winner.error * options_.max_error /
                     std::min(result_.confirmed_error, 2 * options_.max_error);
@@ -154,6 +160,10 @@ private:
         ByPart costs = costs_of(*plan_of(ladder_.policy({})), ladder_.parts, options_.goal);
         ByPart errors;
         ByPart prices;
+        // fp8 multiplies a part's error many times over, which is not worth a saving below a two-thousandth of the
+        // whole.
+        const auto fp32_costs = std::views::values(costs);
+        const double least_fp8_saving = std::accumulate(fp32_costs.begin(), fp32_costs.end(), 0.0) / 2000;
         for (const Rung rung : {Rung::Half, Rung::Fp8}) {
             const PlanPtr plan = plan_of(ladder_.policy(ladder_.all_on(rung)));
             ByPart new_costs = costs_of(*plan, ladder_.parts, options_.goal);
@@ -161,7 +171,8 @@ private:
             for (const std::string& part : ladder_.parts.names()) {
                 const double saving = costs[part] - new_costs[part];
                 const double added = new_errors[part] - errors[part];
-                if (saving > 0 && std::isfinite(added) && (rung == Rung::Half || added > 0)) {
+                const bool is_worth_it = rung == Rung::Half ? saving > 0 : added > 0 && saving > least_fp8_saving;
+                if (is_worth_it && std::isfinite(added)) {
                     // No part reaches fp8 before it would have reached 16 bits.
                     prices[part] = std::max(prices[part], added / saving);
                     all.push_back({part, rung, prices[part]});

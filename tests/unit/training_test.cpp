@@ -148,6 +148,15 @@ private Q_SLOTS:
         QCOMPARE(run.events.size(), 4U);
         QCOMPARE(std::get<StepEvent>(run.events[2]).step, 2);
     }
+
+    void a_stored_run_with_a_diagnosis_and_a_survey_opens() {
+        const RunRecord run = read_run(fixture("run-v1-diverged"));
+        QVERIFY(std::get<StepEvent>(run.events.front()).skip == StepEvent::Skip::NonFinite);
+        const auto& diagnosis = std::get<NonFiniteEvent>(run.events.back());
+        QCOMPARE(diagnosis.fix.value_or(Policy{}).pins.at(diagnosis.tensor), DType::BF16);
+        const std::vector<TensorNumerics>& tensors = run.numerics.at(0).tensors;
+        QVERIFY(std::ranges::find(tensors, diagnosis.tensor, &TensorNumerics::name)->losses.overflowed > 0);
+    }
 };
 
 QTEST_APPLESS_MAIN(TrainingTest)
