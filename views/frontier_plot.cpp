@@ -36,16 +36,16 @@ FrontierPlot::FrontierPlot(QWidget* parent)
     yAxis->setLabel(tr("error of the gradient"));
     make_logarithmic(*yAxis, 10);
     legend->setVisible(true);
-    axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignLeft | Qt::AlignBottom);
+
     setAccessibleName(tr("Memory against error"));
     apply_palette(*this);
     connect(this, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) { choose_near(event->position()); });
-    clear();
+    set_frontier({}, 0);
 }
 
-void FrontierPlot::clear() {
+void FrontierPlot::clear_current() {
     current_->data()->clear();
-    set_frontier({}, 0);
+    refresh();
 }
 
 void FrontierPlot::set_frontier(std::vector<Candidate> frontier, double max_error) {

@@ -14,7 +14,7 @@ public:
 
     void set_frontier(std::vector<Candidate> frontier, double max_error);
     void set_current(Index total_bytes, double predicted_error);
-    void clear();
+    void clear_current();
 
 Q_SIGNALS:
     /// The user has clicked a candidate.

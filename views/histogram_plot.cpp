@@ -7,7 +7,12 @@
 
 namespace vernier::views {
 
-HistogramPlot::HistogramPlot(QWidget* parent) : QCustomPlot(parent), bars_(new QCPBars(xAxis, yAxis)) {
+HistogramPlot::HistogramPlot(QWidget* parent)
+    : QCustomPlot(parent), bars_(new QCPBars(xAxis, yAxis)), lost_(new QCPBars(xAxis, yAxis)) {
+    lost_->setPen(Qt::NoPen);
+    lost_->setBrush(colors::vermilion);
+    lost_->setWidth(3);
+    lost_->setBaseValue(0.5);
     bars_->setPen(Qt::NoPen);
     bars_->setBrush(colors::blue);
     bars_->setWidth(0.9);
@@ -22,6 +27,7 @@ HistogramPlot::HistogramPlot(QWidget* parent) : QCustomPlot(parent), bars_(new Q
 void HistogramPlot::show_tensor(const TensorNumerics* tensor, std::optional<DType> limits) {
     clearItems();
     bars_->data()->clear();
+    lost_->data()->clear();
     xAxis->setRange(-30, 20);
     yAxis->setRange(0.5, 1000);
     if (tensor == nullptr) {
@@ -48,6 +54,12 @@ void HistogramPlot::show_tensor(const TensorNumerics* tensor, std::optional<DTyp
         range.expand(QCPRange(least, largest));
     }
     xAxis->setRange(range.lower - 12, range.upper + 12);
+    for (const auto& [at, count] : {std::pair(range.lower - 6, tensor->losses.underflowed),
+                                    std::pair(range.upper + 6, tensor->losses.overflowed)}) {
+        if (count > 0 && dtype == tensor->dtype) {
+            lost_->addData(at, static_cast<double>(count));
+        }
+    }
     const QString name = qt(name_of(dtype));
     add_zone(-2000, least, colors::vermilion, tr("%1\nunderflows").arg(name));
     add_zone(least, format.least_exponent + shift, colors::orange, tr("subnormal"));

@@ -20,6 +20,7 @@ private:
     void add_zone(double from, double to, QColor color, const QString& text);
 
     QCPBars* bars_;
+    QCPBars* lost_; ///< What storing made zero or infinite, whose true magnitudes are not known.
 };
 
 } // namespace vernier::views

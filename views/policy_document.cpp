@@ -4,6 +4,8 @@
 #include "views/style.h"
 #include "views/widgets.h"
 
+#include <QScopedValueRollback>
+
 namespace vernier::views {
 
 class PolicyDocument::Replacement final : public QUndoCommand {
@@ -16,7 +18,9 @@ public:
     void redo() override {
         std::swap(document_->policy_, other_);
         Q_EMIT document_->changed();
-        Q_EMIT document_->edited();
+        if (!document_->adopting_) {
+            Q_EMIT document_->edited();
+        }
     }
 
 private:
@@ -42,9 +46,8 @@ void PolicyDocument::edit(const QString& what, const std::function<void(Policy&)
 }
 
 void PolicyDocument::adopt(const Policy& policy) {
-    history_.clear();
-    policy_ = policy;
-    Q_EMIT changed();
+    const QScopedValueRollback quietly(adopting_, true);
+    replace(policy, tr("opening"));
 }
 
 QComboBox* make_preset_box(PolicyDocument& document) {

@@ -22,7 +22,7 @@ public:
     void replace(const Policy& policy, const QString& what);
     /// The same, for a change to a copy of the policy. It drops the notes, which were about the policy as it was.
     void edit(const QString& what, const std::function<void(Policy&)>& change);
-    /// For the policy of a run that is opened. It clears the history, and is no edit.
+    /// For the policy of a run that is opened. It is no edit, though it can be undone.
     void adopt(const Policy& policy);
 
 Q_SIGNALS:
@@ -35,6 +35,7 @@ private:
 
     Policy policy_;
     QUndoStack history_;
+    bool adopting_ = false;
 };
 
 /// Shows which preset a document holds, and chooses another.

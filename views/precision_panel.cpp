@@ -1,6 +1,7 @@
 #include "views/precision_panel.h"
 
 #include "engine/core/units.h"
+#include "engine/jobs/option_table.h"
 #include "views/frontier_plot.h"
 #include "views/rule_editor.h"
 #include "views/style.h"
@@ -15,7 +16,7 @@ PrecisionPanel::PrecisionPanel(PolicyDocument& document, QWidget* parent)
       rules_(new RuleEditor(document)),
       map_(new TypeMap(document)),
       summary_(plain_label()),
-      max_error_(new QLineEdit(QString::number(SearchOptions{}.max_error))),
+      max_error_(new QLineEdit(QStringLiteral("0.01"))),
       goal_(new Choice),
       keep_state_(new QCheckBox(tr("Keep fp32 state"))),
       frontier_(new FrontierPlot),
@@ -39,6 +40,11 @@ PrecisionPanel::PrecisionPanel(PolicyDocument& document, QWidget* parent)
     connect(rules_, &RuleEditor::failed, this, &PrecisionPanel::failed);
     connect(frontier_, &FrontierPlot::chosen, this,
             [this](const Policy& policy) { document_->replace(policy, tr("choosing from the frontier")); });
+    connect(document_, &PolicyDocument::edited, this, [this] {
+        if (error_model_.is_calibrated()) {
+            set_status(tr("Click a point to apply that policy.")); // What it said was about the winner.
+        }
+    });
     clear();
     set_state(State::NoModel);
 }
@@ -47,7 +53,8 @@ QWidget* PrecisionPanel::make_search() {
     max_error_->setObjectName("max_error");
     max_error_->setAccessibleName(tr("Largest error"));
     max_error_->setToolTip(tr("The relative L2 error of the gradient against fp32"));
-    goal_->addItems({tr("Smallest"), tr("Fastest")});
+    goal_->addItem(tr("Smallest"), "smallest");
+    goal_->addItem(tr("Fastest"), "fastest");
     goal_->setAccessibleName(tr("Goal"));
     keep_state_->setToolTip(tr("Keep masters, gradients and moments in fp32"));
     auto* wanted = new QHBoxLayout;
@@ -56,7 +63,7 @@ QWidget* PrecisionPanel::make_search() {
     wanted->addWidget(max_error_, 1);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(keep_state_, 1);
-    search_ = add_button(*buttons, "search", tr("&Search"), [this] { request_search(); });
+    search_ = add_button(*buttons, "search", tr("&Search"), [this] { Q_EMIT search_requested(); });
     stop_ = add_button(*buttons, "stop_search", tr("S&top"), [this] { Q_EMIT stop_requested(); });
 
     auto* holder = new QWidget;
@@ -69,15 +76,10 @@ QWidget* PrecisionPanel::make_search() {
     return holder;
 }
 
-void PrecisionPanel::request_search() {
-    bool is_number = false;
-    requested_ = {max_error_->text().toDouble(&is_number), static_cast<SearchOptions::Goal>(goal_->currentIndex()),
-                  keep_state_->isChecked()};
-    if (is_number) {
-        Q_EMIT search_requested(requested_);
-    } else {
-        Q_EMIT failed(tr("The largest error must be a number, like 0.01."));
-    }
+void PrecisionPanel::fill_in(JobOptions& options) const {
+    apply_flags(options, {{"max_error", max_error_->text().trimmed().toStdString()},
+                          {"goal", goal_->currentData().toString().toStdString()}});
+    options.keep_state = keep_state_->isChecked();
 }
 
 void PrecisionPanel::set_state(State state) {
@@ -108,9 +110,15 @@ void PrecisionPanel::set_report(const PlanReport& report) {
     summary_->setText(sentences.join(' '));
 }
 
+void PrecisionPanel::clear_report() {
+    map_->set_plan(nullptr);
+    frontier_->clear_current();
+    summary_->clear();
+}
+
 void PrecisionPanel::show_search(const SearchResult& result) {
     error_model_ = result.model;
-    frontier_->set_frontier(result.frontier, requested_.max_error);
+    frontier_->set_frontier(result.frontier, result.max_error);
     document_->replace(result.winner.policy, tr("the search"));
 }
 
@@ -120,9 +128,8 @@ void PrecisionPanel::set_status(const QString& text) {
 
 void PrecisionPanel::clear() {
     error_model_ = {};
-    map_->set_plan(nullptr);
-    frontier_->clear();
-    summary_->clear();
+    frontier_->set_frontier({}, 0);
+    clear_report();
     set_status(tr("The search takes its data and its budget from the Training panel."));
 }
 

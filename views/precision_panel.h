@@ -24,7 +24,12 @@ public:
     explicit PrecisionPanel(PolicyDocument& document, QWidget* parent = nullptr);
 
     void set_state(State state);
+    /// Adds the search's own options. Throws an Error that names one whose text is no value for it.
+    void fill_in(JobOptions& options) const;
+
     void set_report(const PlanReport& report);
+    /// For a policy that has no plan, so that the last one's is not taken for it.
+    void clear_report();
     /// Applies the winner, as an edit that can be undone.
     void show_search(const SearchResult& result);
     void set_status(const QString& text);
@@ -32,13 +37,12 @@ public:
     void clear();
 
 Q_SIGNALS:
-    void search_requested(const vernier::SearchOptions& options);
+    void search_requested();
     void stop_requested();
     void failed(const QString& message);
 
 private:
     [[nodiscard]] QWidget* make_search();
-    void request_search();
 
     PolicyDocument* document_;
     RuleEditor* rules_;
@@ -52,7 +56,6 @@ private:
     FrontierPlot* frontier_;
     QLabel* status_;
     ErrorModel error_model_;
-    SearchOptions requested_;
 };
 
 } // namespace vernier::views

@@ -192,7 +192,8 @@ void RuleEditor::load(const QString& path) {
 void RuleEditor::save(const QString& path) {
     try {
         if (!path.isEmpty()) {
-            save_policy(path.toStdString(), document_->policy());
+            save_policy((QFileInfo(path).suffix().isEmpty() ? path + ".json" : path).toStdString(),
+                        document_->policy());
         }
     } catch (const Error& error) {
         Q_EMIT failed(qt(error.what()));

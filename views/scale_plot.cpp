@@ -14,6 +14,7 @@ ScalePlot::ScalePlot(QWidget* parent)
     as_markers(*outliers_, tr("outlier"), {QCPScatterStyle::ssTriangle, QPen(colors::orange, 2), Qt::NoBrush, 9});
     yAxis->setLabel(tr("loss scale"));
     make_logarithmic(*yAxis, 2);
+    yAxis->setNumberPrecision(10);
     setAccessibleName(tr("Loss scale"));
     clear();
 }

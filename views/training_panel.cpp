@@ -83,6 +83,8 @@ void TrainingPanel::add_event(const RunEvent& event) {
                              .arg(step->grad_norm, 0, 'g', 3)
                              .arg(step->lr, 0, 'g', 3)
                              .arg(static_cast<double>(step->tokens) / step->seconds, 0, 'f', 0));
+    } else if (step != nullptr) {
+        latest_->setText(tr("Step %1 was skipped.").arg(step->step));
     }
 }
 

@@ -23,6 +23,9 @@ QIcon swatch(DType dtype) {
 void set_product(Policy& policy, const Site& site, std::optional<DType> dtype) {
     Rule rule{.module = site.place.module, .op = std::string(site.place.kind)};
     const auto same = std::ranges::find(policy.rules, rule.conditions(), &Rule::conditions);
+    if (!dtype && (same == policy.rules.end() || !same->choices.contains(site.aspect))) {
+        return;
+    }
     if (same != policy.rules.end()) {
         rule = *same;
         policy.rules.erase(same);
@@ -60,7 +63,7 @@ TypeMap::TypeMap(PolicyDocument& document, QWidget* parent)
         button->setToolTip(tr("Give the selection this type"));
     }
     unpin_ = add_button(*row, "unpin", tr("Unpin"), [this] { assign(std::nullopt); });
-    unpin_all_ = add_button(*row, "unpin_all", tr("Unpin all"), [this] {
+    unpin_all_ = add_button(*row, "unpin_all", {}, [this] {
         document_->edit(tr("removing every pin"), [](Policy& policy) { policy.pins.clear(); });
     });
 
@@ -120,14 +123,16 @@ void TypeMap::show_selection() {
         button->setEnabled(can_assign);
     }
     unpin_->setEnabled(can_assign);
-    unpin_all_->setEnabled(!document_->policy().pins.empty());
+    const std::size_t pins = document_->policy().pins.size();
+    unpin_all_->setEnabled(pins > 0);
+    unpin_all_->setText(pins > 0 ? tr("Unpin all %1").arg(pins) : tr("No pins"));
 
     const QModelIndexList selected = table_->selectionModel()->selectedIndexes();
     const Decision* first = selected.isEmpty() ? nullptr : model_->decision_at(selected.front());
     if (first == nullptr) {
         detail_->setText(plan_ ? tr("Select cells, rows or layers, and press a type. Pinned tensors are underlined, "
                                     "and those that no policy can change are in italics.")
-                               : tr("Open a model to see the type of each of its tensors."));
+                               : tr("There is no plan to show. Open a model, or undo an edit that was refused."));
         return;
     }
     const QString size =

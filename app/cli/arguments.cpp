@@ -32,9 +32,8 @@ public:
         add(Command::Policy, "policy", "Check a precision policy and print it as a file, or list the presets", {})
             .add_option("POLICY", arguments_.subject, "A preset or a file");
         CLI::App* tune = app_.add_subcommand("tune", "Search for better settings")->require_subcommand(1);
-        declare_tune_precision(add(Command::TunePrecision, "precision",
-                                   "Search for the smallest or fastest policy within an error",
-                                   {Model, Device, Seed, Job, Training}, tune));
+        add(Command::TunePrecision, "precision", "Search for the smallest or fastest policy within an error",
+            {Model, Device, Seed, Job, Training, Out, Search}, tune);
         declare_numerics(
             add(Command::Numerics, "numerics", "Show what a run's tensors held, and its diagnosis if it diverged", {}));
         add(Command::Devices, "devices", "List the devices, and why any is unavailable", {});
@@ -121,23 +120,6 @@ private:
         app.add_flag("--graph", arguments_.print_graph, "Also print the graph, in the order in which it runs");
         app.add_flag("--tensors", arguments_.list_tensors,
                      "Also list each tensor and product, its type, and the rule that gave it");
-    }
-
-    void declare_tune_precision(CLI::App& app) {
-        app.add_option("--max-error", arguments_.search.max_error,
-                       "The largest relative L2 error of the gradient against fp32, like 0.01")
-            ->type_name("VALUE")
-            ->required();
-        app.add_option("--out", arguments_.policy_file, "Where to write the policy")->type_name("FILE")->required();
-        app.add_option_function<std::string>(
-               "--goal",
-               [this](const std::string& goal) {
-                   arguments_.search.goal =
-                       goal == "fastest" ? SearchOptions::Goal::Fastest : SearchOptions::Goal::Smallest;
-               },
-               "What to search for [smallest]")
-            ->check(CLI::IsMember({"smallest", "fastest"}));
-        app.add_flag("--keep-state", arguments_.search.keep_state, "Keep masters, gradients and moments in fp32");
     }
 
     void declare_numerics(CLI::App& app) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/jobs/options.h"
-#include "engine/jobs/tune_precision.h"
 
 #include <optional>
 #include <string>
@@ -37,8 +36,6 @@ struct Arguments {
     bool list_tensors = false;
     std::string subject; ///< The policy or the run that a command reads.
     std::optional<Index> step;
-    SearchOptions search;
-    std::string policy_file;
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

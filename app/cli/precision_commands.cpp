@@ -3,6 +3,7 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/diagnosis.h"
 #include "engine/jobs/run_folder.h"
+#include "engine/jobs/tune_precision.h"
 
 #include <nlohmann/json.hpp>
 
@@ -56,17 +57,18 @@ std::string describe(const NumericsRecord& record) {
     return text;
 }
 
-/// The last, unless a step is named. Null if there is none.
-const NumericsRecord* find_record(const RunRecord& run, const Arguments& arguments) {
+/// The last, unless a step is named.
+std::optional<NumericsRecord> find_record(const RunRecord& run, const Arguments& arguments) {
+    const Surveys surveys(arguments.subject);
     if (!arguments.step) {
-        return run.numerics.empty() ? nullptr : &run.numerics.back();
+        return surveys.size() > 0 ? std::optional(surveys[surveys.size() - 1]) : std::nullopt;
     }
-    const auto found = std::ranges::find(run.numerics, *arguments.step, &NumericsRecord::step);
-    if (found == run.numerics.end()) {
+    std::optional<NumericsRecord> record = surveys.of_step(*arguments.step);
+    if (!record) {
         throw bad_input("{}: step {} was not surveyed; the run has --numerics-every {}", arguments.subject,
                         *arguments.step, run.options.numerics_every);
     }
-    return &*found;
+    return record;
 }
 
 } // namespace
@@ -84,13 +86,16 @@ Report policy_command(const Arguments& arguments) {
 }
 
 Report tune_precision_command(const Arguments& arguments, Monitor& monitor) {
-    const fs::path path = arguments.policy_file;
+    const fs::path path = arguments.options.out;
+    if (path.empty()) {
+        throw bad_input("--out is required: name a file for the policy");
+    }
     require_policy_or_nothing(path);
     // A search takes minutes, so this finds out first whether its result can be written.
     make_folders(absolute_path(path).parent_path());
     write_file(Staged(path).path(), "");
 
-    const SearchResult result = tune_precision(arguments.options, arguments.search, monitor);
+    const SearchResult result = tune_precision(arguments.options, monitor);
     save_policy(path, result.winner.policy);
     Json object = json_of(result);
     object["path"] = path.string();
@@ -102,9 +107,9 @@ Report numerics_command(const Arguments& arguments) {
         throw bad_input("{}: this is no run's folder", arguments.subject);
     }
     const RunRecord run = read_run(arguments.subject);
-    const NumericsRecord* record = find_record(run, arguments);
-    Json object = record != nullptr ? json_of(*record) : Json{{"tensors", Json::array()}};
-    std::string text = record != nullptr ? describe(*record) : "The run has surveyed no step.\n";
+    const std::optional<NumericsRecord> record = find_record(run, arguments);
+    Json object = record ? json_of(*record) : Json{{"tensors", Json::array()}};
+    std::string text = record ? describe(*record) : "The run has surveyed no step.\n";
     for (const RunEvent& event : run.events) {
         if (const auto* diagnosis = std::get_if<NonFiniteEvent>(&event)) {
             object["diagnosis"] = Json::parse(to_line(event));

@@ -61,6 +61,7 @@ MainWindow::MainWindow()
 
     connect_runner(planner_);
     connect_runner(trainer_);
+    connect(&planner_, &JobRunner::failed, precision_, &views::PrecisionPanel::clear_report);
     connect(&training_->form(), &views::OptionsForm::edited, this, &MainWindow::replan);
     connect(training_, &views::TrainingPanel::start_requested, this, &MainWindow::start_training);
     connect(training_, &views::TrainingPanel::stop_requested, this, &MainWindow::request_stop);
@@ -208,11 +209,14 @@ void MainWindow::clear_run() {
     numerics_->clear_run();
 }
 
-std::optional<JobOptions> MainWindow::read_form() {
+std::optional<JobOptions> MainWindow::read_form(bool with_search) {
     notice_->hide();
     try {
         JobOptions options = training_->form().options();
         options.model = model_;
+        if (with_search) {
+            precision_->fill_in(options);
+        }
         return options;
     } catch (const Error& error) {
         show_notice(qt(error.what()), true);
@@ -242,10 +246,13 @@ void MainWindow::start_training() {
     run(Tasks::train(*options), "training");
 }
 
-void MainWindow::start_search(const SearchOptions& wanted) {
-    if (const std::optional<JobOptions> options = read_form()) {
+void MainWindow::start_search() {
+    const std::optional<JobOptions> options = read_form(true);
+    if (options && options->data.empty()) {
+        show_notice(tr("The search measures on your data. Choose a file for Data in the Training panel."), true);
+    } else if (options) {
         searching_ = true;
-        run(Tasks::search(*options, wanted), "precision");
+        run(Tasks::search(*options), "precision");
     }
 }
 

@@ -49,12 +49,13 @@ private:
     void clear_panels(const QString& name);
     void replan();
     void start_training();
-    void start_search(const SearchOptions& wanted);
+    void start_search();
     void run(JobRunner::Work work, const QString& panel);
     void request_stop();
     void clear_run();
-    /// The form's options for the open model. If they are malformed, it says so and returns nothing.
-    [[nodiscard]] std::optional<JobOptions> read_form();
+    /// The form's options for the open model, and if asked the search's. If they are malformed, it says so and returns
+    /// nothing.
+    [[nodiscard]] std::optional<JobOptions> read_form(bool with_search = false);
 
     void show_plan(const PlanReport& report);
     void show_notice(const QString& message, bool is_error);

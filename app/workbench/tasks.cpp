@@ -20,8 +20,12 @@ JobRunner::Work Tasks::plan(const JobOptions& options) {
 JobRunner::Work Tasks::open_run(const fs::path& folder) {
     return [folder](TrainMonitor& monitor) {
         const RunRecord run = read_run(folder);
-        for (const NumericsRecord& record : run.numerics) {
-            monitor.probed(record);
+        // Evenly spaced, and ending with the last.
+        constexpr Index most_surveys = 100;
+        const Surveys surveys(folder);
+        const Index stride = std::max<Index>(1, ceil_div(surveys.size(), most_surveys));
+        for (Index i = (surveys.size() + stride - 1) % stride; i < surveys.size(); i += stride) {
+            monitor.probed(surveys[i]);
         }
         int steps = 0;
         for (const RunEvent& event : run.events) {
@@ -38,9 +42,11 @@ JobRunner::Work Tasks::open_run(const fs::path& folder) {
         PlanReport report = plan_job(options, Purpose::Train, monitor);
         report.options = run.options;
         monitor.planned(report);
+        const bool diverged = !run.events.empty() && std::holds_alternative<NonFiniteEvent>(run.events.back());
         return (saved ? tr("%1: %n step(s), and a saved model.", nullptr, steps)
                       : tr("%1: %n step(s), and no saved model.", nullptr, steps))
-            .arg(qt(folder.string()));
+                   .arg(qt(folder.string())) +
+               (diverged ? ' ' + tr("It diverged; the Numerics panel says why.") : QString());
     };
 }
 
@@ -59,9 +65,9 @@ JobRunner::Work Tasks::train(const JobOptions& options) {
     };
 }
 
-JobRunner::Work Tasks::search(const JobOptions& options, const SearchOptions& wanted) {
-    return [options, wanted](JobMonitor& monitor) {
-        const SearchResult result = tune_precision(options, wanted, monitor);
+JobRunner::Work Tasks::search(const JobOptions& options) {
+    return [options](JobMonitor& monitor) {
+        const SearchResult result = tune_precision(options, monitor);
         monitor.searched(result);
         return tr("The winner is applied. Its error is %1 on the search's rows and %2 on unseen ones (measured). Click "
                   "a point to apply another.")

@@ -15,7 +15,7 @@ public:
     /// Replays a run's events, and plans with its options.
     static JobRunner::Work open_run(const fs::path& folder);
     static JobRunner::Work train(const JobOptions& options);
-    static JobRunner::Work search(const JobOptions& options, const SearchOptions& wanted);
+    static JobRunner::Work search(const JobOptions& options);
     static JobRunner::Work demo(const fs::path& folder);
 };
 

@@ -51,6 +51,19 @@ Json parse(std::string_view text, const std::string& source) {
     }
 }
 
+/// An object or an array that a parser is inside of.
+struct Container {
+    std::string place;
+    bool is_array = false;
+    Index items = 0;
+    std::string key; ///< The latest.
+    std::set<std::string> keys;
+
+    std::string next_place() {
+        return is_array ? fmt::format("{}[{}]", place, items++) : place + (place.empty() ? "" : ".") + key;
+    }
+};
+
 /// Writers that know only doubles give 3.0 for 3.
 bool is_whole(const Json& value) {
     if (value.is_number_float()) {
@@ -185,14 +198,18 @@ JsonDocument JsonDocument::load(const fs::path& path) {
 }
 
 void require_unique_keys(std::string_view text, const std::string& source) {
-    std::vector<std::set<std::string>> open_objects;
-    std::ignore = Json::parse(text, [&](int /*depth*/, Json::parse_event_t event, const Json& parsed) {
-        if (event == Json::parse_event_t::object_start) {
-            open_objects.emplace_back();
-        } else if (event == Json::parse_event_t::object_end) {
-            open_objects.pop_back();
-        } else if (event == Json::parse_event_t::key && !open_objects.back().insert(parsed.get<std::string>()).second) {
-            throw bad_input("{}: the key {} is given twice in one object", source, excerpt(to_text(parsed)));
+    using Event = Json::parse_event_t;
+    std::vector<Container> open{{}};
+    std::ignore = Json::parse(text, [&](int /*depth*/, Event event, const Json& parsed) {
+        if (event == Event::object_start || event == Event::array_start) {
+            open.push_back({open.back().next_place(), event == Event::array_start});
+        } else if (event == Event::object_end || event == Event::array_end) {
+            open.pop_back();
+        } else if (event == Event::value) {
+            open.back().next_place();
+        } else if (Container& object = open.back();
+                   !object.keys.insert(object.key = parsed.get<std::string>()).second) {
+            throw bad_input("{}: {}: the key is given twice", source, excerpt(object.next_place()));
         }
         return true;
     });

@@ -91,6 +91,9 @@ Rule read_rule(const JsonView& object) {
 }
 
 std::optional<ops::LossScaling> read_loss_scaling(const JsonView& value) {
+    if (value && !value.is_object() && !value.raw().is_boolean()) {
+        throw value.unexpected(R"(true, false, or an object like {"initial": 1024})");
+    }
     if (!value.is_object()) {
         return value.boolean_or(false) ? std::optional(ops::LossScaling{}) : std::nullopt;
     }
@@ -103,6 +106,7 @@ std::optional<ops::LossScaling> read_loss_scaling(const JsonView& value) {
         }
     };
     read("floor", rules.floor, ops::LossScaling::least, ops::LossScaling::most);
+    rules.ceiling = std::max(rules.ceiling, rules.floor);
     read("ceiling", rules.ceiling, rules.floor, ops::LossScaling::most);
     rules.initial = std::clamp(rules.initial, rules.floor, rules.ceiling);
     read("initial", rules.initial, rules.floor, rules.ceiling);

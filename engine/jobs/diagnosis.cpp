@@ -49,8 +49,8 @@ std::string cause_of(const Plan& plan, const Probes::Reading& first) {
     const TensorNumerics& found = first.numerics;
     const std::string of_its = fmt::format("of its {} values", format_count(found.elements));
     if (!value.producer) {
-        return fmt::format("{} {} were not finite in {} before the step began.", format_count(found.non_finite), of_its,
-                           name_of(found.dtype));
+        return fmt::format("{} {} were not finite before the step began, as stored in {}.",
+                           format_count(found.non_finite), of_its, name_of(found.dtype));
     }
     if (found.losses.overflowed > 0) {
         return fmt::format("{} {} are beyond {}, whose largest number is {:g}.", format_count(found.losses.overflowed),
@@ -66,12 +66,17 @@ std::string cause_of(const Plan& plan, const Probes::Reading& first) {
                                 : "");
 }
 
-std::string_view verdict_on_scaling(const Policy& policy, Phase phase) {
-    if (phase == Phase::Forward) {
-        return "Loss scaling cannot help, because it changes only the backward pass.";
+/// Loss scaling is what people reach for when fp16 gives NaN. Under another policy, there is nothing to say of it.
+std::string_view verdict_on_scaling(const Plan& plan, Phase phase) {
+    const bool scales = plan.policy.loss_scaling.has_value();
+    if (!scales && std::ranges::count(plan.decisions.all, DType::F16, &Decision::dtype) == 0) {
+        return "";
     }
-    return policy.loss_scaling ? "The loss scale is on its floor, and can fall no further."
-                               : "The loss is not scaled, so there is no scale to lower.";
+    if (phase == Phase::Forward) {
+        return " Loss scaling cannot help, because it changes only the backward pass.";
+    }
+    return scales ? " The loss scale is on its floor, and can fall no further."
+                  : " The loss is not scaled, so there is no scale to lower.";
 }
 
 } // namespace
@@ -80,32 +85,33 @@ Diagnosis diagnose(Executable& executable, std::span<const Row> rows, const Feed
     const Plan& plan = executable.plan();
     const Index batch = plan.graph[executable.find(port::ids)].type.shape[0];
     Probes probes(executable);
-    for (Index pass = 0; pass * batch < std::ssize(rows); ++pass) {
+    std::optional<Diagnosis> found;
+    // A scaled gradient may overflow harmlessly in one pass, before a later pass fails on its way forward.
+    for (Index pass = 0; pass * batch < std::ssize(rows) && !(found && found->event.phase == Phase::Forward); ++pass) {
         feed_pass(pass);
         probes.run_steps(0, plan.first_optimizer_step());
         const std::vector<Probes::Reading> readings = probes.readings();
         const auto first = std::ranges::find_if(
             readings, [](const Probes::Reading& reading) { return reading.numerics.non_finite > 0; });
-        if (first == readings.end()) {
+        if (first == readings.end() || (found && first->numerics.phase != Phase::Forward)) {
             continue;
         }
-        const TensorNumerics& found = first->numerics;
+        const TensorNumerics& tensor = first->numerics;
         feed_pass(pass);
         const std::span<const Row> fed = rows.subspan(pass * batch, std::min(batch, std::ssize(rows) - pass * batch));
-        NonFiniteEvent event{
-            .tensor = found.name,
-            .phase = found.phase,
-            .dtype = found.dtype,
-            .rows = rows_at_fault(executable, first->value, fed),
-            .cause = fmt::format("{} {}", cause_of(plan, *first), verdict_on_scaling(plan.policy, found.phase))};
+        found = {{.tensor = tensor.name,
+                  .phase = tensor.phase,
+                  .dtype = tensor.dtype,
+                  .rows = rows_at_fault(executable, first->value, fed),
+                  .cause = fmt::format("{}{}", cause_of(plan, *first), verdict_on_scaling(plan, tensor.phase))},
+                 readings};
         executable.wait();
-        return {std::move(event), readings};
     }
-    return {{.tensor = port::grad_norm,
-             .phase = Phase::Backward,
-             .rows = numbers_of(rows),
-             .cause = "Every gradient is finite, but the sum of their squares is beyond fp32."},
-            probes.readings()};
+    return found.value_or(Diagnosis{{.tensor = port::grad_norm,
+                                     .phase = Phase::Backward,
+                                     .rows = numbers_of(rows),
+                                     .cause = "Every gradient is finite, but the sum of their squares is beyond fp32."},
+                                    probes.readings()});
 }
 
 Diagnosis diagnose_evaluation(Executable& executable, std::span<const Row> rows) {

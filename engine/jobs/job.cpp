@@ -6,6 +6,7 @@
 #include "engine/core/units.h"
 #include "engine/io/policy_file.h"
 #include "engine/io/tokenizer/tokenizer.h"
+#include "engine/jobs/policy_review.h"
 #include "engine/runtime/executable.h"
 
 #include <algorithm>
@@ -133,6 +134,8 @@ PlanPtr Job::compile_for(Purpose purpose, const Policy& policy, const TrainingRe
     }
     try {
         return compile(build_decoder(config, purpose, options_.batch, options_.seq.value_or(0)), *target_, how);
+    } catch (const PolicyError& error) {
+        throw error.at("the policy");
     } catch (const Error& error) {
         throw error.at(model_.config_path().string());
     }
@@ -142,7 +145,9 @@ void Job::check_policy(const Plan& plan) const {
     // A rule for gradients is not idle for having no part in an evaluation.
     const bool ask_training = !plan.decisions.idle.empty() && plan.first_optimizer_step() == std::ssize(plan.steps);
     const PlanPtr training = ask_training ? compile_for({Purpose::Train}, policy_).front() : nullptr;
-    for (const std::string& sentence : (training ? *training : plan).decisions.idle) {
+    std::vector<std::string> sentences = (training ? *training : plan).decisions.idle;
+    std::ranges::move(review_optimizer_types(plan), std::back_inserter(sentences));
+    for (const std::string& sentence : sentences) {
         monitor_->warn("in the policy, " + sentence);
     }
 }

@@ -24,7 +24,7 @@ public:
     [[nodiscard]] std::vector<PlanPtr> compile_for(const std::vector<Purpose>& purposes, Policy policy) const;
     /// The recipe is for Purpose::Train.
     [[nodiscard]] PlanPtr compile_for(Purpose purpose, const Policy& policy, const TrainingRecipe& recipe) const;
-    /// Warns of each rule and pin that matches nothing in the model.
+    /// Warns of each rule and pin that matches nothing in the model, and of types that ill suit the optimizer.
     void check_policy(const Plan& plan) const;
     /// Reports on the first of some plans that will share their memory.
     [[nodiscard]] PlanReport report(const std::vector<PlanPtr>& plans) const;

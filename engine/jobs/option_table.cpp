@@ -27,7 +27,7 @@ std::vector<OptionSpec> make_table() {
     return {
         {"model", &O::model, Model, "A Hugging Face folder, a hub name, or a config.json for random weights"},
         {"data", &O::data, Job, "Plain text, or JSONL of input_ids with optional labels"},
-        {"out", &O::out, Out, "The run's folder, which must hold no other run"},
+        {"out", &O::out, Out, "Where to write: a folder that holds no other run, or for `tune` a file"},
         {"device", &O::device, Device, "auto, or a name from `vernier devices`"},
         {"threads", &O::threads, Device, "CPU threads [every usable core]", {1, 1024}, {}, "device"},
         {"isa", &O::isa, Device, "The CPU's instruction set, from `vernier devices` [the fastest]", {}, {}, "device"},
@@ -69,7 +69,9 @@ std::vector<OptionSpec> make_table() {
          &O::loss_scale,
          Training,
          "The first loss scale; it turns scaling on [as the policy says]",
-         {ops::LossScaling::least, ops::LossScaling::most}},
+         {ops::LossScaling::least, ops::LossScaling::most},
+         {},
+         "policy"},
         {"outliers",
          &O::outliers,
          Training,
@@ -117,6 +119,9 @@ std::vector<OptionSpec> make_table() {
          {0, 0}},
         {"save_dtype", &O::save_dtype, Training, "The dtype of the saved weights", {}, {"fp32", "bf16", "fp16"}},
         {"shard_size", &O::shard_size, Training, "Saved weights are cut into files of at most this size", size},
+        {"max_error", &O::max_error, Search, "The largest relative L2 error of the gradient against fp32, like 0.01"},
+        {"goal", &O::goal, Search, "What to search for", {}, {"smallest", "fastest"}},
+        {"keep_state", &O::keep_state, Search, "Keep masters, gradients and moments in fp32"},
     };
 }
 
@@ -306,7 +311,9 @@ JobOptions read_run_options(const fs::path& path) {
 std::string run_options_text(const JobOptions& options) {
     Json file{{"format", run_format}, {"version", run_version}};
     for (const OptionSpec& spec : option_table()) {
-        file[std::string(spec.key)] = json_of(options, spec);
+        if (spec.group != OptionGroup::Search) {
+            file[std::string(spec.key)] = json_of(options, spec);
+        }
     }
     return to_text(file, 2) + "\n";
 }

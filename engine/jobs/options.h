@@ -57,6 +57,10 @@ struct JobOptions {
     std::string save_dtype = "fp32";
     Index shard_size = Index{5} << 30;
 
+    std::optional<double> max_error;
+    std::string goal = "smallest";
+    bool keep_state = false;
+
     [[nodiscard]] DeviceOptions device_options() const { return {threads, isa, gemm}; }
 
     bool operator==(const JobOptions&) const = default;

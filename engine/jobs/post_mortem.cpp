@@ -1,23 +1,30 @@
 #include "engine/jobs/post_mortem.h"
 
 #include "engine/io/policy_file.h"
-#include "engine/jobs/diagnosis.h"
 #include "engine/jobs/remedy.h"
 
 namespace vernier {
 
 void PostMortem::save(const Model& model, Executable& training, ExportOptions saving) {
+    const fs::path folder = model_folder(options_.out);
     try {
-        const fs::path folder = model_folder(options_.out);
         export_model(model, training, folder, saving, *monitor_);
-        saved_ = fmt::format("The last good weights are in {}.", folder.string());
-        if (saving.dtype != DType::F32) {
-            saving.dtype = DType::F32;
-            export_model(model, training, exact_copy_.emplace().path() / "model", saving, *monitor_);
-        }
-        weights_ = exact_copy_ ? exact_copy_->path() / "model" : folder;
     } catch (const Error& error) {
-        saved_ += fmt::format("{}{}.", saved_.empty() ? "" : " ", error.what());
+        not_saved_ = error.what();
+    }
+    if (!divergence_.has_trained) {
+        exact_weights_ = options_.model;
+    } else if (not_saved_.empty() && saving.dtype == DType::F32) {
+        exact_weights_ = folder;
+    } else if (not_saved_.empty()) {
+        try {
+            saving.dtype = DType::F32;
+            const fs::path copy = exact_copy_.emplace().path() / "model";
+            export_model(model, training, copy, saving, *monitor_);
+            exact_weights_ = copy;
+        } catch (const Error& error) {
+            monitor_->warn(error.what());
+        }
     }
 }
 
@@ -31,28 +38,46 @@ Error PostMortem::conclude(const Plan& failed, RunFolder& folder) {
         save_policy(fixed_policy_file(options_.out), *diagnosis.fix);
         advice += fmt::format(" To apply it: --policy {}", fixed_policy_file(options_.out).string());
     }
-    return unmet("{}: the run diverged at step {}: {}.\n{}\n{}\n{}", options_.out, diagnosis.step, divergence_.symptom,
-                 describe(diagnosis), advice, saved_);
+    return unmet("{}: the run diverged at step {}: {}.\n{}\n{}\n{}.", options_.out, diagnosis.step, divergence_.symptom,
+                 describe(diagnosis), advice, what_was_saved());
 }
 
 void PostMortem::look_for_fix(const Plan& failed) {
     NonFiniteEvent& diagnosis = divergence_.diagnosis;
-    if (weights_.empty()) {
-        diagnosis.advice = fmt::format("There are no saved weights to replay the step with; {}.",
-                                       diagnosis.step > 1 ? "try a lower --lr" : "check the model's weights");
+    const std::string_view otherwise = divergence_.has_trained ? "try a lower --lr" : "check the model's weights";
+    if (exact_weights_.empty()) {
+        diagnosis.advice = fmt::format("There are no saved weights to replay the step with; {}.", otherwise);
         return;
     }
     JobOptions replay = options_;
-    replay.model = weights_;
+    replay.model = exact_weights_;
     replay.data.clear();
     try {
         Monitor quiet;
         Job job(replay, quiet);
         job.model().bind_weights();
-        find_remedy(job, failed, divergence_.rows, diagnosis, *monitor_);
+        if (const std::optional<Remedy> remedy = find_remedy(job, failed, divergence_.rows, diagnosis, *monitor_)) {
+            diagnosis.advice = fmt::format(
+                "The smallest change found that makes this step finite, checked by replaying it: {}.", remedy->change);
+            diagnosis.fix = remedy->policy;
+        } else {
+            diagnosis.advice =
+                fmt::format("The step is not finite in fp32 either, so no policy can help; {}.", otherwise);
+            weights_are_at_fault_ = true;
+        }
     } catch (const Error& error) {
         diagnosis.advice = fmt::format("The search for a fix ended early: {}.", error.what());
     }
+}
+
+std::string PostMortem::what_was_saved() const {
+    if (!not_saved_.empty()) {
+        return not_saved_;
+    }
+    return fmt::format("{} are in {}",
+                       weights_are_at_fault_ ? "The weights that fail in this way, each of them finite,"
+                                             : "The last good weights",
+                       model_folder(options_.out).string());
 }
 
 } // namespace vernier

@@ -11,11 +11,6 @@
 namespace vernier {
 namespace {
 
-struct Remedy {
-    std::string change;
-    Policy policy;
-};
-
 using Magnitudes = std::map<std::string, double>;
 
 /// A run's scale backs off to the floor before it gives up, so a step that is finite there is one that it can take.
@@ -66,16 +61,15 @@ std::map<std::string, DType> needed_pins(const Plan& plan, const Magnitudes& lar
     return pins;
 }
 
-std::string describe_pins(const std::map<std::string, DType>& pins) {
+std::string describe_pins(const std::map<std::string, DType>& pins, const std::string& first) {
     constexpr std::size_t most_named = 4;
     std::vector<std::string> parts;
     for (const auto& [name, dtype] : pins) {
-        if (parts.size() < most_named) {
-            parts.push_back(fmt::format("{} to {}", name, name_of(dtype)));
-        }
+        parts.insert(name == first ? parts.begin() : parts.end(), fmt::format("{} to {}", name, name_of(dtype)));
     }
+    parts.resize(std::min(parts.size(), most_named));
     return fmt::format("pin {}{}", fmt::join(parts, ", "),
-                       pins.size() > most_named ? fmt::format(" and {} more tensors", pins.size() - most_named) : "");
+                       pins.size() > most_named ? fmt::format(" and {} more", pins.size() - most_named) : "");
 }
 
 /// bf16 has fp32's range in fp16's memory.
@@ -120,7 +114,7 @@ std::vector<Remedy> candidates(const Plan& failed, const std::string& tensor, co
         for (const auto& [name, dtype] : pins) {
             policy.pins[name] = dtype;
         }
-        all.push_back({describe_pins(pins), policy});
+        all.push_back({describe_pins(pins, tensor), policy});
     }
     const auto first =
         std::ranges::find(failed.decisions.all, tensor, [](const Decision& each) { return each.site.name; });
@@ -140,7 +134,8 @@ std::vector<Remedy> candidates(const Plan& failed, const std::string& tensor, co
 
 } // namespace
 
-void find_remedy(Job& job, const Plan& failed, std::span<const Row> rows, NonFiniteEvent& diagnosis, Monitor& monitor) {
+std::optional<Remedy> find_remedy(Job& job, const Plan& failed, std::span<const Row> rows,
+                                  const NonFiniteEvent& diagnosis, Monitor& monitor) {
     std::optional<Magnitudes> largest;
     {
         Trial wide(job, on_floor({.loss_scaling = failed.policy.loss_scaling}), monitor);
@@ -150,14 +145,10 @@ void find_remedy(Job& job, const Plan& failed, std::span<const Row> rows, NonFin
         // Where fp32 overflows too, only doing without the loss scale can help.
         if ((largest || (failed.policy.loss_scaling && !policy.loss_scaling)) &&
             Trial(job, on_floor(policy), monitor).run(diagnosis.step, rows).skip != StepEvent::Skip::NonFinite) {
-            diagnosis.advice = fmt::format(
-                "The smallest change found that makes this step finite, checked by replaying it: {}.", change);
-            diagnosis.fix = policy;
-            return;
+            return Remedy{change, policy};
         }
     }
-    diagnosis.advice = fmt::format("The step is not finite in fp32 either, so no policy can help; {}.",
-                                   diagnosis.step > 1 ? "try a lower --lr" : "check the model's weights");
+    return std::nullopt;
 }
 
 } // namespace vernier

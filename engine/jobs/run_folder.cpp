@@ -20,20 +20,6 @@ fs::path claim(const fs::path& folder) {
     return folder / events_file;
 }
 
-/// Calls `visit(line)` for each line of a JSONL file.
-template <class Visit>
-void read_lines(const fs::path& path, const Visit& visit) {
-    const std::string text = read_text(path, 1024 * mebibyte);
-    Index number = 0;
-    // A run that is still going, or was killed, may have half a line at its end.
-    for (const std::string_view line : split_lines(std::string_view(text).substr(0, text.rfind('\n') + 1))) {
-        ++number;
-        if (!line.empty()) {
-            visit(JsonDocument(line, fmt::format("{}: line {}", path.string(), number)).root());
-        }
-    }
-}
-
 } // namespace
 
 void RunFolder::require_vacant(const fs::path& path) {
@@ -64,20 +50,56 @@ void RunFolder::log(const NumericsRecord& record) {
     File(folder_ / numerics_file, File::Mode::Append).write(to_text(json_of(record)) + "\n");
 }
 
+Surveys::Surveys(const fs::path& run) : path_(run / numerics_file) {
+    if (!path_exists(path_)) {
+        return;
+    }
+    const File file(path_, File::Mode::Read);
+    std::string block;
+    for (Index start = 0, size = file.size(); start < size; start += mebibyte) {
+        block.resize(std::min(mebibyte, size - start));
+        file.read_at(start, std::as_writable_bytes(std::span(block)));
+        for (std::size_t at = block.find('\n'); at != std::string::npos; at = block.find('\n', at + 1)) {
+            line_ends_.push_back(start + static_cast<Index>(at) + 1);
+        }
+    }
+}
+
+NumericsRecord Surveys::operator[](Index i) const {
+    const Index start = i == 0 ? 0 : line_ends_.at(i - 1);
+    std::string line(line_ends_.at(i) - start - 1, ' ');
+    File(path_, File::Mode::Read).read_at(start, std::as_writable_bytes(std::span(line)));
+    return read_numerics_record(JsonDocument(line, fmt::format("{}: line {}", path_.string(), i + 1)).root());
+}
+
+std::optional<NumericsRecord> Surveys::of_step(Index step) const {
+    for (Index low = 0, high = size(); low < high;) {
+        const Index middle = (low + high) / 2;
+        NumericsRecord record = (*this)[middle];
+        if (record.step == step) {
+            return record;
+        }
+        low = record.step < step ? middle + 1 : low;
+        high = record.step < step ? high : middle;
+    }
+    return std::nullopt;
+}
+
 bool is_run(const fs::path& path) {
     return path_exists(path / options_file);
 }
 
 RunRecord read_run(const fs::path& path) {
     RunRecord run{read_run_options(path / options_file)};
-    read_lines(path / events_file, [&](const JsonView& line) {
-        if (std::optional<RunEvent> event = read_event(line)) {
-            run.events.push_back(std::move(*event));
+    const std::string text = read_text(path / events_file, 1024 * mebibyte);
+    Index number = 0;
+    // A run that is still going, or was killed, may have half a line at its end.
+    for (const std::string_view line : split_lines(std::string_view(text).substr(0, text.rfind('\n') + 1))) {
+        const std::string place = fmt::format("{}: line {}", (path / events_file).string(), ++number);
+        if (const std::optional<RunEvent> event =
+                line.empty() ? std::nullopt : read_event(JsonDocument(line, place).root())) {
+            run.events.push_back(*event);
         }
-    });
-    if (path_exists(path / numerics_file)) {
-        read_lines(path / numerics_file,
-                   [&](const JsonView& line) { run.numerics.push_back(read_numerics_record(line)); });
     }
     return run;
 }

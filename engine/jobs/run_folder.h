@@ -28,7 +28,21 @@ private:
 struct RunRecord {
     JobOptions options;
     std::vector<RunEvent> events;
-    std::vector<NumericsRecord> numerics;
+};
+
+/// A run's surveys, in the order of their steps. A long run has gigabytes of them, so each is read when it is asked
+/// for.
+class Surveys {
+public:
+    explicit Surveys(const fs::path& run);
+
+    [[nodiscard]] Index size() const { return std::ssize(line_ends_); }
+    [[nodiscard]] NumericsRecord operator[](Index i) const;
+    [[nodiscard]] std::optional<NumericsRecord> of_step(Index step) const;
+
+private:
+    fs::path path_;
+    std::vector<Index> line_ends_;
 };
 
 bool is_run(const fs::path& path);

@@ -92,7 +92,10 @@ void TrainingLoop::judge_non_finite(const StepEvent& event, std::span<const Row>
 
 void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows, Diagnosis diagnosis) {
     diagnosis.event.step = when.step;
-    divergence_ = {std::move(symptom), {rows.begin(), rows.end()}, std::move(diagnosis.event)};
+    divergence_ = {std::move(symptom),
+                   {rows.begin(), rows.end()},
+                   std::move(diagnosis.event),
+                   result_.steps > result_.skipped_steps};
     if (last_surveyed_ != when.step) {
         record_numerics(when, std::move(diagnosis.readings));
     }
@@ -124,8 +127,9 @@ std::optional<double> TrainingLoop::measure_held_out() {
     log(EvalEvent{result_.steps, measured->loss, measured->tokens});
     if (const std::span<const Row> rows = measured->non_finite_rows; !rows.empty()) {
         diverge({.step = std::max<Index>(result_.steps, 1)},
-                fmt::format("the held-out loss is {}", std::abs(measured->loss)), rows,
-                diagnose_evaluation(*evaluation_, rows));
+                fmt::format("the held-out loss {} it is {}", result_.steps > 0 ? "after" : "before",
+                            std::abs(measured->loss)),
+                rows, diagnose_evaluation(*evaluation_, rows));
     }
     return measured->loss;
 }

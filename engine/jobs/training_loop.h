@@ -15,6 +15,7 @@ struct Divergence {
     std::string symptom;   ///< "the loss is nan"
     std::vector<Row> rows; ///< That show it.
     NonFiniteEvent diagnosis;
+    bool has_trained = false; ///< Whether any step had changed the weights.
 };
 
 /// The steps of a run whose weights are loaded, with what watches over them. All that it is given must outlive it.

@@ -6,12 +6,9 @@ namespace vernier {
 namespace {
 
 PlanPtr trial_plan(const Job& job, Policy policy) {
-    // What the passes read is the same without masters.
-    policy.masters = false;
-    policy.keeps_twins = true;
-    policy.stochastic = false;
-    PlanPtr plan = job.compile_for(Purpose::Train, policy,
-                                   {.optimizer = ops::SgdOptions{}, .accumulate = job.options().accumulate > 1});
+    policy.keeps_twins = true; // There are no masters to cast them from, and what the passes read is the same.
+    PlanPtr plan =
+        job.compile_for(Purpose::Train, policy, {.accumulate = job.options().accumulate > 1, .updates = false});
     job.require_fit(job.report({plan}));
     return plan;
 }

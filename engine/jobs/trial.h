@@ -5,8 +5,8 @@
 
 namespace vernier {
 
-/// A job's model under another policy, for finding out what a step gives. It has no optimizer state, and its weights
-/// never change.
+/// A job's model under another policy, for finding out what a step gives. It has no optimizer, so its weights never
+/// change.
 class Trial {
 public:
     /// The job's weights are bound. Throws an Error if the plan does not fit in the memory that is available.

@@ -16,11 +16,10 @@
 namespace vernier {
 namespace {
 
-using Goal = SearchOptions::Goal;
 using ByPart = std::map<std::string, double>;
 
-/// The rows with targets, shuffled and cut into at least two batches.
-std::vector<std::vector<Row>> draw_batches(const Job& job) {
+/// The rows with targets, shuffled and cut into at least two steps' worth.
+std::vector<std::vector<Row>> draw_batches(const Job& job, Monitor& monitor) {
     constexpr Index most_batches = 16;
     std::vector<Row> rows = job.data().rows();
     std::erase_if(rows, [](const Row& row) { return row.targets() == 0; });
@@ -29,7 +28,12 @@ std::vector<std::vector<Row>> draw_batches(const Job& job) {
                         job.options().data);
     }
     RandomKey(job.options().seed).child("tuning").shuffle(std::span(rows));
-    const Index size = std::min(job.options().batch, std::ssize(rows) / 2);
+    const Index wanted = job.options().batch * job.options().accumulate;
+    const Index size = std::min(wanted, std::ssize(rows) / 2);
+    if (size < wanted) {
+        monitor.warn(fmt::format("{}: the search measures on {} rows, not {}, to leave as many to confirm on",
+                                 job.options().data, size, wanted));
+    }
     std::vector<std::vector<Row>> batches;
     for (Index i = 0; i < std::min(most_batches, std::ssize(rows) / size); ++i) {
         batches.emplace_back(rows.begin() + i * size, rows.begin() + (i + 1) * size);
@@ -38,19 +42,26 @@ std::vector<std::vector<Row>> draw_batches(const Job& job) {
 }
 
 /// What each part costs in the goal's terms: the bytes that it holds at the peak, or those that it moves in a step.
-ByPart costs_of(const Plan& plan, const Parts& parts, Goal goal) {
+ByPart costs_of(const Plan& plan, const Parts& parts, bool for_speed) {
     ByPart costs;
-    for (std::size_t i = 0; goal == Goal::Fastest && i < plan.steps.size(); ++i) {
+    for (std::size_t i = 0; for_speed && i < plan.steps.size(); ++i) {
         costs[parts.of(plan.graph.nodes()[i].origin.module)] += plan.steps[i].cost.bytes;
     }
     const Index peak = plan.arenas[Arena::Activations].peak_step;
     for (const Slot& slot : plan.slots) {
         const bool is_held = slot.arena != Arena::Activations || (slot.first_step <= peak && peak <= slot.last_step);
-        if (goal == Goal::Smallest && is_held && !slot.values.empty()) {
+        if (!for_speed && is_held && !slot.values.empty()) {
             costs[parts.of(plan.graph[slot.values.front()].origin.module)] += static_cast<double>(slot.bytes);
         }
     }
     return costs;
+}
+
+bool keeps_state(const Plan& plan) {
+    return plan.policy.masters && std::ranges::all_of(plan.decisions.all, [](const Decision& each) {
+               return each.dtype == DType::F32 ||
+                      (each.site.aspect != Aspect::Gradients && each.site.aspect != Aspect::OptimizerState);
+           });
 }
 
 /// One part stepping down to a rung.
@@ -62,14 +73,17 @@ struct Move {
 
 class Search {
 public:
-    Search(Job& job, const SearchOptions& options, std::optional<Index> budget, Monitor& monitor)
+    Search(Job& job, double max_error, std::optional<Index> budget, Monitor& monitor)
         : job_(&job),
           monitor_(&monitor),
-          options_(options),
+          max_error_(max_error),
+          for_speed_(job.options().goal == "fastest"),
           budget_(budget),
-          batches_(draw_batches(job)),
-          ladder_{.parts = Parts(plan_of({})->graph), .keeps_state = options.keep_state},
-          gauge_(job, batches_.front(), options.goal == Goal::Fastest, monitor) {
+          batches_(draw_batches(job, monitor)),
+          ladder_{.parts = Parts(plan_of({})->graph),
+                  .keeps_state = job.options().keep_state,
+                  .scaling = job.policy().loss_scaling.value_or(ops::LossScaling{})},
+          gauge_(job, batches_.front(), for_speed_, monitor) {
         // Two 16-bit types, each part, a bisection over twice as many moves, and a confirmation.
         const std::size_t parts = ladder_.parts.names().size();
         progress_.total = static_cast<Index>(2 + parts + std::bit_width(2 * parts) + 2);
@@ -81,15 +95,13 @@ public:
         measure_sensitivities();
         ladder_.pins = job_->policy().pins;
         lay_out_path();
-        if (job_->options().policy != JobOptions{}.policy) {
-            measure(given_.emplace(candidate(job_->policy())));
-        }
-        double limit = options_.max_error;
+        enter_given_policy();
+        double limit = max_error_;
         for (std::size_t attempt = 0;; ++attempt) {
             bisect(limit);
             result_.winner = best_within(limit);
-            result_.confirmed_error = confirm(result_.winner, batches_[1 + attempt % (batches_.size() - 1)]);
-            if (result_.confirmed_error <= options_.max_error) {
+            result_.confirmed_error = confirm(result_.winner, attempt);
+            if (result_.confirmed_error <= max_error_) {
                 return finish();
             }
             monitor_->warn(
@@ -97,8 +109,7 @@ public:
                             "(measured), so the search steps back; more rows in --batch make the error steadier",
                             result_.winner.error, result_.confirmed_error));
             // The search's rows flattered it, so they must show that much less.
-            limit = 0.99 * result_.winner.error * options_.max_error /
-                    std::min(result_.confirmed_error, 2 * options_.max_error);
+            limit = 0.99 * result_.winner.error * max_error_ / std::min(result_.confirmed_error, 2 * max_error_);
             limit = limit > 0 ? limit : -1;
         }
     }
@@ -129,7 +140,7 @@ private:
         if (!each.measured) {
             const GradientGauge::Reading reading = read(gauge_, each.policy);
             each.error = reading.error;
-            each.seconds = options_.goal == Goal::Fastest ? reading.seconds : 0;
+            each.seconds = for_speed_ ? reading.seconds : 0;
             each.measured = true;
         }
     }
@@ -137,7 +148,7 @@ private:
     /// bf16 if it will do, because it cannot overflow later in the run. Otherwise, whichever errs less.
     void choose_half() {
         const double with_bf16 = read(gauge_, ladder_.policy(ladder_.all_on(Rung::Half))).error;
-        if (with_bf16 > options_.max_error) {
+        if (with_bf16 > max_error_) {
             ladder_.half = DType::F16;
             const double with_fp16 = read(gauge_, ladder_.policy(ladder_.all_on(Rung::Half))).error;
             ladder_.half = with_fp16 < with_bf16 ? DType::F16 : DType::BF16;
@@ -157,7 +168,7 @@ private:
     /// Cheapest first. A move that saves nothing is left out, as is one to fp8 of a part with no product.
     [[nodiscard]] std::vector<Move> moves() const {
         std::vector<Move> all;
-        ByPart costs = costs_of(*plan_of(ladder_.policy({})), ladder_.parts, options_.goal);
+        ByPart costs = costs_of(*plan_of(ladder_.policy({})), ladder_.parts, for_speed_);
         ByPart errors;
         ByPart prices;
         // fp8 multiplies a part's error many times over, which is not worth a saving below a two-thousandth of the
@@ -166,7 +177,7 @@ private:
         const double least_fp8_saving = std::accumulate(fp32_costs.begin(), fp32_costs.end(), 0.0) / 2000;
         for (const Rung rung : {Rung::Half, Rung::Fp8}) {
             const PlanPtr plan = plan_of(ladder_.policy(ladder_.all_on(rung)));
-            ByPart new_costs = costs_of(*plan, ladder_.parts, options_.goal);
+            ByPart new_costs = costs_of(*plan, ladder_.parts, for_speed_);
             ByPart new_errors = result_.model.squared_errors(plan->graph);
             for (const std::string& part : ladder_.parts.names()) {
                 const double saving = costs[part] - new_costs[part];
@@ -196,6 +207,17 @@ private:
         }
     }
 
+    void enter_given_policy() {
+        if (job_->options().policy == JobOptions{}.policy) {
+            return;
+        }
+        if (ladder_.keeps_state && !keeps_state(*plan_of(job_->policy()))) {
+            monitor_->warn("the given policy does not compete, because it does not keep its state in fp32");
+            return;
+        }
+        measure(given_.emplace(candidate(job_->policy())));
+    }
+
     /// The error grows along the path, so this measures its way to the last candidate within the limit.
     void bisect(double limit) {
         std::vector<Candidate>& path = result_.frontier;
@@ -216,13 +238,13 @@ private:
         }
         std::erase_if(all, [&](const Candidate& each) { return !each.measured || each.error > limit; });
         if (all.empty()) {
-            throw unmet("no policy with the pins of --policy has an error within {:g}", options_.max_error);
+            throw unmet("no policy with the pins of --policy has an error within {:g}", max_error_);
         }
         const Index least = std::ranges::min(all, {}, &Candidate::process_bytes).process_bytes;
         if (budget_ && least > *budget_) {
             throw unmet("no policy fits the budget of {} with an error within {:g}: the smallest within that error "
                         "needs {} (predicted), and {}",
-                        format_bytes(*budget_), options_.max_error, format_bytes(least), what_would_fit(*budget_));
+                        format_bytes(*budget_), max_error_, format_bytes(least), what_would_fit(*budget_));
         }
         std::erase_if(all,
                       [&](const Candidate& each) { return each.process_bytes > budget_.value_or(each.process_bytes); });
@@ -240,21 +262,26 @@ private:
                            fitting->measured ? "measured" : "predicted");
     }
 
-    double confirm(const Candidate& winner, const std::vector<Row>& rows) {
+    double confirm(const Candidate& winner, std::size_t attempt) {
+        if (attempt == batches_.size() - 1) {
+            monitor_->warn(
+                "there are no fresh rows left, so the winner is confirmed on rows that an earlier one failed on");
+        }
+        const std::vector<Row>& rows = batches_[1 + attempt % (batches_.size() - 1)];
         return read(GradientGauge(*job_, rows, false, *monitor_), winner.policy).error;
     }
 
     SearchResult finish() {
         result_.emulated = plan_of(result_.winner.policy)->is_emulated();
-        Json notes = json_of(result_);
-        notes["max_error"] = options_.max_error;
-        result_.winner.policy.notes = to_text(notes);
+        result_.max_error = max_error_;
+        result_.winner.policy.notes = to_text(json_of(result_));
         return std::move(result_);
     }
 
     Job* job_;
     Monitor* monitor_;
-    SearchOptions options_;
+    double max_error_;
+    bool for_speed_;
     std::optional<Index> budget_;
     std::vector<std::vector<Row>> batches_; ///< The search sees only the first.
     Ladder ladder_;
@@ -272,10 +299,10 @@ Json rounded(double error) {
 
 } // namespace
 
-SearchResult tune_precision(const JobOptions& options, const SearchOptions& search, Monitor& monitor) {
+SearchResult tune_precision(const JobOptions& options, Monitor& monitor) {
     require_data(options);
-    if (!(search.max_error >= 0 && std::isfinite(search.max_error))) {
-        throw bad_input("--max-error: expected a number from 0 up, found {}", search.max_error);
+    if (!options.max_error) {
+        throw bad_input("--max-error is required: the largest relative error of the gradient, like 0.01");
     }
     // The budget is for the run that will use the winner, and not for the search.
     JobOptions unbounded = options;
@@ -283,7 +310,7 @@ SearchResult tune_precision(const JobOptions& options, const SearchOptions& sear
     Job job(unbounded, monitor);
     job.model().bind_weights();
     job.check_policy(*job.compile_for({Purpose::Train}, job.policy()).front());
-    return Search(job, search, options.budget, monitor).run();
+    return Search(job, *options.max_error, options.budget, monitor).run();
 }
 
 Json json_of(const SearchResult& result) {
@@ -304,6 +331,7 @@ Json json_of(const SearchResult& result) {
             {"process_bytes", result.winner.process_bytes},
             {"error", result.confirmed_error},
             {"search_error", result.winner.error},
+            {"max_error", result.max_error},
             {"arithmetic", result.emulated ? "emulated" : "native"},
             {"half", name_of(result.half)},
             {"sensitivities", sensitivities},

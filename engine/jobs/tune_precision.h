@@ -8,15 +8,6 @@
 
 namespace vernier {
 
-struct SearchOptions {
-    enum class Goal : std::uint8_t { Smallest, Fastest };
-
-    double max_error = 0.01; ///< The relative L2 error of the gradient against fp32.
-    Goal goal = Goal::Smallest;
-    /// Whether masters, gradients and moments stay fp32. One gradient does not show what narrowing them costs.
-    bool keep_state = false;
-};
-
 /// A policy that the search considered.
 struct Candidate {
     Policy policy;
@@ -36,6 +27,7 @@ struct Sensitivity {
 struct SearchResult {
     Candidate winner;           ///< Its error is on the search's rows. Its notes hold the frontier.
     double confirmed_error = 0; ///< Measured on rows that the search did not see.
+    double max_error = 0;
     bool emulated = false;
     DType half = DType::BF16; ///< The 16-bit type that the search chose.
     std::vector<Sensitivity> sensitivities;
@@ -43,9 +35,9 @@ struct SearchResult {
     ErrorModel model;                ///< Calibrated by the sensitivities.
 };
 
-/// Searches for the best policy within the error and the options' budget. The options' own policy competes, and its
+/// Searches for the best policy within the options' error and budget. The options' own policy competes, and its
 /// pins are kept in every other. Throws an Error, which says how near it came, if there is none.
-SearchResult tune_precision(const JobOptions& options, const SearchOptions& search, Monitor& monitor);
+SearchResult tune_precision(const JobOptions& options, Monitor& monitor);
 
 /// Everything but the policies.
 Json json_of(const SearchResult& result);

@@ -87,6 +87,8 @@ void matmul_cases(Cases& cases) {
                 {variable(t.a ? Shape{k, m} : Shape{m, k}, 0, 1), variable(t.b ? Shape{n, k} : Shape{k, n}, -0.5, 1)});
         }
     }
+    op_row(cases, "wider and deeper than a block", MatMul({}),
+           {constant({2, 1030}, 0, 1), constant({1030, 2060}, -0.5, 1)});
     row(cases, "matmul (an MLP with a residual, fused)",
         {variable({2, 31, 45}), variable({45, 150}, -0.3, 0.3), variable({150}), variable({45, 150}, -0.2, 0.2),
          variable({45})},
@@ -125,6 +127,9 @@ void attention_cases(Cases& cases) {
     attend("sliding window", {1, 200, 2, 10}, 1, {0.5, 37});
     attend("dropout", {2, 70, 4, 8}, 2, {0.5, 0, {0.25, 3}});
     attend("dropout in a window", {1, 150, 2, 8}, 2, {0.5, 21, {0.25, 4}});
+    // Each query attends to one key, so the gradients of q and k are zero, and no relative tolerance applies to them.
+    const CaseInput huge = constant({1, 12, 2, 7}, -3e4, 3e4);
+    op_row(cases, "scores far beyond the exponential's range", Attention({0.37}), {huge, huge, constant(huge.shape)});
     for (const Index pairs : {3, 21}) {
         std::vector<double> frequencies(pairs);
         for (Index i = 0; i < pairs; ++i) {

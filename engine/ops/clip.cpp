@@ -6,6 +6,10 @@
 
 namespace vernier::ops {
 
+double SumSquares::unscaling(double scale) {
+    return scale > 0x1p100 ? std::nan("") : 1 / scale;
+}
+
 Types SumSquares::infer(const Types& inputs) const {
     require(is_float(inputs[0].dtype), "takes floats");
     if (inputs.size() > 1) {
@@ -20,9 +24,9 @@ double SumSquares::flops(const Signature& types) const {
 }
 
 void SumSquares::reference(const ReferenceCall& call) const {
-    const double scale = call.inputs.size() > 1 ? call.inputs[1][0] : 1;
+    const double factor = call.inputs.size() > 1 ? unscaling(call.inputs[1][0]) : 1;
     for (const double x : call.inputs[0]) {
-        call.outputs[0][0] += (x / scale) * (x / scale);
+        call.outputs[0][0] += (x * factor) * (x * factor);
     }
 }
 

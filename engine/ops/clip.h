@@ -6,6 +6,10 @@ namespace vernier::ops {
 
 /// (x, scale?) -> the sum of the squares of x / scale.
 struct SumSquares final : Op {
+    /// 1 / scale. Beyond 2^100, that times a clipping factor could underflow in fp32 and lose the gradient unseen, so
+    /// it is NaN, and the scale counts as one that has overflowed.
+    [[nodiscard]] static double unscaling(double scale);
+
     [[nodiscard]] std::string_view name() const override { return "sum_squares"; }
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;

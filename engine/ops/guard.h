@@ -8,7 +8,7 @@ namespace vernier::ops {
 
 /// Dynamic loss scaling. The first four defaults are those of torch.amp.GradScaler.
 struct LossScaling {
-    /// The bounds of any scale, which is an fp32 number, and so is its inverse.
+    /// The bounds of any scale, which is an fp32 number.
     static constexpr double least = 1e-30;
     static constexpr double most = 3e38;
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/core/rounding.h"
+#include "engine/core/strings.h"
 #include "engine/ops/cast.h"
 #include "engine/ops/registry.h"
 
@@ -88,9 +89,12 @@ private:
         if (fixed.empty()) {
             decision = resolver_->decide(site);
         } else if (resolver_->policy().pins.contains(site.name) && resolver_->decide(site).dtype != value.type.dtype) {
-            throw bad_input("pins: {} cannot be pinned: {}", site.name, fixed);
+            throw PolicyError("pins: {} cannot be pinned: {}", site.name, fixed);
         }
         const DType dtype = decision.dtype;
+        if (is_cast_on_read(value) && dtype != DType::F32) {
+            decision.reason += "; what is kept is its fp32 master";
+        }
         decision.shape = value.type.shape;
         if (is_float(dtype)) {
             decisions_.by_value[value.name] = record(std::move(decision));
@@ -102,15 +106,25 @@ private:
         return value.role == Role::Parameter && resolver_->policy().masters && !resolver_->policy().keeps_twins;
     }
 
+    /// For a value that a node writes in fp8.
+    void require_updatable(const Value& value, DType fp8) const {
+        const std::string name = trimmed(value.name, "'");
+        if (value.role == Role::Parameter && !resolver_->policy().masters) {
+            throw PolicyError("masters: {} is {}, which would round every update away, so it needs an fp32 master",
+                              name, name_of(fp8));
+        }
+        if (value.role == Role::OptimizerState && resolver_->policy().stochastic) {
+            throw PolicyError("rounding: {} is {}, and only bf16 and fp16 can be rounded stochastically", name,
+                              name_of(fp8));
+        }
+    }
+
     /// The type that the value is kept in.
     DType stored_type(ValueId id) {
         const DType dtype = decide(id);
         const Value& value = (*old_)[id];
-        const bool optimizer_rounds =
-            value.role == Role::OptimizerState || (value.role == Role::Parameter && !resolver_->policy().masters);
-        if (is_scaled(dtype) && optimizer_rounds && resolver_->policy().stochastic) {
-            throw bad_input("rounding: {} is {}, and only bf16 and fp16 can be rounded stochastically", value.name,
-                            name_of(dtype));
+        if (is_scaled(dtype) && value.producer) {
+            require_updatable(value, dtype);
         }
         return is_cast_on_read(value) ? DType::F32 : dtype;
     }

@@ -80,6 +80,9 @@ public:
           loss_scale_(find(port::loss_scale)),
           gradient_scale_(add_guard(recipe.clip)),
           learning_rate_(builder.input(port::learning_rate, gradient_scale_.type())) {
+        if (!recipe.updates) {
+            return;
+        }
         if (std::holds_alternative<ops::AdamWOptions>(recipe.optimizer)) {
             step_ = builder.input(port::step, {DType::I32, {}});
         }

@@ -27,6 +27,8 @@ struct TrainingRecipe {
     double clip = 0; ///< The largest global gradient norm. 0 for no clipping.
     /// Whether gradients add up over several runs of the forward and backward phases. The host zeroes them.
     bool accumulate = false;
+    /// If not, the step ends with its gradients and their norm, and has no optimizer.
+    bool updates = true;
 };
 
 /// Differentiates the loss with respect to every parameter that it depends on. Each gradient is an output, named after

@@ -46,10 +46,13 @@ Policy Ladder::policy(const Rungs& rungs) const {
             policy.rules.push_back({.module = part, .choices = changes});
         }
     }
-    policy.masters = keeps_state || is_wide;
+    // Only an activation's name has a colon. Any other tensor in fp8 may be one that cannot be rounded stochastically.
+    const bool pins_fp8_state = std::ranges::any_of(
+        pins, [](const auto& pin) { return is_scaled(pin.second) && pin.first.find(':') == std::string::npos; });
+    policy.masters = keeps_state || is_wide || pins_fp8_state;
     policy.stochastic = !policy.masters;
     if (half == DType::F16 && !is_wide) {
-        policy.loss_scaling.emplace();
+        policy.loss_scaling = scaling;
     }
     return policy;
 }

@@ -21,6 +21,7 @@ struct Ladder {
     /// Whether masters, gradients and moments stay fp32. If not, a narrow part is stored as bf16-lean stores it.
     bool keeps_state = false;
     std::map<std::string, DType> pins;
+    ops::LossScaling scaling; ///< For fp16.
 
     [[nodiscard]] Rungs all_on(Rung rung) const;
     /// The commonest rung is the default, and a part has a rule only if it differs from what is around it.

@@ -94,8 +94,9 @@ std::vector<std::string> Resolver::idle() const {
     }
     for (const auto& [name, dtype] : policy_->pins) {
         if (!matched_pins_.contains(name)) {
-            sentences.push_back(
-                fmt::format("the pin of {} matches no tensor; `vernier plan --tensors` lists them", excerpt(name)));
+            sentences.push_back(fmt::format("the pin of {} matches no stored tensor; `vernier plan --tensors` lists "
+                                            "them, beside the products and copies, which take no pins",
+                                            excerpt(name)));
         }
     }
     return sentences;

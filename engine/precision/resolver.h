@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/error.h"
 #include "engine/graph/graph.h"
 #include "engine/precision/decisions.h"
 
@@ -13,6 +14,13 @@ inline constexpr const char* gradient = ".grad";
 inline constexpr const char* gradient_sum = ".grad_sum"; ///< The gradient of the passes so far.
 inline constexpr const char* master = ".master";
 } // namespace suffix
+
+/// The policy asks for what this model cannot have. The message begins with the policy's key.
+struct PolicyError : Error {
+    template <class... Args>
+    explicit PolicyError(fmt::format_string<Args...> format, Args&&... args)
+        : Error(bad_input(format, std::forward<Args>(args)...)) {}
+};
 
 /// Applies a policy to the tensors of one model. It learns their places from the forward graph and finds them again by
 /// name, so a tensor's type does not depend on what a backend fuses.

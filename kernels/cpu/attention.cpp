@@ -77,13 +77,19 @@ Floats keep_factors(const AttentionHead& head, const RowMask& mask, Index first_
     return head.dropout.threshold == 0 ? splat(1) : mask.factors(first_key);
 }
 
+/// Turns products into scores. It is a pass of its own because a fused multiply-add would subtract the peak, which is
+/// rounded, from a score that is not, and among huge scores that difference alone can overflow the exponential.
+[[gnu::noinline]] void scale_row(float* row, Index n, float scale) {
+    for_each_vector(n, [=](Index i, Index count) { store(row + i, load(row + i, count) * scale, count); });
+}
+
 /// Turns one query's products into weights, and returns the log-sum-exp of its scores.
 float softmax_row(const AttentionHead& head, Index query, const Visible& seen, float* row) {
-    const float scale = head.scale;
-    const float peak = largest(row, seen.count) * scale;
+    scale_row(row, seen.count, head.scale);
+    const float peak = largest(row, seen.count);
     Floats sums{};
     for_each_vector(seen.count, [&](Index i, Index count) {
-        const Floats e = first_lanes(exp(load(row + i, count) * scale - peak), count);
+        const Floats e = first_lanes(exp(load(row + i, count) - peak), count);
         sums += e;
         store(row + i, e, count);
     });
@@ -110,9 +116,10 @@ void softmax_backward_row(const AttentionHead& head, const AttentionGradients& g
     const float expected = dot(gradients.out + at, gradients.d_out + at, head.head_dim);
     const float log_sum_exp = gradients.log_sum_exp[query];
     const float scale = head.scale;
+    scale_row(row, seen.count, scale);
     const RowMask mask(head.dropout, head.first_dropout_row + query);
     for_each_vector(seen.count, [&](Index i, Index count) {
-        const Floats p = exp(load(row + i, count) * scale - log_sum_exp);
+        const Floats p = exp(load(row + i, count) - log_sum_exp);
         const Floats keep = keep_factors(head, mask, seen.first_key + i);
         store(row + i, rounded(head.rounding, p * keep), count);
         store(d_row + i, rounded(head.rounding, p * (load(d_row + i, count) * keep - expected) * scale), count);

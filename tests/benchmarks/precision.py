@@ -1,15 +1,18 @@
 """Compares each precision preset with fp32: its speed, its memory beside PyTorch's, and what it learns.
 
-The presets take turns, so that a machine whose speed drifts is fair to all.
+Runs that are timed take turns of a fifth of a second, so that a machine whose speed drifts is fair to all.
 """
 
 import argparse
 import json
 import os
 import shutil
+import signal
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -18,50 +21,95 @@ from versus_pytorch import MIB, ROOT, run, write_rows
 MOST_TIME = {"bf16-mixed": 1.1, "fp16-mixed": 1.1, "bf16-lean": 1.1}
 MOST_LOSS = {"bf16-mixed": 0.01, "fp16-mixed": 0.01, "bf16-lean": 0.01, "fp8-mixed": 0.03}
 MOST_LEAN_MEMORY, MOST_SURVEY_SHARE, SURVEY_INTERVAL = 0.35, 0.03, 100
+TURN_SECONDS = 0.2
 
 
-def train(arguments: argparse.Namespace, folder: Path, *flags: Any) -> tuple[dict[str, Any], list[float], int]:
-    """The run's result, the seconds of each step that was taken, and its peak memory."""
+def command(arguments: argparse.Namespace, folder: Path, *flags: Any) -> list[Any]:
     shared = ["--batch", arguments.batch, "--seq", arguments.seq, "--threads", arguments.threads, "--json"]
-    output, peak = run([arguments.vernier, "train", arguments.model, *shared, "--out", folder, *flags])
-    events = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
-    seconds = [event["seconds"] for event in events if event["type"] == "step" and not event["skipped"]]
-    shutil.rmtree(folder)
-    return json.loads(output), seconds, peak
+    return [arguments.vernier, "train", arguments.model, *shared, "--out", folder, *flags]
+
+
+def step_seconds(folder: Path) -> list[float]:
+    """Of each step that has been taken so far."""
+    path = folder / "events.jsonl"
+    events = map(json.loads, path.read_text().splitlines() if path.exists() else [])
+    return [event["seconds"] for event in events if event["type"] == "step" and not event["skipped"]]
+
+
+class Runner:
+    """An endless run that is stopped and continued from outside."""
+
+    def __init__(self, arguments: argparse.Namespace, folder: Path, *flags: Any) -> None:
+        self.folder = folder
+        self.process = subprocess.Popen(
+            [str(part) for part in command(arguments, folder, *flags)],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self.process.send_signal(signal.SIGSTOP)
+
+    def take_turn(self) -> None:
+        if self.process.poll() is not None:
+            sys.exit(f"{self.process.args!r} failed")
+        self.process.send_signal(signal.SIGCONT)
+        time.sleep(TURN_SECONDS)
+        self.process.send_signal(signal.SIGSTOP)
+
+    def finish(self) -> int:
+        """Lets the run save its model, and returns its peak memory."""
+        self.process.terminate()
+        self.process.send_signal(signal.SIGCONT)
+        return os.wait4(self.process.pid, 0)[2].ru_maxrss * 1024
+
+
+def in_turns(runners: list[Runner], steps: int) -> list[tuple[list[float], int]]:
+    """Each run's seconds a step, after the first, and its peak memory."""
+    try:
+        while min(len(step_seconds(runner.folder)) for runner in runners) <= steps:
+            for runner in runners:
+                runner.take_turn()
+        # A step's clock also ran while the others had their turns.
+        seconds = [[each / len(runners) for each in step_seconds(runner.folder)[1 : steps + 1]] for runner in runners]
+        return list(zip(seconds, [runner.finish() for runner in runners], strict=True))
+    finally:
+        for runner in runners:
+            runner.process.kill()
+
+
+def endless(arguments: argparse.Namespace) -> list[Any]:
+    return ["--data", arguments.text, "--steps", 10**6, "--val-fraction", 0, "--dropout", 0]
 
 
 def speed(arguments: argparse.Namespace, scratch: Path) -> bool:
-    rows = scratch / "rows.jsonl"
-    write_rows(rows, arguments.model, arguments)
-    seconds: dict[str, list[float]] = {policy: [] for policy in ["fp32", *MOST_LOSS]}
-    peaks = {}
-    for _ in range(arguments.rounds):
-        for policy, times in seconds.items():
-            flags = ["--data", rows, "--val-fraction", 0, "--dropout", 0, "--policy", policy]
-            _, steps, peaks[policy] = train(arguments, scratch / "run", *flags)
-            times += steps[1:]  # The first touches memory for the first time.
-    peer = [sys.executable, Path(__file__).with_name("versus_pytorch.py"), arguments.model, "--peer", rows]
+    policies = ["fp32", *MOST_LOSS]
+    runners = [Runner(arguments, scratch / policy, *endless(arguments), "--policy", policy) for policy in policies]
+    results = dict(zip(policies, in_turns(runners, arguments.steps), strict=True))
+    write_rows(scratch / "rows.jsonl", arguments.model, arguments)
+    peer = [
+        sys.executable,
+        Path(__file__).with_name("versus_pytorch.py"),
+        arguments.model,
+        "--peer",
+        scratch / "rows.jsonl",
+    ]
     _, theirs = run([*peer, "--batch", arguments.batch, "--threads", arguments.threads])
 
-    print(f"{'':<11} fastest step     median    peak memory, and against PyTorch's fp32 {theirs / MIB:,.0f} MiB")
-    met = peaks["bf16-lean"] <= MOST_LEAN_MEMORY * theirs
-    for policy, times in seconds.items():
-        ratio = min(times) / min(seconds["fp32"])
-        median = statistics.median(times) / statistics.median(seconds["fp32"])
+    print(f"Step time against fp32, and peak memory against PyTorch's {theirs / MIB:,.0f} MiB in fp32")
+    met = results["bf16-lean"][1] <= MOST_LEAN_MEMORY * theirs
+    for policy, (seconds, peak) in results.items():
+        ratio = sum(seconds) / sum(results["fp32"][0])
         print(
-            f"{policy:<11} {min(times):.2f} s  {ratio:.2f}x    {median:.2f}x"
-            f"     {peaks[policy] / MIB:,.0f} MiB  {peaks[policy] / theirs:.2f}x"
+            f"{policy:<11} {statistics.mean(seconds):.2f} s  {ratio:.2f}x  {peak / MIB:,.0f} MiB  {peak / theirs:.2f}x"
         )
         met = met and ratio <= MOST_TIME.get(policy, ratio)
     return met
 
 
 def survey(arguments: argparse.Namespace, scratch: Path) -> bool:
-    flags = ["--data", arguments.text, "--val-fraction", 0, "--policy", "fp16-mixed", "--loss-scale", 1024]
-    _, seconds, _ = train(
-        arguments, scratch / "run", *flags, "--numerics-every", 2, "--steps", 1 + 2 * arguments.rounds
-    )
-    extra = min(seconds[1::2]) / min(seconds[2::2]) - 1
+    flags = [*endless(arguments), "--policy", "fp16-mixed", "--numerics-every"]
+    runners = [Runner(arguments, scratch / str(every), *flags, every) for every in (0, 1)]
+    (plain, _), (surveyed, _) = in_turns(runners, arguments.steps)
+    extra = sum(surveyed) / sum(plain) - 1
     print(f"A surveyed step takes {extra:.0%} longer: {extra / SURVEY_INTERVAL:.2%} of a run at the default interval")
     return extra / SURVEY_INTERVAL <= MOST_SURVEY_SHARE
 
@@ -69,7 +117,9 @@ def survey(arguments: argparse.Namespace, scratch: Path) -> bool:
 def quality(arguments: argparse.Namespace, scratch: Path) -> bool:
     losses = {}
     for policy in ["fp32", *MOST_LOSS]:
-        result, _, _ = train(arguments, scratch / "run", "--data", arguments.text, "--steps", 100, "--policy", policy)
+        flags = ["--data", arguments.text, "--steps", 100, "--policy", policy]
+        result = json.loads(run(command(arguments, scratch / "run", *flags))[0])
+        shutil.rmtree(scratch / "run")
         losses[policy] = result["val_loss"]
         print(
             f"{policy:<11} held-out loss {result['first_val_loss']:.4f} to {losses[policy]:.4f},"
@@ -89,8 +139,7 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=4)
     parser.add_argument("--seq", type=int, default=256)
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--steps", type=int, default=4, help="in each round of `speed`")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--steps", type=int, default=4, help="that are timed")
     arguments = parser.parse_args()
     print(f"{arguments.model}, {arguments.batch} x {arguments.seq}, {arguments.threads} threads (measured)", flush=True)
     with tempfile.TemporaryDirectory() as scratch:

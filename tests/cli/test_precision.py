@@ -80,6 +80,37 @@ def test_the_diagnosis_names_the_rows(bench):
     assert bench.vernier.json("numerics", bench.run)["diagnosis"]["tensor"] == "transformer.wte:embedding"
 
 
+def test_a_harmless_overflow_in_one_pass_does_not_hide_a_later_pass(bench):
+    bench.data.write_text("".join(json.dumps({"input_ids": [1, 2, token, 5]}) + "\n" for token in (3, 3, 3, 4)))
+    bench.weights["transformer.wte.weight"][4] = 1e5
+    policy = bench.policy(defaults={"activations": "fp16"}, loss_scaling={"initial": 2**20})
+    bench.train(policy, "--no-shuffle", "--batch", 2, "--accumulate", 2, status=3)
+    assert [(found["phase"], found["rows"]) for found in bench.events("nonfinite")] == [("forward", [4])]
+
+
+def test_a_weight_beyond_fp16_is_fixed_without_masters_too(bench):
+    bench.weights["transformer.h.1.mlp.c_fc.bias"][0] = -1e5
+    bench.train(bench.policy(defaults={"parameters": "fp16"}, masters="none"), status=3)
+    assert bench.events("nonfinite")[0]["fix"]["pins"] == {"transformer.h.1.mlp.c_fc.bias": "bf16"}
+
+
+def test_a_scale_too_large_to_undo_counts_as_an_overflow(bench):
+    bench.train("fp32", "--loss-scale", 1e38, "--steps", 30)
+    assert all(step["skipped"] == (step["loss_scale"] > 2**100) for step in bench.events("step"))
+
+
+def test_types_that_ill_suit_the_optimizer_draw_a_warning(bench):
+    assert "variance is fp16" in bench.train(bench.policy(defaults={"optimizer_state": "fp16"}), "--steps", 1)
+    assert "has no effect" in bench.train(bench.policy(defaults=FP16, rounding="stochastic"), "--steps", 1)
+
+
+def test_each_survey_can_be_read(bench):
+    bench.train("fp32", "--steps", 20, "--numerics-every", 3)
+    for step in (1, 3, 6, 9, 12, 15, 18):
+        assert bench.vernier.json("numerics", bench.run, "--step", step)["step"] == step
+    assert "step 4 was not surveyed" in bench.vernier.error(2, "numerics", bench.run, "--step", 4)
+
+
 def test_a_backward_overflow_is_skipped_and_counted(bench):
     assert "every step was skipped" in bench.train("fp16-mixed", "--loss-scale", 2**40, "--steps", 3)
     assert [(step["skipped"], step["loss_scale"], step["grad_norm"]) for step in bench.events("step")] == [
@@ -205,12 +236,36 @@ def test_a_tighter_error_takes_more_memory(bench):
     assert json.loads((bench.folder / "tuned.json").read_text())["notes"]["frontier"] == result["frontier"]
 
 
-def test_the_search_keeps_a_part_that_overflows_out_of_fp16(bench):
+def test_the_search_shuns_fp16_where_it_overflows(bench):
     bench.weights["transformer.h.1.mlp.c_fc.bias"][0] = -1e5
     save_file(bench.weights, bench.model / "model.safetensors", {"format": "pt"})
-    result = bench.vernier.json(*bench.tuning("--max-error", 0.003, "--goal", "fastest", "--keep-state"))
-    bench.train(result["path"])
-    assert all(math.isfinite(step["loss"]) for step in bench.events("step"))
+    result = bench.vernier.json(*bench.tuning("--max-error", 0.005))
+    assert result["half"] == "bf16"
+    assert 0 < result["error"] <= 0.005
+
+
+def test_the_search_takes_a_config_file_and_prefers_fp16_for_its_digits(bench):
+    options = {"model": bench.model, "data": bench.data, "max_error": 0.005, "out": bench.folder / "tuned.json"}
+    (bench.folder / "search.json").write_text(json.dumps(options | {"loss_scale": 128}, default=str))
+    assert bench.vernier.json("tune", "precision", "--config", bench.folder / "search.json")["half"] == "fp16"
+    assert json.loads(options["out"].read_text())["loss_scaling"]["initial"] == 128
+
+
+def test_a_winner_that_fails_on_unseen_rows_is_not_kept(bench):
+    logs = [bench.vernier.run(*bench.tuning("--max-error", 2e-3, "--seed", seed, "--json")) for seed in range(8)]
+    assert any("steps back" in log.stderr for log in logs)
+    assert all(json.loads(log.stdout)["error"] <= 2e-3 for log in logs)
+
+
+def test_the_search_keeps_state_and_pins(bench):
+    def tuned(*flags):
+        bench.vernier.json(*bench.tuning("--max-error", 0.5, *flags))
+        return json.loads((bench.folder / "tuned.json").read_text())
+
+    assert tuned("--keep-state", "--policy", "bf16-lean")["masters"] == "fp32"
+    pins = {"transformer.h.0.mlp.c_fc.weight": "e4m3"}
+    assert tuned("--policy", bench.policy(pins=pins))["pins"] == pins
+    assert any("seconds" in point for point in tuned("--goal", "fastest")["notes"]["frontier"])
 
 
 def test_a_search_that_cannot_succeed_says_why_and_writes_nothing(bench):

@@ -7,7 +7,7 @@ import math
 import pytest
 import torch
 import transformers
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 TORCH_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "e4m3": torch.float8_e4m3fn, "e5m2": torch.float8_e5m2}
 
@@ -60,13 +60,25 @@ def test_the_scale_follows_grad_scaler(vernier, fixtures, tmp_path, rules, steps
     assert changes == {True, False}
 
 
-@pytest.mark.parametrize("name", TORCH_TYPES)
+@pytest.mark.parametrize("name", ["bf16", "fp16"])
 def test_weights_round_as_in_pytorch(vernier, fixtures, tmp_path, name):
     model = fixtures / "models/gpt2"
     train(vernier, model, tmp_path, "--policy", policy(defaults={"parameters": name}, masters="none"), "--lr", 0)
     saved = load_file(tmp_path / "model/model.safetensors")
     for key, weight in load_file(model / "model.safetensors").items():
         assert torch.equal(saved[key], rounded(weight, name)), key
+
+
+@pytest.mark.parametrize("name", ["e4m3", "e5m2"])
+def test_fp8_weights_round_as_in_pytorch(vernier, fixtures, copy_model, name):
+    original, by_torch = fixtures / "models/gpt2", copy_model("gpt2")
+    weights = {key: rounded(weight, name) for key, weight in load_file(original / "model.safetensors").items()}
+    save_file(weights, by_torch / "model.safetensors", {"format": "pt"})
+    data = ["--data", original / "rows.jsonl"]
+    ours = vernier.json("eval", original, *data, "--policy", policy(defaults={"parameters": name}))["loss"]
+    # The same weights leave only the order of fp32 sums to differ, which the other parity tests bound by this.
+    assert ours == pytest.approx(vernier.json("eval", by_torch, *data)["loss"], rel=1e-5)
+    assert ours != pytest.approx(vernier.json("eval", original, *data)["loss"], rel=1e-5)
 
 
 @pytest.mark.parametrize(("matmul_input", "name"), [("bf16", "bf16"), ("fp8", "e4m3")])

@@ -47,7 +47,8 @@ private Q_SLOTS:
         row(R"("defaults": {"parameters": "tf32"})", "defaults.parameters: expected one of");
         row(R"("defaults": {"accumulation": "e4m3"})", "defaults.accumulation: expected one of fp32, bf16, fp16");
         row(R"("pins": {"a": "int32"})", "pins.a: expected one of");
-        row(R"("pins": {"a": "fp32", "a": "bf16"})", R"(the key "a" is given twice)");
+        row(R"("pins": {"a": "fp32", "a": "bf16"})", "pins.a: the key is given twice");
+        row(R"("rules": [{}, {"op": "norm", "op": "add"}])", "rules[1].op: the key is given twice");
         row(R"("masters": "none", "twins": "cast")", "twins: there are no twins");
         row(R"("loss_scaling": {"floor": 8, "initial": 2})", "loss_scaling.initial: expected 8 to");
     }
@@ -126,6 +127,8 @@ private Q_SLOTS:
         VERIFY_ERROR("ids cannot be pinned: integers are never touched",
                      plan_under(policy_of(R"("pins": {"ids": "fp16"})")));
         VERIFY_ERROR("a scalar is fp32", plan_under(policy_of(R"("pins": {"lm_head:cross_entropy": "bf16"})")));
+        VERIFY_ERROR("needs an fp32 master",
+                     plan_under(policy_of(R"("defaults": {"parameters": "e4m3"}, "masters": "none")")));
         VERIFY_ERROR("only bf16 and fp16",
                      plan_under(policy_of(R"("defaults": {"optimizer_state": "e5m2"}, "rounding": "stochastic")")));
     }

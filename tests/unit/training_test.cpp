@@ -154,7 +154,7 @@ private Q_SLOTS:
         QVERIFY(std::get<StepEvent>(run.events.front()).skip == StepEvent::Skip::NonFinite);
         const auto& diagnosis = std::get<NonFiniteEvent>(run.events.back());
         QCOMPARE(diagnosis.fix.value_or(Policy{}).pins.at(diagnosis.tensor), DType::BF16);
-        const std::vector<TensorNumerics>& tensors = run.numerics.at(0).tensors;
+        const std::vector<TensorNumerics> tensors = Surveys(fixture("run-v1-diverged"))[0].tensors;
         QVERIFY(std::ranges::find(tensors, diagnosis.tensor, &TensorNumerics::name)->losses.overflowed > 0);
     }
 };

@@ -1,10 +1,8 @@
 #include "engine/backends/cpu/recipe.h"
-#include "engine/core/error.h"
 #include "engine/core/rounding.h"
 #include "engine/ops/cast.h"
 #include "engine/ops/survey.h"
 
-#include <cstring>
 #include <limits>
 
 namespace vernier::cpu {
@@ -74,35 +72,6 @@ Recipe survey(const ops::Survey& /*op*/, const Signature& types, const Machine& 
 }
 
 } // namespace
-
-kernels::Format kernel_format(DType dtype) {
-    switch (dtype) {
-    case DType::F32:
-    case DType::I32: // Only its size matters.
-        return kernels::Format::F32;
-    case DType::TF32:
-        return kernels::Format::TF32;
-    case DType::BF16:
-        return kernels::Format::BF16;
-    case DType::F16:
-        return kernels::Format::F16;
-    case DType::E4M3:
-        return kernels::Format::E4M3;
-    case DType::E5M2:
-        return kernels::Format::E5M2;
-    case DType::F64:
-        break;
-    }
-    internal_fault("the CPU's kernels have no fp64");
-}
-
-kernels::Format input_rounding(const Arithmetic& arithmetic, DType dtype) {
-    return kernel_format(arithmetic.rounding_of(dtype).value_or(DType::F32));
-}
-
-void clear(kernels::Output to, Index count) {
-    std::memset(to.data, 0, count * size_of(to.format));
-}
 
 void add_format_recipes(Cookbook& book) {
     book.add(cast);

@@ -21,7 +21,8 @@ Recipe sum_squares(const ops::SumSquares& /*op*/, const Signature& types, const 
     const Index parts = ceil_div(elements, grain);
     return {"fixed parts, summed in order in fp64", 2 * parts, [=](const Call& call) {
                 auto* sums = reinterpret_cast<double*>(call.workspace);
-                const float factor = call.inputs.size() > 1 ? 1 / call.scalar(1) : 1;
+                const auto factor =
+                    static_cast<float>(call.inputs.size() > 1 ? ops::SumSquares::unscaling(call.scalar(1)) : 1);
                 call.for_ranges(elements, grain, [&](Index first, Index count) {
                     sums[first / grain] = call.kernels->sum_squares(call.in(0) + first, factor, count);
                 });
@@ -40,6 +41,7 @@ Recipe clip_factor(const ops::ClipFactor& op, const Signature& /*types*/, const 
             }};
 }
 
+/// It keeps a reference to the op, which a Kernel may: its op outlives it.
 Recipe scalar_op(const ops::ScalarOp& op, const Signature& types, const Machine& /*machine*/) {
     return {"scalar arithmetic in fp64", 0, [&op, types](const Call& call) {
                 std::array<double, ops::ScalarOp::most_operands> inputs{};
