@@ -2,6 +2,8 @@
 
 #include "views/style.h"
 
+#include <cmath>
+
 namespace vernier::views {
 
 ScalePlot::ScalePlot(QWidget* parent)
@@ -15,6 +17,7 @@ ScalePlot::ScalePlot(QWidget* parent)
     yAxis->setLabel(tr("loss scale"));
     make_logarithmic(*yAxis, 2);
     yAxis->setNumberPrecision(10);
+    legend->setFillOrder(QCPLegend::foColumnsFirst); // One row, in the room that is left above the curve.
     setAccessibleName(tr("Loss scale"));
     clear();
 }
@@ -33,7 +36,9 @@ void ScalePlot::add(const StepEvent& event) {
 void ScalePlot::fit_values() {
     bool found = false;
     const QCPRange range = scale_->getValueRange(found);
-    yAxis->setRange(found ? range.lower / 3 : 0.5, found ? range.upper * 3 : 2);
+    const double lower = (found ? range.lower : 1) / 2;
+    const double upper = (found ? range.upper : 1) * 2;
+    yAxis->setRange(lower, upper * std::pow(upper / lower, 0.3));
 }
 
 } // namespace vernier::views

@@ -14,7 +14,7 @@ namespace {
 
 std::string describe(const SearchResult& result, const fs::path& path) {
     std::vector<Sensitivity> worst = result.sensitivities;
-    std::ranges::stable_sort(worst, std::greater{}, &Sensitivity::error);
+    std::ranges::sort(worst, std::greater{}, &Sensitivity::error);
     worst.resize(std::min<std::size_t>(worst.size(), 5));
     std::string text = fmt::format("The most sensitive modules, each alone in {} (measured):\n", name_of(result.half));
     for (const auto& [module, error] : worst) {

@@ -207,9 +207,12 @@ void require_unique_keys(std::string_view text, const std::string& source) {
             open.pop_back();
         } else if (event == Event::value) {
             open.back().next_place();
-        } else if (Container& object = open.back();
-                   !object.keys.insert(object.key = parsed.get<std::string>()).second) {
-            throw bad_input("{}: {}: the key is given twice", source, excerpt(object.next_place()));
+        } else {
+            Container& object = open.back();
+            object.key = parsed.get<std::string>();
+            if (!object.keys.insert(object.key).second) {
+                throw bad_input("{}: {}: the key is given twice", source, excerpt(object.next_place()));
+            }
         }
         return true;
     });

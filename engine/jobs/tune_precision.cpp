@@ -192,7 +192,7 @@ private:
             costs = std::move(new_costs);
             errors = std::move(new_errors);
         }
-        std::ranges::stable_sort(all, {}, &Move::price);
+        std::ranges::sort(all, {}, [](const Move& move) { return std::tie(move.price, move.rung, move.part); });
         return all;
     }
 
