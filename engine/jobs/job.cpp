@@ -19,7 +19,7 @@ constexpr Index default_text_row = 256;
 /// What `vernier` holds beside its arenas and data: code, libraries and buffers, then its plans' graphs, kernels and
 /// probes. tests/benchmarks/versus_pytorch.py shows the prediction beside the measured peak.
 constexpr Index fixed_overhead = 24 * mebibyte;
-constexpr Index overhead_per_step = 4096;
+constexpr Index overhead_per_step = 12288;
 
 void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string_view needs) {
     if (is_set && !applies) {
