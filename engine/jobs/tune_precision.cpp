@@ -110,7 +110,7 @@ public:
                             result_.winner.error, result_.confirmed_error));
             // The search's rows flattered it, so they must show that much less.
             limit = 0.99 * result_.winner.error * max_error_ / std::min(result_.confirmed_error, 2 * max_error_);
-            limit = limit > 0 ? limit : -1;
+            limit = limit > 0 ? limit : -1; // If even an error of zero failed, nothing is left to try.
         }
     }
 
