@@ -114,8 +114,9 @@ Report plan_command(const Arguments& arguments, Monitor& monitor) {
     Json summary = plan_summary(report);
     std::string text;
     if (arguments.print_graph) {
-        summary["graph"] = to_string(report.plan->graph);
-        text += to_string(report.plan->graph) + "\n";
+        const std::string graph = to_string(report.plan->graph);
+        summary["graph"] = graph;
+        text += graph + "\n";
     }
     if (arguments.list_tensors) {
         summary["tensors"] = plan_tensors(*report.plan);

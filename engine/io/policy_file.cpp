@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/io/format_version.h"
 #include "engine/io/text.h"
 
 #include <fmt/format.h>
@@ -124,10 +125,7 @@ void check_version(const JsonView& root) {
     if (!root["version"]) {
         throw root.error(fmt::format(R"(this is no policy, or it lacks "version": {})", policy_version));
     }
-    if (root["version"].integer(1) > policy_version) {
-        throw root["version"].error(
-            fmt::format("a newer Vernier wrote this policy; this one reads version {}", policy_version));
-    }
+    refuse_newer_version(root["version"], policy_version, "policy");
 }
 
 Policy parse_policy(std::string_view text, const std::string& source) {

@@ -107,11 +107,14 @@ Diagnosis diagnose(Executable& executable, std::span<const Row> rows, const Feed
                  readings};
         executable.wait();
     }
-    return found.value_or(Diagnosis{{.tensor = port::grad_norm,
-                                     .phase = Phase::Backward,
-                                     .rows = numbers_of(rows),
-                                     .cause = "Every gradient is finite, but the sum of their squares is beyond fp32."},
-                                    probes.readings()});
+    if (found) {
+        return std::move(*found);
+    }
+    return {{.tensor = port::grad_norm,
+             .phase = Phase::Backward,
+             .rows = numbers_of(rows),
+             .cause = "Every gradient is finite, but the sum of their squares is beyond fp32."},
+            probes.readings()};
 }
 
 Diagnosis diagnose_evaluation(Executable& executable, std::span<const Row> rows) {

@@ -9,7 +9,7 @@ class GradientGauge {
 public:
     struct Reading {
         double error = 0;   ///< The relative L2 distance of the gradients. Infinite if the step is not finite.
-        double seconds = 0; ///< For the forward and backward phases , if the gauge is timed.
+        double seconds = 0; ///< For the forward and backward phases, if the gauge is timed.
     };
 
     /// The job's weights are bound. A timed gauge takes each step twice, because the first touches fresh memory.

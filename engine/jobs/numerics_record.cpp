@@ -1,5 +1,7 @@
 #include "engine/jobs/numerics_record.h"
 
+#include "engine/io/format_version.h"
+
 #include <nlohmann/json.hpp>
 
 #include <map>
@@ -84,10 +86,7 @@ Json json_of(const NumericsRecord& record) {
 }
 
 NumericsRecord read_numerics_record(const JsonView& line) {
-    if (line["version"].integer(1) > numerics_version) {
-        throw line["version"].error(
-            fmt::format("a newer Vernier wrote this file; this one reads version {}", numerics_version));
-    }
+    refuse_newer_version(line["version"], numerics_version);
     NumericsRecord record{line["step"].integer(), line["loss_scale"].number()};
     for (const JsonView& tensor : line["tensors"].items()) {
         record.tensors.push_back(read_tensor(tensor));

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/io/format_version.h"
 #include "engine/io/policy_file.h"
 
 #include <fmt/format.h>
@@ -205,9 +206,8 @@ bool is_run_file(const JsonView& root) {
     if (root["format"] && root["format"].text() != run_format) {
         throw root["format"].unexpected(run_format);
     }
-    if (root["version"] && root["version"].integer(1) > run_version) {
-        throw root["version"].error(
-            fmt::format("a newer Vernier wrote this file; this one reads version {}", run_version));
+    if (root["version"]) {
+        refuse_newer_version(root["version"], run_version);
     }
     return root["format"].exists();
 }

@@ -112,10 +112,10 @@ void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::R
     const double lost = record.share_rounded_away().value_or(0);
     if (lost > 0.5 && !policy.masters && !policy.stochastic && !warned_of_rounding_) {
         warned_of_rounding_ = true;
-        monitor_->warn(fmt::format(
-            R"(at step {}, {:.1f}% of the updates were rounded away (measured): they are below half the spacing of the )"
-            R"(weights; give the policy "masters": "fp32" or "rounding": "stochastic")",
-            event.step, 100 * lost));
+        monitor_->warn(
+            fmt::format(R"(at step {}, {:.1f}% of the updates were rounded away (measured): they are below half the )"
+                        R"(spacing of the weights; give the policy "masters": "fp32" or "rounding": "stochastic")",
+                        event.step, 100 * lost));
     }
 }
 

@@ -40,6 +40,13 @@ inline TensorType scalar(DType dtype) {
     return {dtype, {}};
 }
 
+/// `count` float scalars of one type, which it returns.
+inline TensorType require_scalars(const Types& inputs, Index count) {
+    TensorType type = require_alike(inputs, count);
+    require_type(type, scalar(type.dtype), "every operand");
+    return type;
+}
+
 /// One value for each column of `type`.
 inline TensorType row_of(const TensorType& type) {
     return {type.dtype, {type.shape.columns()}};

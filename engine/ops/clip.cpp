@@ -40,8 +40,7 @@ std::string ClipFactor::attributes() const {
 }
 
 Types ClipFactor::infer(const Types& inputs) const {
-    const TensorType type = require_alike(inputs, std::ssize(inputs));
-    require_type(type, scalar(type.dtype), "every operand");
+    const TensorType type = require_scalars(inputs, std::ssize(inputs));
     return {type, type};
 }
 

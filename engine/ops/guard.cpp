@@ -6,15 +6,6 @@
 #include <cmath>
 
 namespace vernier::ops {
-namespace {
-
-TensorType require_scalars(const Types& inputs, Index count) {
-    TensorType type = require_alike(inputs, count);
-    require_type(type, scalar(type.dtype), "every operand");
-    return type;
-}
-
-} // namespace
 
 void ScalarOp::reference(const ReferenceCall& call) const {
     std::vector<double> inputs(call.inputs.size());

@@ -18,7 +18,7 @@ using Rungs = std::map<std::string, Rung>; ///< By part. One that is absent is W
 struct Ladder {
     Parts parts;
     DType half = DType::BF16;
-    /// Whether masters, gradients and moments stay fp32. If not, a narrow part is stored as bf16-lean stores it.
+    /// Whether masters, gradients and moments stay fp32. If not, a narrow part has them in 16 bits, with no masters.
     bool keeps_state = false;
     std::map<std::string, DType> pins;
     ops::LossScaling scaling; ///< For fp16.

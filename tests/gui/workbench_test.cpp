@@ -236,7 +236,8 @@ private Q_SLOTS:
     void a_diagnosis_is_shown_and_its_fix_applied() {
         Desk desk;
         desk.find<views::PolicyDocument>().adopt(load_policy(
-            R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"}, "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
+            R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
+                "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
         desk.start_training("9");
         QCOMPARE(desk.wait(), 3);
         auto& tensors = desk.find<views::NumericsModel>();

@@ -73,9 +73,11 @@ private Q_SLOTS:
         QTest::addColumn<QString>("policy");
         QTest::addColumn<QString>("optimizer");
         const char* everything =
-            R"({"version": 1, "defaults": {"parameters": "e4m3", "activations": "fp16", "gradients": "e5m2", "optimizer_state": "e5m2"}})";
+            R"({"version": 1, "defaults": {"parameters": "e4m3", "activations": "fp16",
+                "gradients": "e5m2", "optimizer_state": "e5m2"}})";
         const char* lean =
-            R"({"version": 1, "defaults": {"parameters": "fp16", "activations": "fp16"}, "masters": "none", "rounding": "stochastic"})";
+            R"({"version": 1, "defaults": {"parameters": "fp16", "activations": "fp16"},
+                "masters": "none", "rounding": "stochastic"})";
         QTest::newRow("mixed") << "cpu" << "fp16-mixed" << "adamw";
         QTest::newRow("reference") << "reference" << "fp16-mixed" << "adamw";
         QTest::newRow("fp8 state") << "cpu" << everything << "adamw";

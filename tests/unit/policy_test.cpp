@@ -135,7 +135,8 @@ private Q_SLOTS:
 
     void what_matches_nothing_is_reported() {
         const PlanPtr plan = plan_under(policy_of(R"("pins": {"lm_head.weight": "bf16"},
-            "rules": [{"layers": 2, "parameters": "bf16"}, {"op": "norm", "matmul_input": "bf16"}, {"op": "norm", "gradients": "bf16"}])"));
+            "rules": [{"layers": 2, "parameters": "bf16"}, {"op": "norm", "matmul_input": "bf16"},
+                      {"op": "norm", "gradients": "bf16"}])"));
         QCOMPARE(plan->decisions.idle.size(), 3U);
         QCOMPARE(plan->decisions.idle[1], "rules[1] (op norm) matches nothing");
     }
