@@ -68,6 +68,8 @@ def main() -> None:
     commands = compile_commands()
     version = output_of(TIDY, "--version").splitlines()[0]
     sources = [Path(name).resolve() for name in sys.argv[1:]]
+    # Any query may rewrite a log that has grown stale, and two that do so at once can lose it.
+    output_of("ninja", "-t", "recompact")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda source: check(source, commands[source], version), sources))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} sources are clean")
