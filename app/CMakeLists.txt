@@ -2,9 +2,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 # Objects, so that the tests can link the same program against an emulated card.
-add_library(vernier_cli OBJECT
-    cli/arguments.cpp cli/device_commands.cpp cli/generate_command.cpp cli/main.cpp cli/model_commands.cpp
-    cli/parity_command.cpp cli/plan_command.cpp cli/precision_commands.cpp cli/run_commands.cpp cli/terminal.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_library(vernier_cli OBJECT ${sources})
 target_link_libraries(vernier_cli PUBLIC vernier::engine PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(vernier_cli PRIVATE VERNIER_VERSION="${PROJECT_VERSION}")
 add_executable(vernier)
@@ -12,8 +11,9 @@ target_link_libraries(vernier PRIVATE vernier_cli)
 
 if(VERNIER_WORKBENCH)
     # A library, so that the tests can drive the real window.
-    add_library(vernier_window STATIC
-        workbench/job_runner.cpp workbench/main_window.cpp workbench/prompter.cpp workbench/tasks.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS workbench/*.cpp)
+    list(FILTER sources EXCLUDE REGEX /main\\.cpp$)
+    add_library(vernier_window STATIC ${sources})
     set_target_properties(vernier_window PROPERTIES AUTOMOC ON)
     target_link_libraries(vernier_window PUBLIC vernier_views)
 

@@ -25,6 +25,11 @@ public:
                          {Device, Seed, Out}));
         add(Command::Inspect, "inspect", "Show a model's family, size and resolved configuration", {Model});
         declare_tokenize(add(Command::Tokenize, "tokenize", "Show the token ids of a text", {Model}));
+        add(Command::Data, "data", "Show what a model would learn from a file: its rows, tokens and loss mask",
+            {Model, Threads, Data})
+            .add_option("--rows", arguments_.shown_rows, "How many rows to show [3; with --json, all]")
+            ->check(CLI::NonNegativeNumber)
+            ->type_name("VALUE");
         declare_plan(add(Command::Plan, "plan", "Show the memory and the work of a run, without running it",
                          {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target}));
         add(Command::Train, "train", "Fine-tune a model", {Model, Device, Seed, Job, Training, Out});

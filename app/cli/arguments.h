@@ -11,6 +11,7 @@ enum class Command : std::uint8_t {
     Demo,
     Inspect,
     Tokenize,
+    Data,
     Plan,
     Train,
     Eval,
@@ -32,6 +33,7 @@ struct Arguments {
     bool list_demos = false;
     std::optional<std::string> text;
     std::string text_file;
+    std::optional<Index> shown_rows; ///< --rows
     std::string mode = "train";
     std::string report_file; ///< --to
     std::string largest;     ///< "batch" or "seq", if a plan is to be as large in that as fits.

@@ -24,6 +24,9 @@ void require_replaceable(const fs::path& path, std::string_view format, std::str
 Report inspect_command(const Arguments& arguments, Monitor& monitor);
 Report tokenize_command(const Arguments& arguments, Monitor& monitor);
 
+// data_command.cpp
+Report data_command(const Arguments& arguments, Monitor& monitor);
+
 // plan_command.cpp
 Report plan_command(const Arguments& arguments, Monitor& monitor);
 

@@ -20,6 +20,8 @@ Report run_command(const Arguments& arguments) {
         return inspect_command(arguments, terminal);
     case Command::Tokenize:
         return tokenize_command(arguments, terminal);
+    case Command::Data:
+        return data_command(arguments, terminal);
     case Command::Plan:
         return plan_command(arguments, terminal);
     case Command::Train:

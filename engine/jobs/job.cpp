@@ -6,7 +6,6 @@
 #include "engine/core/units.h"
 #include "engine/io/card_file.h"
 #include "engine/io/policy_file.h"
-#include "engine/io/tokenizer/tokenizer.h"
 #include "engine/jobs/fitting.h"
 #include "engine/jobs/policy_review.h"
 #include "engine/models/pruning.h"
@@ -15,8 +14,6 @@
 
 namespace vernier {
 namespace {
-
-constexpr Index default_text_row = 256;
 
 void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string_view needs) {
     if (is_set && !applies) {
@@ -58,13 +55,6 @@ TrainingRecipe recipe_of(const JobOptions& options) {
         recipe.optimizer = ops::SgdOptions{options.momentum.value_or(0), options.nesterov, options.weight_decay};
     }
     return recipe;
-}
-
-/// 0 for what has none, like a pipe.
-Index size_of_file(const fs::path& path) {
-    std::error_code error;
-    const std::uintmax_t bytes = fs::file_size(path, error);
-    return error ? 0 : static_cast<Index>(bytes);
 }
 
 /// A run holds the tokenizer's files until it saves them with its model, and fetching them starts the hub's client.
@@ -110,7 +100,7 @@ Job::Job(JobOptions options, Monitor& monitor)
     if (const auto reason = options_.device == "auto" ? why_not_the_card(device_options_) : std::nullopt) {
         monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
     }
-    read_data(monitor);
+    data_ = read_job_data(options_, model_, monitor);
     options_.policy = policy_source(policy_);
     policy_ = with_first_scale(policy_, options_.loss_scale);
     options_.model = model_.files().name();
@@ -131,31 +121,6 @@ void Job::refuse_target() const {
 std::unique_ptr<Device> Job::open_device() const {
     refuse_target();
     return backend_->open(device_options_);
-}
-
-void Job::read_data(Monitor& monitor) {
-    const DecoderConfig& config = model_.config();
-    Index tokens = options_.seq.value_or(std::min(default_text_row, config.context_length));
-    if (!options_.data.empty()) {
-        const auto tokenize = [&](std::string_view text) {
-            input_sizes_.tokenizer_file = size_of_file(model_.files().tokenizer());
-            input_sizes_.vocabulary = config.vocabulary_size;
-            return Tokenizer::load(model_.files().tokenizer(), monitor).encode(text, monitor);
-        };
-        data_ = read_dataset(options_.data,
-                             {config.vocabulary_size, tokens, options_.seq.value_or(config.context_length), tokenize},
-                             monitor);
-        input_sizes_.data_file = size_of_file(options_.data);
-        input_sizes_.dataset = data_.bytes();
-        input_sizes_.rows = data_.size();
-        options_.data = absolute_path(options_.data);
-        tokens = options_.seq.value_or(data_.longest_row());
-    }
-    options_.seq = tokens;
-    if (tokens > config.context_length && !config.has_learned_positions()) {
-        monitor.warn(fmt::format("--seq {} is longer than the {} tokens that the model was made for", tokens,
-                                 config.context_length));
-    }
 }
 
 Sparsity Job::sparsity() const {
@@ -211,7 +176,7 @@ void Job::check_policy(const Plan& plan) const {
 }
 
 PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
-    const Footprint footprint = footprint_of(plans, input_sizes_);
+    const Footprint footprint = footprint_of(plans, data_.sizes);
     const Graph& graph = plans.front()->graph;
     const std::optional<ValueId> ids = graph.find(port::ids);
     const bool trains = graph.find(port::loss_weight).has_value();
@@ -260,12 +225,6 @@ std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {
     check_policy(*plans.front());
     release_free_memory();
     return plans;
-}
-
-void require_data(const JobOptions& options) {
-    if (options.data.empty()) {
-        throw bad_input("--data is required: plain text, or JSONL of input_ids");
-    }
 }
 
 } // namespace vernier

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "engine/io/dataset.h"
-#include "engine/jobs/footprint.h"
+#include "engine/jobs/job_data.h"
 #include "engine/jobs/plan_report.h"
-#include "engine/models/model.h"
 
 namespace vernier {
 
@@ -23,7 +21,8 @@ public:
 
     [[nodiscard]] const JobOptions& options() const { return options_; }
     [[nodiscard]] Model& model() { return model_; }
-    [[nodiscard]] const Dataset& data() const { return data_; }
+    [[nodiscard]] const Dataset& data() const { return data_.rows; }
+    [[nodiscard]] const JobData& all_data() const { return data_; }
     [[nodiscard]] const Target& target() const { return *target_; }
 
     /// With --loss-scale applied.
@@ -53,7 +52,6 @@ public:
     [[nodiscard]] std::unique_ptr<Device> open_device() const;
 
 private:
-    void read_data(Monitor& monitor);
     void refuse_target() const;
 
     Monitor* monitor_;
@@ -63,12 +61,8 @@ private:
     const Backend* backend_;
     std::unique_ptr<Target> target_;
     Model model_;
-    Dataset data_;
-    InputSizes input_sizes_;
+    JobData data_;
 };
-
-/// Throws an Error unless the options name a data file.
-void require_data(const JobOptions& options);
 
 /// The plan that `train`, `eval` or `generate` would run. It downloads no weights, and needs no device. A
 /// --budget stands even if less is available, because the plan may be for another machine. Throws an Error if nothing

@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -28,10 +29,22 @@ std::vector<OptionSpec> make_table() {
     const Range size{.least = 1, .most = 0x1p60, .is_size = true};
     return {
         {"model", &O::model, Model, "A Hugging Face folder, a hub name, or a config.json for random weights"},
-        {"data", &O::data, Job, "Plain text, or JSONL of input_ids with optional labels"},
+        {"adapter", &O::adapter, Adapter, "A PEFT LoRA adapter's folder, to apply to MODEL or to train further"},
+        {"data", &O::data, Data, "Plain text, or records as JSONL, JSON, CSV or TSV"},
+        {"data_format",
+         &O::data_format,
+         Data,
+         "What kind of file --data is",
+         {},
+         {"auto", "text", "jsonl", "json", "csv", "tsv"}},
+        {"columns", &O::columns, Data, "Which column has which part, like prompt=question,completion=answer [by name]"},
+        {"skip_bad_rows", &O::skip_bad_rows, Data, "Leave out records that cannot be read, and do not stop at them"},
+        {"pack", &O::pack, Data, "Put several short records in one row, with no attention from one to another"},
+        {"chat_template", &O::chat_template, Text, "A Jinja file that turns a conversation into text [the model's]"},
+        {"system", &O::system, Text, "The system message of each conversation that has none"},
         {"out", &O::out, Out, "Where to write: a folder that holds no other run, or for `tune` a file"},
         {"device", &O::device, Device, "auto, or a name from `vernier devices`"},
-        {"threads", &O::threads, Device, "CPU threads [every usable core]", {1, 1024}, {}, "device"},
+        {"threads", &O::threads, Threads, "CPU threads [every usable core]", {1, 1024}, {}, "device"},
         {"isa", &O::isa, Device, "The CPU's instruction set, from `vernier devices` [the fastest]", {}, {}, "device"},
         {"gemm",
          &O::gemm,
@@ -56,30 +69,48 @@ std::vector<OptionSpec> make_table() {
         {"batch", &O::batch, Job, "Rows in one pass", {1, 1 << 20}},
         {"seq",
          &O::seq,
-         Job,
+         Text,
          "Tokens in a row [256 for text; the longest record; at most the model's context], or for `generate` in the "
          "cache [the prompt and --max-new]",
          {2, 1 << 24}},
-        {"policy", &O::policy, Job,
+        {"policy", &O::policy, Plan,
          "A precision policy's file, or a preset: fp32, tf32, bf16-mixed, fp16-mixed, fp8-mixed, bf16-lean"},
-        {"budget", &O::budget, Job,
+        {"budget", &O::budget, Plan,
          "The most memory for the whole process, or on a card, like 900MiB [what is available]", size},
-        {"alignment", &O::alignment, Job, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},
-        {"check_memory", &O::check_memory, Job,
+        {"alignment", &O::alignment, Plan, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},
+        {"check_memory", &O::check_memory, Plan,
          "Put canaries between tensors and poison dead ones, to catch a faulty kernel; slow"},
         {"sparsity",
          &O::sparsity,
-         Job,
+         Plan,
          "Prune the blocks' linear layers by magnitude, and keep them so",
          {},
          {"none", "2:4"}},
         {"sparse_gemm",
          &O::sparse_gemm,
-         Job,
+         Plan,
          "Multiply by pruned weights in their packed form, in the forward pass",
          {},
          {},
          "sparsity"},
+        {"lora", &O::lora, Training, "Freeze the model, and train LoRA adapters of this rank", {1, 4096}},
+        {"lora_alpha",
+         &O::lora_alpha,
+         Training,
+         "An adapter's output is multiplied by this over the rank [twice the rank]",
+         {1e-6, 1e6},
+         {},
+         "lora"},
+        {"lora_dropout", &O::lora_dropout, Training, "Dropout on the adapters' inputs [0]", fraction},
+        {"lora_targets", &O::lora_targets, Training,
+         "The linear layers to adapt, like q_proj,v_proj or layers.1*.mlp [all but the head]"},
+        {"freeze", &O::freeze, Training, "Modules or weights not to train, like embed_tokens,layers.0,*norm"},
+        {"frozen_dtype",
+         &O::frozen_dtype,
+         Training,
+         "The dtype that frozen matrices are held in [as the policy says]",
+         {},
+         {"fp32", "bf16", "fp16"}},
         {"steps", &O::steps, Training, "Stop after this many optimizer steps", count, {}, "epochs"},
         {"epochs",
          &O::epochs,
@@ -143,15 +174,15 @@ std::vector<OptionSpec> make_table() {
          "schedule"},
         {"dropout", &O::dropout, Training, "Replaces each of the model's dropout rates", fraction},
         {"val_fraction", &O::val_fraction, Training, "The share of rows held out [0.02; 0 below 50 rows]", fraction},
+        {"val_data", &O::val_data, Training, "A file of held-out rows, in place of a share of --data"},
         {"eval_every", &O::eval_every, Training, "Steps between held-out losses; 0 for the start and the end only"},
         {"no_shuffle", &O::no_shuffle, Training, "Take rows in file order"},
-        {"checkpoint_every",
-         &O::checkpoint_every,
-         Training,
-         "Only 0: a run saves its model when it ends or is stopped",
-         {0, 0}},
+        {"checkpoint_every", &O::checkpoint_every, Training,
+         "Steps between checkpoints; with 0, a run writes one only if it is stopped"},
+        {"keep_checkpoints", &O::keep_checkpoints, Training, "How many of the last checkpoints stay, beside the best",
+         count},
         {"save_dtype", &O::save_dtype, Training, "The dtype of the saved weights", {}, {"fp32", "bf16", "fp16"}},
-        {"shard_size", &O::shard_size, Training, "Saved weights are cut into files of at most this size", size},
+        {"shard_size", &O::shard_size, Saving, "Saved weights are cut into files of at most this size", size},
         {"max_error", &O::max_error, Search, "The largest relative L2 error of the gradient against fp32, like 0.01"},
         {"goal", &O::goal, Search, "What to search for", {}, {"smallest", "fastest"}},
         {"keep_state", &O::keep_state, Search, "Keep masters, gradients and moments in fp32"},
@@ -159,6 +190,7 @@ std::vector<OptionSpec> make_table() {
         {"tolerance", &O::tolerance, Parity, "The largest relative error of a layer [derived from its types]"},
         {"chunk", &O::chunk, Prefill, "Tokens of a prompt in one pass [the most that fit]", {1, 1 << 24}},
         {"prompt", &O::prompt, Generation, "The text to continue"},
+        {"chat", &O::chat, Generation, "Take --prompt as a user's message, and reply to it"},
         {"ids", &O::ids, Generation, "The tokens to continue, like 1,2,3"},
         {"max_new", &O::max_new, Generation, "The most tokens to add [128, or as many as fit]", {0, 1 << 24}},
         {"temperature", &O::temperature, Generation, "0 takes the likeliest token [0; 1 with --top-k or --top-p]"},
@@ -173,6 +205,21 @@ std::vector<OptionSpec> make_table() {
 OptionGroups run_groups() {
     using enum OptionGroup;
     return {Model, Device, Seed, Job, Training, Out, OptionGroup::Target};
+}
+
+bool brings(OptionGroup group, OptionGroup wanted) {
+    using enum OptionGroup;
+    constexpr std::array<std::pair<OptionGroup, OptionGroup>, 8> parts{{{Device, Threads},
+                                                                        {Job, Plan},
+                                                                        {Job, Data},
+                                                                        {Training, Saving},
+                                                                        {Generation, Plan},
+                                                                        {Generation, Text},
+                                                                        {Plan, Adapter},
+                                                                        {Data, Text}}};
+    return group == wanted || std::ranges::any_of(parts, [&](const auto& part) {
+               return part.first == group && brings(part.second, wanted);
+           });
 }
 
 const OptionSpec* find_spec(std::string key) {
@@ -195,9 +242,6 @@ void parse(const OptionSpec& spec, std::string_view text, Number& value) {
     }
     const auto [least, most, excludes_most, is_size] = spec.range;
     const auto number = static_cast<double>(value);
-    if (least == most && number != least) {
-        throw bad_input("only {} is supported, found {}", least, excerpt(text));
-    }
     if (number < least) {
         throw bad_input("expected at least {}, found {}", least, excerpt(text));
     }
@@ -297,9 +341,7 @@ std::string OptionSpec::flag() const {
 }
 
 bool OptionSpec::is_in(const OptionGroups& groups) const {
-    const auto has = [&](OptionGroup wanted) { return std::ranges::find(groups, wanted) != groups.end(); };
-    const bool serves_generation = group == OptionGroup::Job && key != "data" && key != "batch";
-    return has(group) || (serves_generation && has(OptionGroup::Generation));
+    return std::ranges::any_of(groups, [&](OptionGroup taken) { return brings(taken, group); });
 }
 
 std::string OptionSpec::text(const JobOptions& options) const {

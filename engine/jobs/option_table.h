@@ -8,20 +8,25 @@
 
 namespace vernier {
 
-/// Which commands take an option. A command takes a set of groups.
-/// Generation brings with it those of Job that are not about rows of data.
+/// Which commands take an option. A command takes a set of groups, some of which bring others with them.
 enum class OptionGroup : std::uint8_t {
     Model,
-    Device,
+    Device, ///< With Threads.
     Seed,
-    Job,
-    Training,
+    Job,      ///< With Plan and Data.
+    Training, ///< With Saving.
     Out,
     Search,
     Parity,
     Target,
     Prefill,
-    Generation
+    Generation, ///< With Plan and Text.
+    Threads,
+    Plan, ///< With Adapter.
+    Data, ///< With Text.
+    Text,
+    Adapter,
+    Saving,
 };
 using OptionGroups = std::vector<OptionGroup>;
 

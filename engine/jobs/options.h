@@ -55,7 +55,7 @@ struct JobOptions {
     std::optional<double> val_fraction;
     Index eval_every = 0;
     bool no_shuffle = false;
-    Index checkpoint_every = 0;
+    Index checkpoint_every = 100;
     std::string save_dtype = "fp32";
     Index shard_size = Index{5} << 30;
 
@@ -79,6 +79,25 @@ struct JobOptions {
     std::optional<Index> streams;
     std::string target; ///< A card to plan for: a profile's name, a file's path, or a profile's JSON.
     bool check_memory = false;
+
+    std::string data_format = "auto";
+    std::string columns; ///< "prompt=question,completion=answer"
+    bool skip_bad_rows = false;
+    bool pack = false;
+    std::string val_data;
+
+    bool chat = false;
+    std::string chat_template; ///< A file's path.
+    std::string system;
+
+    std::string adapter;
+    std::optional<Index> lora;
+    std::optional<double> lora_alpha;
+    std::optional<double> lora_dropout;
+    std::string lora_targets; ///< "q_proj,v_proj"
+    std::string freeze;       ///< "embed_tokens,layers.0"
+    std::string frozen_dtype;
+    Index keep_checkpoints = 2;
 
     [[nodiscard]] DeviceOptions device_options() const { return {threads, isa, gemm, streams}; }
 

@@ -4,16 +4,22 @@
 #include <cmath>
 
 namespace vernier {
+namespace {
 
+/// A file too small to spare a row holds none out.
 double default_val_fraction(Index rows) {
     return rows >= 50 ? 0.02 : 0;
 }
 
-Sampler::Sampler(const Dataset& data, const JobOptions& options)
+} // namespace
+
+Sampler::Sampler(const JobData& all, const JobOptions& options)
     : key_(RandomKey(options.seed).child("rows")),
       rows_per_step_(options.batch * options.accumulate),
-      shuffle_(!options.no_shuffle) {
-    const double fraction = options.val_fraction.value_or(default_val_fraction(data.size()));
+      shuffle_(!options.no_shuffle),
+      share_(options.val_fraction.value_or(default_val_fraction(all.rows.size()))) {
+    const Dataset& data = all.rows;
+    const double fraction = share_;
     const Index held = fraction > 0 ? std::max<Index>(1, std::llround(fraction * static_cast<double>(data.size()))) : 0;
     const std::vector<Index> lots = key_.child("held out").permutation(data.size());
     for (Index row = 0; row < data.size(); ++row) {

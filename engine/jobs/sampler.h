@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/core/random.h"
-#include "engine/io/dataset.h"
-#include "engine/jobs/options.h"
+#include "engine/jobs/job_data.h"
 
 namespace vernier {
 
@@ -10,9 +9,11 @@ namespace vernier {
 class Sampler {
 public:
     /// The data must outlive it. Throws an Error if no row would be left to train on.
-    Sampler(const Dataset& data, const JobOptions& options);
+    Sampler(const JobData& data, const JobOptions& options);
 
     [[nodiscard]] const std::vector<Row>& held_out() const { return held_out_; }
+    /// --val-fraction, as it was settled.
+    [[nodiscard]] std::optional<double> held_out_share() const { return share_; }
     [[nodiscard]] Index steps_per_epoch() const { return ceil_div(std::ssize(training_), rows_per_step_); }
 
     /// `step` counts from 1. The last step of an epoch takes the rows that are left. Valid until the next call.
@@ -26,13 +27,11 @@ private:
     RandomKey key_;
     Index rows_per_step_;
     bool shuffle_;
+    double share_;
     std::vector<Row> held_out_;
     std::vector<Row> training_; ///< In file order.
     std::vector<Row> epoch_rows_;
     Index epoch_ = -1;
 };
-
-/// The share of rows that is held out when the options name none. A file too small to spare a row has none.
-double default_val_fraction(Index rows);
 
 } // namespace vernier

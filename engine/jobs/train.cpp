@@ -19,13 +19,13 @@ Index total_steps(const JobOptions& options, const Sampler& sampler) {
 }
 
 /// The options as run.json records them, with the last defaults filled in.
-JobOptions resolved(const Job& job) {
+JobOptions resolved(const Job& job, const Sampler& sampler) {
     JobOptions options = job.options();
     options.out = absolute_path(options.out);
     if (!options.steps) {
         options.epochs = options.epochs.value_or(1);
     }
-    options.val_fraction = options.val_fraction.value_or(default_val_fraction(job.data().size()));
+    options.val_fraction = sampler.held_out_share();
     return options;
 }
 
@@ -44,7 +44,7 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
     require_data(options);
     RunFolder::require_vacant(options.out);
     Job job(options, monitor);
-    Sampler sampler(job.data(), options);
+    Sampler sampler(job.all_data(), options);
     if (options.eval_every > 0 && sampler.held_out().empty()) {
         throw bad_input("--eval-every needs held-out rows; set --val-fraction above 0");
     }
@@ -56,7 +56,7 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
     }
     const std::vector<PlanPtr> plans = job.prepare({Purpose::Train, Purpose::Evaluate});
     PlanReport report = job.report(plans);
-    report.options = resolved(job);
+    report.options = resolved(job, sampler);
     monitor.planned(report);
     const ExportOptions saving{dtype_named(options.save_dtype).value_or(DType::F32), options.shard_size,
                                job.model().files().read_companions()};

@@ -99,7 +99,7 @@ private Q_SLOTS:
         Monitor quiet;
         const JobOptions options = options_for("gpt2", {{"val_fraction", "0.1"}});
         const Job job(options, quiet);
-        Sampler sampler(job.data(), options);
+        Sampler sampler(job.all_data(), options);
         QCOMPARE(sampler.held_out().size(), 2U);
         QCOMPARE(sampler.steps_per_epoch(), 4);
         std::array<std::vector<const std::int32_t*>, 2> epochs;
