@@ -30,12 +30,28 @@ std::string weight_name(const std::string& output) {
     return "weight of " + output;
 }
 
+/// Each record has the length that was drawn for its first token, unless its row ends first.
+void count_through_records(std::vector<double>& values, Index columns) {
+    double position = 0;
+    double length = 0;
+    for (Index i = 0; i < std::ssize(values); ++i) {
+        if (i % columns == 0 || position >= length) {
+            position = 0;
+            length = values[i];
+        }
+        values[i] = position++;
+    }
+}
+
 /// Rounded to fp32, so that every backend starts from the same numbers.
 std::vector<double> draw(const ops::CaseInput& input, RandomKey key) {
     std::vector<double> values(input.shape.elements());
     for (Index i = 0; i < std::ssize(values); ++i) {
         const double value = input.low + (input.high - input.low) * key.uniform(i);
-        values[i] = input.kind == Kind::Integer ? std::floor(value) : static_cast<float>(value);
+        values[i] = input.is_integer() ? std::floor(value) : static_cast<float>(value);
+    }
+    if (input.kind == Kind::Positions) {
+        count_through_records(values, input.shape.columns());
     }
     return values;
 }
@@ -97,7 +113,7 @@ Graph CaseOracle::build(DType dtype, bool with_gradients) const {
     Tensors variables;
     for (const ops::CaseInput& input : case_.inputs) {
         inputs.push_back(
-            builder.input(input_name(inputs.size()), {input.kind == Kind::Integer ? DType::I32 : dtype, input.shape}));
+            builder.input(input_name(inputs.size()), {input.is_integer() ? DType::I32 : dtype, input.shape}));
         if (input.kind == Kind::Variable && with_gradients) {
             variables.push_back(inputs.back());
         }

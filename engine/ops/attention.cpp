@@ -22,10 +22,11 @@ std::string describe(const AttentionOptions& options) {
     return text;
 }
 
-/// Checks q, k, v and the key, and returns the types of the forward outputs.
+/// Checks q, k, v, the positions and the key, and returns the types of the forward outputs.
 Types check_operands(const Types& inputs, Index count, const AttentionOptions& options) {
     const bool drops = options.dropout.rate > 0;
-    require_count(inputs, count + (drops ? 1 : 0));
+    const std::optional<Index> positions = positions_input(inputs, options);
+    require_count(inputs, count + (positions ? 1 : 0) + (drops ? 1 : 0));
     const TensorType& q = inputs[Q];
     require(is_float(q.dtype) && q.shape.rank() == 4 && inputs[K].shape.rank() == 4,
             "q, k and v must be floats of shape [batch, tokens, heads, d]");
@@ -35,6 +36,9 @@ Types check_operands(const Types& inputs, Index count, const AttentionOptions& o
     require_type(inputs[K], {q.dtype, {size.batch, size.tokens, size.kv_heads, size.head_dim}}, "k");
     require_type(inputs[V], inputs[K], "v");
     require(size.heads % size.kv_heads == 0, "{} query heads cannot share {} key heads", size.heads, size.kv_heads);
+    if (positions) {
+        require_type(inputs[*positions], {DType::I32, {size.batch, size.tokens}}, "the positions");
+    }
     if (drops) {
         options.dropout.check(inputs.back());
     }
@@ -56,6 +60,15 @@ struct Head {
         const Index heads = call.types.inputs[operand].shape[2];
         return Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>(&call.inputs[operand][start(heads)], size.tokens,
                                                                  size.head_dim, heads * size.head_dim);
+    }
+
+    [[nodiscard]] Index first_key(Index query, const AttentionOptions& options) const {
+        Index earlier = std::min(query, size.window - 1);
+        if (const std::optional<Index> positions = positions_input(call.types.inputs, options)) {
+            const auto position = static_cast<Index>(call.inputs[*positions][index / size.heads * size.tokens + query]);
+            earlier = std::clamp<Index>(position, 0, earlier);
+        }
+        return query - earlier;
     }
 
     void add_to_output(Index operand, const Matrix& part) const {
@@ -84,7 +97,7 @@ Softmax softmax(const Head& head, const AttentionOptions& options) {
         result.slopes.array() *= 1 - bounded.array().square();
     }
     for (Index query = 0; query < tokens; ++query) {
-        const Index first = std::max<Index>(0, query + 1 - head.size.window);
+        const Index first = head.first_key(query, options);
         const Eigen::RowVectorXd seen = scores.row(query).segment(first, query + 1 - first);
         result.log_sum_exp[query] = log_sum_exp(seen);
         for (Index key = first; key <= query; ++key) {
@@ -123,6 +136,11 @@ double AttentionSize::product_flops() const {
     const auto w = static_cast<double>(window);
     const double pairs = w * (w + 1) / 2 + static_cast<double>(tokens - window) * w;
     return 2 * pairs * static_cast<double>(batch * heads * head_dim);
+}
+
+std::optional<Index> positions_input(const Types& inputs, const AttentionOptions& options) {
+    const Index last = std::ssize(inputs) - (options.dropout.rate > 0 ? 2 : 1);
+    return last == V + 1 || last == DOut + 1 ? std::optional(last) : std::nullopt;
 }
 
 std::string Attention::attributes() const {
@@ -201,8 +219,12 @@ void AttentionBackward::reference(const ReferenceCall& call) const {
     }
 }
 
-Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key) {
+Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key,
+                 std::optional<Tensor> positions) {
     Tensors operands{q, k, v};
+    if (positions) {
+        operands.push_back(*positions);
+    }
     if (key && options.dropout.rate > 0) {
         operands.push_back(*key);
     }

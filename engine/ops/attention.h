@@ -24,12 +24,18 @@ struct AttentionSize {
     AttentionSize(const Types& inputs, const AttentionOptions& options);
 
     [[nodiscard]] Index kv_head(Index head) const { return head / (heads / kv_heads); }
-    /// The FLOPs of one product over the query-key pairs that the mask leaves.
+    /// The FLOPs of one product over the query-key pairs that the mask leaves, if no row is packed.
     [[nodiscard]] double product_flops() const;
 };
 
-/// (q, k, v, key?) -> out, and each query's log-sum-exp [batch, heads, tokens]. Causal, with grouped queries.
-/// The weights are no value of the graph, so no tokens x tokens matrix is ever planned.
+/// Where the positions stand among the operands of attention or its backward op, if its rows are packed.
+std::optional<Index> positions_input(const Types& inputs, const AttentionOptions& options);
+
+/// (q, k, v, positions?, key?) -> out, and each query's log-sum-exp [batch, heads, tokens]. Causal, with grouped
+/// queries. The weights are no value of the graph, so no tokens x tokens matrix is ever planned.
+///
+/// A packed row holds several records, and its positions [batch, tokens] restart at 0 with each. A query then sees no
+/// more of the keys before it than its position says, and none if that is negative.
 struct Attention final : Op {
     AttentionOptions options;
 
@@ -47,7 +53,7 @@ struct Attention final : Op {
     void reference(const ReferenceCall& call) const override;
 };
 
-/// (q, k, v, out, log_sum_exp, d_out, key?) -> dq, dk, dv
+/// (q, k, v, out, log_sum_exp, d_out, positions?, key?) -> dq, dk, dv
 struct AttentionBackward final : Op {
     AttentionOptions options;
 
@@ -63,6 +69,7 @@ struct AttentionBackward final : Op {
     void reference(const ReferenceCall& call) const override;
 };
 
-Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key = {});
+Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key = {},
+                 std::optional<Tensor> positions = {});
 
 } // namespace vernier::ops

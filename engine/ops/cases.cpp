@@ -40,6 +40,10 @@ CaseInput integers(Shape shape, double low, double high) {
     return {CaseInput::Kind::Integer, std::move(shape), low, high};
 }
 
+CaseInput records(Shape shape, double shortest, double longest) {
+    return {CaseInput::Kind::Positions, std::move(shape), shortest, longest + 1};
+}
+
 CaseInput random_key() {
     return integers({2}, -2e9, 2e9);
 }
@@ -160,6 +164,9 @@ void norm_cases(Cases& cases) {
     }
     op_row(cases, "rms, 1 + weight", Norm(NormKind::Rms, 1e-2, 1), {variable({37, 43}, -1, 2), variable({43})});
     op_row(cases, "rms, no weight", Norm(NormKind::Rms, 1e-2, 1.5), {variable({37, 43}, -1, 2)});
+    op_row(cases, "layer, frozen", Norm(NormKind::Layer, 1e-2),
+           {variable({37, 43}, 0, 4), constant({43}), constant({43})});
+    op_row(cases, "rms, frozen", Norm(NormKind::Rms, 1e-2), {variable({37, 43}, -1, 2), constant({43})});
 }
 
 void attention_cases(Cases& cases) {
@@ -187,6 +194,24 @@ void attention_cases(Cases& cases) {
         row(cases, fmt::format("rope ({} pairs)", pairs), {variable({2, 9, 3, 2 * pairs}), integers({2, 9}, 0, 100000)},
             [=](In x) { return rope(x[0], rope_table(x[1], frequencies, 1.2, x[0].type().dtype)); });
     }
+}
+
+void packed_attention_cases(Cases& cases) {
+    const auto attend = [&](std::string_view note, const CaseInput& positions, Index heads, Index kv_heads, Index width,
+                            const AttentionOptions& options) {
+        const auto operand = [&](Index count) {
+            return variable(positions.shape.with_appended(count).with_appended(width));
+        };
+        row(cases, fmt::format("attention (packed, {})", note),
+            {operand(heads), operand(kv_heads), operand(kv_heads), random_key(), positions},
+            [=](In x) { return attention(x[0], x[1], x[2], options, x[3], x[4]); });
+    };
+    attend("short records, grouped", records({2, 150}, 1, 30), 4, 2, 10, {0.5});
+    attend("long records in a window, soft cap", records({1, 260}, 40, 130), 1, 1, 72,
+           {.scale = 0.3, .window = 75, .softcap = 1.5});
+    attend("dropout", records({2, 90}, 5, 70), 2, 1, 8, {0.5, 0, {0.25, 5}});
+    attend("positions in no order", integers({2, 170}, -40, 90), 1, 1, 8, {0.5});
+    attend("positions out of range", integers({1, 70}, -0x1p31, 0x1p31), 1, 1, 8, {0.5});
 }
 
 void cache_cases(Cases& cases) {
@@ -228,10 +253,19 @@ void loss_cases(Cases& cases) {
     op_row(cases, "soft cap", CrossEntropy(2), {variable({9, 75}, -5, 5), integers({9}, -9, 75)});
     row(cases, "head (fused, with a soft cap)", {variable({40, 13}), variable({151, 13}), integers({40}, -20, 151)},
         [](In x) { return cross_entropy(matmul(x[0], x[1], {.b = true}), x[2], 1.5); });
-    op_row(cases, "with gradients", HeadLoss(HeadLoss::Mode::WithGradients),
+    op_row(cases, "with gradients", HeadLoss({.hidden = true, .weight = true}),
            {constant({9, 13}), constant({21, 13}), integers({9}, 0, 21), constant({})});
-    op_row(cases, "accumulating", HeadLoss(HeadLoss::Mode::Accumulating),
+    op_row(cases, "accumulating", HeadLoss({.hidden = true, .weight = true, .accumulates = true}),
            {constant({530, 13}), constant({21, 13}), integers({530}, 0, 21), constant({}), constant({21, 13})});
+    row(cases, "head (frozen, with few targets)", {variable({530, 13}), constant({21, 13}), integers({530}, -60, 21)},
+        head);
+    row(cases, "head (trained alone)", {constant({530, 13}), variable({21, 13}), integers({530}, -20, 21)}, head);
+    op_row(cases, "the weight's alone, accumulating", HeadLoss({.weight = true, .accumulates = true}),
+           {constant({530, 13}), constant({21, 13}), integers({530}, -20, 21), constant({}), constant({21, 13})});
+    const std::vector<CaseInput> unlabelled{constant({9, 13}), constant({21, 13}), integers({9}, -100, 0),
+                                            constant({})};
+    op_row(cases, "no targets", HeadLoss({.hidden = true, .weight = true}), unlabelled);
+    op_row(cases, "frozen, no targets", HeadLoss({.hidden = true}), unlabelled);
 }
 
 void optimizer_cases(Cases& cases) {
@@ -278,6 +312,7 @@ std::vector<Case> conformance_cases() {
     matmul_cases(cases);
     norm_cases(cases);
     attention_cases(cases);
+    packed_attention_cases(cases);
     cache_cases(cases);
     loss_cases(cases);
     optimizer_cases(cases);

@@ -12,12 +12,15 @@ struct CaseInput {
         Variable, ///< Floats, whose gradient is checked.
         Constant, ///< Floats.
         Integer,
+        Positions, ///< Integers that count from 0 through records, whose lengths are what is drawn.
     };
 
     Kind kind;
     Shape shape;
     double low;
     double high;
+
+    [[nodiscard]] bool is_integer() const { return kind == Kind::Integer || kind == Kind::Positions; }
 };
 
 /// A small graph. Its outputs, and its variables' gradients, must come out the same on every backend.

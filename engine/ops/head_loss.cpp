@@ -6,7 +6,6 @@
 #include "engine/ops/matmul.h"
 
 #include <algorithm>
-#include <array>
 
 namespace vernier::ops {
 namespace {
@@ -26,17 +25,17 @@ Match<MatMul> gradient_product(const Graph& graph, const Uses& uses, ValueId d_l
     return {};
 }
 
-/// Extends the match over the addition of the weight's gradient to the sum from earlier passes.
-Fusion with_running_sum(const Graph& graph, const Uses& uses, Fusion fusion, double softcap) {
+/// Extends the match over the addition of the weight's gradient to the sum from earlier passes, if there is one.
+bool absorb_running_sum(const Graph& graph, const Uses& uses, Fusion& fusion) {
     const ValueId d_weight = fusion.outputs.back();
     const auto sum = match<Add>(graph, uses.only_reader(d_weight));
-    if (sum && !graph[other_operand(*sum.node, d_weight)].producer) {
-        fusion.op = std::make_shared<HeadLoss>(HeadLoss::Mode::Accumulating, softcap);
-        fusion.replaced.push_back(sum.id);
-        fusion.inputs.push_back(other_operand(*sum.node, d_weight));
-        fusion.outputs.back() = sum.node->outputs[0];
+    if (!sum || graph[other_operand(*sum.node, d_weight)].producer) {
+        return false;
     }
-    return fusion;
+    fusion.replaced.push_back(sum.id);
+    fusion.inputs.push_back(other_operand(*sum.node, d_weight));
+    fusion.outputs.back() = sum.node->outputs[0];
+    return true;
 }
 
 /// Any other d_loss could depend on the loss, which the fused op has only when it is done.
@@ -56,51 +55,72 @@ std::optional<Fusion> with_backward(const Graph& graph, const Uses& uses, ValueI
     const ValueId d_logits = backward.node->outputs[0];
     const auto d_hidden = gradient_product(graph, uses, d_logits, fusion.inputs[1], for_hidden);
     const auto d_weight = gradient_product(graph, uses, d_logits, fusion.inputs[0], for_weight);
-
-    if (!d_hidden || !d_weight || uses.readers(d_logits).size() != 2 || uses.escapes(d_logits) ||
+    HeadLoss::Gradients gradients{.hidden = static_cast<bool>(d_hidden), .weight = static_cast<bool>(d_weight)};
+    if (!gradients.any() || std::ssize(uses.readers(d_logits)) != gradients.count() || uses.escapes(d_logits) ||
         !is_known_at_start(graph, d_loss)) {
         return std::nullopt;
     }
-    fusion.op = std::make_shared<HeadLoss>(HeadLoss::Mode::WithGradients, backward.op->softcap);
-    fusion.replaced.insert(fusion.replaced.end(), {backward.id, d_hidden.id, d_weight.id});
+    fusion.replaced.push_back(backward.id);
     fusion.inputs.push_back(d_loss);
-    fusion.outputs.insert(fusion.outputs.end(), {d_hidden.node->outputs[0], d_weight.node->outputs[0]});
-    return with_running_sum(graph, uses, std::move(fusion), backward.op->softcap);
+    for (const Match<MatMul>& product : {d_hidden, d_weight}) {
+        if (product) {
+            fusion.replaced.push_back(product.id);
+            fusion.outputs.push_back(product.node->outputs[0]);
+        }
+    }
+    gradients.accumulates = gradients.weight && absorb_running_sum(graph, uses, fusion);
+    fusion.op = std::make_shared<HeadLoss>(gradients, backward.op->softcap);
+    return fusion;
+}
+
+std::string describe(const HeadLoss::Gradients& gradients) {
+    if (!gradients.weight) {
+        return gradients.hidden ? "with the input's gradient" : "";
+    }
+    return fmt::format("with {}{}", gradients.hidden ? "gradients" : "the weight's gradient",
+                       gradients.accumulates ? ", accumulating" : "");
 }
 
 } // namespace
 
 std::string HeadLoss::attributes() const {
-    constexpr std::array names{"", "with gradients", "with gradients, accumulating"};
-    const std::string how = names.at(static_cast<std::size_t>(mode));
+    const std::string how = describe(gradients);
     return how + (softcap > 0 && !how.empty() ? ", " : "") + CrossEntropy(softcap).attributes();
 }
 
 Types HeadLoss::infer(const Types& inputs) const {
-    require_count(inputs, 3 + static_cast<Index>(mode)); // Each mode has one operand more.
+    require_count(inputs, 3 + (gradients.any() ? 1 : 0) + (gradients.accumulates ? 1 : 0));
+    require(gradients.weight || !gradients.accumulates, "only the weight's gradient can be added to a sum");
     require(inputs[Weight].shape.rank() == 2, "the weight must be a matrix");
     const TensorType logits = MatMul(projection).infer({inputs[Hidden], inputs[Weight]})[0];
     const TensorType loss = CrossEntropy{}.infer({logits, inputs[Targets]})[0];
-    if (mode == Mode::Loss) {
-        return {loss};
+    Types outputs{loss};
+    if (gradients.any()) {
+        require_type(inputs[DLoss], loss, "the loss's gradient");
     }
-    require_type(inputs[DLoss], loss, "the loss's gradient");
-    if (mode == Mode::Accumulating) {
+    if (gradients.accumulates) {
         require_type(inputs[Sum], inputs[Weight], "the sum");
     }
-    return {loss, inputs[Hidden], inputs[Weight]};
+    if (gradients.hidden) {
+        outputs.push_back(inputs[Hidden]);
+    }
+    if (gradients.weight) {
+        outputs.push_back(inputs[Weight]);
+    }
+    return outputs;
 }
 
 double HeadLoss::flops(const Signature& types) const {
     const ProductSize size = product_size(types.inputs[Hidden].shape, types.inputs[Weight].shape, projection);
     const double logits = static_cast<double>(size.m) * static_cast<double>(size.n);
-    return mode != Mode::Loss ? 3 * size.flops() + 5 * logits : size.flops() + 4 * logits;
+    return static_cast<double>(1 + gradients.count()) * size.flops() + (gradients.any() ? 5 : 4) * logits;
 }
 
 double HeadLoss::bytes(const Signature& types) const {
-    // Each further chunk reads the weight again. With gradients it does so twice, and reads and writes their sum.
+    // Each further chunk reads the weight again, twice for d_hidden, and reads and writes the sum of d_weight.
     const Index rows = types.inputs[Hidden].shape.rows();
-    const Index passes = (ceil_div(rows, most_rows.value_or(rows)) - 1) * (mode == Mode::Loss ? 1 : 4);
+    const Index per_chunk = 1 + (gradients.hidden ? 1 : 0) + (gradients.weight ? 2 : 0);
+    const Index passes = (ceil_div(rows, most_rows.value_or(rows)) - 1) * per_chunk;
     return Op::bytes(types) + static_cast<double>(passes) * static_cast<double>(types.inputs[Weight].bytes());
 }
 
@@ -111,22 +131,27 @@ OpPtr HeadLoss::in_chunks_of(Index rows) const {
 }
 
 std::vector<Overwrite> HeadLoss::overwrites(const Types& /*inputs*/) const {
-    if (mode != Mode::Accumulating) {
+    if (!gradients.accumulates) {
         return {};
     }
-    return {{2, Sum}};
+    return {{gradients.weight_output(), Sum}};
 }
 
 Tensors HeadLoss::decompose(const Tensors& inputs) const {
     const Tensor logits = matmul(inputs[Hidden], inputs[Weight], projection);
-    const Tensor loss = cross_entropy(logits, inputs[Targets], softcap);
-    if (mode == Mode::Loss) {
-        return {loss};
+    Tensors outputs{cross_entropy(logits, inputs[Targets], softcap)};
+    if (!gradients.any()) {
+        return outputs;
     }
     const Tensor d_logits = emit(CrossEntropyBackward(softcap), {logits, inputs[Targets], inputs[DLoss]})[0];
-    const Tensor d_weight = matmul(d_logits, inputs[Hidden], for_weight);
-    return {loss, matmul(d_logits, inputs[Weight], for_hidden),
-            mode == Mode::Accumulating ? add(inputs[Sum], d_weight) : d_weight};
+    if (gradients.hidden) {
+        outputs.push_back(matmul(d_logits, inputs[Weight], for_hidden));
+    }
+    if (gradients.weight) {
+        const Tensor d_weight = matmul(d_logits, inputs[Hidden], for_weight);
+        outputs.push_back(gradients.accumulates ? add(inputs[Sum], d_weight) : d_weight);
+    }
+    return outputs;
 }
 
 std::optional<Fusion> fuse_head_loss(const Graph& graph, const Uses& uses, NodeId start) {
@@ -140,7 +165,7 @@ std::optional<Fusion> fuse_head_loss(const Graph& graph, const Uses& uses, NodeI
         return std::nullopt;
     }
     Fusion forward{{start, loss.id},
-                   std::make_shared<HeadLoss>(HeadLoss::Mode::Loss, loss.op->softcap),
+                   std::make_shared<HeadLoss>(HeadLoss::Gradients{}, loss.op->softcap),
                    {head.node->inputs[0], head.node->inputs[1], loss.node->inputs[1]},
                    loss.node->outputs};
     return uses.only_reader(logits) ? forward : with_backward(graph, uses, logits, std::move(forward));

@@ -11,17 +11,24 @@ namespace vernier::ops {
 /// (hidden, weight [classes, width], targets, d_loss?, sum?) -> loss, d_hidden?, d_weight?
 struct HeadLoss final : Op {
     enum Input : std::uint8_t { Hidden, Weight, Targets, DLoss, Sum };
-    enum class Mode : std::uint8_t {
-        Loss,
-        WithGradients,
-        Accumulating, ///< With gradients, the weight's being added to a sum.
+
+    /// The gradients that it gives.
+    struct Gradients {
+        bool hidden = false;
+        bool weight = false;
+        bool accumulates = false; ///< The weight's is added to a sum.
+
+        [[nodiscard]] bool any() const { return hidden || weight; }
+        [[nodiscard]] Index count() const { return (hidden ? 1 : 0) + (weight ? 1 : 0); }
+        /// Where the weight's stands among the outputs. That of the hidden states is at 1.
+        [[nodiscard]] Index weight_output() const { return count(); }
     };
 
-    Mode mode;
+    Gradients gradients;
     std::optional<Index> most_rows; ///< In a chunk, if a kernel is to hold fewer than it would choose.
     double softcap;                 ///< As CrossEntropy's.
 
-    explicit HeadLoss(Mode which, double cap = 0) : mode(which), softcap(cap) {}
+    explicit HeadLoss(Gradients which, double cap = 0) : gradients(which), softcap(cap) {}
 
     [[nodiscard]] std::string_view name() const override { return "head_loss"; }
     [[nodiscard]] std::string attributes() const override;
@@ -31,7 +38,7 @@ struct HeadLoss final : Op {
     [[nodiscard]] OpPtr in_chunks_of(Index rows) const override;
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override { return {Hidden, Weight}; }
-    [[nodiscard]] bool rounds_inside() const override { return mode != Mode::Loss; }
+    [[nodiscard]] bool rounds_inside() const override { return gradients.any(); }
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };

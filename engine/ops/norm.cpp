@@ -77,7 +77,7 @@ void Norm::reference(const ReferenceCall& call) const {
 }
 
 std::string NormBackward::attributes() const {
-    return describe(kind, epsilon, offset);
+    return describe(kind, epsilon, offset) + (frozen ? " frozen" : "");
 }
 
 Types NormBackward::infer(const Types& inputs) const {
@@ -88,6 +88,9 @@ Types NormBackward::infer(const Types& inputs) const {
         return {inputs[0]};
     }
     require_type(inputs[1], row_of(inputs[0]), "the weight");
+    if (frozen) {
+        return {inputs[0]};
+    }
     return kind == NormKind::Layer ? Types{inputs[0], inputs[1], inputs[1]} : Types{inputs[0], inputs[1]};
 }
 
@@ -101,21 +104,35 @@ std::vector<Overwrite> NormBackward::overwrites(const Types& inputs) const {
 
 void NormBackward::reference(const ReferenceCall& call) const {
     const auto x = input_matrix(call, 0);
-    const bool has_weight = call.inputs.size() > 2;
-    const Row gain = gain_of(call, has_weight, offset);
+    const Row gain = gain_of(call, call.inputs.size() > 2, offset);
     for (Index row = 0; row < x.rows(); ++row) {
         const auto [normalized, deviation] = normalize(x.row(row), kind, epsilon);
         const Row dy = input_matrix(call, std::ssize(call.inputs) - 1).row(row);
         const Row weighted = dy * gain;
         const double mean = kind == NormKind::Layer ? weighted.mean() : 0;
         output_matrix(call, 0).row(row) = (weighted - mean - normalized * (weighted * normalized).mean()) / deviation;
-        if (has_weight) {
+        if (call.outputs.size() > 1) {
             output_matrix(call, 1).row(0).array() += dy * normalized;
         }
-        if (kind == NormKind::Layer) {
+        if (call.outputs.size() > 2) {
             output_matrix(call, 2).row(0).array() += dy;
         }
     }
+}
+
+std::optional<Fusion> freeze_norm_backward(const Graph& graph, const Uses& uses, NodeId start) {
+    const auto backward = match<NormBackward>(graph, start);
+    if (!backward) {
+        return std::nullopt;
+    }
+    const std::span of_parameters = std::span(backward.node->outputs).subspan(1);
+    const auto is_read = [&](ValueId id) { return uses.escapes(id) || !uses.readers(id).empty(); };
+    if (of_parameters.empty() || std::ranges::any_of(of_parameters, is_read)) {
+        return std::nullopt;
+    }
+    auto frozen = std::make_shared<NormBackward>(*backward.op);
+    frozen->frozen = true;
+    return Fusion{{start}, frozen, backward.node->inputs, {backward.node->outputs[0]}};
 }
 
 Tensor layer_norm(Tensor x, Tensor weight, Tensor bias, double epsilon) {

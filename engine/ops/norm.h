@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/graph/builder.h"
+#include "engine/ops/fusion.h"
 
 namespace vernier::ops {
 
@@ -33,6 +34,7 @@ struct NormBackward final : Op {
     NormKind kind;
     double epsilon;
     double offset;
+    bool frozen = false; ///< It gives dx alone.
 
     NormBackward(NormKind which, double added_to_variance, double added_to_weight = 0)
         : kind(which), epsilon(added_to_variance), offset(added_to_weight) {}
@@ -44,6 +46,9 @@ struct NormBackward final : Op {
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     void reference(const ReferenceCall& call) const override;
 };
+
+/// Freezes a NormBackward whose parameters' gradients nobody reads.
+std::optional<Fusion> freeze_norm_backward(const Graph& graph, const Uses& uses, NodeId start);
 
 Tensor layer_norm(Tensor x, Tensor weight, Tensor bias, double epsilon);
 Tensor rms_norm(Tensor x, Tensor weight, double epsilon, double offset = 0);

@@ -4,6 +4,7 @@
 #include "engine/ops/embedding.h"
 #include "engine/ops/fused_matmul.h"
 #include "engine/ops/head_loss.h"
+#include "engine/ops/norm.h"
 
 #include <algorithm>
 #include <array>
@@ -44,7 +45,7 @@ std::span<const RegisteredOp> registry() {
         {"guard"},
         {"matmul", "matmul"},
         {"norm", "norm"},
-        {"norm_backward", "norm"},
+        {.name = "norm_backward", .kind = "norm", .trimming = freeze_norm_backward},
         {"reshape", "layout"},
         {"rope", "rope"},
         {"rope_table", "rope"},

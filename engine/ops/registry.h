@@ -6,8 +6,9 @@ namespace vernier::ops {
 
 struct RegisteredOp {
     std::string_view name;
-    std::string_view kind;       ///< What a precision rule calls it. Empty for an op that is no part of a model.
-    FusionRule fusion = nullptr; ///< For a fused op, the rule that introduces it.
+    std::string_view kind;         ///< What a precision rule calls it. Empty for an op that is no part of a model.
+    FusionRule fusion = nullptr;   ///< For a fused op, the rule that introduces it.
+    FusionRule trimming = nullptr; ///< The rule that rids it of outputs which nobody reads.
     /// Whether the backward pass makes its output again and does not keep it. That suits one pass over inputs which
     /// its own gradient keeps anyway.
     bool is_remade = false;

@@ -38,6 +38,8 @@ public:
         }
     }
 
+    [[nodiscard]] bool has_changed() const { return std::ranges::count(claimed_, true) > 0; }
+
     [[nodiscard]] Graph build() const {
         Rewriter rewriter(*graph_);
         for (const NodeId id : graph_->node_ids()) {
@@ -69,7 +71,7 @@ private:
     std::vector<bool> claimed_;
 };
 
-Graph apply_rule(const Graph& graph, ops::FusionRule rule, const Supports& supports) {
+void apply_rule(Graph& graph, ops::FusionRule rule, const Supports& supports) {
     const Uses uses(graph);
     FusedNodes nodes(graph);
     for (const NodeId id : graph.node_ids()) {
@@ -78,15 +80,19 @@ Graph apply_rule(const Graph& graph, ops::FusionRule rule, const Supports& suppo
             nodes.try_apply(*fusion);
         }
     }
-    return nodes.build();
+    if (nodes.has_changed()) {
+        graph = nodes.build();
+    }
 }
 
 } // namespace
 
 Graph fuse(Graph graph, const Supports& supports) {
     for (const ops::RegisteredOp& op : ops::registry()) {
-        if (op.fusion != nullptr) {
-            graph = apply_rule(graph, op.fusion, supports);
+        for (const ops::FusionRule rule : {op.trimming, op.fusion}) {
+            if (rule != nullptr) {
+                apply_rule(graph, rule, supports);
+            }
         }
     }
     return graph;

@@ -38,12 +38,17 @@ struct Strip {
 };
 
 Index first_visible_key(const AttentionHead& head, Index query) {
-    return max(0, query + 1 - head.window);
+    const Index earlier = min(query, head.window - 1);
+    return query - (head.positions != nullptr ? min(max(head.positions[query], 0), earlier) : earlier);
 }
 
 Strip strip_at(const AttentionHead& head, Index first_query) {
     const Index queries = min(strip_rows, head.tokens - first_query);
-    const Index first_key = first_visible_key(head, first_query) / tile_columns * tile_columns;
+    Index earliest = first_query;
+    for (Index query = first_query; query < first_query + queries; ++query) {
+        earliest = min(earliest, first_visible_key(head, query));
+    }
+    const Index first_key = earliest / tile_columns * tile_columns;
     return {first_query, queries, first_key, first_query + queries - first_key};
 }
 

@@ -110,6 +110,8 @@ struct AttentionHead {
     DropoutMask dropout;
     Index first_dropout_row;
     Format rounding; ///< Of the inputs of every product, the weights and their gradients among them.
+    /// Null unless the row is packed. A query sees at most this many of the keys before it.
+    const std::int32_t* positions;
 };
 
 struct AttentionGradients {

@@ -102,6 +102,40 @@ __device__ inline bool sees_all(const Attention& a, int first_query, int queries
     return sees(a, first_query, first_key + keys - 1) && sees(a, first_query + queries - 1, first_key);
 }
 
+/// For packed rows: the first key of a query's record. A query past the end counts as the last.
+__device__ inline int record_start(const Attention& a, int sequence, int query) {
+    const int token = least(query, a.tokens - 1);
+    const int position = a.positions[Index{sequence} * a.tokens + token];
+    return position < 0 ? token : token - least(position, token);
+}
+
+/// The first key that any query of a share sees. Each warp works it out for itself.
+__device__ inline int first_key_of(const Attention& a, const Share& share) {
+    const int in_window = most(share.first + 1 - a.window, 0);
+    if (a.positions == nullptr) {
+        return in_window;
+    }
+    int first = share.first;
+    for (int i = lane(); i < share.tokens; i += warp_size) {
+        first = least(first, record_start(a, share.sequence, share.first + i));
+    }
+    return most(in_window, across_lanes(first, [](int x, int y) { return least(x, y); }));
+}
+
+/// One past the last query that sees any key of a share.
+__device__ inline int end_of_queries(const Attention& a, const Share& share) {
+    const int end_of_keys = least(share.first + share.tokens, a.tokens);
+    const int in_window = least(end_of_keys - 1 + a.window, a.tokens);
+    if (a.positions == nullptr) {
+        return in_window;
+    }
+    int end = end_of_keys;
+    for (int query = end_of_keys + lane(); query < in_window; query += warp_size) {
+        end = record_start(a, share.sequence, query) < end_of_keys ? query + 1 : end;
+    }
+    return across_lanes(end, [](int x, int y) { return most(x, y); });
+}
+
 /// Turns products into scores. The product is rounded by itself: a fused multiply-add would later subtract the peak,
 /// which is rounded, from a score that is not, and among huge scores that difference alone can overflow the
 /// exponential.
@@ -122,7 +156,7 @@ __device__ __forceinline__ void for_key_tiles(const Attention& a, const Share& s
     const int kv_head = share.head / (a.heads / a.kv_heads);
     const Matrix k = head_of(a, a.k, share.sequence, kv_head, a.kv_heads, a.depth);
     const Matrix v = head_of(a, a.v, share.sequence, kv_head, a.kv_heads, a.depth);
-    const int begin = share.first + 1 > a.window ? share.first + 1 - a.window : 0;
+    const int begin = first_key_of(a, share);
     const int end = least(share.first + share.tokens, a.tokens);
     const auto keys = [&](int stage) { return stages.from(2 * stage * T::tokens); };
     const auto values = [&](int stage) { return keys(stage).from(T::tokens); };

@@ -39,8 +39,8 @@ struct Pair {
 /// Turns products into the weights that dropout left, and the weights' gradients into those of the products.
 /// `pair_at(tile, i, which)` says where an element is. What few tiles or few models need is a pass of its own.
 template <int N, class PairAt>
-__device__ __forceinline__ void softmax_backward(const Attention& a, Fragments<N>& s, Fragments<N>& d, bool all_seen,
-                                                 PairAt pair_at) {
+__device__ __forceinline__ void softmax_backward(const Attention& a, int sequence, Fragments<N>& s, Fragments<N>& d,
+                                                 bool all_seen, PairAt pair_at) {
     make_scores(a, s);
     std::uint32_t kept = 0; // A bit for each element.
     const auto drop = [&](Fragments<N>& x) {
@@ -74,6 +74,13 @@ __device__ __forceinline__ void softmax_backward(const Attention& a, Fragments<N
             }
         });
     }
+    if (a.positions != nullptr) {
+        s.for_each([&](int tile, int i, int which) {
+            if (const Pair pair = pair_at(tile, i, which); pair.key < record_start(a, sequence, pair.query)) {
+                s.at[tile][i] = d.at[tile][i] = 0;
+            }
+        });
+    }
     if (a.dropout.threshold > 0) {
         drop(s);
     }
@@ -96,7 +103,7 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) query_gradi
         auto s = T::products(a, queries, keys);
         auto d = T::products(a, d_out, values);
         const bool all_seen = sees_all(a, share.first_of_warp(), warp_rows, first_key, T::tokens);
-        softmax_backward(a, s, d, all_seen, [&](int tile, int i, int which) {
+        softmax_backward(a, share.sequence, s, d, all_seen, [&](int tile, int i, int which) {
             return Pair{share.token(which), first_key + s.column(tile, i), mine[which]};
         });
         add_product<T::format>(dq, d, keys.from(0, share.first_column));
@@ -116,8 +123,7 @@ public:
         : stages_(stages),
           first_(share.first),
           group_(a.heads / a.kv_heads),
-          per_head_((least(share.first + share.tokens - 1 + a.window, a.tokens) - first_ + T::tokens - 1) / T::tokens) {
-    }
+          per_head_((end_of_queries(a, share) - first_ + T::tokens - 1) / T::tokens) {}
 
     [[nodiscard]] __device__ int count() const { return group_ * per_head_; }
     [[nodiscard]] __device__ int first_query(int tile) const { return first_ + tile % per_head_ * T::tokens; }
@@ -165,7 +171,7 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) key_gradien
             auto d = T::products(a, values, tiles.d_out(stage));
             const int first_query = tiles.first_query(index);
             const bool all_seen = sees_all(a, first_query, T::tokens, share.first_of_warp(), warp_rows);
-            softmax_backward(a, s, d, all_seen, [&](int tile, int i, int which) {
+            softmax_backward(a, share.sequence, s, d, all_seen, [&](int tile, int i, int which) {
                 const int column = s.column(tile, i);
                 return Pair{first_query + column, share.token(which), tiles.about(stage)[column]};
             });

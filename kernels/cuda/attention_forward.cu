@@ -49,6 +49,13 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) attention_f
                 s.at[tile][i] = sees(a, share.token(which), first_key + s.column(tile, i)) ? s.at[tile][i] : -INFINITY;
             });
         }
+        if (a.positions != nullptr) {
+            const int starts[2] = {record_start(a, share.sequence, share.token(0)),
+                                   record_start(a, share.sequence, share.token(1))};
+            s.for_each([&](int tile, int i, int which) {
+                s.at[tile][i] = first_key + s.column(tile, i) < starts[which] ? -INFINITY : s.at[tile][i];
+            });
+        }
         softmax.absorb(s, out);
         if (a.dropout.threshold > 0) {
             s.for_each([&](int tile, int i, int which) {

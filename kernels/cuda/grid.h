@@ -21,6 +21,11 @@ constexpr T least(T a, T b) {
     return a < b ? a : b;
 }
 
+template <class T>
+constexpr T most(T a, T b) {
+    return a < b ? b : a;
+}
+
 struct Grid {
     Index blocks;
     int threads = block_threads;

@@ -239,6 +239,8 @@ struct Attention {
     DropoutSite dropout;
     Address q, k, v;
     int warps; ///< Of a block, at most 4. Each owns 16 tokens.
+    /// Null unless the rows are packed. A query sees at most this many of the keys before it.
+    const std::int32_t* positions;
 };
 
 struct AttentionForward {

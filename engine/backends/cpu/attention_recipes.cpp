@@ -14,6 +14,7 @@ public:
     Heads(const ops::AttentionOptions& options, const Signature& types, const Machine& machine, bool backward)
         : options_(options),
           size_(types.inputs, options),
+          positions_(ops::positions_input(types.inputs, options)),
           rounding_(kernel_format(types.arithmetic.input)),
           scratch_floats_(
               whole_lines(machine.isa->kernels->attention_scratch_floats(size_.tokens, size_.head_dim, backward))) {}
@@ -43,12 +44,14 @@ public:
                 .kv_stride = size_.kv_heads * size_.head_dim,
                 .dropout = drops ? dropout_mask(options_.dropout, call.last_integers()) : kernels::DropoutMask{},
                 .first_dropout_row = task * size_.tokens,
-                .rounding = rounding_};
+                .rounding = rounding_,
+                .positions = positions_ ? call.integers(*positions_) + task / size_.heads * size_.tokens : nullptr};
     }
 
 private:
     ops::AttentionOptions options_;
     ops::AttentionSize size_;
+    std::optional<Index> positions_;
     kernels::Format rounding_;
     Index scratch_floats_;
 };

@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <utility>
 
 namespace vernier::cpu {
 namespace {
@@ -74,14 +76,17 @@ Recipe cross_entropy_backward(const ops::CrossEntropyBackward& op, const Signatu
             [=](const Call& call) { logits.run(call, call.scalar(2), call.out(0)); }};
 }
 
-/// The head and its loss, a chunk of rows at a time. The workspace holds each row's loss, one chunk's logits (which
-/// their gradients then replace), and the GEMMs' scratch. The logits stay fp32. Their gradients are the input of two
-/// products, and are rounded as such.
+/// Copies a row as it is stored.
+void copy_bits(kernels::Input from, kernels::Output to, Index count) {
+    std::memcpy(to.data, from.data, count * size_of(from.format));
+}
+
+/// The head and its loss, a chunk of rows at a time. Only the rows that have a target are multiplied, and in a chat
+/// those are few. The logits stay fp32. Their gradients replace them, and are rounded as the input of a product.
 class ChunkedHead {
 public:
     ChunkedHead(const ops::HeadLoss& op, const Signature& types, const Machine& machine)
-        : with_gradients_(op.mode != Head::Mode::Loss),
-          accumulates_(op.mode == Head::Mode::Accumulating),
+        : gradients_(op.gradients),
           softcap_(static_cast<float>(op.softcap)),
           rows_(types.inputs[0].shape.rows()),
           width_(types.inputs[0].shape.columns()),
@@ -91,14 +96,14 @@ public:
           arithmetic_(types.arithmetic),
           hidden_rounding_(input_rounding(arithmetic_, types.inputs[Head::Hidden].dtype)),
           weight_rounding_(input_rounding(arithmetic_, types.inputs[Head::Weight].dtype)),
-          logits_(logits_problem(chunk_at(0, Unbound{&types})), machine),
-          d_hidden_(d_hidden_problem(chunk_at(0, Unbound{&types})), machine),
-          d_weight_(d_weight_problem(chunk_at(0, Unbound{&types})), machine) {}
+          logits_(logits_problem(chunk_at(0, chunk_, Unbound{&types}, {})), machine),
+          d_hidden_(d_hidden_problem(chunk_at(0, chunk_, Unbound{&types}, {})), machine),
+          d_weight_(d_weight_problem(chunk_at(0, chunk_, Unbound{&types}, {})), machine) {}
 
     [[nodiscard]] Index workspace_floats() const {
-        const Index backward =
-            with_gradients_ ? std::max(d_hidden_.workspace_floats(), d_weight_.workspace_floats()) : 0;
-        return whole_lines(rows_) + chunk_ * stride_ + std::max(logits_.workspace_floats(), backward);
+        return whole_lines(rows_) + whole_lines(chunk_) + whole_lines(chunk_ * width_) + chunk_ * stride_ +
+               std::max({logits_.workspace_floats(), gradients_.hidden ? d_hidden_.workspace_floats() : 0,
+                         gradients_.weight ? d_weight_.workspace_floats() : 0});
     }
 
     [[nodiscard]] std::string describe() const {
@@ -106,16 +111,26 @@ public:
     }
 
     void operator()(const Call& call) const {
+        const Workspace memory = divide(call.workspace);
+        std::fill_n(memory.losses, rows_, 0.0F);
         for (Index first = 0; first < rows_; first += chunk_) {
-            run_chunk(call, first);
+            run_chunk(call, first, memory);
         }
-        *call.out(0).floats() = total(call.workspace, rows_);
+        *call.out(0).floats() = total(memory.losses, rows_);
     }
 
 private:
+    struct Workspace {
+        float* losses = nullptr;
+        std::int32_t* picked = nullptr; ///< The chunk's rows that are multiplied.
+        std::byte* gathered = nullptr;  ///< Their hidden states, and later their gradients.
+        float* logits = nullptr;
+        float* scratch = nullptr;
+    };
+
     struct Chunk {
         Index rows;
-        kernels::Input hidden;
+        kernels::Output hidden;
         kernels::Input weight;
         kernels::Output d_hidden;
         kernels::Output d_weight;
@@ -130,18 +145,29 @@ private:
         return ceil_div(rows, ceil_div(rows, most));
     }
 
+    [[nodiscard]] Workspace divide(float* next) const {
+        const auto take = [&](Index floats) { return std::exchange(next, next + whole_lines(floats)); };
+        return {take(rows_), reinterpret_cast<std::int32_t*>(take(chunk_)),
+                reinterpret_cast<std::byte*>(take(chunk_ * width_)), take(chunk_ * stride_), next};
+    }
+
+    /// The chunk that starts at row `first`, of which `rows` are picked.
     template <class Operands>
-    [[nodiscard]] Chunk chunk_at(Index first, const Operands& operands, float* logits = nullptr) const {
-        Chunk chunk{.rows = std::min(chunk_, rows_ - first),
-                    .hidden = kernels::advanced(operands.in(Head::Hidden), first * width_),
+    [[nodiscard]] Chunk chunk_at(Index first, Index rows, const Operands& operands, const Workspace& memory) const {
+        const kernels::Input hidden = operands.in(Head::Hidden);
+        Chunk chunk{.rows = rows,
+                    .hidden = {memory.gathered, hidden.format, hidden.scale, nullptr},
                     .weight = operands.in(Head::Weight),
-                    .logits = logits};
-        if (with_gradients_) {
-            chunk.d_hidden = kernels::advanced(operands.out(1), first * width_);
-            chunk.d_weight = operands.out(2);
-            const kernels::Input earlier_passes = accumulates_ ? operands.in(Head::Sum) : kernels::Input{};
+                    .logits = memory.logits};
+        if (gradients_.hidden) {
+            chunk.d_hidden = operands.out(1);
+            chunk.d_hidden.data = memory.gathered;
+        }
+        if (gradients_.weight) {
+            chunk.d_weight = operands.out(gradients_.weight_output());
+            const kernels::Input earlier_passes = gradients_.accumulates ? operands.in(Head::Sum) : kernels::Input{};
             chunk.d_weight_so_far = first > 0 ? chunk.d_weight : earlier_passes;
-            if (first + chunk.rows < rows_) {
+            if (first + chunk_ < rows_) {
                 chunk.d_weight.tally = nullptr; // Each element is counted once, when it is final.
             }
         }
@@ -180,28 +206,53 @@ private:
         }
     }
 
-    void run_chunk(const Call& call, Index first) const {
-        const Chunk chunk = chunk_at(first, call, call.workspace + whole_lines(rows_));
-        float* scratch = chunk.logits + chunk_ * stride_;
-        const float weight = with_gradients_ ? call.scalar(Head::DLoss) : 0;
-        logits_.run(logits_problem(chunk), call, scratch);
-        call.for_rows(chunk.rows, classes_, [&](Index row) {
-            float* logits = chunk.logits + row * stride_;
-            call.workspace[first + row] =
-                row_loss(call, logits, classes_, softcap_, call.integers(Head::Targets)[first + row], weight,
-                         with_gradients_ ? logits : nullptr);
-            if (with_gradients_) {
+    /// Lists the rows that have a target, and returns their number. The weight's gradient is written even if none has,
+    /// which takes one row.
+    Index pick_rows(const Call& call, Index first, Index end, std::int32_t* picked) const {
+        Index count = 0;
+        for (Index row = first; row < end; ++row) {
+            if (call.integers(Head::Targets)[row] >= 0 || (gradients_.weight && count == 0 && row + 1 == end)) {
+                picked[count++] = static_cast<std::int32_t>(row);
+            }
+        }
+        return count;
+    }
+
+    /// Finds the loss of each picked row, and replaces its logits with their gradients if any is wanted.
+    void score(const Call& call, Index rows, const Workspace& memory) const {
+        const float weight = gradients_.any() ? call.scalar(Head::DLoss) : 0;
+        call.for_rows(rows, classes_, [&](Index i) {
+            const Index row = memory.picked[i];
+            float* logits = memory.logits + i * stride_;
+            memory.losses[row] = row_loss(call, logits, classes_, softcap_, call.integers(Head::Targets)[row], weight,
+                                          gradients_.any() ? logits : nullptr);
+            if (gradients_.any()) {
                 round_gradients(call, weight, logits);
             }
         });
-        if (with_gradients_) {
-            d_hidden_.run(d_hidden_problem(chunk), call, scratch);
-            d_weight_.run(d_weight_problem(chunk), call, scratch);
+    }
+
+    void run_chunk(const Call& call, Index first, const Workspace& memory) const {
+        const Index end = std::min(first + chunk_, rows_);
+        const Chunk chunk = chunk_at(first, pick_rows(call, first, end, memory.picked), call, memory);
+        for (Index i = 0; i < chunk.rows; ++i) {
+            copy_bits(call.in(Head::Hidden) + memory.picked[i] * width_, chunk.hidden + i * width_, width_);
+        }
+        logits_.run(logits_problem(chunk), call, memory.scratch);
+        score(call, chunk.rows, memory);
+        if (gradients_.weight) {
+            d_weight_.run(d_weight_problem(chunk), call, memory.scratch);
+        }
+        if (gradients_.hidden) {
+            d_hidden_.run(d_hidden_problem(chunk), call, memory.scratch);
+            clear(call.out(1) + first * width_, (end - first) * width_);
+            for (Index i = 0; i < chunk.rows; ++i) {
+                copy_bits(chunk.d_hidden + i * width_, call.out(1) + memory.picked[i] * width_, width_);
+            }
         }
     }
 
-    bool with_gradients_;
-    bool accumulates_;
+    Head::Gradients gradients_;
     float softcap_;
     Index rows_, width_, classes_;
     Index stride_; ///< An odd number of cache lines, so that rows of logits do not compete for cache sets.

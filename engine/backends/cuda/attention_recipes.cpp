@@ -42,6 +42,7 @@ Address operand(NodeWriter& node, Index input) {
 
 gpu::Attention heads_of(const ops::AttentionOptions& options, NodeWriter& node, int warps) {
     const ops::AttentionSize size(node.types().inputs, options);
+    const std::optional<Index> positions = ops::positions_input(node.types().inputs, options);
     return {.batch = static_cast<int>(size.batch),
             .tokens = static_cast<int>(size.tokens),
             .heads = static_cast<int>(size.heads),
@@ -55,7 +56,8 @@ gpu::Attention heads_of(const ops::AttentionOptions& options, NodeWriter& node, 
             .q = operand(node, Q),
             .k = operand(node, K),
             .v = operand(node, V),
-            .warps = warps};
+            .warps = warps,
+            .positions = positions ? node.integers(*positions) : nullptr};
 }
 
 std::string describe(const gpu::Attention& heads) {

@@ -34,14 +34,14 @@ class ChunkedHead {
 public:
     ChunkedHead(const Head& op, NodeWriter& node)
         : node_(&node),
-          mode_(op.mode),
+          gradients_(op.gradients),
           softcap_(static_cast<float>(op.softcap)),
           classes_(node.in(Head::Weight).rows),
           hidden_(as_input(node.in(Head::Hidden), node.in(Head::Hidden).rows)),
           weight_(as_input(node.in(Head::Weight), round_up(classes_, product_multiple))),
           losses_(node.scratch<float>(hidden_.rows)),
           logits_(node.scratch_matrix(Format::F32, chunk_rows(op), weight_.rows)),
-          d_logits_(mode_ == Head::Mode::Loss ? Matrix{} : room_for_gradients()) {}
+          d_logits_(gradients_.any() ? room_for_gradients() : Matrix{}) {}
 
     std::string write() {
         std::string how;
@@ -87,18 +87,22 @@ private:
         gpu::CrossEntropy loss{logits_.part(0, 0, rows, classes_), node_->integers(Head::Targets) + first,
                                losses_ + first};
         loss.softcap = softcap_;
-        if (mode_ == Head::Mode::Loss) {
+        if (!gradients_.any()) {
             node_->add(loss);
             return how;
         }
         loss.weight = node_->scalar(Head::DLoss);
         loss.d_logits = d_logits_.part(0, 0, rows, d_logits_.columns);
         node_->add(loss);
-        multiply(*node_, {loss.d_logits}, {weight_}, {node_->out(1).part(first, 0, rows, hidden.columns)});
-        // The weight's gradient has no padding, so its last few rows are a small product of their own.
-        const Index aligned = classes_ / product_multiple * product_multiple;
-        add_to_weight_gradient(first, hidden, 0, aligned);
-        add_to_weight_gradient(first, hidden, aligned, classes_ - aligned);
+        if (gradients_.hidden) {
+            multiply(*node_, {loss.d_logits}, {weight_}, {node_->out(1).part(first, 0, rows, hidden.columns)});
+        }
+        if (gradients_.weight) {
+            // The weight's gradient has no padding, so its last few rows are a small product of their own.
+            const Index aligned = classes_ / product_multiple * product_multiple;
+            add_to_weight_gradient(first, hidden, 0, aligned);
+            add_to_weight_gradient(first, hidden, aligned, classes_ - aligned);
+        }
         return how;
     }
 
@@ -106,9 +110,10 @@ private:
         if (classes == 0) {
             return;
         }
-        gpu::Epilogue epilogue{node_->out(2).part(first_class, 0, classes, hidden.columns)};
-        if (first > 0 || mode_ == Head::Mode::Accumulating) {
-            epilogue.addend = (first > 0 ? node_->out(2) : node_->in(Head::Sum)).at(first_class, 0);
+        const Matrix d_weight = node_->out(gradients_.weight_output());
+        gpu::Epilogue epilogue{d_weight.part(first_class, 0, classes, hidden.columns)};
+        if (first > 0 || gradients_.accumulates) {
+            epilogue.addend = (first > 0 ? d_weight : node_->in(Head::Sum)).at(first_class, 0);
         }
         if (first + hidden.rows < hidden_.rows) {
             epilogue.result.values.tally = nullptr; // Each element is counted once, when it is final.
@@ -117,7 +122,7 @@ private:
     }
 
     NodeWriter* node_;
-    Head::Mode mode_;
+    Head::Gradients gradients_;
     float softcap_;
     Index classes_;
     Matrix hidden_, weight_;

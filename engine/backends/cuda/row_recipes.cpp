@@ -42,15 +42,16 @@ Outcome norm_backward(const ops::NormBackward& op, NodeWriter& node) {
     const auto room_for_sums = [&] {
         return Matrix{node.scratch_matrix(Format::F32, 1, parts * x.columns).values, parts, x.columns, x.columns};
     };
-    const Matrix weight_sums = has_weight ? room_for_sums() : Matrix{};
-    const Matrix bias_sums = centered ? room_for_sums() : Matrix{};
+    const Index parameters = std::ssize(node.types().outputs) - 1;
+    const Matrix weight_sums = parameters > 0 ? room_for_sums() : Matrix{};
+    const Matrix bias_sums = parameters > 1 ? room_for_sums() : Matrix{};
     node.add(gpu::NormBackward{x, has_weight ? node.in(1).values : Address{}, node.in(node.input_count() - 1).values,
                                node.out(0).values, weight_sums.values, bias_sums.values, static_cast<float>(op.epsilon),
                                centered, static_cast<float>(op.offset)});
-    if (has_weight) {
+    if (parameters > 0) {
         add_up_rows(node, weight_sums, node.out(1));
     }
-    if (centered) {
+    if (parameters > 1) {
         add_up_rows(node, bias_sums, node.out(2));
     }
     return fixed_parts;
