@@ -2,6 +2,7 @@
 
 Each side runs in a process of its own. The two take turns, so that a machine whose speed drifts is fair to both.
 On cuda, memory is the card's, so nothing else may be using it.
+With --lora, the peer is PEFT, and both sides start from one adapter that it has drawn.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,7 @@ DEVICES = {
         prediction="device_bytes",
     ),
 }
+LORA_GOALS = {"cpu": replace(DEVICES["cpu"], least_speed=1.4, most_memory=0.45), "cuda": DEVICES["cuda"]}
 
 
 @dataclass
@@ -97,6 +99,11 @@ def measure(command: list[Any], device: str) -> tuple[str, int]:
     return card_memory.watch(lambda: run(command)[0]) if device == "cuda" else run(command)
 
 
+def read_steps(folder: Path) -> list[dict[str, float]]:
+    events = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
+    return [event for event in events if event["type"] == "step"]
+
+
 def train_with_pytorch(arguments: argparse.Namespace) -> None:
     """The peer: fp32 weights, SDPA and fused AdamW. Prints its steps as JSON."""
     import torch
@@ -108,11 +115,16 @@ def train_with_pytorch(arguments: argparse.Namespace) -> None:
     model: Any = transformers.AutoModelForCausalLM.from_pretrained(
         arguments.models[0], dtype=torch.float32, attn_implementation="sdpa"
     )
+    if arguments.adapter:
+        import peft
+
+        model = peft.PeftModel.from_pretrained(model, arguments.adapter, is_trainable=True)
     model.to(device).train(arguments.dropout)
+    trained = [p for p in model.parameters() if p.requires_grad]
     forward = torch.compile(model) if arguments.compile else model
     groups = [
-        {"params": [p for p in model.parameters() if p.dim() >= 2], "weight_decay": WEIGHT_DECAY},
-        {"params": [p for p in model.parameters() if p.dim() < 2], "weight_decay": 0.0},
+        {"params": [p for p in trained if p.dim() >= 2], "weight_decay": WEIGHT_DECAY},
+        {"params": [p for p in trained if p.dim() < 2], "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, lr=LEARNING_RATE, fused=True)
     scaler = torch.amp.GradScaler(device, enabled=dtype == "float16")
@@ -122,7 +134,7 @@ def train_with_pytorch(arguments: argparse.Namespace) -> None:
             loss = forward(input_ids=ids, labels=ids, use_cache=False).loss
         scaler.scale(loss).backward()
         scaler.unscale_(optimizer)
-        torch.nn.utils.clip_grad_norm_(model.parameters(), CLIP)
+        torch.nn.utils.clip_grad_norm_(trained, CLIP)
         scaler.step(optimizer)
         scaler.update()
         optimizer.zero_grad()
@@ -149,6 +161,18 @@ def save_random_gpt2(folder: Path) -> None:
     transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=GPT2_VOCABULARY)).save_pretrained(folder)
 
 
+def save_fresh_adapter(model: str, rank: int, folder: Path) -> None:
+    """On every linear layer but the head, as `--lora` chooses."""
+    import peft
+    import torch
+    import transformers
+
+    base = transformers.AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+    torch.manual_seed(SEED)
+    config = peft.LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    peft.get_peft_model(base, config).save_pretrained(str(folder))
+
+
 def write_ids(path: Path, ids: Iterator[int], arguments: argparse.Namespace) -> None:
     rows = (list(itertools.islice(ids, arguments.seq)) for _ in range(arguments.steps * arguments.batch))
     path.write_text("".join(json.dumps({"input_ids": row}) + "\n" for row in rows))
@@ -173,12 +197,16 @@ def prepare(name: str, arguments: argparse.Namespace, scratch: Path) -> tuple[st
 
 
 def compare(name: str, arguments: argparse.Namespace, scratch: Path) -> bool:
-    device = DEVICES[arguments.device]
+    device = (LORA_GOALS if arguments.lora else DEVICES)[arguments.device]
     model, rows = prepare(name, arguments, scratch)
     shared = ["--device", arguments.device, "--policy", arguments.policy, "--batch", arguments.batch]
     shared += ["--threads", arguments.threads] if arguments.device == "cpu" else []
+    if arguments.lora:
+        shared += ["--adapter", scratch / "adapter"]
+        run([sys.executable, __file__, model, "--lora", arguments.lora, "--save-adapter", scratch / "adapter"])
     options = [model, "--data", rows, *shared, "--lr", LEARNING_RATE, "--weight-decay", WEIGHT_DECAY, "--clip", CLIP]
-    options += ["--schedule", "constant", "--no-shuffle", "--val-fraction", 0, "--json", *arguments.flags.split()]
+    options += ["--schedule", "constant", "--no-shuffle", "--val-fraction", 0, "--checkpoint-every", 0]
+    options += ["--json", *arguments.flags.split()]
     options += [] if arguments.dropout else ["--dropout", 0]
     peer = [sys.executable, __file__, model, "--peer", rows, *shared] + (["--dropout"] if arguments.dropout else [])
     peer += ["--compile" if arguments.compile else "--no-compile"]
@@ -187,8 +215,7 @@ def compare(name: str, arguments: argparse.Namespace, scratch: Path) -> bool:
     for turn in range(arguments.rounds):
         folder = scratch / f"run-{turn}"
         _, peak = measure([arguments.vernier, "train", *options, "--out", folder], arguments.device)
-        events = map(json.loads, (folder / "events.jsonl").read_text().splitlines())
-        ours.add([event for event in events if event["type"] == "step"], peak)
+        ours.add(read_steps(folder), peak)
         output, peak = measure(peer, arguments.device)
         theirs.add(json.loads(output), peak)
     predicted = json.loads(run([arguments.vernier, "plan", *options])[0])[device.prediction]
@@ -200,6 +227,7 @@ def title(model: str, arguments: argparse.Namespace) -> str:
     parts = [model, f"{arguments.batch} x {arguments.seq}"]
     parts += [f"{arguments.threads} threads" if arguments.device == "cpu" else arguments.device]
     parts += [arguments.policy] if arguments.policy != "fp32" else []
+    parts += [f"LoRA of rank {arguments.lora}"] if arguments.lora else []
     parts += ["against torch.compile"] if arguments.compile else []
     return ", ".join(parts)
 
@@ -232,6 +260,7 @@ def parse_arguments() -> argparse.Namespace:
     source.add_argument("--random", action="store_true", help="GPT-2 124M with random weights and ids: no network")
     parser.add_argument("--device", choices=DEVICES, default="cpu")
     parser.add_argument("--policy", choices=AUTOCAST_DTYPES, help=by_device("policy"))
+    parser.add_argument("--lora", type=int, metavar="RANK", help="train adapters of this rank, beside PEFT")
     parser.add_argument("--compile", action=argparse.BooleanOptionalAction, help="use torch.compile [on cuda]")
     parser.add_argument("--vernier", type=Path, default=LAUNCHER if LAUNCHER.is_file() else ROOT / "build/bin/vernier")
     parser.add_argument("--flags", default="", help="more flags for Vernier, like --flags='--isa avx2'")
@@ -244,6 +273,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--dropout", action="store_true", help="keep the model's dropout; the losses then differ")
     parser.add_argument("--peer", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--save-random", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--adapter", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--save-adapter", type=Path, help=argparse.SUPPRESS)
 
     name = parser.parse_args().device
     device = DEVICES[name]
@@ -261,6 +292,9 @@ def main() -> None:
         return
     if arguments.save_random:
         save_random_gpt2(arguments.save_random)
+        return
+    if arguments.save_adapter:
+        save_fresh_adapter(arguments.models[0], arguments.lora, arguments.save_adapter)
         return
     met = []
     for model in ["GPT-2 124M with random weights"] if arguments.random else arguments.models:
