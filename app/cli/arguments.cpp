@@ -1,6 +1,7 @@
 #include "app/cli/arguments.h"
 
 #include "engine/jobs/option_table.h"
+#include "engine/jobs/resumed_options.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -32,10 +33,13 @@ public:
             ->type_name("VALUE");
         declare_plan(add(Command::Plan, "plan", "Show the memory and the work of a run, without running it",
                          {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target}));
-        add(Command::Train, "train", "Fine-tune a model", {Model, Device, Seed, Job, Training, Out});
+        declare_train(add(Command::Train, "train", "Fine-tune a model, or resume a run",
+                          {Model, Device, Seed, Job, Training, Out}));
         add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
         add(Command::Generate, "generate", "Continue a prompt with a model, or with a run's saved one",
             {Model, Device, Seed, Prefill, Generation});
+        declare_export(add(Command::Export, "export", "Write a run or a model as a folder for transformers or PEFT",
+                           {Model, Threads, Seed, Adapter, Saving}));
         add(Command::Policy, "policy", "Check a precision policy and print it as a file, or list the presets", {})
             .add_option("POLICY", arguments_.subject, "A preset or a file");
         CLI::App* tune = app_.add_subcommand("tune", "Search for better settings")->require_subcommand(1);
@@ -70,6 +74,8 @@ public:
         }
         if (config_) {
             arguments_.options = read_options(*config_, groups_);
+        } else if (const std::optional<std::string>& run = arguments_.resumed_run) {
+            arguments_.options = options_to_resume(*run);
         }
         apply_flags(arguments_.options, flags_);
         return arguments_;
@@ -134,6 +140,28 @@ private:
         app.add_flag("--graph", arguments_.print_graph, "Also print the graph, in the order in which it runs");
         app.add_flag("--tensors", arguments_.list_tensors,
                      "Also list each tensor and product, its type, and the rule that gave it");
+    }
+
+    void declare_train(CLI::App& app) {
+        CLI::Option* estimate =
+            app.add_flag("--estimate", arguments_.estimates,
+                         "Time three steps, predict how long the run would take, and write nothing");
+        app.add_option("--resume", arguments_.resumed_run,
+                       "Go on with a run from its last checkpoint, with its options")
+            ->type_name("RUN")
+            ->excludes(estimate, "--config", "--out");
+    }
+
+    void declare_export(CLI::App& app) {
+        ExportRequest& request = arguments_.exporting;
+        app.add_option("--to", request.to, "A new folder")->type_name("FOLDER");
+        app.add_option("--format", request.format,
+                       "The whole model with any adapter merged into it, or the adapter [hf]")
+            ->check(CLI::IsMember({"hf", "peft"}));
+        app.add_option("--dtype,--save-dtype", request.dtype, "The dtype of the weights [fp32]")
+            ->check(CLI::IsMember({"fp32", "bf16", "fp16"}));
+        app.add_option("--checkpoint", request.checkpoint, "Of a run: last, best or a step [what it has saved]")
+            ->type_name("VALUE");
     }
 
     void declare_numerics(CLI::App& app) {

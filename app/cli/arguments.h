@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/jobs/export.h"
 
 #include <optional>
 #include <string>
@@ -16,6 +16,7 @@ enum class Command : std::uint8_t {
     Train,
     Eval,
     Generate,
+    Export,
     Policy,
     TunePrecision,
     Numerics,
@@ -41,6 +42,9 @@ struct Arguments {
     bool list_tensors = false;
     std::string subject; ///< The policy or the run that a command reads.
     std::optional<Index> step;
+    std::optional<std::string> resumed_run;
+    bool estimates = false;
+    ExportRequest exporting;
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

@@ -2,7 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/terminal.h"
-#include "engine/io/json.h"
+#include "engine/io/json_optional.h"
 #include "engine/jobs/train.h"
 
 namespace vernier::cli {
@@ -37,6 +37,9 @@ Report eval_command(const Arguments& arguments, Monitor& monitor);
 
 // generate_command.cpp
 Report generate_command(const Arguments& arguments, Terminal& terminal);
+
+// export_command.cpp
+Report export_command(const Arguments& arguments, Monitor& monitor);
 
 // precision_commands.cpp
 Report policy_command(const Arguments& arguments);

@@ -37,11 +37,6 @@ private:
     bool unread_ = false;
 };
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
-
 Json json_of(const Generation& result) {
     constexpr std::array ends{"length", "stop_id", "stopped"};
     return {{"ids", result.ids},

@@ -30,6 +30,8 @@ Report run_command(const Arguments& arguments) {
         return eval_command(arguments, terminal);
     case Command::Generate:
         return generate_command(arguments, terminal);
+    case Command::Export:
+        return export_command(arguments, terminal);
     case Command::Policy:
         return policy_command(arguments);
     case Command::TunePrecision:

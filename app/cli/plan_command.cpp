@@ -84,11 +84,10 @@ std::string describe_verdict(const PlanReport& report) {
 std::string describe(const PlanReport& report, std::string_view doing) {
     const Plan& plan = *report.plan;
     const Explanation why(plan);
-    return fmt::format("{} {}, {} parameters, on {} x {} tokens\nfor {}\nunder {}\n\n{}\n{}{}\n{}{}", doing,
-                       report.family, format_count(report.parameters), report.options.batch,
-                       report.options.seq.value_or(0), plan.device.describe(), report.describe_policy(),
-                       describe_arenas(report), describe_peak(plan, why), describe_savings(report, why),
-                       describe_work(plan), describe_verdict(report));
+    return fmt::format("{} {}, on {} x {} tokens\nfor {}\nunder {}\n\n{}\n{}{}\n{}{}", doing, report.describe_model(),
+                       report.options.batch, report.options.seq.value_or(0), plan.device.describe(),
+                       report.describe_policy(), describe_arenas(report), describe_peak(plan, why),
+                       describe_savings(report, why), describe_work(plan), describe_verdict(report));
 }
 
 std::string describe(const Decisions& decisions) {

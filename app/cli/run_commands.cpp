@@ -2,6 +2,7 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/jobs/demo.h"
+#include "engine/jobs/estimate.h"
 #include "engine/jobs/evaluate.h"
 
 #include <nlohmann/json.hpp>
@@ -10,10 +11,6 @@
 
 namespace vernier::cli {
 namespace {
-
-Json or_null(std::optional<double> value) {
-    return value ? Json(*value) : Json();
-}
 
 double rate(Index tokens, double seconds) {
     return seconds > 0 ? static_cast<double>(tokens) / seconds : 0;
@@ -60,6 +57,15 @@ Report list_demos() {
     return {{{"demos", names}}, text};
 }
 
+Report report_on(const TimeEstimate& estimate) {
+    return {
+        {{"steps", estimate.steps},
+         {"measured_step_seconds", estimate.step_seconds},
+         {"predicted_seconds", estimate.seconds}},
+        fmt::format("A step takes {:.3g} s (measured). {} steps and the held-out losses would take {} (predicted).\n",
+                    estimate.step_seconds, format_count(estimate.steps), format_duration(estimate.seconds))};
+}
+
 } // namespace
 
 Report demo_command(const Arguments& arguments, TrainMonitor& monitor) {
@@ -76,12 +82,17 @@ Report demo_command(const Arguments& arguments, TrainMonitor& monitor) {
 }
 
 Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
-    const TrainResult result = train(arguments.options, monitor);
+    if (arguments.estimates) {
+        return report_on(estimate_time(arguments.options, monitor));
+    }
+    const TrainResult result = (arguments.resumed_run ? resume : train)(arguments.options, monitor);
     Json object = json_of(result);
     object["model"] = result.model.string();
-    Report report(object, fmt::format("{}The model is in {}\n", describe(result), result.model.string()));
+    Report report(object, fmt::format("{}The {} is in {}\n", describe(result), result.model.filename().string(),
+                                      result.model.string()));
     if (result.stopped) {
-        report.shortfall = fmt::format("stopped on request after step {}", result.steps);
+        report.shortfall = fmt::format("stopped on request after step {}; to go on: vernier train --resume {}",
+                                       result.steps, arguments.options.out);
     }
     return report;
 }

@@ -29,6 +29,8 @@ Terminal::Terminal() : columns_(terminal_columns()) {
     catch_interruptions();
     // Ctrl-C also ends a `tee` that reads the progress. That must not end the run before it has saved.
     std::signal(SIGPIPE, SIG_IGN);
+    // A limit on the size of files then fails a write, as a full disk does.
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 void Terminal::progress(const Progress& progress) {
@@ -58,12 +60,17 @@ bool Terminal::stop_requested() const {
 }
 
 void Terminal::planned(const PlanReport& report) {
-    print_line(fmt::format("{} with {} parameters, {} x {} tokens a pass, in {} (predicted)\non {}, under {}",
-                           report.family, format_count(report.parameters), report.pass_rows,
-                           report.options.seq.value_or(0), format_bytes(report.needed_bytes()),
+    print_line(fmt::format("{}, {} x {} tokens a pass, in {} (predicted)\non {}, under {}", report.describe_model(),
+                           report.pass_rows, report.options.seq.value_or(0), format_bytes(report.needed_bytes()),
                            report.plan->device.describe(), report.describe_policy()));
     if (const std::string savings = report.describe_savings(); !savings.empty()) {
         print_line(fmt::format("to fit in {}, it {}", format_bytes(report.budget_bytes), savings));
+    }
+}
+
+void Terminal::began(Index steps_done) {
+    if (steps_done > 0) {
+        print_line(fmt::format("going on from the checkpoint of step {}", steps_done));
     }
 }
 

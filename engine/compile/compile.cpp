@@ -42,10 +42,10 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
     };
     verify(graph, "building");
     const Policy policy = options.policy.value_or(Policy{});
-    Resolver resolver(policy, graph);
+    Resolver resolver(policy, graph, options.frozen);
     if (options.training) {
         graph = verified(add_backward(std::move(graph), options.training->accumulate, policy.loss_scaling.has_value(),
-                                      options.sparsity),
+                                      options.sparsity, options.frozen),
                          "autodiff");
         graph = verified(add_optimizer(std::move(graph), *options.training, resolver), "the optimizer");
     }

@@ -12,6 +12,7 @@ struct CompileOptions {
     /// For an fp32 graph. Without one, every value keeps the dtype that it was built with.
     std::optional<Policy> policy;
     Sparsity sparsity;
+    Frozen frozen;
     std::optional<Index> loss_rows; ///< The most that the loss's kernel holds at a time.
     /// A training plan recomputes until its activations' arena is this small, or as near to that as it can get.
     std::optional<Index> activation_bytes;

@@ -1,6 +1,7 @@
 #include "engine/core/strings.h"
 
 #include <algorithm>
+#include <charconv>
 
 namespace vernier {
 
@@ -14,6 +15,27 @@ std::string lowercase(std::string_view text) {
 std::string trimmed(std::string_view text, std::string_view characters) {
     text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
     return std::string(text.substr(0, text.find_last_not_of(characters) + 1));
+}
+
+std::vector<std::string> comma_separated(std::string_view list) {
+    std::vector<std::string> items;
+    for (std::size_t begin = 0; !list.empty() && begin <= list.size();) {
+        const std::size_t end = std::min(list.find(',', begin), list.size());
+        items.push_back(trimmed(list.substr(begin, end - begin)));
+        begin = end + 1;
+    }
+    return items;
+}
+
+std::string last_component(std::string_view path) {
+    return std::string(path.substr(path.rfind('.') + 1));
+}
+
+std::optional<Index> whole_number(std::string_view text) {
+    Index number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && end == text.data() + text.size() && number >= 0 ? std::optional(number)
+                                                                                   : std::nullopt;
 }
 
 std::string excerpt(std::string_view text) {

@@ -1,13 +1,23 @@
 #pragma once
 
+#include "engine/core/index.h"
+
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vernier {
 
 /// ASCII letters only, whatever the locale.
 std::string lowercase(std::string_view text);
 std::string trimmed(std::string_view text, std::string_view characters = " \t\r\n");
+/// The items of a list like "a, b,c", trimmed. An empty text has none.
+std::vector<std::string> comma_separated(std::string_view list);
+/// What follows the last dot of a module's path.
+std::string last_component(std::string_view path);
+/// If the whole text is one, of at least 0.
+std::optional<Index> whole_number(std::string_view text);
 
 /// Whether this byte of UTF-8 is other than the first of its character.
 constexpr bool continues_character(char byte) {

@@ -17,6 +17,8 @@
 namespace vernier {
 namespace {
 
+constexpr std::string_view staged_extension = ".partial";
+
 int open_flags(File::Mode mode) {
     switch (mode) {
     case File::Mode::Read:
@@ -50,12 +52,20 @@ int open_file(const fs::path& path, File::Mode mode) {
 fs::path temporary_name(const fs::path& destination) {
     static std::atomic<int> count = 0; // Two threads may stage the same file.
     return destination.parent_path() /
-           fmt::format(".{}.{}-{}.partial", destination.filename().string(), getpid(), count++);
+           fmt::format(".{}.{}-{}{}", destination.filename().string(), getpid(), count++, staged_extension);
 }
 
 void remove_quietly(const fs::path& path) {
     std::error_code ignored;
     fs::remove_all(path, ignored);
+}
+
+/// Some file systems cannot, and the rename stands all the same.
+void sync_folder(const fs::path& folder) {
+    if (const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
 }
 
 } // namespace
@@ -110,8 +120,8 @@ void File::write(std::span<const std::byte> bytes) {
     }
 }
 
-void File::truncate() {
-    checked(path_, "write", [&] { return ftruncate(descriptor_, 0); });
+void File::truncate(Index bytes) {
+    checked(path_, "write", [&] { return ftruncate(descriptor_, bytes); });
 }
 
 void File::sync() {
@@ -132,7 +142,8 @@ Staged::~Staged() {
 }
 
 void Staged::commit() {
-    checked(destination_, "write", [&] { return ::rename(path_.c_str(), destination_.c_str()); });
+    rename_path(path_, destination_);
+    sync_folder(destination_.parent_path());
 }
 
 TemporaryFolder::TemporaryFolder() {
@@ -168,6 +179,40 @@ void make_folders(const fs::path& path) {
     if (error) {
         throw file_error(path, "create the folder", error.value());
     }
+}
+
+void remove_whole(const fs::path& path) {
+    if (path_exists(path)) {
+        rename_path(path, Staged(path).path());
+    }
+}
+
+void remove_staged(const fs::path& folder) {
+    for (const fs::path& path : list_folder(folder)) {
+        if (path.filename().string().starts_with('.') && path.extension() == staged_extension) {
+            remove_quietly(path);
+        }
+    }
+}
+
+fs::path set_aside(const fs::path& path) {
+    fs::path aside = path.string() + ".damaged";
+    remove_whole(aside);
+    rename_path(path, aside);
+    return aside;
+}
+
+void rename_path(const fs::path& from, const fs::path& to) {
+    checked(to, "write", [&] { return ::rename(from.c_str(), to.c_str()); });
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+    std::vector<fs::path> paths;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator(); entry.increment(error)) {
+        paths.push_back(entry->path());
+    }
+    return paths;
 }
 
 std::string read_file(const fs::path& path, Index limit) {

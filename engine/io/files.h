@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vernier {
 
@@ -40,7 +41,7 @@ public:
 
     void write(std::span<const std::byte> bytes);
     void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
-    void truncate();
+    void truncate(Index bytes = 0);
     void sync();
     /// Takes an advisory lock, which lasts until the file is closed, unless another process holds it.
     [[nodiscard]] bool try_lock();
@@ -50,8 +51,8 @@ private:
     int descriptor_;
 };
 
-/// A temporary name beside `destination`, for a file or a folder. commit() renames it into place in one step;
-/// without that, it is removed.
+/// A temporary name beside `destination`, for a file or a folder. commit() renames it into place in one step,
+/// which outlasts a power cut; without that, it is removed.
 class Staged {
 public:
     explicit Staged(fs::path destination);
@@ -91,6 +92,16 @@ bool is_folder(const fs::path& path);
 fs::path absolute_path(const fs::path& path);
 
 void make_folders(const fs::path& path);
+/// Takes a file or a folder away in one step, so that nobody finds a part of it. It need not exist.
+void remove_whole(const fs::path& path);
+/// Removes what a killed process had staged in a folder. No other may be writing there.
+void remove_staged(const fs::path& folder);
+/// Renames what is damaged, in place of any earlier one of its name, and returns the new path.
+fs::path set_aside(const fs::path& path);
+/// Replaces a file or an empty folder.
+void rename_path(const fs::path& from, const fs::path& to);
+/// None if the folder cannot be read.
+std::vector<fs::path> list_folder(const fs::path& folder);
 /// Throws an Error, without reading on, once the file exceeds `limit` bytes.
 std::string read_file(const fs::path& path, Index limit);
 /// Atomic: a reader sees the old content or the new.

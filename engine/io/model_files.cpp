@@ -2,6 +2,7 @@
 
 #include "engine/core/units.h"
 #include "engine/io/json.h"
+#include "engine/io/run_layout.h"
 
 #include <algorithm>
 #include <array>
@@ -13,69 +14,96 @@ constexpr std::array companion_files{
     "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",     "vocab.json",
     "merges.txt",     "tokenizer.model",       "chat_template.jinja",     "generation_config.json"};
 
-} // namespace
-
-ModelFiles::ModelFiles(std::string name, Monitor& monitor) : name_(std::move(name)), monitor_(&monitor) {
-    if (name_.empty()) {
+std::string saved_if_run(const std::string& name) {
+    if (name.empty()) {
         throw bad_input("MODEL is required: a folder, a hub name or a config.json");
     }
-    const fs::path path = name_;
-    if (path_exists(path)) {
-        name_ = absolute_path(path);
-        lone_config_ = !is_folder(path);
-        folder_ = lone_config_ ? path.parent_path() : path;
-    } else if (is_hub_name(name_) && path.extension() != ".json") {
-        hub_.emplace(name_, monitor);
-    } else {
-        throw bad_input("{}: no such folder or file, and it is not the name of a hub model", name_);
+    if (!is_run(name) || path_exists(fs::path(name) / "config.json")) {
+        return name;
     }
+    const std::optional<fs::path> saved = saved_by(name);
+    if (!saved) {
+        throw bad_input("{}: this run has no saved model; a run saves one when it ends or is stopped", name);
+    }
+    return *saved;
+}
+
+Repository base_of(const fs::path& adapter_config, Monitor& monitor) {
+    const JsonDocument config = JsonDocument::load(adapter_config);
+    const JsonView name = config.root()["base_model_name_or_path"];
+    try {
+        return {name.text(), monitor};
+    } catch (const Error& error) {
+        throw name.error(fmt::format("{}; give the base as MODEL, and this folder as --adapter", error.what()));
+    }
+}
+
+} // namespace
+
+bool is_companion(std::string_view file) {
+    return std::ranges::count(companion_files, file) > 0;
+}
+
+ModelFiles::ModelFiles(const std::string& name, Monitor& monitor, const std::string& adapter)
+    : monitor_(&monitor), base_(saved_if_run(name), monitor) {
+    if (const std::optional<fs::path> config = is_folder(name) ? base_.at_hand(adapter_config_file) : std::nullopt) {
+        if (!adapter.empty()) {
+            throw bad_input("{}: this is an adapter, and --adapter names another; give their base as MODEL", name);
+        }
+        adapter_.emplace(base_.name(), monitor);
+        if (!has_weights_at_hand()) {
+            base_ = base_of(*config, monitor);
+        }
+    } else if (!adapter.empty()) {
+        adapter_.emplace(saved_if_run(adapter), monitor);
+    }
+    const fs::path path = base_.name();
+    lone_config_ = !base_.is_on_hub() && !is_folder(path);
     if (lone_config_ && path.extension() == ".safetensors") {
-        throw bad_input("{}: name the model's folder, not its weights file", path.string());
-    }
-    if (!hub_ && path_exists(path / "run.json") && !path_exists(path / "config.json")) {
-        throw bad_input("{}: this is a run; its model is {}", path.string(), (path / "model").string());
+        throw bad_input("{}: name the model's folder, not its weights file", name);
     }
 }
 
 fs::path ModelFiles::config() {
-    return lone_config_ ? fs::path(name_) : require("config.json");
+    return lone_config_ ? fs::path(name()) : base_.require("config.json");
 }
 
 bool ModelFiles::has_weights_at_hand() const {
-    const std::optional<fs::path> index = at_hand(weights_index_file);
-    if (!hub_ || !index) {
-        return !lone_config_ && (index || at_hand(weights_file));
+    const std::optional<fs::path> index = base_.at_hand(weights_index_file);
+    if (!base_.is_on_hub() || !index) {
+        return !lone_config_ && (index || base_.at_hand(weights_file));
     }
     const JsonDocument shards = JsonDocument::load(*index);
     return std::ranges::all_of(shards.root()["weight_map"].members(),
-                               [&](const auto& entry) { return at_hand(entry.second.text()).has_value(); });
+                               [&](const auto& entry) { return base_.at_hand(entry.second.text()).has_value(); });
 }
 
 OpenedWeights ModelFiles::open_weights() {
-    std::optional<fs::path> index = at_hand(weights_index_file);
-    if (index && at_hand(weights_file)) {
+    std::optional<fs::path> index = base_.at_hand(weights_index_file);
+    if (index && base_.at_hand(weights_file)) {
         monitor_->warn(
             fmt::format("{}: using the shards that this index names, and not {}", index->string(), weights_file));
     }
-    if (!index && !fetch(weights_file)) {
-        index = fetch(weights_index_file);
+    if (!index && !base_.fetch(weights_file)) {
+        index = base_.fetch(weights_index_file);
     }
     if (index) {
-        return {*index, open_shards(*index, [&](const std::string& shard) { return fetch(shard); })};
+        return {*index, open_shards(*index, [&](const std::string& shard) { return base_.fetch(shard); })};
     }
     const fs::path single =
-        require(weights_file, ", as is an index of shards; Vernier reads safetensors only, and makes "
-                              "random weights when MODEL is the config.json itself");
+        base_.require(weights_file, ", as is an index of shards; Vernier reads safetensors only, and makes "
+                                    "random weights when MODEL is the config.json itself");
     return {single, open_safetensors(single)};
 }
 
 fs::path ModelFiles::tokenizer() {
-    return require("tokenizer.json", "; text needs a tokenizer, and JSONL of input_ids does not");
+    return home_of("tokenizer.json")
+        .require("tokenizer.json", "; text needs a tokenizer, and JSONL of input_ids does not");
 }
 
 std::optional<fs::path> ModelFiles::optional_file(const std::string& file) {
     try {
-        return fetch(file);
+        return home_of(file).fetch(file);
     } catch (const Error& error) {
         monitor_->throw_if_stopped();
         monitor_->warn(fmt::format("going on without {}: {}", file, error.what()));
@@ -89,7 +117,7 @@ std::map<std::string, std::string> ModelFiles::read_companions() {
     for (const char* file : companion_files) {
         std::optional<fs::path> path;
         try {
-            path = reachable ? fetch(file) : at_hand(file);
+            path = reachable ? home_of(file).fetch(file) : base_.at_hand(file);
         } catch (const Error& error) {
             monitor_->throw_if_stopped();
             monitor_->warn(fmt::format("only cached tokenizer files will be exported: {}", error.what()));
@@ -102,25 +130,11 @@ std::map<std::string, std::string> ModelFiles::read_companions() {
     return found;
 }
 
-std::optional<fs::path> ModelFiles::at_hand(const std::string& file) const {
-    if (hub_) {
-        return hub_->cached(file);
-    }
-    return path_exists(folder_ / file) ? std::optional(folder_ / file) : std::nullopt;
-}
-
-std::optional<fs::path> ModelFiles::fetch(const std::string& file) {
-    return hub_ ? hub_->fetch(file) : at_hand(file);
-}
-
-fs::path ModelFiles::require(const std::string& file, std::string_view advice) {
-    if (const std::optional<fs::path> path = fetch(file)) {
-        return *path;
-    }
-    if (hub_) {
-        throw bad_input("{}: {}{}", name_, hub_->explain_absence(file), advice);
-    }
-    throw bad_input("{}: the file is missing{}", (folder_ / file).string(), advice);
+Repository& ModelFiles::home_of(const std::string& file) {
+    // A template may be in either of two files, so the base's must not hide the adapter's.
+    const bool is_adapters = adapter_ && (adapter_->fetch(file) ||
+                                          (file == "chat_template.jinja" && adapter_->fetch("tokenizer_config.json")));
+    return is_adapters ? *adapter_ : base_;
 }
 
 } // namespace vernier

@@ -1,24 +1,32 @@
 #pragma once
 
-#include "engine/io/hub/hub_repository.h"
+#include "engine/io/repository.h"
 #include "engine/io/safetensors.h"
 
 namespace vernier {
+
+inline constexpr const char* adapter_config_file = "adapter_config.json";
+inline constexpr const char* adapter_weights_file = "adapter_model.safetensors";
+
+/// Whether a file of this name travels with exported weights.
+bool is_companion(std::string_view file);
 
 struct OpenedWeights {
     fs::path source; ///< The weights file, or the index of the shards.
     StoredTensors tensors;
 };
 
-/// The files of what a user calls MODEL: a folder, a lone config.json, or a hub name. A hub model's files are
-/// downloaded one by one, as they are asked for.
+/// The files of what a user calls MODEL: a folder, a lone config.json or a hub name; a PEFT adapter's folder, which
+/// names its base; or a run, which stands for what it has saved.
 class ModelFiles {
 public:
-    /// Throws an Error if `name` is neither a path that exists nor a possible hub name.
-    ModelFiles(std::string name, Monitor& monitor);
+    /// Throws an Error if a name is neither a path that exists nor a possible hub name.
+    ModelFiles(const std::string& name, Monitor& monitor, const std::string& adapter = "");
 
-    /// A path made absolute, or the hub name.
-    [[nodiscard]] const std::string& name() const { return name_; }
+    /// Of the base: a path made absolute, or the hub name.
+    [[nodiscard]] const std::string& name() const { return base_.name(); }
+    /// Null without one.
+    [[nodiscard]] Repository* adapter() { return adapter_ ? &*adapter_ : nullptr; }
 
     /// Then the weights are random. A tokenizer may still lie beside it.
     [[nodiscard]] bool is_lone_config() const { return lone_config_; }
@@ -27,6 +35,9 @@ public:
     [[nodiscard]] bool has_weights_at_hand() const;
     [[nodiscard]] OpenedWeights open_weights();
     [[nodiscard]] fs::path config();
+
+    // An adapter's own tokenizer, template and generation files come before those of its base.
+
     [[nodiscard]] fs::path tokenizer();
     /// A file that a model need not have. If the hub cannot say whether it has it, that is a warning.
     [[nodiscard]] std::optional<fs::path> optional_file(const std::string& file);
@@ -35,15 +46,12 @@ public:
     [[nodiscard]] std::map<std::string, std::string> read_companions();
 
 private:
-    [[nodiscard]] std::optional<fs::path> at_hand(const std::string& file) const;
-    [[nodiscard]] std::optional<fs::path> fetch(const std::string& file);
-    [[nodiscard]] fs::path require(const std::string& file, std::string_view advice = "");
+    /// The one to ask for a companion.
+    [[nodiscard]] Repository& home_of(const std::string& file);
 
-    std::string name_;
     Monitor* monitor_;
-    std::optional<HubRepository> hub_;
-    fs::path folder_;
-
+    Repository base_;
+    std::optional<Repository> adapter_;
     bool lone_config_ = false;
 };
 

@@ -117,31 +117,6 @@ void check_tiling(const StoredTensors& tensors, const File& file, Index data_sta
     }
 }
 
-void write_one_file(const fs::path& path, std::span<const TensorToWrite> tensors) {
-    Json entries{{"__metadata__", {{"format", "pt"}}}};
-    Index end = 0;
-    for (const TensorToWrite& tensor : tensors) {
-        entries[tensor.name] = {{"dtype", std::ranges::find(formats, tensor.type.dtype, &Format::dtype)->name},
-                                {"shape", tensor.type.shape.extents()},
-                                {"data_offsets", {end, end + tensor.type.bytes()}}};
-        end += tensor.type.bytes();
-    }
-    std::string header = to_text(entries);
-    header.resize(round_up(std::ssize(header), 8), ' ');
-    const std::uint64_t length = header.size();
-
-    Staged staged(path);
-    File file(staged.path(), File::Mode::CreateNew);
-    file.write(std::as_bytes(std::span(&length, 1)));
-    file.write(header);
-    for (const TensorToWrite& tensor : tensors) {
-        tensor.write(file);
-    }
-    ensure(file.size() == length_bytes + std::ssize(header) + end, "each tensor writes its own size");
-    file.sync();
-    staged.commit();
-}
-
 /// A tensor larger than the limit gets a shard to itself.
 std::vector<std::span<const TensorToWrite>> cut_into_shards(std::span<const TensorToWrite> tensors, Index limit) {
     std::vector<std::span<const TensorToWrite>> shards;
@@ -223,17 +198,42 @@ StoredTensors open_shards(const fs::path& index,
     return tensors;
 }
 
+void write_safetensors_file(const fs::path& path, std::span<const TensorToWrite> tensors) {
+    Json entries{{"__metadata__", {{"format", "pt"}}}};
+    Index end = 0;
+    for (const TensorToWrite& tensor : tensors) {
+        entries[tensor.name] = {{"dtype", std::ranges::find(formats, tensor.type.dtype, &Format::dtype)->name},
+                                {"shape", tensor.type.shape.extents()},
+                                {"data_offsets", {end, end + tensor.type.bytes()}}};
+        end += tensor.type.bytes();
+    }
+    std::string header = to_text(entries);
+    header.resize(round_up(std::ssize(header), 8), ' ');
+    const std::uint64_t length = header.size();
+
+    Staged staged(path);
+    File file(staged.path(), File::Mode::CreateNew);
+    file.write(std::as_bytes(std::span(&length, 1)));
+    file.write(header);
+    for (const TensorToWrite& tensor : tensors) {
+        tensor.write(file);
+    }
+    ensure(file.size() == length_bytes + std::ssize(header) + end, "each tensor writes its own size");
+    file.sync();
+    staged.commit();
+}
+
 void write_safetensors(const fs::path& folder, std::span<const TensorToWrite> tensors, Index shard_bytes) {
     const std::vector<std::span<const TensorToWrite>> shards = cut_into_shards(tensors, shard_bytes);
     if (shards.size() <= 1) {
-        write_one_file(folder / weights_file, tensors);
+        write_safetensors_file(folder / weights_file, tensors);
         return;
     }
     Json weight_map;
     Index total = 0;
     for (std::size_t i = 0; i < shards.size(); ++i) {
         const std::string name = fmt::format("model-{:05}-of-{:05}.safetensors", i + 1, shards.size());
-        write_one_file(folder / name, shards[i]);
+        write_safetensors_file(folder / name, shards[i]);
         for (const TensorToWrite& tensor : shards[i]) {
             weight_map[tensor.name] = name;
             total += tensor.type.bytes();

@@ -41,6 +41,7 @@ struct TensorToWrite {
     std::function<void(File&)> write; ///< Appends exactly the tensor's bytes.
 };
 
+void write_safetensors_file(const fs::path& path, std::span<const TensorToWrite> tensors);
 /// Writes one weights file into `folder`, or shards and their index if the tensors exceed `shard_bytes`.
 void write_safetensors(const fs::path& folder, std::span<const TensorToWrite> tensors, Index shard_bytes);
 

@@ -4,6 +4,7 @@
 #include "engine/jobs/feeder.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/run_folder.h"
+#include "engine/jobs/run_writer.h"
 #include "engine/runtime/transfer.h"
 
 #include <fmt/format.h>
@@ -58,6 +59,7 @@ JobOptions write_inputs(const Demo& demo, const Dataset& data, JobOptions option
     options.lr = demo.learning_rate;
     options.warmup = demo.steps / 20;
     options.eval_every = demo.steps / 10;
+    options.checkpoint_every = 0;
     return options;
 }
 
@@ -104,7 +106,7 @@ DemoResult run_demo(const Demo& demo, const JobOptions& options, TrainMonitor& m
         job.out = scratch.emplace().path();
     }
     // Whatever could be refused is tried before a file is written.
-    RunFolder::require_vacant(job.out);
+    require_vacant(job.out);
     find_backend(job.device, job.device_options()).open(job.device_options());
 
     const Rows rows = generate(demo, job.seed);

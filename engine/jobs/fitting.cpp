@@ -117,12 +117,13 @@ std::string what_would_help(const PlanReport& report) {
     const bool is_lean = report.options.policy == "bf16-lean";
     std::string advice = "Shorter rows (--seq) shrink only the activations";
     advice += is_lean ? "" : "; --policy bf16-lean takes about half of what fp32 does";
-    if (state > 0) {
-        advice += report.options.optimizer == "sgd" ? "" : "; --optimizer sgd needs no moments";
+    if (report.options.lora) {
         advice +=
-            fmt::format("; LoRA, which Vernier does not have yet, would spare nearly all of the {} of gradients and "
-                        "optimizer state",
-                        format_bytes(state));
+            is_lean || !report.options.frozen_dtype.empty() ? "" : "; --frozen-dtype bf16 halves the weights alone";
+    } else if (state > 0) {
+        advice += report.options.optimizer == "sgd" ? "" : "; --optimizer sgd needs no moments";
+        advice += fmt::format("; LoRA (--lora 8) would spare nearly all of the {} of gradients and optimizer state",
+                              format_bytes(state));
     }
     return advice;
 }

@@ -4,23 +4,12 @@
 #include "engine/jobs/generator.h"
 #include "engine/jobs/inference_plan.h"
 #include "engine/jobs/loaded_model.h"
-#include "engine/jobs/run_folder.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace vernier {
 namespace {
-
-std::string saved_model_if_run(const std::string& name) {
-    if (name.empty() || !is_run(name) || path_exists(fs::path(name) / "config.json")) {
-        return name;
-    }
-    if (!path_exists(model_folder(name))) {
-        throw bad_input("{}: this run has no saved model; a run saves one when it ends or is stopped", name);
-    }
-    return model_folder(name);
-}
 
 /// Adds tokens to a result, and hands on their text.
 class Transcript {
@@ -100,7 +89,6 @@ std::optional<double> Generation::tokens_per_second() const {
 }
 
 Generation generate(JobOptions options, Monitor& monitor, const OutputSink& write) {
-    options.model = saved_model_if_run(options.model);
     options.data.clear();
     Job job(options, monitor);
     const GenerationRequest request = read_request(options, job.model(), monitor);

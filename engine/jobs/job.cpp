@@ -6,6 +6,7 @@
 #include "engine/core/units.h"
 #include "engine/io/card_file.h"
 #include "engine/io/policy_file.h"
+#include "engine/jobs/adaptation.h"
 #include "engine/jobs/fitting.h"
 #include "engine/jobs/policy_review.h"
 #include "engine/models/pruning.h"
@@ -68,6 +69,14 @@ Index bytes_for_saving(const Model& model) {
                : per_token * model.config().vocabulary_size + (path_exists(files.name()) ? 0 : hub_client);
 }
 
+Index trained_elements(const Graph& graph) {
+    Index count = 0;
+    for (const Output& output : graph.outputs()) {
+        count += output.name.ends_with(suffix::gradient) ? graph[output.value].type.shape.elements() : 0;
+    }
+    return count;
+}
+
 DeviceOptions device_options_of(const JobOptions& options) {
     DeviceOptions device = options.device_options();
     if (!options.target.empty()) {
@@ -96,10 +105,11 @@ Job::Job(JobOptions options, Monitor& monitor)
       device_options_(device_options_of(options_)),
       backend_(&find_backend(options_.device, device_options_)),
       target_(backend_->make_target(device_options_)),
-      model_(options_.model, monitor) {
+      model_(options_.model, monitor, options_.adapter) {
     if (const auto reason = options_.device == "auto" ? why_not_the_card(device_options_) : std::nullopt) {
         monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
     }
+    settle_lora(options_, model_, monitor);
     data_ = read_job_data(options_, model_, monitor);
     options_.policy = policy_source(policy_);
     policy_ = with_first_scale(policy_, options_.loss_scale);
@@ -127,6 +137,10 @@ Sparsity Job::sparsity() const {
     return options_.sparsity == "none" ? Sparsity{} : prune_projections(model_.config(), options_.sparse_gemm);
 }
 
+Frozen Job::frozen() const {
+    return frozen_parameters(options_, model_.config());
+}
+
 std::vector<PlanPtr> Job::compile_for(const std::vector<Purpose>& purposes, Policy policy,
                                       const Savings& savings) const {
     if (std::ranges::count(purposes, Purpose::Train) == 0) {
@@ -144,12 +158,14 @@ PlanPtr Job::compile_for(Purpose purpose, const Policy& policy, const TrainingRe
     if (options_.dropout) {
         config.override_dropout(*options_.dropout);
     }
+    config.packs_rows = options_.pack;
     const Index rows = savings.pass_rows.value_or(options_.batch);
     CompileOptions how{.alignment = options_.alignment, .policy = policy};
     if (purpose == Purpose::Train) {
         how.training = recipe;
         how.training->accumulate = recipe.accumulate || rows < options_.batch;
     }
+    how.frozen = frozen();
     how.loss_rows = savings.loss_rows;
     how.activation_bytes = savings.activation_bytes;
     how.bytes_per_repeat = target_->spec().card ? 0 : bookkeeping_bytes(1);
@@ -187,6 +203,7 @@ PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
             .process_bytes = footprint.process_bytes + (trains ? bytes_for_saving(model_) : 0),
             .budget_bytes = budget(),
             .device_bytes = footprint.device_bytes,
+            .trained_parameters = trained_elements(graph),
             .pass_rows = ids ? graph[*ids].type.shape[0] : options_.batch};
 }
 

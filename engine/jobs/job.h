@@ -29,6 +29,7 @@ public:
     [[nodiscard]] const Policy& policy() const { return policy_; }
     /// Throws an Error if the model cannot have the sparsity that the options ask for.
     [[nodiscard]] Sparsity sparsity() const;
+    [[nodiscard]] Frozen frozen() const;
 
     /// Plans that can share their memory, one for each purpose.
     [[nodiscard]] std::vector<PlanPtr> compile_for(const std::vector<Purpose>& purposes, Policy policy,

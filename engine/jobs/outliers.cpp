@@ -21,19 +21,32 @@ double median(std::span<double> values) {
 
 } // namespace
 
-OutlierWindow::OutlierWindow(Index size, double threshold)
-    : threshold_(threshold), logarithms_(size), scratch_(size), limit_(HUGE_VAL) {}
+OutlierWindow::OutlierWindow(Index size, double threshold, const std::vector<double>& earlier)
+    : threshold_(threshold), values_(size), scratch_(size), limit_(HUGE_VAL) {
+    for (const double value : earlier) {
+        add(value);
+    }
+}
+
+std::vector<double> OutlierWindow::values() const {
+    std::vector<double> in_order;
+    for (Index i = std::max<Index>(0, added_ - std::ssize(values_)); i < added_; ++i) {
+        in_order.push_back(values_[i % std::ssize(values_)]);
+    }
+    return in_order;
+}
 
 void OutlierWindow::add(double value) {
     if (!std::isfinite(value) || value <= 0) {
         return;
     }
-    logarithms_[added_++ % std::ssize(logarithms_)] = std::log(value);
+    values_[added_++ % std::ssize(values_)] = value;
     if (added_ < least_values) {
         return;
     }
     const std::span values = std::span(scratch_).first(std::min(added_, std::ssize(scratch_)));
-    std::copy_n(logarithms_.begin(), values.size(), values.begin());
+    std::ranges::transform(std::span(values_).first(values.size()), values.begin(),
+                           [](double x) { return std::log(x); });
     const double centre = median(values);
     std::ranges::transform(values, values.begin(), [&](double x) { return std::abs(x - centre); });
     limit_ = std::exp(centre + threshold_ * std::max(normal_ratio * median(values), least_deviation));

@@ -12,15 +12,17 @@ namespace vernier {
 class OutlierWindow {
 public:
     /// `threshold` is in standard deviations, as estimated from the median deviation.
-    OutlierWindow(Index size, double threshold);
+    OutlierWindow(Index size, double threshold, const std::vector<double>& earlier = {});
 
     /// What the next value may reach without being an outlier. Infinite until there are ten values to go by.
     [[nodiscard]] double limit() const { return limit_; }
     void add(double value);
+    /// The values in the window, oldest first.
+    [[nodiscard]] std::vector<double> values() const;
 
 private:
     double threshold_;
-    std::vector<double> logarithms_; ///< A ring.
+    std::vector<double> values_; ///< A ring.
     std::vector<double> scratch_;
     Index added_ = 0;
     double limit_;

@@ -87,6 +87,7 @@ Json plan_summary(const PlanReport& report) {
     return {{"basis", "predicted"},
             {"family", report.family},
             {"parameters", report.parameters},
+            {"trained_parameters", report.trained_parameters},
             {"device", plan.device.name},
             {"threads", plan.device.threads},
             {"batch", report.options.batch},

@@ -1,10 +1,20 @@
 #include "engine/jobs/plan_report.h"
 
+#include "engine/core/units.h"
 #include "engine/jobs/explanation.h"
 
 #include <fmt/format.h>
 
 namespace vernier {
+
+std::string PlanReport::describe_model() const {
+    std::string text = fmt::format("{} with {} parameters", family, format_count(parameters));
+    if (trained_parameters > 0 && (options.lora || !options.freeze.empty())) {
+        text += fmt::format(" ({} trained{})", format_count(trained_parameters),
+                            options.lora ? fmt::format(", in adapters of rank {}", *options.lora) : "");
+    }
+    return text;
+}
 
 std::string PlanReport::describe_policy() const {
     return fmt::format("{}{}",

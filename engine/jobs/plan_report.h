@@ -14,6 +14,7 @@ struct PlanReport {
     Index process_bytes = 0;             ///< The predicted peak resident size of `vernier` running it.
     Index budget_bytes = 0;              ///< --budget, or the memory that was available if that is less.
     Index device_bytes = 0;              ///< The predicted peak on its card, if it has one.
+    Index trained_parameters = 0;        ///< Those with a gradient, adapters included.
     Index pass_rows = 0;                 ///< The batch, or fewer if that was needed to fit.
     std::optional<Index> smallest_bytes; ///< If nothing fits, the least that would.
 
@@ -24,6 +25,8 @@ struct PlanReport {
     [[nodiscard]] Index passes() const { return ceil_div(options.batch * options.accumulate, pass_rows); }
     /// What it does to fit, to follow "it". Empty if nothing.
     [[nodiscard]] std::string describe_savings() const;
+    /// "llama with 134,515,008 parameters", and how many are trained if not all.
+    [[nodiscard]] std::string describe_model() const;
     /// "the policy bf16-mixed (its arithmetic is emulated)"
     [[nodiscard]] std::string describe_policy() const;
 };

@@ -1,37 +1,43 @@
 #include "engine/jobs/post_mortem.h"
 
 #include "engine/io/policy_file.h"
+#include "engine/io/run_layout.h"
 #include "engine/jobs/remedy.h"
 
 namespace vernier {
 
-void PostMortem::save(const Model& model, Executable& training, ExportOptions saving) {
-    const fs::path folder = model_folder(options_.out);
+void PostMortem::save(const Model& model, const WeightSource& weights, const fs::path& folder, ExportOptions saving) {
+    folder_ = folder;
     try {
-        export_model(model, training, folder, saving, *monitor_);
+        export_model(model, weights, folder, saving, *monitor_);
     } catch (const Error& error) {
         not_saved_ = error.what();
     }
     if (!divergence_.has_trained) {
-        exact_weights_ = options_.model;
+        replay_ = options_;
     } else if (not_saved_.empty() && saving.dtype == DType::F32) {
-        exact_weights_ = folder;
+        replay_from(folder);
     } else if (not_saved_.empty()) {
         try {
             saving.dtype = DType::F32;
             const fs::path copy = exact_copy_.emplace().path() / "model";
-            export_model(model, training, copy, saving, *monitor_);
-            exact_weights_ = copy;
+            export_model(model, weights, copy, saving, *monitor_);
+            replay_from(copy);
         } catch (const Error& error) {
             monitor_->warn(error.what());
         }
     }
 }
 
-Error PostMortem::conclude(const Plan& failed, RunFolder& folder) {
+void PostMortem::replay_from(const fs::path& folder) {
+    JobOptions& replay = replay_.emplace(options_);
+    (replay.lora ? replay.adapter : replay.model) = folder;
+}
+
+Error PostMortem::conclude(const Plan& failed, RunWriter& writer) {
     NonFiniteEvent& diagnosis = divergence_.diagnosis;
     look_for_fix(failed);
-    folder.log(diagnosis);
+    writer.log(diagnosis);
     monitor_->logged(diagnosis);
     std::string advice = diagnosis.advice;
     if (diagnosis.fix) {
@@ -45,12 +51,11 @@ Error PostMortem::conclude(const Plan& failed, RunFolder& folder) {
 void PostMortem::look_for_fix(const Plan& failed) {
     NonFiniteEvent& diagnosis = divergence_.diagnosis;
     const std::string_view otherwise = divergence_.has_trained ? "try a lower --lr" : "check the model's weights";
-    if (exact_weights_.empty()) {
+    if (!replay_) {
         diagnosis.advice = fmt::format("There are no saved weights to replay the step with; {}.", otherwise);
         return;
     }
-    JobOptions replay = options_;
-    replay.model = exact_weights_;
+    JobOptions replay = *replay_;
     replay.data.clear();
     // In the run's own passes, which decide dropout's masks.
     replay.batch = failed.graph[failed.graph.find(port::ids).value_or(ValueId{})].type.shape[0];
@@ -82,7 +87,7 @@ std::string PostMortem::what_was_saved() const {
     return fmt::format("{} are in {}",
                        weights_are_at_fault_ ? "The weights that fail in this way, each of them finite,"
                                              : "The last good weights",
-                       model_folder(options_.out).string());
+                       folder_.string());
 }
 
 } // namespace vernier

@@ -17,7 +17,7 @@ Trainer::Ports::Ports(const Executable& executable)
       rounding_key(executable.plan().graph.find(port::rounding_key)),
       loss_scale(executable.plan().graph.find(port::loss_scale)) {}
 
-Trainer::Trainer(Executable& executable, Index seed)
+Trainer::Trainer(Executable& executable, Index seed, Index updates)
     : executable_(&executable),
       feeder_(executable),
       ports_(executable),
@@ -25,9 +25,12 @@ Trainer::Trainer(Executable& executable, Index seed)
       rounding_key_(RandomKey(seed).child("rounding")),
       accumulates_(!executable.plan().graph.sources(Role::Gradient).empty()),
       first_optimizer_step_(executable.plan().first_optimizer_step()) {
+    scalars_.step = static_cast<std::int32_t>(updates + 1);
     if (const std::optional<ops::LossScaling>& scaling = executable.plan().policy.loss_scaling;
         scaling && ports_.loss_scale) {
-        scalars_.loss_scale = static_cast<float>(scaling->initial);
+        executable.read(*ports_.loss_scale, bytes_of(scalars_.loss_scale));
+        executable.wait();
+        scalars_.loss_scale = scalars_.loss_scale > 0 ? scalars_.loss_scale : static_cast<float>(scaling->initial);
         executable.write(*ports_.loss_scale, bytes_of(scalars_.loss_scale));
         executable.wait();
     }

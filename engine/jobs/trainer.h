@@ -18,8 +18,8 @@ struct StepLimits {
 /// Takes optimizer steps with a decoder's training plan. A step allocates nothing.
 class Trainer {
 public:
-    /// Sets the first loss scale, if the plan has one.
-    Trainer(Executable& executable, Index seed);
+    /// Sets the first loss scale, if the plan has one that is not set. `updates` is how many steps were not skipped.
+    Trainer(Executable& executable, Index seed, Index updates = 0);
 
     /// One update from all of `rows`, in as many passes as they need. The loss is the mean over all their targets,
     /// so the result does not depend on how they fall into passes. More than a batch needs a plan that accumulates.

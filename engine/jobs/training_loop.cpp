@@ -6,59 +6,111 @@
 
 namespace vernier {
 
-TrainingLoop::TrainingLoop(const JobOptions& options, Sampler& sampler, Executable& training, Executable& evaluation,
-                           RunFolder& folder, TrainMonitor& monitor)
-    : options_(&options),
-      sampler_(&sampler),
-      training_(&training),
-      evaluation_(&evaluation),
-      folder_(&folder),
-      monitor_(&monitor),
-      trainer_(training, options.seed),
-      losses_(options.outlier_window.value_or(default_outlier_window),
-              options.outlier_threshold.value_or(default_outlier_threshold)),
-      norms_(losses_) {
-    if (options.numerics_every > 0) {
-        probes_.emplace(training);
+namespace {
+
+OutlierWindow window_of(const JobOptions& options, const std::vector<double>& earlier) {
+    return {options.outlier_window.value_or(default_outlier_window),
+            options.outlier_threshold.value_or(default_outlier_threshold), earlier};
+}
+
+} // namespace
+
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer,
+                           const std::optional<Checkpoint>& start, TrainMonitor& monitor)
+    : TrainingLoop(run, loaded, writer, start ? start->state : RunState{}, monitor) {
+    if (start) {
+        last_checkpoint_ = start->step();
     }
 }
 
-TrainingLoop::Outcome TrainingLoop::run(Index steps, const LearningRate& rate) {
-    const Stopwatch stopwatch;
-    result_.first_held_out_loss = measure_held_out();
-    const double start = stopwatch.seconds();
-    while (result_.steps < steps && !divergence_ && !monitor_->stop_requested()) {
-        const Index step = result_.steps + 1;
-        try {
-            take_step(step, rate.at(step));
-        } catch (const Error& error) {
-            throw error.at(fmt::format("{}: the run ended at step {} with its earlier steps logged and no model saved",
-                                       options_->out, step));
-        }
-        monitor_->progress({"train", Progress::Unit::Steps, step, steps, stopwatch.seconds() - start, result_.tokens});
-        const bool due = step == steps || (options_->eval_every > 0 && step % options_->eval_every == 0);
-        result_.held_out_loss = due && !divergence_ ? measure_held_out() : std::nullopt;
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const RunState& state,
+                           TrainMonitor& monitor)
+    : run_(&run),
+      options_(&run.report.options),
+      training_(&loaded[0]),
+      evaluation_(&loaded[1]),
+      writer_(&writer),
+      checkpoints_(options_->out),
+      monitor_(&monitor),
+      trainer_(*training_, options_->seed, state.result.steps - state.result.skipped_steps),
+      losses_(window_of(*options_, state.recent_losses)),
+      norms_(window_of(*options_, state.recent_norms)),
+      overflows_on_floor_(state.overflows_on_floor),
+      result_(state.result) {
+    if (options_->numerics_every > 0) {
+        probes_.emplace(*training_);
     }
-    result_.stopped = result_.steps < steps;
+}
+
+TrainingLoop::Outcome TrainingLoop::run() {
+    try {
+        run_steps();
+    } catch (const Error& error) {
+        throw error.at(fmt::format("{}: the run ended after step {} with no model saved, and --resume goes on from {}",
+                                   options_->out, result_.steps,
+                                   last_checkpoint_ ? fmt::format("step {}", *last_checkpoint_) : "its start"));
+    }
     result_.emulated = training_->plan().is_emulated();
     return {result_, divergence_};
 }
 
-void TrainingLoop::take_step(Index step, double learning_rate) {
-    const std::span<const Row> rows = sampler_->rows_of(step);
+void TrainingLoop::run_steps() {
+    review();
+    // A pause is no part of the pace, so the time is added up step by step.
+    double seconds = result_.seconds;
+    while (result_.steps < run_->steps && !divergence_) {
+        monitor_->wait_while_paused();
+        if (monitor_->stop_requested()) {
+            break;
+        }
+        const Stopwatch stopwatch;
+        take_step(result_.steps + 1);
+        monitor_->progress({"train", Progress::Unit::Steps, result_.steps, run_->steps, seconds + stopwatch.seconds(),
+                            result_.tokens});
+        review();
+        seconds += stopwatch.seconds();
+    }
+    result_.stopped = result_.steps < run_->steps;
+    if (result_.stopped && !divergence_ && last_checkpoint_ != result_.steps) {
+        write_checkpoint();
+    }
+}
+
+void TrainingLoop::review() {
+    const Index step = result_.steps;
+    const bool measured =
+        !divergence_ && !result_.held_out_loss && evaluates_at(step, run_->steps, *options_) && measure_held_out();
+    if (divergence_ || step == 0 || options_->checkpoint_every == 0) {
+        return;
+    }
+    const auto is_best = [&] {
+        const std::optional<Checkpoint> best = checkpoints_.best();
+        return !best || result_.held_out_loss < best->state.result.held_out_loss;
+    };
+    const bool is_due = (step % options_->checkpoint_every == 0 || step == run_->steps) && last_checkpoint_ != step;
+    if (is_due || (measured && is_best())) {
+        write_checkpoint();
+    }
+}
+
+void TrainingLoop::write_checkpoint() {
+    checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), *training_,
+                       options_->keep_checkpoints, *monitor_);
+    last_checkpoint_ = result_.steps;
+    monitor_->checkpointed(result_.steps);
+}
+
+void TrainingLoop::take_step(Index step) {
+    Sampler& sampler = run_->sampler;
+    const std::span<const Row> rows = sampler.rows_of(step);
     Probes* probes = probes_ && (step == 1 || step % options_->numerics_every == 0) ? &*probes_ : nullptr;
     const StepLimits limits = options_->outliers == "skip" ? StepLimits{losses_.limit(), norms_.limit()} : StepLimits{};
-    StepEvent event = trainer_.step(step, rows, learning_rate, limits, probes, sampler_->rows_after(step));
+    StepEvent event = trainer_.step(step, rows, run_->rate.at(step), limits, probes, sampler.rows_after(step));
     judge_outlier(event);
     log(event);
-    result_.steps = step;
-    result_.skipped_steps += event.skipped() ? 1 : 0;
-    result_.tokens += event.tokens;
-    result_.seconds += event.seconds;
     if (event.skip == StepEvent::Skip::NoTargets) {
         return;
     }
-    result_.loss = event.loss;
     if (probes != nullptr) {
         record_numerics(event, probes->readings());
     }
@@ -109,7 +161,7 @@ void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span
 void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings) {
     const NumericsRecord record = make_record(event.step, event.loss_scale, std::move(readings));
     last_surveyed_ = event.step;
-    folder_->log(record);
+    writer_->log(record);
     monitor_->probed(record);
 
     // Under stochastic rounding, the updates that do get through make up for the rest.
@@ -124,10 +176,10 @@ void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::R
     }
 }
 
-std::optional<double> TrainingLoop::measure_held_out() {
-    const std::optional<Evaluation> measured = evaluate_rows(*evaluation_, sampler_->held_out(), *monitor_);
+bool TrainingLoop::measure_held_out() {
+    const std::optional<Evaluation> measured = evaluate_rows(*evaluation_, run_->sampler.held_out(), *monitor_);
     if (!measured || measured->tokens == 0) {
-        return std::nullopt;
+        return false;
     }
     log(EvalEvent{result_.steps, measured->loss, measured->tokens});
     if (const std::span<const Row> rows = measured->non_finite_rows; !rows.empty()) {
@@ -136,11 +188,12 @@ std::optional<double> TrainingLoop::measure_held_out() {
                             std::abs(measured->loss)),
                 rows, diagnose_evaluation(*evaluation_, rows));
     }
-    return measured->loss;
+    return true;
 }
 
 void TrainingLoop::log(const RunEvent& event) {
-    folder_->log(event);
+    writer_->log(event);
+    result_.add(event);
     monitor_->logged(event);
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "engine/jobs/checkpoint.h"
 #include "engine/jobs/diagnosis.h"
-#include "engine/jobs/learning_rate.h"
+#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/outliers.h"
-#include "engine/jobs/run_folder.h"
-#include "engine/jobs/sampler.h"
-#include "engine/jobs/train.h"
+#include "engine/jobs/prepared_run.h"
 #include "engine/jobs/trainer.h"
 
 namespace vernier {
@@ -21,8 +20,9 @@ struct Divergence {
 /// The steps of a run whose weights are loaded, with what watches over them. All that it is given must outlive it.
 class TrainingLoop {
 public:
-    TrainingLoop(const JobOptions& options, Sampler& sampler, Executable& training, Executable& evaluation,
-                 RunFolder& folder, TrainMonitor& monitor);
+    /// If there is a checkpoint to start from, its tensors have been restored.
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const std::optional<Checkpoint>& start,
+                 TrainMonitor& monitor);
 
     struct Outcome {
         TrainResult result;
@@ -30,28 +30,38 @@ public:
     };
 
     /// Ends early on request, or with a divergence. The state is then that of the last step that was taken.
-    Outcome run(Index steps, const LearningRate& rate);
+    Outcome run();
 
 private:
-    void take_step(Index step, double learning_rate);
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const RunState& state,
+                 TrainMonitor& monitor);
+
+    void run_steps();
+    void take_step(Index step);
+    /// Measures the held-out loss and writes a checkpoint, where they are due.
+    void review();
+    void write_checkpoint();
     void judge_outlier(StepEvent& event);
     void judge_non_finite(const StepEvent& event, std::span<const Row> rows);
     void diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows, Diagnosis diagnosis);
     void record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings);
-    std::optional<double> measure_held_out();
+    /// Whether there was one to measure, and time to do it.
+    bool measure_held_out();
     void log(const RunEvent& event);
 
+    PreparedRun* run_;
     const JobOptions* options_;
-    Sampler* sampler_;
     Executable* training_;
     Executable* evaluation_;
-    RunFolder* folder_;
+    RunWriter* writer_;
+    Checkpoints checkpoints_;
     TrainMonitor* monitor_;
     Trainer trainer_;
     std::optional<Probes> probes_;
     OutlierWindow losses_;
     OutlierWindow norms_;
-    Index overflows_on_floor_ = 0; ///< In a row.
+    Index overflows_on_floor_; ///< In a row.
+    std::optional<Index> last_checkpoint_;
     Index last_surveyed_ = 0;
     bool warned_of_rounding_ = false;
     TrainResult result_;

@@ -24,6 +24,7 @@ public:
           purpose_(purpose),
           dtype_(dtype),
           rates_(purpose == Purpose::Train ? config.dropout : DropoutRates{}),
+          adapter_rate_(purpose == Purpose::Train && config.lora ? config.lora->dropout : 0),
           ids_(builder_.input(port::ids, {DType::I32, tokens})),
           positions_(builder_.input(port::positions, ids_.type())) {
         context = std::max(context, tokens.columns());
@@ -31,7 +32,7 @@ public:
             throw bad_input("rows of {} tokens are longer than the {} positions that the model has; lower --seq",
                             context, config.context_length);
         }
-        if (rates_.embedding > 0 || rates_.attention > 0 || rates_.residual > 0) {
+        if (rates_.embedding > 0 || rates_.attention > 0 || rates_.residual > 0 || adapter_rate_ > 0) {
             key_ = builder_.input(port::random_key, ops::random_key_type());
         }
         if (purpose == Purpose::Generate) {
@@ -117,7 +118,10 @@ private:
     }
 
     Tensor attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions& options) {
-        return cache_ ? cache_->attend(q, k, v, options) : ops::attention(q, k, v, options, key_);
+        if (cache_) {
+            return cache_->attend(q, k, v, options);
+        }
+        return ops::attention(q, k, v, options, key_, config_->packs_rows ? std::optional(positions_) : std::nullopt);
     }
 
     /// Only q, for a layer that reads another's keys and values.
@@ -159,7 +163,6 @@ private:
         const Tensor own =
             embed("embed_tokens_per_layer", ids_, {rows, all}, config_->padding_id, std::sqrt(width)).states;
         Tensor projected = linear("per_layer_model_projection", embedded, all, false);
-        parameters_.back().is_projection = false; // It is in no block.
         projected = ops::scale(projected, 1 / std::sqrt(config_->hidden_size));
         projected = norm("per_layer_projection_norm",
                          ops::reshape(projected, own.shape().with_columns(layers).with_appended(width)));
@@ -194,9 +197,26 @@ private:
         const Tensor weight = parameter({.name = "weight",
                                          .shape = shape,
                                          .deviation = config_->init_deviation * init_scale,
-                                         .is_projection = true});
-        const Tensor y = ops::matmul(x, weight, {.b = !config_->weights_are_in_by_out});
-        return bias ? ops::add_bias(y, parameter({"bias", {out}})) : y;
+                                         .is_linear = true,
+                                         .is_projection = !stages_.empty()}); // The first stage ends before the blocks.
+        const Tensor product = ops::matmul(x, weight, {.b = !config_->weights_are_in_by_out});
+        const Tensor y = bias ? ops::add_bias(product, parameter({"bias", {out}})) : product;
+        const std::optional<Lora>& lora = config_->lora;
+        return lora && lora->modules.contains(builder_.origin().module) ? ops::add(y, adapter(*lora, x, out)) : y;
+    }
+
+    /// The scale comes between the two products, where the tensor is smallest.
+    Tensor adapter(const Lora& lora, Tensor x, Index out) {
+        const Index in = x.shape().columns();
+        const Tensor narrow = [&] {
+            const ModuleScope scope(builder_, Lora::down);
+            const Tensor a =
+                parameter({.name = "weight", .shape = {lora.rank, in}, .bound = 1 / std::sqrt(in), .is_adapter = true});
+            return ops::scale(ops::matmul(dropout(x, adapter_rate_), a, {.b = true}), lora.scale());
+        }();
+        const ModuleScope scope(builder_, Lora::up);
+        return ops::matmul(narrow, parameter({.name = "weight", .shape = {out, lora.rank}, .is_adapter = true}),
+                           {.b = true});
     }
 
     Tensor norm(std::string_view name, Tensor x) {
@@ -261,6 +281,7 @@ private:
     Purpose purpose_;
     DType dtype_;
     DropoutRates rates_;
+    double adapter_rate_;
     Builder builder_;
     Tensor ids_;
     Tensor positions_;
@@ -291,6 +312,14 @@ StagedDecoder build_staged_decoder(const DecoderConfig& config, Index batch, Ind
 
 std::vector<ParameterSpec> decoder_parameters(const DecoderConfig& config) {
     return DecoderBuilder(config, Purpose::Predict, {1, 1}, DType::F32).parameters();
+}
+
+Index count_elements(const std::vector<ParameterSpec>& parameters) {
+    Index count = 0;
+    for (const ParameterSpec& parameter : parameters) {
+        count = checked_sum(count, parameter.shape.elements());
+    }
+    return count;
 }
 
 } // namespace vernier

@@ -43,19 +43,25 @@ struct StagedDecoder {
 /// The graph for Purpose::Predict, and where it can be cut.
 StagedDecoder build_staged_decoder(const DecoderConfig& config, Index batch, Index tokens);
 
-/// A parameter, and the normal distribution that it starts from when there are no weights to load.
+/// A parameter, and the distribution that it starts from when there are no weights to load.
 struct ParameterSpec {
     std::string name;
     Shape shape;
     double mean = 0;
     double deviation = 0;
+    double bound = 0;           ///< If above 0, it is uniform within this of the mean, and not normal.
     Index zero_row = -1;        ///< The padding token's embedding starts as zeros.
-    bool is_projection = false; ///< The weight of a linear layer in a block.
-    bool is_buffer = false;     ///< Loaded and saved, but neither trained nor counted.
-    bool by_token = false;      ///< It has a row for each token of the vocabulary.
+    bool is_linear = false;     ///< The weight of a linear layer other than the head.
+    bool is_projection = false; ///< One of those in a block.
+    bool is_adapter = false;
+    bool is_buffer = false; ///< Loaded and saved, but neither trained nor counted.
+    bool by_token = false;  ///< It has a row for each token of the vocabulary.
+
+    [[nodiscard]] std::string module() const { return name.substr(0, name.rfind('.')); }
 };
 
 /// In the graph's order. A tied head is not among them.
 std::vector<ParameterSpec> decoder_parameters(const DecoderConfig& config);
+Index count_elements(const std::vector<ParameterSpec>& parameters);
 
 } // namespace vernier

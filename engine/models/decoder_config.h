@@ -3,7 +3,9 @@
 #include "engine/ops/activation.h"
 #include "engine/ops/norm.h"
 
+#include <cmath>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -75,6 +77,23 @@ struct DropoutRates {
     std::optional<double> residual;
 };
 
+/// Low-rank adapters, as PEFT has them: a linear layer's output gains scale() B A dropout(x).
+struct Lora {
+    // The submodules of an adapted layer.
+    static constexpr std::string_view down = "lora_A";
+    static constexpr std::string_view up = "lora_B";
+
+    Index rank = 0;
+    double alpha = 0;
+    double dropout = 0;
+    bool rank_stabilized = false;
+    std::set<std::string> modules; ///< The adapted layers' paths.
+
+    [[nodiscard]] double scale() const {
+        return alpha / (rank_stabilized ? std::sqrt(rank) : static_cast<double>(rank));
+    }
+};
+
 /// One description for every pre-norm, decoder-only transformer that Vernier knows.
 struct DecoderConfig {
     ModuleNames names;
@@ -101,6 +120,9 @@ struct DecoderConfig {
     bool mlp_bias = false;
     bool tied_head = false;
     Index padding_id = -1;
+
+    std::optional<Lora> lora;
+    bool packs_rows = false; ///< A row may hold several records, each of which has positions from 0 and sees no other.
 
     double init_deviation = 0;
     double residual_init_scale = 1; ///< Shrinks the projections that write to the residual stream.

@@ -1,6 +1,8 @@
 #include "engine/models/model.h"
 
 #include "engine/core/strings.h"
+#include "engine/models/lora.h"
+#include "engine/models/peft.h"
 
 #include <algorithm>
 
@@ -62,6 +64,19 @@ StoredTensors with_graph_names(const StoredTensors& stored, const Family& family
     return renamed;
 }
 
+StoredTensors without_prefixes(const StoredTensors& adapter) {
+    StoredTensors renamed;
+    for (const auto& [name, tensor] : adapter) {
+        const std::optional<std::string> bare = without_peft_prefix(name);
+        if (!bare) {
+            throw bad_input("{}: tensor {} lacks the prefix of PEFT's names, so PEFT would pass over it",
+                            tensor.file->path().string(), excerpt(name));
+        }
+        renamed.emplace(*bare, tensor);
+    }
+    return renamed;
+}
+
 bool same_values(const StoredTensor& a, const StoredTensor& b) {
     constexpr Index block = 1 << 18;
     std::vector<float> from_a;
@@ -77,9 +92,9 @@ bool same_values(const StoredTensor& a, const StoredTensor& b) {
 
 } // namespace
 
-Model::Model(std::string name, Monitor& monitor)
+Model::Model(const std::string& name, Monitor& monitor, const std::string& adapter)
     : monitor_(&monitor),
-      files_(std::move(name), monitor),
+      files_(name, monitor, adapter),
       config_path_(files_.config()),
       document_(JsonDocument::load(config_path_)),
       family_(&find_family(document_.root())),
@@ -91,34 +106,70 @@ Model::Model(std::string name, Monitor& monitor)
                     .what());
         }
     }
+    if (Repository* repository = files_.adapter()) {
+        read_adapter(*repository);
+    }
+}
+
+void Model::read_adapter(Repository& adapter) {
+    Lora lora = read_peft_config(JsonDocument::load(adapter.require(adapter_config_file)).root());
+    const fs::path path = adapter.require(adapter_weights_file, "; Vernier reads safetensors only");
+    StoredTensors stored = with_graph_names(without_prefixes(open_safetensors(path)), *family_, config_);
+    for (const std::string& layer : choose_linear_layers(config_, {})) {
+        if (stored.contains(fmt::format("{}.{}.weight", layer, Lora::down))) {
+            lora.modules.insert(layer);
+        }
+    }
+    config_.lora = lora;
+    bind(std::move(stored), true, path.string());
+    if (lora.modules.empty()) {
+        throw bad_input("{}: there are no adapters for the language model in it", path.string());
+    }
 }
 
 Index Model::parameter_count() const {
-    Index count = 0;
-    for (const ParameterSpec& parameter : decoder_parameters(config_)) {
-        count = checked_sum(count, parameter.is_buffer ? 0 : parameter.shape.elements());
-    }
-    return count;
+    std::vector<ParameterSpec> parameters = decoder_parameters(config_);
+    std::erase_if(parameters, [](const ParameterSpec& spec) { return spec.is_buffer || spec.is_adapter; });
+    return count_elements(parameters);
 }
 
 void Model::bind_weights() {
-    if (files_.is_lone_config() || !weights_.empty()) {
+    if (files_.is_lone_config() || is_bound_) {
         return;
     }
     const OpenedWeights opened = files_.open_weights();
     StoredTensors stored = with_graph_names(opened.tensors, *family_, config_);
     settle_tied_head(stored);
+    bind(std::move(stored), false, opened.source.string());
+    is_bound_ = true;
+}
+
+void Model::bind(StoredTensors stored, bool adapters, const std::string& source) {
     StoredTensors bound;
     for (const ParameterSpec& parameter : decoder_parameters(config_)) {
-        bound.emplace(parameter.name, take(stored, parameter, opened.source.string()));
+        if (parameter.is_adapter == adapters) {
+            bound.emplace(parameter.name, take(stored, parameter, source));
+        }
     }
     if (!stored.empty()) {
         const auto& [name, tensor] = *stored.begin();
-        throw bad_input("{}: tensor {} has no place in the model that config.json describes{}",
-                        tensor.file->path().string(), excerpt(name),
+        throw bad_input("{}: tensor {} has no place in {}{}", tensor.file->path().string(), excerpt(name),
+                        adapters ? "an adapter of this model's linear layers" : "the model that config.json describes",
                         stored.size() > 1 ? fmt::format(", nor have {} more", stored.size() - 1) : "");
     }
-    weights_ = std::move(bound);
+    weights_.merge(bound);
+}
+
+void Model::replace_weights(const StoredTensors& trained) {
+    bind_weights();
+    for (const ParameterSpec& parameter : decoder_parameters(config_)) {
+        const auto master = trained.find(parameter.name + suffix::master);
+        if (const auto found = master != trained.end() ? master : trained.find(parameter.name);
+            found != trained.end()) {
+            StoredTensors one{{parameter.name, found->second}};
+            weights_.insert_or_assign(parameter.name, take(one, parameter, found->second.file->path().string()));
+        }
+    }
 }
 
 void Model::settle_tied_head(StoredTensors& stored) {
@@ -147,7 +198,10 @@ StoredTensor Model::take(StoredTensors& stored, const ParameterSpec& parameter, 
     const StoredTensor& tensor = entry.mapped();
     if (tensor.shape != parameter.shape) {
         throw bad_input("{}: tensor {} has shape {}, but {} implies {}", tensor.file->path().string(), parameter.name,
-                        to_string(tensor.shape), config_path_.filename().string(), to_string(parameter.shape));
+                        to_string(tensor.shape),
+                        parameter.is_adapter ? fmt::format("{} with this base", adapter_config_file)
+                                             : config_path_.filename().string(),
+                        to_string(parameter.shape));
     }
     if (!tensor.dtype || !is_float(*tensor.dtype)) {
         throw bad_input("{}: tensor {} has dtype {}; weights must be F64, F32, F16 or BF16",

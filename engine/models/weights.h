@@ -1,26 +1,25 @@
 #pragma once
 
 #include "engine/models/model.h"
-#include "engine/runtime/executable.h"
+#include "engine/runtime/transfer.h"
 
 namespace vernier {
 
-/// Fills an executable's parameters and their masters: from the model's bound weights, or at random if it is a lone
-/// config. It prunes those that `sparsity` names, and fills their masks if the plan has any.
+/// Gives the elements of any parameter of a model. What it was made from must outlive it.
+using WeightSource = std::function<BlockSource(const ParameterSpec&)>;
+
+/// The model's bound tensors, and random values where it has none. It prunes those that `sparsity` names.
+WeightSource initial_weights(const Model& model, Index seed, const Sparsity& sparsity = {});
+/// The parameters that a plan updates, from their masters where they have any. The rest come from `frozen`, since the
+/// device may hold them rounded.
+WeightSource trained_weights(Executable& training, WeightSource frozen);
+/// With each adapter's product added to its layer's weight. The sum is made in fp64, and so rounded only once.
+WeightSource merged_weights(const DecoderConfig& config, WeightSource weights);
+
+/// Fills an executable's parameters and their masters with the initial weights, and any masks with their patterns.
 ///
 /// The plan may hold only some of the parameters. If `tokens` are given, it holds only their rows of the vocabulary.
 void load_weights(const Model& model, Executable& executable, Index seed, const Sparsity& sparsity, Monitor& monitor,
                   std::span<const std::int32_t> tokens = {});
-
-struct ExportOptions {
-    DType dtype = DType::F32;
-    Index shard_bytes = 0;
-    std::map<std::string, std::string> companions; ///< Further files: their names and content.
-};
-
-/// Writes a new folder that transformers loads, with the executable's parameters as its weights. The folder appears
-/// whole or not at all. Throws an Error if a weight is not finite, and widens fp16 to fp32 if one would overflow it.
-void export_model(const Model& model, Executable& executable, const fs::path& folder, const ExportOptions& options,
-                  Monitor& monitor);
 
 } // namespace vernier

@@ -187,10 +187,11 @@ private:
 
 } // namespace
 
-Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Sparsity& sparsity) {
+Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Sparsity& sparsity, const Frozen& frozen) {
     Builder builder(std::move(forward));
     const Tensor loss = loss_of(builder);
-    const Tensors parameters = builder.tensors(builder.graph().sources(Role::Parameter));
+    Tensors parameters = builder.tensors(builder.graph().sources(Role::Parameter));
+    std::erase_if(parameters, [&](Tensor parameter) { return frozen.contains(name_of(parameter)); });
     Tensor loss_weight = builder.input(port::loss_weight, loss.type());
     if (scales_loss) {
         builder.set_origin({"", Phase::Backward, {}});

@@ -32,9 +32,11 @@ struct TrainingRecipe {
     bool updates = true;
 };
 
-/// Differentiates the loss with respect to every parameter that it depends on. Each gradient is an output, named after
-/// its parameter with suffix::gradient, is scaled if the loss is, and is masked if the parameter is pruned.
-Graph add_backward(Graph forward, bool accumulate, bool scales_loss = false, const Sparsity& sparsity = {});
+/// Differentiates the loss with respect to every parameter that it depends on and that is not frozen. Each gradient is
+/// an output, named after its parameter with suffix::gradient, is scaled if the loss is, and is masked if the parameter
+/// is pruned.
+Graph add_backward(Graph forward, bool accumulate, bool scales_loss = false, const Sparsity& sparsity = {},
+                   const Frozen& frozen = {});
 
 /// Appends clipping, the decision to skip, the optimizer and the next loss scale, as ordinary nodes, to a graph from
 /// add_backward(). The resolver's policy says which parameters have masters.

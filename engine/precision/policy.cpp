@@ -1,45 +1,15 @@
 #include "engine/precision/policy.h"
 
+#include "engine/core/glob.h"
+#include "engine/core/strings.h"
 #include "engine/ops/registry.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 namespace vernier {
-namespace {
-
-std::optional<Index> whole_number(std::string_view text) {
-    Index number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size() && number >= 0 ? std::optional(number)
-                                                                                   : std::nullopt;
-}
-
-/// Only the latest star is ever revisited, so no pattern takes more than quadratic time.
-bool glob_matches(std::string_view pattern, std::string_view text) {
-    std::size_t p = 0;
-    std::size_t t = 0;
-    std::optional<std::pair<std::size_t, std::size_t>> after_star;
-    while (t < text.size()) {
-        if (p < pattern.size() && pattern[p] == '*') {
-            after_star = {++p, t};
-        } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == text[t])) {
-            ++p;
-            ++t;
-        } else if (after_star) {
-            p = after_star->first;
-            t = ++after_star->second;
-        } else {
-            return false;
-        }
-    }
-    return pattern.find_first_not_of('*', p) == std::string_view::npos;
-}
-
-} // namespace
 
 std::string_view name_of(Aspect aspect) {
     constexpr std::array names{"parameters",      "activations",  "activation_gradients", "gradients",
@@ -111,7 +81,7 @@ bool Rule::matches(const Place& place) const {
             return false;
         }
     }
-    return module.empty() || glob_matches("*." + module + ".*", "." + place.module + ".");
+    return module.empty() || matches_within(module, place.module);
 }
 
 std::string Rule::conditions() const {

@@ -29,7 +29,8 @@ std::optional<DType> choice_for(const Choices& choices, Aspect aspect) {
 
 } // namespace
 
-Resolver::Resolver(const Policy& policy, const Graph& forward) : policy_(&policy) {
+Resolver::Resolver(const Policy& policy, const Graph& forward, Frozen frozen)
+    : policy_(&policy), frozen_(std::move(frozen)) {
     const Uses uses(forward);
     for (const ValueId id : forward.value_ids()) {
         const Value& value = forward[id];
@@ -78,7 +79,13 @@ Decision Resolver::decide(const Site& site) {
             decision = {site, *dtype, Decision::Source::Rule, fmt::format("rules[{}] ({})", i, rule.conditions())};
         }
     }
-    const auto pin = policy_->pins.find(site.name.substr(0, site.name.rfind(suffix::packed)));
+    const std::string stored = site.name.substr(0, site.name.rfind(suffix::packed));
+    if (const auto frozen = frozen_.find(stored); frozen != frozen_.end()) {
+        const std::optional<DType> dtype = frozen->second;
+        decision.dtype = dtype.value_or(decision.dtype);
+        decision.reason = dtype ? "frozen, so --frozen-dtype" : decision.reason + "; frozen";
+    }
+    const auto pin = policy_->pins.find(stored);
     if (pin != policy_->pins.end() && is_storage(site.aspect)) {
         matched_pins_.insert(pin->first);
         return {site, pin->second, Decision::Source::Pin, "pinned"};

@@ -24,23 +24,29 @@ struct PolicyError : Error {
         : Error(bad_input(format, std::forward<Args>(args)...)) {}
 };
 
+/// The parameters that are not trained, by name, each with the type to hold it in if the policy is not to choose.
+using Frozen = std::map<std::string, std::optional<DType>>;
+
 /// Applies a policy to the tensors of one model. It learns their places from the forward graph and finds them again by
 /// name, so a tensor's type does not depend on what a backend fuses.
 class Resolver {
 public:
     /// The policy must outlive it.
-    Resolver(const Policy& policy, const Graph& forward);
+    Resolver(const Policy& policy, const Graph& forward, Frozen frozen = {});
 
     [[nodiscard]] const Policy& policy() const { return *policy_; }
+    [[nodiscard]] bool is_frozen(const std::string& parameter) const { return frozen_.contains(parameter); }
     /// For a value of any graph that was made from the forward one.
     [[nodiscard]] Site site_of(const Graph& graph, ValueId id) const;
-    /// The pin, else the last rule that matches, else the default. It notes what has been of use.
+    /// The pin, else a frozen parameter's own type, else the last rule that matches, else the default. It notes what
+    /// has been of use.
     [[nodiscard]] Decision decide(const Site& site);
     /// A sentence for each rule and pin that decide() has had no use for.
     [[nodiscard]] std::vector<std::string> idle() const;
 
 private:
     const Policy* policy_;
+    Frozen frozen_;
     std::map<std::string, Site> forward_;
     std::set<std::size_t> matched_rules_;
     std::set<std::string> matched_pins_;

@@ -63,25 +63,32 @@ std::vector<double> read_doubles(Executable& executable, ValueId value) {
     return values;
 }
 
-void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor,
-                    const std::function<void(std::span<const std::byte>)>& visit) {
-    const TensorType& type = executable.plan().graph[value].type;
+BlockSource elements_of(Executable& executable, ValueId value, double factor) {
+    const DType held = executable.plan().graph[value].type.dtype;
     float scale = 1;
-    if (is_scaled(type.dtype)) {
+    if (is_scaled(held)) {
         executable.stream().download(scale_of(executable, value), std::as_writable_bytes(std::span(&scale, 1)));
         executable.wait();
     }
-    const Index size = size_of(type.dtype);
-    std::vector<std::byte> stored;
-    std::vector<std::byte> converted;
-    for_each_block(type, [&](Index first, Index count) {
-        stored.resize(count * size);
-        converted.resize(count * size_of(dtype));
-        executable.stream().download(executable.view(value).part(first * size, count * size), stored);
+    return [=, &executable](Index first, DType dtype, std::span<std::byte> to) {
+        std::vector<std::byte> stored(std::ssize(to) / size_of(dtype) * size_of(held));
+        executable.stream().download(executable.view(value).part(first * size_of(held), std::ssize(stored)), stored);
         executable.wait();
-        convert(type.dtype, stored, dtype, converted, factor * scale);
-        visit(converted);
+        convert(held, stored, dtype, to, factor * scale);
+    };
+}
+
+void visit_blocks(const BlockSource& source, const TensorType& type, const BlockVisitor& visit) {
+    std::vector<std::byte> block;
+    for_each_block(type, [&](Index first, Index count) {
+        block.resize(count * size_of(type.dtype));
+        source(first, type.dtype, block);
+        visit(block);
     });
+}
+
+void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor, const BlockVisitor& visit) {
+    visit_blocks(elements_of(executable, value, factor), {dtype, executable.plan().graph[value].type.shape}, visit);
 }
 
 void write_in_blocks(Executable& executable, ValueId value, const BlockSource& source) {

@@ -14,12 +14,16 @@ std::vector<double> read_doubles(Executable& executable, ValueId value);
 /// Tensors of any size move through a buffer this many elements long, which adds almost nothing to the peak.
 constexpr Index block_elements = 1 << 19;
 
-/// Hands on a value a block at a time, times `factor` and converted to `dtype`.
-void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor,
-                    const std::function<void(std::span<const std::byte>)>& visit);
-
 /// Fills `to` with a tensor's elements from `first` on, as `dtype`.
 using BlockSource = std::function<void(Index first, DType dtype, std::span<std::byte> to)>;
+using BlockVisitor = std::function<void(std::span<const std::byte>)>;
+
+/// A value's elements, times `factor`.
+BlockSource elements_of(Executable& executable, ValueId value, double factor = 1);
+/// Hands on a tensor of this type a block at a time.
+void visit_blocks(const BlockSource& source, const TensorType& type, const BlockVisitor& visit);
+/// Hands on a value a block at a time, times `factor` and converted to `dtype`.
+void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor, const BlockVisitor& visit);
 /// Writes a value a block at a time. An fp8 one is asked for twice, the first time to find its scale.
 void write_in_blocks(Executable& executable, ValueId value, const BlockSource& source);
 

@@ -1,13 +1,9 @@
 #include "engine/io/hub/download.h"
 
 #include "engine/core/units.h"
+#include "engine/io/digest.h"
 
-#include <openssl/evp.h>
-
-#include <array>
-#include <memory>
 #include <thread>
-#include <vector>
 
 namespace vernier {
 namespace {
@@ -18,27 +14,11 @@ constexpr std::size_t sha256_digits = 64;
 
 std::string digest_of(const fs::path& path, bool as_git_blob) {
     const File file(path, File::Mode::Read);
-    const Index size = file.size();
-    const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-    ensure(EVP_DigestInit_ex(context.get(), as_git_blob ? EVP_sha1() : EVP_sha256(), nullptr) == 1, "OpenSSL can hash");
+    Digest digest(as_git_blob ? Digest::Kind::Sha1 : Digest::Kind::Sha256);
     if (as_git_blob) {
-        const std::string prefix = fmt::format("blob {}", size);
-        EVP_DigestUpdate(context.get(), prefix.c_str(), prefix.size() + 1); // with its terminating zero
+        digest.add(fmt::format("blob {}{}", file.size(), '\0'));
     }
-    std::vector<std::byte> block(mebibyte);
-    for (Index offset = 0; offset < size; offset += mebibyte) {
-        const std::span part = std::span(block).first(std::min(mebibyte, size - offset));
-        file.read_at(offset, part);
-        EVP_DigestUpdate(context.get(), part.data(), part.size());
-    }
-    std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-    unsigned length = 0;
-    EVP_DigestFinal_ex(context.get(), digest.data(), &length);
-    std::string hex;
-    for (const unsigned char byte : std::span(digest).first(length)) {
-        hex += fmt::format("{:02x}", byte);
-    }
-    return hex;
+    return digest.add(file).finish();
 }
 
 bool matches_etag(const fs::path& path, const RemoteFile& remote, Monitor& monitor) {

@@ -185,7 +185,7 @@ private Q_SLOTS:
         const RunRecord run = read_run(options.out);
         QVERIFY(!run.events.empty());
         QVERIFY2(message.contains("cudaErrorIllegalAddress"), qPrintable(message));
-        QVERIFY2(message.contains(QString("at step %1").arg(run.events.size() + 1)), qPrintable(message));
+        QVERIFY2(message.contains(QString("after step %1").arg(run.events.size())), qPrintable(message));
         QVERIFY(!path_exists(model_folder(options.out)));
     }
 

@@ -1,0 +1,30 @@
+#include "app/cli/commands.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace vernier::cli {
+
+Report export_command(const Arguments& arguments, Monitor& monitor) {
+    const auto [path, files, drift] = export_job(arguments.options, arguments.exporting, monitor);
+    std::string text = fmt::format("Wrote {}: {}.\nLoaded again, it differs from the original by (measured):\n",
+                                   path.string(), fmt::join(files, ", "));
+    text += fmt::format("  weights   {:.2g} of their norm\n", drift.weights);
+    if (drift.update) {
+        text += fmt::format("  update    {:.2g} of what the adapters add\n", *drift.update);
+    }
+    text += fmt::format("  logits    {:.2g} of their norm and at most {:.2g}, on {} random tokens\n", drift.logits,
+                        drift.largest_logit_change, drift.tokens);
+    return {{{"path", path.string()},
+             {"files", files},
+             {"basis", "measured"},
+             {"drift",
+              {{"weights", drift.weights},
+               {"update", or_null(drift.update)},
+               {"logits", drift.logits},
+               {"largest_logit_change", drift.largest_logit_change},
+               {"tokens", drift.tokens}}}},
+            text};
+}
+
+} // namespace vernier::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+// Where things lie in a run's folder.
+
+#include "engine/io/files.h"
+
+#include <optional>
+
+namespace vernier {
+
+inline constexpr const char* run_options_file = "run.json";
+inline constexpr const char* events_file = "events.jsonl";
+inline constexpr const char* numerics_file = "numerics.jsonl";
+inline constexpr const char* memory_file = "memory.json";
+
+inline bool is_run(const fs::path& path) {
+    return path_exists(path / run_options_file);
+}
+
+/// Where a run saves its model.
+inline fs::path model_folder(const fs::path& run) {
+    return run / "model";
+}
+
+/// Where a run with LoRA saves its adapter instead.
+inline fs::path adapter_folder(const fs::path& run) {
+    return run / "adapter";
+}
+
+/// Whichever of the two it has saved.
+inline std::optional<fs::path> saved_by(const fs::path& run) {
+    const fs::path folder = path_exists(adapter_folder(run)) ? adapter_folder(run) : model_folder(run);
+    return path_exists(folder) ? std::optional(folder) : std::nullopt;
+}
+
+inline fs::path checkpoints_folder(const fs::path& run) {
+    return run / "checkpoints";
+}
+
+/// Where a run that stopped being finite saves the policy that fixes it.
+inline fs::path fixed_policy_file(const fs::path& run) {
+    return run / "fixed-policy.json";
+}
+
+} // namespace vernier

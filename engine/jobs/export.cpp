@@ -1,0 +1,129 @@
+#include "engine/jobs/export.h"
+
+#include "engine/jobs/checkpoint.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/run_folder.h"
+#include "engine/jobs/run_inputs.h"
+#include "engine/models/export.h"
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+fs::path vacant_destination(const std::string& to) {
+    if (to.empty()) {
+        throw bad_input("--to is required: name a new folder for the export");
+    }
+    const fs::path path = fs::path(to).has_filename() ? fs::path(to) : fs::path(to).parent_path();
+    if (path_exists(path) && (!is_folder(path) || !list_folder(path).empty())) {
+        throw bad_input("{}: this exists, and an export replaces nothing; choose another --to", to);
+    }
+    return absolute_path(path);
+}
+
+/// With the options that a run's weights depend on. For a checkpoint, the model is the one that the run began with.
+JobOptions options_for_run(JobOptions options, bool from_checkpoint) {
+    const JobOptions run = read_run_options(fs::path(options.model) / run_options_file);
+    if (!options.adapter.empty() || (options.seed != JobOptions{}.seed && options.seed != run.seed)) {
+        throw bad_input("{}: a run has its own adapter and seed; leave out --adapter and --seed", options.model);
+    }
+    if (!from_checkpoint && !saved_by(options.model) && Checkpoints(options.model).exist()) {
+        throw bad_input("{}: this run has saved no model yet; choose one of its checkpoints, like --checkpoint last",
+                        options.model);
+    }
+    options.seed = run.seed;
+    options.freeze = run.freeze;
+    if (from_checkpoint) {
+        options.model = run.model;
+        options.adapter = run.adapter;
+        options.sparsity = run.sparsity;
+        options.lora = run.lora;
+        options.lora_alpha = run.lora_alpha;
+        options.lora_dropout = run.lora_dropout;
+        options.lora_targets = run.lora_targets;
+    }
+    return options;
+}
+
+/// Adapters and checkpoints hold only what was trained, and so rely on the rest being as it was.
+void join_run(Job& job, const fs::path& run, const std::string& checkpoint, ExportOptions& how) {
+    if (const std::optional<RunInputs> inputs = RunInputs::load(run)) {
+        if (job.options().lora || !checkpoint.empty()) {
+            inputs->require_same_model(job);
+        }
+        how.companions = inputs->companions;
+    }
+    if (!checkpoint.empty()) {
+        const Checkpoint chosen = Checkpoints(run).named(checkpoint);
+        chosen.verify();
+        job.model().replace_weights(open_safetensors(chosen.tensors()));
+    }
+}
+
+ExportOptions export_options(const Job& job, const ExportRequest& request) {
+    const JobOptions& options = job.options();
+    const bool is_peft = request.format == "peft";
+    if (is_peft && !options.lora) {
+        throw bad_input("{}: there is no adapter to export; --format peft is for a run with --lora, or with --adapter",
+                        options.model);
+    }
+    if (is_peft && options.shard_size != JobOptions{}.shard_size) {
+        throw bad_input("--shard-size applies only with --format hf: PEFT reads one file");
+    }
+    return {.format = is_peft ? ExportFormat::Peft : ExportFormat::Transformers,
+            .dtype = dtype_named(request.dtype).value_or(DType::F32),
+            .shard_bytes = options.shard_size,
+            .may_widen = false};
+}
+
+/// Unlike a run's own saving, an export can be broken off with nothing lost.
+WeightSource stoppable(WeightSource weights, const Monitor& monitor) {
+    return [weights = std::move(weights), &monitor](const ParameterSpec& spec) {
+        monitor.throw_if_stopped();
+        return weights(spec);
+    };
+}
+
+void warn_of_lost_update(const Drift& drift, const ExportRequest& request, Monitor& monitor) {
+    constexpr double noticeable = 0.1;
+    if (const double lost = drift.update.value_or(0); lost > noticeable) {
+        monitor.warn(
+            fmt::format("rounding to {} changes the adapters' update by {:.0f}% (measured), because the update "
+                        "is near the spacing of the weights; --dtype fp32 or --format peft keeps it",
+                        request.dtype, 100 * lost));
+    }
+}
+
+} // namespace
+
+ExportResult export_job(const JobOptions& options, const ExportRequest& request, Monitor& monitor) {
+    ExportResult result{.path = vacant_destination(request.to)};
+    const bool of_run = !options.model.empty() && is_run(options.model);
+    if (!of_run && !request.checkpoint.empty()) {
+        throw bad_input("{}: --checkpoint applies only to a run, and this is none", options.model);
+    }
+    JobOptions source = of_run ? options_for_run(options, !request.checkpoint.empty()) : options;
+    source.device = "cpu";
+    source.data.clear();
+    Job job(source, monitor);
+    ExportOptions how = export_options(job, request);
+    Model& model = job.model();
+    model.bind_weights();
+    if (of_run) {
+        join_run(job, options.model, request.checkpoint, how);
+    }
+    how.companions.merge(model.files().read_companions());
+    how.check = [&](const fs::path& folder) { result.drift = measure_drift(job, folder, monitor); };
+    export_model(model, stoppable(initial_weights(model, source.seed, job.sparsity()), monitor), result.path, how,
+                 monitor);
+
+    warn_of_lost_update(result.drift, request, monitor);
+    for (const fs::path& file : list_folder(result.path)) {
+        result.files.push_back(file.filename());
+    }
+    std::ranges::sort(result.files);
+    return result;
+}
+
+} // namespace vernier

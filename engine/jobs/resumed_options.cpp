@@ -1,0 +1,65 @@
+#include "engine/jobs/resumed_options.h"
+
+#include "engine/core/strings.h"
+#include "engine/io/run_layout.h"
+#include "engine/jobs/option_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace vernier {
+namespace {
+
+/// They decide which rows each step takes, or which tensors a checkpoint holds.
+constexpr auto fixed = std::to_array<std::string_view>({"seed", "batch", "accumulate", "seq", "pack", "val_fraction",
+                                                        "no_shuffle", "optimizer", "momentum", "loss_scale", "sparsity",
+                                                        "lora", "lora_alpha", "lora_targets", "freeze"});
+
+/// They leave the weights as they would have been. So do those that say what is read, which the digests vouch for.
+constexpr auto harmless = std::to_array<std::string_view>(
+    {"model", "adapter", "val_data", "out", "threads", "streams", "alignment", "check_memory", "eval_every",
+     "numerics_every", "checkpoint_every", "keep_checkpoints", "save_dtype", "shard_size"});
+
+bool is_harmless(const OptionSpec& spec, const JobOptions& options) {
+    const bool moves_only_the_end = options.schedule == "constant" && (spec.key == "steps" || spec.key == "epochs");
+    return std::ranges::count(harmless, spec.key) > 0 || spec.is_in({OptionGroup::Data}) || moves_only_the_end;
+}
+
+} // namespace
+
+JobOptions options_to_resume(const fs::path& run) {
+    if (!is_run(run)) {
+        throw bad_input("{}: there is no run here to resume: {} is missing", run.string(), run_options_file);
+    }
+    JobOptions options = read_run_options(run / run_options_file);
+    options.out = run;
+    options.target.clear(); // It only records the run's card.
+    return options;
+}
+
+void refuse_changes(const JobOptions& before, const JobOptions& now) {
+    for (const std::string_view key : fixed) {
+        const OptionSpec& spec = option_spec(key);
+        if (const std::string text = spec.text(now); !text.empty() && text != spec.text(before)) {
+            throw bad_input("{}: {} cannot change when a run is resumed; it was {}", now.out, spec.flag(),
+                            spec.text(before).empty() ? "not set" : excerpt(spec.text(before)));
+        }
+    }
+}
+
+void warn_of_changes(const JobOptions& before, const JobOptions& now, Monitor& monitor) {
+    std::vector<std::string> flags;
+    for (const OptionSpec& spec : option_table()) {
+        if (spec.text(before) != spec.text(now) && !is_harmless(spec, now)) {
+            flags.push_back(spec.flag());
+        }
+    }
+    if (!flags.empty()) {
+        monitor.warn(fmt::format("the run goes on with another {}, so its weights may differ from an unbroken run's",
+                                 fmt::join(flags, ", ")));
+    }
+}
+
+} // namespace vernier

@@ -1,0 +1,19 @@
+#pragma once
+
+// Which options may differ when a run is resumed.
+
+#include "engine/core/monitor.h"
+#include "engine/io/files.h"
+#include "engine/jobs/options.h"
+
+namespace vernier {
+
+/// A run's recorded options, with `out` where the run now is. Throws an Error if there is no run.
+JobOptions options_to_resume(const fs::path& run);
+
+/// Throws an Error that names an option which a checkpoint depends on.
+void refuse_changes(const JobOptions& before, const JobOptions& now);
+/// Names those that make the weights differ from an unbroken run's. Both are resolved.
+void warn_of_changes(const JobOptions& before, const JobOptions& now, Monitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,157 @@
+#include "engine/models/export.h"
+
+#include "engine/core/meter.h"
+#include "engine/models/peft.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace vernier {
+namespace {
+
+std::string_view torch_name(DType dtype) {
+    switch (dtype) {
+    case DType::F16:
+        return "float16";
+    case DType::BF16:
+        return "bfloat16";
+    default:
+        return "float32";
+    }
+}
+
+/// The config of a nested language model, once it stands alone.
+Json unnested_config(const Family& family, const JsonView& outer) {
+    const JsonView inner = family.text_config(outer);
+    Json config = inner ? inner.raw() : Json::object();
+    config["model_type"] = family.text_type;
+    for (const std::string_view key : family.inert_keys) {
+        config.erase(std::string(key));
+    }
+    for (const char* key : {"bos_token_id", "eos_token_id"}) {
+        if (outer[key]) {
+            config[key] = outer[key].raw();
+        }
+    }
+    return config;
+}
+
+Json exported_config(const Model& model, DType dtype) {
+    Json config =
+        model.family().is_nested() ? unnested_config(model.family(), model.config_json()) : model.config_json().raw();
+    config["architectures"] = {model.family().architecture};
+    config["tie_word_embeddings"] = model.config().tied_head;
+    // transformers casts the weights to this as it loads them. Older releases read the second spelling.
+    config["dtype"] = config["torch_dtype"] = torch_name(dtype);
+    return config;
+}
+
+/// The parameters that one format holds, and their values.
+class Exporter {
+public:
+    Exporter(const Model& model, const WeightSource& weights, ExportFormat format, Monitor& monitor)
+        : model_(&model),
+          monitor_(&monitor),
+          is_peft_(format == ExportFormat::Peft),
+          weights_(is_peft_ ? weights : merged_weights(model.config(), weights)),
+          parameters_(decoder_parameters(model.config())) {
+        std::erase_if(parameters_, [&](const ParameterSpec& spec) { return spec.is_adapter != is_peft_; });
+    }
+
+    /// The name of the first parameter that is not finite once it is stored as `dtype`.
+    [[nodiscard]] std::optional<std::string> find_non_finite(DType dtype) const {
+        Meter meter = meter_for("check weights", dtype);
+        std::vector<float> values;
+        for (const ParameterSpec& spec : parameters_) {
+            bool finite = true;
+            visit_blocks(weights_(spec), {dtype, spec.shape}, [&](std::span<const std::byte> bytes) {
+                values.resize(std::ssize(bytes) / size_of(dtype));
+                convert(dtype, bytes, DType::F32, std::as_writable_bytes(std::span(values)));
+                finite = finite && std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
+                meter.advance(std::ssize(bytes));
+            });
+            if (!finite) {
+                return spec.name;
+            }
+        }
+        return std::nullopt;
+    }
+
+    void write(const fs::path& folder, DType dtype, Index shard_bytes) const {
+        Meter meter = meter_for(is_peft_ ? "save adapter" : "save model", dtype);
+        std::vector<TensorToWrite> tensors;
+        for (const ParameterSpec& spec : parameters_) {
+            const TensorType type{dtype, spec.shape};
+            const auto write_tensor = [this, &spec, &meter, type](File& file) {
+                visit_blocks(weights_(spec), type, [&](std::span<const std::byte> bytes) { file.write(bytes); });
+                meter.advance(type.bytes());
+            };
+            tensors.push_back(
+                {is_peft_ ? peft_tensor_name(model_->family(), spec.name) : spec.name, type, write_tensor});
+        }
+        if (is_peft_) {
+            write_safetensors_file(folder / adapter_weights_file, tensors);
+            write_file(folder / adapter_config_file,
+                       peft_config_text(model_->family(), model_->config(), model_->files().name()));
+        } else {
+            write_safetensors(folder, tensors, shard_bytes);
+            write_file(folder / "config.json", to_text(exported_config(*model_, dtype), 2) + "\n");
+        }
+    }
+
+private:
+    [[nodiscard]] Meter meter_for(std::string_view stage, DType dtype) const {
+        return {*monitor_, stage, Progress::Unit::Bytes, count_elements(parameters_) * size_of(dtype)};
+    }
+
+    const Model* model_;
+    Monitor* monitor_;
+    bool is_peft_;
+    WeightSource weights_;
+    std::vector<ParameterSpec> parameters_;
+};
+
+/// No loss has seen the last update, or the rounding to a narrow type, so the weights themselves are checked.
+DType safe_dtype(const Exporter& exporter, const ExportOptions& options, const fs::path& folder, Monitor& monitor) {
+    const std::optional<std::string> name = exporter.find_non_finite(options.dtype);
+    if (!name) {
+        return options.dtype;
+    }
+    if (const std::optional<std::string> broken = exporter.find_non_finite(DType::F32)) {
+        throw unmet("{}: not saved, because the run diverged: {} is not finite", folder.string(), *broken);
+    }
+    const std::string cause = fmt::format("{} overflows {}", *name, name_of(options.dtype));
+    if (!options.may_widen) {
+        throw unmet("{}: not saved, because {}; choose a wider dtype", folder.string(), cause);
+    }
+    monitor.warn(fmt::format("{}: saving as fp32, because {}", folder.string(), cause));
+    return DType::F32;
+}
+
+} // namespace
+
+void export_model(const Model& model, const WeightSource& weights, const fs::path& folder, const ExportOptions& options,
+                  Monitor& monitor) {
+    const Exporter exporter(model, weights, options.format, monitor);
+    const DType dtype = safe_dtype(exporter, options, folder, monitor);
+    Staged staged(folder);
+    make_folders(staged.path());
+    exporter.write(staged.path(), dtype, options.shard_bytes);
+    for (const auto& [name, content] : options.companions) {
+        write_file(staged.path() / name, content);
+    }
+    if (options.check) {
+        options.check(staged.path());
+    }
+    try {
+        staged.commit();
+    } catch (const Error& error) {
+        const fs::path kept = staged.path();
+        staged.keep();
+        throw unmet("{}; the model is in {} instead", error.what(), kept.string());
+    }
+}
+
+} // namespace vernier

@@ -1,0 +1,67 @@
+#include "engine/models/lora.h"
+
+#include "engine/core/glob.h"
+#include "engine/core/strings.h"
+#include "engine/models/decoder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+/// `advice` follows the complaint about a glob that matches no name.
+std::set<std::string> matching(const std::set<std::string>& names, const std::vector<std::string>& globs,
+                               std::string_view advice) {
+    std::set<std::string> chosen;
+    for (const std::string& glob : globs) {
+        const auto matches = [&](const std::string& name) { return matches_within(glob, name); };
+        if (std::ranges::none_of(names, matches)) {
+            throw bad_input("'{}' matches {}", excerpt(glob), advice);
+        }
+        std::ranges::copy_if(names, std::inserter(chosen, chosen.end()), matches);
+    }
+    return chosen;
+}
+
+} // namespace
+
+std::set<std::string> choose_linear_layers(const DecoderConfig& config, const std::vector<std::string>& globs) {
+    std::set<std::string> layers;
+    std::set<std::string> kinds;
+    for (const ParameterSpec& spec : decoder_parameters(config)) {
+        if (spec.is_linear) {
+            layers.insert(spec.module());
+            kinds.insert(last_component(spec.module()));
+        }
+    }
+    if (globs.empty() || globs == std::vector<std::string>{"all-linear"}) {
+        return layers;
+    }
+    return matching(layers, globs,
+                    fmt::format("no linear layer that can have an adapter; they are {}", fmt::join(kinds, ", ")));
+}
+
+Frozen freeze(const DecoderConfig& config, const std::vector<std::string>& globs, std::optional<DType> dtype) {
+    const std::vector<ParameterSpec> parameters = decoder_parameters(config);
+    std::set<std::string> names;
+    std::ranges::transform(parameters, std::inserter(names, names.end()), &ParameterSpec::name);
+    const std::set<std::string> chosen =
+        matching(names, globs, fmt::format("no weight; they have names like {}", parameters[1].name));
+    Frozen frozen;
+    bool trains = false;
+    for (const ParameterSpec& spec : parameters) {
+        if (chosen.contains(spec.name) || (config.lora && !spec.is_adapter)) {
+            frozen[spec.name] = spec.shape.rank() > 1 ? dtype : std::nullopt;
+        } else {
+            trains = trains || !spec.is_buffer;
+        }
+    }
+    if (!trains) {
+        throw bad_input("nothing is left to train");
+    }
+    return frozen;
+}
+
+} // namespace vernier

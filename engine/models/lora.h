@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/models/decoder_config.h"
+#include "engine/precision/resolver.h"
+
+namespace vernier {
+
+/// The linear layers that match one of the globs, by module path. Without any, every one but the head. Throws an Error
+/// that names a glob which matches none.
+std::set<std::string> choose_linear_layers(const DecoderConfig& config, const std::vector<std::string>& globs);
+
+/// The parameters that training leaves alone: all but the adapters if there are any, and those that match a glob.
+/// Matrices among them are held as `dtype`. Throws an Error if a glob matches nothing, or nothing is left to train.
+Frozen freeze(const DecoderConfig& config, const std::vector<std::string>& globs, std::optional<DType> dtype);
+
+} // namespace vernier

@@ -1,0 +1,127 @@
+#include "engine/models/peft.h"
+
+#include "engine/core/strings.h"
+#include "engine/models/lora.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace vernier {
+namespace {
+
+constexpr std::string_view prefix = "base_model.model.";
+
+/// Those that are read here, that the tensors make plain, or that do not change what a trained adapter computes.
+constexpr auto understood = std::to_array<std::string_view>({"peft_type",
+                                                             "task_type",
+                                                             "r",
+                                                             "lora_alpha",
+                                                             "lora_dropout",
+                                                             "use_rslora",
+                                                             "bias",
+                                                             "init_lora_weights",
+                                                             "target_modules",
+                                                             "exclude_modules",
+                                                             "layers_to_transform",
+                                                             "layers_pattern",
+                                                             "fan_in_fan_out",
+                                                             "base_model_name_or_path",
+                                                             "auto_mapping",
+                                                             "peft_version",
+                                                             "inference_mode",
+                                                             "megatron_core",
+                                                             "qalora_group_size",
+                                                             "runtime_config",
+                                                             "eva_config"});
+
+bool is_off(const Json& value) {
+    return value.empty() || value == false;
+}
+
+/// Any other way to start an adapter also changes the weights beneath it.
+bool leaves_base_alone(const JsonView& initialisation) {
+    constexpr auto ways = std::to_array<std::string_view>({"gaussian", "eva", "orthogonal"});
+    return !initialisation.is_text() || std::ranges::count(ways, initialisation.text()) > 0;
+}
+
+/// PEFT gains a variant with each release, so a setting is refused unless it is understood or off.
+void refuse_variants(const JsonView& root) {
+    const auto refusal = [](const JsonView& value) {
+        return value.error(fmt::format("{} is not supported: Vernier reads plain LoRA on linear layers", value.dump()));
+    };
+    for (const auto& [key, usual] : {std::pair{"peft_type", "LORA"}, {"task_type", "CAUSAL_LM"}, {"bias", "none"}}) {
+        if (root[key].text_or(usual) != usual) {
+            throw refusal(root[key]);
+        }
+    }
+    if (!leaves_base_alone(root["init_lora_weights"])) {
+        throw refusal(root["init_lora_weights"]);
+    }
+    for (const auto& [key, value] : root.members()) {
+        if (std::ranges::count(understood, key) == 0 && !is_off(value.raw())) {
+            throw refusal(value);
+        }
+    }
+}
+
+/// In transformers, a nested language model is a submodule of the one that also sees or hears.
+std::string in_transformers(const Family& family, std::string name) {
+    return family.is_nested() ? name.insert(name.find('.'), ".language_model") : name;
+}
+
+/// PEFT takes a target as the end of a module's path. The last components are listed if they choose the same layers.
+std::set<std::string> target_modules(const Family& family, const DecoderConfig& config, const Lora& lora) {
+    std::set<std::string> kinds;
+    std::set<std::string> paths;
+    for (const std::string& module : lora.modules) {
+        kinds.insert(last_component(module));
+        paths.insert(in_transformers(family, module));
+    }
+    return !family.is_nested() && choose_linear_layers(config, {kinds.begin(), kinds.end()}) == lora.modules ? kinds
+                                                                                                             : paths;
+}
+
+} // namespace
+
+Lora read_peft_config(const JsonView& root) {
+    constexpr Index usual = 8; // PEFT's rank and alpha.
+    refuse_variants(root);
+    Lora lora{.rank = root["r"] ? root["r"].integer(1, 1 << 20) : usual,
+              .alpha = root["lora_alpha"] ? root["lora_alpha"].number() : usual,
+              .dropout = root["lora_dropout"] ? root["lora_dropout"].number() : 0,
+              .rank_stabilized = root["use_rslora"].boolean_or(false)};
+    if (lora.dropout < 0 || lora.dropout >= 1) {
+        throw root["lora_dropout"].unexpected("a rate of at least 0 and below 1");
+    }
+    return lora;
+}
+
+std::string peft_config_text(const Family& family, const DecoderConfig& config, const std::string& base) {
+    const Lora lora = config.lora.value_or(Lora{});
+    const auto whole_alpha = static_cast<Index>(lora.alpha); // Some readers take no other kind.
+    const Json file{
+        {"peft_type", "LORA"},
+        {"task_type", "CAUSAL_LM"},
+        {"base_model_name_or_path", base},
+        {"r", lora.rank},
+        {"lora_alpha", static_cast<double>(whole_alpha) == lora.alpha ? Json(whole_alpha) : Json(lora.alpha)},
+        {"lora_dropout", lora.dropout},
+        {"use_rslora", lora.rank_stabilized},
+        {"target_modules", target_modules(family, config, lora)},
+        {"fan_in_fan_out", config.weights_are_in_by_out},
+        {"bias", "none"},
+        {"inference_mode", true}};
+    return to_text(file, 2) + "\n";
+}
+
+std::string peft_tensor_name(const Family& family, const std::string& parameter) {
+    return std::string(prefix) + in_transformers(family, parameter);
+}
+
+std::optional<std::string> without_peft_prefix(const std::string& tensor) {
+    return tensor.starts_with(prefix) ? std::optional(tensor.substr(prefix.size())) : std::nullopt;
+}
+
+} // namespace vernier

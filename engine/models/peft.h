@@ -1,0 +1,20 @@
+#pragma once
+
+// PEFT's LoRA folders: adapter_config.json, and the names in adapter_model.safetensors.
+
+#include "engine/io/json.h"
+#include "engine/models/families.h"
+
+namespace vernier {
+
+/// All but the modules, which the tensors show. Throws an Error that names a setting which Vernier cannot honour.
+Lora read_peft_config(const JsonView& root);
+/// For a decoder with adapters. `base` is the name of its model.
+std::string peft_config_text(const Family& family, const DecoderConfig& config, const std::string& base);
+
+/// The name in an adapter's file of the parameter that has this name in the graph.
+std::string peft_tensor_name(const Family& family, const std::string& parameter);
+/// What a tensor's name in an adapter's file is without PEFT's own prefix. Empty if it lacks that.
+std::optional<std::string> without_peft_prefix(const std::string& tensor);
+
+} // namespace vernier
