@@ -14,6 +14,17 @@
 #include <QToolButton>
 
 namespace vernier::views {
+namespace {
+
+bool names_file(const std::string& key) {
+    return key == "data" || key == "val_data" || key == "chat_template";
+}
+
+bool names_folder(const std::string& key) {
+    return key == "out" || key == "adapter";
+}
+
+} // namespace
 
 OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(parent), policy_(&policy) {
     auto* layout = new QVBoxLayout(this);
@@ -25,6 +36,13 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                           {"batch", tr("Batch size")},
                           {"seq", tr("Sequence length")},
                           {"accumulate", tr("Accumulation")}});
+    add_group(tr("LoRA and freezing"), {{"lora", tr("LoRA rank")},
+                                        {"lora_alpha", tr("Alpha")},
+                                        {"lora_dropout", tr("LoRA dropout")},
+                                        {"lora_targets", tr("Targets")},
+                                        {"adapter", tr("From adapter")},
+                                        {"freeze", tr("Freeze")},
+                                        {"frozen_dtype", tr("Frozen dtype")}});
     add_group(tr("Precision"), {{"loss_scale", tr("First loss scale")},
                                 {"outliers", tr("Outliers")},
                                 {"outlier_window", tr("Outlier window")},
@@ -45,7 +63,14 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                                 {"nesterov", tr("Nesterov")},
                                 {"dropout", tr("Dropout")}});
     add_group(tr("Sparsity"), {{"sparsity", tr("Pattern")}, {"sparse_gemm", tr("Sparse GEMM")}});
-    add_group(tr("Rows"), {{"val_fraction", tr("Held-out share")},
+    add_group(tr("Records"), {{"data_format", tr("Format")},
+                              {"columns", tr("Columns")},
+                              {"skip_bad_rows", tr("Skip bad rows")},
+                              {"chat_template", tr("Chat template")},
+                              {"system", tr("System message")}});
+    add_group(tr("Rows"), {{"pack", tr("Pack")},
+                           {"val_fraction", tr("Held-out share")},
+                           {"val_data", tr("Held-out data")},
                            {"eval_every", tr("Evaluate every")},
                            {"no_shuffle", tr("File order")},
                            {"seed", tr("Seed")}});
@@ -58,7 +83,10 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                               {"budget", tr("Memory budget")},
                               {"alignment", tr("Alignment")},
                               {"check_memory", tr("Check memory")}});
-    add_group(tr("Saved model"), {{"save_dtype", tr("Dtype")}, {"shard_size", tr("Shard size")}});
+    add_group(tr("Saving"), {{"checkpoint_every", tr("Checkpoint every")},
+                             {"keep_checkpoints", tr("Checkpoints kept")},
+                             {"save_dtype", tr("Dtype")},
+                             {"shard_size", tr("Shard size")}});
     layout->addStretch();
     set_options({});
 }
@@ -72,7 +100,7 @@ QFormLayout& OptionsForm::add_group(const QString& title, const Fields& fields) 
         field->setObjectName(qt(key));
         field->setAccessibleName(label);
         field->setToolTip(QStringLiteral("%1\n%2").arg(qt(spec.flag()), qt(spec.help)));
-        form->addRow(label, key == "data" || key == "out" ? with_browse_button(key, field) : field);
+        form->addRow(label, names_file(key) || names_folder(key) ? with_browse_button(key, field) : field);
     }
     layout()->addWidget(group);
     return *form;
@@ -98,7 +126,14 @@ QWidget* OptionsForm::make_field(const std::string& key) {
         return combo;
     }
     auto* line = new QLineEdit;
-    const std::map<std::string, QString> hints{{"data", tr("a text or JSONL file")}, {"target", tr("like h100")}};
+    const std::map<std::string, QString> hints{{"data", tr("text, JSONL, JSON or CSV")},
+                                               {"target", tr("like h100")},
+                                               {"lora", tr("none: train all")},
+                                               {"lora_targets", tr("all linear layers")},
+                                               {"adapter", tr("none")},
+                                               {"freeze", tr("nothing")},
+                                               {"system", tr("none")},
+                                               {"val_data", tr("none")}};
     line->setPlaceholderText(hints.contains(key) ? hints.at(key) : tr("automatic"));
     connect(line, &QLineEdit::editingFinished, this, finished);
     return line;
@@ -109,8 +144,9 @@ QWidget* OptionsForm::with_browse_button(const std::string& key, QWidget* field)
     button->setText(QStringLiteral("…"));
     button->setAccessibleName(tr("Browse"));
     connect(button, &QToolButton::clicked, this, [this, key] {
-        const QString path = key == "data" ? QFileDialog::getOpenFileName(this, tr("Choose the data"))
-                                           : QFileDialog::getExistingDirectory(this, tr("Choose a folder for the run"));
+        const QString title = fields_.at(key)->accessibleName();
+        const QString path = names_file(key) ? QFileDialog::getOpenFileName(this, title)
+                                             : QFileDialog::getExistingDirectory(this, title);
         if (!path.isEmpty()) {
             qobject_cast<QLineEdit*>(fields_.at(key))->setText(path);
             finish_editing(key);
@@ -177,7 +213,7 @@ JobOptions OptionsForm::options() const {
     std::map<std::string, std::string> flags;
     for (const auto& [key, field] : fields_) {
         if (const QString typed = text(key); !typed.isEmpty()) {
-            flags[key] = typed.toStdString();
+            flags[key] = names_file(key) || names_folder(key) ? typed_path(typed) : typed.toStdString();
         }
     }
     JobOptions options;

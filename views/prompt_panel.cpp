@@ -1,6 +1,7 @@
 #include "views/prompt_panel.h"
 
 #include "engine/jobs/option_table.h"
+#include "views/growing_text.h"
 #include "views/style.h"
 #include "views/widgets.h"
 
@@ -10,7 +11,6 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
-#include <QScrollBar>
 
 namespace vernier::views {
 
@@ -19,22 +19,19 @@ PromptPanel::PromptPanel(QWidget* parent)
       source_(new Choice),
       form_(new Choice),
       prompt_(new QPlainTextEdit),
-      output_(new QPlainTextEdit),
+      output_(new GrowingText("continuation", tr("Continuation"))),
       warnings_(plain_label()),
       status_(plain_label()) {
     source_->setObjectName("generate_from");
     form_->setObjectName("prompt_form");
     form_->addItem(tr("Text"), "prompt");
     form_->addItem(tr("Token ids, like 1,2,3"), "ids");
+    form_->addItem(tr("A chat message"), "chat");
     prompt_->setObjectName("prompt");
     prompt_->setAccessibleName(tr("Prompt"));
     prompt_->setPlaceholderText(tr("Type the start of a text, and press Generate (Ctrl+Enter)."));
     prompt_->setTabChangesFocus(true);
-    output_->setObjectName("continuation");
-    output_->setAccessibleName(tr("Continuation"));
     output_->setPlaceholderText(tr("The model's continuation appears here."));
-    output_->setReadOnly(true);
-    output_->setUndoRedoEnabled(false);
     status_->setObjectName("generate_status");
     warnings_->hide();
 
@@ -97,9 +94,10 @@ void PromptPanel::set_sources(const std::string& model, const std::string& run) 
 }
 
 void PromptPanel::fill_in(JobOptions& options) const {
-    std::map<std::string, std::string> flags{
-        {"model", source_->currentData().toString().toStdString()},
-        {form_->currentData().toString().toStdString(), prompt_->toPlainText().toStdString()}};
+    const QString form = form_->currentData().toString();
+    options.chat = form == "chat";
+    std::map<std::string, std::string> flags{{"model", source_->currentData().toString().toStdString()},
+                                             {form == "ids" ? "ids" : "prompt", prompt_->toPlainText().toStdString()}};
     for (const auto& [key, field] : fields_) {
         if (const QString typed = field->text().trimmed(); !typed.isEmpty()) {
             flags[key] = typed.toStdString();
@@ -116,16 +114,8 @@ void PromptPanel::begin() {
     update_buttons();
 }
 
-/// The view follows the text, unless the user has scrolled away from its end.
 void PromptPanel::append(const QString& text) {
-    QScrollBar* bar = output_->verticalScrollBar();
-    const bool follows = bar->value() == bar->maximum();
-    QTextCursor cursor(output_->document());
-    cursor.movePosition(QTextCursor::End);
-    cursor.insertText(text);
-    if (follows) {
-        bar->setValue(bar->maximum());
-    }
+    output_->add(text);
     set_status(tr("Generating…"));
 }
 

@@ -14,6 +14,8 @@ class QPushButton;
 
 namespace vernier::views {
 
+class GrowingText;
+
 /// A prompt, how to sample, and the model's continuation as it comes.
 class PromptPanel : public QWidget {
     Q_OBJECT
@@ -42,9 +44,9 @@ private:
     void update_buttons();
 
     QComboBox* source_;
-    QComboBox* form_; ///< Text or ids. Each item's data is the option that it sets.
+    QComboBox* form_; ///< Text, ids or a chat's message.
     QPlainTextEdit* prompt_;
-    QPlainTextEdit* output_;
+    GrowingText* output_;
     QLabel* warnings_;
     QLabel* status_;
     QPushButton* generate_ = nullptr;

@@ -1,6 +1,7 @@
 #include "views/widgets.h"
 
 #include <QBoxLayout>
+#include <QDir>
 #include <QHeaderView>
 #include <QPushButton>
 #include <QTableView>
@@ -38,6 +39,11 @@ void compact_rows(QTableView& table) {
     const int height = table.fontMetrics().height() + 5;
     table.verticalHeader()->setMinimumSectionSize(height);
     table.verticalHeader()->setDefaultSectionSize(height);
+}
+
+std::string typed_path(const QString& text) {
+    const QString path = text.trimmed();
+    return (path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path).toStdString();
 }
 
 } // namespace vernier::views

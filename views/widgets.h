@@ -25,4 +25,7 @@ QWidget* titled(const std::vector<QWidget*>& controls, QWidget* body);
 /// Makes a table's rows no higher than their text needs.
 void compact_rows(QTableView& table);
 
+/// No shell stands between the user and a field, so this expands a leading "~/".
+std::string typed_path(const QString& text);
+
 } // namespace vernier::views

@@ -68,7 +68,7 @@ void Terminal::planned(const PlanReport& report) {
     }
 }
 
-void Terminal::began(Index steps_done) {
+void Terminal::began(const fs::path& /*run*/, Index steps_done) {
     if (steps_done > 0) {
         print_line(fmt::format("going on from the checkpoint of step {}", steps_done));
     }

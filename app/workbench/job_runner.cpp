@@ -4,10 +4,26 @@
 
 namespace vernier::workbench {
 
+RunRecord JobMonitor::replay(const fs::path& run) {
+    RunRecord record = read_run(run);
+    // Evenly spaced, and ending with the last.
+    constexpr Index most_surveys = 100;
+    const Surveys surveys(run);
+    const Index stride = std::max<Index>(1, ceil_div(surveys.size(), most_surveys));
+    for (Index i = (surveys.size() + stride - 1) % stride; i < surveys.size(); i += stride) {
+        probed(surveys[i]);
+    }
+    for (const RunEvent& event : record.events) {
+        logged(event);
+    }
+    checkpointed(run);
+    return record;
+}
+
 /// A job's monitor. It copies what it is told and posts it, so the job never waits for the window.
 class JobRunner::Relay final : public JobMonitor {
 public:
-    Relay(JobRunner& runner, StopFlag stop) : runner_(&runner), stop_(std::move(stop)) {}
+    Relay(JobRunner& runner, Orders orders) : runner_(&runner), orders_(std::move(orders)) {}
 
     void run(const Work& work) {
         try {
@@ -42,6 +58,22 @@ public:
         post([report](JobRunner& runner) { Q_EMIT runner.planned(report); });
     }
 
+    void began(const fs::path& run, Index /*steps_done*/) override {
+        post([](JobRunner& runner) { Q_EMIT runner.began(); });
+        replay(run);
+    }
+
+    void checkpointed(const fs::path& run) override {
+        post([all = Checkpoints(run).list()](JobRunner& runner) { Q_EMIT runner.checkpointed(all); });
+    }
+
+    void wait_while_paused() override {
+        if (*orders_ == Order::Pause) {
+            post([](JobRunner& runner) { Q_EMIT runner.held(); });
+            orders_->wait(Order::Pause);
+        }
+    }
+
     void measured(Index peak_bytes) override {
         post([peak_bytes](JobRunner& runner) { Q_EMIT runner.measured(peak_bytes); });
     }
@@ -66,14 +98,14 @@ public:
         post([result](JobRunner& runner) { Q_EMIT runner.compared(result); });
     }
 
-    [[nodiscard]] bool stop_requested() const override { return *stop_; }
+    [[nodiscard]] bool stop_requested() const override { return *orders_ == Order::Stop; }
 
 private:
     void post(const std::function<void(JobRunner&)>& deliver) const {
         QMetaObject::invokeMethod(
             runner_,
-            [runner = runner_, stop = stop_, deliver] {
-                if (runner->current_ == stop) {
+            [runner = runner_, orders = orders_, deliver] {
+                if (runner->current_ == orders) {
                     deliver(*runner);
                 }
             },
@@ -81,7 +113,7 @@ private:
     }
 
     JobRunner* runner_;
-    StopFlag stop_;
+    Orders orders_;
     Stopwatch since_progress_;
 };
 
@@ -96,13 +128,22 @@ JobRunner::~JobRunner() {
 
 void JobRunner::start(Work work) {
     abandon();
-    current_ = std::make_shared<std::atomic<bool>>(false);
-    threads_.start([this, stop = current_, job = std::move(work)] { Relay(*this, stop).run(job); });
+    current_ = std::make_shared<std::atomic<Order>>(Order::Go);
+    threads_.start([this, orders = current_, job = std::move(work)] { Relay(*this, orders).run(job); });
 }
 
 void JobRunner::request_stop() {
-    if (current_) {
-        *current_ = true;
+    give(Order::Stop);
+}
+
+void JobRunner::set_paused(bool paused) {
+    give(paused ? Order::Pause : Order::Go);
+}
+
+void JobRunner::give(Order order) {
+    if (current_ && *current_ != Order::Stop) {
+        *current_ = order;
+        current_->notify_all();
     }
 }
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "engine/jobs/checkpoint.h"
 #include "engine/jobs/failure.h"
 #include "engine/jobs/parity.h"
-#include "engine/jobs/train.h"
+#include "engine/jobs/run_folder.h"
 #include "engine/jobs/tune_precision.h"
 
 #include <QObject>
@@ -20,6 +21,9 @@ public:
     /// The next piece of what a model generates.
     virtual void wrote(std::string_view text) = 0;
     virtual void compared(const ParityResult& result) = 0;
+
+    /// Tells all that a run's folder holds, as if it were happening.
+    RunRecord replay(const fs::path& run);
 };
 
 /// Runs jobs on worker threads, and turns what the latest one says into signals on the window's thread.
@@ -38,6 +42,8 @@ public:
     void start(Work work);
     /// The job goes on to its next stopping point, and then finishes or fails as usual.
     void request_stop();
+    /// A run waits before its next step. Other jobs take no notice.
+    void set_paused(bool paused);
     /// Asks the job to stop, and drops whatever it still says.
     void abandon();
     [[nodiscard]] bool is_busy() const { return current_ != nullptr; }
@@ -47,6 +53,10 @@ Q_SIGNALS:
     void warned(const QString& message);
     void planned(const vernier::PlanReport& report);
     void measured(vernier::Index peak_bytes);
+    /// What follows is all of a run, from its first step.
+    void began();
+    void held();
+    void checkpointed(const std::vector<vernier::Checkpoint>& all);
     void logged(const vernier::RunEvent& event);
     void probed(const vernier::NumericsRecord& record);
     void searched(const vernier::SearchResult& result);
@@ -57,9 +67,12 @@ Q_SIGNALS:
 
 private:
     class Relay;
-    using StopFlag = std::shared_ptr<std::atomic<bool>>;
+    enum class Order : std::uint8_t { Go, Pause, Stop };
+    using Orders = std::shared_ptr<std::atomic<Order>>;
 
-    StopFlag current_; ///< Also tells the latest job from abandoned ones.
+    void give(Order order);
+
+    Orders current_; ///< Also tells the latest job from abandoned ones.
     QThreadPool threads_;
 };
 

@@ -9,9 +9,11 @@
 #include "views/parity_panel.h"
 #include "views/precision_panel.h"
 #include "views/prompt_panel.h"
+#include "views/saved_view.h"
 #include "views/sizing_bar.h"
 #include "views/style.h"
 #include "views/training_panel.h"
+#include "views/widgets.h"
 
 #include <QBoxLayout>
 #include <QCloseEvent>
@@ -55,7 +57,8 @@ MainWindow::MainWindow()
       numerics_(new views::NumericsPanel(*policy_)),
       parity_(new views::ParityPanel),
       prompt_(new views::PromptPanel),
-      prompter_(*prompt_, training_->form()) {
+      prompter_(*prompt_, training_->form()),
+      replier_(training_->replies(), training_->form()) {
     setWindowTitle(tr("Vernier"));
     resize(1280, 720);
     build_toolbar();
@@ -68,10 +71,8 @@ MainWindow::MainWindow()
     connect_runner(planner_);
     connect_runner(trainer_);
     connect_memory_panel();
+    connect_training_panel();
     connect(&planner_, &JobRunner::failed, precision_, &views::PrecisionPanel::clear_report);
-    connect(&training_->form(), &views::OptionsForm::edited, this, &MainWindow::replan);
-    connect(training_, &views::TrainingPanel::start_requested, this, &MainWindow::start_training);
-    connect(training_, &views::TrainingPanel::stop_requested, this, &MainWindow::request_stop);
     connect(policy_, &views::PolicyDocument::edited, this, &MainWindow::replan);
     connect(precision_, &views::PrecisionPanel::search_requested, this, &MainWindow::start_search);
     connect(precision_, &views::PrecisionPanel::stop_requested, this, &MainWindow::request_stop);
@@ -140,10 +141,31 @@ void MainWindow::connect_memory_panel() {
             [this](const Failure& failure) { show_notice(qt(failure.message), true); });
 }
 
+void MainWindow::connect_training_panel() {
+    using views::TrainingPanel;
+    connect(&training_->form(), &views::OptionsForm::edited, this, &MainWindow::replan);
+    connect(training_, &TrainingPanel::start_requested, this, &MainWindow::start_training);
+    connect(training_, &TrainingPanel::resume_requested, this, &MainWindow::resume_training);
+    connect(training_, &TrainingPanel::stop_requested, this, &MainWindow::request_stop);
+    connect(training_, &TrainingPanel::pause_requested, &trainer_, &JobRunner::set_paused);
+    connect(training_, &TrainingPanel::estimate_requested, this, [this] {
+        if (const std::optional<JobOptions> options = read_form()) {
+            run(Tasks::estimate(*options), Activity::Other);
+        }
+    });
+    connect(&training_->saved(), &views::SavedView::export_requested, this, [this] {
+        notice_->hide();
+        run(Tasks::export_run(run_, training_->saved().request()), Activity::Other);
+    });
+    connect(&trainer_, &JobRunner::began, this, &MainWindow::clear_run);
+    connect(&trainer_, &JobRunner::held, this, [this] { show_status(tr("Paused. The run keeps its memory.")); });
+}
+
 void MainWindow::connect_runner(JobRunner& runner) {
     connect(&runner, &JobRunner::planned, this, &MainWindow::show_plan);
     connect(&runner, &JobRunner::logged, training_, &views::TrainingPanel::add_event);
     connect(&runner, &JobRunner::logged, numerics_, &views::NumericsPanel::add_event);
+    connect(&runner, &JobRunner::checkpointed, &training_->saved(), &views::SavedView::set_checkpoints);
     connect(&runner, &JobRunner::logged, this, [this](const RunEvent& event) {
         diagnosed_ = trainer_.is_busy() && std::holds_alternative<NonFiniteEvent>(event);
     });
@@ -195,8 +217,7 @@ void MainWindow::show_panel(const QString& name) {
 
 void MainWindow::open(const QString& name) {
     clear_panels(name);
-    const std::string path =
-        name.startsWith("~/") ? (QDir::homePath() + name.mid(1)).toStdString() : name.toStdString();
+    const std::string path = views::typed_path(name);
     adopt_options_ = !path.empty() && is_run(path);
     if (adopt_options_) {
         run_ = path;
@@ -213,7 +234,8 @@ void MainWindow::start_demo() {
     clear_panels({});
     adopt_options_ = true;
     run_ = demo_runs_.filePath(QString::number(++demos_started_)).toStdString();
-    run(Tasks::demo(run_), "training");
+    show_panel("training");
+    run(Tasks::demo(run_), Activity::Training);
 }
 
 void MainWindow::clear_panels(const QString& name) {
@@ -225,6 +247,7 @@ void MainWindow::clear_panels(const QString& name) {
         training_->form().set_options({}); // Those options were for another model.
     }
     model_.clear();
+    run_.clear();
     notice_->hide();
     summary_->clear();
     graph_->set_plan(nullptr);
@@ -235,7 +258,6 @@ void MainWindow::clear_panels(const QString& name) {
 }
 
 void MainWindow::clear_run() {
-    run_.clear();
     training_->clear_run();
     numerics_->clear_run();
 }
@@ -287,7 +309,14 @@ void MainWindow::start_training() {
     }
     clear_run();
     run_ = options->out;
-    run(Tasks::train(*options), "training");
+    run(Tasks::train(*options), Activity::Training);
+}
+
+void MainWindow::resume_training() {
+    if (std::optional<JobOptions> options = read_form()) {
+        options->out = run_;
+        run(Tasks::train(*options, true), Activity::Training);
+    }
 }
 
 void MainWindow::start_search() {
@@ -295,8 +324,7 @@ void MainWindow::start_search() {
     if (options && options->data.empty()) {
         show_notice(tr("The search measures on your data. Choose a file for Data in the Training panel."), true);
     } else if (options) {
-        searching_ = true;
-        run(Tasks::search(*options), "precision");
+        run(Tasks::search(*options), Activity::Searching);
     }
 }
 
@@ -315,16 +343,15 @@ void MainWindow::start_parity() {
         show_notice(tr("The check measures on your data. Choose a file for Data in the Training panel."), true);
         return;
     }
-    comparing_ = true;
     parity_->clear();
-    run(Tasks::parity(*options), "parity");
+    run(Tasks::parity(*options), Activity::Comparing);
 }
 
-void MainWindow::run(JobRunner::Work work, const QString& panel) {
+void MainWindow::run(JobRunner::Work work, Activity activity) {
+    activity_ = activity;
     planner_.abandon();
     trainer_.start(std::move(work));
     show_status(tr("Starting…"));
-    show_panel(panel);
     update_controls();
 }
 
@@ -335,9 +362,9 @@ void MainWindow::request_stop() {
 }
 
 void MainWindow::show_status(const QString& text) {
-    if (searching_) {
+    if (activity_ == Activity::Searching) {
         precision_->set_status(text);
-    } else if (comparing_) {
+    } else if (activity_ == Activity::Comparing) {
         parity_->set_status(text);
     } else {
         training_->set_status(text);
@@ -375,9 +402,8 @@ void MainWindow::show_notice(const QString& message, bool is_error) {
 
 void MainWindow::job_ended(int exit_status, const QString& message) {
     stopping_ = false;
-    comparing_ = false;
     adopt_options_ = false;
-    if (std::exchange(searching_, false) && exit_status == 0) {
+    if (std::exchange(activity_, Activity::None) == Activity::Searching && exit_status == 0) {
         replan(); // For the winner, which was applied while the search was still running.
     }
     update_controls();
@@ -389,19 +415,23 @@ void MainWindow::job_ended(int exit_status, const QString& message) {
 
 void MainWindow::update_controls() {
     using State = views::TrainingPanel::State;
-    const State busy = stopping_ ? State::Stopping : State::Running;
+    const State working = activity_ == Activity::Training ? State::Running : State::Busy;
+    const State busy = stopping_ ? State::Stopping : working;
     // A name that is typed but not opened must not look like the model that Start would train.
     const State idle = model_.empty() || location_->text().trimmed() != opened_ ? State::NoModel : State::Ready;
-    training_->set_state(trainer_.is_busy() ? busy : idle);
+    training_->set_state(trainer_.is_busy() ? busy : idle, !run_.empty());
     using Precision = views::PrecisionPanel::State;
-    const Precision occupied = searching_ && !stopping_ ? Precision::Searching : Precision::Busy;
+    const Precision occupied = activity_ == Activity::Searching && !stopping_ ? Precision::Searching : Precision::Busy;
     const Precision free = idle == State::Ready ? Precision::Ready : Precision::NoModel;
     precision_->set_state(trainer_.is_busy() ? occupied : free);
-    parity_->set_enabled(!trainer_.is_busy() && idle == State::Ready, comparing_ && !stopping_);
+    parity_->set_enabled(!trainer_.is_busy() && idle == State::Ready, activity_ == Activity::Comparing && !stopping_);
     numerics_->set_busy(trainer_.is_busy());
     memory_->sizing().setEnabled(!trainer_.is_busy());
     // A job in progress has the memory, and its run has no model yet.
-    prompt_->set_sources(trainer_.is_busy() ? "" : model_, trainer_.is_busy() ? "" : run_);
+    const std::string model = trainer_.is_busy() ? "" : model_;
+    const std::string saved = trainer_.is_busy() ? "" : run_;
+    prompt_->set_sources(model, saved);
+    replier_.set_sources(model, saved);
     toolbar_->setEnabled(!trainer_.is_busy());
     progress_->setRange(0, 0);
     progress_->setVisible(trainer_.is_busy() || planner_.is_busy());

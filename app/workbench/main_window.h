@@ -2,6 +2,7 @@
 
 #include "app/workbench/job_runner.h"
 #include "app/workbench/prompter.h"
+#include "app/workbench/replier.h"
 
 #include <QMainWindow>
 #include <QTemporaryDir>
@@ -43,9 +44,13 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
+    /// What the job that has the machine does.
+    enum class Activity : std::uint8_t { None, Training, Searching, Comparing, Other };
+
     void build_panels();
     void build_toolbar();
     void connect_memory_panel();
+    void connect_training_panel();
     void connect_runner(JobRunner& runner);
 
     /// Before opening `name`, which is empty for the demo.
@@ -53,10 +58,12 @@ private:
     void replan();
     void plan_other_mode(const JobOptions& options);
     void start_training();
+    void resume_training();
     void start_search();
     void start_parity();
-    void run(JobRunner::Work work, const QString& panel);
+    void run(JobRunner::Work work, Activity activity);
     void request_stop();
+    /// Empties the panels that show a run.
     void clear_run();
     /// The form's options for the open model, and if asked the search's. If they are malformed, it says so and returns
     /// nothing.
@@ -89,8 +96,7 @@ private:
     std::string run_;            ///< The folder of the run that the panels show, if there is one.
     bool adopt_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
     bool form_is_adopted_ = false;
-    bool searching_ = false;
-    bool comparing_ = false;
+    Activity activity_ = Activity::None;
     bool diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
     bool stopping_ = false;
     bool closing_ = false;
@@ -98,6 +104,7 @@ private:
     int demos_started_ = 0;
     // Declared last, so that their threads end first.
     Prompter prompter_;
+    Replier replier_;
     JobRunner planner_;
     JobRunner sizer_; ///< Plans for the memory panel, when that shows another mode than training.
     JobRunner trainer_;

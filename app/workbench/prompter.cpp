@@ -1,6 +1,6 @@
 #include "app/workbench/prompter.h"
 
-#include "engine/jobs/generate.h"
+#include "app/workbench/tasks.h"
 #include "views/options_form.h"
 #include "views/prompt_panel.h"
 #include "views/style.h"
@@ -25,25 +25,11 @@ void Prompter::start() {
     panel_->begin();
     try {
         JobOptions options = form_->options();
-        options.seq.reset(); // That is the length of training's rows.
         panel_->fill_in(options);
-        runner_.start(generating(options));
+        runner_.start(Tasks::generate(options));
     } catch (const Error& error) {
         panel_->end(qt(error.what()));
     }
-}
-
-JobRunner::Work Prompter::generating(const JobOptions& options) {
-    return [options](JobMonitor& monitor) {
-        const Generation result = generate(options, monitor, [&](std::string_view piece) { monitor.wrote(piece); });
-        QString summary =
-            (result.end == Generation::End::Stopped ? tr("Stopped. New tokens: %1") : tr("New tokens: %1"))
-                .arg(result.ids.size());
-        if (const std::optional<double> rate = result.tokens_per_second()) {
-            summary += tr(", at %1 tokens/s").arg(*rate, 0, 'f', 1);
-        }
-        return summary + tr(" (measured).");
-    };
 }
 
 } // namespace vernier::workbench

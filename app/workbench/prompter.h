@@ -18,7 +18,6 @@ public:
 
 private:
     void start();
-    static JobRunner::Work generating(const JobOptions& options);
 
     views::PromptPanel* panel_;
     const views::OptionsForm* form_;

@@ -2,8 +2,10 @@
 
 #include "engine/core/units.h"
 #include "engine/jobs/demo.h"
+#include "engine/jobs/estimate.h"
+#include "engine/jobs/generate.h"
+#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning.h"
-#include "engine/jobs/run_folder.h"
 #include "views/style.h"
 
 namespace vernier::workbench {
@@ -18,26 +20,15 @@ JobRunner::Work Tasks::plan(const JobOptions& options, const std::string& mode) 
 }
 
 JobRunner::Work Tasks::open_run(const fs::path& folder) {
-    return [folder](TrainMonitor& monitor) {
-        const RunRecord run = read_run(folder);
-        // Evenly spaced, and ending with the last.
-        constexpr Index most_surveys = 100;
-        const Surveys surveys(folder);
-        const Index stride = std::max<Index>(1, ceil_div(surveys.size(), most_surveys));
-        for (Index i = (surveys.size() + stride - 1) % stride; i < surveys.size(); i += stride) {
-            monitor.probed(surveys[i]);
-        }
-        int steps = 0;
-        for (const RunEvent& event : run.events) {
-            monitor.logged(event);
-            steps += std::holds_alternative<StepEvent>(event) ? 1 : 0;
-        }
-        // The run may come from another machine. Its plan needs neither the data nor the model that it started from.
-        JobOptions options = run.options;
-        options.data.clear();
-        const bool saved = path_exists(model_folder(folder));
+    return [folder](JobMonitor& monitor) {
+        const RunRecord run = monitor.replay(folder);
+        const auto steps = static_cast<int>(std::ranges::count_if(
+            run.events, [](const RunEvent& event) { return std::holds_alternative<StepEvent>(event); }));
+        // The run may come from another machine. Its plan needs neither the data nor what it has saved in full.
+        JobOptions options = without_data(run.options);
+        const std::optional<fs::path> saved = saved_by(folder);
         if (saved) {
-            options.model = model_folder(folder);
+            (options.lora ? options.adapter : options.model) = *saved;
         }
         PlanReport report = plan_job(options, Purpose::Train, monitor);
         report.options = run.options;
@@ -46,17 +37,16 @@ JobRunner::Work Tasks::open_run(const fs::path& folder) {
         if (run.measured_bytes) {
             monitor.measured(*run.measured_bytes);
         }
-        const bool diverged = !run.events.empty() && std::holds_alternative<NonFiniteEvent>(run.events.back());
         return (saved ? tr("%1: %n step(s), and a saved model.", nullptr, steps)
                       : tr("%1: %n step(s), and no saved model.", nullptr, steps))
                    .arg(qt(folder.string())) +
-               (diverged ? ' ' + tr("It diverged; the Numerics panel says why.") : QString());
+               (run.diverged() ? ' ' + tr("It diverged; the Numerics panel says why.") : QString());
     };
 }
 
-JobRunner::Work Tasks::train(const JobOptions& options) {
-    return [options](TrainMonitor& monitor) {
-        const TrainResult result = vernier::train(options, monitor);
+JobRunner::Work Tasks::train(const JobOptions& options, bool resumes) {
+    return [options, resumes](TrainMonitor& monitor) {
+        const TrainResult result = (resumes ? resume : vernier::train)(options, monitor);
         const auto steps = static_cast<int>(result.steps);
         QString summary = result.stopped ? tr("Stopped after %n step(s).", nullptr, steps)
                                          : tr("Finished %n step(s).", nullptr, steps);
@@ -65,7 +55,51 @@ JobRunner::Work Tasks::train(const JobOptions& options) {
                                  .arg(*result.first_held_out_loss, 0, 'f', 4)
                                  .arg(*result.held_out_loss, 0, 'f', 4);
         }
-        return summary + ' ' + tr("The model is in %1").arg(qt(result.model.string()));
+        return summary + ' ' +
+               (options.lora ? tr("The adapter is in %1") : tr("The model is in %1")).arg(qt(result.model.string()));
+    };
+}
+
+JobRunner::Work Tasks::estimate(const JobOptions& options) {
+    return [options](TrainMonitor& monitor) {
+        const TimeEstimate estimate = estimate_time(options, monitor);
+        return tr("A step takes %1 s (measured). All %2 steps would take %3 (predicted).")
+            .arg(QString::number(estimate.step_seconds, 'g', 3), qt(format_count(estimate.steps)),
+                 qt(format_duration(estimate.seconds)));
+    };
+}
+
+JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& request) {
+    return [run, request](Monitor& monitor) {
+        const ExportResult result = export_job({.model = run}, request, monitor);
+        return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 "
+                  "(measured).")
+            .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2),
+                 QString::number(result.drift.logits, 'g', 2));
+    };
+}
+
+JobRunner::Work Tasks::generate(const JobOptions& form) {
+    JobOptions options =
+        only(form, {OptionGroup::Model, OptionGroup::Device, OptionGroup::Seed, OptionGroup::Generation});
+    options.seq.reset(); // That is the length of training's rows.
+    if (is_run(options.model)) {
+        options.adapter.clear(); // It is what the run began with.
+    }
+    if (!options.chat) {
+        options.chat_template.clear();
+        options.system.clear();
+    }
+    return [options](JobMonitor& monitor) {
+        const Generation result =
+            vernier::generate(options, monitor, [&](std::string_view piece) { monitor.wrote(piece); });
+        QString summary =
+            (result.end == Generation::End::Stopped ? tr("Stopped. New tokens: %1") : tr("New tokens: %1"))
+                .arg(result.ids.size());
+        if (const std::optional<double> rate = result.tokens_per_second()) {
+            summary += tr(", at %1 tokens/s").arg(*rate, 0, 'f', 1);
+        }
+        return summary + tr(" (measured).");
     };
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_runner.h"
+#include "engine/jobs/export.h"
 
 #include <QCoreApplication>
 
@@ -14,7 +15,11 @@ public:
     static JobRunner::Work plan(const JobOptions& options, const std::string& mode = "train");
     /// Replays a run's events, and plans with its options.
     static JobRunner::Work open_run(const fs::path& folder);
-    static JobRunner::Work train(const JobOptions& options);
+    static JobRunner::Work train(const JobOptions& options, bool resumes = false);
+    static JobRunner::Work estimate(const JobOptions& options);
+    static JobRunner::Work export_run(const fs::path& run, const ExportRequest& request);
+    /// Passes over the form's options that are for training.
+    static JobRunner::Work generate(const JobOptions& form);
     static JobRunner::Work search(const JobOptions& options);
     static JobRunner::Work parity(const JobOptions& options);
     static JobRunner::Work demo(const fs::path& folder);

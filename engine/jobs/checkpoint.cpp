@@ -92,6 +92,12 @@ void Checkpoint::verify() const {
     verify_folder(folder);
 }
 
+std::optional<Checkpoint> best_of(const std::vector<Checkpoint>& all) {
+    const auto loss = [](const Checkpoint& each) { return each.state.result.held_out_loss.value_or(HUGE_VAL); };
+    const auto lowest = std::ranges::min_element(all, {}, loss);
+    return lowest != all.end() && lowest->state.result.held_out_loss ? std::optional(*lowest) : std::nullopt;
+}
+
 Checkpoints::Checkpoints(const fs::path& run) : folder_(checkpoints_folder(run)) {}
 
 bool Checkpoints::exist() const {
@@ -121,20 +127,13 @@ std::vector<Checkpoint> Checkpoints::list() const {
     return readable;
 }
 
-std::optional<Checkpoint> Checkpoints::best() const {
-    const std::vector<Checkpoint> all = list();
-    const auto loss = [](const Checkpoint& each) { return each.state.result.held_out_loss.value_or(HUGE_VAL); };
-    const auto lowest = std::ranges::min_element(all, {}, loss);
-    return lowest != all.end() && lowest->state.result.held_out_loss ? std::optional(*lowest) : std::nullopt;
-}
-
 Checkpoint Checkpoints::named(const std::string& name) const {
     const std::map<Index, fs::path> all = folders();
     if (all.empty()) {
         throw bad_input("{}: this run has no checkpoints", folder_.parent_path().string());
     }
     if (name == "best") {
-        if (const std::optional<Checkpoint> lowest = best()) {
+        if (const std::optional<Checkpoint> lowest = best_of(list())) {
             return *lowest;
         }
         throw bad_input("{}: none is the best, since none has a held-out loss", folder_.string());
@@ -161,7 +160,7 @@ void Checkpoints::write(const RunState& state, const LogSizes& logs, Executable&
     remove_whole(folder); // One from before its held-out loss was known.
     staged.commit();
 
-    const std::optional<Checkpoint> lowest = best();
+    const std::optional<Checkpoint> lowest = best_of(list());
     const std::map<Index, fs::path> all = folders();
     Index surplus = std::ssize(all) - keep;
     for (const auto& [step, older] : all) {

@@ -27,6 +27,9 @@ struct Checkpoint {
     void verify() const;
 };
 
+/// The one with the lowest held-out loss, if any has one.
+std::optional<Checkpoint> best_of(const std::vector<Checkpoint>& all);
+
 /// The checkpoints of one run.
 class Checkpoints {
 public:
@@ -36,8 +39,6 @@ public:
     [[nodiscard]] bool exist() const;
     /// Those whose description can be read, by step. Their checksums are not checked.
     [[nodiscard]] std::vector<Checkpoint> list() const;
-    /// The one with the lowest held-out loss, if any has one.
-    [[nodiscard]] std::optional<Checkpoint> best() const;
     /// For "last", "best" or a step. Throws an Error that lists the steps if there is no such checkpoint.
     [[nodiscard]] Checkpoint named(const std::string& name) const;
 

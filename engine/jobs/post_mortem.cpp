@@ -2,6 +2,7 @@
 
 #include "engine/io/policy_file.h"
 #include "engine/io/run_layout.h"
+#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/remedy.h"
 
 namespace vernier {
@@ -55,8 +56,7 @@ void PostMortem::look_for_fix(const Plan& failed) {
         diagnosis.advice = fmt::format("There are no saved weights to replay the step with; {}.", otherwise);
         return;
     }
-    JobOptions replay = *replay_;
-    replay.data.clear();
+    JobOptions replay = without_data(*replay_);
     // In the run's own passes, which decide dropout's masks.
     replay.batch = failed.graph[failed.graph.find(port::ids).value_or(ValueId{})].type.shape[0];
     replay.accumulate = ceil_div(options_.batch * options_.accumulate, replay.batch);

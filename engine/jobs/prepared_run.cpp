@@ -38,7 +38,11 @@ PreparedRun::PreparedRun(const JobOptions& options, Monitor& monitor)
 void PreparedRun::plan() {
     plans = job.prepare({Purpose::Train, Purpose::Evaluate});
     report = job.report(plans);
-    JobOptions& options = report.options;
+    report.options = resolved_options();
+}
+
+JobOptions PreparedRun::resolved_options() const {
+    JobOptions options = job.options();
     if (!options.out.empty()) {
         options.out = absolute_path(options.out);
     }
@@ -46,6 +50,7 @@ void PreparedRun::plan() {
         options.epochs = options.epochs.value_or(1);
     }
     options.val_fraction = sampler.held_out_share();
+    return options;
 }
 
 } // namespace vernier

@@ -16,13 +16,15 @@ struct PreparedRun {
 
     /// Compiles the plans, and binds the weights.
     void plan();
+    /// The job's, with the last defaults filled in.
+    [[nodiscard]] JobOptions resolved_options() const;
 
     Job job;
     Sampler sampler;
     Index steps;
     LearningRate rate;
     std::vector<PlanPtr> plans; ///< For training, and for the held-out loss.
-    PlanReport report;          ///< Its options have the last defaults filled in.
+    PlanReport report;          ///< With the resolved options.
 };
 
 /// Whether the held-out loss is measured when `step` steps are done.

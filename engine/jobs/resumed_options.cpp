@@ -42,7 +42,8 @@ JobOptions options_to_resume(const fs::path& run) {
 void refuse_changes(const JobOptions& before, const JobOptions& now) {
     for (const std::string_view key : fixed) {
         const OptionSpec& spec = option_spec(key);
-        if (const std::string text = spec.text(now); !text.empty() && text != spec.text(before)) {
+        const bool has_lapsed = key == "loss_scale" && !now.loss_scale; // As it does with another policy.
+        if (spec.text(now) != spec.text(before) && !has_lapsed) {
             throw bad_input("{}: {} cannot change when a run is resumed; it was {}", now.out, spec.flag(),
                             spec.text(before).empty() ? "not set" : excerpt(spec.text(before)));
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which options may differ when a run is resumed.
+// Which options may differ when a run is resumed. Those that are compared are resolved.
 
 #include "engine/core/monitor.h"
 #include "engine/io/files.h"
@@ -13,7 +13,7 @@ JobOptions options_to_resume(const fs::path& run);
 
 /// Throws an Error that names an option which a checkpoint depends on.
 void refuse_changes(const JobOptions& before, const JobOptions& now);
-/// Names those that make the weights differ from an unbroken run's. Both are resolved.
+/// Names those that make the weights differ from an unbroken run's.
 void warn_of_changes(const JobOptions& before, const JobOptions& now, Monitor& monitor);
 
 } // namespace vernier

@@ -38,7 +38,7 @@ public:
             restore_tensors(training, start->tensors(), *monitor_);
         }
         RunWriter writer(recorded(run_->report), start ? start->logs : LogSizes{}, *monitor_);
-        monitor_->began(start ? start->step() : 0);
+        monitor_->began(options.out, start ? start->step() : 0);
         auto [result, divergence] = TrainingLoop(*run_, *loaded_, writer, start, *monitor_).run();
 
         const Model& model = run_->job.model();
@@ -139,9 +139,9 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
 TrainResult resume(const JobOptions& options, TrainMonitor& monitor) {
     const JobOptions before = options_to_resume(options.out);
     const RunLock lock(options.out);
-    refuse_changes(before, options);
     PreparedRun run(options, monitor);
     const std::optional<RunInputs> inputs = RunInputs::load(options.out);
+    refuse_changes(before, run.resolved_options());
     if (inputs) {
         inputs->require_same_data(run.job);
     }

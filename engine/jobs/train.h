@@ -11,10 +11,10 @@ public:
     /// The plan that is about to run.
     virtual void planned(const PlanReport& /*report*/) {}
     /// The run's folder is as it was after this many steps, and the next is about to be taken.
-    virtual void began(Index /*steps_done*/) {}
+    virtual void began(const fs::path& /*run*/, Index /*steps_done*/) {}
     virtual void logged(const RunEvent& /*event*/) {}
     virtual void probed(const NumericsRecord& /*record*/) {}
-    virtual void checkpointed(Index /*step*/) {}
+    virtual void checkpointed(const fs::path& /*run*/) {}
     /// Called before each step. It holds the run up for as long as it does not return.
     virtual void wait_while_paused() {}
     /// The process's peak resident size, once the run has saved its model.

@@ -84,7 +84,7 @@ void TrainingLoop::review() {
         return;
     }
     const auto is_best = [&] {
-        const std::optional<Checkpoint> best = checkpoints_.best();
+        const std::optional<Checkpoint> best = best_of(checkpoints_.list());
         return !best || result_.held_out_loss < best->state.result.held_out_loss;
     };
     const bool is_due = (step % options_->checkpoint_every == 0 || step == run_->steps) && last_checkpoint_ != step;
@@ -97,7 +97,7 @@ void TrainingLoop::write_checkpoint() {
     checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), *training_,
                        options_->keep_checkpoints, *monitor_);
     last_checkpoint_ = result_.steps;
-    monitor_->checkpointed(result_.steps);
+    monitor_->checkpointed(options_->out);
 }
 
 void TrainingLoop::take_step(Index step) {

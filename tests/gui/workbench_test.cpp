@@ -1,12 +1,10 @@
-#include "app/workbench/main_window.h"
 #include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/run_folder.h"
-#include "tests/support/support.h"
+#include "tests/gui/desk.h"
 #include "views/arena_plot.h"
 #include "views/budget_bar.h"
 #include "views/frontier_plot.h"
-#include "views/loss_plot.h"
 #include "views/memory_panel.h"
 #include "views/module_model.h"
 #include "views/numerics_model.h"
@@ -20,60 +18,12 @@
 #include <QAbstractItemModelTester>
 #include <QComboBox>
 #include <QPlainTextEdit>
-#include <QSignalSpy>
 #include <QSpinBox>
 
 using namespace vernier;
 using namespace vernier::testing;
 
 namespace {
-
-QString path_of(const std::string& name) {
-    return fixture("models/" + name).c_str();
-}
-
-/// A real window, used as a person would.
-struct Desk {
-    workbench::MainWindow window;
-    QSignalSpy settled{&window, &workbench::MainWindow::settled};
-    TemporaryFolder out;
-
-    Desk() { window.show(); }
-
-    template <class Widget>
-    Widget& find(const QString& name = {}) {
-        auto* widget = window.findChild<Widget*>(name);
-        ensure(widget != nullptr, "the window has the widget");
-        return *widget;
-    }
-
-    void type(const QString& name, const QString& text) {
-        auto& field = find<QLineEdit>(name);
-        field.setText(text);
-        QTest::keyClick(&field, Qt::Key_Return);
-    }
-
-    void click(const QString& name) { QTest::mouseClick(&find<QPushButton>(name), Qt::LeftButton); }
-
-    /// The exit status of the job that was just started.
-    int wait() {
-        constexpr int patience_ms = 120'000;
-        return settled.wait(patience_ms) ? settled.last()[0].toInt() : -1;
-    }
-
-    const Policy& policy() { return find<views::PolicyDocument>().policy(); }
-
-    int points() { return find<views::LossPlot>().graph(0)->dataCount(); }
-
-    void start_training(const QString& steps) {
-        type("location", path_of("gpt2"));
-        type("data", path_of("gpt2/rows.jsonl"));
-        type("out", out.path().c_str());
-        type("steps", steps);
-        window.show_panel("training");
-        click("start");
-    }
-};
 
 std::vector<std::string> layer_rows(const std::string& model) {
     Monitor quiet;
@@ -172,11 +122,6 @@ private Q_SLOTS:
     void the_memory_panels_controls_edit_the_form_and_the_plan() {
         Desk desk;
         const QLabel& summary = desk.find<QLabel>("memory summary");
-        const auto choose = [&](const QString& name, const QString& value) {
-            auto& box = desk.find<QComboBox>(name);
-            box.setCurrentIndex(box.findData(value));
-            Q_EMIT box.activated(box.currentIndex());
-        };
         desk.type("location", path_of("gpt2"));
         QCOMPARE(desk.wait(), 0);
         desk.find<QSpinBox>("sizing batch").setValue(2000);
@@ -191,11 +136,11 @@ private Q_SLOTS:
         QVERIFY(summary.text().contains("With every saving"));
         const auto& bar = desk.find<views::BudgetBar>();
         QVERIFY(bar.position_of(1 << 20) < bar.width() / 10.0);
-        choose("sizing target", "l4");
+        desk.choose("sizing target", "l4");
         QTRY_VERIFY(summary.text().contains("NVIDIA L4"));
         auto* plot = desk.find<views::MemoryPanel>().findChild<QCustomPlot*>();
         QCOMPARE(plot->plottableCount(), 4);
-        choose("sizing mode", "eval");
+        desk.choose("sizing mode", "eval");
         QTRY_COMPARE(plot->plottableCount(), 2);
     }
 

@@ -1,0 +1,128 @@
+#include "engine/core/units.h"
+#include "engine/io/model_files.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/run_folder.h"
+#include "tests/gui/desk.h"
+
+#include <QPlainTextEdit>
+#include <QTableWidget>
+
+using namespace vernier;
+using namespace vernier::testing;
+
+namespace {
+
+std::string adapter_of(const fs::path& run) {
+    return read_file(adapter_folder(run) / adapter_weights_file, mebibyte);
+}
+
+} // namespace
+
+class FineTuningTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    /// Resuming takes its options from the form, so one without a field would be lost.
+    void the_form_has_every_option_of_a_run() {
+        using enum OptionGroup;
+        Desk desk;
+        for (const OptionSpec& spec : option_table()) {
+            if (spec.is_in({Device, Seed, Job, Training, Out}) && spec.key != "policy") {
+                const QString key = QString::fromUtf8(QByteArrayView(spec.key));
+                QVERIFY2(desk.find<QWidget>("training").findChild<QWidget*>(key) != nullptr, qPrintable(key));
+            }
+        }
+    }
+
+    void an_estimate_starts_no_run() {
+        Desk desk;
+        desk.type("location", path_of("gpt2"));
+        desk.type("data", path_of("gpt2/rows.jsonl"));
+        desk.type("out", desk.out.path().c_str());
+        desk.type("steps", "1234");
+        desk.click("estimate");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(desk.find<QLabel>("status").text().contains("All 1,234 steps would take"));
+        QVERIFY(list_folder(desk.out.path()).empty());
+    }
+
+    void a_run_that_is_paused_stopped_and_resumed_equals_an_unbroken_one() {
+        Desk desk;
+        desk.type("lora", "2");
+        desk.type("val_fraction", "0.2");
+        desk.choose("schedule", "constant");
+        desk.start_training("100000000");
+        QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 3, 60'000);
+        desk.click("pause");
+        QTRY_VERIFY(desk.find<QLabel>("status").text().startsWith("Paused"));
+        const int paused_at = desk.points();
+        desk.click("pause");
+        QTRY_VERIFY(desk.points() > paused_at);
+        desk.click("pause");
+        QTRY_VERIFY(desk.find<QLabel>("status").text().startsWith("Paused"));
+        const int steps = desk.points();
+        desk.click("stop");
+        QCOMPARE(desk.wait(), 0);
+        const auto& checkpoints = desk.find<QTableWidget>("checkpoints");
+        QCOMPARE(checkpoints.item(checkpoints.rowCount() - 1, 0)->text(), QString::number(steps));
+
+        Desk later;
+        later.type("location", desk.out.path().c_str());
+        QCOMPARE(later.wait(), 0);
+        QCOMPARE(later.find<QTableWidget>("checkpoints").rowCount(), checkpoints.rowCount());
+        later.type("steps", QString::number(steps + 5));
+        later.click("resume");
+        QCOMPARE(later.wait(), 0);
+        QCOMPARE(later.points(), steps + 5);
+        QVERIFY(later.find<QLabel>("held_out").text().contains(QString("at step %1").arg(steps + 5)));
+
+        const TemporaryFolder unbroken;
+        JobOptions options = read_run(desk.out.path()).options;
+        options.out = unbroken.path();
+        TrainMonitor quiet;
+        train(options, quiet);
+        QVERIFY(adapter_of(desk.out.path()) == adapter_of(unbroken.path()));
+    }
+
+    void replies_differ_after_a_run_and_a_checkpoint_exports() {
+        const TemporaryFolder model;
+        write_file(model.path() / "tokenizer.json",
+                   R"({"model": {"vocab": {"a": 0, "b": 1, "c": 2}, "merges": []}, "decoder": {"type": "Fuse"}})");
+        write_file(model.path() / "config.json", R"({"model_type": "llama", "vocab_size": 3, "hidden_size": 16,
+            "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1, "initializer_range": 0.3})");
+        std::string text;
+        for (int i = 0; i < 140; ++i) {
+            text += "abc";
+        }
+        write_file(model.path() / "text.txt", text);
+
+        Desk desk;
+        desk.type("location", (model.path() / "config.json").c_str());
+        desk.type("data", (model.path() / "text.txt").c_str());
+        desk.type("out", desk.out.path().c_str());
+        desk.type("lora", "4");
+        desk.type("lr", "0.02");
+        desk.type("steps", "60");
+        QVERIFY(!desk.find<QPushButton>("compare_replies").isEnabled());
+        desk.click("start");
+        QCOMPARE(desk.wait(), 0);
+        desk.find<QCheckBox>("replies_chat").setChecked(false);
+        desk.type("replies_prompt", "ab");
+        QTRY_VERIFY(desk.find<QPlainTextEdit>("reply_after").toPlainText().startsWith("cabcabcab"));
+        const QString before = desk.find<QPlainTextEdit>("reply_before").toPlainText();
+        QVERIFY(!before.isEmpty() && !before.startsWith("cabcabcab"));
+
+        desk.choose("export_from", "60");
+        desk.choose("export_format", "peft");
+        desk.type("export_to", (model.path() / "copy/adapter").c_str());
+        desk.click("export");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(adapter_of(model.path() / "copy") == adapter_of(desk.out.path()));
+        desk.click("export");
+        QCOMPARE(desk.wait(), 2);
+        QVERIFY(desk.find<QLabel>("notice").text().contains("replaces nothing"));
+    }
+};
+
+QTEST_MAIN(FineTuningTest)
+#include "fine_tuning_test.moc"
