@@ -1,30 +1,12 @@
 #include "engine/io/tokenizer/added_tokens.h"
 
-#include "engine/core/strings.h"
-#include "engine/io/text.h"
+#include "engine/io/tokenizer/characters.h"
 #include "engine/io/tokenizer/regex.h"
 
 #include <algorithm>
 
 namespace vernier {
 namespace {
-
-std::string_view first_character(std::string_view text) {
-    return text.empty() ? text : text.substr(0, utf8_length(text[0]));
-}
-
-std::string_view last_character(std::string_view text) {
-    std::size_t start = text.empty() ? 0 : text.size() - 1;
-    while (start > 0 && continues_character(text[start])) {
-        --start;
-    }
-    return text.substr(start);
-}
-
-bool is_space(std::string_view character) {
-    static const Regex space(R"(\s)");
-    return space.matches_whole(character);
-}
 
 bool is_word(std::string_view character) {
     static const Regex word(R"([\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}])");
@@ -37,6 +19,7 @@ void AddedTokens::add(AddedToken token) {
     if (token.content.empty()) {
         return;
     }
+    longest_ = std::max(longest_, std::ssize(token.content));
     std::vector<AddedToken>& rivals = by_first_byte_[static_cast<unsigned char>(token.content[0])];
     const auto shorter = std::ranges::upper_bound(rivals, token.content.size(), std::greater{},
                                                   [](const AddedToken& rival) { return rival.content.size(); });
@@ -53,7 +36,7 @@ const AddedToken* AddedTokens::longest_at(std::string_view text) const {
 }
 
 void AddedTokens::split(std::string_view text, const std::function<void(std::string_view)>& on_text,
-                        const std::function<void(TokenId)>& on_token) const {
+                        const std::function<void(TokenId, std::size_t end)>& on_token) const {
     std::size_t consumed = 0;
     for (std::size_t at = 0; at < text.size();) {
         const AddedToken* token = longest_at(text.substr(at));
@@ -76,7 +59,7 @@ void AddedTokens::split(std::string_view text, const std::function<void(std::str
         if (before.size() > consumed) {
             on_text(before.substr(consumed));
         }
-        on_token(token->id);
+        on_token(token->id, at);
         consumed = text.size() - after.size();
     }
     if (consumed < text.size()) {

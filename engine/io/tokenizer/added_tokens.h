@@ -22,12 +22,16 @@ public:
 
     /// Hands on the tokens and the non-empty texts between them, in order.
     void split(std::string_view text, const std::function<void(std::string_view)>& on_text,
-               const std::function<void(TokenId)>& on_token) const;
+               const std::function<void(TokenId, std::size_t end)>& on_token) const;
+
+    /// In bytes. Zero if there is no token.
+    [[nodiscard]] Index longest() const { return longest_; }
 
 private:
     [[nodiscard]] const AddedToken* longest_at(std::string_view text) const;
 
     std::array<std::vector<AddedToken>, 256> by_first_byte_; ///< Longest first.
+    Index longest_ = 0;
 };
 
 } // namespace vernier

@@ -2,13 +2,18 @@
 
 #include "engine/core/strings.h"
 #include "engine/io/text.h"
+#include "engine/io/tokenizer/characters.h"
 
 #include <queue>
 
 #include <algorithm>
+#include <array>
 
 namespace vernier {
 namespace {
+
+constexpr std::size_t few_symbols = 32;
+constexpr char32_t first_long_character = 0x800;
 
 std::uint64_t pair_key(TokenId left, TokenId right) {
     return static_cast<std::uint64_t>(left) << 32U | static_cast<std::uint32_t>(right);
@@ -55,6 +60,11 @@ Bpe::Bpe(const JsonView& spec)
     for (const auto& [token, id] : spec["vocab"].members()) {
         ids_.emplace(token, read_token_id(id));
     }
+    for (char32_t code = 0; code < first_long_character; ++code) {
+        std::string character;
+        append_utf8(character, code);
+        short_characters_.push_back(find(character));
+    }
     Index rank = 0;
     for (const JsonView& merge : spec["merges"].items()) {
         if (!merge.is_text() || !merge.text().starts_with("#version")) {
@@ -78,11 +88,20 @@ void Bpe::add_merge(const JsonView& spec, Index rank) {
     };
     const auto [left, right] = parts_of(spec);
     merges_[pair_key(id_of(left), id_of(right))] = {rank, id_of(left + right)};
+    const std::optional<TokenId> last = find_character(last_character(left));
+    const std::optional<TokenId> first = find_character(first_character(right));
+    if (last && first) {
+        joints_.insert(pair_key(*last, *first));
+    }
 }
 
 std::optional<TokenId> Bpe::find(std::string_view token) const {
-    const auto found = ids_.find(std::string(token));
+    const auto found = ids_.find(token);
     return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<TokenId> Bpe::find_character(std::string_view character) const {
+    return character.size() == 1 || character.size() == 2 ? short_characters_[code_point(character)] : find(character);
 }
 
 const Bpe::Merge* Bpe::find_merge(TokenId left, TokenId right) const {
@@ -90,11 +109,30 @@ const Bpe::Merge* Bpe::find_merge(TokenId left, TokenId right) const {
     return found == merges_.end() ? nullptr : &found->second;
 }
 
-std::vector<TokenId> Bpe::encode(std::string_view word) const {
+void Bpe::encode(std::string_view word, std::vector<TokenId>& ids) const {
     if (const std::optional<TokenId> whole = ignore_merges_ ? find(word) : std::nullopt) {
-        return {*whole};
+        ids.push_back(*whole);
+        return;
     }
-    return merged(characters_of(word));
+    const std::size_t start = ids.size();
+    append_characters(word, ids);
+    const std::span symbols = std::span(ids).subspan(start);
+    ids.resize(start + (symbols.size() <= few_symbols ? merge_few(symbols) : merge_many(symbols)));
+}
+
+void Bpe::for_each_part(std::string_view word, const std::function<void(std::string_view)>& visit) const {
+    std::size_t begin = 0;
+    std::optional<TokenId> left;
+    // Under ignore_merges a part could be a token that the whole would never merge to.
+    for (std::size_t at = 0; at < word.size() && !ignore_merges_; at += utf8_length(word[at])) {
+        const std::optional<TokenId> right = find_character(first_character(word.substr(at)));
+        if (left && right && !joints_.contains(pair_key(*left, *right))) {
+            visit(word.substr(begin, at - begin));
+            begin = at;
+        }
+        left = right;
+    }
+    visit(word.substr(begin));
 }
 
 /// Spells a character as <0xNN> tokens, if the vocabulary has them all.
@@ -112,8 +150,7 @@ bool Bpe::append_bytes(std::string_view character, std::vector<TokenId>& symbols
 }
 
 /// As in the tokenizers library, a character with no token of any kind vanishes.
-std::vector<TokenId> Bpe::characters_of(std::string_view word) const {
-    std::vector<TokenId> symbols;
+void Bpe::append_characters(std::string_view word, std::vector<TokenId>& symbols) const {
     Index unknown_run = 0;
     const auto end_unknown_run = [&] {
         if (unknown_ && unknown_run > 0) {
@@ -122,9 +159,9 @@ std::vector<TokenId> Bpe::characters_of(std::string_view word) const {
         unknown_run = 0;
     };
     while (!word.empty()) {
-        const std::string_view character = word.substr(0, utf8_length(word[0]));
+        const std::string_view character = first_character(word);
         word.remove_prefix(character.size());
-        if (const std::optional<TokenId> id = find(character)) {
+        if (const std::optional<TokenId> id = find_character(character)) {
             end_unknown_run();
             symbols.push_back(*id);
         } else if (!byte_fallback_ || !append_bytes(character, symbols)) {
@@ -132,12 +169,42 @@ std::vector<TokenId> Bpe::characters_of(std::string_view word) const {
         }
     }
     end_unknown_run();
-    return symbols;
 }
 
-/// Lowest rank first, and leftmost on ties. A heap over a linked list keeps this n log n, which matters to the
-/// tokenizers that treat a whole document as one word.
-std::vector<TokenId> Bpe::merged(std::vector<TokenId> symbols) const {
+/// Lowest rank first, and leftmost on ties.
+std::size_t Bpe::merge_few(std::span<TokenId> symbols) const {
+    static constexpr Merge none{std::numeric_limits<Index>::max(), 0};
+    std::array<const Merge*, few_symbols> with_next{};
+    std::size_t count = symbols.size();
+    const auto look_up = [&](std::size_t i) {
+        const Merge* merge = i + 1 < count ? find_merge(symbols[i], symbols[i + 1]) : nullptr;
+        with_next[i] = merge == nullptr ? &none : merge;
+    };
+    for (std::size_t i = 0; i < count; ++i) {
+        look_up(i);
+    }
+    while (count > 1) {
+        const std::span pairs(with_next.data(), count);
+        const std::size_t i = std::ranges::min_element(pairs, {}, &Merge::rank) - pairs.begin();
+        if (with_next[i] == &none) {
+            break;
+        }
+        symbols[i] = with_next[i]->result;
+        --count;
+        for (std::size_t j = i + 1; j < count; ++j) {
+            symbols[j] = symbols[j + 1];
+            with_next[j] = with_next[j + 1];
+        }
+        look_up(i);
+        if (i > 0) {
+            look_up(i - 1);
+        }
+    }
+    return count;
+}
+
+/// The same order. A heap over a linked list keeps it n log n, however long a word is.
+std::size_t Bpe::merge_many(std::span<TokenId> symbols) const {
     constexpr TokenId gone = -1;
     const Index count = std::ssize(symbols);
     std::vector<Index> next(count);
@@ -174,8 +241,7 @@ std::vector<TokenId> Bpe::merged(std::vector<TokenId> symbols) const {
         consider(previous[i]);
         consider(i);
     }
-    std::erase(symbols, gone);
-    return symbols;
+    return symbols.size() - std::ranges::remove(symbols, gone).size();
 }
 
 } // namespace vernier

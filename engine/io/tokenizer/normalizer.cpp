@@ -1,17 +1,19 @@
 #include "engine/io/tokenizer/normalizer.h"
 
+#include "engine/io/tokenizer/characters.h"
 #include "engine/io/tokenizer/regex.h"
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace vernier {
 namespace {
 
 Normalizer unicode_form(int options) {
-    return [options](std::string text) {
-        if (text.empty()) {
+    return [options](std::string text, bool /*goes_on*/) {
+        if (std::ranges::all_of(text, is_ascii)) {
             return text;
         }
         utf8proc_uint8_t* mapped = nullptr;
@@ -31,9 +33,9 @@ Normalizer sequence(const JsonView& specs) {
     for (const JsonView& spec : specs.items()) {
         steps.push_back(read_normalizer(spec));
     }
-    return [steps](std::string text) {
+    return [steps](std::string text, bool goes_on) {
         for (const Normalizer& step : steps) {
-            text = step(std::move(text));
+            text = step(std::move(text), goes_on);
         }
         return text;
     };
@@ -43,7 +45,7 @@ Normalizer sequence(const JsonView& specs) {
 
 Normalizer read_normalizer(const JsonView& spec) {
     if (!spec) {
-        return [](std::string text) { return text; };
+        return [](std::string text, bool /*goes_on*/) { return text; };
     }
     const std::string& type = spec["type"].text();
     if (type == "Sequence") {
@@ -55,11 +57,12 @@ Normalizer read_normalizer(const JsonView& spec) {
     }
     if (type == "Replace") {
         return [pattern = Regex::from_json(spec["pattern"]), content = spec["content"].text()](
-                   const std::string& text) { return pattern.replace_all(text, content); };
+                   const std::string& text, bool /*goes_on*/) { return pattern.replace_all(text, content); };
     }
     if (type == "Prepend") {
-        return
-            [prefix = spec["prepend"].text()](const std::string& text) { return text.empty() ? text : prefix + text; };
+        return [prefix = spec["prepend"].text()](const std::string& text, bool goes_on) {
+            return text.empty() || goes_on ? text : prefix + text;
+        };
     }
     throw spec["type"].unexpected("Sequence, NFC, NFD, NFKC, NFKD, Replace or Prepend");
 }

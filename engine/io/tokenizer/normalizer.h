@@ -6,7 +6,8 @@
 
 namespace vernier {
 
-using Normalizer = std::function<std::string(std::string)>;
+/// A text that `goes_on` from another gets nothing put in front.
+using Normalizer = std::function<std::string(std::string text, bool goes_on)>;
 
 /// From a tokenizer's "normalizer", which may be null. An unknown type is refused by name.
 Normalizer read_normalizer(const JsonView& spec);

@@ -78,9 +78,12 @@ PreTokenizer prepend(const std::string& prefix, bool first_piece_only) {
 }
 
 void spell_bytes(std::string_view piece, bool is_first, const PieceSink& next) {
+    const std::array<std::string, 256>& spellings = byte_spellings();
     std::string spelled;
     for (const char byte : piece) {
-        spelled += byte_spellings()[static_cast<unsigned char>(byte)];
+        for (const char part : spellings[static_cast<unsigned char>(byte)]) {
+            spelled += part;
+        }
     }
     next(spelled, is_first);
 }

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/io/model_files.h"
+#include "engine/io/tokenizer/tokenizer.h"
+
+#include <map>
+
+namespace vernier {
+
+/// What a model's files say about its special tokens.
+struct SpecialTokens {
+    std::map<std::string, std::string> by_name; ///< "bos_token" and its like, as a template sees them.
+    std::vector<TokenId> stop_ids;              ///< Those of generation_config.json, then those of config.json.
+    std::optional<TokenId> end_of_text;         ///< One at which the model stops, if it stops at any.
+};
+
+SpecialTokens read_special_tokens(ModelFiles& files, const Tokenizer& tokenizer);
+
+/// Appends the "eos_token_id" of a config, which is one id or a list, less those that are there.
+void add_stop_ids(const JsonView& config, std::vector<TokenId>& stop_ids);
+
+/// A model's JSON file, or an empty object if it has none of that name.
+JsonDocument optional_json(ModelFiles& files, const std::string& name);
+
+} // namespace vernier
