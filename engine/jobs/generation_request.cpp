@@ -1,7 +1,10 @@
 #include "engine/jobs/generation_request.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/tokenizer/tokenizer.h"
+#include "engine/io/chat/encoder.h"
+#include "engine/io/chat/template_source.h"
+
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -36,17 +39,60 @@ std::vector<TokenId> parse_ids(std::string_view list, std::string_view flag, con
     return ids;
 }
 
-void read_text_prompt(const std::string& text, Model& model, Monitor& monitor, GenerationRequest& request) {
+void require_consistent(const JobOptions& options, Monitor& monitor) {
+    if (options.chat && !options.ids.empty()) {
+        throw bad_input("--chat takes the user's message as --prompt, and not as --ids");
+    }
+    if (options.prompt.empty() == options.ids.empty()) {
+        throw bad_input("generate needs something to continue: either --prompt or --ids");
+    }
+    if (!options.chat && !(options.system.empty() && options.chat_template.empty())) {
+        throw bad_input("{} needs --chat", options.system.empty() ? "--chat-template" : "--system");
+    }
+    if (options.top_p == 0) {
+        throw bad_input("--top-p 0 would keep no token; for the likeliest one, use --temperature 0");
+    }
+    if (options.temperature == 0 && (options.top_k.value_or(0) > 0 || options.top_p.value_or(1) < 1)) {
+        monitor.warn("--top-k and --top-p are not applied: --temperature 0 takes the likeliest token");
+    }
+}
+
+void hint_at_chat(Model& model, Monitor& monitor) {
+    try {
+        if (find_model_template(model.files())) {
+            monitor.warn("the model has a chat template, but the prompt is continued as it is; add --chat for a reply");
+        }
+    } catch (const Error&) { // A damaged template is no concern of a plain prompt's.
+        monitor.throw_if_stopped();
+    }
+}
+
+void read_chat_prompt(const JobOptions& options, Model& model, Monitor& monitor, GenerationRequest& request) {
+    Encoder encoder(model.files(), {options.chat_template, options.system}, monitor);
+    encoder.prepare_chat(monitor);
+    request.prompt = encoder.prompt(nlohmann::ordered_json::array({{{"role", "user"}, {"content", options.prompt}}}));
+    if (const std::optional<TokenId> stop = encoder.end_of_turn(); stop && !options.ignore_eos) {
+        request.stop_ids.push_back(*stop);
+    }
+}
+
+void read_text_prompt(const JobOptions& options, Model& model, Monitor& monitor, GenerationRequest& request) {
     const std::optional<fs::path> path = model.files().optional_file("tokenizer.json");
     if (!path) {
         throw bad_input("{}: there is no tokenizer.json, which --prompt needs and --ids does not",
                         model.files().name());
     }
+    if (options.chat) {
+        read_chat_prompt(options, model, monitor, request);
+    }
     const JsonDocument tokenizer = JsonDocument::load(*path);
-    request.prompt = Tokenizer(tokenizer.root(), monitor).encode(text, monitor);
+    if (!options.chat) {
+        request.prompt = Tokenizer(tokenizer.root(), monitor).encode(options.prompt, monitor);
+        hint_at_chat(model, monitor);
+    }
     request.detokenizer.emplace(tokenizer.root());
     if (request.prompt.empty()) {
-        throw bad_input("--prompt: {} makes no token of '{}'", path->string(), excerpt(text));
+        throw bad_input("--prompt: {} makes no token of '{}'", path->string(), excerpt(options.prompt));
     }
     require_in_vocabulary(std::ranges::max(request.prompt), "--prompt", model);
 }
@@ -85,13 +131,6 @@ Sampling sampling_of(const JobOptions& options) {
             options.top_p.value_or(1), options.seed};
 }
 
-void add_eos(const JsonView& config, std::vector<TokenId>& stop_ids) {
-    if (const JsonView eos = config["eos_token_id"]) {
-        std::ranges::transform(eos.is_array() ? eos.items() : std::vector{eos}, std::back_inserter(stop_ids),
-                               read_token_id);
-    }
-}
-
 /// These would change what transformers generates.
 void warn_of_unapplied(const JsonView& config, const JobOptions& options, Monitor& monitor) {
     if (config["do_sample"].boolean_or(false) && !options.temperature && !options.top_k && !options.top_p) {
@@ -120,11 +159,11 @@ void warn_of_unapplied(const JsonView& config, const JobOptions& options, Monito
 
 std::vector<TokenId> read_eos(const JobOptions& options, Model& model, Monitor& monitor) {
     std::vector<TokenId> ids;
-    add_eos(model.config_json(), ids);
-    add_eos(model.config_json()["text_config"], ids);
+    add_stop_ids(model.config_json(), ids);
+    add_stop_ids(model.config_json()["text_config"], ids);
     if (const std::optional<fs::path> path = model.files().optional_file("generation_config.json")) {
         const JsonDocument config = JsonDocument::load(*path);
-        add_eos(config.root(), ids);
+        add_stop_ids(config.root(), ids);
         warn_of_unapplied(config.root(), options, monitor);
     }
     return ids;
@@ -133,13 +172,11 @@ std::vector<TokenId> read_eos(const JobOptions& options, Model& model, Monitor& 
 } // namespace
 
 GenerationRequest read_request(const JobOptions& options, Model& model, Monitor& monitor) {
-    if (options.prompt.empty() == options.ids.empty()) {
-        throw bad_input("generate needs something to continue: either --prompt or --ids");
-    }
+    require_consistent(options, monitor);
     GenerationRequest request{.sampling = sampling_of(options),
                               .stop_ids = parse_ids(options.stop_ids, "--stop-ids", model)};
     if (options.ids.empty()) {
-        read_text_prompt(options.prompt, model, monitor, request);
+        read_text_prompt(options, model, monitor, request);
     } else {
         request.prompt = parse_ids(options.ids, "--ids", model);
         request.detokenizer = detokenizer_if_any(model, monitor);

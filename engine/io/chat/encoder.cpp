@@ -1,9 +1,13 @@
 #include "engine/io/chat/encoder.h"
 
 #include "engine/core/units.h"
+#include "engine/io/chat/chat_format.h"
+#include "engine/io/chat/conversation.h"
+#include "engine/io/chat/template_source.h"
 #include "engine/io/text.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -24,6 +28,23 @@ TokenDecoder decoder_if_known(const JsonView& spec) {
     } catch (const Error&) {
         return nullptr;
     }
+}
+
+/// The model's generation_config.json with `stop` among its stop ids, unless transformers would stop there as it is.
+std::optional<std::string> generation_config_with(TokenId stop, ModelFiles& files, const SpecialTokens& special) {
+    const JsonDocument source = optional_json(files, "generation_config.json");
+    std::vector<TokenId> ids = source.root().members().empty() ? special.stop_ids : std::vector<TokenId>();
+    add_stop_ids(source.root(), ids);
+    if (std::ranges::count(ids, stop) > 0) {
+        return std::nullopt;
+    }
+    ids = special.stop_ids;
+    std::erase(ids, stop);
+    ids.push_back(stop);
+    Json config = source.root().raw();
+    config["eos_token_id"] = ids;
+    config.erase("_from_model_config"); // With that, transformers may take the ids from config.json again.
+    return to_text(config, 2) + "\n";
 }
 
 } // namespace
@@ -77,17 +98,79 @@ Encoded Encoder::completion(std::string_view prompt, std::string_view completion
     return end_text(std::move(ids), first_target);
 }
 
-void Encoder::prepare_chat(Monitor& /*monitor*/) {
-    throw bad_input("chat templates cannot be evaluated yet");
+TemplateSource Encoder::choose_template(Monitor& monitor) {
+    if (!options_.template_file.empty()) {
+        return read_template_file(options_.template_file);
+    }
+    if (std::optional<TemplateSource> own = find_model_template(*files_)) {
+        return std::move(*own);
+    }
+    if (!special_.end_of_text || !tokenizer_.is_added(*special_.end_of_text)) {
+        throw bad_input(
+            "{}: there is no chat template, and no special eos_token to end a turn with; give --chat-template",
+            files_->name());
+    }
+    monitor.warn(fmt::format("{} has no chat template, so a plain one is used: \"User: ...\" and \"Assistant: ...\"; "
+                             "--chat-template gives another",
+                             files_->name()));
+    return plain_template(tokenizer_, *special_.end_of_text);
 }
 
-Encoded Encoder::conversation(const nlohmann::ordered_json& /*messages*/,
-                              const nlohmann::ordered_json& /*tools*/) const {
-    internal_fault("the chat is not prepared");
+void Encoder::prepare_chat(Monitor& monitor) {
+    if (chat_) {
+        return;
+    }
+    const TemplateSource source = choose_template(monitor);
+    chat_ =
+        std::make_shared<ChatFormat>(jinja::Template(source.text, source.name), special_, tokenizer_, options_.system);
+    has_tool_template_ = source.has_rival_for_tools;
+
+    if (!source.travels) {
+        companions_[chat_template_file] = source.text;
+    }
+    if (const std::optional<TokenId> stop = chat_->stop(); !stop) {
+        monitor.warn(
+            fmt::format("{}: a reply ends with none of the tokenizer's special tokens, so nothing marks where to stop",
+                        source.name));
+    } else if (const std::optional<std::string> config = generation_config_with(*stop, *files_, special_)) {
+        companions_["generation_config.json"] = *config;
+    }
+    ingredients_ +=
+        to_text(Json::array({source.text, has_tool_template_, options_.system, special_.by_name, special_.stop_ids}));
 }
 
-std::vector<TokenId> Encoder::prompt(const nlohmann::ordered_json& /*messages*/) const {
-    internal_fault("the chat is not prepared");
+const ChatFormat& Encoder::chat() const {
+    ensure(chat_ != nullptr, "prepare_chat() comes first");
+    return *chat_;
+}
+
+std::optional<TokenId> Encoder::end_of_turn() const {
+    return chat().stop();
+}
+
+Encoded Encoder::conversation(const nlohmann::ordered_json& messages, const nlohmann::ordered_json& tools) const {
+    if (has_tool_template_ && !tools.is_null()) {
+        throw bad_input("the model has another template for tools, named tool_use; give it with --chat-template");
+    }
+    const auto [text, replies] = chat().transcript(read_messages(messages, options_.system), read_tools(tools));
+    std::vector<Index> marks;
+    for (const jinja::Span reply : replies) {
+        marks.insert(marks.end(), {reply.begin, reply.end});
+    }
+    Encoded row{tokenizer_.encode_marked(text, marks)};
+    row.labels.assign(row.ids.size(), Encoded::no_loss);
+    for (std::size_t i = 0; i < marks.size(); i += 2) {
+        for (Index at = marks[i]; at < marks[i + 1]; ++at) {
+            row.labels[at] = row.ids[at];
+        }
+    }
+    return row;
+}
+
+std::vector<TokenId> Encoder::prompt(const nlohmann::ordered_json& messages) const {
+    std::vector<TokenId> ids;
+    tokenizer_.encode_part(chat().prompt(read_messages(messages, options_.system)), true, ids);
+    return ids;
 }
 
 std::vector<std::string> Encoder::pieces(std::span<const TokenId> ids) const {

@@ -6,6 +6,7 @@
 namespace vernier {
 
 class ChatFormat;
+struct TemplateSource;
 
 struct Encoded {
     static constexpr TokenId no_loss = -100;
@@ -61,6 +62,7 @@ private:
     Encoder(const TokenizerFile& file, ModelFiles& files, ChatOptions options, Monitor& monitor);
     [[nodiscard]] std::vector<TokenId> begin_text(std::string_view text) const;
     [[nodiscard]] Encoded end_text(std::vector<TokenId> ids, Index first_target) const;
+    [[nodiscard]] TemplateSource choose_template(Monitor& monitor);
     [[nodiscard]] const ChatFormat& chat() const;
 
     ModelFiles* files_;
@@ -70,6 +72,7 @@ private:
     SpecialTokens special_;
     std::string ingredients_; ///< Of the fingerprint.
     std::shared_ptr<const ChatFormat> chat_;
+    bool has_tool_template_ = false;
     std::map<std::string, std::string> companions_;
 };
 

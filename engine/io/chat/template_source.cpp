@@ -1,0 +1,79 @@
+#include "engine/io/chat/template_source.h"
+
+#include "engine/core/units.h"
+#include "engine/io/chat/special_tokens.h"
+#include "engine/io/jinja/python_string.h"
+#include "engine/io/text.h"
+
+namespace vernier {
+namespace {
+
+/// A prompt ends at the colon, since most tokenizers join a space to the word after it.
+constexpr std::string_view plain_body = R"({{- start }}
+{%- for message in messages %}
+    {%- if message.role not in speakers or message.content is not string or message.tool_calls %}
+        {{- raise_exception('The plain format has only text, from the roles system, user and assistant') }}
+    {%- endif %}
+    {{- speakers[message.role] + ':' + (' ' + message.content if message.content else '') }}
+    {{- stop if message.role == 'assistant' else '\n' }}
+{%- endfor %}
+{%- if add_generation_prompt %}
+    {{- speakers.assistant + ':' }}
+{%- endif %}
+)";
+
+/// The value is a template, or a list of named ones.
+std::optional<TemplateSource> template_in(ModelFiles& files, const std::string& file) {
+    const JsonDocument config = optional_json(files, file);
+    const JsonView value = config.root()["chat_template"];
+    if (!value) {
+        return std::nullopt;
+    }
+    TemplateSource source{.name = fmt::format("{}: {}: chat_template", files.name(), file)};
+    if (!value.is_array()) {
+        source.text = value.text();
+        return source;
+    }
+    for (const JsonView& entry : value.items()) {
+        if (entry["name"].text() == "default") {
+            source.text = entry["template"].text();
+        } else if (entry["name"].text() == "tool_use") {
+            source.has_rival_for_tools = true;
+        }
+    }
+    return source.text.empty() ? throw value.error("none is named \"default\"; give one with --chat-template") : source;
+}
+
+} // namespace
+
+TemplateSource read_template_file(const fs::path& path) {
+    return {path.string(), read_text(path, 16 * mebibyte)};
+}
+
+std::optional<TemplateSource> find_model_template(ModelFiles& files) {
+    std::optional<TemplateSource> source;
+    if (const std::optional<fs::path> path = files.optional_file(chat_template_file)) {
+        source = read_template_file(*path);
+        source->has_rival_for_tools = files.optional_file("additional_chat_templates/tool_use.jinja").has_value();
+    } else {
+        source = template_in(files, "tokenizer_config.json");
+    }
+    if (!source) {
+        return template_in(files, "chat_template.json"); // A processor's.
+    }
+    source->travels = true;
+    return source;
+}
+
+TemplateSource plain_template(const Tokenizer& tokenizer, TokenId stop) {
+    std::string start;
+    for (const TokenId id : tokenizer.prefix()) {
+        start += tokenizer.spelling(id);
+    }
+    std::string text = "{%- set speakers = {'system': 'System', 'user': 'User', 'assistant': 'Assistant'} %}\n";
+    text += "{%- set start = " + jinja::quote_for_python(start) + " %}\n";
+    text += "{%- set stop = " + jinja::quote_for_python(tokenizer.spelling(stop)) + " %}\n";
+    return {"the plain chat template", text.append(plain_body)};
+}
+
+} // namespace vernier

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/io/jinja/syntax.h"
+#include "engine/io/jinja/token_stream.h"
+
+namespace vernier::jinja {
+
+Expression parse_expression(TokenStream& tokens);
+/// One expression, or several with commas and no brackets. Where `if` has another meaning, no conditional is read.
+Expression parse_bare_tuple(TokenStream& tokens, bool with_conditional = true);
+
+Expression literal(Value value, Index line = 0);
+
+} // namespace vernier::jinja

@@ -1,0 +1,347 @@
+#include "engine/io/jinja/interpreter.h"
+
+#include "engine/io/jinja/printing.h"
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+namespace vernier::jinja {
+namespace {
+
+/// Of blocks, expressions and macros together.
+constexpr Index deepest_evaluation = 500;
+
+struct Scope {
+    Scope* outer = nullptr;
+    Dict variables;
+    std::optional<Index> watched_item; ///< The first that a variable here was set to.
+};
+
+/// Gives a variable another value for as long as it lives.
+template <class T>
+class Override {
+public:
+    Override(T& variable, T value) : variable_(&variable), before_(std::exchange(variable, value)) {}
+    ~Override() { *variable_ = before_; }
+    Override(const Override&) = delete;
+    Override& operator=(const Override&) = delete;
+
+private:
+    T* variable_;
+    T before_;
+};
+
+class Interpreter {
+public:
+    Interpreter(const Dict& variables, const Values& watched, Index longest_output)
+        : globals_{.variables = variables}, longest_output_(longest_output) {
+        for (Index i = 0; i < std::ssize(watched); ++i) {
+            watched_.emplace(&watched[i].dict(), i);
+        }
+    }
+
+    Rendering render(const Block& body) && {
+        try {
+            run(body, globals_);
+        } catch (const Error& error) {
+            throw error.at(fmt::format("line {}", line_));
+        }
+        return std::move(result_);
+    }
+
+private:
+    enum class Flow : std::uint8_t { Next, Break, Continue };
+
+    [[nodiscard]] Override<Index> step_in() {
+        spend(Allowance::step);
+        if (depth_ == deepest_evaluation) {
+            throw bad_input("macros and expressions nest deeper than {} levels", deepest_evaluation);
+        }
+        return {depth_, depth_ + 1};
+    }
+
+    // Statements.
+
+    Flow run(const Block& block, Scope& scope) {
+        const Override level = step_in();
+        for (const Statement& statement : block) {
+            if (const Flow flow = run(statement, scope); flow != Flow::Next) {
+                return flow;
+            }
+        }
+        return Flow::Next;
+    }
+
+    Flow run(const Statement& statement, Scope& scope) {
+        using Kind = Statement::Kind;
+        line_ = statement.line;
+        spend(Allowance::step);
+        switch (statement.kind) {
+        case Kind::Print:
+            print(to_string(evaluate(statement.expressions.front(), scope)));
+            break;
+        case Kind::If:
+            return run_if(statement, scope);
+        case Kind::For:
+            run_for(statement, scope);
+            break;
+        case Kind::Set:
+            assign(statement.names, value_to_set(statement, scope), scope);
+            break;
+        case Kind::SetMember:
+            set_member(statement.names, value_to_set(statement, scope), scope);
+            break;
+        case Kind::Macro:
+            scope.variables.set(statement.names.front(), Value::Function{&statement});
+            break;
+        case Kind::Generation:
+            if (Scope inner{&scope};
+                const std::optional<Span> span = run_marked(statement.blocks.front(), inner).second) {
+                result_.generations.push_back(*span);
+            }
+            break;
+        case Kind::Break:
+            return Flow::Break;
+        case Kind::Continue:
+            return Flow::Continue;
+        }
+        return Flow::Next;
+    }
+
+    void print(std::string_view text) {
+        if (std::ssize(*output_) + std::ssize(text) > longest_output_) {
+            throw bad_input("the template prints more than {} bytes", longest_output_);
+        }
+        *output_ += text;
+    }
+
+    /// With what it added to the final text, if anything.
+    std::pair<Flow, std::optional<Span>> run_marked(const Block& block, Scope& scope) {
+        const Index begin = std::ssize(result_.text);
+        const Flow flow = run(block, scope);
+        const Index end = std::ssize(result_.text);
+        return {flow, end > begin ? std::optional(Span{begin, end}) : std::nullopt};
+    }
+
+    Value capture(const Block& block, Scope scope) {
+        std::string text;
+        const Override redirected(output_, &text);
+        run(block, scope);
+        return text;
+    }
+
+    Flow run_if(const Statement& statement, Scope& scope) {
+        const std::size_t branch =
+            std::ranges::find_if(statement.expressions,
+                                 [&](const Expression& condition) { return evaluate(condition, scope).is_true(); }) -
+            statement.expressions.begin();
+        return branch < statement.blocks.size() ? run(statement.blocks[branch], scope) : Flow::Next;
+    }
+
+    std::shared_ptr<const Sequence> items_of_loop(const Statement& loop, Scope& scope) {
+        auto sequence = evaluate(loop.expressions.front(), scope).iterate();
+        if (loop.expressions.size() == 1) {
+            return sequence;
+        }
+        Values kept;
+        std::ranges::copy_if(sequence->items, std::back_inserter(kept), [&](const Value& item) {
+            Scope inner{&scope};
+            assign(loop.names, item, inner);
+            return evaluate(loop.expressions.back(), inner).is_true();
+        });
+        return Value(std::move(kept)).iterate();
+    }
+
+    void run_for(const Statement& loop, Scope& scope) {
+        const std::shared_ptr<const Sequence> sequence = items_of_loop(loop, scope);
+        bool completed_a_pass = false; // To Jinja's `else`, one that was cut short does not count.
+        for (Index i = 0; i < std::ssize(sequence->items); ++i) {
+            Scope inner{&scope};
+            assign(loop.names, sequence->items[i], inner);
+            inner.variables.set(loop_name_, Value::Loop{sequence, i});
+            const auto [flow, span] = run_marked(loop.blocks.front(), inner);
+            if (span && inner.watched_item) {
+                result_.passes.push_back({*span, *inner.watched_item});
+            }
+            if (flow == Flow::Break) {
+                break;
+            }
+            completed_a_pass = completed_a_pass || flow == Flow::Next;
+        }
+        if (Scope inner{&scope}; !completed_a_pass && loop.blocks.size() > 1) {
+            run(loop.blocks.back(), inner);
+        }
+    }
+
+    Value value_to_set(const Statement& set, Scope& scope) {
+        return set.blocks.empty() ? evaluate(set.expressions.front(), scope) : capture(set.blocks.front(), {&scope});
+    }
+
+    void assign(std::span<const Value> names, const Value& value, Scope& scope) {
+        if (names.size() > 1) {
+            const std::shared_ptr<const Sequence> parts = value.iterate();
+            if (parts->items.size() != names.size()) {
+                throw bad_input("expected {} values to unpack, found {}", names.size(), parts->items.size());
+            }
+            for (std::size_t i = 0; i < names.size(); ++i) {
+                assign(names.subspan(i, 1), parts->items[i], scope);
+            }
+            return;
+        }
+        scope.variables.set(names.front(), value);
+        if (!scope.watched_item && value.is_dict() && watched_.contains(&value.dict())) {
+            scope.watched_item = watched_.at(&value.dict());
+        }
+    }
+
+    static void set_member(const Values& names, const Value& value, const Scope& scope) {
+        const Value object = look_up(names.front(), scope);
+        const auto* space = object.get_if<Value::Namespace>();
+        if (space == nullptr) {
+            throw object.unexpected("a namespace");
+        }
+        std::ignore = value.depth_as_item();
+        space->members->set(names.back(), value);
+    }
+
+    // Expressions.
+
+    static Value look_up(const Value& name, const Scope& innermost) {
+        for (const Scope* scope = &innermost; scope != nullptr; scope = scope->outer) {
+            if (const Value* value = scope->variables.find(name.text())) {
+                return *value;
+            }
+        }
+        return find_builtin(BuiltinKind::Function, name.text()) != nullptr ? Value::Function{} : Value::undefined(name);
+    }
+
+    Value evaluate(const Expression& expression, Scope& scope) {
+        using Kind = Expression::Kind;
+        const Override level = step_in();
+        const auto operand = [&](std::size_t i) { return evaluate(expression.operands[i], scope); };
+        switch (expression.kind) {
+        case Kind::Literal:
+            return expression.value;
+        case Kind::Variable:
+            return look_up(expression.value, scope);
+        case Kind::Not:
+            return !operand(0).is_true();
+        case Kind::And:
+        case Kind::Or: {
+            const Value first = operand(0);
+            return first.is_true() == (expression.kind == Kind::And) ? operand(1) : first;
+        }
+        case Kind::Conditional:
+            return operand(operand(1).is_true() ? 0 : 2);
+        case Kind::Comparison:
+            return holds(expression, scope);
+        default:
+            return apply(expression, operands_of(expression, scope), scope);
+        }
+    }
+
+    bool holds(const Expression& chain, Scope& scope) {
+        Value left = evaluate(chain.operands.front(), scope);
+        for (std::size_t i = 0; i < chain.operators.size(); ++i) {
+            Value right = evaluate(chain.operands[i + 1], scope);
+            line_ = chain.line;
+            if (!chain.operators[i](left, right).is_true()) {
+                return false;
+            }
+            left = std::move(right);
+        }
+        return true;
+    }
+
+    Values operands_of(const Expression& expression, Scope& scope) {
+        Values values;
+        values.reserve(expression.operands.size());
+        for (const Expression& operand : expression.operands) {
+            values.push_back(evaluate(operand, scope));
+        }
+        return values;
+    }
+
+    /// For the expressions that need all of their operands.
+    Value apply(const Expression& expression, Values operands, const Scope& scope) {
+        using Kind = Expression::Kind;
+        line_ = expression.line;
+        switch (expression.kind) {
+        case Kind::List:
+            return operands;
+        case Kind::Tuple:
+            return {std::move(operands), SequenceKind::Tuple};
+        case Kind::Dict: {
+            Dict dict;
+            for (std::size_t i = 0; i < operands.size(); i += 2) {
+                dict.set(operands[i], operands[i + 1]);
+            }
+            return dict;
+        }
+        case Kind::Slice:
+            return slice_of(operands[0], operands[1], operands[2], operands[3]);
+        case Kind::Negative:
+            return negate(operands[0]);
+        case Kind::Operation:
+            return expression.operators.front()(operands[0], operands[1]);
+        case Kind::Native:
+            return (*expression.builtin)(arguments_of(expression, std::move(operands)));
+        default:
+            return call(expression.value, arguments_of(expression, std::move(operands)), scope);
+        }
+    }
+
+    static Arguments arguments_of(const Expression& call, Values operands) {
+        Dict named;
+        const std::size_t positional = operands.size() - call.keywords.size();
+        for (std::size_t i = 0; i < call.keywords.size(); ++i) {
+            named.set(call.keywords[i], operands[positional + i]);
+        }
+        operands.resize(positional);
+        return {std::move(operands), std::move(named)};
+    }
+
+    Value call(const Value& name, Arguments arguments, const Scope& scope) {
+        const Value callee = look_up(name, scope);
+        const auto* function = callee.get_if<Value::Function>();
+        if (function == nullptr && !callee.is_undefined()) {
+            throw callee.unexpected("a macro");
+        }
+        if (function == nullptr || function->macro == nullptr) {
+            return require_builtin(BuiltinKind::Function, name.text())(std::move(arguments));
+        }
+        return call_macro(*function->macro, std::move(arguments));
+    }
+
+    Value call_macro(const Statement& macro, Arguments arguments) {
+        const std::span parameters = std::span(macro.names).subspan(1);
+        std::vector<std::string_view> names;
+        std::ranges::transform(parameters, std::back_inserter(names), &Value::text);
+        Scope inner{&globals_};
+        std::size_t i = 0;
+        for (const std::optional<Value>& given : match_arguments(std::move(arguments), names)) {
+            inner.variables.set(parameters[i], given ? *given : evaluate(macro.expressions[i], inner));
+            ++i;
+        }
+        return capture(macro.blocks.front(), std::move(inner));
+    }
+
+    Scope globals_;
+    std::unordered_map<const Dict*, Index> watched_;
+    Index longest_output_;
+    Value loop_name_{"loop"};
+    Rendering result_;
+    std::string* output_ = &result_.text;
+    Index line_ = 1;
+    Index depth_ = 0;
+};
+
+} // namespace
+
+Rendering interpret(const Block& body, const Dict& variables, const Values& watched, Index longest_output) {
+    return Interpreter(variables, watched, longest_output).render(body);
+}
+
+} // namespace vernier::jinja

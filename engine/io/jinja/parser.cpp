@@ -1,0 +1,162 @@
+#include "engine/io/jinja/parser.h"
+
+#include "engine/io/jinja/expression_parser.h"
+
+#include <utility>
+
+namespace vernier::jinja {
+namespace {
+
+using Kind = Statement::Kind;
+
+class Parser {
+public:
+    explicit Parser(const std::vector<Token>& tokens) : tokens_(tokens) {}
+
+    Block run() {
+        try {
+            return statements({});
+        } catch (const Error& error) {
+            throw error.at(fmt::format("line {}", tokens_.line()));
+        }
+    }
+
+private:
+    /// What the innermost scope belongs to.
+    enum class Scope : std::uint8_t { Template, Loop, Other };
+    using Words = std::initializer_list<std::string_view>;
+
+    /// Stops at the name of a tag among `enders`, or without those at the end.
+    Block statements(Words enders) {
+        Block block;
+        while (tokens_.peek().kind != Token::Kind::End) {
+            Statement statement{Kind::Print, tokens_.line()};
+            if (tokens_.peek().kind == Token::Kind::Data) {
+                statement.expressions.push_back(literal(tokens_.take(), statement.line));
+            } else if (tokens_.take() == "{{") {
+                statement.expressions.push_back(parse_bare_tuple(tokens_));
+                tokens_.expect("}}");
+            } else if (tokens_.is_at_any(enders)) {
+                return block;
+            } else {
+                read_tag(statement);
+                tokens_.expect("%}");
+            }
+            block.push_back(std::move(statement));
+        }
+        return std::empty(enders) ? std::move(block)
+                                  : throw tokens_.unexpected(fmt::format("'{}'", *std::rbegin(enders)));
+    }
+
+    /// From the end of the opening tag.
+    void read_block(Statement& statement, Words enders, Scope scope) {
+        tokens_.expect("%}");
+        const Scope outer = std::exchange(scope_, scope);
+        statement.blocks.push_back(tokens_.nested([&] { return statements(enders); }));
+        scope_ = outer;
+    }
+
+    void read_tag(Statement& statement) {
+        if (tokens_.skip("if")) {
+            read_if(statement);
+        } else if (tokens_.skip("for")) {
+            read_for(statement);
+        } else if (tokens_.skip("set")) {
+            read_set(statement);
+        } else if (tokens_.skip("macro")) {
+            read_macro(statement);
+        } else if (tokens_.skip("generation")) {
+            statement.kind = Kind::Generation;
+            read_block(statement, {"endgeneration"}, Scope::Other);
+            tokens_.take();
+        } else if (scope_ == Scope::Loop && tokens_.is_at_any({"break", "continue"})) {
+            statement.kind = tokens_.take() == "break" ? Kind::Break : Kind::Continue;
+        } else {
+            const std::string& name = tokens_.peek().text;
+            const bool is_stray = name.starts_with("end") || tokens_.is_at_any({"elif", "else", "break", "continue"});
+            throw bad_input("the tag '{}' is {}", excerpt(name), is_stray ? "out of place" : "not supported");
+        }
+    }
+
+    void read_if(Statement& statement) {
+        statement.kind = Kind::If;
+        do {
+            statement.expressions.push_back(parse_bare_tuple(tokens_, false));
+            read_block(statement, {"elif", "else", "endif"}, scope_);
+        } while (tokens_.skip("elif"));
+        if (tokens_.skip("else")) {
+            read_block(statement, {"endif"}, scope_);
+        }
+        tokens_.take();
+    }
+
+    void read_targets(Statement& statement) {
+        const bool has_brackets = tokens_.skip("(");
+        do {
+            statement.names.emplace_back(tokens_.take_name());
+        } while (tokens_.skip(","));
+        if (has_brackets) {
+            tokens_.expect(")");
+        }
+    }
+
+    void read_for(Statement& statement) {
+        statement.kind = Kind::For;
+        read_targets(statement);
+        tokens_.expect("in");
+        statement.expressions.push_back(parse_bare_tuple(tokens_, false));
+        if (tokens_.skip("if")) {
+            statement.expressions.push_back(parse_expression(tokens_));
+        }
+        if (tokens_.is_at("recursive")) {
+            throw bad_input("a 'recursive' loop is not supported");
+        }
+        read_block(statement, {"else", "endfor"}, Scope::Loop);
+        if (tokens_.skip("else")) {
+            read_block(statement, {"endfor"}, Scope::Other);
+        }
+        tokens_.take();
+    }
+
+    void read_set(Statement& statement) {
+        statement.kind = Kind::Set;
+        read_targets(statement);
+        if (statement.names.size() == 1 && tokens_.skip(".")) {
+            statement.kind = Kind::SetMember;
+            statement.names.emplace_back(tokens_.take_name());
+        }
+        if (tokens_.skip("=")) {
+            statement.expressions.push_back(parse_bare_tuple(tokens_));
+        } else {
+            read_block(statement, {"endset"}, Scope::Other);
+            tokens_.take();
+        }
+    }
+
+    void read_macro(Statement& statement) {
+        if (scope_ != Scope::Template) { // It would be a closure.
+            throw bad_input("a 'macro' inside a loop or another block is not supported");
+        }
+        statement.kind = Kind::Macro;
+        statement.names.emplace_back(tokens_.take_name());
+        tokens_.expect("(");
+        tokens_.read_until(")", [&] {
+            const Value& name = statement.names.emplace_back(tokens_.take_name());
+            statement.expressions.push_back(tokens_.skip("=") ? parse_expression(tokens_)
+                                                              : literal(Value::undefined(name), statement.line));
+        });
+        read_block(statement, {"endmacro"}, Scope::Other);
+        tokens_.take();
+    }
+
+    TokenStream tokens_;
+    Scope scope_ = Scope::Template;
+};
+
+} // namespace
+
+Block parse(const std::vector<Token>& tokens) {
+    return Parser(tokens).run();
+}
+
+} // namespace vernier::jinja
