@@ -1,21 +1,183 @@
 #include "app/cli/commands.h"
-#include "engine/jobs/job_data.h"
+#include "engine/core/platform.h"
+#include "engine/core/strings.h"
+#include "engine/core/units.h"
+#include "engine/jobs/data_preview.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-namespace vernier::cli {
+#include <cstdio>
 
-Report data_command(const Arguments& arguments, Monitor& monitor) {
-    JobOptions options = arguments.options;
-    require_data(options);
-    Model model(options.model, monitor);
-    const JobData data = read_job_data(options, model, monitor);
+#include <unistd.h>
+
+namespace vernier::cli {
+namespace {
+
+std::vector<std::string> unread_columns(const Layout& layout) {
+    std::vector<std::string> unread = layout.columns;
+    for (const auto& [part, column] : layout.mapping.columns) {
+        std::erase(unread, find_column(layout.columns, column));
+    }
+    return unread;
+}
+
+Json json_of(const DataPreview& preview) {
+    const auto& [path, layout, remarks, survey, row_tokens, packed_rows, shown, problem] = preview;
     Json rows = Json::array();
-    for (Index i = 0; i < std::min(data.rows.size(), arguments.shown_rows.value_or(data.rows.size())); ++i) {
-        const Row row = data.rows[i];
+    for (const ShownRow& row : shown) {
         rows.push_back({{"ids", row.ids}, {"labels", row.labels}});
     }
-    return {{{"rows", rows}}, fmt::format("{} rows\n", data.rows.size())};
+    Json columns = Json::object();
+    for (const auto& [part, column] : layout.columns_found()) {
+        columns[std::string(name_of(part))] = column;
+    }
+    Json bad_rows = Json::array();
+    for (const BadRow& row : remarks.first_bad_rows) {
+        bad_rows.push_back({{"line", row.line}, {"cause", row.cause}, {"text", row.excerpt}});
+    }
+    Json report{
+        {"format", layout.format()},
+        {"shape", layout.mapping.shape != nullptr ? Json(layout.mapping.shape->name) : Json()},
+        {"columns", columns},
+        {"unread_columns", unread_columns(layout)},
+        {"row_count", survey.rows},
+        {"tokens", survey.tokens},
+        {"targets", survey.targets},
+        {"rows_without_targets", survey.idle_rows},
+        {"seq", row_tokens},
+        {"lengths",
+         {{"shortest", survey.length_at(0)},
+          {"median", survey.length_at(0.5)},
+          {"p95", survey.length_at(0.95)},
+          {"longest", survey.length_at(1)}}},
+        {"truncated", {{"rows", survey.lost.rows}, {"tokens", survey.lost.tokens}, {"targets", survey.lost.targets}}},
+        {"packed_rows", packed_rows},
+        {"bad_row_count", remarks.bad_rows},
+        {"bad_rows", bad_rows},
+        {"digest", survey.digest}};
+    report["rows"] = std::move(rows);
+    return report;
+}
+
+/// Control characters are spelled out, so that a file cannot drive the terminal and its line ends can be seen.
+std::string visible(std::string_view text) {
+    std::string shown;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const auto byte = static_cast<unsigned char>(text[i]);
+        if (const std::size_t known = std::string_view("\n\r\t").find(text[i]); known != std::string_view::npos) {
+            shown += {'\\', "nrt"[known]};
+        } else if (byte < 0x20 || byte == 0x7F) {
+            shown += fmt::format("\\x{:02x}", byte);
+        } else if (byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0) {
+            shown += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[++i]));
+        } else {
+            shown += text[i];
+        }
+    }
+    return shown;
+}
+
+std::string line(std::string_view label, std::string_view text) {
+    return fmt::format("  {:<11} {}\n", label, visible(text));
+}
+
+std::string describe_layout(const Layout& layout) {
+    std::string format(layout.format());
+    if (layout.kind == Layout::Kind::Table) {
+        format += fmt::format(", with '{}' between cells and the header on line {}", layout.header.dialect.delimiter,
+                              layout.header.line);
+    }
+    std::string text = line("format", format);
+    if (const RecordShape* shape = layout.mapping.shape) {
+        text += line("shape",
+                     fmt::format("{}{}", shape->name, layout.has_conversations ? ", through the chat template" : ""));
+        text += line("columns", to_string(layout.columns_found()));
+    }
+    const std::vector<std::string> unread = unread_columns(layout);
+    return unread.empty() ? text : text + line("not read", fmt::format("{}", fmt::join(unread, ", ")));
+}
+
+std::string describe_counts(const DataPreview& preview) {
+    const RowSurvey& survey = preview.survey;
+    std::string text = line("rows", fmt::format("{} of at most {} tokens, {} of them with no targets",
+                                                format_count(survey.rows), preview.row_tokens,
+                                                format_count(survey.idle_rows)));
+    text += line("tokens", fmt::format("{}, of which {} are targets", format_count(survey.tokens),
+                                       format_count(survey.targets)));
+    if (preview.layout.kind == Layout::Kind::Text) {
+        return text;
+    }
+    text += line("lengths", fmt::format("{} to {}; half are at most {}, and 95% at most {}", survey.length_at(0),
+                                        survey.length_at(1), survey.length_at(0.5), survey.length_at(0.95)));
+    text += line("truncation", survey.lost.rows > 0 ? describe_truncation(survey) : "none");
+    return text + line("packing", fmt::format("tokens fill {:.1f}% of the padded rows; with --pack, {:.1f}% of {}",
+                                              100 * preview.filled_share(survey.rows),
+                                              100 * preview.filled_share(preview.packed_rows),
+                                              format_count(preview.packed_rows)));
+}
+
+/// The brackets show the mask where there is no colour.
+std::string render(const ShownRow& row, bool in_colour) {
+    const std::string_view open = in_colour ? "\x1b[1;36m«" : "«";
+    const std::string_view close = in_colour ? "»\x1b[0m" : "»";
+    std::string text = "  ";
+    for (std::size_t i = 0; i < row.ids.size(); ++i) {
+        const bool is_last = i + 1 == row.ids.size();
+        text += row.is_target(i) && !row.is_target(i - 1) ? open : "";
+        text += visible(row.pieces[i]);
+        text += row.is_target(i) && (is_last || !row.is_target(i + 1)) ? close : "";
+        text += row.pieces[i].ends_with('\n') && !is_last ? "\n  " : "";
+    }
+    return text + "\n";
+}
+
+std::string describe_rows(const std::vector<ShownRow>& rows) {
+    const bool in_colour = isatty(STDOUT_FILENO) == 1 && !environment("NO_COLOR") && environment("TERM") != "dumb";
+    std::string text = rows.empty() ? "" : "\nThe model learns to write what is «in these brackets».\n";
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const ShownRow& row = rows[i];
+        text += fmt::format("\nrow {}: {} tokens, {} targets{}\n{}", i + 1, row.ids.size(),
+                            Row{row.ids, row.labels}.targets(),
+                            row.lost_tokens > 0 ? fmt::format("; {} more were truncated", row.lost_tokens) : "",
+                            render(row, in_colour));
+    }
+    return text;
+}
+
+std::string describe_bad_rows(const Remarks& remarks) {
+    if (remarks.bad_rows == 0) {
+        return "";
+    }
+    std::string text = fmt::format("\nbad records: {}\n", format_count(remarks.bad_rows));
+    for (const BadRow& row : remarks.first_bad_rows) {
+        text += fmt::format("  {}: {}\n    {}\n", row.place, visible(row.cause), visible(row.excerpt));
+    }
+    const Index unlisted = remarks.bad_rows - std::ssize(remarks.first_bad_rows);
+    return unlisted > 0 ? text + fmt::format("  and {} more\n", format_count(unlisted)) : text;
+}
+
+std::string describe(const DataPreview& preview) {
+    return fmt::format("{}\n{}{}{}{}", visible(preview.path), describe_layout(preview.layout),
+                       describe_counts(preview), describe_rows(preview.rows), describe_bad_rows(preview.remarks));
+}
+
+} // namespace
+
+Report data_command(const Arguments& arguments, Monitor& monitor) {
+    constexpr Index usual_rows = 3;
+    const Index rows = arguments.shown_rows.value_or(arguments.json ? std::numeric_limits<Index>::max() : usual_rows);
+    const DataPreview preview = preview_data(arguments.options, monitor, {rows, !arguments.json});
+    Report report = arguments.json ? Report(json_of(preview), "") : Report(Json(), describe(preview));
+    if (preview.problem.empty()) {
+        return report;
+    }
+    // Seeing the bad rows is how a user mends them, so they are shown before the refusal.
+    if (preview.survey.rows + preview.remarks.bad_rows > 0) {
+        std::fputs((arguments.json ? report.json + "\n" : report.text).c_str(), stdout);
+        std::fflush(stdout);
+    }
+    throw bad_input("{}", preview.problem);
 }
 
 } // namespace vernier::cli

@@ -4,10 +4,13 @@
 #include "engine/io/files.h"
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 namespace vernier {
+
+class MappedFile;
 
 /// The label of a token that carries no loss.
 inline constexpr std::int32_t no_label = -100;
@@ -16,7 +19,9 @@ inline constexpr std::int32_t no_label = -100;
 struct Row {
     std::span<const std::int32_t> ids;
     std::span<const std::int32_t> labels;
-    Index index = 0; ///< In its data set.
+    Index index = 0; ///< In its data set. A packed row has that of its first record.
+    /// Of a packed row: each token's place in its own record. Empty means 0, 1, 2 and so on.
+    std::span<const std::int32_t> positions;
 
     /// The labels that carry loss. Nothing predicts the first.
     [[nodiscard]] Index targets() const;
@@ -25,36 +30,52 @@ struct Row {
 
 Index count_targets(std::span<const Row> rows);
 
-/// Unpadded rows, in file order.
+/// Where a record lies among a data set's tokens. The cache stores these as they are.
+struct RecordPlace {
+    Index first = 0;
+    std::int32_t length = 0;
+    std::int32_t labels_offset = 0; ///< From the ids. 0 if the labels are the ids, which are then stored once.
+};
+
+/// Unpadded rows, in file order: records, or else one text that is cut into rows. Tokens are held whole, in memory or
+/// in a mapped file, so the length of a row can be settled after tokenizing.
 class Dataset {
 public:
-    void reserve(Index tokens);
-    void add(Row row);
+    Dataset() = default;
+    /// Both spans lie in the file.
+    Dataset(std::shared_ptr<const MappedFile> file, std::span<const std::int32_t> tokens,
+            std::span<const RecordPlace> places);
 
-    [[nodiscard]] Index size() const { return std::ssize(ends_); }
+    void add(Row record);
+    void add_text(std::span<const std::int32_t> ids);
+    void append(const Dataset& other);
+    /// Records are truncated to this length, and text is cut into rows of it.
+    void set_row_tokens(Index tokens) { row_tokens_ = tokens; }
+
+    [[nodiscard]] Index size() const;
     [[nodiscard]] Row operator[](Index row) const;
+    /// As it was before truncation.
+    [[nodiscard]] Row whole(Index row) const;
+    /// For small data only: a Row takes more memory than a short record does.
     [[nodiscard]] std::vector<Row> rows() const;
-    [[nodiscard]] Index longest_row() const { return longest_row_; }
+    /// Visits each row in order, with only a little of a mapped file resident at a time.
+    void for_each(const std::function<void(const Row&)>& visit) const;
+    /// Gives back the pages of a mapped file that reading rows has made resident. The rows stay valid.
+    void release_pages() const;
+
+    [[nodiscard]] std::span<const std::int32_t> tokens() const { return file_ ? mapped_tokens_ : tokens_; }
+    [[nodiscard]] std::span<const RecordPlace> places() const { return file_ ? mapped_places_ : places_; }
+    [[nodiscard]] bool is_mapped() const { return file_ != nullptr; }
+    /// In memory, and not in a mapped file.
     [[nodiscard]] Index bytes() const;
 
 private:
-    std::vector<std::int32_t> ids_;
-    std::vector<std::int32_t> labels_;
-    std::vector<Index> ends_;
-    Index longest_row_ = 0;
+    std::vector<std::int32_t> tokens_;
+    std::vector<RecordPlace> places_; ///< Text has none.
+    std::shared_ptr<const MappedFile> file_;
+    std::span<const std::int32_t> mapped_tokens_;
+    std::span<const RecordPlace> mapped_places_;
+    Index row_tokens_ = Index{1} << 31;
 };
-
-/// What reading data needs to know of the model and the run.
-struct DataRequest {
-    Index vocabulary_size;
-    Index text_row_tokens;   ///< Plain text is cut into rows of this length.
-    Index record_row_tokens; ///< A longer record is truncated, with a warning.
-    /// Called only if the file is plain text.
-    std::function<std::vector<std::int32_t>(std::string_view)> tokenize;
-};
-
-/// Reads plain text, or JSONL of `input_ids`. Throws an Error that names the line of a bad record, and one if
-/// nothing in the file carries loss.
-Dataset read_dataset(const fs::path& path, const DataRequest& request, Monitor& monitor);
 
 } // namespace vernier

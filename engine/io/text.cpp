@@ -1,64 +1,98 @@
 #include "engine/io/text.h"
 
+#include "engine/core/strings.h"
+
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cerrno>
+#include <utility>
+
+#include <iconv.h>
 
 namespace vernier {
 namespace {
 
-Index line_at(std::string_view text, Index offset) {
-    return 1 + std::ranges::count(text.substr(0, offset), '\n');
-}
+using namespace std::string_view_literals;
 
-std::string from_utf16(std::string_view bytes, bool big_endian, const fs::path& path) {
-    std::size_t at = 0;
-    const auto next_unit = [&]() -> char32_t {
-        at += 2;
-        if (at > bytes.size()) {
-            return 0xDC00; // a lone low surrogate, which is refused below
-        }
-        const auto first = static_cast<unsigned char>(bytes[at - 2]);
-        const auto second = static_cast<unsigned char>(bytes[at - 1]);
-        return big_endian ? first << 8U | second : second << 8U | first;
-    };
-    std::string text;
-    while (at < bytes.size()) {
-        char32_t character = next_unit();
-        if (character >> 10U == 0x36) {
-            const char32_t low = next_unit();
-            if (low >> 10U == 0x37 && at <= bytes.size()) {
-                character = 0x10000 + ((character & 0x3FFU) << 10U) + (low & 0x3FFU);
-            }
-        }
-        if (character >> 11U == 0x1B) {
-            throw bad_input("{}: line {}: the UTF-16 text is damaged", path.string(), line_at(text, std::ssize(text)));
-        }
-        append_utf8(text, character);
-    }
-    return text;
-}
+/// UTF-32's first mark starts like UTF-16's, so it comes before it.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> byte_order_marks{
+    {{"\xEF\xBB\xBF", "UTF-8"},
+     {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+     {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+     {"\xFF\xFE", "UTF-16LE"},
+     {"\xFE\xFF", "UTF-16BE"}}};
 
 } // namespace
 
-std::string read_text(const fs::path& path, Index limit) {
-    std::string text = read_file(path, limit);
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-        text = from_utf16(std::string_view(text).substr(2), text[0] == '\xFE', path);
-    } else if (text.starts_with("\xEF\xBB\xBF")) {
-        text.erase(0, 3);
+TextDecoder::TextDecoder(fs::path path, std::string encoding)
+    : path_(std::move(path)), encoding_(std::move(encoding)) {}
+
+std::string TextDecoder::decode(std::string bytes, bool is_last) {
+    const bool is_first = !std::exchange(has_started_, true);
+    if (is_first) {
+        start(bytes);
     }
-    if (const std::optional<Index> offset = find_invalid_utf8(text)) {
-        throw bad_input("{}: line {}: byte 0x{:02X} is not UTF-8 text; save the file as UTF-8", path.string(),
-                        line_at(text, *offset), static_cast<unsigned char>(text[*offset]));
-    }
+    std::string text = converter_ ? convert(std::move(bytes), is_last) : std::move(bytes);
     // UTF-16 without its mark is valid UTF-8, in which every other byte is zero.
-    if (std::ranges::count(text, '\0') > std::ssize(text) / 4 + 1) {
-        throw bad_input("{}: the file is full of zero bytes, so it is not UTF-8 text; save it as UTF-8", path.string());
+    if (is_first && std::ranges::count(text, '\0') > std::ssize(text) / 4 + 1) {
+        throw bad_input("{}: the file is full of zero bytes, so it is not UTF-8 text; save it as UTF-8",
+                        path_.string());
     }
     return text;
+}
+
+void TextDecoder::start(std::string& bytes) {
+    const auto* marked =
+        std::ranges::find_if(byte_order_marks, [&](const auto& mark) { return bytes.starts_with(mark.first); });
+    if (marked != byte_order_marks.end()) {
+        bytes.erase(0, marked->first.size());
+        encoding_ = marked->second;
+    }
+    if (encoding_.empty() || lowercase(encoding_) == "utf-8") {
+        return;
+    }
+    iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+        throw bad_input("{}: there is no encoding named '{}'; `iconv --list` has the names", path_.string(),
+                        excerpt(encoding_));
+    }
+    converter_.reset(converter, iconv_close);
+}
+
+std::string TextDecoder::convert(std::string bytes, bool is_last) {
+    constexpr std::size_t most_growth = 4;
+    bytes.insert(0, unfinished_);
+    std::string text(most_growth * bytes.size(), '\0');
+    char* from = bytes.data();
+    char* to = text.data();
+    std::size_t left = bytes.size();
+    std::size_t room = text.size();
+    iconv(converter_.get(), &from, &left, &to, &room);
+    const bool is_damaged = left > 0 && (errno != EINVAL || is_last);
+    text.resize(text.size() - room);
+    line_ += std::ranges::count(text, '\n');
+    if (is_damaged) {
+        throw bad_input("{}: line {}: the {} text is damaged", path_.string(), line_, encoding_);
+    }
+    unfinished_.assign(from, left);
+    return text;
+}
+
+std::string read_text(const fs::path& path, Index limit) {
+    std::string text = TextDecoder(path).decode(read_file(path, limit), true);
+    if (const std::optional<Index> offset = find_invalid_utf8(text)) {
+        throw bad_input("{}: line {}: byte 0x{:02X} is not UTF-8 text; save the file as UTF-8", path.string(),
+                        1 + std::count(text.begin(), text.begin() + *offset, '\n'),
+                        static_cast<unsigned char>(text[*offset]));
+    }
+    return text;
+}
+
+bool is_blank(std::string_view text) {
+    return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
 }
 
 std::optional<Index> find_invalid_utf8(std::string_view text) {

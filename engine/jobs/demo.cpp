@@ -53,7 +53,7 @@ JobOptions write_inputs(const Demo& demo, const Dataset& data, JobOptions option
     write_file(options.data, lines);
 
     options.batch = demo.batch;
-    options.seq = data.longest_row();
+    options.seq = std::ssize(data[0].ids); // A demo's rows are equally long.
     options.steps = demo.steps;
     options.lr = demo.learning_rate;
     options.warmup = demo.steps / 20;

@@ -8,28 +8,28 @@
 
 namespace vernier {
 
-std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const Row> rows, Monitor& monitor) {
+std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor) {
     const Stopwatch stopwatch;
     Feeder feeder(executable);
     const ValueId loss_port = executable.find(port::loss);
-    Progress progress{"evaluate", Progress::Unit::Rows, 0, std::ssize(rows)};
+    Progress progress{"evaluate", Progress::Unit::Rows, 0, rows.size()};
     double total = 0;
-    std::span<const Row> non_finite_rows;
-    while (!rows.empty()) {
+    std::optional<Index> first_non_finite;
+    while (progress.done < rows.size()) {
         if (monitor.stop_requested()) {
             return std::nullopt;
         }
-        const std::span<const Row> batch = rows.first(rows.size() - feeder.feed(rows).size());
+        const std::span<const Row> batch = rows.take(progress.done, feeder.batch());
+        feeder.feed(batch);
         float loss = 0;
         executable.run();
-        feeder.prefetch(rows.subspan(batch.size()));
+        feeder.prefetch(rows.peek(progress.done + std::ssize(batch), feeder.batch()));
         executable.read(loss_port, bytes_of(loss));
         executable.wait();
         total += loss;
-        if (!std::isfinite(loss) && non_finite_rows.empty()) {
-            non_finite_rows = batch;
+        if (!std::isfinite(loss) && !first_non_finite) {
+            first_non_finite = progress.done;
         }
-        rows = rows.subspan(batch.size());
 
         progress.done += std::ssize(batch);
         progress.tokens += count_targets(batch);
@@ -37,14 +37,15 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const 
         monitor.progress(progress);
     }
     return Evaluation{total / static_cast<double>(progress.tokens), progress.tokens, progress.seconds,
-                      executable.plan().is_emulated(), non_finite_rows};
+                      executable.plan().is_emulated(),
+                      rows.take(first_non_finite.value_or(rows.size()), feeder.batch())};
 }
 
 Evaluation evaluate(const JobOptions& options, Monitor& monitor) {
     require_data(options);
     Job job(options, monitor);
     LoadedModel loaded(job, job.prepare({Purpose::Evaluate}), monitor);
-    const std::vector<Row> rows = job.data().rows();
+    RowList rows = job.all_data().list(job.data(), all_records(job.data()));
     std::optional<Evaluation> result = evaluate_rows(loaded[0], rows, monitor);
     if (!result) {
         throw stopped();

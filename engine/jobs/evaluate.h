@@ -2,6 +2,7 @@
 
 #include "engine/jobs/feeder.h"
 #include "engine/jobs/options.h"
+#include "engine/jobs/row_list.h"
 
 namespace vernier {
 
@@ -11,7 +12,7 @@ struct Evaluation {
     Index tokens = 0; ///< The targets.
     double seconds = 0;
     bool emulated = false; ///< See Plan::is_emulated().
-    /// The first batch whose loss was not finite. Valid as long as the rows that were evaluated.
+    /// The first batch whose loss was not finite. Valid until more rows are taken from their list.
     std::span<const Row> non_finite_rows;
     std::string diagnosis; ///< Of those rows, from evaluate().
 };
@@ -20,6 +21,6 @@ struct Evaluation {
 Evaluation evaluate(const JobOptions& options, Monitor& monitor);
 
 /// The loss of an evaluation plan on some rows. Empty if the monitor asks to stop.
-std::optional<Evaluation> evaluate_rows(Executable& executable, std::span<const Row> rows, Monitor& monitor);
+std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor);
 
 } // namespace vernier

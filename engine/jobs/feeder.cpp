@@ -35,6 +35,7 @@ std::span<const std::byte> Feeder::pad(std::span<const Row> rows, std::vector<st
         const Row row = i < std::ssize(rows) ? rows[i] : Row{};
         ensure(std::ssize(row.ids) <= tokens_, "a row fits the plan");
         std::ranges::copy(row.ids, ids.begin());
+        std::ranges::copy(row.positions, positions.begin());
         if (!row.labels.empty()) {
             std::ranges::copy(row.labels.subspan(1), targets.begin());
         }

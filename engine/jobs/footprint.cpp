@@ -21,15 +21,18 @@ Index tokenizer_bytes(const InputSizes& inputs) {
     return 2 * inputs.tokenizer_file + per_token * inputs.vocabulary;
 }
 
-/// The data is held as text, as tokens and as rows at once.
+/// The text in flight is also held as records and as tokens.
 Index reading_bytes(const InputSizes& inputs) {
-    return tokenizer_bytes(inputs) + inputs.data_file + inputs.dataset * 3 / 2;
+    return tokenizer_bytes(inputs) + 3 * inputs.in_flight + inputs.dataset * 3 / 2;
 }
 
-/// The rows are listed in two orders, and a third of the tokenizer's memory stays with the heap.
+/// The rows are listed once, two steps' are copied out, and a third of the tokenizer's memory stays with the heap.
 Index bytes_left_from_reading(const InputSizes& inputs) {
-    constexpr Index per_row = 88;
-    return inputs.dataset + per_row * inputs.rows + tokenizer_bytes(inputs) / 3;
+    constexpr Index per_row = 4;
+    constexpr Index per_step_token = 16;
+    constexpr Index mapped_pages = 2 * mebibyte;
+    return inputs.dataset + (inputs.is_mapped ? mapped_pages : 0) + per_row * inputs.rows +
+           per_step_token * inputs.step_tokens + tokenizer_bytes(inputs) / 3;
 }
 
 /// Weights are loaded and saved a block at a time, which is held in a few types at once.

@@ -14,9 +14,11 @@ struct Footprint {
 struct InputSizes {
     Index tokenizer_file = 0; ///< 0 unless it tokenized.
     Index vocabulary = 0;     ///< Likewise.
-    Index data_file = 0;
-    Index dataset = 0; ///< As it is then held.
+    Index in_flight = 0;      ///< The text that is being tokenized at one time.
+    Index dataset = 0;        ///< The tokens that are then held in memory.
+    bool is_mapped = false;   ///< Others are in a mapped file.
     Index rows = 0;
+    Index step_tokens = 0; ///< In the rows of one step.
 };
 
 /// The plans share their memory, and take turns with it.

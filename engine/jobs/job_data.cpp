@@ -1,43 +1,69 @@
 #include "engine/jobs/job_data.h"
 
-#include "engine/io/tokenizer/tokenizer.h"
+#include "engine/io/data/sha256.h"
+#include "engine/jobs/data_reader.h"
 
 namespace vernier {
 namespace {
 
-constexpr Index default_text_row = 256;
+DataFile read_reviewed(DataReader& reader, const std::string& path, const JobOptions& options) {
+    DataFile file{path};
+    if (!path.empty()) {
+        reader.read(file, options.skip_bad_rows ? DataReader::OnBadRow::List : DataReader::OnBadRow::Stop);
+        reader.review(file);
+    }
+    return file;
+}
 
-/// 0 for what has none, like a pipe.
-Index size_of_file(const fs::path& path) {
-    std::error_code error;
-    const std::uintmax_t bytes = fs::file_size(path, error);
-    return error ? 0 : static_cast<Index>(bytes);
+JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
+    if (!options.val_data.empty() && options.val_fraction.value_or(0) > 0) {
+        throw bad_input("--val-data and --val-fraction each choose the held-out rows; give one of them");
+    }
+    DataReader reader(options, model, monitor);
+    DataFile training = read_reviewed(reader, options.data, options);
+    DataFile held_out = read_reviewed(reader, options.val_data, options);
+    reader.review_options();
+
+    Sha256 digest;
+    digest.add_field(training.survey.digest);
+    digest.add_field(held_out.survey.digest);
+    JobData data{.rows = std::move(training.rows),
+                 .held_out = std::move(held_out.rows),
+                 .row_tokens = options.seq.value_or(std::max(training.survey.longest_row, held_out.survey.longest_row)),
+                 .sizes = reader.sizes(),
+                 .digest = digest.finish(),
+                 .companions = reader.companions()};
+    if (options.pack) {
+        data.packing = options.no_shuffle ? JobData::Packing::InOrder : JobData::Packing::Tight;
+    }
+    data.sizes.step_tokens = std::min(options.batch * options.accumulate, data.rows.size()) * data.row_tokens;
+    return data;
 }
 
 } // namespace
 
-JobData read_job_data(JobOptions& options, Model& model, Monitor& monitor) {
-    JobData data;
-    const DecoderConfig& config = model.config();
-    Index tokens = options.seq.value_or(std::min(default_text_row, config.context_length));
-    if (!options.data.empty()) {
-        const auto tokenize = [&](std::string_view text) {
-            data.sizes.tokenizer_file = size_of_file(model.files().tokenizer());
-            data.sizes.vocabulary = config.vocabulary_size;
-            return Tokenizer::load(model.files().tokenizer(), monitor).encode(text, monitor);
-        };
-        data.rows = read_dataset(
-            options.data, {config.vocabulary_size, tokens, options.seq.value_or(config.context_length), tokenize},
-            monitor);
-        data.sizes.data_file = size_of_file(options.data);
-        data.sizes.dataset = data.rows.bytes();
-        data.sizes.rows = data.rows.size();
-        options.data = absolute_path(options.data);
-        tokens = options.seq.value_or(data.rows.longest_row());
+RowList JobData::list(const Dataset& data, std::vector<RecordNumber> records, RandomKey key) const {
+    RowList listed(data, std::move(records));
+    if (packing == Packing::InOrder) {
+        listed.pack_in_order(row_tokens);
+    } else if (packing == Packing::Tight) {
+        listed.pack_tightly(row_tokens, key);
     }
-    options.seq = tokens;
-    if (tokens > config.context_length && !config.has_learned_positions()) {
-        monitor.warn(fmt::format("--seq {} is longer than the {} tokens that the model was made for", tokens,
+    return listed;
+}
+
+JobData read_job_data(JobOptions& options, Model& model, Monitor& monitor) {
+    const DecoderConfig& config = model.config();
+    JobData data{.row_tokens = text_row_tokens(options, config)};
+    if (!options.data.empty()) {
+        data = read_files(options, model, monitor);
+        for (std::string* path : {&options.data, &options.val_data, &options.chat_template}) {
+            *path = path->empty() ? "" : absolute_path(*path);
+        }
+    }
+    options.seq = data.row_tokens;
+    if (data.row_tokens > config.context_length && !config.has_learned_positions()) {
+        monitor.warn(fmt::format("--seq {} is longer than the {} tokens that the model was made for", data.row_tokens,
                                  config.context_length));
     }
     return data;
@@ -45,7 +71,7 @@ JobData read_job_data(JobOptions& options, Model& model, Monitor& monitor) {
 
 void require_data(const JobOptions& options) {
     if (options.data.empty()) {
-        throw bad_input("--data is required: plain text, or JSONL of input_ids");
+        throw bad_input("--data is required: plain text, or records as JSONL, JSON, CSV or TSV");
     }
 }
 

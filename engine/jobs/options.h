@@ -81,6 +81,9 @@ struct JobOptions {
     bool check_memory = false;
 
     std::string data_format = "auto";
+    std::string encoding;
+    std::string delimiter;
+    bool no_quotes = false;
     std::string columns; ///< "prompt=question,completion=answer"
     bool skip_bad_rows = false;
     bool pack = false;

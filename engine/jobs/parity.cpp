@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <numeric>
 
 namespace vernier {
@@ -78,10 +79,10 @@ std::optional<SavedStates> open_reference(const JobOptions& options, const Decod
 
 /// The first batch of the data, or else of the saved rows.
 std::vector<Row> choose_rows(const JobOptions& options, const Dataset& data, const std::optional<SavedStates>& saved) {
-    std::vector<Row> rows = (saved && options.data.empty() ? saved->rows() : data).rows();
-    rows.resize(std::min({std::ssize(rows), options.batch, saved ? saved->rows().size() : options.batch}));
-    for (Row& row : rows) {
-        row = row.first(std::min(std::ssize(row.ids), options.seq.value_or(std::ssize(row.ids))));
+    const Dataset& source = saved && options.data.empty() ? saved->rows() : data;
+    std::vector<Row> rows(std::min({source.size(), options.batch, saved ? saved->rows().size() : options.batch}));
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+        rows[i] = source[i].first(options.seq.value_or(std::ssize(source[i].ids)));
     }
     if (saved) {
         saved->require_rows(rows, options.data);
@@ -232,7 +233,11 @@ ParityResult check_parity(const JobOptions& options, Monitor& monitor) {
     if (options.reference.empty()) {
         require_data(options);
     }
-    return Comparison(options, monitor).run();
+    JobOptions padded = options;
+    if (std::exchange(padded.pack, false)) {
+        monitor.warn("--pack changes nothing, since parity compares records that each have a row of their own");
+    }
+    return Comparison(padded, monitor).run();
 }
 
 } // namespace vernier

@@ -6,41 +6,80 @@
 namespace vernier {
 namespace {
 
-/// A file too small to spare a row holds none out.
-double default_val_fraction(Index rows) {
-    return rows >= 50 ? 0.02 : 0;
+std::optional<double> share_to_hold_out(const JobData& data, const JobOptions& options) {
+    if (!options.val_data.empty()) {
+        return std::nullopt;
+    }
+    // A file too small to spare a row holds none out.
+    return options.val_fraction.value_or(data.rows.size() >= 50 ? 0.02 : 0);
+}
+
+struct Split {
+    std::vector<RecordNumber> training;
+    std::vector<RecordNumber> held_out;
+};
+
+/// Each record draws a lot, and the lowest lots are held out.
+Split split_records(const Dataset& data, Index held, RandomKey key) {
+    std::vector<RecordNumber> lots = all_records(data);
+    key.shuffle(std::span(lots));
+    Split split;
+    Index kept = 0; // The training records take the place of the lots that have been read.
+    for (RecordNumber record = 0; record < lots.size(); ++record) {
+        if (lots[record] < held) {
+            split.held_out.push_back(record);
+        } else {
+            lots[kept++] = record;
+        }
+    }
+    lots.resize(kept);
+    split.training = std::move(lots);
+    return split;
+}
+
+bool has_targets(const Dataset& data, std::span<const RecordNumber> records) {
+    return std::ranges::any_of(records, [&](RecordNumber record) {
+        data.release_pages();
+        return data[record].targets() > 0;
+    });
 }
 
 } // namespace
 
-Sampler::Sampler(const JobData& all, const JobOptions& options)
+Sampler::Sampler(const JobData& data, const JobOptions& options)
     : key_(RandomKey(options.seed).child("rows")),
       rows_per_step_(options.batch * options.accumulate),
       shuffle_(!options.no_shuffle),
-      share_(options.val_fraction.value_or(default_val_fraction(all.rows.size()))) {
-    const Dataset& data = all.rows;
-    const double fraction = share_;
-    const Index held = fraction > 0 ? std::max<Index>(1, std::llround(fraction * static_cast<double>(data.size()))) : 0;
-    const std::vector<Index> lots = key_.child("held out").permutation(data.size());
-    for (Index row = 0; row < data.size(); ++row) {
-        (lots[row] < held ? held_out_ : training_).push_back(data[row]);
-    }
-    if (count_targets(training_) == 0) {
+      share_(share_to_hold_out(data, options)) {
+    const double share = share_.value_or(0);
+    const Index rows = data.rows.size();
+    const Index held = share > 0 ? std::max<Index>(1, std::llround(share * static_cast<double>(rows))) : 0;
+    Split split = split_records(data.rows, held, key_.child("held out"));
+    if (!has_targets(data.rows, split.training)) {
         throw bad_input("{}: --val-fraction {} holds out {} of {} rows, and leaves no targets to train on",
-                        options.data, fraction, held, data.size());
+                        options.data, share, held, rows);
     }
-    epoch_rows_ = training_;
+    held_out_ =
+        share_ ? data.list(data.rows, std::move(split.held_out)) : data.list(data.held_out, all_records(data.held_out));
+    training_ = data.list(data.rows, std::move(split.training), key_.child("packing"));
+    training_.reserve(rows_per_step_, data.row_tokens);
 }
 
 std::span<const Row> Sampler::rows_of(Index step) {
+    return training_.take(seek(step), rows_per_step_);
+}
+
+std::span<const Row> Sampler::rows_after(Index step) {
+    return step % steps_per_epoch() == 0 ? std::span<const Row>{} : training_.peek(seek(step + 1), rows_per_step_);
+}
+
+Index Sampler::seek(Index step) {
     const Index epoch = (step - 1) / steps_per_epoch();
     if (shuffle_ && epoch != epoch_) {
-        epoch_rows_ = training_;
-        key_.child(epoch).shuffle(std::span(epoch_rows_));
+        training_.shuffle(key_.child(epoch));
         epoch_ = epoch;
     }
-    const Index first = (step - 1) % steps_per_epoch() * rows_per_step_;
-    return std::span(epoch_rows_).subspan(first, std::min(rows_per_step_, std::ssize(epoch_rows_) - first));
+    return (step - 1) % steps_per_epoch() * rows_per_step_;
 }
 
 } // namespace vernier

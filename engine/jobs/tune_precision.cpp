@@ -18,25 +18,34 @@ namespace {
 
 using ByPart = std::map<std::string, double>;
 
-/// The rows with targets, shuffled and cut into at least two steps' worth.
-std::vector<std::vector<Row>> draw_batches(const Job& job, Monitor& monitor) {
+RowList rows_with_targets(const Job& job) {
+    std::vector<RecordNumber> records;
+    job.data().for_each([&](const Row& row) {
+        if (row.targets() > 0) {
+            records.push_back(static_cast<RecordNumber>(row.index));
+        }
+    });
+    return job.all_data().list(job.data(), std::move(records));
+}
+
+/// Shuffles the rows, and cuts at least two steps' worth from them.
+std::vector<std::vector<Row>> draw_batches(const Job& job, RowList& rows, Monitor& monitor) {
     constexpr Index most_batches = 16;
-    std::vector<Row> rows = job.data().rows();
-    std::erase_if(rows, [](const Row& row) { return row.targets() == 0; });
     if (rows.size() < 2) {
         throw bad_input("{}: the search needs two rows with targets, one to search on and one to confirm on",
                         job.options().data);
     }
-    RandomKey(job.options().seed).child("tuning").shuffle(std::span(rows));
+    rows.shuffle(RandomKey(job.options().seed).child("tuning"));
     const Index wanted = job.options().batch * job.options().accumulate;
-    const Index size = std::min(wanted, std::ssize(rows) / 2);
+    const Index size = std::min(wanted, rows.size() / 2);
     if (size < wanted) {
         monitor.warn(fmt::format("{}: the search measures on {} rows, not {}, to leave as many to confirm on",
                                  job.options().data, size, wanted));
     }
     std::vector<std::vector<Row>> batches;
-    for (Index i = 0; i < std::min(most_batches, std::ssize(rows) / size); ++i) {
-        batches.emplace_back(rows.begin() + i * size, rows.begin() + (i + 1) * size);
+    const std::span<const Row> drawn = rows.take(0, most_batches * size);
+    for (Index i = 0; i < std::ssize(drawn) / size; ++i) {
+        batches.emplace_back(drawn.begin() + i * size, drawn.begin() + (i + 1) * size);
     }
     return batches;
 }
@@ -79,7 +88,8 @@ public:
           max_error_(max_error),
           for_speed_(job.options().goal == "fastest"),
           budget_(budget),
-          batches_(draw_batches(job, monitor)),
+          rows_(rows_with_targets(job)),
+          batches_(draw_batches(job, rows_, monitor)),
           ladder_{.parts = Parts(plan_of({})->graph),
                   .keeps_state = job.options().keep_state,
                   .scaling = job.policy().loss_scaling.value_or(ops::LossScaling{})},
@@ -283,6 +293,7 @@ private:
     double max_error_;
     bool for_speed_;
     std::optional<Index> budget_;
+    RowList rows_;
     std::vector<std::vector<Row>> batches_; ///< The search sees only the first.
     Ladder ladder_;
     Stopwatch stopwatch_;

@@ -1,0 +1,67 @@
+#pragma once
+
+// What a record's columns mean. The keys of a JSON record are its columns too.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace vernier {
+
+/// What a column can hold. A column that has a part's name plays that part, unless --columns says otherwise.
+enum class Part : std::uint8_t {
+    InputIds,
+    Labels,
+    AttentionMask,
+    Messages,
+    Conversations,
+    System,
+    Tools,
+    Instruction,
+    Input,
+    Output,
+    Prompt,
+    Completion,
+    Text,
+};
+std::string_view name_of(Part part);
+
+/// The parts that together make a row.
+struct RecordShape {
+    enum class Kind : std::uint8_t { Ids, Messages, ShareGpt, Instruction, Completion, Text };
+
+    Kind kind;
+    std::string_view name;
+    std::vector<Part> required;
+    std::vector<Part> optional;
+
+    [[nodiscard]] std::vector<Part> parts() const;
+};
+
+/// Where columns make more than one shape, the earliest of these is taken.
+std::span<const RecordShape> record_shapes();
+
+/// A column's name for each part. An empty name switches an optional part off.
+using Columns = std::map<Part, std::string>;
+
+/// Reads "prompt=question,completion=answer". Throws an Error unless the parts belong to one shape.
+Columns parse_columns(std::string_view text);
+std::string to_string(const Columns& columns);
+
+/// A name without its case and the spaces around it, which is how names are compared.
+std::string plain_name(std::string_view name);
+/// The one of `names` that is `wanted`, or failing that has its plain name.
+std::optional<std::string> find_column(std::span<const std::string> names, std::string_view wanted);
+
+struct Mapping {
+    const RecordShape* shape = nullptr;
+    Columns columns; ///< With the optional parts, since any record may have those.
+};
+
+/// Each shape that these columns can make while honouring what the user has `given`, the best first.
+std::vector<Mapping> find_mappings(std::span<const std::string> names, const Columns& given);
+
+} // namespace vernier

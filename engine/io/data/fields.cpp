@@ -1,0 +1,105 @@
+#include "engine/io/data/fields.h"
+
+#include "engine/core/strings.h"
+#include "engine/io/data/columns.h"
+#include "engine/io/data/text_reader.h"
+
+#include <nlohmann/json.hpp>
+
+namespace vernier {
+namespace {
+
+JsonDocument parse_record(const RawRecord& record) {
+    try {
+        return {record.text, record.place()};
+    } catch (const Error& error) {
+        const bool has_lines = record.text.find('\n') != std::string::npos;
+        throw bad_input("{}{}", error.what(), has_lines ? " (counting lines from the record's first)" : "");
+    }
+}
+
+} // namespace
+
+Fields::Fields(const RawRecord& record, std::span<const std::string> header)
+    : record_(&record), place_(record.place()), names_(header.begin(), header.end()) {
+    if (const std::optional<Index> offset = find_invalid_utf8(record.text)) {
+        throw bad_input("{}: {}", place_, describe_stray_byte(record.text[*offset]));
+    }
+    if (!record.fault.empty()) {
+        throw bad_input("{}: {}", place_, record.fault);
+    }
+    if (!record.cells.empty()) {
+        Json cells = Json::object();
+        for (std::size_t i = 0; i < header.size(); ++i) {
+            cells[header[i]] = record.cells[i];
+        }
+        cells_ = std::make_shared<const Json>(std::move(cells));
+        return;
+    }
+    documents_.push_back(parse_record(record));
+    if (!root().is_object()) {
+        throw root().unexpected(R"(a record like {"text": "..."})");
+    }
+    for (const auto& member : root().raw().items()) {
+        names_.push_back(member.key());
+    }
+}
+
+JsonView Fields::root() const {
+    return cells_ ? JsonView(cells_.get(), &place_, "") : documents_.front().root();
+}
+
+JsonView Fields::operator[](std::string_view column) const {
+    const std::optional<std::string> name = find_column(names_, column);
+    return name ? root()[*name] : JsonView(nullptr, &place_, std::string(column));
+}
+
+bool Fields::lacks(std::string_view column) const {
+    const JsonView value = (*this)[column];
+    return !value || (value.is_text() && is_blank(value.text()));
+}
+
+void Fields::require(std::string_view column) const {
+    if (!(*this)[column].exists()) {
+        throw root().unexpected(fmt::format(R"(a record with "{}", like the first)", excerpt(column)));
+    }
+}
+
+std::string Fields::text(std::string_view column) const {
+    // A whole number has one spelling. Parsing has lost that of any other.
+    const JsonView value = (*this)[column];
+    return value && value.raw().is_number_integer() ? value.dump() : value.text();
+}
+
+JsonView Fields::list(std::string_view column) {
+    JsonView value = (*this)[column];
+    if (value.is_text()) {
+        if (value.text().starts_with("[{'")) {
+            throw value.error("this is how Python prints a list, and not JSON; write the column with json.dumps");
+        }
+        value = documents_.emplace_back(value.text(), fmt::format("{}: {}", place_, excerpt(column))).root();
+    }
+    if (!value.is_array()) {
+        throw value.unexpected("a list");
+    }
+    return value;
+}
+
+nlohmann::ordered_json Fields::ordered_list(std::string_view column) {
+    std::ignore = list(column); // So that what follows cannot fail.
+    if (const JsonView value = (*this)[column]; value.is_text()) {
+        return nlohmann::ordered_json::parse(value.text());
+    }
+    return std::move(nlohmann::ordered_json::parse(record_->text).at(find_column(names_, column).value_or("")));
+}
+
+bool Fields::holds_messages(std::string_view column) const {
+    const JsonView value = (*this)[column];
+    if (!cells_ || !value.is_text()) {
+        return value.is_array();
+    }
+    const Json cell = Json::parse(value.text(), nullptr, false);
+    return value.text().starts_with("[{'role'") || (cell.is_array() && !cell.empty() && cell[0].contains("role"));
+}
+
+} // namespace vernier

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/io/data/record.h"
+#include "engine/io/json.h"
+
+#include <deque>
+
+namespace vernier {
+
+/// A record's values by column, alike for a JSON object and for a table's row. Every Error starts with its place.
+class Fields {
+public:
+    /// `header` is empty unless the record is a table's. Throws an Error if the record is malformed.
+    Fields(const RawRecord& record, std::span<const std::string> header);
+
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+    [[nodiscard]] const std::string& place() const { return place_; }
+
+    /// Absent if the record has no such column.
+    [[nodiscard]] JsonView operator[](std::string_view column) const;
+    /// Whether it is absent, null or blank.
+    [[nodiscard]] bool lacks(std::string_view column) const;
+    [[nodiscard]] std::string text(std::string_view column) const;
+    /// A list, which may be written as JSON inside a string, as a table's must be.
+    [[nodiscard]] JsonView list(std::string_view column);
+    /// The same with its keys in the file's order, which a chat template shows.
+    [[nodiscard]] nlohmann::ordered_json ordered_list(std::string_view column);
+    [[nodiscard]] bool holds_messages(std::string_view column) const;
+
+    /// Throws an Error unless the record has this column.
+    void require(std::string_view column) const;
+
+private:
+    [[nodiscard]] JsonView root() const;
+
+    const RawRecord* record_;
+    std::string place_;
+    std::vector<std::string> names_;
+    std::shared_ptr<const Json> cells_;
+    std::deque<JsonDocument> documents_; ///< A JSON record's own, and then those inside strings.
+};
+
+} // namespace vernier
