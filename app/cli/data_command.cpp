@@ -100,21 +100,21 @@ std::string describe_layout(const Layout& layout) {
 
 std::string describe_counts(const DataPreview& preview) {
     const RowSurvey& survey = preview.survey;
-    std::string text = line("rows", fmt::format("{} of at most {} tokens, {} of them with no targets",
-                                                format_count(survey.rows), preview.row_tokens,
-                                                format_count(survey.idle_rows)));
-    text += line("tokens", fmt::format("{}, of which {} are targets", format_count(survey.tokens),
-                                       format_count(survey.targets)));
+    std::string text =
+        line("rows", fmt::format("{} of at most {} tokens, {} of them with no targets", format_count(survey.rows),
+                                 preview.row_tokens, format_count(survey.idle_rows)));
+    text += line("tokens",
+                 fmt::format("{}, of which {} are targets", format_count(survey.tokens), format_count(survey.targets)));
     if (preview.layout.kind == Layout::Kind::Text) {
         return text;
     }
     text += line("lengths", fmt::format("{} to {}; half are at most {}, and 95% at most {}", survey.length_at(0),
                                         survey.length_at(1), survey.length_at(0.5), survey.length_at(0.95)));
     text += line("truncation", survey.lost.rows > 0 ? describe_truncation(survey) : "none");
-    return text + line("packing", fmt::format("tokens fill {:.1f}% of the padded rows; with --pack, {:.1f}% of {}",
-                                              100 * preview.filled_share(survey.rows),
-                                              100 * preview.filled_share(preview.packed_rows),
-                                              format_count(preview.packed_rows)));
+    return text + line("packing",
+                       fmt::format("tokens fill {:.1f}% of the padded rows; with --pack, {:.1f}% of {}",
+                                   100 * preview.filled_share(survey.rows),
+                                   100 * preview.filled_share(preview.packed_rows), format_count(preview.packed_rows)));
 }
 
 /// The brackets show the mask where there is no colour.
@@ -158,8 +158,8 @@ std::string describe_bad_rows(const Remarks& remarks) {
 }
 
 std::string describe(const DataPreview& preview) {
-    return fmt::format("{}\n{}{}{}{}", visible(preview.path), describe_layout(preview.layout),
-                       describe_counts(preview), describe_rows(preview.rows), describe_bad_rows(preview.remarks));
+    return fmt::format("{}\n{}{}{}{}", visible(preview.path), describe_layout(preview.layout), describe_counts(preview),
+                       describe_rows(preview.rows), describe_bad_rows(preview.remarks));
 }
 
 } // namespace

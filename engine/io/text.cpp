@@ -18,12 +18,11 @@ namespace {
 using namespace std::string_view_literals;
 
 /// UTF-32's first mark starts like UTF-16's, so it comes before it.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> byte_order_marks{
-    {{"\xEF\xBB\xBF", "UTF-8"},
-     {"\xFF\xFE\0\0"sv, "UTF-32LE"},
-     {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-     {"\xFF\xFE", "UTF-16LE"},
-     {"\xFE\xFF", "UTF-16BE"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> byte_order_marks{{{"\xEF\xBB\xBF", "UTF-8"},
+                                                                                         {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+                                                                                         {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+                                                                                         {"\xFF\xFE", "UTF-16LE"},
+                                                                                         {"\xFE\xFF", "UTF-16BE"}}};
 
 } // namespace
 

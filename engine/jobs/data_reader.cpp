@@ -32,13 +32,11 @@ DataFormat format_of(const JobOptions& options) {
 
 /// Of all that decides the tokens. The length of a row is not among that.
 std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& monitor) {
-    Sha256 key;
-    key.add_field(token_file_magic);
-    key.add_field(source.digest(monitor));
-    key.add_field(how.layout->fingerprint());
-    key.add_field(std::to_string(how.vocabulary_size));
-    key.add_field(how.encoder != nullptr ? how.encoder->fingerprint() : std::string());
-    return key.finish();
+    const std::string encoder = how.encoder != nullptr ? how.encoder->fingerprint() : "";
+    return Digest()
+        .add(fmt::format("{}\n{}\n{}\n{}\n{}", token_file_magic, source.digest(monitor), how.vocabulary_size, encoder,
+                         how.layout->fingerprint()))
+        .finish();
 }
 
 std::string describe(const BadRow& row) {
@@ -126,10 +124,11 @@ void DataReader::review(const DataFile& file) const {
         throw bad_input("{}: there are no targets left: {}", file.path, describe_truncation(survey));
     }
     if (survey.targets == 0) {
-        throw bad_input("{}: there are no targets: {}", file.path,
-                        file.layout.has_conversations
-                            ? "no conversation has a turn of the assistant's"
-                            : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
+        throw bad_input(
+            "{}: there are no targets: {}", file.path,
+            file.layout.has_conversations
+                ? "no conversation has a turn of the assistant's"
+                : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
     }
     if (survey.lost.rows > 0) {
         warn(describe_truncation(survey));

@@ -24,15 +24,14 @@ double seconds_a_step(PreparedRun& run, Executable& training, Monitor& monitor) 
     return seconds / timed;
 }
 
-double seconds_an_evaluation(const PreparedRun& run, Executable& evaluation, Monitor& monitor) {
-    const std::span<const Row> rows = run.sampler.held_out();
+double seconds_an_evaluation(PreparedRun& run, Executable& evaluation, Monitor& monitor) {
+    RowList& rows = run.sampler.held_out();
     const Index batch = run.report.pass_rows;
-    const std::optional<Evaluation> one =
-        evaluate_rows(evaluation, rows.first(std::min(batch, std::ssize(rows))), monitor);
+    const std::optional<Evaluation> one = evaluate_rows(evaluation, rows, monitor, 1);
     if (!one) {
         throw stopped();
     }
-    return one->seconds * static_cast<double>(ceil_div(std::ssize(rows), batch));
+    return one->seconds * static_cast<double>(ceil_div(rows.size(), batch));
 }
 
 } // namespace

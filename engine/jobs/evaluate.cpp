@@ -8,14 +8,16 @@
 
 namespace vernier {
 
-std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor) {
+std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor,
+                                        std::optional<Index> most_batches) {
     const Stopwatch stopwatch;
     Feeder feeder(executable);
     const ValueId loss_port = executable.find(port::loss);
-    Progress progress{"evaluate", Progress::Unit::Rows, 0, rows.size()};
+    const Index count = std::min(rows.size(), most_batches.value_or(rows.size()) * feeder.batch());
+    Progress progress{"evaluate", Progress::Unit::Rows, 0, count};
     double total = 0;
     std::optional<Index> first_non_finite;
-    while (progress.done < rows.size()) {
+    while (progress.done < count) {
         if (monitor.stop_requested()) {
             return std::nullopt;
         }

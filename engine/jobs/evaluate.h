@@ -20,7 +20,8 @@ struct Evaluation {
 /// The loss of a model on a whole file.
 Evaluation evaluate(const JobOptions& options, Monitor& monitor);
 
-/// The loss of an evaluation plan on some rows. Empty if the monitor asks to stop.
-std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor);
+/// The loss of an evaluation plan on some rows, or on their first batches. Empty if the monitor asks to stop.
+std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor,
+                                        std::optional<Index> most_batches = {});
 
 } // namespace vernier

@@ -1,6 +1,6 @@
 #include "engine/jobs/job_data.h"
 
-#include "engine/io/data/sha256.h"
+#include "engine/io/digest.h"
 #include "engine/jobs/data_reader.h"
 
 namespace vernier {
@@ -24,14 +24,11 @@ JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
     DataFile held_out = read_reviewed(reader, options.val_data, options);
     reader.review_options();
 
-    Sha256 digest;
-    digest.add_field(training.survey.digest);
-    digest.add_field(held_out.survey.digest);
     JobData data{.rows = std::move(training.rows),
                  .held_out = std::move(held_out.rows),
                  .row_tokens = options.seq.value_or(std::max(training.survey.longest_row, held_out.survey.longest_row)),
                  .sizes = reader.sizes(),
-                 .digest = digest.finish(),
+                 .digest = Digest().add(training.survey.digest).add(held_out.survey.digest).finish(),
                  .companions = reader.companions()};
     if (options.pack) {
         data.packing = options.no_shuffle ? JobData::Packing::InOrder : JobData::Packing::Tight;

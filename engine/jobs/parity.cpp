@@ -9,8 +9,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 #include <numeric>
+#include <utility>
 
 namespace vernier {
 namespace {

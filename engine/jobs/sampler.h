@@ -11,7 +11,6 @@ public:
     Sampler(const JobData& data, const JobOptions& options);
 
     [[nodiscard]] RowList& held_out() { return held_out_; }
-    [[nodiscard]] const RowList& held_out() const { return held_out_; }
     /// --val-fraction, as it was settled. Empty with --val-data.
     [[nodiscard]] std::optional<double> held_out_share() const { return share_; }
     /// Records are packed once, and whole rows are shuffled, so every epoch has as many.

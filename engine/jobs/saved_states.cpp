@@ -50,7 +50,7 @@ void SavedStates::read_rows(Index vocabulary_size) {
 
 void SavedStates::add_stage(const std::string& name, Index width) {
     const StoredTensor& tensor = find(name);
-    const Shape expected{rows_.size(), rows_.longest_row(), width};
+    const Shape expected{rows_.size(), std::ssize(rows_[0].ids), width};
     if (!tensor.dtype || !is_float(*tensor.dtype) || tensor.shape != expected) {
         throw bad_input("{}: tensor {} is {} {}, but the model and input_ids imply floats of shape {}", path_.string(),
                         name, tensor.dtype_name, to_string(tensor.shape), to_string(expected));
@@ -60,8 +60,7 @@ void SavedStates::add_stage(const std::string& name, Index width) {
 
 void SavedStates::require_rows(std::span<const Row> rows, const std::string& source) const {
     for (Index i = 0; i < std::ssize(rows); ++i) {
-        if (!std::ranges::equal(rows[i].ids,
-                                rows_[i].first(std::min(std::ssize(rows[i].ids), rows_.longest_row())).ids)) {
+        if (!std::ranges::equal(rows[i].ids, rows_[i].first(std::ssize(rows[i].ids)).ids)) {
             throw bad_input("{}: row {} of input_ids is not that of {}; without --data, the saved rows are used",
                             path_.string(), i, source);
         }

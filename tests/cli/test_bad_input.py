@@ -80,7 +80,7 @@ def test_config(refused, copy_model, change, cause):
         ("rows.jsonl", '{"input_ids": [1, 2]}\n{"input_ids": [1, 53]}\n', "line 2: input_ids: id 53"),
         ("rows.jsonl", "", "the file is empty"),
         ("text.txt", " \n", "the file is empty"),
-        ("table.csv", "text\nhello\n", "tables are not supported"),
+        ("table.csv", "question\nhello\n", "the columns are 'question'"),
     ],
 )
 def test_data(refused, copy_model, tmp_path, name, content, cause):

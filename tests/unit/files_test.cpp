@@ -1,5 +1,6 @@
-#include "engine/io/dataset.h"
 #include "engine/io/safetensors.h"
+#include "engine/io/text.h"
+#include "engine/jobs/job_data.h"
 #include "tests/support/support.h"
 
 using namespace vernier;
@@ -32,11 +33,12 @@ class FilesTest : public QObject {
         return folder_.path() / name;
     }
 
-    /// Text becomes one token a byte.
+    /// For a model of 53 tokens.
     Dataset read(const std::string& name, const std::string& content) {
         Monitor quiet;
-        const auto bytes = [](std::string_view text) { return std::vector<std::int32_t>(text.begin(), text.end()); };
-        return read_dataset(file_with(name, content), {120, 4, 4, bytes}, quiet);
+        JobOptions options{.data = file_with(name, content), .seq = 4};
+        Model model(fixture("models/gpt2"), quiet);
+        return read_job_data(options, model, quiet).rows;
     }
 
 private Q_SLOTS:
@@ -84,21 +86,29 @@ private Q_SLOTS:
     }
 
     void text_is_cut_into_rows() {
-        const Dataset data = read("a.txt", "abcdefghij");
+        Dataset data;
+        data.add_text(std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
+        data.set_row_tokens(4);
         QCOMPARE(data.size(), 3);
-        QCOMPARE(listed(data[2].ids), (std::vector<std::int32_t>{'i', 'j'}));
+        QCOMPARE(listed(data[2].ids), (std::vector{8, 9}));
         QCOMPARE(count_targets(data.rows()), 3 + 3 + 1);
-        QCOMPARE(read("a.txt", "abcde").size(), 1);
+        data.set_row_tokens(9);
+        QCOMPARE(data.size(), 1);
     }
 
     void text_is_kept_exactly_whatever_its_encoding() {
         using namespace std::string_literals;
         for (const std::string& content :
              {"a\r\n"s, "\xEF\xBB\xBF\x61\r\n"s, "\xFF\xFE\x61\0\r\0\n\0"s, "\xFE\xFF\0a\0\r\0\n"s}) {
-            const Dataset data = read("a.txt", content);
-            QCOMPARE(listed(data[0].ids), (std::vector<std::int32_t>{'a', '\r', '\n'}));
+            QCOMPARE(read_text(file_with("a.txt", content), 100), "a\r\n");
         }
-        VERIFY_ERROR("a.txt: line 2: byte 0xE9 is not UTF-8", read("a.txt", "one\ncaf\xE9 two"));
+        VERIFY_ERROR("a.txt: line 2: byte 0xE9 is not UTF-8", read_text(file_with("a.txt", "one\ncaf\xE9 two"), 100));
+    }
+
+    void a_character_may_straddle_two_blocks() {
+        TextDecoder decoder("a.txt");
+        QCOMPARE(decoder.decode("\xFF\xFE\x3E\xD8\x89", false), "");
+        QCOMPARE(decoder.decode("\xDD", true), "🦉");
     }
 
     void records_keep_their_labels() {
@@ -123,7 +133,6 @@ private Q_SLOTS:
         VERIFY_ERROR("line 2: expected a record", second_line(R"({"text":"hello"})"));
         VERIFY_ERROR("line 2: not valid JSON", second_line(R"({"input_ids":[1,)"));
         VERIFY_ERROR("no targets", read("a.jsonl", R"({"input_ids":[1,2],"labels":[1,-100]})"));
-        VERIFY_ERROR("token 2 has id 122", read("a.txt", "az"));
     }
 };
 

@@ -5,10 +5,18 @@
 #include "tests/support/rig.h"
 #include "tests/support/support.h"
 
-#include <set>
-
 using namespace vernier;
 using namespace vernier::testing;
+
+namespace {
+
+std::vector<Index> numbers_of(std::span<const Row> rows) {
+    std::vector<Index> numbers(rows.size());
+    std::ranges::transform(rows, numbers.begin(), &Row::index);
+    return numbers;
+}
+
+} // namespace
 
 class TrainingTest : public QObject {
     Q_OBJECT
@@ -95,24 +103,64 @@ private Q_SLOTS:
         QVERIFY(skipping.trained(4) == Rig(options_for("llama-sharded")).trained(4));
     }
 
-    void an_epoch_takes_each_training_row_once() {
+    void a_seed_gives_the_rows_that_it_always_has() {
         Monitor quiet;
-        const JobOptions options = options_for("gpt2", {{"val_fraction", "0.1"}});
+        const JobOptions options = options_for("gpt2", {{"val_fraction", "0.1"}, {"seed", "7"}});
         const Job job(options, quiet);
         Sampler sampler(job.all_data(), options);
-        QCOMPARE(sampler.held_out().size(), 2U);
         QCOMPARE(sampler.steps_per_epoch(), 4);
-        std::array<std::vector<const std::int32_t*>, 2> epochs;
-        for (Index step = 1; step <= 8; ++step) {
-            for (const Row& row : sampler.rows_of(step)) {
-                epochs.at((step - 1) / 4).push_back(row.ids.data());
-            }
+
+        const RandomKey key = RandomKey(7).child("rows");
+        const std::vector<Index> lots = key.child("held out").permutation(15);
+        std::vector<Index> held_out;
+        std::vector<Index> training;
+        for (Index row = 0; row < 15; ++row) {
+            (lots[row] < 2 ? held_out : training).push_back(row);
         }
-        QVERIFY(epochs[0] != epochs[1] && std::ranges::is_permutation(epochs[0], epochs[1]));
-        std::set all(epochs[0].begin(), epochs[0].end());
-        all.insert({sampler.held_out()[0].ids.data(), sampler.held_out()[1].ids.data()});
-        QCOMPARE(epochs[0].size(), 13U);
-        QCOMPARE(all.size(), 15U);
+        QCOMPARE(numbers_of(sampler.held_out().take(0, 15)), held_out);
+        for (const Index epoch : {2, 0, 1}) {
+            std::vector<Index> expected = training;
+            key.child(epoch).shuffle(std::span(expected));
+            std::vector<Index> taken;
+            for (Index step = 1; step <= 4; ++step) {
+                std::ranges::copy(numbers_of(sampler.rows_of(4 * epoch + step)), std::back_inserter(taken));
+            }
+            QCOMPARE(taken, expected);
+        }
+    }
+
+    void packed_rows_depend_only_on_the_step_and_allocate_nothing() {
+        Monitor quiet;
+        const JobOptions options = options_for("llama-sharded", {{"pack", "true"}, {"seq", "40"}, {"batch", "2"}});
+        const Job job(options, quiet);
+        Sampler sampler(job.all_data(), options);
+        for (Index step = 1; step <= 10; ++step) {
+            const Index before = allocations;
+            const std::span<const Row> rows = sampler.rows_of(step);
+            std::ignore = sampler.rows_after(step);
+            QCOMPARE(allocations - before, 0);
+            Sampler resumed(job.all_data(), options);
+            QVERIFY(std::ranges::equal(rows, resumed.rows_of(step), [](const Row& a, const Row& b) {
+                return std::ranges::equal(a.ids, b.ids) && std::ranges::equal(a.positions, b.positions);
+            }));
+        }
+    }
+
+    void packing_splits_no_record_and_trains_none_on_its_neighbour() {
+        Dataset data;
+        for (const std::vector<std::int32_t>& ids : {std::vector{1, 2}, {3, 4, 5, 6}, {}, {7, 8, 9}}) {
+            data.add({ids, ids});
+        }
+        RowList tight(data, all_records(data));
+        tight.pack_tightly(5, RandomKey(0));
+        QCOMPARE(tight.size(), 2);
+        const Row row = tight.take(1, 1).front();
+        QVERIFY(std::ranges::equal(row.ids, std::vector{7, 8, 9, 1, 2}));
+        QVERIFY(std::ranges::equal(row.labels, std::vector{no_label, 8, 9, no_label, 2}));
+        QVERIFY(std::ranges::equal(row.positions, std::vector{0, 1, 2, 0, 1}));
+        RowList in_order(data, all_records(data));
+        in_order.pack_in_order(5);
+        QCOMPARE(numbers_of(in_order.take(0, 9)), (std::vector<Index>{0, 1, 3}));
     }
 
     void options_survive_run_json() {

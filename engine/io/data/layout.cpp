@@ -57,7 +57,7 @@ std::string format_by_name(const fs::path& path, std::string_view start) {
 Kind kind_of(std::string_view format, std::string_view start) {
     if (format == "json" || format == "jsonl") {
         const std::string first_line = trimmed(split_lines(trimmed(start)).front());
-        return first_line.starts_with('[') || first_line == "{" ? Kind::Json : Kind::JsonLines;
+        return first_line.starts_with('[') || first_line == "{" ? Kind::JsonItems : Kind::JsonLines;
     }
     return format == "text" ? Kind::Text : Kind::Table;
 }
@@ -263,7 +263,7 @@ RecordReader read_records(TextReader& text, const Layout& layout) {
     if (layout.kind == Kind::Table) {
         return table_records(text, layout.header);
     }
-    return layout.kind == Kind::Json ? json_items(text) : json_lines(text);
+    return layout.kind == Kind::JsonItems ? json_items(text) : json_lines(text);
 }
 
 } // namespace vernier

@@ -15,7 +15,7 @@ struct DataFormat {
 
 /// How a file holds its data, as its first records show.
 struct Layout {
-    enum class Kind : std::uint8_t { Text, JsonLines, Json, Table };
+    enum class Kind : std::uint8_t { Text, JsonLines, JsonItems, Table };
 
     Kind kind = Kind::Text;
     std::string encoding;

@@ -1,7 +1,8 @@
 #include "engine/io/data/row_survey.h"
 
+#include "engine/core/meter.h"
 #include "engine/core/units.h"
-#include "engine/io/data/sha256.h"
+#include "engine/io/digest.h"
 
 namespace vernier {
 
@@ -17,17 +18,17 @@ Index RowSurvey::length_at(double share) const {
 }
 
 RowSurvey survey_rows(const Dataset& data, Monitor& monitor) {
-    const Stopwatch stopwatch;
+    constexpr Index rows_between_reports = 4096;
+    Meter meter(monitor, "count", Progress::Unit::Rows, data.size());
     RowSurvey survey{.rows = data.size()};
-    Sha256 hash;
+    Digest hash;
     data.for_each([&](const Row& row) {
-        if (row.index % 4096 == 0) {
+        if ((row.index + 1) % rows_between_reports == 0) {
             monitor.throw_if_stopped();
-            monitor.progress({"count", Progress::Unit::Rows, row.index, survey.rows, stopwatch.seconds()});
+            meter.advance(rows_between_reports);
         }
-        hash.add_field(row.ids);
-        hash.add_field(row.labels);
         const Index length = std::ssize(row.ids);
+        hash.add(std::as_bytes(std::span(&length, 1))).add(std::as_bytes(row.ids)).add(std::as_bytes(row.labels));
         const Index targets = row.targets();
         survey.tokens += length;
         survey.targets += targets;

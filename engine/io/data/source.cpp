@@ -1,7 +1,8 @@
 #include "engine/io/data/source.h"
 
+#include "engine/core/meter.h"
 #include "engine/core/units.h"
-#include "engine/io/data/sha256.h"
+#include "engine/io/digest.h"
 
 #include <cerrno>
 #include <fstream>
@@ -68,13 +69,13 @@ std::string DataSource::block_at(Index offset) const {
 }
 
 std::string DataSource::digest(Monitor& monitor) const {
-    const Stopwatch stopwatch;
-    Sha256 hash;
+    Meter meter(monitor, "read", Progress::Unit::Bytes, size_);
+    Digest hash;
     for (Index offset = 0; offset < size_; offset += block_bytes) {
         monitor.throw_if_stopped();
-        monitor.progress({"read", Progress::Unit::Bytes, offset, size_, stopwatch.seconds()});
         const std::string block = block_at(offset);
-        hash.add(std::as_bytes(std::span(block)));
+        hash.add(block);
+        meter.advance(std::ssize(block));
     }
     return hash.finish();
 }

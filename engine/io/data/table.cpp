@@ -174,7 +174,8 @@ bool is_header(std::string_view text) {
     return names.size() > 1 && !find_mappings(names, {}).empty();
 }
 
-TableHeader find_header(const DataSource& source, const std::string& encoding, std::string delimiters, bool has_quotes, const Columns& given) {
+TableHeader find_header(const DataSource& source, const std::string& encoding, std::string delimiters, bool has_quotes,
+                        const Columns& given) {
     constexpr Index most_title_lines = 30;
     TextReader text(source, encoding);
     std::vector<TableHeader> lines;

@@ -28,7 +28,8 @@ struct TableHeader {
 bool is_header(std::string_view text);
 
 /// The first line whose cells make a record's shape under one of `delimiters`, or else the likeliest header.
-TableHeader find_header(const DataSource& source, const std::string& encoding, std::string delimiters, bool has_quotes, const Columns& given);
+TableHeader find_header(const DataSource& source, const std::string& encoding, std::string delimiters, bool has_quotes,
+                        const Columns& given);
 
 /// The rows below the header, other than blank ones. `text` must outlive the reader.
 RecordReader table_records(TextReader& text, TableHeader header);

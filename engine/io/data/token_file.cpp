@@ -1,6 +1,6 @@
 #include "engine/io/data/token_file.h"
 
-#include "engine/core/units.h"
+#include "engine/core/meter.h"
 #include "engine/io/data/mapped_file.h"
 #include "engine/io/json.h"
 
@@ -50,15 +50,12 @@ bool is_intact(const File& file, Monitor& monitor) {
         file.read_at(offset, std::as_writable_bytes(std::span(text)));
         return text;
     };
-    const Stopwatch stopwatch;
-    Progress progress{"check the cache", Progress::Unit::Bytes, 0, hashed};
-    Sha256 hash;
+    Meter meter(monitor, "check the cache", Progress::Unit::Bytes, hashed);
+    Digest hash;
     for_each_block(file, hashed, [&](std::span<const std::byte> block) {
         monitor.throw_if_stopped();
         hash.add(block);
-        progress.done += std::ssize(block);
-        progress.seconds = stopwatch.seconds();
-        monitor.progress(progress);
+        meter.advance(std::ssize(block));
     });
     return text_at(0, token_file_magic.size()) == token_file_magic && text_at(hashed, checksum_bytes) == hash.finish();
 }

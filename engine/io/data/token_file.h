@@ -4,8 +4,8 @@
 //   a magic word with the version; the tokens; a RecordPlace for each record; the remarks as JSON;
 //   the sizes of those three; and the SHA-256 of all that.
 
-#include "engine/io/data/sha256.h"
 #include "engine/io/data/tokenize_file.h"
+#include "engine/io/digest.h"
 
 namespace vernier {
 
@@ -28,7 +28,7 @@ private:
     File file_;
     Staged staged_places_; ///< They wait here, since they go after the last token.
     File places_;
-    Sha256 hash_;
+    Digest hash_;
     Index tokens_ = 0;
     Remarks remarks_;
 };

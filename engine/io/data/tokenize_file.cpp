@@ -149,9 +149,8 @@ void tokenize_file(const DataSource& source, const Tokenizing& how, Index thread
         monitor.throw_if_stopped();
         const Index bytes_done = text.bytes_read();
         std::packaged_task<Round()> reading([&] { return read_round(next, stretches); });
-        pool.for_each(std::ssize(round) + 1, [&](Index task, Index /*thread*/) {
-            task == 0 ? reading() : round[task - 1]();
-        });
+        pool.for_each(std::ssize(round) + 1,
+                      [&](Index task, Index /*thread*/) { task == 0 ? reading() : round[task - 1](); });
         for (auto& task : round) {
             const Tokenized stretch = task.get_future().get();
             if (is_text) {

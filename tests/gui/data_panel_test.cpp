@@ -1,0 +1,134 @@
+#include "tests/support/support.h"
+#include "views/data_lengths.h"
+#include "views/data_panel.h"
+#include "views/data_tables.h"
+
+#include <QAbstractItemModelTester>
+#include <QSignalSpy>
+
+using namespace vernier;
+using namespace vernier::testing;
+using namespace vernier::views;
+
+namespace {
+
+/// A panel, and a model that has a tokenizer.
+struct Desk {
+    TemporaryFolder folder;
+    DataPanel panel;
+    QSignalSpy mapped{&panel, &DataPanel::columns_changed};
+    JobOptions options{.model = folder.path() / "config.json", .data = folder.path() / "data.csv"};
+
+    explicit Desk(const std::string& content) {
+        write_file(options.model, R"({"model_type": "gpt2", "vocab_size": 1000})");
+        fs::copy_file(fixture("tokenizers/gpt2.json"), folder.path() / "tokenizer.json");
+        write_file(options.data, content);
+        for (QAbstractItemModel* model : panel.findChildren<ValueTable*>()) {
+            new QAbstractItemModelTester(model, model);
+        }
+        panel.show();
+    }
+
+    void read() {
+        Monitor quiet;
+        panel.show_preview(preview_data(options, quiet));
+    }
+
+    template <class Widget>
+    Widget& find(const QString& name = {}) {
+        auto* widget = panel.findChild<Widget*>(name);
+        ensure(widget != nullptr, "the panel has the widget");
+        return *widget;
+    }
+
+    void choose(const QString& name, const QString& item) {
+        auto& box = find<QComboBox>(name);
+        box.setCurrentText(item);
+        Q_EMIT box.activated(box.currentIndex());
+    }
+
+    QString underlined() {
+        QString text;
+        for (const QTextLayout::FormatRange& range : find<QTextEdit>().document()->firstBlock().textFormats()) {
+            text += range.format.fontUnderline() ? find<QTextEdit>().toPlainText().mid(range.start, range.length) : "";
+        }
+        return text;
+    }
+};
+
+double records_in(DataLengths& plot, int plottable) {
+    double records = 0;
+    for (const QCPBarsData& bar : *qobject_cast<QCPBars*>(plot.plottable(plottable))->data()) {
+        records += bar.value;
+    }
+    return records;
+}
+
+} // namespace
+
+class DataPanelTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void the_selected_row_shows_its_mask_and_markup_stays_text() {
+        Desk desk("prompt,completion\nfirst,reply\n<b>bold,<i>&amp;\n");
+        desk.read();
+        QCOMPARE(desk.underlined(), "reply");
+        desk.find<QTableView>("data_rows").selectRow(1);
+        QCOMPARE(desk.find<QTextEdit>().toPlainText(), "<b>bold<i>&amp;");
+        QCOMPARE(desk.underlined(), "<i>&amp;");
+        QCOMPARE(desk.find<DataRowTable>().index(1, DataRowTable::Learned).data(Qt::ToolTipRole),
+                 "<p>&lt;i&gt;&amp;amp;</p>");
+        QVERIFY(!desk.find<QLabel>("data_problem").isVisible());
+        desk.panel.clear();
+        QCOMPARE(desk.find<DataRowTable>().rowCount(), 0);
+        QCOMPARE(desk.find<QTextEdit>().toPlainText(), "");
+    }
+
+    void unknown_columns_are_mapped_by_choosing() {
+        Desk desk("\"Q, long\",A,system\nwhy,because,\n");
+        desk.read();
+        QVERIFY(desk.find<QLabel>("data_problem").text().contains("'Q, long', 'A'"));
+        desk.choose("record_shape", "Prompt and completion");
+        desk.choose("part_prompt", "Q, long");
+        desk.choose("part_system", "(none)");
+        QVERIFY(desk.mapped.empty() && !desk.find<QComboBox>("part_text").isVisible());
+        desk.choose("part_completion", "A");
+        desk.options.columns = desk.mapped.takeFirst().front().toString().toStdString();
+        QCOMPARE(desk.options.columns, "system=,prompt=Q, long,completion=A");
+        desk.read();
+        QCOMPARE(desk.underlined(), "because");
+        QCOMPARE(desk.find<QComboBox>("part_completion").currentText(), "A");
+        QVERIFY(desk.mapped.empty());
+        QTest::mouseClick(&desk.find<QPushButton>("detect_columns"), Qt::LeftButton);
+        QCOMPARE(desk.mapped.takeFirst().front(), "");
+    }
+
+    void bad_rows_are_listed_beside_the_good() {
+        Desk desk("prompt,completion\na,b\nlonely\nc,d\n");
+        desk.read();
+        QCOMPARE(desk.find<DataRowTable>().rowCount(), 2);
+        QCOMPARE(desk.find<BadRowTable>().index(0, BadRowTable::Line).data(), 3);
+        QCOMPARE(desk.find<BadRowTable>().index(0, BadRowTable::Start).data(), "lonely");
+        QVERIFY(desk.find<QLabel>("data_problem").isVisible());
+        desk.options.skip_bad_rows = true;
+        desk.read();
+        QVERIFY(!desk.find<QLabel>("data_problem").isVisible() && desk.find<QTableView>("bad_rows").isVisible());
+    }
+
+    void the_histogram_parts_at_the_limit() {
+        std::string content = "input_ids\n";
+        for (std::string ids = "1"; ids.size() < 400; ids += ",1") { // Of each length from 1 to 200.
+            content += "\"[" + ids + "]\"\n";
+        }
+        Desk desk(content);
+        desk.options.seq = 131;
+        desk.read();
+        QCOMPARE(records_in(desk.find<DataLengths>(), 0), 131);
+        QCOMPARE(records_in(desk.find<DataLengths>(), 1), 69);
+        QVERIFY(desk.find<QLabel>("data_status").text().contains("200 would keep all"));
+    }
+};
+
+QTEST_MAIN(DataPanelTest)
+#include "data_panel_test.moc"

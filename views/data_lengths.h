@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/io/data/row_survey.h"
+#include "views/plotting.h"
+
+namespace vernier::views {
+
+/// How many records have each length, and which of them --seq truncates.
+class DataLengths : public QCustomPlot {
+    Q_OBJECT
+
+public:
+    explicit DataLengths(QWidget* parent = nullptr);
+
+    void show_lengths(const RowSurvey& survey, Index row_tokens);
+
+private:
+    QCPBars* kept_;
+    QCPBars* truncated_;
+    QCPGraph* limit_;
+};
+
+} // namespace vernier::views
