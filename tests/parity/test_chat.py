@@ -116,6 +116,7 @@ def template(fixtures):
     return lambda name: (fixtures / f"chat_templates/{name}.jinja").read_text()
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape sequence")
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_the_language_gives_what_transformers_gives(model, template, line_end):
     source = (template("language") + SIMPLE + "\n").replace("\n", line_end)
@@ -296,6 +297,8 @@ GROW = "{% set n = namespace(a='x') %}{% for i in range(COUNT) %}{% set n.a = NE
         ("{{ {} | dictsort(by='value') }}", "the argument 'by' is not supported"),
         ("{{ 2 ** 3 }}", "the operator '**' is not supported"),
         ("{{ strftime_now('%s') }}", "'%s' is not supported"),
+        ("{% set a = [1] | select %}{{ a | join }}{{ a | join }}", "reading a generator twice"),
+        ("{% set n = namespace() %}{% for a in 'ab' if not n.a %}{% set n.a = 1 %}{% endfor %}", "its condition"),
         ("{% break %}", "the tag 'break' is out of place"),
         ("{{ 1 + }}", "expected an expression, found '}}'"),
         ("{{ '<", "the string is never closed"),

@@ -97,10 +97,7 @@ private:
             scope.variables.set(statement.names.front(), Value::Function{&statement});
             break;
         case Kind::Generation:
-            if (Scope inner{&scope};
-                const std::optional<Span> span = run_marked(statement.blocks.front(), inner).second) {
-                result_.generations.push_back(*span);
-            }
+            run_generation(statement, scope);
             break;
         case Kind::Break:
             return Flow::Break;
@@ -117,12 +114,13 @@ private:
         *output_ += text;
     }
 
-    /// With what it added to the final text, if anything.
-    std::pair<Flow, std::optional<Span>> run_marked(const Block& block, Scope& scope) {
+    void run_generation(const Statement& generation, Scope& scope) {
+        Scope inner{&scope};
         const Index begin = std::ssize(result_.text);
-        const Flow flow = run(block, scope);
-        const Index end = std::ssize(result_.text);
-        return {flow, end > begin ? std::optional(Span{begin, end}) : std::nullopt};
+        run(generation.blocks.front(), inner);
+        if (output_ == &result_.text) {
+            result_.generations.push_back({begin, std::ssize(result_.text)});
+        }
     }
 
     Value capture(const Block& block, Scope scope) {
@@ -140,39 +138,54 @@ private:
         return branch < statement.blocks.size() ? run(statement.blocks[branch], scope) : Flow::Next;
     }
 
-    std::shared_ptr<const Sequence> items_of_loop(const Statement& loop, Scope& scope) {
-        auto sequence = evaluate(loop.expressions.front(), scope).iterate();
+    bool admits(const Statement& loop, const Value& item, Scope& scope) {
         if (loop.expressions.size() == 1) {
-            return sequence;
+            return true;
         }
-        Values kept;
-        std::ranges::copy_if(sequence->items, std::back_inserter(kept), [&](const Value& item) {
-            Scope inner{&scope};
-            assign(loop.names, item, inner);
-            return evaluate(loop.expressions.back(), inner).is_true();
-        });
-        return Value(std::move(kept)).iterate();
+        Scope inner{&scope};
+        assign(loop.names, item, inner);
+        return evaluate(loop.expressions.back(), inner).is_true();
     }
 
     void run_for(const Statement& loop, Scope& scope) {
-        const std::shared_ptr<const Sequence> sequence = items_of_loop(loop, scope);
+        const std::shared_ptr<const Sequence> all = evaluate(loop.expressions.front(), scope).iterate();
+        std::vector<bool> admitted;
+        Values kept;
+        for (const Value& item : all->items) {
+            admitted.push_back(admits(loop, item, scope));
+            if (admitted.back()) {
+                kept.push_back(item);
+            }
+        }
+        Value::Loop place{Value(std::move(kept)).iterate(), 0};
+        Flow flow = Flow::Next;
         bool completed_a_pass = false; // To Jinja's `else`, one that was cut short does not count.
-        for (Index i = 0; i < std::ssize(sequence->items); ++i) {
-            Scope inner{&scope};
-            assign(loop.names, sequence->items[i], inner);
-            inner.variables.set(loop_name_, Value::Loop{sequence, i});
-            const auto [flow, span] = run_marked(loop.blocks.front(), inner);
-            if (span && inner.watched_item) {
-                result_.passes.push_back({*span, *inner.watched_item});
+        for (std::size_t i = 0; i < admitted.size() && flow != Flow::Break; ++i) {
+            // Jinja tests an item as late as it can, which depends on what the body asks of `loop`.
+            if (admits(loop, all->items[i], scope) != admitted[i]) {
+                throw bad_input("a loop whose body changes its condition is not supported");
             }
-            if (flow == Flow::Break) {
-                break;
+            if (admitted[i]) {
+                flow = run_pass(loop, place, scope);
+                completed_a_pass = completed_a_pass || flow == Flow::Next;
+                ++place.index;
             }
-            completed_a_pass = completed_a_pass || flow == Flow::Next;
         }
         if (Scope inner{&scope}; !completed_a_pass && loop.blocks.size() > 1) {
             run(loop.blocks.back(), inner);
         }
+    }
+
+    Flow run_pass(const Statement& loop, const Value::Loop& place, Scope& scope) {
+        Scope inner{&scope};
+        assign(loop.names, place.sequence->items[place.index], inner);
+        inner.variables.set(loop_name_, place);
+        const Index begin = std::ssize(result_.text);
+        const Flow flow = run(loop.blocks.front(), inner);
+        if (inner.watched_item && std::ssize(result_.text) > begin) {
+            result_.passes.push_back({{begin, std::ssize(result_.text)}, *inner.watched_item});
+        }
+        return flow;
     }
 
     Value value_to_set(const Statement& set, Scope& scope) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace vernier::jinja {
 namespace {
@@ -121,6 +122,9 @@ const Dict& Value::dict() const {
 }
 
 std::shared_ptr<const Sequence> Value::iterate() const {
+    if (is(SequenceKind::Generator) && std::exchange(sequence().was_read, true)) {
+        throw bad_input("reading a generator twice is not supported; keep its items with '| list'");
+    }
     if (is_sequence()) {
         spend(Allowance::step * std::ssize(sequence().items));
         return std::get<std::shared_ptr<const Sequence>>(content_);

@@ -101,6 +101,7 @@ struct Sequence {
     Values items;
     SequenceKind kind;
     Index depth;
+    mutable bool was_read = false; ///< Of a generator, which only the rendering that made it can see.
 };
 
 /// Keys are strings, in the order in which they came.
