@@ -162,7 +162,7 @@ std::map<std::string, std::string> DataReader::companions() const {
 
 void refuse_bad_rows(const std::string& path, const Remarks& remarks) {
     if (remarks.bad_rows > 0) {
-        throw bad_input("{}: {}\n`vernier data` lists the bad records, and --skip-bad-rows leaves them out", path,
+        throw bad_input("{}: {} (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)", path,
                         describe(remarks.first_bad_rows.front()));
     }
 }

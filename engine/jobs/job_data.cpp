@@ -24,9 +24,18 @@ JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
     DataFile held_out = read_reviewed(reader, options.val_data, options);
     reader.review_options();
 
+    const Index row_tokens = options.seq.value_or(std::max(training.survey.longest_row, held_out.survey.longest_row));
+    for (DataFile* file : {&training, &held_out}) {
+        // The other file's records have lengthened the rows. A repeat of the run would cut this text at that length.
+        if (file->layout.kind == Layout::Kind::Text && !file->path.empty() && !options.seq &&
+            file->survey.longest_row < row_tokens) {
+            file->rows.set_row_tokens(row_tokens);
+            file->survey = survey_rows(file->rows, monitor);
+        }
+    }
     JobData data{.rows = std::move(training.rows),
                  .held_out = std::move(held_out.rows),
-                 .row_tokens = options.seq.value_or(std::max(training.survey.longest_row, held_out.survey.longest_row)),
+                 .row_tokens = row_tokens,
                  .sizes = reader.sizes(),
                  .digest = Digest().add(training.survey.digest).add(held_out.survey.digest).finish(),
                  .companions = reader.companions()};

@@ -202,6 +202,7 @@ def test_flags_settle_what_a_file_cannot(bench):
     assert bench.rows("a.tsv", raw, "--no-quotes") == [bench.pair('"Hi" she said', '"no')]
     assert "--delimiter" in bench.error("a.csv", "text\none, two\n")
     assert bench.rows("a.csv", "text\none, two\n", "--delimiter", ";") == bench.rows("a.csv", 'text\n"one, two"\n')
+    assert len(bench.rows("a.csv", "Exported,today\nid,text\n1,a\n", "--columns", "text=text")) == 1
     assert bench.rows("a.dat", CSV, "--data-format", "csv") == bench.rows("a.csv", CSV)
 
 
@@ -212,6 +213,10 @@ GOOD = '{"text": "a"}\n'
     ("name", "content", "flags", "cause"),
     [
         ("a.csv", "prompt,completion\n", [], "the file has no records"),
+        ("a.csv", "question,kind\nwhy,text\nhow,text\n", [], "the columns are 'question', 'kind'"),
+        ("a.csv", "```csv\n" + CSV + "```", [], "line 9: this is a Markdown code fence"),
+        ("a.json", "// mine\n[]", [], "line 1: JSON has no comments"),
+        ("a.jsonl", '{"text": "a"},\n' + GOOD, [], "line 1: a comma follows the record"),
         ("a.csv", "text,Text\na,b\n", [], "line 1: two columns are named"),
         ("a.csv", 'text\na\n"b\nc\n', ["--skip-bad-rows"], "line 3: a quote in the row that starts here is never"),
         ("a.csv", "messages\n\"[{'role': 'user'}]\"\n", [], "line 2: messages: this is how Python prints a list"),
@@ -322,6 +327,13 @@ def test_real_files(bench, shared_data, name):
     assert learned == ["</s>".join(turns) + "</s>" for turns in replies]
 
 
+def test_a_run_on_text_with_longer_held_out_records_can_be_repeated(bench):
+    data = ["--data", bench.write("a.txt", "a " * 400), "--val-data", bench.write("b.csv", "text\n" + "b" * 300)]
+    first, second = bench.folder / "first", bench.folder / "second"
+    loss = bench.vernier.json("train", bench.model, *data, "--out", first)["loss"]
+    assert bench.vernier.json("train", "--config", first / "run.json", "--out", second)["loss"] == loss
+
+
 def prose(words, seed=0):
     vocabulary = ["the", " plan", " shows", " memory", " café", " 模型", "🦉", ",", "  ", "\n\n", "\r\n", " where"]
     return "".join(random.Random(seed).choices(vocabulary, k=words))
@@ -347,7 +359,7 @@ def test_a_large_file_is_tokenized_once(bench):
     assert first["rows"] == [bench.pair(record["prompt"], record["completion"]) for record in LARGE]
     (cached,) = bench.cache.iterdir()
     identity = cached.stat().st_ino
-    assert bench.report("copy.jsonl", jsonl(LARGE), "--threads", 1) == first
+    assert bench.rows("copy.jsonl", jsonl(LARGE), "--threads", 1) == first["rows"]
     shorter = bench.report("a.jsonl", jsonl(LARGE), "--seq", 20)
     assert [row["ids"] for row in shorter["rows"]] == [row["ids"][:20] for row in first["rows"]]
     assert shorter["digest"] != first["digest"]

@@ -13,6 +13,14 @@ JsonDocument parse_record(const RawRecord& record) {
     try {
         return {record.text, record.place()};
     } catch (const Error& error) {
+        const std::string_view text = record.text;
+        if (text.starts_with("//") || text.starts_with('#')) {
+            throw bad_input("{}: JSON has no comments; remove this line", record.place());
+        }
+        if (text.ends_with("},") && Json::accept(text.substr(0, text.size() - 1))) {
+            throw bad_input("{}: a comma follows the record; JSONL has none, and an array needs its brackets",
+                            record.place());
+        }
         const bool has_lines = record.text.find('\n') != std::string::npos;
         throw bad_input("{}{}", error.what(), has_lines ? " (counting lines from the record's first)" : "");
     }
@@ -24,6 +32,9 @@ Fields::Fields(const RawRecord& record, std::span<const std::string> header)
     : record_(&record), place_(record.place()), names_(header.begin(), header.end()) {
     if (const std::optional<Index> offset = find_invalid_utf8(record.text)) {
         throw bad_input("{}: {}", place_, describe_stray_byte(record.text[*offset]));
+    }
+    if (record.text.starts_with("```") && (record.cells.empty() || !record.fault.empty())) {
+        throw bad_input("{}: this is a Markdown code fence; remove this line", place_);
     }
     if (!record.fault.empty()) {
         throw bad_input("{}: {}", place_, record.fault);

@@ -148,7 +148,7 @@ public:
 private:
     [[nodiscard]] std::string_view advice() const {
         if (layout_->kind == Kind::Table) {
-            return ". A table needs a row of names above its data, and may need --delimiter";
+            return ". The header is the first line that has the columns so named, and may need --delimiter";
         }
         return records_ == 1 ? ". If the records are inside this one object, save their array alone" : "";
     }

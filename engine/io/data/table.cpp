@@ -143,6 +143,18 @@ TableHeader best_reading(std::string_view line, Index number, std::string_view d
     });
 }
 
+/// Whether the last of these lines makes a shape. One cell that says "text" is data if a line as full is above it.
+bool ends_with_header(std::span<const TableHeader> lines, const Columns& given) {
+    const std::vector<Mapping> mappings = find_mappings(lines.back().names, given);
+    if (mappings.empty()) {
+        return false;
+    }
+    const Index width = std::max<Index>(2, count_filled(lines.back().names));
+    const auto is_as_full = [&](const TableHeader& line) { return count_filled(line.names) >= width; };
+    return !given.empty() || mappings.front().shape->required.size() > 1 ||
+           std::ranges::none_of(lines.first(lines.size() - 1), is_as_full);
+}
+
 /// For a table whose columns mean nothing yet. A title is one cell, in a wider row or above a blank one.
 TableHeader likeliest_header(std::span<const TableHeader> lines) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -191,7 +203,7 @@ TableHeader find_header(const DataSource& source, const std::string& encoding, s
         lines.push_back(best_reading(line, number, delimiters, has_quotes, given));
         lines.back().has_title = has_title;
         has_title = has_title || count_filled(lines.back().names) > 0;
-        is_found = !find_mappings(lines.back().names, given).empty();
+        is_found = ends_with_header(lines, given);
     }
     TableHeader header = is_found ? lines.back() : likeliest_header(lines);
 
