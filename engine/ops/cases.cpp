@@ -88,6 +88,12 @@ void layout_cases(Cases& cases) {
     op_row(cases, "padding row", EmbeddingAccumulate(1), {constant({40, 19}), integers({40}, 0, 5), constant({5, 19})});
 }
 
+/// x, W, A, B -> x W^T + 2 x A^T B^T
+Tensor adapted(In x) {
+    const Tensor base = matmul(x[0], x[1], {.b = true});
+    return add(base, matmul(scale(matmul(x[0], x[2], {.b = true}), 2.0), x[3], {.b = true}));
+}
+
 void matmul_cases(Cases& cases) {
     for (const auto& [m, n, k] :
          {ProductSize{1, 1, 9}, {9, 7, 1}, {1, 70, 33}, {53, 201, 77}, {13, 67, 1100}, {1601, 9, 20}}) {
@@ -112,6 +118,12 @@ void matmul_cases(Cases& cases) {
             const Tensor hidden = activate(add_bias(matmul(x[0], x[1]), x[2]), Activation::GeluTanh);
             return add(x[0], add_bias(matmul(hidden, x[3], {.b = true}), x[4]));
         });
+    for (const Index rank : {1, 4, 8}) {
+        row(cases, fmt::format("matmul (an adapter of rank {} beside a frozen weight)", rank),
+            {variable({2, 21, 48}), constant({80, 48}), variable({rank, 48}), variable({80, rank})}, adapted);
+    }
+    op_row(cases, "few rows, wider than a block", FusedMatMul({.a = true}, {.addend = true}),
+           {constant({11, 30}), constant({11, 1100}), constant({30, 1100})});
     // A card's library has these epilogues only for such sizes.
     row(cases, "matmul (an MLP in multiples of 16)",
         {variable({48, 32}), variable({32, 80}, -0.3, 0.3), variable({80}), variable({32, 80}, -0.2, 0.2)}, [](In x) {

@@ -13,6 +13,9 @@ namespace {
 constexpr Index block_depth = lanes == 16 ? 1024 : 512;
 constexpr Index block_columns = 128;
 constexpr Index block_rows = 1536;
+/// A product as shallow as an adapter's waits for C and not for its sums, and C streams best in long rows.
+constexpr Index shallow_depth = 32;
+constexpr Index shallow_columns = 768;
 /// Bounds the staged sums that wait for the next block of depth.
 constexpr Index staged_columns = 2048;
 /// Columns of a column-major A that are copied together, so that whole cache lines are written.
@@ -41,7 +44,8 @@ struct Layout {
     Index sums = 0;
 
     explicit Layout(const Gemm& problem)
-        : panels(panel_floats(min(problem.k, block_depth), min(problem.n, block_columns))) {
+        : panels(max(panel_floats(min(problem.k, block_depth), min(problem.n, block_columns)),
+                     panel_floats(min(problem.k, shallow_depth), min(problem.n, shallow_columns)))) {
         const Index rows = round_up(min(problem.m, block_rows), tile_rows);
         if (problem.a.column_stride != 1 || !problem.a.is_plain()) {
             copy_of_a = rows * padded(min(problem.k, block_depth));
@@ -51,7 +55,7 @@ struct Layout {
         }
         if (!problem.sums_in_place()) {
             sums = problem.k > block_depth ? rows * min(problem.n, staged_columns)
-                                           : tile_rows * min(problem.n, block_columns);
+                                           : tile_rows * min(problem.n, shallow_columns);
         }
     }
 };
@@ -156,7 +160,8 @@ void multiply_block(const Gemm& problem, Range depth, const Layout& layout, floa
     if (!by_rows) {
         pack_slivers(a, problem.m, depth.size, copy_of_a, copy_of_a + layout.copy_of_a);
     }
-    const Index width = even_block(problem.n, block_columns, tile_columns);
+    const Index width =
+        even_block(problem.n, problem.k <= shallow_depth ? shallow_columns : block_columns, tile_columns);
     for (Index column = 0; column < problem.n; column += width) {
         const Panels b =
             pack_panels(problem.b.from(depth.first, column), depth.size, min(width, problem.n - column), scratch);

@@ -11,6 +11,8 @@ void gemm(const Gemm& problem, float* scratch);
 void gemm_finish(const Gemm& problem, float* sums, Index stride);
 Index matvec_scratch_floats(const Gemm& problem);
 void matvec(const Gemm& problem, float* scratch);
+Index thin_gemm_scratch_floats(const Gemm& problem);
+void thin_gemm(const Gemm& problem, float* scratch);
 
 void sparse_pack(const Operand& weight, Index in, Index out, Output values, std::int32_t* metadata);
 void sparse_mask(const SparseMask& mask, Input x, Output y, Index first, Index rows);

@@ -12,6 +12,8 @@ extern constinit const KernelSet kernel_set{
     .gemm_finish = gemm_finish,
     .matvec_scratch_floats = matvec_scratch_floats,
     .matvec = matvec,
+    .thin_gemm_scratch_floats = thin_gemm_scratch_floats,
+    .thin_gemm = thin_gemm,
     .sparse_pack = sparse_pack,
     .sparse_mask = sparse_mask,
     .sparse_gemm_rows = sparse_tile_rows,

@@ -27,6 +27,9 @@ struct Operand {
 /// A 16-bit accumulator is rounded after this many products, as a tensor core's is.
 constexpr Index accumulation_run = 16;
 
+/// A product with at most this many rows, or columns, is thin.
+constexpr Index most_thin = 32;
+
 /// c = a * b + bias + addend, and then at most one of the two activation epilogues. Only what is stored is rounded.
 /// `addend`, `activated` and `preactivation` have the shape and row stride of `c`.
 struct Gemm {
@@ -179,6 +182,9 @@ struct KernelSet {
     /// For a product of one contiguous row, summed in fp32.
     Index (*matvec_scratch_floats)(const Gemm&);
     void (*matvec)(const Gemm&, float* scratch);
+    /// For a thin product of a column-major `a` and a row-major `b`, summed in fp32.
+    Index (*thin_gemm_scratch_floats)(const Gemm&);
+    void (*thin_gemm)(const Gemm&, float* scratch);
 
     /// `weight` is seen as `in` x `out`.
     void (*sparse_pack)(const Operand& weight, Index in, Index out, Output values, std::int32_t* metadata);

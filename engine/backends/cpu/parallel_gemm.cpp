@@ -23,13 +23,11 @@ Index part_size(Index extent, Index parts, Index tile) {
 } // namespace
 
 ParallelGemm::ParallelGemm(const kernels::Gemm& largest, const Machine& machine)
-    : machine_(machine),
-      is_matvec_(!machine.cblas && largest.m == 1 && largest.a.column_stride == 1 &&
-                 largest.accumulation == kernels::Format::F32) {
+    : machine_(machine), method_(method_for(largest, machine)) {
     const kernels::KernelSet& set = *machine.isa->kernels;
     const double work =
         static_cast<double>(largest.m) * static_cast<double>(largest.n) * static_cast<double>(largest.k);
-    const double shares = work / (is_matvec_ ? matvec_work_per_thread : work_per_thread);
+    const double shares = work / (method_ == Method::Matvec ? matvec_work_per_thread : work_per_thread);
     const auto threads = static_cast<Index>(std::clamp(shares, 1.0, static_cast<double>(machine.threads)));
     const bool packs_a = largest.a.column_stride != 1 || !largest.a.is_plain();
 
@@ -46,13 +44,58 @@ ParallelGemm::ParallelGemm(const kernels::Gemm& largest, const Machine& machine)
             column_parts_ = column_parts;
         }
     }
-    const auto own_scratch_floats = is_matvec_ ? set.matvec_scratch_floats : set.gemm_scratch_floats;
-    scratch_floats_ = whole_lines((machine.cblas ? cblas_scratch_floats : own_scratch_floats)(block(largest, 0)));
+    scratch_floats_ = whole_lines(scratch_floats_for(block(largest, 0)));
+}
+
+ParallelGemm::Method ParallelGemm::method_for(const kernels::Gemm& problem, const Machine& machine) {
+    if (machine.cblas) {
+        return Method::Cblas;
+    }
+    if (problem.accumulation != kernels::Format::F32) {
+        return Method::Packed;
+    }
+    if (problem.m == 1 && problem.a.column_stride == 1) {
+        return Method::Matvec;
+    }
+    const bool sums_over_rows = problem.a.row_stride == 1 && problem.b.column_stride == 1;
+    return sums_over_rows && std::min(problem.m, problem.n) <= kernels::most_thin ? Method::Thin : Method::Packed;
+}
+
+Index ParallelGemm::scratch_floats_for(const kernels::Gemm& piece) const {
+    const kernels::KernelSet& set = *machine_.isa->kernels;
+    switch (method_) {
+    case Method::Matvec:
+        return set.matvec_scratch_floats(piece);
+    case Method::Thin:
+        return set.thin_gemm_scratch_floats(piece);
+    case Method::Cblas:
+        return cblas_scratch_floats(piece);
+    default:
+        return set.gemm_scratch_floats(piece);
+    }
+}
+
+void ParallelGemm::multiply(const kernels::Gemm& piece, float* scratch) const {
+    const kernels::KernelSet& set = *machine_.isa->kernels;
+    switch (method_) {
+    case Method::Matvec:
+        return set.matvec(piece, scratch);
+    case Method::Thin:
+        return set.thin_gemm(piece, scratch);
+    case Method::Cblas:
+        return cblas_gemm(piece, set, scratch);
+    default:
+        return set.gemm(piece, scratch);
+    }
 }
 
 std::string ParallelGemm::describe() const {
-    if (is_matvec_) {
+    if (method_ == Method::Matvec) {
         return fmt::format("one row times the matrix where it lies, in {} ranges of columns", column_parts_);
+    }
+    if (method_ == Method::Thin) {
+        return fmt::format("a sum of outer products, with no packing, on a {} x {} grid of threads", row_parts_,
+                           column_parts_);
     }
     return fmt::format("{} GEMM on a {} x {} grid of threads", machine_.cblas ? "CBLAS" : "packed", row_parts_,
                        column_parts_);
@@ -68,14 +111,8 @@ kernels::Gemm ParallelGemm::block(const kernels::Gemm& problem, Index part) cons
 
 void ParallelGemm::run(const kernels::Gemm& problem, const Call& call, float* workspace) const {
     call.for_each(row_parts_ * column_parts_, [&](Index part, Index /*thread*/) {
-        const kernels::Gemm piece = block(problem, part);
-        if (piece.m == 0) {
-            return;
-        }
-        if (machine_.cblas) {
-            cblas_gemm(piece, *call.kernels, workspace + part * scratch_floats_);
-        } else {
-            (is_matvec_ ? call.kernels->matvec : call.kernels->gemm)(piece, workspace + part * scratch_floats_);
+        if (const kernels::Gemm piece = block(problem, part); piece.m > 0) {
+            multiply(piece, workspace + part * scratch_floats_);
         }
     });
 }

@@ -27,11 +27,16 @@ public:
     void run(const kernels::Gemm& problem, const Call& call, float* workspace) const;
 
 private:
+    enum class Method : std::uint8_t { Packed, Matvec, Thin, Cblas };
+
+    static Method method_for(const kernels::Gemm& problem, const Machine& machine);
+    [[nodiscard]] Index scratch_floats_for(const kernels::Gemm& piece) const;
+    void multiply(const kernels::Gemm& piece, float* scratch) const;
     /// Some blocks of a small product are empty.
     [[nodiscard]] kernels::Gemm block(const kernels::Gemm& problem, Index part) const;
 
     Machine machine_;
-    bool is_matvec_; ///< Decided by the whole product, because a block's height depends on the threads.
+    Method method_; ///< Decided by the whole product, because a block's size depends on the threads.
     Index row_parts_ = 1;
     Index column_parts_ = 1;
     Index scratch_floats_ = 0;
