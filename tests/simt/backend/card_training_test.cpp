@@ -62,6 +62,27 @@ private Q_SLOTS:
         }
     }
 
+    /// Their leading dimensions are below what the library's fast kernels need.
+    void adapters_of_any_rank_train() {
+        for (const char* rank : {"1", "4", "8"}) {
+            const auto second_step = [&](Flags flags) {
+                flags.insert({"lora", rank});
+                Rig rig(on_card("llama-sharded", flags));
+                rig.trainer.step(1, std::span(rig.rows).first(2), 0.01); // B starts as zeros, which hides A's gradient.
+                return rig.trainer.step(2, std::span(rig.rows).first(2), 0.01);
+            };
+            const StepEvent expected = second_step({{"device", "reference"}, {"frozen_dtype", "bf16"}});
+            const StepEvent actual = second_step({{"frozen_dtype", "bf16"}});
+            QVERIFY(std::abs(actual.loss / expected.loss - 1) < 1e-4);
+            QVERIFY(std::abs(actual.grad_norm / expected.grad_norm - 1) < 1e-4);
+            for (const char* policy : {"bf16-mixed", "fp8-mixed"}) {
+                const StepEvent narrow = second_step({{"policy", policy}});
+                QVERIFY(!narrow.skipped() && narrow.grad_norm > 0);
+            }
+        }
+        QCOMPARE(simt::blas_model().last_refusal, "");
+    }
+
     /// The compiler's check and the emulated card's share no code.
     void a_plan_without_its_waits_is_caught_twice() {
         {
