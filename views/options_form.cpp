@@ -65,6 +65,9 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
     add_group(tr("Sparsity"), {{"sparsity", tr("Pattern")}, {"sparse_gemm", tr("Sparse GEMM")}});
     add_group(tr("Records"), {{"data_format", tr("Format")},
                               {"columns", tr("Columns")},
+                              {"encoding", tr("Encoding")},
+                              {"delimiter", tr("Delimiter")},
+                              {"no_quotes", tr("No quotes")},
                               {"skip_bad_rows", tr("Skip bad rows")},
                               {"chat_template", tr("Chat template")},
                               {"system", tr("System message")}});

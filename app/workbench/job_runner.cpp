@@ -98,6 +98,10 @@ public:
         post([result](JobRunner& runner) { Q_EMIT runner.compared(result); });
     }
 
+    void previewed(const DataPreview& preview) override {
+        post([preview](JobRunner& runner) { Q_EMIT runner.previewed(preview); });
+    }
+
     [[nodiscard]] bool stop_requested() const override { return *orders_ == Order::Stop; }
 
 private:

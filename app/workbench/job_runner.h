@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/jobs/checkpoint.h"
+#include "engine/jobs/data_preview.h"
 #include "engine/jobs/failure.h"
 #include "engine/jobs/parity.h"
 #include "engine/jobs/run_folder.h"
@@ -21,6 +22,7 @@ public:
     /// The next piece of what a model generates.
     virtual void wrote(std::string_view text) = 0;
     virtual void compared(const ParityResult& result) = 0;
+    virtual void previewed(const DataPreview& preview) = 0;
 
     /// Tells all that a run's folder holds, as if it were happening.
     RunRecord replay(const fs::path& run);
@@ -62,6 +64,7 @@ Q_SIGNALS:
     void searched(const vernier::SearchResult& result);
     void wrote(const QString& text);
     void compared(const vernier::ParityResult& result);
+    void previewed(const vernier::DataPreview& preview);
     void finished(const QString& summary);
     void failed(const vernier::Failure& failure);
 

@@ -42,9 +42,14 @@ int save_screenshot(MainWindow& window, const QString& path) {
 void exit_with_screenshot(MainWindow& window, const QString& path, bool wait_for_job) {
     const auto shoot = [&window, path](int status, const QString& message) {
         constexpr int plots_redrawn_ms = 300;
-        QTimer::singleShot(plots_redrawn_ms, &window, [=, &window] {
-            QApplication::exit(status == 0 ? save_screenshot(window, path) : refuse(status, message));
+        auto* poll = new QTimer(&window);
+        QObject::connect(poll, &QTimer::timeout, &window, [=, &window] {
+            if (!window.is_reading()) {
+                poll->stop();
+                QApplication::exit(status == 0 ? save_screenshot(window, path) : refuse(status, message));
+            }
         });
+        poll->start(plots_redrawn_ms);
     };
     if (wait_for_job) {
         QObject::connect(&window, &MainWindow::settled, &window, shoot);

@@ -3,6 +3,7 @@
 #include "app/workbench/tasks.h"
 #include "engine/core/units.h"
 #include "engine/jobs/run_folder.h"
+#include "views/data_panel.h"
 #include "views/graph_panel.h"
 #include "views/memory_panel.h"
 #include "views/numerics_panel.h"
@@ -53,10 +54,12 @@ MainWindow::MainWindow()
       graph_(new views::GraphPanel),
       memory_(new views::MemoryPanel),
       precision_(new views::PrecisionPanel(*policy_)),
+      data_(new views::DataPanel),
       training_(new views::TrainingPanel(*policy_)),
       numerics_(new views::NumericsPanel(*policy_)),
       parity_(new views::ParityPanel),
       prompt_(new views::PromptPanel),
+      previewer_(*data_),
       prompter_(*prompt_, training_->form()),
       replier_(training_->replies(), training_->form()) {
     setWindowTitle(tr("Vernier"));
@@ -73,6 +76,8 @@ MainWindow::MainWindow()
     connect_memory_panel();
     connect_training_panel();
     connect(&planner_, &JobRunner::failed, precision_, &views::PrecisionPanel::clear_report);
+    connect(data_, &views::DataPanel::columns_changed, this,
+            [this](const QString& columns) { training_->form().edit("columns", columns); });
     connect(policy_, &views::PolicyDocument::edited, this, &MainWindow::replan);
     connect(precision_, &views::PrecisionPanel::search_requested, this, &MainWindow::start_search);
     connect(precision_, &views::PrecisionPanel::stop_requested, this, &MainWindow::request_stop);
@@ -117,6 +122,7 @@ void MainWindow::build_panels() {
     add(graph_, "graph", tr("&Graph"));
     add(memory_, "memory", tr("&Memory"));
     add(precision_, "precision", tr("&Precision"));
+    add(data_, "data", tr("&Data"));
     add(training_, "training", tr("T&raining"));
     add(numerics_, "numerics", tr("&Numerics"));
     add(prompt_, "generate", tr("G&enerate"));
@@ -254,6 +260,7 @@ void MainWindow::clear_panels(const QString& name) {
     memory_->set_report({});
     precision_->clear();
     parity_->clear();
+    previewer_.set_options({});
     clear_run();
 }
 
@@ -284,6 +291,7 @@ void MainWindow::replan() {
     const std::optional<JobOptions> options = read_form();
     if (options) {
         memory_->sizing().set_options(*options);
+        previewer_.set_options(*options);
     }
     if (options && !model_.empty()) {
         planner_.start(Tasks::plan(*options));
@@ -380,6 +388,7 @@ void MainWindow::show_plan(const PlanReport& report) {
         options.out.clear(); // That folder is taken.
         training_->form().set_options(options);
         memory_->sizing().set_options(options);
+        previewer_.set_options(options);
         plan_other_mode(options);
     }
     summary_->setText(tr("%1 with %2 parameters, %3 × %4 tokens a pass, on %5")
@@ -427,6 +436,7 @@ void MainWindow::update_controls() {
     parity_->set_enabled(!trainer_.is_busy() && idle == State::Ready, activity_ == Activity::Comparing && !stopping_);
     numerics_->set_busy(trainer_.is_busy());
     memory_->sizing().setEnabled(!trainer_.is_busy());
+    data_->setEnabled(!trainer_.is_busy());
     // A job in progress has the memory, and its run has no model yet.
     const std::string model = trainer_.is_busy() ? "" : model_;
     const std::string saved = trainer_.is_busy() ? "" : run_;

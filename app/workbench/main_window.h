@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_runner.h"
+#include "app/workbench/previewer.h"
 #include "app/workbench/prompter.h"
 #include "app/workbench/replier.h"
 
@@ -35,6 +36,8 @@ public:
     void start_demo();
     void show_panel(const QString& name);
     [[nodiscard]] QStringList panel_names() const;
+    /// Whether the data panel is still to be filled.
+    [[nodiscard]] bool is_reading() const { return previewer_.is_busy(); }
 
 Q_SIGNALS:
     /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
@@ -86,6 +89,7 @@ private:
     views::GraphPanel* graph_;
     views::MemoryPanel* memory_;
     views::PrecisionPanel* precision_;
+    views::DataPanel* data_;
     views::TrainingPanel* training_;
     views::NumericsPanel* numerics_;
     views::ParityPanel* parity_;
@@ -103,6 +107,7 @@ private:
     QTemporaryDir demo_runs_;
     int demos_started_ = 0;
     // Declared last, so that their threads end first.
+    Previewer previewer_;
     Prompter prompter_;
     Replier replier_;
     JobRunner planner_;

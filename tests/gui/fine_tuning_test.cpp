@@ -3,6 +3,8 @@
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/run_folder.h"
 #include "tests/gui/desk.h"
+#include "views/data_panel.h"
+#include "views/data_tokens.h"
 
 #include <QPlainTextEdit>
 #include <QTableWidget>
@@ -32,6 +34,22 @@ private Q_SLOTS:
                 QVERIFY2(desk.find<QWidget>("training").findChild<QWidget*>(key) != nullptr, qPrintable(key));
             }
         }
+    }
+
+    void the_data_panel_follows_the_form_and_maps_its_columns() {
+        Desk desk;
+        write_file(desk.out.path() / "rows.csv", "first;second\n[1,2,3];[4,5]\n");
+        desk.type("location", path_of("gpt2"));
+        desk.type("data", (desk.out.path() / "rows.csv").c_str());
+        QCOMPARE(desk.wait(), 2);
+        desk.window.show_panel("data");
+        QTRY_VERIFY(!desk.window.is_reading());
+        QVERIFY(desk.find<QLabel>("data_problem").text().contains("--columns"));
+
+        Q_EMIT desk.find<views::DataPanel>().columns_changed("input_ids=second");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.find<QLineEdit>("columns").text(), "input_ids=second");
+        QTRY_COMPARE(desk.find<views::DataTokens>().toPlainText().simplified(), "4 5");
     }
 
     void an_estimate_starts_no_run() {
