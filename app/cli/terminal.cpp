@@ -34,7 +34,7 @@ Terminal::Terminal() : columns_(terminal_columns()) {
 }
 
 void Terminal::progress(const Progress& progress) {
-    const bool is_training = progress.unit == Progress::Unit::Steps;
+    const bool is_training = progress.stage == "train";
     const bool is_milestone = is_training && (progress.done == 1 || progress.done == progress.total);
     if (!is_milestone && since_shown_.seconds() < (columns_ > 0 ? 0.1 : 2.0)) {
         return;

@@ -13,7 +13,7 @@ namespace {
 double seconds_a_step(PreparedRun& run, Executable& training, Monitor& monitor) {
     constexpr Index timed = 2;
     Trainer trainer(training, run.job.options().seed);
-    Meter meter(monitor, "time steps", Progress::Unit::Cases, timed + 1);
+    Meter meter(monitor, "measure", Progress::Unit::Steps, timed + 1);
     double seconds = 0;
     for (Index step = 1; step <= timed + 1; ++step) {
         monitor.throw_if_stopped();
