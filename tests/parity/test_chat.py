@@ -189,6 +189,12 @@ def test_loss_follows_what_the_template_makes_of_a_reply(model, template):
     assert model.learned(RECORDS[2], template("forgetful")) == ["Because.<|close|>", "<think>yes</think>Sure.<|close|>"]
 
 
+def test_a_prompt_that_opens_the_reasoning_takes_no_part_of_a_reply(model):
+    source = SIMPLE.replace("{{ m.content }}", "{{ '</think>' if m.role == 'assistant' }}{{ m.content }}")
+    source = source.replace("assistant\n", "assistant\n<think>")
+    assert model.learned(RECORDS[0], source) == ["</think>Hi there<|close|>"]
+
+
 def test_a_call_is_learned_and_its_result_is_not(model, template):
     call = "{arguments={a=TRUE,z=1E-07},name=«weigh»}<|pause|>"
     assert model.learned(WITH_TOOLS, template("macros")) == [call, "<|close|>", "Light.<|close|>"]

@@ -19,6 +19,12 @@ Index common_length(std::string_view a, std::string_view b) {
     return std::ranges::mismatch(a, b).in1 - a.begin();
 }
 
+/// "<think>" and "</think>" share a "<", which belongs to no header.
+std::string_view without_open_tag(std::string_view text) {
+    const std::size_t last = text.find_last_of("<>");
+    return last != npos && text[last] == '<' ? text.substr(0, last) : text;
+}
+
 /// A pass within another takes its text from it, as when a tool's result is printed in the midst of a reply.
 std::vector<Span> turns_by_passes(const jinja::Rendering& whole, const jinja::Values& messages) {
     std::vector<jinja::Rendering::Pass> parts; // In order, and with no overlap.
@@ -95,8 +101,8 @@ void ChatFormat::try_out(jinja::Values messages, const Tokenizer& tokenizer) {
             if (turn.begin <= reply_begin && reply_begin < turn.end) {
                 // The prompt may part from the rendering earlier, if the template treats its last message otherwise.
                 const Index shared = common_length(asked, whole.text);
-                header_ = part_of(whole.text,
-                                  {turn.begin, shared < turn.begin ? reply_begin : std::min(shared, reply_begin)});
+                const Index end = shared < turn.begin ? reply_begin : std::min(shared, reply_begin);
+                header_ = without_open_tag(part_of(whole.text, {turn.begin, end}));
                 return;
             }
         }
@@ -167,8 +173,8 @@ Index ChatFormat::header_length(std::string_view turn) const {
     if (const std::size_t at = jinja::find_text(turn, header_); at != npos) {
         return static_cast<Index>(at + header_.size());
     }
-    // An earlier turn may lack the header's last lines, such as one that opens the reasoning.
-    return static_cast<Index>(turn.substr(0, common_length(turn, header_)).rfind('\n') + 1);
+    // An earlier turn may lack the header's end, such as a tag that opens the reasoning.
+    return static_cast<Index>(turn.substr(0, common_length(turn, header_)).find_last_of("\n>") + 1);
 }
 
 Index ChatFormat::reply_end(std::string_view text, Span reply) const {
