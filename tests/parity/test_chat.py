@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 from test_pretrained import require_on_hub
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
-from transformers import AutoTokenizer, PreTrainedTokenizerFast
+from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedTokenizerFast
 from transformers.utils import chat_template_utils
 
 SPECIALS = ["<s>", "</s>", "<|open|>", "<|close|>", "<|pause|>", "<|im_start|>", "<|im_end|>"]
@@ -272,6 +272,22 @@ def test_a_model_with_no_template_gets_a_plain_one(model):
     assert model.text(row["ids"]) == "<s>User: Hello\nAssistant: Hi there</s>"
     assert learned(row, model.tokenizer) == [" Hi there</s>"]
     assert result.stderr.count("has no chat template") == 1
+
+
+@pytest.mark.parametrize(("source", "stop"), [(None, "</s>"), (SIMPLE, "<|close|>")], ids=["plain", "given"])
+def test_a_trained_model_formats_and_stops_as_it_was_trained(model, source, stop):
+    (row,) = model.rows(RECORDS[:1], source)
+    run = model.folder / "run"
+    training = ["--seq", 64, "--batch", 1, "--steps", 150, "--lr", 0.02, "--dropout", 0, "--val-fraction", 0]
+    flags = [] if source is None else ["--chat-template", model.folder / "given.jinja"]
+    data = model.folder / "data.jsonl"
+    model.vernier.json("train", model.folder / "config.json", "--data", data, "--out", run, *training, *flags)
+
+    wrapper = PreTrainedTokenizerFast.from_pretrained(run / "model")
+    assert wrapper.apply_chat_template(RECORDS[0]["messages"], tokenize=False) == model.text(row["ids"])
+    assert SPECIALS.index(stop) in AutoModelForCausalLM.from_pretrained(run / "model").generation_config.eos_token_id
+    reply = model.vernier.json("generate", run, "--chat", "--prompt", "Hello")
+    assert (reply["text"].strip(), reply["end"]) == ("Hi there", "stop_id")
 
 
 def test_a_template_with_no_stop_token_gets_a_warning(model):
