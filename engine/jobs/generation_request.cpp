@@ -49,9 +49,6 @@ void require_consistent(const JobOptions& options, Monitor& monitor) {
     if (!options.chat && !(options.system.empty() && options.chat_template.empty())) {
         throw bad_input("{} needs --chat", options.system.empty() ? "--chat-template" : "--system");
     }
-    if (options.top_p == 0) {
-        throw bad_input("--top-p 0 would keep no token; for the likeliest one, use --temperature 0");
-    }
     if (options.temperature == 0 && (options.top_k.value_or(0) > 0 || options.top_p.value_or(1) < 1)) {
         monitor.warn("--top-k and --top-p are not applied: --temperature 0 takes the likeliest token");
     }

@@ -80,7 +80,7 @@ def test_sampling_follows_the_seed(vernier, job):
 
     warm = ["--temperature", 2]
     assert sample(*warm, "--seed", 1) == sample(*warm, "--seed", 1) != sample(*warm, "--seed", 2)
-    assert sample(*warm, "--top-k", 1) == sample(*warm, "--top-p", 1e-9) == sample() != sample("--top-k", 40)
+    assert sample(*warm, "--top-k", 1) == sample(*warm, "--top-p", 0) == sample() != sample("--top-k", 40)
     assert "--top-k and --top-p are not applied" in vernier.error(0, *job, "--temperature", 0, "--top-k", 40)
 
 
@@ -141,7 +141,6 @@ def test_output_is_streamed_and_can_be_interrupted(vernier, config):
         (["--ids", 1, "--max-new", 5000], "exceed the model's context"),
         (["--ids", "1,2", "--max-new", 3, "--seq", 4], "exceed the --seq of 4"),
         (["--ids", 1, "--top-p", 1.5], "--top-p: expected at most 1"),
-        (["--ids", 1, "--top-p", 0], "--top-p 0 would keep no token"),
         (["--ids", 1, "--chat"], "--chat takes the user's message as --prompt"),
         (["--prompt", "a", "--system", "b"], "--system needs --chat"),
         (["--prompt", "a", "--chat-template", "b.jinja"], "--chat-template needs --chat"),
