@@ -214,7 +214,7 @@ GOOD = '{"text": "a"}\n'
     [
         ("a.csv", "prompt,completion\n", [], "the file has no records"),
         ("a.csv", "question,kind\nwhy,text\nhow,text\n", [], "the columns are 'question', 'kind'"),
-        ("a.csv", "```csv\n" + CSV + "```", [], "line 9: this is a Markdown code fence"),
+        ("a.csv", "```csv\n" + CSV + "```", [], "line 10: this is a Markdown code fence"),
         ("a.json", "// mine\n[]", [], "line 1: JSON has no comments"),
         ("a.jsonl", '{"text": "a"},\n' + GOOD, [], "line 1: a comma follows the record"),
         ("a.csv", "text,Text\na,b\n", [], "line 1: two columns are named"),

@@ -12,6 +12,14 @@ using namespace vernier::views;
 
 namespace {
 
+std::string tokenizer_of_letters() {
+    std::string vocabulary = R"("!": 0)";
+    for (int letter = '#'; letter <= 'z'; ++letter) {
+        vocabulary += fmt::format(R"(, "\u{:04x}": {})", letter, letter);
+    }
+    return R"({"model": {"type": "BPE", "merges": [], "vocab": {)" + vocabulary + "}}}";
+}
+
 /// A panel, and a model that has a tokenizer.
 struct Desk {
     TemporaryFolder folder;
@@ -21,7 +29,7 @@ struct Desk {
 
     explicit Desk(const std::string& content) {
         write_file(options.model, R"({"model_type": "gpt2", "vocab_size": 1000})");
-        fs::copy_file(fixture("tokenizers/gpt2.json"), folder.path() / "tokenizer.json");
+        write_file(folder.path() / "tokenizer.json", tokenizer_of_letters());
         write_file(options.data, content);
         for (QAbstractItemModel* model : panel.findChildren<ValueTable*>()) {
             new QAbstractItemModelTester(model, model);
