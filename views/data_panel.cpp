@@ -52,7 +52,7 @@ DataPanel::DataPanel(QWidget* parent)
     status_->setObjectName("data_status");
     problem_->setObjectName("data_problem");
     problem_->setStyleSheet(
-        QStringLiteral("QLabel { border-left: 4px solid %1; padding: 4px; }").arg(colors::vermilion.name()));
+        QStringLiteral("border: 2px solid %1; border-radius: 3px; padding: 6px").arg(colors::vermilion.name()));
     auto* top = new QHBoxLayout;
     top->addWidget(status_, 1);
     add_button(*top, "reload_data", tr("&Read again"), [this] { Q_EMIT reload_requested(); });

@@ -11,7 +11,7 @@ namespace vernier {
 namespace {
 
 /// Code, libraries and stacks.
-constexpr Index program_bytes = 14 * mebibyte + mebibyte / 4;
+constexpr Index program_bytes = 16 * mebibyte + mebibyte / 2;
 /// NVIDIA's driver and libraries, in the host's memory. This is an allowance, and has not been measured.
 constexpr Index driver_bytes = 1024 * mebibyte;
 
@@ -26,13 +26,13 @@ Index reading_bytes(const InputSizes& inputs) {
     return tokenizer_bytes(inputs) + 3 * inputs.in_flight + inputs.dataset * 3 / 2;
 }
 
-/// The rows are listed once, two steps' are copied out, and a third of the tokenizer's memory stays with the heap.
+/// The rows are listed once, two steps' are copied out, and a quarter of the tokenizer's memory stays with the heap.
+/// Tokens that grow in memory pin more of the heap.
 Index bytes_left_from_reading(const InputSizes& inputs) {
     constexpr Index per_row = 4;
     constexpr Index per_step_token = 16;
-    constexpr Index mapped_pages = 2 * mebibyte;
-    return inputs.dataset + (inputs.is_mapped ? mapped_pages : 0) + per_row * inputs.rows +
-           per_step_token * inputs.step_tokens + tokenizer_bytes(inputs) / 3;
+    return inputs.dataset + (inputs.is_mapped ? mebibyte : 2 * inputs.in_flight) + per_row * inputs.rows +
+           per_step_token * inputs.step_tokens + tokenizer_bytes(inputs) / 4;
 }
 
 /// Weights are loaded and saved a block at a time, which is held in a few types at once.
