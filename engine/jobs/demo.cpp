@@ -3,6 +3,7 @@
 #include "engine/backends/registry.h"
 #include "engine/jobs/feeder.h"
 #include "engine/jobs/loaded_model.h"
+#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/run_writer.h"
 #include "engine/runtime/transfer.h"
@@ -76,8 +77,7 @@ bool is_answered(const Row& row, std::span<const double> logits, Index classes) 
 
 double accuracy(JobOptions options, const std::vector<Row>& rows, Monitor& monitor) {
     options.model = model_folder(options.out);
-    options.data.clear();
-    Job job(options, monitor);
+    Job job(without_data(options), monitor);
     LoadedModel loaded(job, job.prepare({Purpose::Predict}), monitor);
     Executable& executable = loaded[0];
 

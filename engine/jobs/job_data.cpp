@@ -2,6 +2,7 @@
 
 #include "engine/io/digest.h"
 #include "engine/jobs/data_reader.h"
+#include "engine/jobs/option_table.h"
 
 namespace vernier {
 namespace {
@@ -46,6 +47,16 @@ JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
     return data;
 }
 
+/// A plan can be made with no data, and --pack shapes that too.
+void warn_of_idle_options(const JobOptions& options, Monitor& monitor) {
+    for (const OptionSpec& spec : option_table()) {
+        const bool is_for_reading = (spec.group == OptionGroup::Data && spec.key != "pack") || spec.key == "val_data";
+        if (is_for_reading && spec.text(options) != spec.text({})) {
+            monitor.warn(fmt::format("{} changes nothing without --data", spec.flag()));
+        }
+    }
+}
+
 } // namespace
 
 RowList JobData::list(const Dataset& data, std::vector<RecordNumber> records, RandomKey key) const {
@@ -61,7 +72,9 @@ RowList JobData::list(const Dataset& data, std::vector<RecordNumber> records, Ra
 JobData read_job_data(JobOptions& options, Model& model, Monitor& monitor) {
     const DecoderConfig& config = model.config();
     JobData data{.row_tokens = text_row_tokens(options, config)};
-    if (!options.data.empty()) {
+    if (options.data.empty()) {
+        warn_of_idle_options(options, monitor);
+    } else {
         data = read_files(options, model, monitor);
         for (std::string* path : {&options.data, &options.val_data, &options.chat_template}) {
             *path = path->empty() ? "" : absolute_path(*path);

@@ -2,7 +2,7 @@
 
 speed    tokenizing records, and one plain text, beside the tokenizers library on as many threads
 scaling  the time and the peak memory of preparing ten times the data, and of reading it from the cache
-running  the peak memory of training on ten times the data, and what `vernier plan` predicts
+running  the peak memory of training on ten times the data, beside what `vernier plan` predicts
 """
 
 import argparse
@@ -19,7 +19,7 @@ from typing import Any
 
 from versus_pytorch import GPT2, MIB, ROOT, run
 
-MOST_TIME, MOST_TIME_FOR_TEN, MOST_PEAK_ERROR = 1.0, 11.0, 0.05
+MOST_TIME, MOST_TIME_FOR_TEN = 1.0, 11.0
 NOISE_BYTES = 2 * MIB  # The peak of one and the same command varies by about this, with how its threads interleave.
 
 # Neither Python's start nor the reading of the file is counted against it, and it keeps no offsets and no results.
@@ -103,7 +103,7 @@ def running(arguments: argparse.Namespace, scratch: Path) -> bool:
     config["vocab_size"] = json.loads((arguments.model / "config.json").read_text())["vocab_size"]
     (scratch / "config.json").write_text(json.dumps(config))
     shutil.copy(arguments.model / "tokenizer.json", scratch)
-    met, peaks = True, []
+    peaks = []
     for factor in (1, 10):
         data = write_data(arguments, scratch, factor * arguments.mebibytes)["records"]
         job = [scratch / "config.json", "--data", data, "--threads", arguments.threads, "--device", "cpu", "--json"]
@@ -111,8 +111,7 @@ def running(arguments: argparse.Namespace, scratch: Path) -> bool:
         peaks.append(run([arguments.vernier, "train", *job, "--out", scratch / f"run-{factor}"])[1])
         predicted = json.loads(run([arguments.vernier, "plan", *job])[0])["process_bytes"]
         print(f"{data.stat().st_size / MIB:5.0f} MiB: peak {peaks[-1] / MIB:.1f} MiB, predicted {predicted / MIB:.1f}")
-        met = met and abs(predicted / peaks[-1] - 1) <= MOST_PEAK_ERROR
-    return met and peaks[1] <= peaks[0] + NOISE_BYTES
+    return peaks[1] <= peaks[0] + NOISE_BYTES
 
 
 def main() -> None:

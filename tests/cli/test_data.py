@@ -263,12 +263,22 @@ def test_bad_mappings(bench, columns):
         ("a.csv", SAVED["title.csv"], [], "line 4 is the header"),
         ("a.csv", "prompt,completion,system\na,b,c\n", [], "the system column is not read"),
         ("a.csv", "instruction,output,text\na,b,c\n", [], "--columns text=text"),
-        ("a.csv", "prompt,completion\na,b\nc,\n", [], "1 of 2 records have an empty completion; the first is at line 3"),
+        (
+            "a.csv",
+            "prompt,completion\na,b\nc,\n",
+            [],
+            "1 of 2 records have an empty completion; the first is at line 3",
+        ),
         ("a.jsonl", jsonl([{"messages": TURNS}, {"messages": TURNS[:1]}]), [], "no targets; the first is row 2"),
     ],
 )
 def test_nothing_is_passed_over_in_silence(bench, name, content, flags, warning):
     assert warning in bench.report(name, content, *flags)["warnings"]
+
+
+def test_options_for_reading_need_a_file(bench):
+    assert "--columns changes nothing" in bench.vernier.error(0, "plan", bench.model, "--columns", "text=a")
+    assert "warning" not in bench.vernier.error(0, "plan", bench.model, "--pack")
 
 
 def test_bad_rows_are_listed_by_line_and_skipped_only_on_request(bench):
@@ -315,7 +325,9 @@ def test_the_mask_shows_without_colour_and_a_file_cannot_drive_the_terminal(benc
     assert "  <s>a\\x1b[2J«b\\n\n  c</s>»\n" in shown
 
 
-@pytest.mark.parametrize("name", ["alpaca_identity.json", "alpaca_seed_tasks.jsonl", "sharegpt_dummy_conversation.json"])
+@pytest.mark.parametrize(
+    "name", ["alpaca_identity.json", "alpaca_seed_tasks.jsonl", "sharegpt_dummy_conversation.json"]
+)
 def test_real_files(bench, shared_data, name):
     text = (shared_data / "instruct" / name).read_text()
     records = json.loads(text) if name.endswith(".json") else [json.loads(line) for line in text.splitlines()]

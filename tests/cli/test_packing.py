@@ -14,7 +14,9 @@ def write_records(path, count, seed=0):
     draw = random.Random(seed)
     rows = [[*draw.choices(range(1, 50), k=draw.randrange(1, 12)), 0] for _ in range(count)]
     labels = [[-100] * (masked := draw.randrange(len(ids))) + ids[masked:] for ids in rows]
-    path.write_text("".join(json.dumps({"input_ids": i, "labels": j}) + "\n" for i, j in zip(rows, labels, strict=True)))
+    path.write_text(
+        "".join(json.dumps({"input_ids": i, "labels": j}) + "\n" for i, j in zip(rows, labels, strict=True))
+    )
     return sum(label != -100 for row in labels for label in row[1:])
 
 
