@@ -25,7 +25,7 @@ vernier_layer(core Threads::Threads)
 vernier_layer(graph)
 vernier_layer(ops Eigen3::Eigen)
 vernier_layer(memory)
-# cost/ is headers only.
+vernier_layer(cost Eigen3::Eigen)
 vernier_layer(precision)
 vernier_layer(passes)
 vernier_layer(runtime)

@@ -32,7 +32,7 @@ public:
             ->check(CLI::NonNegativeNumber)
             ->type_name("VALUE");
         declare_plan(add(Command::Plan, "plan", "Show the memory and the work of a run, without running it",
-                         {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target}));
+                         {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target, OptionGroup::Calibration}));
         declare_train(add(Command::Train, "train", "Fine-tune a model, or resume a run",
                           {Model, Device, Seed, Job, Training, Out}));
         add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
@@ -55,6 +55,12 @@ public:
             .add_option("--to", arguments_.report_file,
                         "Write every row to a JSON file [selftest-cuda.json for a card]")
             ->type_name("FILE");
+        add(Command::Calibrate, "calibrate", "Measure a device's peak arithmetic, its caches and its memory",
+            {Device, Out})
+            .add_flag("--quick", arguments_.quick, "Take a few seconds, with fewer sizes and timings");
+        declare_profile(add(Command::Profile, "profile", "Time each op of a training step, and show what limits it",
+                            {Model, Device, Seed, Job, Training, OptionGroup::Calibration}));
+        declare_report(add(Command::Report, "report", "Write a run or a calibration as HTML, JSON or CSV", {}));
     }
 
     std::optional<Arguments> parse(int argc, const char* const* argv) {
@@ -167,6 +173,23 @@ private:
     void declare_numerics(CLI::App& app) {
         app.add_option("RUN", arguments_.subject, "A run's folder")->required();
         app.add_option("--step", arguments_.step, "A step that was surveyed [the last]")->type_name("VALUE");
+    }
+
+    void declare_profile(CLI::App& app) {
+        app.add_option("--to", arguments_.report_file, "Write a Chrome trace, which Perfetto opens")->type_name("FILE");
+        app.add_option("--top", arguments_.top, "How many rows to show")
+            ->check(CLI::Range(1, 1'000'000))
+            ->type_name("VALUE");
+        app.add_option("--repeats", arguments_.repeats, "How many steps to time")
+            ->check(CLI::Range(1, 1000))
+            ->type_name("VALUE");
+    }
+
+    void declare_report(CLI::App& app) {
+        app.add_option("SUBJECT", arguments_.subject, "A run's folder, or a calibration's file")->required();
+        app.add_option("--to", arguments_.report_file, "A file that ends in .html, .json or .csv")
+            ->type_name("FILE")
+            ->required();
     }
 
     CLI::App app_{"Vernier fine-tunes Hugging Face models, and shows where the memory and the time go.", "vernier"};

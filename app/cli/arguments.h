@@ -22,7 +22,10 @@ enum class Command : std::uint8_t {
     Numerics,
     Parity,
     Devices,
-    SelfTest
+    SelfTest,
+    Calibrate,
+    Profile,
+    Report
 };
 
 struct Arguments {
@@ -40,11 +43,14 @@ struct Arguments {
     std::string largest;     ///< "batch" or "seq", if a plan is to be as large in that as fits.
     bool print_graph = false;
     bool list_tensors = false;
-    std::string subject; ///< The policy or the run that a command reads.
+    std::string subject; ///< The policy, the run or the calibration that a command reads.
     std::optional<Index> step;
     std::optional<std::string> resumed_run;
     bool estimates = false;
     ExportRequest exporting;
+    bool quick = false;
+    std::optional<Index> top;     ///< How many of a profile's rows to show.
+    std::optional<Index> repeats; ///< How many steps a profile times.
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

@@ -53,4 +53,11 @@ Report parity_command(const Arguments& arguments, Monitor& monitor);
 Report devices_command();
 Report selftest_command(const Arguments& arguments, Monitor& monitor);
 
+// calibration_commands.cpp
+Report calibrate_command(const Arguments& arguments, Monitor& monitor);
+Report report_command(const Arguments& arguments);
+
+// profile_command.cpp
+Report profile_command(const Arguments& arguments, Monitor& monitor);
+
 } // namespace vernier::cli

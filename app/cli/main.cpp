@@ -44,6 +44,12 @@ Report run_command(const Arguments& arguments) {
         return devices_command();
     case Command::SelfTest:
         return selftest_command(arguments, terminal);
+    case Command::Calibrate:
+        return calibrate_command(arguments, terminal);
+    case Command::Profile:
+        return profile_command(arguments, terminal);
+    case Command::Report:
+        return report_command(arguments);
     }
     internal_fault("unknown command");
 }

@@ -27,6 +27,7 @@ enum class OptionGroup : std::uint8_t {
     Text,
     Adapter,
     Saving,
+    Calibration,
 };
 using OptionGroups = std::vector<OptionGroup>;
 

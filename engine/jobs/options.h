@@ -102,6 +102,8 @@ struct JobOptions {
     std::string frozen_dtype;
     Index keep_checkpoints = 2;
 
+    std::string calibration; ///< A file's path.
+
     [[nodiscard]] DeviceOptions device_options() const { return {threads, isa, gemm, streams}; }
 
     bool operator==(const JobOptions&) const = default;

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/core/dtype.h"
+
+#include <string>
+#include <vector>
+
+namespace vernier {
+
+/// How much of one kind of work a kernel did.
+struct Count {
+    double value = 0;
+    bool exact = false; ///< True by construction, and no estimate. Only such a count can set a roof.
+
+    bool operator==(const Count&) const = default;
+};
+
+/// One kernel at one size, timed a few times.
+struct CalibrationRow {
+    std::string backend;
+    /// "copy", "scale", "add", "triad", "peak", "matmul" or "launch". A file may hold others.
+    std::string kernel;
+    std::string shape;        ///< Of a product: "m x n x k".
+    DType input = DType::F32; ///< As in Arithmetic, so E4M3 stands for fp8.
+    bool native = true;       ///< False if the device computes in a wider type, and rounds to this one.
+    Index working_set = 0;    ///< The bytes that it touches, over all threads.
+    Index timings = 1;
+    double seconds = 0; ///< The fastest timing. The counts are for one timing.
+    double median_seconds = 0;
+    Count flops;
+    Count bytes;
+
+    [[nodiscard]] double flops_per_second() const { return flops.value / seconds; }
+    [[nodiscard]] double bytes_per_second() const { return bytes.value / seconds; }
+    /// How much slower than the fastest timing the median was: 0.05 for 5%.
+    [[nodiscard]] double spread() const { return median_seconds / seconds - 1; }
+
+    bool operator==(const CalibrationRow&) const = default;
+};
+
+/// What was timed. It holds nothing that tells one computer from another of its kind.
+struct CalibratedMachine {
+    std::string backend;        ///< DeviceSpec::name
+    std::string description;    ///< DeviceSpec::description: the hardware, the instruction set and the GEMM.
+    Index threads = 1;          ///< DeviceSpec::threads
+    Index last_cache_bytes = 0; ///< As the system reports it. Zero if it does not.
+
+    bool operator==(const CalibratedMachine&) const = default;
+};
+
+/// One occasion on which rows were added.
+struct Sitting {
+    std::string date;    ///< UTC, as in ISO 8601.
+    std::string release; ///< Of Vernier.
+    std::string method;  ///< In words.
+    double seconds = 0;
+    Index rows = 0; ///< They follow those of the sittings before it.
+
+    bool operator==(const Sitting&) const = default;
+};
+
+/// Measurements, and nothing that is derived from them: fit_roofline() does that.
+struct Calibration {
+    CalibratedMachine machine;
+    std::vector<Sitting> sittings;
+    std::vector<CalibrationRow> rows;
+
+    bool operator==(const Calibration&) const = default;
+};
+
+} // namespace vernier
