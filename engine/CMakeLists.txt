@@ -34,6 +34,7 @@ vernier_layer(backends vernier_kernels ${CMAKE_DL_LIBS})
 vernier_layer(io CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::pcre2 PkgConfig::utf8proc)
 vernier_layer(models nlohmann_json::nlohmann_json)
 vernier_layer(jobs nlohmann_json::nlohmann_json)
+set_source_files_properties(jobs/calibrate.cpp PROPERTIES COMPILE_DEFINITIONS VERNIER_VERSION="${PROJECT_VERSION}")
 
 if(VERNIER_HAS_CUDA)
     target_link_libraries(vernier_backends PRIVATE vernier_kernels_cuda)

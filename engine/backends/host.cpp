@@ -1,5 +1,6 @@
 #include "engine/backends/host.h"
 
+#include "engine/core/caches.h"
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
 
@@ -153,6 +154,10 @@ std::unique_ptr<Stream> HostDevice::make_stream() {
 
 std::unique_ptr<Kernel> HostDevice::record(std::span<const Task> /*tasks*/, const Requests& /*request_of*/) {
     internal_fault("a plan for a card was bound to another device");
+}
+
+Index HostDevice::last_cache_bytes() const {
+    return last_level_cache_bytes(target().spec().threads);
 }
 
 std::byte* HostDevice::address(BufferView view) {

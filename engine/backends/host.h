@@ -13,6 +13,7 @@ public:
     [[nodiscard]] std::unique_ptr<Buffer> allocate(Index bytes, Index alignment) final;
     [[nodiscard]] std::unique_ptr<Stream> make_stream() final;
     [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) final;
+    [[nodiscard]] Index last_cache_bytes() const final;
 
 protected:
     /// Null for an empty view.

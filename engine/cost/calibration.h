@@ -25,7 +25,7 @@ struct CalibrationRow {
     bool native = true;       ///< False if the device computes in a wider type, and rounds to this one.
     Index working_set = 0;    ///< The bytes that it touches, over all threads.
     Index timings = 1;
-    double seconds = 0; ///< The fastest timing. The counts are for one timing.
+    double seconds = 0; ///< Of one pass, product or launch, in the fastest timing. The counts are for one too.
     double median_seconds = 0;
     Count flops;
     Count bytes;

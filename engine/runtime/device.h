@@ -64,6 +64,9 @@ public:
     virtual void drain() noexcept = 0;
 };
 
+struct Microbenchmark;
+struct PreparedBenchmark;
+
 /// The half of a backend that runs things. It must outlive all that it hands out.
 class Device {
 public:
@@ -79,6 +82,10 @@ public:
     using Requests = std::function<KernelRequest(Index step)>;
     /// The first tasks of a plan as one kernel, within which they overlap. Only the plan for a card has tasks.
     [[nodiscard]] virtual std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) = 0;
+
+    [[nodiscard]] virtual PreparedBenchmark prepare_benchmark(const Microbenchmark& request) = 0;
+    /// As the system or the driver reports it. Zero if it does not.
+    [[nodiscard]] virtual Index last_cache_bytes() const = 0;
 
     /// What the user should know of the kernels that have been prepared.
     [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }

@@ -48,4 +48,7 @@ double sum_squares(Input x, float factor, Index n);
 void adamw(const AdamWStep& step, const Update& update, State mean, State variance);
 void sgd(const SgdStep& step, const Update& update, State velocity);
 
+void sweep(const Sweep& arrays);
+void multiply_add(Index passes, float* totals);
+
 } // namespace vernier::kernels::VERNIER_ISA

@@ -1,4 +1,5 @@
 #include "kernels/cpu/isa_kernels.h"
+#include "kernels/cpu/microbenchmarks.h"
 #include "kernels/cpu/panels.h"
 
 namespace vernier::kernels::VERNIER_ISA {
@@ -42,6 +43,9 @@ extern constinit const KernelSet kernel_set{
     .sum_squares = sum_squares,
     .adamw = adamw,
     .sgd = sgd,
+    .sweep = sweep,
+    .multiply_add_sums = peak_sums * lanes,
+    .multiply_add = multiply_add,
 };
 
 } // namespace vernier::kernels::VERNIER_ISA

@@ -3,6 +3,7 @@
 // The CPU kernels. Each runs on the calling thread, allocates nothing and takes any alignment: splitting work across
 // threads is the backend's job. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
 
 namespace vernier::kernels {
@@ -233,6 +234,11 @@ struct KernelSet {
     void (*adamw)(const AdamWStep&, const Update& update, State mean, State variance);
     /// `velocity` is null when there is no momentum.
     void (*sgd)(const SgdStep&, const Update& update, State velocity);
+
+    void (*sweep)(const Sweep&);
+    /// In each pass it adds 1 x 1 to each of so many sums in registers. Then it stores them.
+    Index multiply_add_sums;
+    void (*multiply_add)(Index passes, float* totals);
 };
 
 } // namespace vernier::kernels

@@ -3,6 +3,7 @@
 // The arguments of every CUDA kernel, as plain data. This header needs no toolkit, so any build can plan for a card.
 // Every pointer is to the card's memory. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
 
 #include <variant>
@@ -428,10 +429,39 @@ struct UpdateScale {
     std::int32_t* next_finite_steps;
 };
 
+// These three exist to be timed.
+
+/// All of its blocks run at once, so that each pass is over the whole of the arrays.
+struct ResidentSweep {
+    Sweep arrays;
+    Index multiprocessors;
+};
+
+/// Adds `one` times `one` to sums in registers: on the tensor cores, unless the format is fp32.
+struct MultiplyAdd {
+    static constexpr int chains = 8;         ///< Of instructions that do not wait for each other, in each thread.
+    static constexpr int scalar_rounds = 32; ///< In a pass of fp32, whose loop takes the same issue slots.
+
+    Format format;
+    Index passes;
+    Index multiprocessors;
+    float one;
+    float* totals; ///< One for each thread.
+
+    [[nodiscard]] constexpr Index threads() const { return multiprocessors * 1024; }
+    /// A thread has four of an mma's sums, which are 8 or 16 products deep.
+    [[nodiscard]] constexpr Index flops_in_a_pass() const {
+        const Index depth = format == Format::TF32 ? 8 : 16;
+        return 2 * threads() * chains * (format == Format::F32 ? scalar_rounds : 4 * depth);
+    }
+};
+
+struct Idle {};
+
 using Launch = std::variant<Clear, Copy, Survey, ChooseScale, Pointwise, Gate, GateBackward, Dropout, RopeTable, Rope,
                             SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm, AttentionForward,
                             AttentionBackward, SparsePack, SparseUnpack, SparseMask, SparseGemm,
                             ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>, ClipFactor, ScaleLoss, Guard,
-                            UpdateScale, Scale, SoftCap, CacheWrite, CachedAttention>;
+                            UpdateScale, Scale, SoftCap, CacheWrite, CachedAttention, ResidentSweep, MultiplyAdd, Idle>;
 
 } // namespace vernier::kernels::cuda

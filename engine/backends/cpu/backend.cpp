@@ -1,6 +1,7 @@
 #include "engine/backends/cpu/backend.h"
 
 #include "engine/backends/cpu/cblas.h"
+#include "engine/backends/cpu/microbenchmarks.h"
 #include "engine/backends/cpu/recipe.h"
 #include "engine/backends/host.h"
 #include "engine/core/error.h"
@@ -114,6 +115,14 @@ public:
                   bind(request.outputs, request.types.outputs, request.tallies),
                   reinterpret_cast<float*>(address(request.workspace))};
         return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
+    }
+
+    /// Every narrower type is widened as a product packs it, so each has the peak of fp32.
+    [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
+        const kernels::KernelSet* kernels = target_.machine().isa->kernels;
+        return {make_kernel(
+                    [=, this, memory = address(request.memory)] { run_benchmark(request, memory, *kernels, pool_); }),
+                2.0 * static_cast<double>(kernels->multiply_add_sums * pool_.size()), request.input == DType::F32};
     }
 
 private:

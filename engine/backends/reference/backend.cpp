@@ -1,6 +1,7 @@
 #include "engine/backends/reference/backend.h"
 
 #include "engine/backends/host.h"
+#include "engine/backends/reference/microbenchmarks.h"
 #include "engine/core/encoding.h"
 #include "engine/core/error.h"
 #include "engine/core/rounding.h"
@@ -109,6 +110,11 @@ public:
                             tallies = address(request.tallies)] {
             run(*op, types, inputs, outputs, reinterpret_cast<double*>(workspace), reinterpret_cast<Tally*>(tallies));
         });
+    }
+
+    [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
+        return {make_kernel([request, memory = address(request.memory)] { run_benchmark(request, memory); }),
+                2 * peak_sums, request.input == DType::F64};
     }
 
 private:

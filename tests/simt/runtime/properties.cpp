@@ -59,6 +59,8 @@ int attribute_of(cudaDeviceAttr attribute) {
         return 1'000'000; // In kilohertz.
     case cudaDevAttrGlobalMemoryBusWidth:
         return 256;
+    case cudaDevAttrL2CacheSize:
+        return 32 << 10; // So that a sweep past it is short.
     default:
         throw Refusal{cudaErrorInvalidValue, text("device attribute ", attribute, " has no model")};
     }

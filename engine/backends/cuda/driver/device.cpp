@@ -1,6 +1,7 @@
 #include "engine/backends/cuda/driver.h"
 #include "engine/backends/cuda/driver/blas.h"
 #include "engine/backends/cuda/driver/graph.h"
+#include "engine/backends/cuda/microbenchmarks.h"
 #include "engine/core/error.h"
 #include "kernels/cuda/enqueue.h"
 
@@ -76,6 +77,23 @@ public:
             kernels.push_back(prepare_together(requests));
         }
         return capture(tasks, std::move(kernels));
+    }
+
+    [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
+        const auto written = benchmark_launch(request, address(request.memory), target_.machine().card);
+        if (!written) {
+            return {};
+        }
+        auto kernel = std::make_unique<ProgramKernel>();
+        kernel->action = "launch a calibration kernel";
+        kernel->steps.push_back({written->launch, nullptr});
+        return {std::move(kernel), written->peak_flops};
+    }
+
+    [[nodiscard]] Index last_cache_bytes() const override {
+        int bytes = 0;
+        check(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, 0), "describe the card");
+        return bytes;
     }
 
     [[nodiscard]] std::vector<std::string> warnings() const override {
