@@ -30,6 +30,8 @@ struct CalibrationRow {
     Count flops;
     Count bytes;
 
+    [[nodiscard]] bool constrains_compute() const { return flops.exact && flops.value > 0; }
+    [[nodiscard]] bool constrains_memory() const { return bytes.exact && bytes.value > 0 && working_set > 0; }
     [[nodiscard]] double flops_per_second() const { return flops.value / seconds; }
     [[nodiscard]] double bytes_per_second() const { return bytes.value / seconds; }
     /// How much slower than the fastest timing the median was: 0.05 for 5%.
@@ -44,6 +46,14 @@ struct CalibratedMachine {
     std::string description;    ///< DeviceSpec::description: the hardware, the instruction set and the GEMM.
     Index threads = 1;          ///< DeviceSpec::threads
     Index last_cache_bytes = 0; ///< As the system reports it. Zero if it does not.
+
+    [[nodiscard]] std::string describe() const {
+        const std::string team = ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+        return backend + " (" + description + (backend == "cuda" ? "" : team) + ")";
+    }
+
+    /// The least working set that can stand for main memory. The factor is STREAM's.
+    [[nodiscard]] Index beyond_caches() const { return 4 * last_cache_bytes; }
 
     bool operator==(const CalibratedMachine&) const = default;
 };

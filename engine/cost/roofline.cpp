@@ -1,12 +1,117 @@
 #include "engine/cost/roofline.h"
 
+#include "engine/core/units.h"
+#include "engine/cost/knees.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
+#include <functional>
 
 namespace vernier {
 namespace {
 
+using Rows = std::vector<CalibrationRow>;
+
+/// The spread above which a machine counts as noisy.
+constexpr double noisy_spread = 0.1;
+
 std::optional<double> value_of(const std::optional<Leg>& leg) {
     return leg ? std::optional(leg->value) : std::nullopt;
+}
+
+/// The highest `rate` of the rows that `counts`.
+template <class Rate, class Counts>
+std::optional<Leg> highest(const Rows& rows, Rate rate, Counts counts) {
+    std::optional<Leg> best;
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+        if (const double value = std::invoke(rate, rows[i]); counts(rows[i]) && (!best || value > best->value)) {
+            best = Leg{value, i, rows[i].spread()};
+        }
+    }
+    return best;
+}
+
+ComputeRoof fit_compute(const Rows& rows, DType input) {
+    const std::optional<Leg> leg = highest(rows, &CalibrationRow::flops_per_second, [&](const CalibrationRow& row) {
+        return row.input == input && row.constrains_compute();
+    });
+    return {leg, !leg || rows[leg->row].native};
+}
+
+std::optional<Leg> fit_bandwidth(const Rows& rows, double least, double most) {
+    return highest(rows, &CalibrationRow::bytes_per_second, [&](const CalibrationRow& row) {
+        const auto bytes = static_cast<double>(row.working_set);
+        return row.constrains_memory() && bytes >= least && bytes <= most;
+    });
+}
+
+/// A level's rows are those that the cache before it no longer helps, or else its largest.
+std::vector<MemoryLevel> fit_levels(const Calibration& calibration) {
+    std::vector<SweepPoint> sweep;
+    double largest = 0;
+    for (const CalibrationRow& row : calibration.rows) {
+        if (row.constrains_memory()) {
+            sweep.push_back({static_cast<double>(row.working_set), row.bytes_per_second()});
+            largest = std::max(largest, sweep.back().working_set);
+        }
+    }
+    std::vector<MemoryLevel> levels;
+    double cleared = 0;
+    for (const Knee& knee : find_knees(sweep)) {
+        levels.push_back({fmt::format("cache {}", levels.size() + 1), static_cast<Index>(knee.bytes),
+                          fit_bandwidth(calibration.rows, std::min(cleared, knee.bytes), knee.bytes)});
+        cleared = knee.cleared;
+    }
+    const double least = std::max(std::min(cleared, largest), static_cast<double>(calibration.machine.beyond_caches()));
+    levels.push_back({"main memory", std::nullopt, fit_bandwidth(calibration.rows, least, HUGE_VAL)});
+    return levels;
+}
+
+std::optional<Leg> fit_launch(const Rows& rows) {
+    std::optional<Leg> leg = highest(
+        rows, [](const CalibrationRow& row) { return -row.seconds; },
+        [](const CalibrationRow& row) { return row.kernel == "launch"; });
+    if (leg) {
+        leg->value = -leg->value;
+    }
+    return leg;
+}
+
+/// A row that was timed once has no spread to show.
+double median_spread(const Rows& rows) {
+    std::vector<double> spreads;
+    for (const CalibrationRow& row : rows) {
+        if (row.timings > 1) {
+            spreads.push_back(row.spread());
+        }
+    }
+    std::ranges::sort(spreads);
+    return spreads.empty() ? 0 : spreads[spreads.size() / 2];
+}
+
+std::vector<std::string> warnings_of(const Roofline& fit, const CalibratedMachine& machine) {
+    std::vector<std::string> warnings;
+    const std::optional<Leg>& arithmetic = fit.compute.at(DType::F32).flops;
+    const std::optional<Leg>& memory = fit.levels.back().bandwidth;
+    const double spread = std::max({fit.spread, arithmetic.value_or(Leg{}).spread, memory.value_or(Leg{}).spread});
+    if (spread > noisy_spread) {
+        warnings.push_back(
+            fmt::format("the machine was noisy: a typical timing was up to {:.0f}% slower than the "
+                        "fastest (measured), so the roofs may be too low; calibrate again when it is idle",
+                        100 * spread));
+    }
+    if (!arithmetic) {
+        warnings.emplace_back("fp32 arithmetic is unconstrained: no such row has an exact count of FLOPs");
+    }
+    if (!memory) {
+        warnings.push_back(
+            fmt::format("main memory's bandwidth is unconstrained: no row with an exact count of bytes has a working "
+                        "set of {} or more",
+                        format_bytes(std::max<Index>(machine.beyond_caches(), 1))));
+    }
+    return warnings;
 }
 
 } // namespace
@@ -24,6 +129,22 @@ const MemoryLevel& Roofline::level_for(double working_set) const {
     return *std::ranges::find_if(levels, [&](const MemoryLevel& level) {
         return !level.bytes || working_set <= static_cast<double>(*level.bytes);
     });
+}
+
+Roofline fit_roofline(const Calibration& calibration) {
+    const Rows& rows = calibration.rows;
+    Roofline fit{.compute = {{DType::F32, {}}},
+                 .levels = fit_levels(calibration),
+                 .launch = fit_launch(rows),
+                 .spread = median_spread(rows)};
+    for (const CalibrationRow& row : rows) {
+        fit.compute.try_emplace(row.input);
+    }
+    for (auto& [input, roof] : fit.compute) {
+        roof = fit_compute(rows, input);
+    }
+    fit.warnings = warnings_of(fit, calibration.machine);
+    return fit;
 }
 
 } // namespace vernier

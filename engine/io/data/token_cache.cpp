@@ -4,6 +4,7 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/data/token_file.h"
+#include "engine/io/user_cache.h"
 
 #include <algorithm>
 
@@ -13,8 +14,7 @@ namespace {
 constexpr std::string_view extension = ".tokens";
 
 fs::path cache_folder() {
-    const fs::path home = environment("HOME").value_or(".");
-    return fs::path(environment("XDG_CACHE_HOME").value_or(home / ".cache")) / "vernier" / "tokens";
+    return user_cache_folder() / "tokens";
 }
 
 Index cache_limit() {
