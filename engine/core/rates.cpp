@@ -9,13 +9,10 @@ namespace {
 
 /// Three digits, with the prefix that suits them.
 std::string with_prefix(double amount, std::string_view unit) {
-    constexpr std::array prefixes{"n", "µ", "m", "", "k", "M", "G", "T", "P"};
-    std::size_t prefix = 3;
+    constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
+    std::size_t prefix = 0;
     for (; amount >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) {
         amount /= 1000;
-    }
-    for (; amount > 0 && amount < 0.9995 && prefix > 0; --prefix) {
-        amount *= 1000;
     }
     return fmt::format("{:.{}f} {}{}", amount, amount < 9.995 ? 2 : amount < 99.95 ? 1 : 0, prefixes.at(prefix), unit);
 }
@@ -28,10 +25,6 @@ std::string format_bandwidth(double bytes_per_second) {
 
 std::string format_flop_rate(double flops_per_second) {
     return with_prefix(flops_per_second, "FLOP/s");
-}
-
-std::string format_short_time(double seconds) {
-    return with_prefix(seconds, "s");
 }
 
 } // namespace vernier

@@ -8,7 +8,5 @@ namespace vernier {
 std::string format_bandwidth(double bytes_per_second);
 /// "231 GFLOP/s"
 std::string format_flop_rate(double flops_per_second);
-/// For a short time: "1.25 µs", "40.3 ms"
-std::string format_short_time(double seconds);
 
 } // namespace vernier

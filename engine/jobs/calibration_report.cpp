@@ -1,6 +1,7 @@
 #include "engine/jobs/calibration_report.h"
 
 #include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/op.h"
 #include "engine/io/report/csv.h"
@@ -8,6 +9,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace vernier {
 namespace {
@@ -55,7 +58,7 @@ std::vector<NamedLeg> legs_of(const Roofline& fit) {
     for (const MemoryLevel& level : fit.levels) {
         legs.push_back({name_of(level), level.bandwidth, format_bandwidth});
     }
-    legs.push_back({"launch", fit.launch, format_short_time});
+    legs.push_back({"launch", fit.launch, format_seconds});
     return legs;
 }
 
@@ -205,7 +208,7 @@ Section rows_section(const Calibration& calibration, const Roofline& fit) {
         const std::size_t index = table.rows.size();
         table.rows.push_back({std::to_string(index), name_of(row),
                               fmt::format("{}{}", input_name(row.input), row.native ? "" : " (emulated)"),
-                              format_short_time(row.seconds), rate(row.flops, format_flop_rate(row.flops_per_second())),
+                              format_seconds(row.seconds), rate(row.flops, format_flop_rate(row.flops_per_second())),
                               rate(row.bytes, format_bandwidth(row.bytes_per_second())), percent(row.spread()),
                               bound[index]});
     }

@@ -1,6 +1,6 @@
 #include "engine/jobs/run_report.h"
 
-#include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/io/json_optional.h"
 #include "engine/io/report/csv.h"
@@ -125,7 +125,7 @@ Section summary_section(const RunSummary& run) {
     if (result.seconds > 0) {
         add("Speed",
             fmt::format("{} target tokens in {}, or {:.0f} a second", format_count(result.tokens),
-                        result.seconds < 60 ? format_short_time(result.seconds) : format_duration(result.seconds),
+                        result.seconds < 60 ? format_seconds(result.seconds) : format_duration(result.seconds),
                         tokens_per_second(result)),
             basis_of(run.options));
     }
