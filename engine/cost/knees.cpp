@@ -14,9 +14,9 @@
 namespace vernier {
 namespace {
 
-constexpr std::size_t most_caches = 4;
+constexpr std::size_t most_caches = 5;
 constexpr double least_growth = 4;      ///< From one cache's size to the next's.
-constexpr double least_slowdown = 1.25; ///< From one level to the next.
+constexpr double least_slowdown = 1.15; ///< From one level to the next.
 constexpr double least_gain = 0.3;      ///< The share of the squared error that one more cache must explain.
 constexpr double little = 0.1;          ///< Of a level's time, for Knee::cleared.
 
@@ -112,6 +112,17 @@ Model refined(const std::vector<SweepPoint>& curve, Model model) {
     return model;
 }
 
+/// The model says where a cache's help ends. Just past the knee its shape may be off, so there the points must agree.
+Knee knee_of(const std::vector<SweepPoint>& curve, const Model& model, Eigen::Index k) {
+    const auto [bytes, sharpness] = model.caches[k - 1];
+    const double time = model.times.head(k + 1).sum();
+    const double modelled = bytes * std::pow(model.times(k) / time / little, 1 / sharpness);
+    const auto level =
+        std::ranges::find_if(curve, [&](const SweepPoint& point) { return point.bandwidth * time <= 1 + little; });
+    const double seen = std::min(level == curve.end() ? HUGE_VAL : level->working_set, least_growth * bytes);
+    return {bytes, std::max(modelled, seen), time / model.times.head(k).sum()};
+}
+
 } // namespace
 
 std::vector<Knee> find_knees(const std::vector<SweepPoint>& sweep) {
@@ -129,9 +140,7 @@ std::vector<Knee> find_knees(const std::vector<SweepPoint>& sweep) {
     }
     std::vector<Knee> knees;
     for (Eigen::Index k = 1; k < model.times.size(); ++k) {
-        const auto [bytes, sharpness] = model.caches[k - 1];
-        const double share = model.times(k) / model.times.head(k + 1).sum();
-        knees.push_back({bytes, bytes * std::pow(share / little, 1 / sharpness)});
+        knees.push_back(knee_of(curve, model, k));
     }
     return knees;
 }

@@ -11,8 +11,9 @@ struct SweepPoint {
 
 /// Where bandwidth starts to fall, because a cache is full.
 struct Knee {
-    double bytes = 0;   ///< One of the working sets.
-    double cleared = 0; ///< From here on, that cache adds little to the bandwidth.
+    double bytes = 0;    ///< One of the working sets.
+    double cleared = 0;  ///< From here on, that cache adds little to the bandwidth.
+    double slowdown = 1; ///< From the level before it to the one after.
 };
 
 /// In order of size. The points may come in any order, and many may share a working set. All are above zero.

@@ -47,6 +47,13 @@ std::optional<Leg> fit_bandwidth(const Rows& rows, double least, double most) {
     });
 }
 
+/// Far past the caches, address translation or a distant node can cost some bandwidth too. There, only a halving
+/// counts as a cache, which a virtual machine may have hidden.
+bool is_cache(const Knee& knee, const CalibratedMachine& machine) {
+    return machine.last_cache_bytes == 0 || knee.bytes < static_cast<double>(machine.beyond_caches()) ||
+           knee.slowdown >= 2;
+}
+
 /// A level's rows are those that the cache before it no longer helps, or else its largest.
 std::vector<MemoryLevel> fit_levels(const Calibration& calibration) {
     std::vector<SweepPoint> sweep;
@@ -60,6 +67,9 @@ std::vector<MemoryLevel> fit_levels(const Calibration& calibration) {
     std::vector<MemoryLevel> levels;
     double cleared = 0;
     for (const Knee& knee : find_knees(sweep)) {
+        if (!is_cache(knee, calibration.machine)) {
+            continue;
+        }
         levels.push_back({fmt::format("cache {}", levels.size() + 1), static_cast<Index>(knee.bytes),
                           fit_bandwidth(calibration.rows, std::min(cleared, knee.bytes), knee.bytes)});
         cleared = knee.cleared;

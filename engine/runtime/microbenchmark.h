@@ -14,7 +14,7 @@ struct Microbenchmark {
         Triad, ///< c = a + 3 b
         /// Adds 1 x 1 to sums in registers, and stores them in `memory` as floats. So they total half of its FLOPs.
         Peak,
-        Empty, ///< Wakes every thread, for nothing.
+        Empty, ///< Has nothing to do.
     };
 
     static constexpr float factor = 3;

@@ -105,3 +105,11 @@ def test_tune_precision_meets_its_bound(vernier, job, tmp_path):
 def test_greedy_output_is_the_cpus(vernier, fixtures, name):
     job = ["generate", fixtures / "models" / name, "--ids", "5,17,3,29,11,8,40", "--chunk", 4, "--max-new", 6]
     assert vernier.json(*job, "--device", "cuda")["ids"] == vernier.json(*job, "--device", "cpu")["ids"]
+
+
+def test_a_card_is_calibrated_in_each_of_its_types(vernier, card, tmp_path):
+    printed = vernier.json("calibrate", "--quick", "--device", "cuda", XDG_CACHE_HOME=str(tmp_path))
+    roofs = printed["fit"]["compute"]
+    assert set(roofs) == {"fp32", *card["tensor_cores"]}
+    assert all(roof["native"] and roof["peak_flops"] > 0 for roof in roofs.values())
+    assert printed["peak_bandwidth"] > 0
