@@ -55,6 +55,9 @@ std::vector<SweepPoint> envelope_of(const std::vector<SweepPoint>& sweep) {
     for (std::size_t i = curve.size(); i-- > 1;) {
         curve[i - 1].bandwidth = std::max(curve[i - 1].bandwidth, curve[i].bandwidth);
     }
+    // The last sizes have too few after them to lift a dip, which would then pass for a level.
+    const double end = std::max(curve.front().working_set, curve.back().working_set / 1.5);
+    std::erase_if(curve, [&](const SweepPoint& point) { return point.working_set > end; });
     return curve;
 }
 

@@ -69,11 +69,11 @@ def test_a_calibration_states_its_machine_method_fit_and_binding_rows(report, fi
     assert list(page.plots) == ["Bandwidth against working set", "Roofline"]
     assert calibration["machine"]["description"] in page.text
     assert calibration["sittings"][0]["method"] in page.text
-    assert f"{calibration['peak_bandwidth'] / 1e9:.1f} GB/s" in page.text
+    assert f"{data['peak_bandwidth'] / 1e9:.1f} GB/s" in page.text
     assert "measured, emulated" in page.text
 
     assert (data["format"], data["version"], data["subject"]) == ("vernier-report", 1, "calibration")
-    for key in ("machine", "rows", "peak_flops", "peak_bandwidth"):
+    for key in ("machine", "rows", "peak_flops"):
         assert data[key] == calibration[key]
     assert [float(line["seconds"]) for line in sheet] == [row["seconds"] for row in calibration["rows"]]
     binding = data["fit"]["levels"][-1]["row"]

@@ -41,8 +41,7 @@ Ruler::Ruler(Axis::Scale scale, const std::vector<double>& values) : scale_(scal
     step_ = std::max(round_step((high_ - low_) / most_steps), scale == Linear ? 0.0 : 1.0);
     if (scale == Bytes) {
         step_ = 2 * std::ceil((high_ - low_) / 24);
-    }
-    if (scale != Bytes) {
+    } else {
         low_ = step_ * std::floor(low_ / step_);
         high_ = step_ * std::ceil(high_ / step_);
     }
@@ -65,6 +64,14 @@ std::vector<Ruler::Mark> Ruler::marks() const {
     for (long i = std::lround(std::ceil(low_ / step_ - slack)); static_cast<double>(i) <= high_ / step_ + slack; ++i) {
         const double position = static_cast<double>(i) * step_;
         marks.push_back({(position - low_) / (high_ - low_), label_at(position)});
+    }
+    if (scale_ == Log && high_ - low_ <= 2) {
+        for (const Mark& decade : std::vector(marks.begin(), marks.end() - 1)) {
+            for (const double digit : {2.0, 5.0}) {
+                const double place = decade.place + std::log10(digit) / (high_ - low_);
+                marks.push_back({place, label_at(low_ + place * (high_ - low_))});
+            }
+        }
     }
     return marks;
 }
