@@ -83,7 +83,9 @@ private:
             if (next && best && seconds(*next) >= seconds(*best)) {
                 break;
             }
-            best = next ? std::move(next) : std::move(best);
+            if (next) {
+                best = std::move(next);
+            }
         }
         return best;
     }

@@ -1,9 +1,11 @@
 #include "engine/jobs/generate.h"
 
+#include "engine/io/run_layout.h"
 #include "engine/jobs/generation_request.h"
 #include "engine/jobs/generator.h"
 #include "engine/jobs/inference_plan.h"
 #include "engine/jobs/loaded_model.h"
+#include "engine/jobs/option_table.h"
 
 #include <algorithm>
 #include <cmath>
@@ -90,6 +92,9 @@ std::optional<double> Generation::tokens_per_second() const {
 
 Generation generate(JobOptions options, Monitor& monitor, const OutputSink& write) {
     options.data.clear();
+    if (options.chat && options.system.empty() && is_run(options.model)) {
+        options.system = read_run_options(fs::path(options.model) / run_options_file).system;
+    }
     Job job(options, monitor);
     const GenerationRequest request = read_request(options, job.model(), monitor);
     const InferencePlans chosen = prepare_inference(job, {1, request.context, std::ssize(request.prompt)});

@@ -26,7 +26,19 @@ TURN_SECONDS = 0.2
 
 def command(arguments: argparse.Namespace, folder: Path, *flags: Any) -> list[Any]:
     shared = ["--batch", arguments.batch, "--seq", arguments.seq, "--threads", arguments.threads, "--json"]
-    return [arguments.vernier, "train", arguments.model, *shared, "--device", "cpu", "--out", folder, *flags]
+    return [
+        arguments.vernier,
+        "train",
+        arguments.model,
+        *shared,
+        "--device",
+        "cpu",
+        "--checkpoint-every",
+        0,
+        "--out",
+        folder,
+        *flags,
+    ]
 
 
 def step_seconds(folder: Path) -> list[float]:

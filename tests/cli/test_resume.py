@@ -220,6 +220,25 @@ def test_a_model_is_not_replaced_by_starting_again(vernier, new_run):
     assert "no checkpoint to go on from" in vernier.error(2, *run.resume, "--steps", 5)
 
 
+def test_a_stored_run_of_version_1_resumes(vernier, fixtures, tmp_path):
+    model, run = fixtures / "models/gpt2", shutil.copytree(fixtures / "run-v1-checkpoint", tmp_path / "run")
+    inputs = [model, "--data", model / "rows.jsonl", "--steps", 6]
+    unbroken = vernier.json("train", *inputs, "--config", run / "run.json", "--out", tmp_path / "unbroken")
+    result = vernier.run("train", "--resume", run, *inputs, "--json")
+    assert "from the checkpoint of step 3" in result.stderr
+    # Another instruction set may have written it, and those agree as each does with transformers.
+    assert json.loads(result.stdout)["loss"] == pytest.approx(unbroken["loss"], rel=1e-4)
+
+    shutil.rmtree(run / "adapter")
+    last = run / "checkpoints/step-000006"
+    (last / "checkpoint.json").write_text(
+        (last / "checkpoint.json").read_text().replace('"version": 1', '"version": 2')
+    )
+    sums = subprocess.check_output(["sha256sum", "checkpoint.json", "state.safetensors"], cwd=last)
+    (last / "SHA256SUMS").write_bytes(sums)
+    assert "a newer Vernier wrote this checkpoint" in vernier.error(2, "train", "--resume", run)
+
+
 def test_tensorboard_reads_every_step(new_run):
     run = new_run(steps=140).finish()
     for tag, kind, key in [

@@ -290,6 +290,20 @@ def test_a_trained_model_formats_and_stops_as_it_was_trained(model, source, stop
     assert (reply["text"].strip(), reply["end"]) == ("Hi there", "stop_id")
 
 
+def test_a_run_is_prompted_with_the_system_message_that_it_was_trained_with(model):
+    model.rows(RECORDS[:1], SIMPLE)
+    run, system = model.folder / "run", ["--system", "Obey."]
+    data = ["--data", model.folder / "data.jsonl", "--chat-template", model.folder / "given.jinja"]
+    model.vernier.json("train", model.folder / "config.json", *data, "--out", run, *system)
+
+    def prompt_tokens(source, *flags):
+        return model.vernier.json("generate", source, "--chat", "--prompt", "Hi", "--max-new", 1, *flags)[
+            "prompt_tokens"
+        ]
+
+    assert prompt_tokens(run) == prompt_tokens(run / "model", *system) > prompt_tokens(run / "model")
+
+
 def test_a_template_with_no_stop_token_gets_a_warning(model):
     result = model.vernier.run(*model.command(RECORDS[:1], SIMPLE.replace("<|close|>", " END")), "--json")
     assert learned(json.loads(result.stdout)["rows"][0], model.tokenizer) == ["Hi there END"]

@@ -66,3 +66,23 @@ def test_real_tokenizers(vernier, shared_data, tmp_path, name):
     for path in (tmp_path / "mixed.txt", shared_data / "text/tinyshakespeare.txt"):
         expected = reference.encode(path.read_bytes().decode()).ids
         assert vernier.json("tokenize", folder, "--file", path)["ids"] == expected
+
+
+def test_a_base_model_learns_to_chat(vernier, shared_data, tmp_path):
+    name = "distilbert/distilgpt2"
+    require_on_hub(name)
+    data = ["--data", shared_data / "instruct/sharegpt_dummy_conversation.json", "--pack", "--seq", 128, "--batch", 2]
+    result = vernier.json("train", name, *data, "--out", tmp_path / "run", "--lora", 8, "--lr", 3e-3, "--steps", 30)
+    assert result["val_loss"] < result["first_val_loss"] / 2
+
+    question = ["--chat", "--prompt", "Who are you?", "--max-new", 40]
+    before, after = (vernier.json("generate", source, *question) for source in (name, tmp_path / "run"))
+    assert ("language model" in before["text"], "language model" in after["text"]) == (False, True)
+    assert after["end"] == "stop_id"
+
+    vernier.json("export", tmp_path / "run", "--to", tmp_path / "merged")
+    chat = transformers.AutoTokenizer.from_pretrained(tmp_path / "merged").apply_chat_template(
+        [{"role": "user", "content": "Who are you?"}], add_generation_prompt=True, return_tensors="pt"
+    )
+    ids = transformers.AutoModelForCausalLM.from_pretrained(tmp_path / "merged").generate(**chat, max_new_tokens=40)
+    assert ids[0, after["prompt_tokens"] :].tolist() == after["ids"]
