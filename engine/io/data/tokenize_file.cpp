@@ -126,7 +126,11 @@ using Round = std::vector<std::packaged_task<Tokenized()>>;
 
 Round read_round(const std::function<Task()>& next, Index stretches) {
     Round round;
-    for (Task task; std::ssize(round) < stretches && (task = next());) {
+    while (std::ssize(round) < stretches) {
+        Task task = next();
+        if (!task) {
+            break;
+        }
         round.emplace_back(std::move(task));
     }
     return round;
