@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/jobs/data_preview.h"
+#include "engine/jobs/option_subsets.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -13,14 +14,6 @@
 
 namespace vernier::cli {
 namespace {
-
-std::vector<std::string> unread_columns(const Layout& layout) {
-    std::vector<std::string> unread = layout.columns;
-    for (const auto& [part, column] : layout.mapping.columns) {
-        std::erase(unread, find_column(layout.columns, column));
-    }
-    return unread;
-}
 
 Json json_of(const DataPreview& preview) {
     const auto& [path, layout, remarks, survey, row_tokens, packed_rows, shown, problem] = preview;
@@ -40,7 +33,7 @@ Json json_of(const DataPreview& preview) {
         {"format", layout.format()},
         {"shape", layout.mapping.shape != nullptr ? Json(layout.mapping.shape->name) : Json()},
         {"columns", columns},
-        {"unread_columns", unread_columns(layout)},
+        {"unread_columns", layout.unread_columns()},
         {"row_count", survey.rows},
         {"tokens", survey.tokens},
         {"targets", survey.targets},
@@ -94,7 +87,7 @@ std::string describe_layout(const Layout& layout) {
                      fmt::format("{}{}", shape->name, layout.has_conversations ? ", through the chat template" : ""));
         text += line("columns", to_string(layout.columns_found()));
     }
-    const std::vector<std::string> unread = unread_columns(layout);
+    const std::vector<std::string> unread = layout.unread_columns();
     return unread.empty() ? text : text + line("not read", fmt::format("{}", fmt::join(unread, ", ")));
 }
 
@@ -167,7 +160,7 @@ std::string describe(const DataPreview& preview) {
 Report data_command(const Arguments& arguments, Monitor& monitor) {
     constexpr Index usual_rows = 3;
     const Index rows = arguments.shown_rows.value_or(arguments.json ? std::numeric_limits<Index>::max() : usual_rows);
-    const DataPreview preview = preview_data(arguments.options, monitor, {rows, !arguments.json});
+    const DataPreview preview = preview_data(with_runs_system(arguments.options), monitor, {rows, !arguments.json});
     Report report = arguments.json ? Report(json_of(preview), "") : Report(Json(), describe(preview));
     if (preview.problem.empty()) {
         return report;

@@ -6,9 +6,10 @@
 namespace vernier::cli {
 
 Report export_command(const Arguments& arguments, Monitor& monitor) {
-    const auto [path, files, drift] = export_job(arguments.options, arguments.exporting, monitor);
-    std::string text = fmt::format("Wrote {}: {}.\nLoaded again, it differs from the original by (measured):\n",
-                                   path.string(), fmt::join(files, ", "));
+    const auto [path, files, drift, step] = export_job(arguments.options, arguments.exporting, monitor);
+    std::string text =
+        fmt::format("Wrote {}{}: {}.\nLoaded again, it differs from the original by (measured):\n", path.string(),
+                    step ? fmt::format(" from step {}", *step) : "", fmt::join(files, ", "));
     text += fmt::format("  weights   {:.2g} of their norm\n", drift.weights);
     if (drift.update) {
         text += fmt::format("  update    {:.2g} of what the adapters add\n", *drift.update);
@@ -17,6 +18,7 @@ Report export_command(const Arguments& arguments, Monitor& monitor) {
                         drift.largest_logit_change, drift.tokens);
     return {{{"path", path.string()},
              {"files", files},
+             {"step", or_null(step)},
              {"basis", "measured"},
              {"drift",
               {{"weights", drift.weights},

@@ -23,7 +23,10 @@ std::string saved_if_run(const std::string& name) {
     }
     const std::optional<fs::path> saved = saved_by(name);
     if (!saved) {
-        throw bad_input("{}: this run has no saved model; a run saves one when it ends or is stopped", name);
+        throw bad_input("{}: this run has no saved model; a run saves one when it ends or is stopped{}", name,
+                        list_folder(checkpoints_folder(name)).empty()
+                            ? ""
+                            : ". Go on with `train --resume`, or take `export --checkpoint last`");
     }
     return *saved;
 }

@@ -54,7 +54,7 @@ Index count_packed_rows(const RowSurvey& survey, Index row_tokens) {
 
 DataPreview preview_data(const JobOptions& options, Monitor& monitor, const PreviewRequest& request) {
     require_data(options);
-    Model model(options.model, monitor);
+    Model model(options.model, monitor, options.adapter);
     DataReader reader(options, model, monitor);
     DataFile file{options.data};
     DataPreview preview{options.data};

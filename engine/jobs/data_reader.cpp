@@ -6,6 +6,8 @@
 #include "engine/io/data/token_cache.h"
 #include "engine/io/data/token_file.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace vernier {
@@ -129,6 +131,11 @@ void DataReader::review(const DataFile& file) const {
             file.layout.has_conversations
                 ? "no conversation has a turn of the assistant's"
                 : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
+    }
+    if (const std::vector<std::string> unread = file.layout.unread_columns();
+        !unread.empty() && options_->columns.empty()) {
+        warn(fmt::format("these columns are not read: {}; see --columns",
+                         excerpt(fmt::to_string(fmt::join(unread, ", ")))));
     }
     if (survey.lost.rows > 0) {
         warn(describe_truncation(survey));

@@ -28,10 +28,6 @@ JobOptions options_for_run(JobOptions options, bool from_checkpoint) {
     if (!options.adapter.empty() || (options.seed != JobOptions{}.seed && options.seed != run.seed)) {
         throw bad_input("{}: a run has its own adapter and seed; leave out --adapter and --seed", options.model);
     }
-    if (!from_checkpoint && !saved_by(options.model) && Checkpoints(options.model).exist()) {
-        throw bad_input("{}: this run has saved no model yet; choose one of its checkpoints, like --checkpoint last",
-                        options.model);
-    }
     options.seed = run.seed;
     options.freeze = run.freeze;
     if (from_checkpoint) {
@@ -46,19 +42,29 @@ JobOptions options_for_run(JobOptions options, bool from_checkpoint) {
     return options;
 }
 
-/// Adapters and checkpoints hold only what was trained, and so rely on the rest being as it was.
-void join_run(Job& job, const fs::path& run, const std::string& checkpoint, ExportOptions& how) {
+/// Adapters and checkpoints hold only what was trained, and so rely on the rest being as it was. Returns the
+/// checkpoint's step.
+std::optional<Index> join_run(Job& job, const fs::path& run, const std::string& checkpoint, ExportOptions& how,
+                              Monitor& monitor) {
+    job.model().bind_weights();
     if (const std::optional<RunInputs> inputs = RunInputs::load(run)) {
         if (job.options().lora || !checkpoint.empty()) {
             inputs->require_same_model(job);
         }
         how.companions = inputs->companions;
     }
-    if (!checkpoint.empty()) {
-        const Checkpoint chosen = Checkpoints(run).named(checkpoint);
-        chosen.verify();
-        job.model().replace_weights(open_safetensors(chosen.tensors()));
+    if (checkpoint.empty()) {
+        return std::nullopt;
     }
+    const Checkpoint chosen = Checkpoints(run).named(checkpoint);
+    chosen.verify();
+    job.model().replace_weights(open_safetensors(chosen.tensors()));
+    const TrainResult& result = chosen.state.result;
+    if (result.first_held_out_loss && result.held_out_loss && *result.held_out_loss > *result.first_held_out_loss) {
+        monitor.warn(fmt::format("at step {} the held-out loss was {:.4f}, and before the run {:.4f} (measured)",
+                                 chosen.step(), *result.held_out_loss, *result.first_held_out_loss));
+    }
+    return chosen.step();
 }
 
 ExportOptions export_options(const Job& job, const ExportRequest& request) {
@@ -109,9 +115,10 @@ ExportResult export_job(const JobOptions& options, const ExportRequest& request,
     Job job(source, monitor);
     ExportOptions how = export_options(job, request);
     Model& model = job.model();
-    model.bind_weights();
     if (of_run) {
-        join_run(job, options.model, request.checkpoint, how);
+        result.step = join_run(job, options.model, request.checkpoint, how, monitor);
+    } else {
+        job.bind_weights();
     }
     how.companions.merge(model.files().read_companions());
     how.check = [&](const fs::path& folder) { result.drift = measure_drift(job, folder, monitor); };

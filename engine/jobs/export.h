@@ -15,6 +15,7 @@ struct ExportResult {
     fs::path path;
     std::vector<std::string> files;
     Drift drift;
+    std::optional<Index> step; ///< Of the checkpoint.
 };
 
 /// Writes the options' model, adapter or run to a new folder, which appears only once it has loaded again.

@@ -1,11 +1,10 @@
 #include "engine/jobs/generate.h"
 
-#include "engine/io/run_layout.h"
 #include "engine/jobs/generation_request.h"
 #include "engine/jobs/generator.h"
 #include "engine/jobs/inference_plan.h"
 #include "engine/jobs/loaded_model.h"
-#include "engine/jobs/option_table.h"
+#include "engine/jobs/option_subsets.h"
 
 #include <algorithm>
 #include <cmath>
@@ -92,8 +91,8 @@ std::optional<double> Generation::tokens_per_second() const {
 
 Generation generate(JobOptions options, Monitor& monitor, const OutputSink& write) {
     options.data.clear();
-    if (options.chat && options.system.empty() && is_run(options.model)) {
-        options.system = read_run_options(fs::path(options.model) / run_options_file).system;
+    if (options.chat) {
+        options = with_runs_system(options);
     }
     Job job(options, monitor);
     const GenerationRequest request = read_request(options, job.model(), monitor);

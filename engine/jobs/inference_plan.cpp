@@ -100,9 +100,7 @@ InferencePlans fitting_plans(Job& job, const InferenceShape& shape) {
 
 InferencePlans prepare_inference(Job& job, const InferenceShape& shape) {
     InferencePlans chosen = fitting_plans(job, shape);
-    const bool was_tied = job.model().config().tied_head;
-    job.model().bind_weights();
-    if (job.model().config().tied_head != was_tied) {
+    if (job.bind_weights()) {
         chosen = fitting_plans(job, shape);
     }
     job.check_policy(*chosen.report.plan);

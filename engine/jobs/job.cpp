@@ -6,9 +6,11 @@
 #include "engine/core/units.h"
 #include "engine/io/card_file.h"
 #include "engine/io/policy_file.h"
+#include "engine/io/run_layout.h"
 #include "engine/jobs/adaptation.h"
 #include "engine/jobs/fitting.h"
 #include "engine/jobs/policy_review.h"
+#include "engine/jobs/run_inputs.h"
 #include "engine/models/pruning.h"
 
 #include <algorithm>
@@ -221,6 +223,19 @@ void Job::resize(Index batch, Index tokens) {
     options_.seq = tokens;
 }
 
+bool Job::bind_weights() {
+    const bool was_tied = model_.config().tied_head;
+    model_.bind_weights();
+    const fs::path run = fs::path(options_.adapter).parent_path();
+    if (const std::optional<RunInputs> inputs =
+            options_.adapter == adapter_folder(run) ? RunInputs::load(run) : std::nullopt;
+        inputs && inputs->model_digest != model_digest(*this)) {
+        monitor_->warn(fmt::format("{}: these are not the config and the weights that {} was trained on",
+                                   options_.model, options_.adapter));
+    }
+    return model_.config().tied_head != was_tied;
+}
+
 std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {
     refuse_target();
     const auto fitting_plans = [&] {
@@ -234,9 +249,7 @@ std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {
     };
     // Planning comes first, so that nobody downloads weights that will not fit. Binding them may then untie the head.
     std::vector<PlanPtr> plans = fitting_plans();
-    const bool was_tied = model_.config().tied_head;
-    model_.bind_weights();
-    if (model_.config().tied_head != was_tied) {
+    if (bind_weights()) {
         plans = fitting_plans();
     }
     check_policy(*plans.front());

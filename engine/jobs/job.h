@@ -48,6 +48,9 @@ public:
     /// For trying other sizes of plan. The data stays as it was read.
     void resize(Index batch, Index tokens);
 
+    /// Binds the model's weights. Returns whether that untied the head, so that plans have to be made again. Warns if a
+    /// run's adapter now lies on other weights than it was trained on.
+    bool bind_weights();
     /// Compiles plans that fit, and binds the model's weights.
     [[nodiscard]] std::vector<PlanPtr> prepare(const std::vector<Purpose>& purposes);
     [[nodiscard]] std::unique_ptr<Device> open_device() const;

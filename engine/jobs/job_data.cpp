@@ -2,7 +2,7 @@
 
 #include "engine/io/digest.h"
 #include "engine/jobs/data_reader.h"
-#include "engine/jobs/option_table.h"
+#include "engine/jobs/option_subsets.h"
 
 namespace vernier {
 namespace {
@@ -50,8 +50,8 @@ JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
 /// A plan can be made with no data, and --pack shapes that too.
 void warn_of_idle_options(const JobOptions& options, Monitor& monitor) {
     for (const OptionSpec& spec : option_table()) {
-        const bool is_for_reading = (spec.group == OptionGroup::Data && spec.key != "pack") || spec.key == "val_data";
-        if (is_for_reading && spec.text(options) != spec.text({})) {
+        // Generation has a use for those of chats.
+        if (is_for_reading(spec) && spec.group != OptionGroup::Text && spec.text(options) != spec.text({})) {
             monitor.warn(fmt::format("{} changes nothing without --data", spec.flag()));
         }
     }

@@ -1,5 +1,7 @@
 #include "engine/jobs/option_subsets.h"
 
+#include "engine/io/run_layout.h"
+
 namespace vernier {
 namespace {
 
@@ -19,10 +21,20 @@ JobOptions only(const JobOptions& options, const OptionGroups& groups) {
     return chosen;
 }
 
+bool is_for_reading(const OptionSpec& spec) {
+    return (spec.is_in({OptionGroup::Data}) && spec.key != "seq" && spec.key != "pack") || spec.key == "val_data";
+}
+
+JobOptions with_runs_system(JobOptions options) {
+    if (options.system.empty() && !options.model.empty() && is_run(options.model)) {
+        options.system = read_run_options(fs::path(options.model) / run_options_file).system;
+    }
+    return options;
+}
+
 JobOptions without_data(JobOptions options) {
     for (const OptionSpec& spec : option_table()) {
-        const bool shapes_the_plan = spec.key == "seq" || spec.key == "pack";
-        if ((spec.is_in({OptionGroup::Data}) || spec.key == "val_data") && !shapes_the_plan) {
+        if (is_for_reading(spec)) {
             copy(spec, {}, options);
         }
     }

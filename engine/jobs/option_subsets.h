@@ -6,7 +6,11 @@ namespace vernier {
 
 /// With the default for each option outside the groups.
 JobOptions only(const JobOptions& options, const OptionGroups& groups);
+/// Whether it only says what data is read, or how, and so does not shape a plan.
+bool is_for_reading(const OptionSpec& spec);
 /// For a job that makes a run's plan again, and reads nothing.
 JobOptions without_data(JobOptions options);
+/// If the model is a run and there is no --system, with the run's.
+JobOptions with_runs_system(JobOptions options);
 
 } // namespace vernier

@@ -2,7 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/io/run_layout.h"
-#include "engine/jobs/option_table.h"
+#include "engine/jobs/option_subsets.h"
 
 #include <fmt/format.h>
 
@@ -19,12 +19,12 @@ constexpr auto fixed = std::to_array<std::string_view>({"seed", "batch", "accumu
 
 /// They leave the weights as they would have been. So do those that say what is read, which the digests vouch for.
 constexpr auto harmless = std::to_array<std::string_view>(
-    {"model", "adapter", "val_data", "out", "threads", "streams", "alignment", "check_memory", "eval_every",
-     "numerics_every", "checkpoint_every", "keep_checkpoints", "save_dtype", "shard_size"});
+    {"model", "adapter", "out", "threads", "streams", "alignment", "check_memory", "eval_every", "numerics_every",
+     "checkpoint_every", "keep_checkpoints", "save_dtype", "shard_size"});
 
 bool is_harmless(const OptionSpec& spec, const JobOptions& options) {
     const bool moves_only_the_end = options.schedule == "constant" && (spec.key == "steps" || spec.key == "epochs");
-    return std::ranges::count(harmless, spec.key) > 0 || spec.is_in({OptionGroup::Data}) || moves_only_the_end;
+    return std::ranges::count(harmless, spec.key) > 0 || is_for_reading(spec) || moves_only_the_end;
 }
 
 } // namespace
@@ -39,7 +39,22 @@ JobOptions options_to_resume(const fs::path& run) {
     return options;
 }
 
+void require_inputs_present(const JobOptions& before, const JobOptions& now) {
+    for (const std::string_view key : {"model", "adapter", "data", "val_data", "chat_template"}) {
+        const OptionSpec& spec = option_spec(key);
+        const fs::path path = spec.text(now);
+        if (path.is_absolute() && path == spec.text(before) && !path_exists(path)) {
+            throw bad_input("{}: this is gone, and {} names it; if it has moved, give its new place as {}",
+                            path.string(), (fs::path(now.out) / run_options_file).string(),
+                            key == "model" ? "MODEL" : spec.flag());
+        }
+    }
+}
+
 void refuse_changes(const JobOptions& before, const JobOptions& now) {
+    if (now.model == model_folder(now.out) || now.adapter == adapter_folder(now.out)) {
+        throw bad_input("{}: a run cannot be resumed from what it has saved itself, which resuming replaces", now.out);
+    }
     for (const std::string_view key : fixed) {
         const OptionSpec& spec = option_spec(key);
         const bool has_lapsed = key == "loss_scale" && !now.loss_scale; // As it does with another policy.

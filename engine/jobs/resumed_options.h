@@ -11,7 +11,9 @@ namespace vernier {
 /// A run's recorded options, with `out` where the run now is. Throws an Error if there is no run.
 JobOptions options_to_resume(const fs::path& run);
 
-/// Throws an Error that names an option which a checkpoint depends on.
+/// Throws an Error, which says how to name its new place, if a recorded file is gone.
+void require_inputs_present(const JobOptions& before, const JobOptions& now);
+/// Throws an Error that names an option which a checkpoint depends on, or if the run is its own source.
 void refuse_changes(const JobOptions& before, const JobOptions& now);
 /// Names those that make the weights differ from an unbroken run's.
 void warn_of_changes(const JobOptions& before, const JobOptions& now, Monitor& monitor);

@@ -101,6 +101,14 @@ void save_tensors(Executable& training, const fs::path& path, Monitor& monitor) 
     write_safetensors_file(path, tensors);
 }
 
+bool has_finite_weights(Executable& training) {
+    const Graph& graph = training.plan().graph;
+    return std::ranges::all_of(state_of(graph), [&](ValueId id) {
+        return graph[id].role == Role::OptimizerState ||
+               is_finite(elements_of(training, id), {DType::F32, graph[id].type.shape});
+    });
+}
+
 void restore_tensors(Executable& training, const fs::path& path, Monitor& monitor) {
     const Graph& graph = training.plan().graph;
     const std::vector<ValueId> state = state_of(graph);

@@ -10,6 +10,9 @@ namespace vernier {
 /// updates, their masters, and the optimizer's state.
 void save_tensors(Executable& training, const fs::path& path, Monitor& monitor);
 
+/// Of those, the weights alone.
+bool has_finite_weights(Executable& training);
+
 /// Puts them back by name. Under another policy they are converted, and a weight and its master stand for each other.
 /// Throws an Error if one is missing or has another shape.
 void restore_tensors(Executable& training, const fs::path& path, Monitor& monitor);

@@ -76,8 +76,13 @@ private:
     std::unique_ptr<LoadedModel> loaded_;
 };
 
-/// What the log says of a run that has taken this many steps and saved its model.
-std::optional<TrainResult> result_if_finished(const fs::path& run, Index steps) {
+/// What the log says of a run that has saved a model.
+struct SavedRun {
+    TrainResult result;
+    bool diverged;
+};
+
+std::optional<SavedRun> find_saved(const fs::path& run) {
     const std::optional<fs::path> saved = saved_by(run);
     if (!saved) {
         return std::nullopt;
@@ -87,7 +92,23 @@ std::optional<TrainResult> result_if_finished(const fs::path& run, Index steps) 
     for (const RunEvent& event : record.events) {
         result.add(event);
     }
-    return result.steps == steps && !record.diverged() ? std::optional(result) : std::nullopt;
+    return SavedRun{result, record.diverged()};
+}
+
+/// Resuming removes the saved model. One that is later than the checkpoint could not be had again, so it is renamed.
+void keep_if_later(const TrainResult& saved, const std::optional<Checkpoint>& start, Monitor& monitor) {
+    if (saved.steps <= (start ? start->step() : 0)) {
+        return;
+    }
+    fs::path kept = fmt::format("{}-step-{}", saved.model.string(), saved.steps);
+    while (path_exists(kept)) {
+        kept += "-again";
+    }
+    rename_path(saved.model, kept);
+    monitor.warn(
+        fmt::format("no checkpoint has the weights of step {}, so the steps up to it are taken again; what the "
+                    "run had saved is now {}",
+                    saved.steps, kept.string()));
 }
 
 std::optional<Checkpoint> checkpoint_to_resume(const fs::path& run, Index steps, Monitor& monitor) {
@@ -124,6 +145,10 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
     require_data(options);
     require_vacant(options.out);
     PreparedRun run(options, monitor);
+    if (options.lora && options.lr == JobOptions{}.lr) {
+        monitor.warn(
+            fmt::format("--lr {} suits training every weight; adapters usually need 2e-4 to 1e-3", options.lr));
+    }
     run.plan();
     monitor.planned(run.report);
     const JobData& data = run.job.all_data();
@@ -139,15 +164,17 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor) {
 TrainResult resume(const JobOptions& options, TrainMonitor& monitor) {
     const JobOptions before = options_to_resume(options.out);
     const RunLock lock(options.out);
+    require_inputs_present(before, options);
     PreparedRun run(options, monitor);
     const std::optional<RunInputs> inputs = RunInputs::load(options.out);
     refuse_changes(before, run.resolved_options());
     if (inputs) {
         inputs->require_same_data(run.job);
     }
-    if (const std::optional<TrainResult> result = result_if_finished(options.out, run.steps)) {
+    const std::optional<SavedRun> saved = find_saved(options.out);
+    if (saved && saved->result.steps == run.steps && !saved->diverged) {
         monitor.warn(fmt::format("{}: the run had finished; raise --steps or --epochs to go further", options.out));
-        return *result;
+        return saved->result;
     }
     run.plan();
     if (inputs) {
@@ -156,7 +183,11 @@ TrainResult resume(const JobOptions& options, TrainMonitor& monitor) {
     const std::optional<Checkpoint> start = checkpoint_to_resume(options.out, run.steps, monitor);
     warn_of_changes(before, run.report.options, monitor);
     monitor.planned(run.report);
-    return LoadedRun(run, monitor).finish(start);
+    LoadedRun loaded(run, monitor);
+    if (saved) {
+        keep_if_later(saved->result, start, monitor);
+    }
+    return loaded.finish(start);
 }
 
 } // namespace vernier

@@ -1,6 +1,7 @@
 #include "engine/jobs/training_loop.h"
 
 #include "engine/jobs/evaluate.h"
+#include "engine/jobs/saved_tensors.h"
 
 #include <algorithm>
 
@@ -94,6 +95,10 @@ void TrainingLoop::review() {
 }
 
 void TrainingLoop::write_checkpoint() {
+    if (!has_finite_weights(*training_)) {
+        monitor_->warn(fmt::format("step {} has no checkpoint, because its weights are not finite", result_.steps));
+        return;
+    }
     checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), *training_,
                        options_->keep_checkpoints, *monitor_);
     last_checkpoint_ = result_.steps;

@@ -5,9 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <cmath>
-
 namespace vernier {
 namespace {
 
@@ -63,18 +60,12 @@ public:
     /// The name of the first parameter that is not finite once it is stored as `dtype`.
     [[nodiscard]] std::optional<std::string> find_non_finite(DType dtype) const {
         Meter meter = meter_for("check weights", dtype);
-        std::vector<float> values;
         for (const ParameterSpec& spec : parameters_) {
-            bool finite = true;
-            visit_blocks(weights_(spec), {dtype, spec.shape}, [&](std::span<const std::byte> bytes) {
-                values.resize(std::ssize(bytes) / size_of(dtype));
-                convert(dtype, bytes, DType::F32, std::as_writable_bytes(std::span(values)));
-                finite = finite && std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
-                meter.advance(std::ssize(bytes));
-            });
-            if (!finite) {
+            const TensorType type{dtype, spec.shape};
+            if (!is_finite(weights_(spec), type)) {
                 return spec.name;
             }
+            meter.advance(type.bytes());
         }
         return std::nullopt;
     }

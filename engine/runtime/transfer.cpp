@@ -4,6 +4,7 @@
 #include "engine/core/rounding.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace vernier {
 namespace {
@@ -85,6 +86,17 @@ void visit_blocks(const BlockSource& source, const TensorType& type, const Block
         source(first, type.dtype, block);
         visit(block);
     });
+}
+
+bool is_finite(const BlockSource& source, const TensorType& type) {
+    bool finite = true;
+    std::vector<float> values;
+    visit_blocks(source, type, [&](std::span<const std::byte> bytes) {
+        values.resize(std::ssize(bytes) / size_of(type.dtype));
+        convert(type.dtype, bytes, DType::F32, std::as_writable_bytes(std::span(values)));
+        finite = finite && std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
+    });
+    return finite;
 }
 
 void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor, const BlockVisitor& visit) {

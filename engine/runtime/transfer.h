@@ -22,6 +22,8 @@ using BlockVisitor = std::function<void(std::span<const std::byte>)>;
 BlockSource elements_of(Executable& executable, ValueId value, double factor = 1);
 /// Hands on a tensor of this type a block at a time.
 void visit_blocks(const BlockSource& source, const TensorType& type, const BlockVisitor& visit);
+/// Whether every element is, once it is stored as this type.
+bool is_finite(const BlockSource& source, const TensorType& type);
 /// Hands on a value a block at a time, times `factor` and converted to `dtype`.
 void read_in_blocks(Executable& executable, ValueId value, DType dtype, double factor, const BlockVisitor& visit);
 /// Writes a value a block at a time. An fp8 one is asked for twice, the first time to find its scale.

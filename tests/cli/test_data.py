@@ -285,7 +285,7 @@ def test_bad_rows_are_listed_by_line_and_skipped_only_on_request(bench):
     content = b'prompt,completion\n"a\nb",c\nd\ne,f,g\n"h"i,j\nk,\xff\nprompt,completion\nl,m\n'
     refused = bench.run("a.csv", content)
     assert refused.returncode == 2
-    assert "a.csv: line 4: the row has 1 cells" in refused.stderr
+    assert "a.csv: line 4: the row has 1 cell," in refused.stderr
     assert "line 6: text follows a cell's closing quote" in refused.stdout
     report = bench.report("a.csv", content, "--skip-bad-rows")
     assert [row["line"] for row in report["bad_rows"]] == [4, 5, 6, 7, 8]

@@ -59,7 +59,7 @@ def test_a_checkpoint_exports_as_the_run_would_have_saved_it(vernier, model, tmp
     run = train(vernier, model, tmp_path / "run", *flags, "--steps", 4, "--checkpoint-every", 2)
     for name, expected in {"2": short, "last": run, "best": run}.items():
         report = vernier.json("export", run, "--checkpoint", name, "--format", kind, "--to", f"{tmp_path}/a/{name}/")
-        assert report["path"] == str(tmp_path / "a" / name)
+        assert (report["path"], report["step"]) == (str(tmp_path / "a" / name), 2 if expected == short else 4)
         assert (report["drift"]["weights"], report["drift"]["logits"]) == (0, 0)
         for file in (expected / saved).iterdir():
             assert (tmp_path / "a" / name / file.name).read_bytes() == file.read_bytes()

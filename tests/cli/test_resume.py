@@ -192,6 +192,8 @@ def test_changed_inputs_are_noticed_and_moved_ones_accepted(vernier, new_run, co
     assert "frozen weights have changed" in vernier.error(2, *run.resume)
     (model / "rows.jsonl").write_text((model / "rows.jsonl").read_text().replace("14, 5", "14, 6"))
     assert "the data has changed" in vernier.error(2, *run.resume)
+    shutil.rmtree(model)
+    assert "give its new place as MODEL" in vernier.error(2, *run.resume)
     assert run.events() == unbroken[1]
     vernier.json(*run.resume, moved, "--data", moved / "rows.jsonl")
     assert run.outcome() == unbroken
@@ -218,6 +220,31 @@ def test_a_model_is_not_replaced_by_starting_again(vernier, new_run):
     run = new_run(steps=3, checkpoint_every=0).finish()
     assert vernier.json(*run.resume)["loss"] == run.events("step")[-1]["loss"]
     assert "no checkpoint to go on from" in vernier.error(2, *run.resume, "--steps", 5)
+
+
+def test_a_model_that_is_later_than_the_checkpoint_is_kept(vernier, new_run):
+    run = new_run(steps=3).finish()
+    vernier.json(*run.resume, "--steps", 6, "--checkpoint-every", 0)
+    weights = run.outcome()[0]
+    assert "model-step-6" in vernier.error(0, *run.resume, "--steps", 7)
+    assert (run.folder / "model-step-6/model.safetensors").read_bytes() == weights
+    assert "saved itself" in vernier.error(2, *run.resume, run.folder, "--steps", 8)
+
+
+def test_weights_that_are_not_finite_push_no_checkpoint_out(vernier, new_run):
+    run = new_run(steps=3, keep_checkpoints=1, outliers="off", outlier_window=None, outlier_threshold=None).finish()
+    vernier.error(3, *run.resume, "--steps", 9, "--checkpoint-every", 1, "--schedule", "constant", "--lr", 1e38)
+    assert run.checkpoints() == ["step-000003"]
+    assert vernier.json(*run.resume, "--lr", 0.01)["steps"] == 9
+
+
+def test_an_adapter_whose_base_has_been_trained_further(vernier, new_run, fixtures):
+    data = fixtures / "models/gpt2/rows.jsonl"
+    base = new_run("base", steps=2).finish()
+    adapted = new_run(model=base.folder, data=str(data), steps=2, lora=2).finish()
+    assert "trained on" not in vernier.error(0, "eval", adapted.folder, "--data", data)
+    vernier.json(*base.resume, "--steps", 3)
+    assert "not the config and the weights" in vernier.error(0, "eval", adapted.folder, "--data", data)
 
 
 def test_a_stored_run_of_version_1_resumes(vernier, fixtures, tmp_path):

@@ -302,6 +302,32 @@ def test_a_run_is_prompted_with_the_system_message_that_it_was_trained_with(mode
         ]
 
     assert prompt_tokens(run) == prompt_tokens(run / "model", *system) > prompt_tokens(run / "model")
+    sources = [[run], [run / "model", *system], [run / "model"]]
+    losses = [model.vernier.json("eval", *source, *data)["loss"] for source in sources]
+    assert losses[0] == losses[1] != losses[2]
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ({"role": "human", "content": "Hello"}, "its role is 'human'"),
+        ({"role": "user", "content": [{"type": "text", "text": "Hello"}]}, "give its content as a string"),
+    ],
+)
+def test_a_message_that_the_template_drops_is_a_bad_record(model, message, cause):
+    picky = (
+        "{% for m in messages if m.role in ['user', 'assistant'] %}<|open|>{{ m.role }}\n"
+        "{{ m.content if m.content is string }}<|close|>{% endfor %}"
+        "{% if add_generation_prompt %}<|open|>assistant\n{% endif %}"
+    )
+    record = {"messages": [message, chat("", "Hi there")[1]]}
+    assert cause in model.error(picky, record)
+    assert len(model.rows([record], picky.replace(" if m.content is string", "").replace("'user'", "m.role"))) == 1
+
+
+def test_a_template_may_be_given_inside_a_tokenizers_config(model):
+    config = model.write("other.json", {"chat_template": SIMPLE})
+    assert model.rows(RECORDS[:1], None, "--chat-template", config) == model.rows(RECORDS[:1], SIMPLE)
 
 
 def test_a_template_with_no_stop_token_gets_a_warning(model):

@@ -1,9 +1,11 @@
 #include "engine/io/chat/chat_format.h"
 
+#include "engine/core/strings.h"
 #include "engine/io/chat/conversation.h"
 #include "engine/io/jinja/python_string.h"
 
 #include <algorithm>
+#include <set>
 
 namespace vernier {
 namespace {
@@ -127,6 +129,7 @@ ChatFormat::Transcript ChatFormat::transcript(const jinja::Values& messages, con
         throw bad_input("{}: the conversation has tools, which the template would leave out", template_.name());
     }
     jinja::Rendering whole = render(messages, tools, false);
+    require_all_printed(messages, tools, whole.text);
     std::vector<Span> replies;
     for (Span reply : turns(whole, messages, tools)) {
         reply.begin =
@@ -136,6 +139,28 @@ ChatFormat::Transcript ChatFormat::transcript(const jinja::Values& messages, con
         }
     }
     return {std::move(whole.text), std::move(replies)};
+}
+
+/// Many templates pass over a role that they do not know, or content that is no string. So the first message of each
+/// unusual kind is changed, which must change the text.
+void ChatFormat::require_all_printed(const jinja::Values& messages, const jinja::Value& tools,
+                                     std::string_view whole) const {
+    std::set<std::pair<std::string, bool>> tried{{"system", true}, {"user", true}, {"assistant", true}};
+    for (std::size_t i = 0; i < messages.size(); ++i) {
+        const jinja::Value* content = messages[i].dict().find("content");
+        const std::string role(messages[i].dict().find("role")->text());
+        if (content == nullptr || !content->is_true() || !tried.emplace(role, content->is_text()).second) {
+            continue;
+        }
+        jinja::Values changed = messages;
+        changed[i] = with_other_content(messages[i]);
+        if (render(changed, tools, false).text == whole) {
+            throw bad_input("messages[{}]: {} leaves it out; {}", i, template_.name(),
+                            content->is_text()
+                                ? fmt::format("its role is '{}', and not system, user or assistant", excerpt(role))
+                                : "give its content as a string");
+        }
+    }
 }
 
 std::vector<Span> ChatFormat::turns(const jinja::Rendering& whole, const jinja::Values& messages,

@@ -34,6 +34,7 @@ private:
     void try_out(jinja::Values messages, const Tokenizer& tokenizer);
     [[nodiscard]] jinja::Rendering render(const jinja::Values& messages, const jinja::Value& tools,
                                           bool for_reply) const;
+    void require_all_printed(const jinja::Values& messages, const jinja::Value& tools, std::string_view whole) const;
     [[nodiscard]] std::vector<jinja::Span> turns(const jinja::Rendering& whole, const jinja::Values& messages,
                                                  const jinja::Value& tools) const;
     [[nodiscard]] std::vector<jinja::Span> turns_by_prefixes(std::string_view whole, const jinja::Values& messages,

@@ -76,6 +76,19 @@ Value make_message(std::string_view role, std::string_view content) {
     return Dict({{"role", role}, {"content", content}});
 }
 
+Value with_other_content(const Value& message) {
+    constexpr std::string_view text = "Some other words";
+    const Value& content = *message.dict().find("content");
+    const Value part = Dict({{"type", std::string_view("text")}, {"text", text}});
+    Dict changed = message.dict();
+    if (content.is_text()) {
+        changed.set("content", text);
+    } else {
+        changed.set("content", content.is_dict() ? part : Value(jinja::Values{part}));
+    }
+    return changed;
+}
+
 bool has_role(const Value& message, std::string_view role) {
     return message.dict().find("role")->text() == role;
 }

@@ -12,5 +12,7 @@ jinja::Value read_tools(const nlohmann::ordered_json& tools);
 
 jinja::Value make_message(std::string_view role, std::string_view content);
 bool has_role(const jinja::Value& message, std::string_view role);
+/// The same kind of content, with other words. The message must have some.
+jinja::Value with_other_content(const jinja::Value& message);
 
 } // namespace vernier

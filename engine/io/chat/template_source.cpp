@@ -1,5 +1,6 @@
 #include "engine/io/chat/template_source.h"
 
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/chat/special_tokens.h"
 #include "engine/io/jinja/python_string.h"
@@ -23,13 +24,12 @@ constexpr std::string_view plain_body = R"({{- start }}
 )";
 
 /// The value is a template, or a list of named ones.
-std::optional<TemplateSource> template_in(ModelFiles& files, const std::string& file) {
-    const JsonDocument config = optional_json(files, file);
+std::optional<TemplateSource> template_in(const JsonDocument& config, std::string_view name) {
     const JsonView value = config.root()["chat_template"];
     if (!value) {
         return std::nullopt;
     }
-    TemplateSource source{.name = fmt::format("{}: {}: chat_template", files.name(), file)};
+    TemplateSource source{.name = fmt::format("{}: chat_template", name)};
     if (!value.is_array()) {
         source.text = value.text();
         return source;
@@ -44,10 +44,21 @@ std::optional<TemplateSource> template_in(ModelFiles& files, const std::string& 
     return source.text.empty() ? throw value.error("none is named \"default\"; give one with --chat-template") : source;
 }
 
+std::optional<TemplateSource> template_in(ModelFiles& files, const std::string& file) {
+    return template_in(optional_json(files, file), fmt::format("{}: {}", files.name(), file));
+}
+
 } // namespace
 
 TemplateSource read_template_file(const fs::path& path) {
-    return {path.string(), read_text(path, 16 * mebibyte)};
+    if (lowercase(path.extension().string()) != ".json") {
+        return {path.string(), read_text(path, 16 * mebibyte)};
+    }
+    std::optional<TemplateSource> source = template_in(JsonDocument::load(path), path.string());
+    if (!source) {
+        throw bad_input("{}: there is no chat_template in it", path.string());
+    }
+    return std::move(*source);
 }
 
 std::optional<TemplateSource> find_model_template(ModelFiles& files) {

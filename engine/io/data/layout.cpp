@@ -224,6 +224,14 @@ Columns Layout::columns_found() const {
     return found;
 }
 
+std::vector<std::string> Layout::unread_columns() const {
+    std::vector<std::string> unread = columns;
+    for (const auto& [part, column] : mapping.columns) {
+        std::erase(unread, find_column(columns, column));
+    }
+    return unread;
+}
+
 std::string Layout::fingerprint() const {
     const auto [delimiter, has_quotes, pads_cells] = header.dialect;
     return fmt::format("{}\n{}\n{} {} {} {}\n{} {}", format(), encoding, delimiter, has_quotes, pads_cells, header.line,

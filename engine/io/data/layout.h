@@ -30,6 +30,7 @@ struct Layout {
     [[nodiscard]] bool needs_tokenizer() const;
     /// The part of the mapping whose columns are there.
     [[nodiscard]] Columns columns_found() const;
+    [[nodiscard]] std::vector<std::string> unread_columns() const;
     /// All that decides how the file's bytes become records.
     [[nodiscard]] std::string fingerprint() const;
 };

@@ -110,9 +110,9 @@ std::optional<RawRecord> read_row(TextReader& text, Dialect dialect) {
 std::string fault_of(const std::vector<std::string>& cells, const TableHeader& header) {
     const std::size_t width = header.names.size();
     if (cells.size() < width || count_filled(std::span(cells).subspan(width)) > 0) {
-        return fmt::format("the row has {} cells, but the header on line {} has {}; quote a cell that holds a line "
+        return fmt::format("the row has {} cell{}, but the header on line {} has {}; quote a cell that holds a line "
                            "break or the delimiter, or name another with --delimiter",
-                           cells.size(), header.line, width);
+                           cells.size(), cells.size() == 1 ? "" : "s", header.line, width);
     }
     const bool repeats = width > 1 && std::ranges::equal(std::span(cells).first(width), header.names);
     return repeats ? "the row repeats the header" : "";
