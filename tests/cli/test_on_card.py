@@ -105,3 +105,14 @@ def test_tune_precision_meets_its_bound(vernier, job, tmp_path):
 def test_greedy_output_is_the_cpus(vernier, fixtures, name):
     job = ["generate", fixtures / "models" / name, "--ids", "5,17,3,29,11,8,40", "--chunk", 4, "--max-new", 6]
     assert vernier.json(*job, "--device", "cuda")["ids"] == vernier.json(*job, "--device", "cpu")["ids"]
+
+
+def test_packed_lora_agrees_with_the_cpu_and_resumes_exactly(vernier, job, tmp_path):
+    options = [*job, "--lora", 2, "--pack", "--seq", 32, "--lr", 0.01, "--schedule", "constant"]
+    on_cpu = vernier.json("train", *options, "--steps", 3, "--out", tmp_path / "cpu", "--device", "cpu")
+    on_card = vernier.json("train", *options, "--steps", 3, "--out", tmp_path / "a")
+    assert on_card["loss"] == pytest.approx(on_cpu["loss"], rel=1e-4)
+    vernier.json("train", *options, "--steps", 2, "--out", tmp_path / "b")
+    vernier.json("train", "--resume", tmp_path / "b", "--steps", 3)
+    a, b = ((tmp_path / run / "adapter/adapter_model.safetensors").read_bytes() for run in "ab")
+    assert a == b
