@@ -47,14 +47,25 @@ std::optional<Leg> fit_bandwidth(const Rows& rows, double least, double most) {
     });
 }
 
-/// Far past the caches, address translation or a distant node can cost some bandwidth too. There, only a halving
-/// counts as a cache, which a virtual machine may have hidden.
-bool is_cache(const Knee& knee, const CalibratedMachine& machine) {
-    return machine.last_cache_bytes == 0 || knee.bytes < static_cast<double>(machine.beyond_caches()) ||
-           knee.slowdown >= 2;
+/// The knees that are the ends of caches.
+std::vector<Knee> caches_among(std::vector<Knee> knees, const CalibratedMachine& machine) {
+    // Past the caches that the system reports, address translation or a distant node can cost some bandwidth too. There
+    // only a halving counts, since a virtual machine may hide a cache.
+    const auto reported = static_cast<double>(machine.last_cache_bytes);
+    std::erase_if(knees,
+                  [&](const Knee& knee) { return reported > 0 && knee.bytes > 1.5 * reported && knee.slowdown < 2; });
+    // Two knees with no plateau between them are one long fall.
+    std::vector<Knee> caches;
+    for (const Knee& knee : knees) {
+        if (!caches.empty() && 1.5 * caches.back().cleared > knee.bytes) {
+            caches.pop_back();
+        }
+        caches.push_back(knee);
+    }
+    return caches;
 }
 
-/// A level's rows are those that the cache before it no longer helps, or else its largest.
+/// A level's rows are those that the cache before it no longer helps.
 std::vector<MemoryLevel> fit_levels(const Calibration& calibration) {
     std::vector<SweepPoint> sweep;
     double largest = 0;
@@ -66,12 +77,9 @@ std::vector<MemoryLevel> fit_levels(const Calibration& calibration) {
     }
     std::vector<MemoryLevel> levels;
     double cleared = 0;
-    for (const Knee& knee : find_knees(sweep)) {
-        if (!is_cache(knee, calibration.machine)) {
-            continue;
-        }
+    for (const Knee& knee : caches_among(find_knees(sweep), calibration.machine)) {
         levels.push_back({fmt::format("cache {}", levels.size() + 1), static_cast<Index>(knee.bytes),
-                          fit_bandwidth(calibration.rows, std::min(cleared, knee.bytes), knee.bytes)});
+                          fit_bandwidth(calibration.rows, cleared, knee.bytes)});
         cleared = knee.cleared;
     }
     const double least = std::max(std::min(cleared, largest), static_cast<double>(calibration.machine.beyond_caches()));

@@ -57,6 +57,7 @@ public:
                 add_product(input, size);
             }
         }
+        add_peak(DType::F32); // The figure that matters most gets a second chance in each round.
         add({.kernel = "launch", .flops = exactly(0), .bytes = exactly(0)}, {Kind::Empty});
         for (const Index bytes : working_sets(sizes, spec_->threads)) {
             for (const StreamKernel& kernel : stream_kernels) {

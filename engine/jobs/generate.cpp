@@ -4,6 +4,7 @@
 #include "engine/jobs/generator.h"
 #include "engine/jobs/inference_plan.h"
 #include "engine/jobs/loaded_model.h"
+#include "engine/jobs/option_subsets.h"
 
 #include <algorithm>
 #include <cmath>
@@ -90,6 +91,9 @@ std::optional<double> Generation::tokens_per_second() const {
 
 Generation generate(JobOptions options, Monitor& monitor, const OutputSink& write) {
     options.data.clear();
+    if (options.chat) {
+        options = with_runs_system(options);
+    }
     Job job(options, monitor);
     const GenerationRequest request = read_request(options, job.model(), monitor);
     const InferencePlans chosen = prepare_inference(job, {1, request.context, std::ssize(request.prompt)});
