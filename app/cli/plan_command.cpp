@@ -1,10 +1,12 @@
 #include "app/cli/commands.h"
+#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/printer.h"
 #include "engine/jobs/explanation.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/plan_file.h"
 #include "engine/jobs/planning.h"
+#include "engine/jobs/prediction.h"
 
 #include <nlohmann/json.hpp>
 
@@ -69,6 +71,17 @@ std::string describe_work(const Plan& plan) {
     return text;
 }
 
+std::string describe_time(const std::optional<StepPrediction>& prediction, const std::string& mode) {
+    if (!prediction) {
+        return "For its time, run `vernier calibrate` on this device.\n";
+    }
+    return fmt::format("{} takes {} (predicted, {}).\n", mode == "train" ? "A training step" : "One run of it",
+                       format_seconds(prediction->seconds),
+                       prediction->source == StepPrediction::Source::DataSheet
+                           ? "at the peaks of the card's data sheet, so expect longer"
+                           : "from the calibration");
+}
+
 std::string describe_verdict(const PlanReport& report) {
     const std::string_view found =
         report.options.target.empty() ? "the memory available now (measured)" : "the card's memory (from its profile)";
@@ -81,13 +94,13 @@ std::string describe_verdict(const PlanReport& report) {
     return text;
 }
 
-std::string describe(const PlanReport& report, std::string_view doing) {
+std::string describe(const PlanReport& report, std::string_view doing, const std::string& time) {
     const Plan& plan = *report.plan;
     const Explanation why(plan);
     return fmt::format("{} {}, on {} x {} tokens\nfor {}\nunder {}\n\n{}\n{}{}\n{}{}", doing, report.describe_model(),
                        report.options.batch, report.options.seq.value_or(0), plan.device.describe(),
                        report.describe_policy(), describe_arenas(report), describe_peak(plan, why),
-                       describe_savings(report, why), describe_work(plan), describe_verdict(report));
+                       describe_savings(report, why), describe_work(plan) + time, describe_verdict(report));
 }
 
 std::string describe(const Decisions& decisions) {
@@ -105,10 +118,15 @@ std::string describe(const Decisions& decisions) {
 }
 
 /// With the options that add to it.
-Report report_on(const PlanReport& report, const Arguments& arguments, Json summary, const std::string& conclusion) {
+Report report_on(const PlanReport& report, const Arguments& arguments, Json summary, const std::string& conclusion,
+                 Monitor& monitor) {
+    const std::optional<StepPrediction> prediction = predict_step(report, monitor);
+    summary.update(plan_time(prediction));
     if (!arguments.report_file.empty()) {
         require_replaceable(arguments.report_file, "vernier-plan", "plan");
-        write_file(arguments.report_file, to_text(plan_in_full(report), 1) + "\n");
+        Json file = plan_in_full(report);
+        file.update(plan_time(prediction));
+        write_file(arguments.report_file, to_text(file, 1) + "\n");
     }
     std::string text;
     if (arguments.print_graph) {
@@ -122,7 +140,8 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
     }
     const std::map<std::string, std::string_view> doing{
         {"train", "Training"}, {"eval", "Evaluating"}, {"infer", "Generating with"}};
-    return {summary, text + describe(report, doing.at(arguments.mode)) + conclusion};
+    return {summary,
+            text + describe(report, doing.at(arguments.mode), describe_time(prediction, arguments.mode)) + conclusion};
 }
 
 } // namespace
@@ -131,7 +150,7 @@ Report plan_command(const Arguments& arguments, Monitor& monitor) {
     const Purpose purpose = purpose_of_mode(arguments.mode);
     if (arguments.largest.empty()) {
         const PlanReport report = plan_job(arguments.options, purpose, monitor);
-        return report_on(report, arguments, plan_summary(report), "");
+        return report_on(report, arguments, plan_summary(report), "", monitor);
     }
     const Extent extent = arguments.largest == "batch" ? Extent::Batch : Extent::Length;
     const Largest largest = find_largest(arguments.options, purpose, extent, monitor);
@@ -145,7 +164,8 @@ Report plan_command(const Arguments& arguments, Monitor& monitor) {
                      fmt::format("\nThe largest --{} that fits{} is {}, or {} with no savings (predicted){}.\n",
                                  arguments.largest, extent == Extent::Batch ? " in one pass" : "", largest.with_savings,
                                  largest.without_savings > 0 ? std::to_string(largest.without_savings) : "none",
-                                 is_capped ? "; the search goes no higher" : ""));
+                                 is_capped ? "; the search goes no higher" : ""),
+                     monitor);
 }
 
 } // namespace vernier::cli

@@ -102,6 +102,14 @@ public:
         post([preview](JobRunner& runner) { Q_EMIT runner.previewed(preview); });
     }
 
+    void calibrated(const std::optional<Calibration>& calibration, const std::string& file) override {
+        post([calibration, file](JobRunner& runner) { Q_EMIT runner.calibrated(calibration, file); });
+    }
+
+    void profiled(const Profile& profile) override {
+        post([profile](JobRunner& runner) { Q_EMIT runner.profiled(profile); });
+    }
+
     [[nodiscard]] bool stop_requested() const override { return *orders_ == Order::Stop; }
 
 private:

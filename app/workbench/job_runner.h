@@ -4,6 +4,7 @@
 #include "engine/jobs/data_preview.h"
 #include "engine/jobs/failure.h"
 #include "engine/jobs/parity.h"
+#include "engine/jobs/profile.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/tune_precision.h"
 
@@ -23,6 +24,9 @@ public:
     virtual void wrote(std::string_view text) = 0;
     virtual void compared(const ParityResult& result) = 0;
     virtual void previewed(const DataPreview& preview) = 0;
+    /// `file` is empty unless the user chose it.
+    virtual void calibrated(const std::optional<Calibration>& calibration, const std::string& file) = 0;
+    virtual void profiled(const Profile& profile) = 0;
 
     /// Tells all that a run's folder holds, as if it were happening.
     RunRecord replay(const fs::path& run);
@@ -65,6 +69,8 @@ Q_SIGNALS:
     void wrote(const QString& text);
     void compared(const vernier::ParityResult& result);
     void previewed(const vernier::DataPreview& preview);
+    void calibrated(const std::optional<vernier::Calibration>& calibration, const std::string& file);
+    void profiled(const vernier::Profile& profile);
     void finished(const QString& summary);
     void failed(const vernier::Failure& failure);
 

@@ -73,7 +73,8 @@ void close_on_interruption(MainWindow& window) {
 
 void declare_options(QCommandLineParser& parser, const QString& panels) {
     parser.setApplicationDescription(QApplication::translate("main", "Shows a model's plan, and trains it."));
-    parser.addPositionalArgument("MODEL|RUN", QApplication::translate("main", "What to open."), "[MODEL|RUN]");
+    parser.addPositionalArgument("MODEL|RUN|CALIBRATION", QApplication::translate("main", "What to open."),
+                                 "[MODEL|RUN|CALIBRATION]");
     parser.addOptions(
         {{"demo", QApplication::translate("main", "Start the demo.")},
          {"panel", QApplication::translate("main", "Show this panel: %1.").arg(panels), "NAME"},
@@ -94,7 +95,8 @@ int run(bool headless) {
     const QStringList names = parser.positionalArguments();
     const qsizetype jobs = names.size() + (parser.isSet("demo") ? 1 : 0);
     if (jobs > 1 || names.contains("")) {
-        return refuse(bad_usage, QApplication::translate("main", "give one model, one run, or --demo"));
+        return refuse(bad_usage,
+                      QApplication::translate("main", "give one model, one run, one calibration, or --demo"));
     }
     if (parser.isSet("panel") && !window.panel_names().contains(parser.value("panel"))) {
         return refuse(bad_usage, QApplication::translate("main", "there is no panel '%1'; the panels are %2")

@@ -2,6 +2,7 @@
 
 #include "app/workbench/tasks.h"
 #include "engine/core/units.h"
+#include "engine/io/calibration_file.h"
 #include "engine/jobs/run_folder.h"
 #include "views/data_panel.h"
 #include "views/graph_panel.h"
@@ -10,6 +11,7 @@
 #include "views/parity_panel.h"
 #include "views/precision_panel.h"
 #include "views/prompt_panel.h"
+#include "views/roofline_panel.h"
 #include "views/saved_view.h"
 #include "views/sizing_bar.h"
 #include "views/style.h"
@@ -59,9 +61,11 @@ MainWindow::MainWindow()
       numerics_(new views::NumericsPanel(*policy_)),
       parity_(new views::ParityPanel),
       prompt_(new views::PromptPanel),
+      roofline_(new views::RooflinePanel),
       previewer_(*data_),
       prompter_(*prompt_, training_->form()),
-      replier_(training_->replies(), training_->form()) {
+      replier_(training_->replies(), training_->form()),
+      profiler_(*roofline_, trainer_, [this] { return read_form(); }) {
     setWindowTitle(tr("Vernier"));
     resize(1280, 720);
     build_toolbar();
@@ -75,6 +79,7 @@ MainWindow::MainWindow()
     connect_runner(trainer_);
     connect_memory_panel();
     connect_training_panel();
+    connect_roofline_panel();
     connect(&planner_, &JobRunner::failed, precision_, &views::PrecisionPanel::clear_report);
     connect(data_, &views::DataPanel::columns_changed, this,
             [this](const QString& columns) { training_->form().edit("columns", columns); });
@@ -94,7 +99,7 @@ void MainWindow::build_toolbar() {
     location_->setObjectName("location");
     location_->setAccessibleName(tr("Model or run"));
     location_->setPlaceholderText(
-        tr("A hub name like openai-community/gpt2, a model's folder or config.json, or a run's folder"));
+        tr("A hub name like openai-community/gpt2, a model's folder or config.json, a run's folder, or a calibration"));
     const auto open_typed = [this] { open(location_->text().trimmed()); };
     connect(location_, &QLineEdit::returnPressed, this, open_typed);
 
@@ -127,6 +132,7 @@ void MainWindow::build_panels() {
     add(numerics_, "numerics", tr("&Numerics"));
     add(prompt_, "generate", tr("G&enerate"));
     add(parity_, "parity", tr("Parit&y"));
+    add(roofline_, "roofline", tr("Roo&fline"));
     notice_->setObjectName("notice");
     notice_->hide();
 
@@ -165,6 +171,15 @@ void MainWindow::connect_training_panel() {
     });
     connect(&trainer_, &JobRunner::began, this, &MainWindow::clear_run);
     connect(&trainer_, &JobRunner::held, this, [this] { show_status(tr("Paused. The run keeps its memory.")); });
+}
+
+void MainWindow::connect_roofline_panel() {
+    connect(roofline_, &views::RooflinePanel::stop_requested, this, &MainWindow::request_stop);
+    connect(&profiler_, &Profiler::failed, this, [this](const QString& message) { show_notice(message, true); });
+    connect(&profiler_, &Profiler::work_requested, this, [this](const JobRunner::Work& work) {
+        notice_->hide();
+        run(work, Activity::Measuring);
+    });
 }
 
 void MainWindow::connect_runner(JobRunner& runner) {
@@ -222,8 +237,14 @@ void MainWindow::show_panel(const QString& name) {
 }
 
 void MainWindow::open(const QString& name) {
-    clear_panels(name);
     const std::string path = views::typed_path(name);
+    if (is_calibration(path)) {
+        location_->setText(opened_);
+        show_panel("roofline");
+        profiler_.open(path);
+        return;
+    }
+    clear_panels(name);
     adopt_options_ = !path.empty() && is_run(path);
     if (adopt_options_) {
         run_ = path;
@@ -260,6 +281,7 @@ void MainWindow::clear_panels(const QString& name) {
     memory_->set_report({});
     precision_->clear();
     parity_->clear();
+    roofline_->clear_profiles();
     previewer_.set_options({});
     clear_run();
 }
@@ -374,6 +396,8 @@ void MainWindow::show_status(const QString& text) {
         precision_->set_status(text);
     } else if (activity_ == Activity::Comparing) {
         parity_->set_status(text);
+    } else if (activity_ == Activity::Measuring) {
+        roofline_->set_status(text);
     } else {
         training_->set_status(text);
     }
@@ -400,6 +424,7 @@ void MainWindow::show_plan(const PlanReport& report) {
         memory_->set_report(report);
     }
     precision_->set_report(report);
+    profiler_.follow(report);
 }
 
 void MainWindow::show_notice(const QString& message, bool is_error) {
@@ -434,6 +459,11 @@ void MainWindow::update_controls() {
     const Precision free = idle == State::Ready ? Precision::Ready : Precision::NoModel;
     precision_->set_state(trainer_.is_busy() ? occupied : free);
     parity_->set_enabled(!trainer_.is_busy() && idle == State::Ready, activity_ == Activity::Comparing && !stopping_);
+    roofline_->set_state({.is_free = !trainer_.is_busy(),
+                          .can_stop = activity_ == Activity::Measuring && !stopping_,
+                          .has_model = idle == State::Ready,
+                          .has_run = !run_.empty()});
+    profiler_.set_run(run_);
     numerics_->set_busy(trainer_.is_busy());
     memory_->sizing().setEnabled(!trainer_.is_busy());
     data_->setEnabled(!trainer_.is_busy());

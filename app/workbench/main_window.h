@@ -2,6 +2,7 @@
 
 #include "app/workbench/job_runner.h"
 #include "app/workbench/previewer.h"
+#include "app/workbench/profiler.h"
 #include "app/workbench/prompter.h"
 #include "app/workbench/replier.h"
 
@@ -31,13 +32,13 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
-    /// A model's folder, config.json or hub name, or a run's folder.
+    /// A model's folder, config.json or hub name, a run's folder, or a calibration's file, which leaves the model open.
     void open(const QString& name);
     void start_demo();
     void show_panel(const QString& name);
     [[nodiscard]] QStringList panel_names() const;
-    /// Whether the data panel is still to be filled.
-    [[nodiscard]] bool is_reading() const { return previewer_.is_busy(); }
+    /// Whether the data panel or the roofline panel is still to be filled.
+    [[nodiscard]] bool is_reading() const { return previewer_.is_busy() || profiler_.is_busy(); }
 
 Q_SIGNALS:
     /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
@@ -48,12 +49,13 @@ protected:
 
 private:
     /// What the job that has the machine does.
-    enum class Activity : std::uint8_t { None, Training, Searching, Comparing, Other };
+    enum class Activity : std::uint8_t { None, Training, Searching, Comparing, Measuring, Other };
 
     void build_panels();
     void build_toolbar();
     void connect_memory_panel();
     void connect_training_panel();
+    void connect_roofline_panel();
     void connect_runner(JobRunner& runner);
 
     /// Before opening `name`, which is empty for the demo.
@@ -94,6 +96,7 @@ private:
     views::NumericsPanel* numerics_;
     views::ParityPanel* parity_;
     views::PromptPanel* prompt_;
+    views::RooflinePanel* roofline_;
 
     QString opened_;
     std::string model_;
@@ -113,6 +116,7 @@ private:
     JobRunner planner_;
     JobRunner sizer_; ///< Plans for the memory panel, when that shows another mode than training.
     JobRunner trainer_;
+    Profiler profiler_;
 };
 
 } // namespace vernier::workbench

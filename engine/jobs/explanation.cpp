@@ -9,17 +9,6 @@ std::string name_of(const Node& node) {
     return node.origin.module + ":" + std::string(node.op->name());
 }
 
-/// Replaces a layer's number with a star.
-std::string in_any_layer(std::string name) {
-    for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
-        const std::size_t end = name.find_first_not_of("0123456789", dot + 1);
-        if (end > dot + 1 && (name[end] == '.' || name[end] == ':')) {
-            name.replace(dot + 1, end - dot - 1, "*");
-        }
-    }
-    return name;
-}
-
 Index bytes_in_own_places(const Plan& plan) {
     Index bytes = 0;
     for (const ValueId id : plan.graph.value_ids()) {
@@ -36,6 +25,16 @@ Index bytes_in_own_places(const Plan& plan) {
 }
 
 } // namespace
+
+std::string in_any_layer(std::string name) {
+    for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+        const std::size_t end = name.find_first_not_of("0123456789", dot + 1);
+        if (end > dot + 1 && (end == std::string::npos || name[end] == '.' || name[end] == ':')) {
+            name.replace(dot + 1, end - dot - 1, "*");
+        }
+    }
+    return name;
+}
 
 Explanation::Explanation(const Plan& plan)
     : peak_step(plan.arenas[Arena::Activations].peak_step),

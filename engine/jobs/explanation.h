@@ -4,6 +4,9 @@
 
 namespace vernier {
 
+/// Replaces a layer's number in a module's path with a star.
+std::string in_any_layer(std::string name);
+
 /// Why a plan's activations take the memory that they do. All of it is predicted.
 struct Explanation {
     /// The steps that repeat one op of one module, in any layer.

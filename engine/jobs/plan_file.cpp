@@ -137,6 +137,14 @@ Json plan_in_full(const PlanReport& report) {
     return file;
 }
 
+Json plan_time(const std::optional<StepPrediction>& prediction) {
+    if (!prediction) {
+        return {{"predicted_step_seconds", nullptr}, {"predicted_from", nullptr}};
+    }
+    return {{"predicted_step_seconds", prediction->seconds},
+            {"predicted_from", prediction->source == StepPrediction::Source::DataSheet ? "data sheet" : "calibration"}};
+}
+
 Json plan_tensors(const Plan& plan) {
     Json tensors = Json::array();
     for (const Decision& each : plan.decisions.all) {

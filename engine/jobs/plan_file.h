@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/io/json.h"
-#include "engine/jobs/plan_report.h"
+#include "engine/jobs/prediction.h"
 
 namespace vernier {
 
@@ -9,6 +9,8 @@ namespace vernier {
 Json plan_summary(const PlanReport& report);
 /// The summary, and every value, step and slot.
 Json plan_in_full(const PlanReport& report);
+/// The keys that a prediction, or the lack of one, adds to either.
+Json plan_time(const std::optional<StepPrediction>& prediction);
 /// Each tensor and product as a policy names it, with its type and the reason.
 Json plan_tensors(const Plan& plan);
 

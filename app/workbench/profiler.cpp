@@ -1,0 +1,132 @@
+#include "app/workbench/profiler.h"
+
+#include "engine/io/calibration_file.h"
+#include "engine/jobs/calibrate.h"
+#include "engine/jobs/option_subsets.h"
+#include "engine/jobs/report.h"
+#include "views/loss_plot.h"
+#include "views/roofline_panel.h"
+#include "views/style.h"
+
+namespace vernier::workbench {
+
+using views::qt;
+using views::RooflinePanel;
+
+namespace {
+
+void draw_run(const fs::path& folder, const fs::path& to) {
+    const RunRecord run = read_run(folder);
+    views::LossPlot plot;
+    TrainResult result;
+    for (const RunEvent& event : run.events) {
+        plot.add(event);
+        result.add(event);
+    }
+    const auto loss = [](std::optional<double> value) {
+        return value ? QString::number(*value, 'f', 4) : Profiler::tr("none");
+    };
+    const JobOptions& options = run.options;
+    const QStringList paragraphs{
+        Profiler::tr("Model: %1\nData: %2\nDevice: %3").arg(qt(options.model), qt(options.data), qt(options.device)),
+        Profiler::tr("%1 × %2 tokens a step, with %3 at a rate of %4 on the %5 schedule.")
+            .arg(QString::number(options.batch * options.accumulate), QString::number(options.seq.value_or(0)),
+                 qt(options.optimizer), QString::number(options.lr), qt(options.schedule)),
+        Profiler::tr("Steps: %1. Last loss: %2. Held-out loss: %3 at first, and %4 at last (all measured).")
+            .arg(QString::number(result.steps), loss(result.loss), loss(result.first_held_out_loss),
+                 loss(result.held_out_loss))};
+    views::save_sheet({Profiler::tr("Run %1").arg(qt(folder.string())), paragraphs, {&plot}}, to);
+}
+
+QString exported(const fs::path& path) {
+    return Profiler::tr("Exported to %1").arg(qt(path.string()));
+}
+
+} // namespace
+
+Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_form)
+    : panel_(&panel), read_form_(std::move(read_form)) {
+    connect(panel_, &RooflinePanel::calibration_requested, this, &Profiler::calibrate);
+    connect(panel_, &RooflinePanel::profile_requested, this, &Profiler::profile);
+    connect(panel_, &RooflinePanel::export_requested, this, &Profiler::export_to);
+    connect(&machine, &JobRunner::profiled, panel_, &RooflinePanel::show_profile);
+    connect(&machine, &JobRunner::calibrated, this,
+            [this](const std::optional<Calibration>& calibration, const std::string& file) {
+                finder_.abandon();
+                file_ = file;
+                panel_->set_calibration(calibration);
+            });
+    connect(&finder_, &JobRunner::calibrated, panel_, &RooflinePanel::set_calibration);
+}
+
+void Profiler::open(const fs::path& calibration) {
+    Q_EMIT work_requested([calibration](JobMonitor& monitor) {
+        monitor.calibrated(load_calibration(calibration), absolute_path(calibration));
+        return tr("Opened %1").arg(qt(calibration.string()));
+    });
+}
+
+void Profiler::follow(const PlanReport& report) {
+    if (file_.empty()) {
+        finder_.start([report](JobMonitor& monitor) {
+            monitor.calibrated(calibration_for(report.options, report.plan->device, monitor), {});
+            return QString();
+        });
+    }
+}
+
+void Profiler::calibrate(bool quick) {
+    if (const std::optional<JobOptions> form = read_form_()) {
+        Q_EMIT work_requested([options = only(*form, {OptionGroup::Device}), quick](JobMonitor& monitor) {
+            monitor.calibrated(vernier::calibrate(options, {.quick = quick}, monitor).calibration, {});
+            return tr("Calibrated. Plans and profiles for this device now use it.");
+        });
+    }
+}
+
+void Profiler::profile() {
+    if (std::optional<JobOptions> form = read_form_()) {
+        finder_.abandon();
+        form->calibration = file_;
+        Q_EMIT work_requested([options = *form](JobMonitor& monitor) {
+            monitor.profiled(profile_step(options, std::nullopt, monitor));
+            return tr("Profiled. Change an option and profile again to compare.");
+        });
+    }
+}
+
+void Profiler::export_to(bool of_run, const QString& path) {
+    const fs::path to = path.toStdString();
+    if (views::is_for_sheet(to)) {
+        draw(of_run, to);
+    } else if (of_run) {
+        Q_EMIT work_requested([run = run_, to](JobMonitor& /*monitor*/) {
+            write_report(run, to);
+            return exported(to);
+        });
+    } else if (const std::optional<Calibration>& shown = panel_->calibration()) {
+        Q_EMIT work_requested([calibration = *shown, to](JobMonitor& /*monitor*/) {
+            const TemporaryFolder folder; // The file that it came from may have changed since.
+            const fs::path file = folder.path() / "calibration.json";
+            save_calibration(file, calibration);
+            write_report(file, to);
+            return exported(to);
+        });
+    }
+}
+
+/// Widgets draw only on the window's thread.
+void Profiler::draw(bool of_run, const fs::path& path) {
+    try {
+        if (of_run) {
+            draw_run(run_, path);
+        } else {
+            views::save_sheet(panel_->sheet(), path);
+        }
+        panel_->set_status(exported(path));
+    } catch (const Error& error) {
+        Q_EMIT failed(qt(error.what()));
+    }
+}
+
+} // namespace vernier::workbench

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/backends/timed_device.h"
+#include "engine/jobs/job.h"
+#include "engine/jobs/sampler.h"
+#include "engine/jobs/trainer.h"
+
+namespace vernier {
+
+/// The steps of a training plan that launch a kernel, in the order in which so many passes and the optimizer run them.
+std::vector<Index> launch_order(const Plan& plan, Index passes);
+
+/// A job's training plan on its device, for taking one step again and again. The learning rate is zero, so each time is
+/// the same work.
+class StepTimer {
+public:
+    /// `plans` are from job.prepare(), with training's first. The rows are those of the run's first step that has
+    /// targets, or random ids if the job has no data.
+    StepTimer(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor);
+
+    /// Takes steps until the memory has been touched and the loss scale has settled. Returns the last.
+    StepEvent warm_up();
+    /// As `train` takes it.
+    StepEvent step();
+    /// Its kernels are those of launch_order().
+    Timeline timed_step();
+
+    [[nodiscard]] Index passes() const { return ceil_div(std::ssize(rows_), trainer_.batch()); }
+
+private:
+    Monitor* monitor_;
+    Dataset random_data_;
+    std::optional<Sampler> sampler_;
+    std::vector<Row> rows_;
+    TimedDevice device_;
+    Memory memory_;
+    Executable executable_;
+    Trainer trainer_;
+};
+
+} // namespace vernier

@@ -1,0 +1,232 @@
+#include "views/roofline_panel.h"
+
+#include "engine/core/seconds.h"
+#include "engine/core/units.h"
+#include "views/roofline_plots.h"
+#include "views/roofline_table.h"
+#include "views/style.h"
+#include "views/widgets.h"
+
+namespace vernier::views {
+namespace {
+
+QString percent(double share) {
+    return QString::number(100 * share, 'f', 1) + '%';
+}
+
+QString flops_rate(double flops) {
+    return qt(format_flops(flops)) + "/s";
+}
+
+QString bytes_rate(double bytes) {
+    return QString::number(bytes / 1e9, 'f', 1) + " GB/s";
+}
+
+/// Each leg of the fit, with the row that binds it.
+QStringList describe_fit(const Calibration& calibration, const Roofline& roofline) {
+    QStringList lines;
+    const auto add = [&](const QString& name, const std::optional<Leg>& leg, QString (*format)(double)) {
+        lines.append(leg ? RooflinePanel::tr("%1: %2 (measured), bound by row %3 (%4), with a spread of %5")
+                               .arg(name, format(leg->value), QString::number(leg->row),
+                                    qt(calibration.rows[leg->row].kernel), percent(leg->spread))
+                         : RooflinePanel::tr("%1: unconstrained").arg(name));
+    };
+    for (const auto& [type, roof] : roofline.compute) {
+        const QString name = qt(input_name(type));
+        add(roof.native ? name : RooflinePanel::tr("%1 (emulated)").arg(name), roof.flops, flops_rate);
+    }
+    for (const MemoryLevel& level : roofline.levels) {
+        add(level.bytes ? RooflinePanel::tr("%1, up to %2").arg(qt(level.name), qt(format_bytes(*level.bytes)))
+                        : qt(level.name),
+            level.bandwidth, bytes_rate);
+    }
+    add(RooflinePanel::tr("launch"), roofline.launch, [](double seconds) { return qt(format_seconds(seconds)); });
+    return lines;
+}
+
+QString describe_step(const Profile& profile) {
+    const PlanReport& report = profile.report;
+    QString text = RooflinePanel::tr("%1 × %2 tokens take %3 (measured)")
+                       .arg(report.options.batch * report.options.accumulate)
+                       .arg(report.options.seq.value_or(0))
+                       .arg(qt(format_seconds(profile.step_seconds)));
+    if (profile.predicted_step_seconds) {
+        text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_seconds(*profile.predicted_step_seconds)));
+    }
+    if (profile.peak_share) {
+        text += RooflinePanel::tr(", at %1 of the peak in useful FLOPs").arg(percent(*profile.peak_share));
+    }
+    return text + (report.plan->is_emulated() ? RooflinePanel::tr(", with emulated arithmetic.") : ".");
+}
+
+} // namespace
+
+RooflinePanel::RooflinePanel(QWidget* parent)
+    : QWidget(parent),
+      quick_(new QCheckBox(tr("&Quick"))),
+      status_(plain_label()),
+      machine_(plain_label()),
+      step_(plain_label()),
+      bandwidth_(new BandwidthPlot),
+      roofs_(new RooflinePlot),
+      grouping_(new Choice),
+      rows_(new ProfileModel(this)),
+      table_(new QTableView) {
+    quick_->setObjectName("quick_calibration");
+    status_->setObjectName("roofline_status");
+    machine_->setObjectName("roofline_machine");
+    step_->setObjectName("roofline_step");
+
+    auto* plots = new QSplitter;
+    plots->addWidget(bandwidth_);
+    plots->addWidget(roofs_);
+    plots->setSizes({2000, 3000});
+    auto* body = new QSplitter(Qt::Vertical);
+    body->addWidget(plots);
+    body->addWidget(make_table());
+    body->setSizes({3000, 2200});
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(make_controls());
+    layout->addWidget(machine_);
+    layout->addWidget(body, 1);
+    set_calibration({});
+}
+
+QLayout* RooflinePanel::make_controls() {
+    auto* row = new QHBoxLayout;
+    calibrate_ =
+        add_button(*row, "calibrate", tr("&Calibrate"), [this] { Q_EMIT calibration_requested(quick_->isChecked()); });
+    row->addWidget(quick_);
+    profile_button_ = add_button(*row, "profile", tr("Pr&ofile"), [this] { Q_EMIT profile_requested(); });
+    stop_ = add_button(*row, "stop_roofline", tr("S&top"), [this] { Q_EMIT stop_requested(); });
+    row->addWidget(status_, 1);
+    export_calibration_ =
+        add_button(*row, "export_calibration", tr("E&xport the calibration…"), [this] { ask_where_to_export(false); });
+    export_run_ = add_button(*row, "export_report", tr("Export the r&un…"), [this] { ask_where_to_export(true); });
+    return row;
+}
+
+QWidget* RooflinePanel::make_table() {
+    grouping_->setObjectName("roofline_rows");
+    grouping_->setAccessibleName(tr("Rows"));
+    grouping_->addItem(tr("Ops"), "ops");
+    grouping_->addItem(tr("Modules"), "modules");
+    connect(grouping_, &QComboBox::currentIndexChanged, this, &RooflinePanel::show_rows);
+    step_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+
+    table_->setObjectName("profile_table");
+    table_->setAccessibleName(tr("The most recoverable time first"));
+    table_->setModel(rows_);
+    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setWordWrap(false);
+    table_->verticalHeader()->hide();
+    table_->horizontalHeader()->setDefaultSectionSize(14 * fontMetrics().averageCharWidth() + 12);
+    compact_rows(*table_);
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& index) { roofs_->mark(index.isValid() ? &rows_->row(index.row()) : nullptr); });
+    return titled({grouping_, step_}, table_);
+}
+
+void RooflinePanel::ask_where_to_export(bool of_run) {
+    QFileDialog dialog(this, of_run ? tr("Export the run") : tr("Export the calibration"));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(
+        {tr("HTML (*.html)"), tr("JSON (*.json)"), tr("CSV (*.csv)"), tr("PDF (*.pdf)"), tr("PNG (*.png)")});
+    dialog.setDefaultSuffix("html");
+    connect(&dialog, &QFileDialog::filterSelected, this,
+            [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
+    if (dialog.exec() == QDialog::Accepted) {
+        Q_EMIT export_requested(of_run, dialog.selectedFiles().front());
+    }
+}
+
+void RooflinePanel::set_calibration(std::optional<Calibration> calibration) {
+    calibration_ = std::move(calibration);
+    if (profile_ && profile_->calibration != calibration_) {
+        before_ = std::exchange(profile_, {});
+    }
+    roofline_ = calibration_ ? fit_roofline(*calibration_) : Roofline{};
+    bandwidth_->set_calibration(calibration_.value_or(Calibration{}), roofline_);
+    roofs_->set_roofline(roofline_);
+    machine_->setText(describe_machine());
+    show_rows();
+    set_state(state_);
+}
+
+void RooflinePanel::show_profile(const Profile& profile) {
+    if (profile_) {
+        before_ = profile_;
+    }
+    profile_ = profile;
+    set_calibration(profile.calibration);
+}
+
+void RooflinePanel::clear_profiles() {
+    profile_.reset();
+    before_.reset();
+    status_->clear();
+    show_rows();
+}
+
+void RooflinePanel::show_rows() {
+    const auto rows_of = [this](const std::optional<Profile>& profile) {
+        const auto rows = grouping_->currentData() == "ops" ? &Profile::ops : &Profile::modules;
+        return profile ? (*profile).*rows : std::vector<ProfileRow>();
+    };
+    rows_->set_rows(rows_of(profile_), rows_of(before_));
+    roofs_->set_rows(rows_of(profile_), rows_of(before_));
+    table_->horizontalHeader()->setSectionResizeMode(ProfileModel::Name, QHeaderView::Stretch);
+    step_->setText(describe_profiles());
+}
+
+void RooflinePanel::set_status(const QString& text) {
+    status_->setText(text);
+}
+
+void RooflinePanel::set_state(const State& state) {
+    state_ = state;
+    calibrate_->setEnabled(state.is_free);
+    quick_->setEnabled(state.is_free);
+    profile_button_->setEnabled(state.is_free && state.has_model);
+    stop_->setEnabled(state.can_stop);
+    export_calibration_->setEnabled(state.is_free && calibration_);
+    export_run_->setEnabled(state.is_free && state.has_run);
+}
+
+QString RooflinePanel::describe_machine() const {
+    if (!calibration_) {
+        return tr("There is no calibration yet. Calibrate measures the Training panel's device.");
+    }
+    const std::optional<double> flops = roofline_.peak_flops();
+    const std::optional<double> bandwidth = roofline_.peak_bandwidth();
+    QString text = tr("%1, threads: %2. The peak in fp32 is %3, and that of main memory %4 (measured).")
+                       .arg(qt(calibration_->machine.description), QString::number(calibration_->machine.threads),
+                            flops ? flops_rate(*flops) : tr("unconstrained"),
+                            bandwidth ? bytes_rate(*bandwidth) : tr("unconstrained"));
+    for (const std::string& warning : roofline_.warnings) {
+        text += '\n' + tr("Warning: %1").arg(qt(warning));
+    }
+    return text;
+}
+
+QString RooflinePanel::describe_profiles() const {
+    const QString now = profile_ ? tr("Now: %1").arg(describe_step(*profile_))
+                                 : tr("Profile times a step of the open model, with the Training panel's options.");
+    return before_ ? now + '\n' + tr("Before: %1").arg(describe_step(*before_)) : now;
+}
+
+Sheet RooflinePanel::sheet() const {
+    const Calibration calibration = calibration_.value_or(Calibration{});
+    QStringList paragraphs{describe_machine()};
+    for (const Sitting& sitting : calibration.sittings) {
+        paragraphs.append(tr("%1, Vernier %2: %3").arg(qt(sitting.date), qt(sitting.release), qt(sitting.method)));
+    }
+    paragraphs.append(describe_fit(calibration, roofline_).join('\n'));
+    if (profile_) {
+        paragraphs.append(qt(profile_->report.describe_model()) + '\n' + describe_profiles());
+    }
+    return {tr("Calibration"), paragraphs, {bandwidth_, roofs_}, rows_};
+}
+
+} // namespace vernier::views

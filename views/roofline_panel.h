@@ -1,0 +1,84 @@
+#pragma once
+
+#include "engine/cost/roofline.h"
+#include "engine/jobs/profile.h"
+#include "views/sheet.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QPushButton;
+class QTableView;
+
+namespace vernier::views {
+
+class BandwidthPlot;
+class ProfileModel;
+class RooflinePlot;
+
+/// What a device can do, and how near a training step comes to that.
+class RooflinePanel : public QWidget {
+    Q_OBJECT
+
+public:
+    struct State {
+        bool is_free = true; ///< No job has the machine.
+        bool can_stop = false;
+        bool has_model = false;
+        bool has_run = false;
+    };
+
+    explicit RooflinePanel(QWidget* parent = nullptr);
+
+    /// A profile that was set against another calibration is put away, and becomes the next one's "before".
+    void set_calibration(std::optional<Calibration> calibration);
+    [[nodiscard]] const std::optional<Calibration>& calibration() const { return calibration_; }
+    /// Shows it beside the one before it, under its own calibration's roofs.
+    void show_profile(const Profile& profile);
+    [[nodiscard]] const std::optional<Profile>& profile() const { return profile_; }
+    void clear_profiles();
+
+    void set_status(const QString& text);
+    void set_state(const State& state);
+    /// The machine, the method, the fit and all that the panel shows. There must be a calibration.
+    [[nodiscard]] Sheet sheet() const;
+
+Q_SIGNALS:
+    void calibration_requested(bool quick);
+    void profile_requested();
+    void stop_requested();
+    void export_requested(bool of_run, const QString& path);
+
+private:
+    [[nodiscard]] QLayout* make_controls();
+    [[nodiscard]] QWidget* make_table();
+    void ask_where_to_export(bool of_run);
+    void show_rows();
+    [[nodiscard]] QString describe_machine() const;
+    [[nodiscard]] QString describe_profiles() const;
+
+    std::optional<Calibration> calibration_;
+    Roofline roofline_;
+    std::optional<Profile> profile_;
+    std::optional<Profile> before_;
+    State state_;
+
+    QPushButton* calibrate_ = nullptr;
+    QPushButton* profile_button_ = nullptr;
+    QPushButton* stop_ = nullptr;
+    QPushButton* export_calibration_ = nullptr;
+    QPushButton* export_run_ = nullptr;
+    QCheckBox* quick_;
+    QLabel* status_;
+    QLabel* machine_;
+    QLabel* step_;
+    BandwidthPlot* bandwidth_;
+    RooflinePlot* roofs_;
+    QComboBox* grouping_;
+    ProfileModel* rows_;
+    QTableView* table_;
+};
+
+} // namespace vernier::views

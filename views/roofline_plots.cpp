@@ -1,0 +1,205 @@
+#include "views/roofline_plots.h"
+
+#include "engine/core/units.h"
+#include "views/style.h"
+
+#include <cmath>
+
+namespace vernier::views {
+namespace {
+
+constexpr double giga = 1e9;
+// FLOPs a byte. The roofs reach at least this far.
+constexpr double least_intensity = 1.0 / 16;
+constexpr double most_intensity = 1024;
+
+constexpr std::array series_colors{colors::blue, colors::orange, colors::green, colors::purple, colors::vermilion};
+
+QColor series_color(std::size_t index) {
+    return series_colors.at(index % series_colors.size());
+}
+
+class BytesTicker : public QCPAxisTickerLog {
+public:
+    BytesTicker() { setLogBase(8); }
+
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return qt(format_bytes(static_cast<Index>(tick)));
+    }
+};
+
+void place_legend(QCustomPlot& plot, Qt::Alignment corner) {
+    QFont font = plot.font();
+    font.setPointSizeF(0.85 * font.pointSizeF());
+    plot.legend->setFont(font);
+    plot.legend->setRowSpacing(-3);
+    plot.axisRect()->insetLayout()->setInsetAlignment(0, corner);
+}
+
+/// The legend names what is drawn, and no more.
+void list_graphs(QCustomPlot& plot) {
+    plot.legend->clearItems();
+    for (int i = 0; i < plot.graphCount(); ++i) {
+        if (QCPGraph* graph = plot.graph(i); graph->dataCount() > 0 && !graph->name().isEmpty()) {
+            graph->addToLegend();
+        }
+    }
+    plot.legend->setVisible(plot.legend->itemCount() > 0);
+}
+
+void fit_to_data(QCPAxis& axis, double room_below, double room_above) {
+    axis.setRange(1, 1000);
+    axis.rescale();
+    axis.setRange(axis.range().lower / room_below, axis.range().upper * room_above);
+}
+
+void add_point(QCPGraph& graph, const ProfileRow& row) {
+    if (row.cost.flops > 0 && row.cost.bytes > 0 && row.seconds > 0) {
+        graph.addData(row.cost.flops / row.cost.bytes, row.cost.flops / row.seconds / giga);
+    }
+}
+
+} // namespace
+
+BandwidthPlot::BandwidthPlot(QWidget* parent) : QCustomPlot(parent) {
+    xAxis->setLabel(tr("working set"));
+    xAxis->setScaleType(QCPAxis::stLogarithmic);
+    xAxis->setTicker(QSharedPointer<BytesTicker>::create());
+    yAxis->setLabel(tr("GB/s (measured)"));
+    make_logarithmic(*yAxis, 2);
+    setAccessibleName(tr("Bandwidth against working set"));
+    apply_palette(*this);
+    place_legend(*this, Qt::AlignBottom | Qt::AlignLeft);
+    set_calibration({}, {});
+}
+
+void BandwidthPlot::set_calibration(const Calibration& calibration, const Roofline& roofline) {
+    clearGraphs();
+    clearItems();
+    std::map<std::string, QCPGraph*> sweeps;
+    for (const CalibrationRow& row : calibration.rows) {
+        if (!row.bytes.exact || row.bytes.value <= 0 || row.working_set <= 0) {
+            continue;
+        }
+        QCPGraph*& sweep = sweeps[row.kernel];
+        if (sweep == nullptr) {
+            sweep = addGraph();
+            as_markers(*sweep, qt(row.kernel), {QCPScatterStyle::ssDisc, series_color(sweeps.size() - 1), 5});
+        }
+        sweep->addData(static_cast<double>(row.working_set), row.bytes_per_second() / giga);
+    }
+    fit_to_data(*xAxis, 1.5, 1.5);
+    draw_levels(roofline);
+    fit_to_data(*yAxis, 1.5, 2);
+    list_graphs(*this);
+    replot();
+}
+
+void BandwidthPlot::draw_levels(const Roofline& roofline) {
+    QCPGraph* steps = addGraph();
+    steps->setObjectName("levels");
+    steps->setName(tr("fitted levels"));
+    steps->setPen(QPen(palette().color(QPalette::Text), 1.5));
+    double from = xAxis->range().lower;
+    for (const MemoryLevel& level : roofline.levels) {
+        const double to = level.bytes ? static_cast<double>(*level.bytes) : xAxis->range().upper;
+        if (level.bandwidth) {
+            const double rate = level.bandwidth->value / giga;
+            steps->addData({from, to}, {rate, rate}, true);
+            auto* label = new QCPItemText(this);
+            label->setText(tr("%1\n%2 GB/s").arg(qt(level.name), QString::number(rate, 'f', 1)));
+            label->setFont(legend->font());
+            label->setColor(steps->pen().color());
+            label->setPositionAlignment(Qt::AlignBottom | Qt::AlignHCenter);
+            label->position->setCoords(std::sqrt(from * to), rate);
+        }
+        from = std::nextafter(to, HUGE_VAL); // A graph orders its points by key.
+    }
+}
+
+RooflinePlot::RooflinePlot(QWidget* parent)
+    : QCustomPlot(parent), before_(addGraph()), native_(addGraph()), emulated_(addGraph()), marked_(addGraph()) {
+    as_markers(*before_, tr("before (measured)"), {QCPScatterStyle::ssCircle, colors::grey, 6});
+    as_markers(*native_, tr("this step (measured)"), {QCPScatterStyle::ssDisc, colors::blue, 7});
+    as_markers(*emulated_, tr("this step (measured, emulated)"), {QCPScatterStyle::ssDisc, colors::purple, 7});
+    as_markers(*marked_, {}, {QCPScatterStyle::ssCircle, QPen(colors::vermilion, 2.5), Qt::NoBrush, 16});
+    native_->setObjectName("points");
+    marked_->setObjectName("marked");
+    xAxis->setLabel(tr("FLOPs a byte (predicted)"));
+    yAxis->setLabel(tr("GFLOP/s (measured)"));
+    make_logarithmic(*xAxis, 10);
+    make_logarithmic(*yAxis, 10);
+    setAccessibleName(tr("The roofline"));
+    apply_palette(*this);
+    place_legend(*this, Qt::AlignBottom | Qt::AlignRight);
+    refresh();
+}
+
+QCPGraph* RooflinePlot::add_roof(const QString& name, const QPen& pen) {
+    QCPGraph* roof = roofs_.emplace_back(addGraph());
+    roof->setName(name);
+    roof->setPen(pen);
+    return roof;
+}
+
+void RooflinePlot::set_roofline(const Roofline& roofline) {
+    for (QCPGraph* roof : std::exchange(roofs_, {})) {
+        removeGraph(roof);
+    }
+    double widest = 0;
+    for (const MemoryLevel& level : roofline.levels) {
+        widest = std::max(widest, level.bandwidth ? level.bandwidth->value / giga : 0);
+    }
+    double highest = 0;
+    for (const auto& [type, roof] : roofline.compute) {
+        if (roof.flops) {
+            const double rate = roof.flops->value / giga;
+            highest = std::max(highest, rate);
+            const QString name = qt(input_name(type));
+            add_roof(roof.native ? name : tr("%1 (emulated)").arg(name),
+                     QPen(color_of(type), 2, roof.native ? Qt::SolidLine : Qt::DashLine))
+                ->setData({widest > 0 ? rate / widest : least_intensity, most_intensity}, {rate, rate});
+        }
+    }
+    for (std::size_t i = 0; i < roofline.levels.size(); ++i) {
+        if (const MemoryLevel& level = roofline.levels[i]; level.bandwidth) {
+            const double rate = level.bandwidth->value / giga;
+            const double ridge = highest > 0 ? highest / rate : most_intensity;
+            const double start = std::min(least_intensity, ridge / 2);
+            add_roof(qt(level.name), level.bytes ? QPen(series_color(i), 1) : QPen(palette().color(QPalette::Text), 2))
+                ->setData({start, ridge}, {start * rate, ridge * rate});
+        }
+    }
+    refresh();
+}
+
+void RooflinePlot::set_rows(const std::vector<ProfileRow>& rows, const std::vector<ProfileRow>& before) {
+    for (QCPGraph* graph : {before_, native_, emulated_, marked_}) {
+        graph->data()->clear();
+    }
+    for (const ProfileRow& row : rows) {
+        add_point(row.emulated ? *emulated_ : *native_, row);
+    }
+    for (const ProfileRow& row : before) {
+        add_point(*before_, row);
+    }
+    refresh();
+}
+
+void RooflinePlot::mark(const ProfileRow* row) {
+    marked_->data()->clear();
+    if (row != nullptr) {
+        add_point(*marked_, *row);
+    }
+    replot();
+}
+
+void RooflinePlot::refresh() {
+    fit_to_data(*xAxis, 1.2, 1.2);
+    fit_to_data(*yAxis, 1.5, 2);
+    list_graphs(*this);
+    replot();
+}
+
+} // namespace vernier::views

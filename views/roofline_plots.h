@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/cost/roofline.h"
+#include "engine/jobs/profile.h"
+#include "views/plotting.h"
+
+namespace vernier::views {
+
+/// The bandwidth of each sweep against its working set, under the levels that were fitted to them.
+class BandwidthPlot : public QCustomPlot {
+    Q_OBJECT
+
+public:
+    explicit BandwidthPlot(QWidget* parent = nullptr);
+
+    void set_calibration(const Calibration& calibration, const Roofline& roofline);
+
+private:
+    void draw_levels(const Roofline& roofline);
+};
+
+/// A roof for each type and each level of memory, and under them a profile's ops. An op with no FLOPs has no point.
+class RooflinePlot : public QCustomPlot {
+    Q_OBJECT
+
+public:
+    explicit RooflinePlot(QWidget* parent = nullptr);
+
+    void set_roofline(const Roofline& roofline);
+    void set_rows(const std::vector<ProfileRow>& rows, const std::vector<ProfileRow>& before);
+    /// Rings one row's point, or none.
+    void mark(const ProfileRow* row);
+
+private:
+    QCPGraph* add_roof(const QString& name, const QPen& pen);
+    void refresh();
+
+    QCPGraph* before_;
+    QCPGraph* native_;
+    QCPGraph* emulated_;
+    QCPGraph* marked_;
+    std::vector<QCPGraph*> roofs_;
+};
+
+} // namespace vernier::views
