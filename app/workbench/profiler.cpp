@@ -2,7 +2,6 @@
 
 #include "engine/io/calibration_file.h"
 #include "engine/jobs/calibrate.h"
-#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/report.h"
 #include "views/loss_plot.h"
 #include "views/roofline_panel.h"
@@ -23,6 +22,9 @@ void draw_run(const fs::path& folder, const fs::path& to) {
         plot.add(event);
         result.add(event);
     }
+    plot.rescaleAxes();
+    plot.xAxis->scaleRange(1.04);
+    plot.yAxis->scaleRange(1.1);
     const auto loss = [](std::optional<double> value) {
         return value ? QString::number(*value, 'f', 4) : Profiler::tr("none");
     };
@@ -77,8 +79,8 @@ void Profiler::follow(const PlanReport& report) {
 
 void Profiler::calibrate(bool quick) {
     if (const std::optional<JobOptions> form = read_form_()) {
-        Q_EMIT work_requested([options = only(*form, {OptionGroup::Device}), quick](JobMonitor& monitor) {
-            monitor.calibrated(vernier::calibrate(options, {.quick = quick}, monitor).calibration, {});
+        Q_EMIT work_requested([options = *form, quick](JobMonitor& monitor) {
+            monitor.calibrated(calibrate_for(options, quick, monitor), {});
             return tr("Calibrated. Plans and profiles for this device now use it.");
         });
     }

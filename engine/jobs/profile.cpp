@@ -18,7 +18,7 @@ Calibration calibration_of(const Job& job, Monitor& monitor) {
         return std::move(*kept);
     }
     monitor.warn("this device has no calibration, so a quick one comes first; `vernier calibrate` makes a full one");
-    return calibrate(only(job.options(), {OptionGroup::Device}), {.quick = true}, monitor).calibration;
+    return calibrate_for(job.options(), true, monitor);
 }
 
 Index usual_repeats(double step_seconds) {
@@ -95,6 +95,12 @@ std::string ProfileRow::limit_name() const {
     default:
         return level;
     }
+}
+
+Calibration calibrate_for(const JobOptions& job, bool quick, Monitor& monitor) {
+    JobOptions device = only(job, {OptionGroup::Device});
+    device.streams.reset(); // A calibration times one kernel at a time.
+    return calibrate(device, {.quick = quick}, monitor).calibration;
 }
 
 Profile profile_step(const JobOptions& options, std::optional<Index> repeats, Monitor& monitor) {

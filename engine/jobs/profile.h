@@ -60,6 +60,9 @@ struct Profile {
     double trace_seconds = 0;
 };
 
+/// Calibrates the device of a job's options, and keeps the result for it.
+Calibration calibrate_for(const JobOptions& job, bool quick, Monitor& monitor);
+
 /// Times the step that `train` would take, and writes no run. Without `repeats` it takes at least five, and more if
 /// they are short. If the device has no calibration, it warns and makes a quick one.
 Profile profile_step(const JobOptions& options, std::optional<Index> repeats, Monitor& monitor);

@@ -122,10 +122,11 @@ std::string sample_kernel(std::string_view op) {
     return fmt::format("op:{}", op);
 }
 
-std::vector<CalibrationRow> time_sample_steps(const JobOptions& options, bool quick, Monitor& monitor) {
+void add_sample_steps(Calibration& calibration, const JobOptions& options, bool quick, Monitor& monitor) {
+    const Stopwatch stopwatch;
     SampleTimer timer(options, quick);
     if (timer.is_for_card()) {
-        return {};
+        return;
     }
     const double most_seconds = quick ? 5 : 12; // For one size, by the pace of the one before it.
     Meter meter(monitor, "time sample steps", Progress::Unit::Cases, std::ssize(sizes) * std::ssize(kinds));
@@ -140,7 +141,11 @@ std::vector<CalibrationRow> time_sample_steps(const JobOptions& options, bool qu
             meter.advance(1);
         }
     }
-    return timer.rows();
+    std::ranges::copy(timer.rows(), std::back_inserter(calibration.rows));
+    Sitting& sitting = calibration.sittings.back();
+    sitting.rows += std::ssize(timer.rows());
+    sitting.seconds += stopwatch.seconds();
+    sitting.method += " Rows named op:NAME are that op within training steps of small decoders, for predicting a step.";
 }
 
 } // namespace vernier
