@@ -1,9 +1,10 @@
 #include "views/roofline_panel.h"
 
-#include "engine/core/seconds.h"
-#include "engine/core/units.h"
+#include "engine/core/rates.h"
+#include "engine/jobs/calibration_report.h"
 #include "views/roofline_plots.h"
 #include "views/roofline_table.h"
+#include "views/sheet.h"
 #include "views/style.h"
 #include "views/widgets.h"
 
@@ -14,44 +15,14 @@ QString percent(double share) {
     return QString::number(100 * share, 'f', 1) + '%';
 }
 
-QString flops_rate(double flops) {
-    return qt(format_flops(flops)) + "/s";
-}
-
-QString bytes_rate(double bytes) {
-    return QString::number(bytes / 1e9, 'f', 1) + " GB/s";
-}
-
-/// Each leg of the fit, with the row that binds it.
-QStringList describe_fit(const Calibration& calibration, const Roofline& roofline) {
-    QStringList lines;
-    const auto add = [&](const QString& name, const std::optional<Leg>& leg, QString (*format)(double)) {
-        lines.append(leg ? RooflinePanel::tr("%1: %2 (measured), bound by row %3 (%4), with a spread of %5")
-                               .arg(name, format(leg->value), QString::number(leg->row),
-                                    qt(calibration.rows[leg->row].kernel), percent(leg->spread))
-                         : RooflinePanel::tr("%1: unconstrained").arg(name));
-    };
-    for (const auto& [type, roof] : roofline.compute) {
-        const QString name = qt(input_name(type));
-        add(roof.native ? name : RooflinePanel::tr("%1 (emulated)").arg(name), roof.flops, flops_rate);
-    }
-    for (const MemoryLevel& level : roofline.levels) {
-        add(level.bytes ? RooflinePanel::tr("%1, up to %2").arg(qt(level.name), qt(format_bytes(*level.bytes)))
-                        : qt(level.name),
-            level.bandwidth, bytes_rate);
-    }
-    add(RooflinePanel::tr("launch"), roofline.launch, [](double seconds) { return qt(format_seconds(seconds)); });
-    return lines;
-}
-
 QString describe_step(const Profile& profile) {
     const PlanReport& report = profile.report;
     QString text = RooflinePanel::tr("%1 × %2 tokens take %3 (measured)")
                        .arg(report.options.batch * report.options.accumulate)
                        .arg(report.options.seq.value_or(0))
-                       .arg(qt(format_seconds(profile.step_seconds)));
+                       .arg(qt(format_short_time(profile.step_seconds)));
     if (profile.predicted_step_seconds) {
-        text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_seconds(*profile.predicted_step_seconds)));
+        text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_short_time(*profile.predicted_step_seconds)));
     }
     if (profile.peak_share) {
         text += RooflinePanel::tr(", at %1 of the peak in useful FLOPs").arg(percent(*profile.peak_share));
@@ -202,8 +173,8 @@ QString RooflinePanel::describe_machine() const {
     const std::optional<double> bandwidth = roofline_.peak_bandwidth();
     QString text = tr("%1, threads: %2. The peak in fp32 is %3, and that of main memory %4 (measured).")
                        .arg(qt(calibration_->machine.description), QString::number(calibration_->machine.threads),
-                            flops ? flops_rate(*flops) : tr("unconstrained"),
-                            bandwidth ? bytes_rate(*bandwidth) : tr("unconstrained"));
+                            flops ? qt(format_flop_rate(*flops)) : tr("unconstrained"),
+                            bandwidth ? qt(format_bandwidth(*bandwidth)) : tr("unconstrained"));
     for (const std::string& warning : roofline_.warnings) {
         text += '\n' + tr("Warning: %1").arg(qt(warning));
     }
@@ -216,17 +187,15 @@ QString RooflinePanel::describe_profiles() const {
     return before_ ? now + '\n' + tr("Before: %1").arg(describe_step(*before_)) : now;
 }
 
-Sheet RooflinePanel::sheet() const {
-    const Calibration calibration = calibration_.value_or(Calibration{});
-    QStringList paragraphs{describe_machine()};
-    for (const Sitting& sitting : calibration.sittings) {
-        paragraphs.append(tr("%1, Vernier %2: %3").arg(qt(sitting.date), qt(sitting.release), qt(sitting.method)));
-    }
-    paragraphs.append(describe_fit(calibration, roofline_).join('\n'));
+report::Document RooflinePanel::document() const {
+    report::Document document = calibration_document(calibration_.value_or(Calibration{}));
     if (profile_) {
-        paragraphs.append(qt(profile_->report.describe_model()) + '\n' + describe_profiles());
+        document.sections.insert(document.sections.begin(), {tr("Profile").toStdString(),
+                                                             {report::Paragraph{profile_->report.describe_model()},
+                                                              report::Paragraph{describe_profiles().toStdString()},
+                                                              as_block(*roofs_), as_block(*rows_)}});
     }
-    return {tr("Calibration"), paragraphs, {bandwidth_, roofs_}, rows_};
+    return document;
 }
 
 } // namespace vernier::views

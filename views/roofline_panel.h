@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/cost/roofline.h"
+#include "engine/io/report/document.h"
 #include "engine/jobs/profile.h"
-#include "views/sheet.h"
 
 #include <QWidget>
 
@@ -42,8 +42,8 @@ public:
 
     void set_status(const QString& text);
     void set_state(const State& state);
-    /// The machine, the method, the fit and all that the panel shows. There must be a calibration.
-    [[nodiscard]] Sheet sheet() const;
+    /// The calibration's report, after the profile if there is one. There must be a calibration.
+    [[nodiscard]] report::Document document() const;
 
 Q_SIGNALS:
     void calibration_requested(bool quick);

@@ -1,5 +1,6 @@
 #include "views/roofline_plots.h"
 
+#include "engine/core/rates.h"
 #include "engine/core/units.h"
 #include "views/style.h"
 
@@ -12,12 +13,6 @@ constexpr double giga = 1e9;
 // FLOPs a byte. The roofs reach at least this far.
 constexpr double least_intensity = 1.0 / 16;
 constexpr double most_intensity = 1024;
-
-constexpr std::array series_colors{colors::blue, colors::orange, colors::green, colors::purple, colors::vermilion};
-
-QColor series_color(std::size_t index) {
-    return series_colors.at(index % series_colors.size());
-}
 
 class BytesTicker : public QCPAxisTickerLog {
 public:
@@ -62,10 +57,20 @@ void add_point(QCPGraph& graph, const ProfileRow& row) {
 
 } // namespace
 
+QColor series_color(std::size_t index) {
+    constexpr std::array all{colors::blue,      colors::orange, colors::green, colors::purple,
+                             colors::vermilion, colors::sky,    colors::grey};
+    return all.at(index % all.size());
+}
+
+void make_bytes(QCPAxis& axis) {
+    axis.setScaleType(QCPAxis::stLogarithmic);
+    axis.setTicker(QSharedPointer<BytesTicker>::create());
+}
+
 BandwidthPlot::BandwidthPlot(QWidget* parent) : QCustomPlot(parent) {
     xAxis->setLabel(tr("working set"));
-    xAxis->setScaleType(QCPAxis::stLogarithmic);
-    xAxis->setTicker(QSharedPointer<BytesTicker>::create());
+    make_bytes(*xAxis);
     yAxis->setLabel(tr("GB/s (measured)"));
     make_logarithmic(*yAxis, 2);
     setAccessibleName(tr("Bandwidth against working set"));
@@ -79,7 +84,7 @@ void BandwidthPlot::set_calibration(const Calibration& calibration, const Roofli
     clearItems();
     std::map<std::string, QCPGraph*> sweeps;
     for (const CalibrationRow& row : calibration.rows) {
-        if (!row.bytes.exact || row.bytes.value <= 0 || row.working_set <= 0) {
+        if (!row.constrains_memory()) {
             continue;
         }
         QCPGraph*& sweep = sweeps[row.kernel];
@@ -108,7 +113,7 @@ void BandwidthPlot::draw_levels(const Roofline& roofline) {
             const double rate = level.bandwidth->value / giga;
             steps->addData({from, to}, {rate, rate}, true);
             auto* label = new QCPItemText(this);
-            label->setText(tr("%1\n%2 GB/s").arg(qt(level.name), QString::number(rate, 'f', 1)));
+            label->setText(qt(level.name + '\n' + format_bandwidth(level.bandwidth->value)));
             label->setFont(legend->font());
             label->setColor(steps->pen().color());
             label->setPositionAlignment(Qt::AlignBottom | Qt::AlignHCenter);

@@ -6,6 +6,11 @@
 
 namespace vernier::views {
 
+/// Tells the series of a plot apart.
+QColor series_color(std::size_t index);
+/// Makes an axis logarithmic, with marks like "4 MiB".
+void make_bytes(QCPAxis& axis);
+
 /// The bandwidth of each sweep against its working set, under the levels that were fitted to them.
 class BandwidthPlot : public QCustomPlot {
     Q_OBJECT

@@ -2,6 +2,8 @@
 
 #include "engine/core/strings.h"
 #include "views/plotting.h"
+#include "views/roofline_plots.h"
+#include "views/style.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBuffer>
@@ -13,73 +15,142 @@ namespace vernier::views {
 namespace {
 
 // In the screen's pixels, of which the PNG has twice as many.
-constexpr int page_width = 1100;
+constexpr int page_width = 900;
 constexpr int margin = 30;
 constexpr int plot_height = 360;
 constexpr int inner_width = page_width - 2 * margin;
 
-QString element(const QString& tag, const QString& text) {
-    return QStringLiteral("<%1>%2</%1>").arg(tag, text.toHtmlEscaped().replace('\n', "<br>"));
+QString element(const QString& tag, std::string_view text) {
+    return QStringLiteral("<%1>%2</%1>").arg(tag, qt(text).toHtmlEscaped());
 }
 
-QString html_of(const QAbstractItemModel& table) {
-    constexpr int most_rows = 20;
-    QString html = "<table width='100%' border='1' cellpadding='3' style='border-collapse: collapse'><tr>";
-    for (int column = 0; column < table.columnCount(); ++column) {
-        html += element("th", table.headerData(column, Qt::Horizontal).toString());
-    }
-    for (int row = 0; row < std::min(most_rows, table.rowCount()); ++row) {
-        html += "</tr><tr>";
-        for (int column = 0; column < table.columnCount(); ++column) {
-            html += element("td", table.index(row, column).data().toString());
+QString html_of(const report::Table& table) {
+    constexpr Index most_rows = 30;
+    QString html = "<table width='100%' border='1' cellpadding='3' style='border-collapse: collapse'>";
+    const auto add_row = [&](const QString& tag, const std::vector<std::string>& cells) {
+        html += "<tr>";
+        for (const std::string& cell : cells) {
+            html += element(tag, cell);
         }
+        html += "</tr>";
+    };
+    if (!table.columns.empty()) {
+        add_row("th", table.columns);
     }
-    return html + "</tr></table>";
+    for (const auto& row : std::span(table.rows).first(std::min(most_rows, std::ssize(table.rows)))) {
+        add_row("td", row);
+    }
+    const QString cut = QCoreApplication::translate("Sheet", "<p>These are the first %1 of %2 rows.</p>");
+    return html + "</table>" + (std::ssize(table.rows) > most_rows ? cut.arg(most_rows).arg(table.rows.size()) : "");
 }
 
+void set_axis(QCPAxis& axis, const report::Axis& as) {
+    using Scale = report::Axis::Scale;
+    axis.setLabel(qt(as.label));
+    if (as.scale == Scale::Log) {
+        make_logarithmic(axis, 10);
+    } else if (as.scale == Scale::Bytes) {
+        make_bytes(axis);
+    }
+}
+
+void add_series(QCustomPlot& plot, const report::Series& series) {
+    using Style = report::Series::Style;
+    QColor color = series_color(series.colour);
+    auto* curve = new QCPCurve(plot.xAxis, plot.yAxis);
+    curve->setName(qt(series.name));
+    curve->setPen(QPen(color, 1.5, series.style == Style::Dashes ? Qt::DashLine : Qt::SolidLine));
+    if (series.style == Style::Dots) {
+        curve->setLineStyle(QCPCurve::lsNone);
+        curve->setScatterStyle({QCPScatterStyle::ssDisc, 5});
+    } else if (series.style == Style::Area) {
+        color.setAlpha(90);
+        curve->setBrush(color);
+    }
+    for (const auto [x, y] : series.points) {
+        const bool has_place = std::isfinite(y) && (y > 0 || plot.yAxis->scaleType() == QCPAxis::stLinear);
+        curve->addData(x, has_place ? y : qQNaN());
+    }
+    if (series.name.empty()) {
+        curve->removeFromLegend();
+    }
+}
+
+void paint_plot(QCPPainter& painter, const report::Plot& content) {
+    QCustomPlot plot;
+    set_axis(*plot.xAxis, content.x);
+    set_axis(*plot.yAxis, content.y);
+    for (const report::Series& series : content.series) {
+        add_series(plot, series);
+    }
+    plot.rescaleAxes();
+    plot.xAxis->scaleRange(1.05);
+    plot.yAxis->scaleRange(1.1);
+    // Beside the plot, where it hides nothing.
+    auto* side = new QCPLayoutGrid;
+    plot.plotLayout()->addElement(0, 1, side);
+    plot.plotLayout()->setColumnStretchFactor(1, 0.001);
+    side->addElement(0, 0, plot.legend);
+    side->addElement(1, 0, new QCPLayoutElement);
+    side->setRowStretchFactor(0, 0.001);
+    plot.legend->setBorderPen(Qt::NoPen);
+    plot.legend->setVisible(true);
+    plot.toPainter(&painter, inner_width, plot_height);
+}
+
+/// Runs of text, each with the plot that follows it. The last has none.
 class Page {
 public:
-    explicit Page(const Sheet& sheet) : plots_(sheet.plots) {
-        QString words = element("h2", sheet.title);
-        for (const QString& paragraph : sheet.paragraphs) {
-            words += element("p", paragraph);
+    explicit Page(const report::Document& document) {
+        QString html = element("h1", document.title);
+        for (const report::Section& section : document.sections) {
+            html += element("h2", section.heading);
+            for (const report::Block& block : section.blocks) {
+                if (const auto* plot = std::get_if<report::Plot>(&block)) {
+                    add(std::exchange(html, {}) + element("h4", plot->title), plot);
+                } else if (const auto* paragraph = std::get_if<report::Paragraph>(&block)) {
+                    html += element(paragraph->warns ? "h4" : "p", paragraph->text);
+                } else {
+                    html += html_of(std::get<report::Table>(block));
+                }
+            }
         }
-        above_.setHtml(words);
-        below_.setHtml(sheet.table != nullptr && sheet.table->rowCount() > 0 ? html_of(*sheet.table) : QString());
-        above_.setTextWidth(inner_width);
-        below_.setTextWidth(inner_width);
+        add(html, nullptr);
     }
 
-    [[nodiscard]] QSize size() const {
-        return {page_width, 2 * margin + plot_height + qCeil(above_.size().height() + below_.size().height())};
-    }
+    [[nodiscard]] QSize size() const { return {page_width, 2 * margin + height_}; }
 
     void paint(QCPPainter& painter) const {
-        painter.translate(margin, margin);
-        paint(painter, above_);
-        const int width = inner_width / std::max(1, static_cast<int>(plots_.size()));
-        for (int i = 0; i < std::ssize(plots_); ++i) {
+        QAbstractTextDocumentLayout::PaintContext in_black; // Whatever the desktop's theme.
+        in_black.palette.setColor(QPalette::Text, Qt::black);
+        for (const Part& part : parts_) {
             painter.save();
-            painter.translate(i * width, 0);
-            plots_[i]->toPainter(&painter, width, plot_height);
+            painter.translate(margin, margin + part.top);
+            part.text->documentLayout()->draw(&painter, in_black);
+            if (part.plot != nullptr) {
+                painter.translate(0, part.text->size().height());
+                paint_plot(painter, *part.plot);
+            }
             painter.restore();
         }
-        painter.translate(0, plot_height);
-        paint(painter, below_);
     }
 
 private:
-    /// In black, whatever the desktop's theme.
-    static void paint(QPainter& painter, const QTextDocument& text) {
-        QAbstractTextDocumentLayout::PaintContext context;
-        context.palette.setColor(QPalette::Text, Qt::black);
-        text.documentLayout()->draw(&painter, context);
-        painter.translate(0, text.size().height());
+    struct Part {
+        int top;
+        std::unique_ptr<QTextDocument> text;
+        const report::Plot* plot;
+    };
+
+    void add(const QString& html, const report::Plot* plot) {
+        QTextDocument& text = *parts_.emplace_back(Part{height_, std::make_unique<QTextDocument>(), plot}).text;
+        text.setHtml(html);
+        text.setTextWidth(inner_width);
+        height_ += qCeil(text.size().height()) + (plot != nullptr ? plot_height : 0);
     }
 
-    std::vector<QCustomPlot*> plots_;
-    QTextDocument above_;
-    QTextDocument below_;
+    std::vector<Part> parts_;
+    int height_ = 0;
 };
 
 void write_pdf(const Page& page, const QString& title, QIODevice& to) {
@@ -113,16 +184,49 @@ bool is_for_sheet(const fs::path& path) {
     return extension_of(path) == ".pdf" || extension_of(path) == ".png";
 }
 
-void save_sheet(const Sheet& sheet, const fs::path& path) {
-    const Page page(sheet);
+void save_sheet(const report::Document& document, const fs::path& path) {
+    const Page page(document);
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
     if (extension_of(path) == ".pdf") {
-        write_pdf(page, sheet.title, buffer);
+        write_pdf(page, qt(document.title), buffer);
     } else {
         write_png(page, buffer);
     }
     write_file(path, buffer.data().toStdString());
+}
+
+report::Table as_block(const QAbstractItemModel& model) {
+    report::Table table;
+    table.rows.resize(model.rowCount());
+    for (int column = 0; column < model.columnCount(); ++column) {
+        table.columns.push_back(model.headerData(column, Qt::Horizontal).toString().toStdString());
+        for (int row = 0; row < model.rowCount(); ++row) {
+            table.rows[row].push_back(model.index(row, column).data().toString().toStdString());
+        }
+    }
+    return table;
+}
+
+report::Plot as_block(const QCustomPlot& plot) {
+    using Style = report::Series::Style;
+    report::Plot block{plot.accessibleName().toStdString(),
+                       {plot.xAxis->label().toStdString(), report::Axis::Scale::Log},
+                       {plot.yAxis->label().toStdString(), report::Axis::Scale::Log}};
+    for (int i = 0; i < plot.graphCount(); ++i) {
+        const QCPGraph& graph = *plot.graph(i);
+        if (graph.dataCount() == 0 || graph.name().isEmpty()) {
+            continue;
+        }
+        const Style line = graph.pen().style() == Qt::DashLine ? Style::Dashes : Style::Line;
+        report::Series& series = block.series.emplace_back(
+            report::Series{graph.name().toStdString(), graph.lineStyle() == QCPGraph::lsNone ? Style::Dots : line,
+                           block.series.size()});
+        for (const QCPGraphData& point : *graph.data()) {
+            series.points.push_back({point.key, point.value});
+        }
+    }
+    return block;
 }
 
 } // namespace vernier::views

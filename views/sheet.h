@@ -1,25 +1,23 @@
 #pragma once
 
-#include "engine/io/files.h"
+// A report as one page, to print or to paste.
 
-#include <QStringList>
+#include "engine/io/files.h"
+#include "engine/io/report/document.h"
 
 class QAbstractItemModel;
 class QCustomPlot;
 
 namespace vernier::views {
 
-/// One page to print or to paste, of things that are on the screen.
-struct Sheet {
-    QString title;
-    QStringList paragraphs; ///< Plain text.
-    std::vector<QCustomPlot*> plots;
-    const QAbstractItemModel* table = nullptr; ///< Its first rows.
-};
-
 /// Whether the file is to be a PDF or a PNG.
 bool is_for_sheet(const fs::path& path);
-/// Atomic. Throws an Error that names the file.
-void save_sheet(const Sheet& sheet, const fs::path& path);
+/// Long tables are cut short, and say so. Atomic. Throws an Error that names the file.
+void save_sheet(const report::Document& document, const fs::path& path);
+
+// What is on the screen, as a part of a report.
+report::Table as_block(const QAbstractItemModel& model);
+/// Its axes are logarithmic.
+report::Plot as_block(const QCustomPlot& plot);
 
 } // namespace vernier::views

@@ -3,8 +3,8 @@
 #include "engine/io/calibration_file.h"
 #include "engine/jobs/calibrate.h"
 #include "engine/jobs/report.h"
-#include "views/loss_plot.h"
 #include "views/roofline_panel.h"
+#include "views/sheet.h"
 #include "views/style.h"
 
 namespace vernier::workbench {
@@ -13,32 +13,6 @@ using views::qt;
 using views::RooflinePanel;
 
 namespace {
-
-void draw_run(const fs::path& folder, const fs::path& to) {
-    const RunRecord run = read_run(folder);
-    views::LossPlot plot;
-    TrainResult result;
-    for (const RunEvent& event : run.events) {
-        plot.add(event);
-        result.add(event);
-    }
-    plot.rescaleAxes();
-    plot.xAxis->scaleRange(1.04);
-    plot.yAxis->scaleRange(1.1);
-    const auto loss = [](std::optional<double> value) {
-        return value ? QString::number(*value, 'f', 4) : Profiler::tr("none");
-    };
-    const JobOptions& options = run.options;
-    const QStringList paragraphs{
-        Profiler::tr("Model: %1\nData: %2\nDevice: %3").arg(qt(options.model), qt(options.data), qt(options.device)),
-        Profiler::tr("%1 × %2 tokens a step, with %3 at a rate of %4 on the %5 schedule.")
-            .arg(QString::number(options.batch * options.accumulate), QString::number(options.seq.value_or(0)),
-                 qt(options.optimizer), QString::number(options.lr), qt(options.schedule)),
-        Profiler::tr("Steps: %1. Last loss: %2. Held-out loss: %3 at first, and %4 at last (all measured).")
-            .arg(QString::number(result.steps), loss(result.loss), loss(result.first_held_out_loss),
-                 loss(result.held_out_loss))};
-    views::save_sheet({Profiler::tr("Run %1").arg(qt(folder.string())), paragraphs, {&plot}}, to);
-}
 
 QString exported(const fs::path& path) {
     return Profiler::tr("Exported to %1").arg(qt(path.string()));
@@ -120,11 +94,7 @@ void Profiler::export_to(bool of_run, const QString& path) {
 /// Widgets draw only on the window's thread.
 void Profiler::draw(bool of_run, const fs::path& path) {
     try {
-        if (of_run) {
-            draw_run(run_, path);
-        } else {
-            views::save_sheet(panel_->sheet(), path);
-        }
+        views::save_sheet(of_run ? report_document(run_) : panel_->document(), path);
         panel_->set_status(exported(path));
     } catch (const Error& error) {
         Q_EMIT failed(qt(error.what()));
