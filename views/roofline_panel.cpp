@@ -1,6 +1,7 @@
 #include "views/roofline_panel.h"
 
 #include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/jobs/calibration_report.h"
 #include "views/roofline_plots.h"
 #include "views/roofline_table.h"
@@ -20,9 +21,9 @@ QString describe_step(const Profile& profile) {
     QString text = RooflinePanel::tr("%1 × %2 tokens take %3 (measured)")
                        .arg(report.options.batch * report.options.accumulate)
                        .arg(report.options.seq.value_or(0))
-                       .arg(qt(format_short_time(profile.step_seconds)));
+                       .arg(qt(format_seconds(profile.step_seconds)));
     if (profile.predicted_step_seconds) {
-        text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_short_time(*profile.predicted_step_seconds)));
+        text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_seconds(*profile.predicted_step_seconds)));
     }
     if (profile.peak_share) {
         text += RooflinePanel::tr(", at %1 of the peak in useful FLOPs").arg(percent(*profile.peak_share));

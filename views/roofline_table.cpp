@@ -1,6 +1,6 @@
 #include "views/roofline_table.h"
 
-#include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "views/style.h"
 
@@ -16,7 +16,7 @@ QString text_of(double number, int column) {
     case ProfileModel::Change:
         return qt(fmt::format("{:+.1f}%", 100 * number));
     default:
-        return qt(format_short_time(number));
+        return qt(format_seconds(number));
     }
 }
 

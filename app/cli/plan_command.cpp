@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/printer.h"
 #include "engine/jobs/explanation.h"
@@ -76,7 +76,7 @@ std::string describe_time(const std::optional<StepPrediction>& prediction, const
         return "For its time, run `vernier calibrate` on this device.\n";
     }
     return fmt::format("{} takes {} (predicted, {}).\n", mode == "train" ? "A training step" : "One run of it",
-                       format_short_time(prediction->seconds),
+                       format_seconds(prediction->seconds),
                        prediction->source == StepPrediction::Source::DataSheet
                            ? "at the peaks of the card's data sheet, so expect longer"
                            : "from the calibration");

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/jobs/profile_file.h"
 
@@ -12,18 +13,17 @@ constexpr Index usual_top = 12;
 
 std::string describe_step(const Profile& profile) {
     std::string text = fmt::format("A step takes {} (measured over {} of them, with a spread of {:.1f}%).\n",
-                                   format_short_time(profile.step_seconds), profile.repeats, 100 * profile.spread);
+                                   format_seconds(profile.step_seconds), profile.repeats, 100 * profile.spread);
     if (profile.predicted_step_seconds) {
-        text +=
-            fmt::format("The calibration gives {} (predicted).\n", format_short_time(*profile.predicted_step_seconds));
+        text += fmt::format("The calibration gives {} (predicted).\n", format_seconds(*profile.predicted_step_seconds));
     }
     text += fmt::format("It does {} of useful work", format_flop_rate(profile.useful_flops / profile.step_seconds));
     if (profile.peak_share) {
         text += fmt::format(", which is {:.1f}% of the calibrated peak", 100 * *profile.peak_share);
     }
     return text + fmt::format(" (measured).\nTimed one by one, its ops take {}, and what lies between them {}.\n",
-                              format_short_time(profile.timed_step_seconds - profile.between_seconds),
-                              format_short_time(profile.between_seconds));
+                              format_seconds(profile.timed_step_seconds - profile.between_seconds),
+                              format_seconds(profile.between_seconds));
 }
 
 std::string label_of(const ProfileRow& row) {
@@ -40,7 +40,7 @@ std::string describe_rows(std::span<const ProfileRow> rows, std::string_view wha
     };
     std::string text = line("recoverable", "time", "share", "FLOPs", "bytes", "roof", what);
     for (const ProfileRow& row : rows.first(std::min(top, std::ssize(rows)))) {
-        text += line(format_short_time(row.recoverable_seconds), format_short_time(row.seconds),
+        text += line(format_seconds(row.recoverable_seconds), format_seconds(row.seconds),
                      fmt::format("{:.1f}%", 100 * row.seconds / step_seconds), format_flops(row.cost.flops),
                      format_bytes(static_cast<Index>(row.cost.bytes)), row.limit_name(), label_of(row));
     }

@@ -1,4 +1,4 @@
-#include "engine/core/rates.h"
+#include "engine/core/seconds.h"
 #include "engine/io/calibration_file.h"
 #include "tests/gui/desk.h"
 #include "views/roofline_panel.h"
@@ -108,7 +108,7 @@ private Q_SLOTS:
         const std::string words = desk.find<QLabel>("roofline_step").text().toStdString();
         for (const double seconds :
              {shown.step_seconds, before.step_seconds, own.predicted_step_seconds.value_or(-1)}) {
-            QVERIFY2(words.find(format_short_time(seconds)) != std::string::npos, words.c_str());
+            QVERIFY2(words.find(format_seconds(seconds)) != std::string::npos, words.c_str());
         }
 
         const auto head = std::ranges::find(shown.ops, "head_loss", &ProfileRow::op);
