@@ -55,6 +55,16 @@ void add_point(QCPGraph& graph, const ProfileRow& row) {
     }
 }
 
+/// Ops on a few scalars lie far below the rest, and would squeeze them into a corner.
+std::vector<ProfileRow> worth_a_point(std::vector<ProfileRow> rows) {
+    double seconds = 0;
+    for (const ProfileRow& row : rows) {
+        seconds += row.seconds;
+    }
+    std::erase_if(rows, [&](const ProfileRow& row) { return row.seconds < seconds / 1000; });
+    return rows;
+}
+
 } // namespace
 
 QColor series_color(std::size_t index) {
@@ -183,10 +193,10 @@ void RooflinePlot::set_rows(const std::vector<ProfileRow>& rows, const std::vect
     for (QCPGraph* graph : {before_, native_, emulated_, marked_}) {
         graph->data()->clear();
     }
-    for (const ProfileRow& row : rows) {
+    for (const ProfileRow& row : worth_a_point(rows)) {
         add_point(row.emulated ? *emulated_ : *native_, row);
     }
-    for (const ProfileRow& row : before) {
+    for (const ProfileRow& row : worth_a_point(before)) {
         add_point(*before_, row);
     }
     refresh();
@@ -197,7 +207,7 @@ void RooflinePlot::mark(const ProfileRow* row) {
     if (row != nullptr) {
         add_point(*marked_, *row);
     }
-    replot();
+    refresh();
 }
 
 void RooflinePlot::refresh() {

@@ -24,7 +24,8 @@ private:
     void draw_levels(const Roofline& roofline);
 };
 
-/// A roof for each type and each level of memory, and under them a profile's ops. An op with no FLOPs has no point.
+/// A roof for each type and each level of memory, and under them a profile's ops. An op has no point if it has no
+/// FLOPs, or if it takes under a thousandth of the time and is not marked.
 class RooflinePlot : public QCustomPlot {
     Q_OBJECT
 

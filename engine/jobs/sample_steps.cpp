@@ -9,14 +9,12 @@
 namespace vernier {
 namespace {
 
-constexpr Index head_dim = 64;
-
 /// Between them, these have every op that takes a model much time.
 enum class Kind : std::uint8_t { Gpt, Llama, AdaptedLlama };
 constexpr std::array kinds{Kind::Gpt, Kind::Llama, Kind::AdaptedLlama};
 
 struct Size {
-    Index width, vocabulary, batch, tokens;
+    Index width, head_dim, vocabulary, batch, tokens;
 
     /// In proportion to a step's FLOPs.
     [[nodiscard]] double work() const {
@@ -25,10 +23,10 @@ struct Size {
 };
 
 /// From one that fits the caches to one that does not.
-constexpr std::array sizes{Size{64, 128, 2, 32}, Size{192, 512, 8, 128}, Size{640, 6000, 4, 192}};
+constexpr std::array sizes{Size{64, 16, 128, 2, 32}, Size{192, 32, 512, 8, 128}, Size{640, 64, 6000, 4, 192}};
 
 std::string config_of(Kind kind, const Size& size) {
-    const Index heads = size.width / head_dim;
+    const Index heads = size.width / size.head_dim;
     if (kind == Kind::Gpt) {
         return fmt::format(
             R"({{"model_type": "gpt2", "n_layer": 1, "n_embd": {}, "n_head": {}, "vocab_size": {}, "n_positions": {}}})",
