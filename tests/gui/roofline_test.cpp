@@ -4,6 +4,7 @@
 #include "views/roofline_panel.h"
 #include "views/roofline_plots.h"
 #include "views/roofline_table.h"
+#include "views/sheet.h"
 
 #include <QAbstractItemModelTester>
 
