@@ -20,10 +20,11 @@ struct Traits {
           bytes(std::log2(cost.bytes + 1)),
           footprint(std::log2(static_cast<double>(plan_bytes) + 1)) {}
 
-    /// Shepard's weight, which falls so steeply that many distant samples do not outweigh a near one.
+    /// Shepard's weight, which falls so steeply that many distant samples do not outweigh a near one. The intensity,
+    /// which stands for a product's shape, counts most.
     [[nodiscard]] double nearness(const Traits& other) const {
         const double distance =
-            std::hypot(intensity - other.intensity, bytes - other.bytes, footprint - other.footprint);
+            std::hypot(2 * (intensity - other.intensity), bytes - other.bytes, (footprint - other.footprint) / 2);
         return 1 / std::pow(1 + distance * distance, 4);
     }
 };

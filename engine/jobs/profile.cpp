@@ -22,7 +22,7 @@ Calibration calibration_of(const Job& job, Monitor& monitor) {
 }
 
 Index usual_repeats(double step_seconds) {
-    constexpr double seconds_of_each_kind = 1;
+    constexpr double seconds_of_each_kind = 2;
     return static_cast<Index>(std::clamp(seconds_of_each_kind / step_seconds, 5.0, 200.0));
 }
 

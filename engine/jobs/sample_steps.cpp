@@ -5,6 +5,7 @@
 #include "engine/jobs/step_timer.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace vernier {
 namespace {
@@ -23,7 +24,8 @@ struct Size {
 };
 
 /// From one that fits the caches to one that does not.
-constexpr std::array sizes{Size{64, 16, 128, 2, 32}, Size{192, 32, 512, 8, 128}, Size{640, 64, 6000, 4, 192}};
+constexpr std::array sizes{Size{64, 16, 128, 2, 32}, Size{96, 32, 384, 12, 96}, Size{192, 48, 512, 8, 128},
+                           Size{640, 64, 6000, 4, 192}};
 
 std::string config_of(Kind kind, const Size& size) {
     const Index heads = size.width / size.head_dim;
@@ -63,7 +65,7 @@ std::vector<CalibrationRow> rows_of(const Plan& plan, const std::vector<Timeline
                             .working_set = plan.total_bytes(),
                             .timings = std::ssize(means),
                             .seconds = means.front(),
-                            .median_seconds = means[means.size() / 2],
+                            .median_seconds = means[(means.size() - 1) / 2],
                             .flops = {flops},
                             .bytes = {bytes}});
         }
@@ -73,27 +75,25 @@ std::vector<CalibrationRow> rows_of(const Plan& plan, const std::vector<Timeline
 
 class SampleTimer {
 public:
-    SampleTimer(const JobOptions& options, bool quick)
-        : options_(only(options, {OptionGroup::Device})), timings_(quick ? 3 : 7) {
+    explicit SampleTimer(const JobOptions& options) : options_(only(options, {OptionGroup::Device})) {
         options_.model = folder_.path() / "config.json";
     }
 
     [[nodiscard]] bool is_for_card() { return job_for(kinds[0], sizes[0]).target().spec().card.has_value(); }
 
-    /// Returns the seconds of all its steps.
-    double time(Kind kind, const Size& size, const Monitor& monitor) {
+    /// Returns the seconds of its fastest step.
+    double time(Kind kind, const Size& size, Index timings, const Monitor& monitor) {
         Job job = job_for(kind, size);
         const std::vector<PlanPtr> plans = job.prepare({Purpose::Train});
         StepTimer timer(job, plans, silent_);
         timer.warm_up();
         std::vector<Timeline> timelines;
-        double seconds = 0;
-        while (std::ssize(timelines) < timings_) {
+        while (std::ssize(timelines) < timings) {
             monitor.throw_if_stopped();
-            seconds += timelines.emplace_back(timer.timed_step()).seconds;
+            timelines.push_back(timer.timed_step());
         }
         std::ranges::move(rows_of(*plans.front(), timelines), std::back_inserter(rows_));
-        return seconds;
+        return std::ranges::min(timelines, {}, &Timeline::seconds).seconds;
     }
 
     [[nodiscard]] const std::vector<CalibrationRow>& rows() const { return rows_; }
@@ -110,7 +110,6 @@ private:
     TemporaryFolder folder_;
     Monitor silent_;
     JobOptions options_;
-    Index timings_;
     std::vector<CalibrationRow> rows_;
 };
 
@@ -122,20 +121,25 @@ std::string sample_kernel(std::string_view op) {
 
 void add_sample_steps(Calibration& calibration, const JobOptions& options, bool quick, Monitor& monitor) {
     const Stopwatch stopwatch;
-    SampleTimer timer(options, quick);
+    SampleTimer timer(options);
     if (timer.is_for_card()) {
         return;
     }
-    const double most_seconds = quick ? 5 : 12; // For one size, by the pace of the one before it.
+    const double seconds_a_size = quick ? 2 : 4;
+    const double most_timings = quick ? 3 : 15;
     Meter meter(monitor, "time sample steps", Progress::Unit::Cases, std::ssize(sizes) * std::ssize(kinds));
     double seconds_per_work = 0;
     for (const Size& size : sizes) {
-        if (seconds_per_work * size.work() > most_seconds) {
+        // By the pace of the size before it.
+        const double affordable =
+            seconds_per_work > 0 ? seconds_a_size / (seconds_per_work * size.work()) : most_timings;
+        const Index timings = std::llround(std::min(affordable, most_timings));
+        if (timings == 0) {
             break;
         }
         seconds_per_work = 0;
         for (const Kind kind : kinds) {
-            seconds_per_work += timer.time(kind, size, monitor) / size.work();
+            seconds_per_work += timer.time(kind, size, timings, monitor) / size.work();
             meter.advance(1);
         }
     }
