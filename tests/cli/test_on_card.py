@@ -113,3 +113,14 @@ def test_a_card_is_calibrated_in_each_of_its_types(vernier, card, tmp_path):
     assert set(roofs) == {"fp32", *card["tensor_cores"]}
     assert all(roof["native"] and roof["peak_flops"] > 0 for roof in roofs.values())
     assert printed["peak_bandwidth"] > 0
+
+
+def test_packed_lora_agrees_with_the_cpu_and_resumes_exactly(vernier, job, tmp_path):
+    options = [*job, "--lora", 2, "--pack", "--seq", 32, "--lr", 0.01, "--schedule", "constant"]
+    on_cpu = vernier.json("train", *options, "--steps", 3, "--out", tmp_path / "cpu", "--device", "cpu")
+    on_card = vernier.json("train", *options, "--steps", 3, "--out", tmp_path / "a")
+    assert on_card["loss"] == pytest.approx(on_cpu["loss"], rel=1e-4)
+    vernier.json("train", *options, "--steps", 2, "--out", tmp_path / "b")
+    vernier.json("train", "--resume", tmp_path / "b", "--steps", 3)
+    a, b = ((tmp_path / run / "adapter/adapter_model.safetensors").read_bytes() for run in "ab")
+    assert a == b
