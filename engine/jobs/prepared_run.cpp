@@ -3,7 +3,7 @@
 namespace vernier {
 namespace {
 
-const JobOptions& with_data(const JobOptions& options) {
+JobOptions with_data(JobOptions options) {
     require_data(options);
     return options;
 }
