@@ -84,8 +84,11 @@ void paint_plot(QCPPainter& painter, const report::Plot& content) {
         add_series(plot, series);
     }
     plot.rescaleAxes();
-    plot.xAxis->scaleRange(1.05);
-    plot.yAxis->scaleRange(1.1);
+    for (QCPAxis* axis : {plot.xAxis, plot.yAxis}) {
+        const QCPRange range = axis->range();
+        const bool is_linear = axis->scaleType() == QCPAxis::stLinear;
+        axis->scaleRange(1.08, is_linear ? range.center() : std::sqrt(range.lower * range.upper));
+    }
     // Beside the plot, where it hides nothing.
     auto* side = new QCPLayoutGrid;
     plot.plotLayout()->addElement(0, 1, side);

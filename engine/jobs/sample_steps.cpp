@@ -147,7 +147,7 @@ void add_sample_steps(Calibration& calibration, const JobOptions& options, bool 
     Sitting& sitting = calibration.sittings.back();
     sitting.rows += std::ssize(timer.rows());
     sitting.seconds += stopwatch.seconds();
-    sitting.method += " Rows named op:NAME are that op within training steps of small decoders, for predicting a step.";
+    sitting.method += "; then each op within training steps of small decoders, as the rows named op:NAME";
 }
 
 } // namespace vernier
