@@ -56,10 +56,14 @@ public:
     explicit TraceWriter(const Profile& profile) : plan_(profile.report.plan.get()) {
         label("process_name", profile.report.describe_model());
         label("thread_name", plan_->device.describe());
-        slice("step", "step", 0, profile.trace_seconds);
+        whole_ = slice("step", "step", 0, profile.trace_seconds);
     }
 
-    void add(const Launch& launch) {
+    void add(Launch launch) {
+        constexpr double least_seconds = 150e-9; // A slice that rounds to no length would lie in no other.
+        launch.start = std::max(launch.start, last_end_);
+        launch.end = last_end_ = std::max(launch.end, launch.start + least_seconds);
+        events_[whole_]["dur"] = std::max(events_[whole_]["dur"].get<double>(), microseconds(launch.end));
         const Node& node = plan_->graph.nodes()[launch.step];
         const std::vector<std::string> scopes = scopes_of(node.origin);
         open_.erase(std::ranges::mismatch(open_, scopes, {}, &Scope::name).in1, open_.end());
@@ -103,6 +107,8 @@ private:
     const Plan* plan_;
     Json events_ = Json::array();
     std::vector<Scope> open_;
+    std::size_t whole_ = 0; ///< The step's event.
+    double last_end_ = 0;
 };
 
 } // namespace
