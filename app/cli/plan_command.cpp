@@ -71,15 +71,16 @@ std::string describe_work(const Plan& plan) {
     return text;
 }
 
-std::string describe_time(const std::optional<StepPrediction>& prediction, const std::string& mode) {
+std::string describe_time(const std::optional<StepPrediction>& prediction, const Plan& plan, const std::string& mode) {
     if (!prediction) {
         return "For its time, run `vernier calibrate` on this device.\n";
     }
-    return fmt::format("{} takes {} (predicted, {}).\n", mode == "train" ? "A training step" : "One run of it",
+    return fmt::format("{} takes {} (predicted, {}{}).\n", mode == "train" ? "A training step" : "One run of it",
                        format_seconds(prediction->seconds),
                        prediction->source == StepPrediction::Source::DataSheet
                            ? "at the peaks of the card's data sheet, so expect longer"
-                           : "from the calibration");
+                           : "from the calibration",
+                       plan.is_emulated() ? "; that leaves out the cost of emulating its types" : "");
 }
 
 std::string describe_verdict(const PlanReport& report) {
@@ -141,7 +142,8 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
     const std::map<std::string, std::string_view> doing{
         {"train", "Training"}, {"eval", "Evaluating"}, {"infer", "Generating with"}};
     return {summary,
-            text + describe(report, doing.at(arguments.mode), describe_time(prediction, arguments.mode)) + conclusion};
+            text + describe(report, doing.at(arguments.mode), describe_time(prediction, *report.plan, arguments.mode)) +
+                conclusion};
 }
 
 } // namespace

@@ -12,8 +12,9 @@ namespace {
 constexpr Index usual_top = 12;
 
 std::string describe_step(const Profile& profile) {
-    std::string text = fmt::format("A step takes {} (measured over {} of them, with a spread of {:.1f}%).\n",
-                                   format_seconds(profile.step_seconds), profile.repeats, 100 * profile.spread);
+    std::string text = fmt::format(
+        "A step takes {} (measured over {} of them{}).\n", format_seconds(profile.step_seconds), profile.repeats,
+        profile.spread ? fmt::format(", with a spread of {:.1f}%", 100 * *profile.spread) : "");
     if (profile.predicted_step_seconds) {
         text += fmt::format("The calibration gives {} (predicted).\n", format_seconds(*profile.predicted_step_seconds));
     }

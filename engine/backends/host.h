@@ -14,12 +14,13 @@ public:
     [[nodiscard]] std::unique_ptr<Stream> make_stream() final;
     [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) final;
     [[nodiscard]] Index last_cache_bytes() const final;
+    /// Any function is a kernel on the host.
+    [[nodiscard]] static std::unique_ptr<Kernel> make_kernel(std::function<void()> body);
 
 protected:
     /// Null for an empty view.
     [[nodiscard]] static std::byte* address(BufferView view);
     [[nodiscard]] static std::vector<std::byte*> addresses(const std::vector<BufferView>& views);
-    [[nodiscard]] static std::unique_ptr<Kernel> make_kernel(std::function<void()> body);
 
 private:
     std::mutex running_; ///< A kernel has all of the device's threads, so streams take turns.

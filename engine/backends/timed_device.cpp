@@ -13,18 +13,13 @@ struct Recording final : Kernel {
     std::vector<std::unique_ptr<Kernel>> steps;
 };
 
-/// Any function is a kernel on the host.
-struct HostKernels : HostDevice {
-    using HostDevice::make_kernel;
-};
-
 } // namespace
 
 class TimedDevice::TimedStream final : public Stream {
 public:
     explicit TimedStream(Device& device) : stream_(device.make_stream()) {
         if (dynamic_cast<HostDevice*>(&device) != nullptr) {
-            clock_reader_ = HostKernels::make_kernel([this] { readings_.push_back(clock_.seconds()); });
+            clock_reader_ = HostDevice::make_kernel([this] { readings_.push_back(clock_.seconds()); });
         }
     }
 

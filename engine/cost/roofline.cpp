@@ -97,11 +97,11 @@ std::optional<Leg> fit_launch(const Rows& rows) {
     return leg;
 }
 
-/// A row that was timed once has no spread to show.
+/// Of the rows that can set a roof. One that was timed once has no spread to show.
 double median_spread(const Rows& rows) {
     std::vector<double> spreads;
     for (const CalibrationRow& row : rows) {
-        if (row.timings > 1) {
+        if (row.timings > 1 && (row.constrains_compute() || row.constrains_memory())) {
             spreads.push_back(row.spread());
         }
     }
@@ -116,7 +116,8 @@ std::vector<std::string> warnings_of(const Roofline& fit, const CalibratedMachin
     const double spread = std::max({fit.spread, arithmetic.value_or(Leg{}).spread, memory.value_or(Leg{}).spread});
     if (spread > noisy_spread) {
         warnings.push_back(
-            fmt::format("the machine was noisy: a typical timing was up to {:.0f}% slower than the "
+            fmt::format("the machine was noisy: for the typical row or one that sets a roof, the median timing was "
+                        "{:.0f}% slower than the "
                         "fastest (measured), so the roofs may be too low; calibrate again when it is idle",
                         100 * spread));
     }
@@ -137,6 +138,11 @@ std::vector<std::string> warnings_of(const Roofline& fit, const CalibratedMachin
 std::optional<double> Roofline::peak_flops(DType input) const {
     const auto roof = compute.find(input);
     return roof == compute.end() ? std::nullopt : value_of(roof->second.flops);
+}
+
+std::optional<double> Roofline::peak_for(DType input) const {
+    const auto roof = compute.find(input);
+    return peak_flops(roof != compute.end() && roof->second.native && roof->second.flops ? input : DType::F32);
 }
 
 std::optional<double> Roofline::peak_bandwidth() const {

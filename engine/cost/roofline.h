@@ -37,6 +37,8 @@ struct Roofline {
 
     /// A second. None if no row constrains that type.
     [[nodiscard]] std::optional<double> peak_flops(DType input = DType::F32) const;
+    /// What bounds a product of this type. One that is emulated, or has no rows, is multiplied as fp32.
+    [[nodiscard]] std::optional<double> peak_for(DType input) const;
     /// Main memory's, in bytes a second.
     [[nodiscard]] std::optional<double> peak_bandwidth() const;
     /// The first that holds so many bytes.

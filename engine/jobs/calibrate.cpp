@@ -6,6 +6,7 @@
 #include "engine/io/digest.h"
 #include "engine/io/user_cache.h"
 #include "engine/jobs/calibration_timing.h"
+#include "engine/jobs/sample_steps.h"
 
 #include <array>
 #include <ctime>
@@ -89,6 +90,23 @@ Calibration measure(Device& device, Index available_memory, const CalibrationReq
     return measured;
 }
 
+/// With what is wrong with it, since all that follows from it is as doubtful.
+Calibration load_reviewed(const fs::path& path, const DeviceSpec& device, Monitor& monitor) {
+    Calibration calibration = load_calibration(path);
+    if (!is_of(calibration, device)) {
+        const Error mismatch = bad_input("{}: this is a calibration of {}, and the job is for {}", path.string(),
+                                         calibration.machine.describe(), machine_of(device).describe());
+        if (calibration.machine.backend != device.name) {
+            throw Error(mismatch);
+        }
+        monitor.warn(mismatch.what());
+    }
+    for (const std::string& warning : fit_roofline(calibration).warnings) {
+        monitor.warn(fmt::format("in the calibration {}, {}", path.string(), warning));
+    }
+    return calibration;
+}
+
 } // namespace
 
 Calibrated calibrate(const JobOptions& options, const CalibrationRequest& request, Monitor& monitor) {
@@ -109,7 +127,9 @@ Calibrated calibrate(const JobOptions& options, const CalibrationRequest& reques
     make_folders(absolute_path(path).parent_path());
     require_writable(path);
 
-    const Calibration all = joined(earlier, measure(*device, backend.available_memory(chosen), request, monitor));
+    Calibration measured = measure(*device, backend.available_memory(chosen), request, monitor);
+    add_sample_steps(measured, options, request.quick, monitor);
+    const Calibration all = joined(earlier, measured);
     save_calibration(path, all);
     if (has_out) {
         keep(all, spec, monitor);
@@ -119,16 +139,11 @@ Calibrated calibrate(const JobOptions& options, const CalibrationRequest& reques
 
 std::optional<Calibration> calibration_for(const JobOptions& options, const DeviceSpec& device, Monitor& monitor) {
     if (!options.calibration.empty()) {
-        Calibration named = load_calibration(options.calibration);
-        if (!is_of(named, device)) {
-            monitor.warn(fmt::format("{}: this is a calibration of {}, and the job is for {}", options.calibration,
-                                     named.machine.describe(), machine_of(device).describe()));
-        }
-        return named;
+        return load_reviewed(options.calibration, device, monitor);
     }
     try {
         const fs::path path = kept_path(device);
-        return path_exists(path) ? std::optional(load_calibration(path)) : std::nullopt;
+        return path_exists(path) ? std::optional(load_reviewed(path, device, monitor)) : std::nullopt;
     } catch (const Error& damage) {
         monitor.warn(fmt::format("{}; run `vernier calibrate` again", damage.what()));
         return std::nullopt;

@@ -115,7 +115,8 @@ Series fp32_rows(const Calibration& calibration, bool exact_bytes) {
     Series series{exact_bytes ? "fp32 rows with exact bytes" : "fp32 rows with estimated bytes", Style::Dots,
                   exact_bytes ? grey : black};
     for (const CalibrationRow& row : calibration.rows) {
-        if (row.input == DType::F32 && row.bytes.exact == exact_bytes && row.bytes.value > 0 && row.flops.value > 0) {
+        if (row.input == DType::F32 && row.bytes.exact == exact_bytes && row.bytes.value > 0 &&
+            row.constrains_compute()) {
             series.points.push_back({row.flops.value / row.bytes.value, row.flops_per_second() / giga});
         }
     }

@@ -40,7 +40,7 @@ public:
         }
     }
 
-    [[nodiscard]] bool has_roofs() const { return roofline_.peak_flops() || roofline_.peak_bandwidth(); }
+    [[nodiscard]] bool has_roofs() const { return roofline_.peak_flops() && roofline_.peak_bandwidth(); }
 
     [[nodiscard]] double seconds(const Plan& plan, Index step) const {
         const Node& node = plan.graph.nodes()[step];
@@ -59,13 +59,10 @@ private:
         double factor;
     };
 
-    /// A sum, and not the largest of its terms, so that it varies smoothly from one sample to the next. A type that is
-    /// emulated is multiplied as fp32.
+    /// A sum, and not the largest of its terms, so that it varies smoothly from one sample to the next.
     [[nodiscard]] double at_the_roofs(const Cost& cost, DType input) const {
-        const auto roof = roofline_.compute.find(input);
-        const bool has_own = roof != roofline_.compute.end() && roof->second.native && roof->second.flops;
         return (roofline_.launch ? roofline_.launch->value : 0) +
-               cost.flops / roofline_.peak_flops(has_own ? input : DType::F32).value_or(HUGE_VAL) +
+               cost.flops / roofline_.peak_for(input).value_or(HUGE_VAL) +
                cost.bytes / roofline_.peak_bandwidth().value_or(HUGE_VAL);
     }
 

@@ -6,8 +6,8 @@
 
 namespace vernier {
 
-/// The time of a step: so many passes, and the optimizer if the plan has one. None if the calibration constrains
-/// neither arithmetic nor memory.
+/// The time of a step: so many passes, and the optimizer if the plan has one. None if the calibration leaves
+/// arithmetic or memory unconstrained.
 ///
 /// An op takes its time at the roofs, times the factor by which the most similar ops of the calibration's sample steps
 /// missed theirs. An op that has no such rows is taken to reach its roofs.

@@ -54,7 +54,9 @@ Timings take_steps(StepTimer& timer, Index repeats, Monitor& monitor) {
 
 void note_plain_steps(Profile& profile, std::span<const double> seconds) {
     profile.step_seconds = std::reduce(seconds.begin(), seconds.end()) / static_cast<double>(seconds.size());
-    profile.spread = (seconds.back() - seconds.front()) / profile.step_seconds;
+    if (seconds.size() > 1) {
+        profile.spread = (seconds.back() - seconds.front()) / profile.step_seconds;
+    }
 }
 
 /// Returns the seconds of each step of the plan, over all passes.

@@ -47,7 +47,7 @@ struct Profile {
     Index targets = 0;
 
     double step_seconds = 0;       ///< Measured, with no timing of ops.
-    double spread = 0;             ///< Between the quartiles of those steps, as a share of that.
+    std::optional<double> spread;  ///< Between the quartiles of those steps, as a share of that, if there are enough.
     double timed_step_seconds = 0; ///< Measured, with it. The ops and what lies between them add up to this.
     double between_seconds = 0;    ///< Feeding the rows, clearing the gradients and reading the loss.
     std::optional<double> predicted_step_seconds;

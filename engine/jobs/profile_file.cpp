@@ -126,7 +126,7 @@ Json profile_summary(const Profile& profile) {
             {"targets", profile.targets},
             {"repeats", profile.repeats},
             {"step_seconds", profile.step_seconds},
-            {"spread", profile.spread},
+            {"spread", or_null(profile.spread)},
             {"timed_step_seconds", profile.timed_step_seconds},
             {"between_ops_seconds", profile.between_seconds},
             {"predicted_step_seconds", or_null(profile.predicted_step_seconds)},

@@ -38,12 +38,6 @@ double working_set(const Plan& plan, Index step) {
     return lasting > passing ? static_cast<double>(plan.total_bytes()) : plan.steps[step].cost.bytes;
 }
 
-/// A type that has no roof of its own is multiplied as fp32.
-std::optional<double> peak_for(const Roofline& roofline, const Node& node) {
-    const std::optional<double> own = roofline.peak_flops(node.arithmetic.input);
-    return own ? own : roofline.peak_flops();
-}
-
 void set_roof(ProfileRow& row, const Roofline& roofline, const Plan& plan, Index step) {
     const auto consider = [&](double seconds, Limit limit, const std::string& level) {
         if (seconds > row.roof_seconds) {
@@ -52,7 +46,7 @@ void set_roof(ProfileRow& row, const Roofline& roofline, const Plan& plan, Index
             row.level = level;
         }
     };
-    if (const std::optional<double> peak = peak_for(roofline, plan.graph.nodes()[step])) {
+    if (const std::optional<double> peak = roofline.peak_for(plan.graph.nodes()[step].arithmetic.input)) {
         consider(row.cost.flops / *peak, Limit::Compute, "");
     }
     if (const MemoryLevel& level = roofline.level_for(working_set(plan, step)); level.bandwidth) {
@@ -130,7 +124,7 @@ void rank_ops(Profile& profile, std::span<const double> seconds) {
             const ProfileRow& row = rows.emplace_back(row_of(profile, roofline, step, seconds[step]));
             const double useful = row.cost.flops * useful_share(nodes[step]);
             profile.useful_flops += useful;
-            seconds_at_peak += useful / peak_for(roofline, nodes[step]).value_or(1);
+            seconds_at_peak += useful / roofline.peak_for(nodes[step].arithmetic.input).value_or(1);
         }
     }
     if (roofline.peak_flops()) {

@@ -224,7 +224,7 @@ Json run_json(const RunSummary& run) {
     return {{"name", run.name},
             {"state", run.state},
             {"basis", "measured"},
-            {"emulated", is_emulated(run.options)},
+            {"arithmetic", is_emulated(run.options) ? "emulated" : "native"},
             {"options", options_of(run)},
             {"steps", result.steps},
             {"skipped_steps", result.skipped_steps},

@@ -1,5 +1,7 @@
 #include "engine/jobs/run_summary.h"
 
+#include "engine/io/policy_file.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -73,7 +75,14 @@ std::vector<EvalEvent> thinned(const std::vector<EvalEvent>& all) {
 } // namespace
 
 bool is_emulated(const JobOptions& options) {
-    return options.policy != "fp32" && (options.device != "cuda" || options.gemm == "plain");
+    const Policy policy = load_policy(options.policy);
+    const auto is_narrow = [](const Choices& choices) {
+        return std::ranges::any_of(
+            choices, [](const auto& each) { return !is_storage(each.first) && each.second != DType::F32; });
+    };
+    const bool multiplies_narrow =
+        is_narrow(policy.defaults) || std::ranges::any_of(policy.rules, is_narrow, &Rule::choices);
+    return multiplies_narrow && (options.device != "cuda" || options.gemm == "plain");
 }
 
 RunSummary summarize_run(const fs::path& folder) {

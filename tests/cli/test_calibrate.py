@@ -21,8 +21,12 @@ def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache
     printed = vernier.json("calibrate", "--quick", "--out", path)
     stored = json.loads(path.read_text())
     rows, fit = stored["rows"], printed["fit"]
-    assert {row["kernel"] for row in rows} == {*STREAM_FLOPS_PER_BYTE, "peak", "matmul", "launch"}
-    for row in rows:
+    samples = [row for row in rows if row["kernel"].startswith("op:")]
+    assert {"op:attention", "op:head_loss"} < {row["kernel"] for row in samples}
+    assert not any(row["flops_exact"] or row["bytes_exact"] for row in samples)
+    kernels = rows[: -len(samples)]
+    assert {row["kernel"] for row in kernels} == {*STREAM_FLOPS_PER_BYTE, "peak", "matmul", "launch"}
+    for row in kernels:
         assert row["backend"] == "cpu"
         assert row["flops_exact"]
         assert row["native"] == (row["dtype"] == "fp32")
@@ -34,7 +38,7 @@ def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache
             assert row["flops"] == pytest.approx(row["bytes"] * STREAM_FLOPS_PER_BYTE[row["kernel"]])
 
     assert set(fit["compute"]) == {"fp32", "tf32", "bf16", "fp16", "fp8"}
-    assert printed["peak_flops"] == max(row["flops"] / row["seconds"] for row in rows if row["dtype"] == "fp32")
+    assert printed["peak_flops"] == max(row["flops"] / row["seconds"] for row in kernels if row["dtype"] == "fp32")
     binding = rows[fit["levels"][-1]["row"]]
     assert printed["peak_bandwidth"] == binding["bytes"] / binding["seconds"]
     assert binding["bytes_exact"]

@@ -177,6 +177,13 @@ def test_a_card_is_predicted_from_its_data_sheet(vernier, job, tmp_path):
     assert "data sheet" in vernier.run("plan", *job, "--target", "h100").stdout
 
 
+def test_a_doubtful_calibration_is_warned_of_and_another_backends_refused(vernier, job, calibrated):
+    result = vernier.run("plan", *job, *calibrated(ROOFS[1:]), "--json")
+    assert "fp32 arithmetic is unconstrained" in result.stderr
+    assert json.loads(result.stdout)["predicted_step_seconds"] is None
+    assert "this is a calibration of cpu" in vernier.error(2, "plan", *job, "--target", "h100", *calibrated())
+
+
 def test_a_calibration_with_no_roofs_predicts_nothing(vernier, job, calibrated):
     profile = vernier.json("profile", *job, *calibrated([row("matmul", 1, 5, 5, exact=False)]), "--repeats", 1)
     assert profile["predicted_step_seconds"] is None
