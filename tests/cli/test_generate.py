@@ -68,7 +68,8 @@ def test_generate_runs_that_plan_within_its_budget(vernier, config):
     budget = plan(vernier, model, "--batch", 1, "--seq", 604, "--chunk", 250)["process_bytes"]
     ids = ",".join(map(str, range(600)))
     result = vernier.json("generate", model, "--ids", ids, "--max-new", 4, "--budget", budget)
-    assert result["plan"] == plan(vernier, model, "--batch", 1, "--seq", 604, "--chunk", 200, "--budget", budget)
+    planned = plan(vernier, model, "--batch", 1, "--seq", 604, "--chunk", 200, "--budget", budget)
+    assert result["plan"] == {key: value for key, value in planned.items() if not key.startswith("predicted_")}
     assert result["peak_resident_bytes"] <= budget
     assert result["ids"] == vernier.json("generate", model, "--ids", ids, "--max-new", 4)["ids"]
     assert "does not fit" in vernier.error(3, "generate", model, "--ids", ids, "--budget", "30MiB")
