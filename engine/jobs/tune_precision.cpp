@@ -42,10 +42,10 @@ std::vector<std::vector<Row>> draw_batches(const Job& job, RowList& rows, Monito
         monitor.warn(fmt::format("{}: the search measures on {} rows, not {}, to leave as many to confirm on",
                                  job.options().data, size, wanted));
     }
-    std::vector<std::vector<Row>> batches;
     const std::span<const Row> drawn = rows.take(0, most_batches * size);
-    for (Index i = 0; i < std::ssize(drawn) / size; ++i) {
-        batches.emplace_back(drawn.begin() + i * size, drawn.begin() + (i + 1) * size);
+    std::vector<std::vector<Row>> batches(std::ssize(drawn) / size);
+    for (Index i = 0; i < std::ssize(batches); ++i) {
+        batches[i].assign(drawn.begin() + i * size, drawn.begin() + (i + 1) * size);
     }
     return batches;
 }
