@@ -24,9 +24,7 @@ void require_in_vocabulary(Index id, std::string_view flag, const Model& model) 
 
 std::vector<TokenId> parse_ids(std::string_view list, std::string_view flag, const Model& model) {
     std::vector<TokenId> ids;
-    for (std::size_t begin = 0; !list.empty() && begin <= list.size();) {
-        const std::size_t end = std::min(list.find(',', begin), list.size());
-        const std::string item = trimmed(list.substr(begin, end - begin));
+    for (const std::string& item : comma_separated(list)) {
         Index id = 0;
         const auto [rest, error] = std::from_chars(item.data(), item.data() + item.size(), id);
         if (error != std::errc{} || rest != item.data() + item.size()) {
@@ -34,7 +32,6 @@ std::vector<TokenId> parse_ids(std::string_view list, std::string_view flag, con
         }
         require_in_vocabulary(id, flag, model);
         ids.push_back(static_cast<TokenId>(id));
-        begin = end + 1;
     }
     return ids;
 }
