@@ -82,15 +82,6 @@ Json json_of(const Sitting& sitting) {
             {"rows", sitting.rows}};
 }
 
-template <class Item>
-Json array_of(const std::vector<Item>& items) {
-    Json array = Json::array();
-    for (const Item& item : items) {
-        array.push_back(json_of(item));
-    }
-    return array;
-}
-
 /// An unconstrained leg is all nulls.
 Json with_leg(Json object, const char* key, const std::optional<Leg>& leg) {
     object[key] = leg ? Json(leg->value) : Json();
@@ -176,8 +167,8 @@ Json calibration_json(const Calibration& calibration) {
             {"peak_flops", or_null(fit.peak_flops())},
             {"peak_bandwidth", or_null(fit.peak_bandwidth())},
             {"fit", json_of(fit)},
-            {"sittings", array_of(calibration.sittings)},
-            {"rows", array_of(calibration.rows)}};
+            {"sittings", array_of(calibration.sittings, json_of)},
+            {"rows", array_of(calibration.rows, json_of)}};
 }
 
 } // namespace vernier

@@ -3,6 +3,7 @@
 #include "engine/io/json.h"
 
 #include <optional>
+#include <vector>
 
 namespace vernier {
 
@@ -10,6 +11,15 @@ namespace vernier {
 template <class T, class Value = Json>
 Value or_null(const std::optional<T>& value) {
     return value ? Value(*value) : Value();
+}
+
+template <class Item, class Value = Json>
+Value array_of(const std::vector<Item>& items, Json (*json_of)(const Item&)) {
+    Value array = Value::array();
+    for (const Item& item : items) {
+        array.push_back(json_of(item));
+    }
+    return array;
 }
 
 } // namespace vernier

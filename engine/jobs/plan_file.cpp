@@ -1,6 +1,7 @@
 #include "engine/jobs/plan_file.h"
 
 #include "engine/io/card_file.h"
+#include "engine/io/json_optional.h"
 #include "engine/io/policy_file.h"
 #include "engine/jobs/explanation.h"
 
@@ -39,7 +40,7 @@ Json json_of(const Node& node, const Step& step) {
             {"reason", step.kernel.reason},
             {"flops", step.cost.flops},
             {"bytes", step.cost.bytes},
-            {"workspace_slot", step.workspace_slot ? Json(*step.workspace_slot) : Json()}};
+            {"workspace_slot", or_null(step.workspace_slot)}};
 }
 
 Json json_of(const Slot& slot) {
@@ -66,7 +67,7 @@ Json json_of_savings(const PlanReport& report, const Explanation& why) {
     return {{"recomputed", recomputed},
             {"recomputed_flops", why.repeated_flops},
             {"recomputed_time_share", why.repeated_share},
-            {"loss_rows", loss_rows ? Json(*loss_rows) : Json()},
+            {"loss_rows", or_null(loss_rows)},
             {"pass_rows", report.pass_rows},
             {"passes", report.passes()}};
 }
@@ -92,7 +93,7 @@ Json plan_summary(const PlanReport& report) {
             {"threads", plan.device.threads},
             {"batch", report.options.batch},
             {"seq", report.options.seq.value_or(0)},
-            {"chunk", report.options.chunk ? Json(*report.options.chunk) : Json()},
+            {"chunk", or_null(report.options.chunk)},
             {"alignment", plan.alignment},
             {"arithmetic", plan.is_emulated() ? "emulated" : "native"},
             {"arenas", arenas},
@@ -104,7 +105,7 @@ Json plan_summary(const PlanReport& report) {
             {"budget_bytes", report.budget_bytes},
             {"peak", json_of_peak(plan, why)},
             {"savings", json_of_savings(report, why)},
-            {"smallest_bytes", report.smallest_bytes ? Json(*report.smallest_bytes) : Json()},
+            {"smallest_bytes", or_null(report.smallest_bytes)},
             {"fits", report.fits()},
             {"flops", plan.total_cost().flops}};
 }

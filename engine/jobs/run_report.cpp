@@ -199,15 +199,6 @@ Json json_of(const Checkpoint& checkpoint) {
             {"val_loss", or_null(checkpoint.state.result.held_out_loss)}};
 }
 
-template <class Item>
-Json array_of(const std::vector<Item>& items) {
-    Json array = Json::array();
-    for (const Item& item : items) {
-        array.push_back(json_of(item));
-    }
-    return array;
-}
-
 } // namespace
 
 Document run_document(const RunSummary& run) {
@@ -235,9 +226,9 @@ Json run_json(const RunSummary& run) {
             {"tokens_per_second", tokens_per_second(result)},
             {"predicted_bytes", or_null(run.predicted_bytes)},
             {"measured_bytes", or_null(run.measured_bytes)},
-            {"stretches", array_of(run.stretches)},
-            {"held_out", array_of(run.held_out)},
-            {"checkpoints", array_of(run.checkpoints)},
+            {"stretches", array_of(run.stretches, json_of)},
+            {"held_out", array_of(run.held_out, json_of)},
+            {"checkpoints", array_of(run.checkpoints, json_of)},
             {"diagnosis", run.diagnosis ? Json::parse(to_line(*run.diagnosis)) : Json()}};
 }
 

@@ -31,7 +31,8 @@ std::string config_of(Kind kind, const Size& size) {
     const Index heads = size.width / size.head_dim;
     if (kind == Kind::Gpt) {
         return fmt::format(
-            R"({{"model_type": "gpt2", "n_layer": 1, "n_embd": {}, "n_head": {}, "vocab_size": {}, "n_positions": {}}})",
+            R"({{"model_type": "gpt2", "n_layer": 1, "n_embd": {}, "n_head": {},
+            "vocab_size": {}, "n_positions": {}}})",
             size.width, heads, size.vocabulary, size.tokens);
     }
     return fmt::format(R"({{"model_type": "llama", "num_hidden_layers": 1, "hidden_size": {}, "intermediate_size": {},
