@@ -33,10 +33,6 @@ if(VERNIER_WORKBENCH)
     endforeach()
 endif()
 
-add_executable(sparse_gemm benchmarks/sparse_gemm.cpp)
-set_target_properties(sparse_gemm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(sparse_gemm PRIVATE vernier::engine)
-
 add_test(NAME checks/layers
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.cmake)
 add_test(NAME checks/isa_symbols

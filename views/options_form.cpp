@@ -81,6 +81,7 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                               {"threads", tr("Threads")},
                               {"isa", tr("Instruction set")},
                               {"gemm", tr("GEMM")},
+                              {"tuning", tr("Tuning")},
                               {"streams", tr("Streams")},
                               {"target", tr("Plan for card")},
                               {"budget", tr("Memory budget")},

@@ -3,11 +3,14 @@
 #include "engine/core/rates.h"
 #include "engine/core/seconds.h"
 #include "engine/jobs/calibration_report.h"
+#include "views/findings_page.h"
 #include "views/roofline_plots.h"
 #include "views/roofline_table.h"
 #include "views/sheet.h"
 #include "views/style.h"
 #include "views/widgets.h"
+
+#include <ranges>
 
 namespace vernier::views {
 namespace {
@@ -36,6 +39,7 @@ QString describe_step(const Profile& profile) {
 RooflinePanel::RooflinePanel(QWidget* parent)
     : QWidget(parent),
       quick_(new QCheckBox(tr("&Quick"))),
+      time_(new QSpinBox),
       status_(plain_label()),
       machine_(plain_label()),
       step_(plain_label()),
@@ -43,7 +47,8 @@ RooflinePanel::RooflinePanel(QWidget* parent)
       roofs_(new RooflinePlot),
       grouping_(new Choice),
       rows_(new ProfileModel(this)),
-      table_(new QTableView) {
+      table_(new QTableView),
+      tabs_(new QTabWidget) {
     quick_->setObjectName("quick_calibration");
     status_->setObjectName("roofline_status");
     machine_->setObjectName("roofline_machine");
@@ -55,8 +60,11 @@ RooflinePanel::RooflinePanel(QWidget* parent)
     plots->setSizes({2000, 3000});
     auto* body = new QSplitter(Qt::Vertical);
     body->addWidget(plots);
-    body->addWidget(make_table());
-    body->setSizes({3000, 2200});
+    tabs_->setObjectName("roofline_pages");
+    tabs_->addTab(make_table(), tr("Profile"));
+    add_pages();
+    body->addWidget(tabs_);
+    body->setSizes({3000, 2600});
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(make_controls());
     layout->addWidget(machine_);
@@ -70,6 +78,14 @@ QLayout* RooflinePanel::make_controls() {
         add_button(*row, "calibrate", tr("&Calibrate"), [this] { Q_EMIT calibration_requested(quick_->isChecked()); });
     row->addWidget(quick_);
     profile_button_ = add_button(*row, "profile", tr("Pr&ofile"), [this] { Q_EMIT profile_requested(); });
+    tune_ = add_button(*row, "tune_kernels", tr("Tu&ne"), [this] { Q_EMIT tuning_requested(time_->value()); });
+    time_->setObjectName("tuning_time");
+    time_->setAccessibleName(tr("Time for tuning"));
+    time_->setToolTip(time_->accessibleName());
+    time_->setRange(1, 86'400);
+    time_->setValue(static_cast<int>(JobOptions{}.time));
+    time_->setSuffix(tr(" s"));
+    row->addWidget(time_);
     stop_ = add_button(*row, "stop_roofline", tr("S&top"), [this] { Q_EMIT stop_requested(); });
     row->addWidget(status_, 1);
     export_calibration_ =
@@ -98,6 +114,33 @@ QWidget* RooflinePanel::make_table() {
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this](const QModelIndex& index) { roofs_->mark(index.isValid() ? &rows_->row(index.row()) : nullptr); });
     return titled({grouping_, step_}, table_);
+}
+
+void RooflinePanel::add_pages() {
+    const auto add = [this](Page page, const char* name, const QString& title,
+                            const QString& invitation) -> QHBoxLayout& {
+        tabs_->addTab(pages_[page] = new FindingsPage(name, invitation), title);
+        return pages_[page]->controls();
+    };
+    add(Page::Tuning, "tuning", tr("Tuning"),
+        tr("Tune looks for faster kernels for the Training panel's options. Later runs use what it finds."));
+
+    QHBoxLayout& layout = add(Page::Layout, "advice", tr("Layout"),
+                              tr("Advise shows which padding and layout would suit each of the model's products."));
+    auto* measures = new QCheckBox(tr("Measure"));
+    measures->setObjectName("measure_advice");
+    advise_ = add_button(layout, "advise", tr("Advise"), [=, this] { Q_EMIT advice_requested(measures->isChecked()); });
+    layout.addWidget(measures);
+
+    QHBoxLayout& sweep = add(Page::Sweep, "sweep", tr("GEMM"),
+                             tr("Times matrix products by themselves, with each provider that the device has."));
+    sweep_ = add_button(sweep, "sweep", tr("Usual sizes"), [this] { Q_EMIT sweep_requested(false); });
+    sweep_model_ = add_button(sweep, "sweep_model", tr("The model's sizes"), [this] { Q_EMIT sweep_requested(true); });
+}
+
+void RooflinePanel::show_findings(Page page, const report::Section& findings) {
+    pages_.at(page)->set_findings(findings);
+    tabs_->setCurrentWidget(pages_.at(page));
 }
 
 void RooflinePanel::ask_where_to_export(bool of_run) {
@@ -131,12 +174,16 @@ void RooflinePanel::show_profile(const Profile& profile) {
         before_ = profile_;
     }
     profile_ = profile;
+    tabs_->setCurrentIndex(0);
     set_calibration(profile.calibration);
 }
 
 void RooflinePanel::clear_profiles() {
     profile_.reset();
     before_.reset();
+    for (const auto& [kind, page] : pages_) {
+        page->set_findings({});
+    }
     status_->clear();
     show_rows();
 }
@@ -160,7 +207,11 @@ void RooflinePanel::set_state(const State& state) {
     state_ = state;
     calibrate_->setEnabled(state.is_free);
     quick_->setEnabled(state.is_free);
-    profile_button_->setEnabled(state.is_free && state.has_model);
+    time_->setEnabled(state.is_free);
+    sweep_->setEnabled(state.is_free);
+    for (QPushButton* button : {profile_button_, tune_, advise_, sweep_model_}) {
+        button->setEnabled(state.is_free && state.has_model);
+    }
     stop_->setEnabled(state.can_stop);
     export_calibration_->setEnabled(state.is_free && calibration_);
     export_run_->setEnabled(state.is_free && state.has_run);
@@ -190,6 +241,11 @@ QString RooflinePanel::describe_profiles() const {
 
 report::Document RooflinePanel::document() const {
     report::Document document = calibration_document(calibration_.value_or(Calibration{}));
+    for (const auto& [kind, page] : pages_ | std::views::reverse) {
+        if (const std::optional<report::Section>& findings = page->findings()) {
+            document.sections.insert(document.sections.begin(), *findings);
+        }
+    }
     if (profile_) {
         document.sections.insert(document.sections.begin(), {tr("Profile").toStdString(),
                                                              {report::Paragraph{profile_->report.describe_model()},

@@ -10,11 +10,14 @@ class QCheckBox;
 class QComboBox;
 class QLabel;
 class QPushButton;
+class QSpinBox;
+class QTabWidget;
 class QTableView;
 
 namespace vernier::views {
 
 class BandwidthPlot;
+class FindingsPage;
 class ProfileModel;
 class RooflinePlot;
 
@@ -30,6 +33,9 @@ public:
         bool has_run = false;
     };
 
+    /// The pages beside the profile's.
+    enum class Page : std::uint8_t { Tuning, Layout, Sweep };
+
     explicit RooflinePanel(QWidget* parent = nullptr);
 
     /// A profile that was set against another calibration is put away, and becomes the next one's "before".
@@ -38,22 +44,28 @@ public:
     /// Shows it beside the one before it, under its own calibration's roofs.
     void show_profile(const Profile& profile);
     [[nodiscard]] const std::optional<Profile>& profile() const { return profile_; }
+    /// And what else was found for the model.
     void clear_profiles();
+    void show_findings(Page page, const report::Section& findings);
 
     void set_status(const QString& text);
     void set_state(const State& state);
-    /// The calibration's report, after the profile if there is one. There must be a calibration.
+    /// The calibration's report, after the profile and the other findings. There must be a calibration.
     [[nodiscard]] report::Document document() const;
 
 Q_SIGNALS:
     void calibration_requested(bool quick);
     void profile_requested();
+    void tuning_requested(int seconds);
+    void advice_requested(bool measures);
+    void sweep_requested(bool of_model);
     void stop_requested();
     void export_requested(bool of_run, const QString& path);
 
 private:
     [[nodiscard]] QLayout* make_controls();
     [[nodiscard]] QWidget* make_table();
+    void add_pages();
     void ask_where_to_export(bool of_run);
     void show_rows();
     [[nodiscard]] QString describe_machine() const;
@@ -68,9 +80,14 @@ private:
     QPushButton* calibrate_ = nullptr;
     QPushButton* profile_button_ = nullptr;
     QPushButton* stop_ = nullptr;
+    QPushButton* tune_ = nullptr;
+    QPushButton* advise_ = nullptr;
+    QPushButton* sweep_ = nullptr;
+    QPushButton* sweep_model_ = nullptr;
     QPushButton* export_calibration_ = nullptr;
     QPushButton* export_run_ = nullptr;
     QCheckBox* quick_;
+    QSpinBox* time_;
     QLabel* status_;
     QLabel* machine_;
     QLabel* step_;
@@ -79,6 +96,8 @@ private:
     QComboBox* grouping_;
     ProfileModel* rows_;
     QTableView* table_;
+    QTabWidget* tabs_;
+    std::map<Page, FindingsPage*> pages_;
 };
 
 } // namespace vernier::views

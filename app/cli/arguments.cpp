@@ -32,9 +32,10 @@ public:
             ->check(CLI::NonNegativeNumber)
             ->type_name("VALUE");
         declare_plan(add(Command::Plan, "plan", "Show the memory and the work of a run, without running it",
-                         {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target, OptionGroup::Calibration}));
+                         {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target, OptionGroup::Calibration,
+                          OptionGroup::Tuning}));
         declare_train(add(Command::Train, "train", "Fine-tune a model, or resume a run",
-                          {Model, Device, Seed, Job, Training, Out}));
+                          {Model, Device, Seed, Job, Training, Out, OptionGroup::Tuning}));
         add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
         add(Command::Generate, "generate", "Continue a prompt with a model, or with a run's saved one",
             {Model, Device, Seed, Prefill, Generation});
@@ -45,6 +46,8 @@ public:
         CLI::App* tune = app_.add_subcommand("tune", "Search for better settings")->require_subcommand(1);
         add(Command::TunePrecision, "precision", "Search for the smallest or fastest policy within an error",
             {Model, Device, Seed, Job, Training, Out, Search}, tune);
+        add(Command::TuneKernels, "kernels", "Search for faster kernels for a training step, which later runs then use",
+            {Model, Device, Seed, Job, Training, Out, TimeLimit, OptionGroup::Calibration}, tune);
         declare_numerics(
             add(Command::Numerics, "numerics", "Show what a run's tensors held, and its diagnosis if it diverged", {}));
         add(Command::Parity, "parity", "Compare a policy or a device with fp32 or transformers, a layer at a time",
@@ -55,11 +58,16 @@ public:
             .add_option("--to", arguments_.report_file,
                         "Write every row to a JSON file [selftest-cuda.json for a card]")
             ->type_name("FILE");
-        add(Command::Calibrate, "calibrate", "Measure a device's peak arithmetic, its caches and its memory",
-            {Device, Out})
-            .add_flag("--quick", arguments_.quick, "Take a few seconds, with fewer sizes and timings");
+        declare_calibrate(add(Command::Calibrate, "calibrate",
+                              "Measure a device's peak arithmetic, its caches and its memory", {Device, Out}));
         declare_profile(add(Command::Profile, "profile", "Time each op of a training step, and show what limits it",
-                            {Model, Device, Seed, Job, Training, OptionGroup::Calibration}));
+                            {Model, Device, Seed, Job, Training, OptionGroup::Calibration, OptionGroup::Tuning}));
+        declare_layout(add(Command::Layout, "layout", "Advise on the padding and the layout of matrix products",
+                           {Model, Device, Job, Training, OptionGroup::Target}));
+        CLI::App* bench = app_.add_subcommand("bench", "Time kernels by themselves")->require_subcommand(1);
+        declare_sweep(add(Command::BenchGemm, "gemm",
+                          "Time matrix products of many sizes, types and providers, or a model's",
+                          {Model, Device, Job, Training}, bench));
         declare_report(add(Command::Report, "report", "Write a run or a calibration as HTML, JSON or CSV", {}));
     }
 
@@ -182,6 +190,32 @@ private:
             ->type_name("VALUE");
         app.add_option("--repeats", arguments_.repeats, "How many steps to time")
             ->check(CLI::Range(1, 1000))
+            ->type_name("VALUE");
+    }
+
+    void declare_calibrate(CLI::App& app) {
+        app.add_flag("--quick", arguments_.quick, "Take a few seconds, with fewer sizes and timings");
+        app.get_option("--out")->description("A file to add the rows to, which then also becomes the device's own");
+        app.get_option("--streams")->group(""); // It is refused, with the reason.
+    }
+
+    void declare_layout(CLI::App& app) {
+        LayoutRequest& request = arguments_.layout;
+        app.add_option("--size", request.size, "One product in place of a MODEL's: m x n x k, like 1024x50257x768");
+        app.add_option("--layout", request.layout, "Whether its a and its b are transposed: nn, nt, tn or tt [nt]");
+        app.add_option("--type", request.type, "What it multiplies in: fp32, tf32, bf16, fp16 or fp8 [fp32]");
+        app.add_flag("--measure", request.measures, "Also time each change");
+    }
+
+    void declare_sweep(CLI::App& app) {
+        SweepRequest& request = arguments_.sweep;
+        app.add_option("--sizes", request.sizes, "Each one extent, or m x n x k [64,256,1024,1024x3072x768]");
+        app.add_option("--layouts", request.layouts, "Whether a and b are transposed, of nn, nt, tn and tt [nt]");
+        app.add_option("--types", request.types, "Of fp32, tf32, bf16, fp16 and fp8 [fp32,bf16,fp16]");
+        app.add_option("--providers", request.providers, "Values of --gemm [all that the device has]");
+        app.add_option("--kinds", request.kinds, "Of dense, batched and sparse [all; for a MODEL, dense]");
+        app.add_option("--batches", request.batches, "The products in a batched one [16]")
+            ->check(CLI::Range(2, 1 << 20))
             ->type_name("VALUE");
     }
 

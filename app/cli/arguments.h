@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/jobs/export.h"
+#include "engine/jobs/gemm_sweep.h"
+#include "engine/jobs/layout_advice.h"
 
 #include <optional>
 #include <string>
@@ -25,7 +27,10 @@ enum class Command : std::uint8_t {
     SelfTest,
     Calibrate,
     Profile,
-    Report
+    Report,
+    TuneKernels,
+    BenchGemm,
+    Layout,
 };
 
 struct Arguments {
@@ -51,6 +56,8 @@ struct Arguments {
     bool quick = false;
     std::optional<Index> top;     ///< How many of a profile's rows to show.
     std::optional<Index> repeats; ///< How many steps a profile times.
+    SweepRequest sweep;
+    LayoutRequest layout;
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

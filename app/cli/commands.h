@@ -18,7 +18,8 @@ struct Report {
 
 /// For a file that a command is to write. An earlier one of this `format` may be replaced, but any other might be a
 /// model's config, or its weights. `what` is "plan" or "report".
-void require_replaceable(const fs::path& path, std::string_view format, std::string_view what);
+void require_replaceable(const fs::path& path, std::string_view format, std::string_view what,
+                         std::string_view flag = "--to");
 
 // model_commands.cpp
 Report inspect_command(const Arguments& arguments, Monitor& monitor);
@@ -59,5 +60,10 @@ Report report_command(const Arguments& arguments);
 
 // profile_command.cpp
 Report profile_command(const Arguments& arguments, Monitor& monitor);
+
+// tuning_commands.cpp
+Report tune_kernels_command(const Arguments& arguments, Monitor& monitor);
+Report bench_gemm_command(const Arguments& arguments, Monitor& monitor);
+Report layout_command(const Arguments& arguments, Monitor& monitor);
 
 } // namespace vernier::cli

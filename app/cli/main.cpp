@@ -50,6 +50,12 @@ Report run_command(const Arguments& arguments) {
         return profile_command(arguments, terminal);
     case Command::Report:
         return report_command(arguments);
+    case Command::TuneKernels:
+        return tune_kernels_command(arguments, terminal);
+    case Command::BenchGemm:
+        return bench_gemm_command(arguments, terminal);
+    case Command::Layout:
+        return layout_command(arguments, terminal);
     }
     internal_fault("unknown command");
 }

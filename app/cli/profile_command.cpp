@@ -68,9 +68,7 @@ Report profile_command(const Arguments& arguments, Monitor& monitor) {
     const fs::path trace = arguments.report_file;
     if (!trace.empty()) {
         require_replaceable(trace, trace_format, "trace of Vernier's");
-        if (!is_folder(absolute_path(trace).parent_path())) {
-            throw bad_input("{}: its folder does not exist", trace.string());
-        }
+        require_folder_of(trace);
     }
     const Profile profile = profile_step(arguments.options, arguments.repeats, monitor);
     Json summary = profile_summary(profile);

@@ -110,6 +110,10 @@ public:
         post([profile](JobRunner& runner) { Q_EMIT runner.profiled(profile); });
     }
 
+    void found(views::RooflinePanel::Page page, const report::Section& findings) override {
+        post([page, findings](JobRunner& runner) { Q_EMIT runner.found(page, findings); });
+    }
+
     [[nodiscard]] bool stop_requested() const override { return *orders_ == Order::Stop; }
 
 private:

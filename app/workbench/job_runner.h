@@ -7,6 +7,7 @@
 #include "engine/jobs/profile.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/tune_precision.h"
+#include "views/roofline_panel.h"
 
 #include <QObject>
 #include <QThreadPool>
@@ -27,6 +28,7 @@ public:
     /// `file` is empty unless the user chose it.
     virtual void calibrated(const std::optional<Calibration>& calibration, const std::string& file) = 0;
     virtual void profiled(const Profile& profile) = 0;
+    virtual void found(views::RooflinePanel::Page page, const report::Section& findings) = 0;
 
     /// Tells all that a run's folder holds, as if it were happening.
     RunRecord replay(const fs::path& run);
@@ -71,6 +73,7 @@ Q_SIGNALS:
     void previewed(const vernier::DataPreview& preview);
     void calibrated(const std::optional<vernier::Calibration>& calibration, const std::string& file);
     void profiled(const vernier::Profile& profile);
+    void found(vernier::views::RooflinePanel::Page page, const vernier::report::Section& findings);
     void finished(const QString& summary);
     void failed(const vernier::Failure& failure);
 

@@ -176,6 +176,10 @@ void MainWindow::connect_training_panel() {
 void MainWindow::connect_roofline_panel() {
     connect(roofline_, &views::RooflinePanel::stop_requested, this, &MainWindow::request_stop);
     connect(&profiler_, &Profiler::failed, this, [this](const QString& message) { show_notice(message, true); });
+    connect(&profiler_, &Profiler::tuned, this, [this] {
+        training_->form().edit("tuning", "auto");
+        is_newly_tuned_ = true;
+    });
     connect(&profiler_, &Profiler::work_requested, this, [this](const JobRunner::Work& work) {
         notice_->hide();
         run(work, Activity::Measuring);
@@ -437,7 +441,8 @@ void MainWindow::show_notice(const QString& message, bool is_error) {
 void MainWindow::job_ended(int exit_status, const QString& message) {
     stopping_ = false;
     adopt_options_ = false;
-    if (std::exchange(activity_, Activity::None) == Activity::Searching && exit_status == 0) {
+    const bool searched = std::exchange(activity_, Activity::None) == Activity::Searching && exit_status == 0;
+    if (std::exchange(is_newly_tuned_, false) || searched) {
         replan(); // For the winner, which was applied while the search was still running.
     }
     update_controls();

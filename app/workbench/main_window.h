@@ -106,6 +106,7 @@ private:
     Activity activity_ = Activity::None;
     bool diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
     bool stopping_ = false;
+    bool is_newly_tuned_ = false;
     bool closing_ = false;
     QTemporaryDir demo_runs_;
     int demos_started_ = 0;

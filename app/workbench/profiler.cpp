@@ -2,7 +2,11 @@
 
 #include "engine/io/calibration_file.h"
 #include "engine/jobs/calibrate.h"
+#include "engine/jobs/gemm_sweep.h"
+#include "engine/jobs/layout_advice.h"
+#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/report.h"
+#include "engine/jobs/tuning_report.h"
 #include "views/roofline_panel.h"
 #include "views/sheet.h"
 #include "views/style.h"
@@ -11,6 +15,7 @@ namespace vernier::workbench {
 
 using views::qt;
 using views::RooflinePanel;
+using Page = RooflinePanel::Page;
 
 namespace {
 
@@ -24,8 +29,17 @@ Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_for
     : panel_(&panel), read_form_(std::move(read_form)) {
     connect(panel_, &RooflinePanel::calibration_requested, this, &Profiler::calibrate);
     connect(panel_, &RooflinePanel::profile_requested, this, &Profiler::profile);
+    connect(panel_, &RooflinePanel::tuning_requested, this, &Profiler::tune);
+    connect(panel_, &RooflinePanel::advice_requested, this, &Profiler::advise);
+    connect(panel_, &RooflinePanel::sweep_requested, this, &Profiler::sweep);
     connect(panel_, &RooflinePanel::export_requested, this, &Profiler::export_to);
     connect(&machine, &JobRunner::profiled, panel_, &RooflinePanel::show_profile);
+    connect(&machine, &JobRunner::found, this, [this](Page page, const report::Section& findings) {
+        panel_->show_findings(page, findings);
+        if (page == Page::Tuning) {
+            Q_EMIT tuned();
+        }
+    });
     connect(&machine, &JobRunner::calibrated, this,
             [this](const std::optional<Calibration>& calibration, const std::string& file) {
                 finder_.abandon();
@@ -67,6 +81,37 @@ void Profiler::profile() {
         Q_EMIT work_requested([options = *form](JobMonitor& monitor) {
             monitor.profiled(profile_step(options, std::nullopt, monitor));
             return tr("Profiled. Change an option and profile again to compare.");
+        });
+    }
+}
+
+void Profiler::tune(int seconds) {
+    if (std::optional<JobOptions> form = read_form_()) {
+        form->time = seconds;
+        form->out.clear(); // That is for a run.
+        Q_EMIT work_requested([options = *form](JobMonitor& monitor) {
+            const TuningResult result = tune_kernels(options, monitor);
+            monitor.found(Page::Tuning, tuning_section(result));
+            return result.has_gain() ? tr("Tuned. Runs and profiles with these options now use it.")
+                                     : tr("Tuning found no gain.");
+        });
+    }
+}
+
+void Profiler::advise(bool measures) {
+    if (const std::optional<JobOptions> form = read_form_()) {
+        Q_EMIT work_requested([options = *form, measures](JobMonitor& monitor) {
+            monitor.found(Page::Layout, advice_section(advise_layout(options, {.measures = measures}, monitor)));
+            return QString();
+        });
+    }
+}
+
+void Profiler::sweep(bool of_model) {
+    if (const std::optional<JobOptions> form = read_form_()) {
+        Q_EMIT work_requested([options = of_model ? *form : only(*form, {OptionGroup::Device})](JobMonitor& monitor) {
+            monitor.found(Page::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
+            return QString();
         });
     }
 }

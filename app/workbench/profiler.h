@@ -2,10 +2,6 @@
 
 #include "app/workbench/job_runner.h"
 
-namespace vernier::views {
-class RooflinePanel;
-} // namespace vernier::views
-
 namespace vernier::workbench {
 
 /// Wires the roofline panel. Whatever measures needs the machine to itself, so the window runs that as it does a run.
@@ -30,10 +26,15 @@ public:
 Q_SIGNALS:
     void work_requested(const vernier::workbench::JobRunner::Work& work);
     void failed(const QString& message);
+    /// What is kept for `--tuning auto` has changed.
+    void tuned();
 
 private:
     void calibrate(bool quick);
     void profile();
+    void tune(int seconds);
+    void advise(bool measures);
+    void sweep(bool of_model);
     void export_to(bool of_run, const QString& path);
     void draw(bool of_run, const fs::path& path);
 

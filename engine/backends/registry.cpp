@@ -62,4 +62,10 @@ std::optional<std::string> why_not_the_card(const DeviceOptions& options) {
     return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");
 }
 
+void warn_if_not_the_card(std::string_view name, const DeviceOptions& options, Monitor& monitor) {
+    if (const std::optional<std::string> reason = name == "auto" ? why_not_the_card(options) : std::nullopt) {
+        monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
+    }
+}
+
 } // namespace vernier

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/backends/backend.h"
+#include "engine/core/monitor.h"
 
 namespace vernier {
 
@@ -20,5 +21,7 @@ const Backend& find_backend(std::string_view name, const DeviceOptions& options 
 
 /// If "auto" passes over a card that is here, why.
 std::optional<std::string> why_not_the_card(const DeviceOptions& options);
+/// Says so, if `name` is "auto".
+void warn_if_not_the_card(std::string_view name, const DeviceOptions& options, Monitor& monitor);
 
 } // namespace vernier

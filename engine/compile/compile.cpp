@@ -1,5 +1,6 @@
 #include "engine/compile/compile.h"
 
+#include "engine/compile/prepack.h"
 #include "engine/compile/recompute.h"
 #include "engine/compile/slots.h"
 #include "engine/compile/streams.h"
@@ -64,19 +65,22 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
     TypedGraph typed = options.policy ? assign_precision(graph, resolver) : TypedGraph{std::move(graph)};
     verify(typed.graph, "precision");
     typed.graph = verified(schedule(typed.graph), "scheduling");
+    prepack(typed.graph, target, options.constant);
     return typed;
 }
 
-Step plan_step(const Graph& graph, const Node& node, const Target& target) {
+Step plan_step(const Graph& graph, const Node& node, const Target& target, const KernelTuning& tuning) {
     const Op& op = *node.op;
     ensure(std::ranges::count(ops::registry(), op.name(), &ops::RegisteredOp::name) == 1, "every op is registered");
     if (op.is_view()) {
         return {.kernel = {"view", "the same memory under another shape"}};
     }
     const Signature types = graph.signature(node);
-    Selection selection = target.select(op, types);
+    const auto tuned = tuning.empty() ? tuning.end() : tuning.find(form_of(op, types));
+    Selection selection = select_tuned(target, op, types, tuned == tuning.end() ? Settings{} : tuned->second);
     if (const auto* refusal = std::get_if<Unsupported>(&selection)) {
-        throw unmet("{} cannot run {}: {}", target.spec().name, graph[node.outputs[0]].name, refusal->reason);
+        throw unmet("{} cannot run {}{}: {}", target.spec().name, graph[node.outputs[0]].name,
+                    tuned == tuning.end() ? "" : " as --tuning says", refusal->reason);
     }
     return {.kernel = std::get<KernelChoice>(std::move(selection)), .cost = {op.flops(types), op.bytes(types)}};
 }
@@ -90,7 +94,7 @@ Plan lay_out(Graph graph, const Target& target, const CompileOptions& options) {
               .loss_rows = options.loss_rows,
               .graph = std::move(graph)};
     for (const Node& node : plan.graph.nodes()) {
-        plan.steps.push_back(plan_step(plan.graph, node, target));
+        plan.steps.push_back(plan_step(plan.graph, node, target, options.tuning));
     }
     assign_slots(plan, options.reuses_memory);
     if (const std::optional<Card>& card = target.spec().card) {

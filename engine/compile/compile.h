@@ -2,6 +2,9 @@
 
 #include "engine/passes/training.h"
 #include "engine/runtime/plan.h"
+#include "engine/runtime/tuning.h"
+
+#include <set>
 
 namespace vernier {
 
@@ -19,6 +22,9 @@ struct CompileOptions {
     Index bytes_per_repeat = 0; ///< What each step that is repeated costs elsewhere, and so counts toward that.
     bool reuses_memory = true;  ///< If not, every tensor has a place of its own. The results are the same.
     bool checks_memory = false;
+    KernelTuning tuning;
+    /// Parameters that no plan which shares this one's memory updates or reads back. They may be stored in panels.
+    std::set<std::string> constant;
 };
 
 /// The pipeline. Throws an Error if the target cannot run a node: nothing falls back silently.

@@ -49,6 +49,17 @@ public:
     }
 };
 
+/// Passes on a request to stop, and nothing else: for a part of a job whose own progress would drown the whole's.
+class QuietMonitor final : public Monitor {
+public:
+    explicit QuietMonitor(const Monitor& monitor) : monitor_(&monitor) {}
+
+    [[nodiscard]] bool stop_requested() const override { return monitor_->stop_requested(); }
+
+private:
+    const Monitor* monitor_;
+};
+
 class Stopwatch {
 public:
     [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }

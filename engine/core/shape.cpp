@@ -26,6 +26,20 @@ Shape Shape::with_appended(Index extent) const {
     return Shape(std::move(extents));
 }
 
+void PanelLayout::lay_out(std::span<const float> from, Index rows, Index columns, std::span<float> to) const {
+    const Index length = of_rows ? columns : rows;
+    const Index across_stride = of_rows ? columns : 1;
+    const Index along_stride = of_rows ? 1 : columns;
+    float* next = to.data();
+    for (Index first = 0; first < (of_rows ? rows : columns); first += width) {
+        for (Index along = 0; along < length; ++along) {
+            for (Index across = first; across < first + width; ++across) {
+                *next++ = from[across * across_stride + along * along_stride];
+            }
+        }
+    }
+}
+
 Index TensorType::bytes() const {
     const Index elements = checked_product(shape.elements(), size_of(dtype));
     return is_scaled(dtype) ? scale_offset(elements) + scale_bytes : elements;
@@ -36,7 +50,9 @@ std::string to_string(const Shape& shape) {
 }
 
 std::string to_string(const TensorType& type) {
-    return fmt::format("{}{}", name_of(type.dtype), to_string(type.shape));
+    const std::string plain = fmt::format("{}{}", name_of(type.dtype), to_string(type.shape));
+    const auto [width, of_rows] = type.panels;
+    return type.panels ? fmt::format("{} in panels of {} {}", plain, width, of_rows ? "rows" : "columns") : plain;
 }
 
 } // namespace vernier

@@ -3,6 +3,7 @@
 #include "engine/core/dtype.h"
 
 #include <initializer_list>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,9 +37,23 @@ private:
     Index elements_ = 1;
 };
 
+/// How a matrix lies in memory if it is stored as a product reads it. Its columns, or its rows, are taken `width` at a
+/// time, and each such panel is contiguous and has `width` consecutive elements for each place along the other axis.
+struct PanelLayout {
+    Index width = 0; ///< It divides that axis. Zero for an ordinary row-major tensor.
+    bool of_rows = false;
+
+    explicit operator bool() const { return width > 0; }
+    /// Copies a row-major matrix into panels.
+    void lay_out(std::span<const float> from, Index rows, Index columns, std::span<float> to) const;
+
+    bool operator==(const PanelLayout&) const = default;
+};
+
 struct TensorType {
     DType dtype = DType::F32;
     Shape shape;
+    PanelLayout panels; ///< Like the dtype, it says only how the value is stored. Only a constant fp32 weight has any.
 
     /// With its scale, if it has one.
     [[nodiscard]] Index bytes() const;
@@ -48,7 +63,7 @@ struct TensorType {
 
 /// "[4, 256]"
 std::string to_string(const Shape& shape);
-/// "fp32[4, 256]"
+/// "fp32[4, 256]", or "fp32[64, 256] in panels of 64 rows"
 std::string to_string(const TensorType& type);
 
 } // namespace vernier

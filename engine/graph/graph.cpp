@@ -143,6 +143,7 @@ void Graph::label(ValueId id, std::string name, Role role) {
 Types as_reals(Types types) {
     for (TensorType& type : types) {
         type.dtype = is_float(type.dtype) ? DType::F32 : type.dtype;
+        type.panels = {};
     }
     return types;
 }

@@ -107,6 +107,7 @@ public:
     void add_output(std::string name, ValueId value) { outputs_.push_back({std::move(name), value}); }
     void add_update(ValueId state, ValueId next) { updates_.push_back({state, next}); }
     void label(ValueId id, std::string name, Role role);
+    void store_in_panels(ValueId source, PanelLayout panels) { values_[index_of(source)].type.panels = panels; }
 
 private:
     NodeId append(Node node, Types outputs);
@@ -118,7 +119,7 @@ private:
     std::map<std::string, Index> stems_; ///< How often each has named a node's outputs.
 };
 
-/// The same shapes, with every float fp32: what an op's inference sees of operands that differ in dtype.
+/// The same shapes, row-major and with every float fp32: what an op's inference sees of operands stored otherwise.
 Types as_reals(Types types);
 
 /// Who reads each value of a graph.

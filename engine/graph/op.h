@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/shape.h"
+#include "engine/graph/product.h"
 
 #include <memory>
 #include <optional>
@@ -69,6 +70,8 @@ public:
     [[nodiscard]] virtual std::string_view name() const = 0;
     /// Every attribute, as text. Ops with the same name and attributes compute the same function.
     [[nodiscard]] virtual std::string attributes() const { return {}; }
+    /// Those that a kernel's speed can depend on, which are the same in like layers.
+    [[nodiscard]] virtual std::string kernel_attributes() const { return attributes(); }
 
     /// The output types. Throws an Error that gives the cause if the inputs do not fit.
     [[nodiscard]] virtual Types infer(const Types& inputs) const = 0;
@@ -86,6 +89,8 @@ public:
 
     /// The inputs that enter a matrix product, and so are rounded as the node's Arithmetic says.
     [[nodiscard]] virtual std::vector<Index> product_operands() const { return {}; }
+    /// The dense products that its kernels leave to a GEMM.
+    [[nodiscard]] virtual std::vector<ProductShape> products(const Types& /*inputs*/) const { return {}; }
     /// Whether it also multiplies values that it makes itself, and so rounds those too.
     [[nodiscard]] virtual bool rounds_inside() const { return false; }
     /// The nearest arithmetic to `wanted` that kernels of this op can have.

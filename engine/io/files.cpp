@@ -173,6 +173,12 @@ fs::path absolute_path(const fs::path& path) {
     return is_folder(whole) ? fs::canonical(whole) : fs::weakly_canonical(whole.parent_path()) / whole.filename();
 }
 
+void require_folder_of(const fs::path& path) {
+    if (!is_folder(absolute_path(path).parent_path())) {
+        throw bad_input("{}: its folder does not exist", path.string());
+    }
+}
+
 void make_folders(const fs::path& path) {
     std::error_code error;
     fs::create_directories(path, error);

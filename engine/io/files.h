@@ -91,6 +91,8 @@ bool is_folder(const fs::path& path);
 /// Absolute, and without "." or "..". A file that is a link keeps its own name and folder.
 fs::path absolute_path(const fs::path& path);
 
+/// For a file that is to be written after long work. Throws an Error if its folder does not exist.
+void require_folder_of(const fs::path& path);
 void make_folders(const fs::path& path);
 /// Takes a file or a folder away in one step, so that nobody finds a part of it. It need not exist.
 void remove_whole(const fs::path& path);

@@ -3,9 +3,8 @@
 #include "engine/backends/registry.h"
 #include "engine/cost/roofline.h"
 #include "engine/io/calibration_file.h"
-#include "engine/io/digest.h"
-#include "engine/io/user_cache.h"
 #include "engine/jobs/calibration_timing.h"
+#include "engine/jobs/device_cache.h"
 #include "engine/jobs/sample_steps.h"
 
 #include <array>
@@ -32,11 +31,8 @@ bool is_of(const Calibration& calibration, const DeviceSpec& device) {
            machine.threads == device.threads;
 }
 
-/// Several kinds of machine may share a home folder.
 fs::path kept_path(const DeviceSpec& device) {
-    const std::string key = fmt::format("{}\n{}\n{}", processor_name(), device.description, device.threads);
-    return user_cache_folder() / "calibrations" /
-           fmt::format("{}-{}.json", device.name, Digest().add(key).finish().substr(0, 16));
+    return device_cache_file("calibrations", device);
 }
 
 /// What `path` holds already, to be added to.
@@ -117,9 +113,7 @@ Calibrated calibrate(const JobOptions& options, const CalibrationRequest& reques
     const Backend& backend = find_backend(options.device, chosen);
     const std::unique_ptr<Device> device = backend.open(chosen);
     const DeviceSpec& spec = device->target().spec();
-    if (const auto reason = options.device == "auto" ? why_not_the_card(chosen) : std::nullopt) {
-        monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
-    }
+    warn_if_not_the_card(options.device, chosen, monitor);
 
     const bool has_out = !options.out.empty();
     const fs::path path = has_out ? fs::path(options.out) : kept_path(spec);
@@ -147,6 +141,32 @@ std::optional<Calibration> calibration_for(const JobOptions& options, const Devi
     } catch (const Error& damage) {
         monitor.warn(fmt::format("{}; run `vernier calibrate` again", damage.what()));
         return std::nullopt;
+    }
+}
+
+CalibrationLog::CalibrationLog(const JobOptions& options, const DeviceSpec& device, Monitor& monitor)
+    : monitor_(&monitor), path_(options.calibration.empty() ? kept_path(device) : fs::path(options.calibration)) {
+    if (options.calibration.empty()) {
+        return;
+    }
+    if (const Calibration given = load_calibration(path_); !is_of(given, device)) {
+        throw bad_input("{}: this is a calibration of {}, so rows of {} cannot join it", path_.string(),
+                        given.machine.describe(), machine_of(device).describe());
+    }
+}
+
+Index CalibrationLog::append(const std::vector<CalibrationRow>& rows, const std::string& method, double seconds) const {
+    if (rows.empty() || !path_exists(path_)) {
+        return 0;
+    }
+    try {
+        const Calibration earlier = load_calibration(path_);
+        const Sitting sitting{utc_now(), VERNIER_VERSION, method, seconds, std::ssize(rows)};
+        save_calibration(path_, joined(earlier, {earlier.machine, {sitting}, rows}));
+        return sitting.rows;
+    } catch (const Error& failure) {
+        monitor_->warn(fmt::format("{}; the timings were not added to it", failure.what()));
+        return 0;
     }
 }
 

@@ -24,4 +24,19 @@ Calibrated calibrate(const JobOptions& options, const CalibrationRequest& reques
 /// one.
 std::optional<Calibration> calibration_for(const JobOptions& options, const DeviceSpec& device, Monitor& monitor);
 
+/// Where other jobs add their timings: the file of --calibration, or else the one that is kept for the device.
+class CalibrationLog {
+public:
+    /// Throws an Error if --calibration is not of this device.
+    CalibrationLog(const JobOptions& options, const DeviceSpec& device, Monitor& monitor);
+
+    /// As one sitting. Returns how many rows were added: none if the device has no calibration.
+    [[nodiscard]] Index append(const std::vector<CalibrationRow>& rows, const std::string& method,
+                               double seconds) const;
+
+private:
+    Monitor* monitor_;
+    fs::path path_;
+};
+
 } // namespace vernier

@@ -1,5 +1,6 @@
 #include "engine/jobs/calibration_trials.h"
 
+#include "engine/jobs/lone_product.h"
 #include "engine/ops/matmul.h"
 #include "engine/runtime/microbenchmark.h"
 
@@ -110,10 +111,7 @@ private:
     void add_product(DType input, ops::ProductSize size) {
         static const ops::MatMul op({.b = true});
         const auto [m, n, k] = size;
-        const DType stored = input == DType::TF32 ? DType::F32 : input;
-        const Signature types{{{stored, {m, k}}, {stored, {n, k}}},
-                              {{is_scaled(stored) ? DType::BF16 : stored, {m, n}}},
-                              {input == DType::F64 ? DType::F32 : input}};
+        const Signature types = ProductCase{{m, n, k, op.transposes}, input}.types();
         const Selection selection = device_->target().select(op, types);
         const auto* choice = std::get_if<KernelChoice>(&selection);
         if (choice == nullptr) {
@@ -134,7 +132,7 @@ private:
                                  .kernel = "matmul",
                                  .shape = fmt::format("{} x {} x {}", m, n, k),
                                  .input = input,
-                                 .native = multiplies_in(input),
+                                 .native = choice->is_native || multiplies_in(input),
                                  .working_set = static_cast<Index>(op.bytes(types)),
                                  .flops = {size.flops(), true},
                                  .bytes = {op.bytes(types), false}};

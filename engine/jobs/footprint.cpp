@@ -11,7 +11,7 @@ namespace vernier {
 namespace {
 
 /// Code, libraries and stacks.
-constexpr Index program_bytes = 16 * mebibyte + mebibyte / 2;
+constexpr Index program_bytes = 18 * mebibyte;
 /// NVIDIA's driver and libraries, in the host's memory. This is an allowance, and has not been measured.
 constexpr Index driver_bytes = 1024 * mebibyte;
 
@@ -57,6 +57,14 @@ Index bookkeeping_of(const Plan& plan) {
     return plan.first_optimizer_step() < steps ? bookkeeping_bytes(steps) : per_step * steps;
 }
 
+Index library_bytes(const Plan& plan) {
+    Index most = 0;
+    for (const Step& step : plan.steps) {
+        most = std::max(most, step.kernel.library_bytes);
+    }
+    return most;
+}
+
 } // namespace
 
 Index bookkeeping_bytes(Index steps) {
@@ -76,6 +84,7 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
     for (const PlanPtr& plan : plans) {
         running += bookkeeping_of(*plan);
     }
+    running += library_bytes(*plans.front());
     return {program_bytes + std::max(running, reading_bytes(inputs)),
             on_card ? checked_sum(in_arenas, Card::context_bytes + Card::library_bytes) : 0};
 }

@@ -8,12 +8,14 @@
 #include "engine/io/policy_file.h"
 #include "engine/io/run_layout.h"
 #include "engine/jobs/adaptation.h"
+#include "engine/jobs/device_cache.h"
 #include "engine/jobs/fitting.h"
 #include "engine/jobs/policy_review.h"
 #include "engine/jobs/run_inputs.h"
 #include "engine/models/pruning.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace vernier {
 namespace {
@@ -79,14 +81,6 @@ Index trained_elements(const Graph& graph) {
     return count;
 }
 
-DeviceOptions device_options_of(const JobOptions& options) {
-    DeviceOptions device = options.device_options();
-    if (!options.target.empty()) {
-        device.card = load_card(options.target);
-    }
-    return device;
-}
-
 /// A first scale beyond the policy's floor or ceiling moves that too.
 Policy with_first_scale(Policy policy, std::optional<double> scale) {
     if (scale) {
@@ -98,7 +92,39 @@ Policy with_first_scale(Policy policy, std::optional<double> scale) {
     return policy;
 }
 
+/// What decides which kernels a step has. --gemm counts as it was given, because that pins the provider.
+std::string tuning_subject(const JobOptions& options, const DecoderConfig& config) {
+    return fmt::format("\n{} {} {} {}\n{} {} {} {}\n{} {} {} {} {}\n{}", config.names.base, config.vocabulary_size,
+                       config.hidden_size, count_elements(decoder_parameters(config)), options.batch,
+                       options.seq.value_or(0), options.accumulate > 1, options.budget.value_or(0), options.gemm,
+                       options.lora.value_or(0), options.freeze, options.frozen_dtype, options.sparse_gemm,
+                       options.policy);
+}
+
+std::set<std::string> names_of(const Frozen& frozen) {
+    const auto names = std::views::keys(frozen);
+    return {names.begin(), names.end()};
+}
+
+std::set<std::string> names_in_panels(const Graph& graph) {
+    std::set<std::string> names;
+    for (const ValueId id : graph.sources(Role::Parameter)) {
+        if (graph[id].type.panels) {
+            names.insert(graph[id].name);
+        }
+    }
+    return names;
+}
+
 } // namespace
+
+DeviceOptions device_options_of(const JobOptions& options) {
+    DeviceOptions device = options.device_options();
+    if (!options.target.empty()) {
+        device.card = load_card(options.target);
+    }
+    return device;
+}
 
 Job::Job(JobOptions options, Monitor& monitor)
     : monitor_(&monitor),
@@ -108,12 +134,11 @@ Job::Job(JobOptions options, Monitor& monitor)
       backend_(&find_backend(options_.device, device_options_)),
       target_(backend_->make_target(device_options_)),
       model_(options_.model, monitor, options_.adapter) {
-    if (const auto reason = options_.device == "auto" ? why_not_the_card(device_options_) : std::nullopt) {
-        monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
-    }
+    warn_if_not_the_card(options_.device, device_options_, monitor);
     settle_lora(options_, model_, monitor);
     data_ = read_job_data(options_, model_, monitor);
     options_.policy = policy_source(policy_);
+    settle_tuning();
     policy_ = with_first_scale(policy_, options_.loss_scale);
     options_.model = model_.files().name();
     options_.device = backend_->name;
@@ -122,6 +147,25 @@ Job::Job(JobOptions options, Monitor& monitor)
     options_.isa = device.isa;
     options_.gemm = device.gemm;
     options_.streams = device.streams;
+}
+
+void Job::settle_tuning() {
+    kept_tuning_ = device_cache_file("tunings", target_->spec(), tuning_subject(options_, model_.config()));
+    tuning_is_given_ = options_.tuning != "auto";
+    if (tuning_is_given_) {
+        return set_tuning(load_tuning(options_.tuning));
+    }
+    try {
+        set_tuning(path_exists(kept_tuning_) ? load_tuning(kept_tuning_) : Tuning{});
+    } catch (const Error& damage) {
+        monitor_->warn(fmt::format("{}; the defaults stand until `vernier tune kernels` is run again", damage.what()));
+        set_tuning({});
+    }
+}
+
+void Job::set_tuning(Tuning tuning) {
+    tuning_ = std::move(tuning);
+    options_.tuning = tuning_source(tuning_); // Whole, because it changes the rounding, and the cache may change.
 }
 
 void Job::refuse_target() const {
@@ -145,29 +189,49 @@ Frozen Job::frozen() const {
 
 std::vector<PlanPtr> Job::compile_for(const std::vector<Purpose>& purposes, Policy policy,
                                       const Savings& savings) const {
+    CompileOptions how;
+    how.frozen = frozen();
+    how.constant = names_of(how.frozen);
     if (std::ranges::count(purposes, Purpose::Train) == 0) {
         policy.keeps_twins = true; // There are no masters to cast them from.
+        for (const ParameterSpec& parameter : decoder_parameters(model_.config())) {
+            how.constant.insert(parameter.name);
+        }
+    } else if (policy == policy_) {
+        policy.keeps_twins = tuning_.keeps_twins.value_or(policy.keeps_twins);
+        how.tuning = tuning_.kernels;
     }
-    std::vector<PlanPtr> plans(purposes.size());
-    std::ranges::transform(purposes, plans.begin(),
-                           [&](Purpose purpose) { return compile_for(purpose, policy, recipe_of(options_), savings); });
+    how.policy = std::move(policy);
+    std::vector<PlanPtr> plans;
+    plans.reserve(purposes.size());
+    for (const Purpose purpose : purposes) {
+        plans.push_back(compile_as(purpose, recipe_of(options_), savings, how));
+        how.constant = names_in_panels(plans.front()->graph); // They share their weights.
+    }
     return plans;
 }
 
 PlanPtr Job::compile_for(Purpose purpose, const Policy& policy, const TrainingRecipe& recipe,
                          const Savings& savings) const {
+    CompileOptions how;
+    how.frozen = frozen();
+    how.policy = policy;
+    return compile_as(purpose, recipe, savings, std::move(how));
+}
+
+PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
+                        CompileOptions how) const {
     DecoderConfig config = model_.config();
     if (options_.dropout) {
         config.override_dropout(*options_.dropout);
     }
     config.packs_rows = options_.pack;
     const Index rows = savings.pass_rows.value_or(options_.batch);
-    CompileOptions how{.alignment = options_.alignment, .policy = policy};
+    how.alignment = options_.alignment;
     if (purpose == Purpose::Train) {
         how.training = recipe;
         how.training->accumulate = recipe.accumulate || rows < options_.batch;
     }
-    how.frozen = frozen();
     how.loss_rows = savings.loss_rows;
     how.activation_bytes = savings.activation_bytes;
     how.bytes_per_repeat = target_->spec().card ? 0 : bookkeeping_bytes(1);
@@ -190,6 +254,9 @@ void Job::check_policy(const Plan& plan) const {
     std::ranges::move(review_optimizer_types(plan), std::back_inserter(sentences));
     for (const std::string& sentence : sentences) {
         monitor_->warn("in the policy, " + sentence);
+    }
+    if (tuning_is_given_ && !tuning_.kernels.empty() && plan.tuned_steps() == 0) {
+        monitor_->warn("--tuning names none of this plan's kernels: it is for training, at one size and policy");
     }
 }
 

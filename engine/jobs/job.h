@@ -1,9 +1,12 @@
 #pragma once
 
+#include "engine/io/tuning_file.h"
 #include "engine/jobs/job_data.h"
 #include "engine/jobs/plan_report.h"
 
 namespace vernier {
+
+struct CompileOptions;
 
 /// What plans give up to take less memory.
 struct Savings {
@@ -31,13 +34,15 @@ public:
     [[nodiscard]] Sparsity sparsity() const;
     [[nodiscard]] Frozen frozen() const;
 
-    /// Plans that can share their memory, one for each purpose.
+    /// Plans that can share their memory, one for each purpose. Those for training under the job's own policy are
+    /// tuned.
     [[nodiscard]] std::vector<PlanPtr> compile_for(const std::vector<Purpose>& purposes, Policy policy,
                                                    const Savings& savings = {}) const;
     /// The recipe is for Purpose::Train.
     [[nodiscard]] PlanPtr compile_for(Purpose purpose, const Policy& policy, const TrainingRecipe& recipe,
                                       const Savings& savings = {}) const;
-    /// Warns of each rule and pin that matches nothing in the model, and of types that ill suit the optimizer.
+    /// Warns of each rule and pin that matches nothing in the model, of types that ill suit the optimizer, and of a
+    /// --tuning that is for other kernels.
     void check_policy(const Plan& plan) const;
     /// Reports on the first of some plans that will share their memory.
     [[nodiscard]] PlanReport report(const std::vector<PlanPtr>& plans) const;
@@ -47,6 +52,9 @@ public:
     [[nodiscard]] Index budget() const;
     /// For trying other sizes of plan. The data stays as it was read.
     void resize(Index batch, Index tokens);
+    /// Where the tuning is kept that `--tuning auto` takes for jobs like this one.
+    [[nodiscard]] const fs::path& kept_tuning() const { return kept_tuning_; }
+    void set_tuning(Tuning tuning);
 
     /// Binds the model's weights. Returns whether that untied the head, so that plans have to be made again. Warns if a
     /// run's adapter now lies on other weights than it was trained on.
@@ -57,6 +65,9 @@ public:
 
 private:
     void refuse_target() const;
+    void settle_tuning();
+    [[nodiscard]] PlanPtr compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
+                                     CompileOptions how) const;
 
     Monitor* monitor_;
     JobOptions options_;
@@ -66,7 +77,13 @@ private:
     std::unique_ptr<Target> target_;
     Model model_;
     JobData data_;
+    fs::path kept_tuning_;
+    bool tuning_is_given_ = false;
+    Tuning tuning_;
 };
+
+/// With the card of --target, if there is one.
+DeviceOptions device_options_of(const JobOptions& options);
 
 /// The plan that `train`, `eval` or `generate` would run. It downloads no weights, and needs no device. A
 /// --budget stands even if less is available, because the plan may be for another machine. Throws an Error if nothing

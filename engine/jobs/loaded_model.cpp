@@ -4,8 +4,8 @@
 
 namespace vernier {
 
-LoadedModel::LoadedModel(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor)
-    : device_(job.open_device()), memory_(*device_, plans) {
+LoadedModel::LoadedModel(Job& job, const std::vector<PlanPtr>& plans, std::unique_ptr<Device> device, Monitor& monitor)
+    : device_(std::move(device)), memory_(*device_, plans) {
     for (const PlanPtr& plan : plans) {
         executables_.emplace_back(plan, memory_);
     }

@@ -11,7 +11,10 @@ namespace vernier {
 class LoadedModel {
 public:
     /// `plans` are from job.prepare().
-    LoadedModel(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor);
+    LoadedModel(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor)
+        : LoadedModel(job, plans, job.open_device(), monitor) {}
+    /// On a device that stands in for the job's.
+    LoadedModel(Job& job, const std::vector<PlanPtr>& plans, std::unique_ptr<Device> device, Monitor& monitor);
 
     /// In the order of the plans.
     [[nodiscard]] Executable& operator[](Index plan) { return executables_[plan]; }

@@ -21,6 +21,14 @@ JobOptions only(const JobOptions& options, const OptionGroups& groups) {
     return chosen;
 }
 
+void require_only(const JobOptions& options, const OptionGroups& groups, std::string_view needs) {
+    for (const OptionSpec& spec : option_table()) {
+        if (!spec.is_in(groups) && spec.text(options) != spec.text({})) {
+            throw bad_input("{} applies only with {}", spec.flag(), needs);
+        }
+    }
+}
+
 bool is_for_reading(const OptionSpec& spec) {
     return (spec.is_in({OptionGroup::Data}) && spec.key != "seq" && spec.key != "pack") || spec.key == "val_data";
 }

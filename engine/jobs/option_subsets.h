@@ -6,6 +6,8 @@ namespace vernier {
 
 /// With the default for each option outside the groups.
 JobOptions only(const JobOptions& options, const OptionGroups& groups);
+/// Throws an Error if an option outside the groups is set, and says that it applies only with what it `needs`.
+void require_only(const JobOptions& options, const OptionGroups& groups, std::string_view needs);
 /// Whether it only says what data is read, or how, and so does not shape a plan.
 bool is_for_reading(const OptionSpec& spec);
 /// For a job that makes a run's plan again, and reads nothing.

@@ -5,6 +5,7 @@
 #include "engine/io/card_file.h"
 #include "engine/io/format_version.h"
 #include "engine/io/policy_file.h"
+#include "engine/io/tuning_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -47,7 +48,7 @@ std::vector<OptionSpec> make_table() {
         {"chat_template", &O::chat_template, Text,
          "A Jinja or JSON file that turns a conversation into text [the model's]"},
         {"system", &O::system, Text, "The system message of each conversation that has none"},
-        {"out", &O::out, Out, "Where to write: a folder that holds no other run, or for `tune` and `calibrate` a file"},
+        {"out", &O::out, Out, "Where to write: a new folder for a run, or the file of `tune` or `calibrate`"},
         {"device", &O::device, Device, "auto, or a name from `vernier devices`"},
         {"threads", &O::threads, Threads, "CPU threads [every usable core]", {1, 1024}, {}, "device"},
         {"isa", &O::isa, Device, "The CPU's instruction set, from `vernier devices` [the fastest]", {}, {}, "device"},
@@ -56,7 +57,7 @@ std::vector<OptionSpec> make_table() {
          Device,
          "Who multiplies matrices [packed on a CPU, cublaslt on a card]",
          {},
-         {"packed", "cblas", "cublaslt", "plain"},
+         {"packed", "native", "cblas", "cublaslt", "plain"},
          "device"},
         {"streams", &O::streams, Device, "The most steps that a card runs at once [3]", {1, 16}, {}, "device"},
         {"target",
@@ -68,6 +69,14 @@ std::vector<OptionSpec> make_table() {
          "device"},
         {"calibration", &O::calibration, OptionGroup::Calibration,
          "A file from `vernier calibrate`, to predict times by [the last one made for this device]"},
+        {"tuning",
+         &O::tuning,
+         OptionGroup::Tuning,
+         "auto takes what `vernier tune kernels` found for this shape and device; or off, or its file",
+         {},
+         {},
+         "device"},
+        {"time", &O::time, TimeLimit, "The seconds that tuning may take", {0.01, 1e6}},
         {"seed",
          &O::seed,
          Seed,
@@ -223,7 +232,7 @@ std::vector<OptionSpec> make_table() {
 /// What a run.json holds.
 OptionGroups run_groups() {
     using enum OptionGroup;
-    return {Model, Device, Seed, Job, Training, Out, OptionGroup::Target};
+    return {Model, Device, Seed, Job, Training, Out, OptionGroup::Target, OptionGroup::Tuning};
 }
 
 bool brings(OptionGroup group, OptionGroup wanted) {
@@ -307,7 +316,7 @@ Json to_json(const std::string& text) {
 }
 
 Json json_of(const JobOptions& options, const OptionSpec& spec) {
-    if (spec.key == "policy" || spec.key == "target") {
+    if (spec.key == "policy" || spec.key == "target" || spec.key == "tuning") {
         const std::string& source = options.*std::get<std::string JobOptions::*>(spec.member);
         if (source.starts_with('{') && Json::accept(source)) {
             return Json::parse(source);
@@ -334,6 +343,10 @@ void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& va
     }
     if (spec.key == "target" && value.is_object()) {
         options.target = card_text(read_card(value));
+        return;
+    }
+    if (spec.key == "tuning" && value.is_object()) {
+        options.tuning = tuning_source(read_tuning(value));
         return;
     }
     if (value.is_array() || value.is_object() ||
@@ -407,6 +420,9 @@ JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
     const JsonDocument document = JsonDocument::load(path);
     const bool is_run = is_run_file(document.root());
     JobOptions options;
+    if (is_run && option_spec("tuning").is_in(groups)) {
+        options.tuning = "off"; // Unless it says otherwise, a run was not tuned.
+    }
     for (const auto& [key, value] : document.root().members()) {
         if (key == "format" || key == "version") {
             continue;

@@ -28,6 +28,8 @@ enum class OptionGroup : std::uint8_t {
     Adapter,
     Saving,
     Calibration,
+    Tuning,
+    TimeLimit,
 };
 using OptionGroups = std::vector<OptionGroup>;
 

@@ -102,7 +102,9 @@ struct JobOptions {
     std::string frozen_dtype;
     Index keep_checkpoints = 2;
 
-    std::string calibration; ///< A file's path.
+    std::string calibration;     ///< A file's path.
+    std::string tuning = "auto"; ///< Or "off", a file's path, or a tuning's JSON.
+    double time = 120;           ///< For tuning kernels, in seconds.
 
     [[nodiscard]] DeviceOptions device_options() const { return {threads, isa, gemm, streams}; }
 

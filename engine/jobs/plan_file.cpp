@@ -38,6 +38,7 @@ Json json_of(const Node& node, const Step& step) {
             {"recomputed", node.origin.recomputed},
             {"kernel", step.kernel.name},
             {"reason", step.kernel.reason},
+            {"settings", step.kernel.settings},
             {"flops", step.cost.flops},
             {"bytes", step.cost.bytes},
             {"workspace_slot", or_null(step.workspace_slot)}};
@@ -96,6 +97,7 @@ Json plan_summary(const PlanReport& report) {
             {"chunk", or_null(report.options.chunk)},
             {"alignment", plan.alignment},
             {"arithmetic", plan.is_emulated() ? "emulated" : "native"},
+            {"tuned_steps", plan.tuned_steps()},
             {"arenas", arenas},
             {"total_bytes", plan.total_bytes()},
             {"process_bytes", report.process_bytes},

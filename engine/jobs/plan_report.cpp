@@ -6,6 +6,18 @@
 #include <fmt/format.h>
 
 namespace vernier {
+namespace {
+
+std::string_view describe_emulation(const Plan& plan) {
+    if (!plan.is_emulated()) {
+        return "";
+    }
+    const bool is_partly_native =
+        std::ranges::any_of(plan.steps, [](const Step& step) { return step.kernel.is_native; });
+    return is_partly_native ? " (part of its arithmetic is emulated)" : " (its arithmetic is emulated)";
+}
+
+} // namespace
 
 std::string PlanReport::describe_model() const {
     std::string text = fmt::format("{} with {} parameters", family, format_count(parameters));
@@ -17,9 +29,10 @@ std::string PlanReport::describe_model() const {
 }
 
 std::string PlanReport::describe_policy() const {
-    return fmt::format("{}{}",
-                       options.policy.starts_with('{') ? "a policy of your own" : "the policy " + options.policy,
-                       plan->is_emulated() ? " (its arithmetic is emulated)" : "");
+    const Index tuned = plan->tuned_steps();
+    return fmt::format(
+        "{}{}{}", options.policy.starts_with('{') ? "a policy of your own" : "the policy " + options.policy,
+        describe_emulation(*plan), tuned > 0 ? fmt::format(", with {} of its steps tuned", format_count(tuned)) : "");
 }
 
 std::string PlanReport::describe_savings() const {

@@ -27,7 +27,7 @@ struct PlanReport {
     [[nodiscard]] std::string describe_savings() const;
     /// "llama with 134,515,008 parameters", and how many are trained if not all.
     [[nodiscard]] std::string describe_model() const;
-    /// "the policy bf16-mixed (its arithmetic is emulated)"
+    /// "the policy bf16-mixed (its arithmetic is emulated)", and whether it is tuned.
     [[nodiscard]] std::string describe_policy() const;
 };
 

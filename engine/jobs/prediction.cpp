@@ -45,7 +45,7 @@ public:
     [[nodiscard]] double seconds(const Plan& plan, Index step) const {
         const Node& node = plan.graph.nodes()[step];
         const Cost& cost = plan.steps[step].cost;
-        return at_the_roofs(cost, node.arithmetic.input) * factor(node.op->name(), Traits(cost, plan.total_bytes()));
+        return at_the_roofs(cost, plan.multiplied_in(step)) * factor(node.op->name(), Traits(cost, plan.total_bytes()));
     }
 
     /// Of clearing memory on one thread.

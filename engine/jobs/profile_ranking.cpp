@@ -46,7 +46,7 @@ void set_roof(ProfileRow& row, const Roofline& roofline, const Plan& plan, Index
             row.level = level;
         }
     };
-    if (const std::optional<double> peak = roofline.peak_for(plan.graph.nodes()[step].arithmetic.input)) {
+    if (const std::optional<double> peak = roofline.peak_for(plan.multiplied_in(step))) {
         consider(row.cost.flops / *peak, Limit::Compute, "");
     }
     if (const MemoryLevel& level = roofline.level_for(working_set(plan, step)); level.bandwidth) {
@@ -67,8 +67,7 @@ ProfileRow row_of(const Profile& profile, const Roofline& roofline, Index step, 
                    .op = std::string(node.op->name()),
                    .phase = node.origin.phase,
                    .recomputed = node.origin.recomputed,
-                   .emulated = node.arithmetic != Arithmetic{} &&
-                               std::ranges::count(plan.device.native_inputs, node.arithmetic.input) == 0,
+                   .emulated = plan.is_emulated(step),
                    .launches = launches,
                    .cost = {cost.flops * static_cast<double>(launches) * (is_head ? share_with_targets(profile) : 1),
                             cost.bytes * static_cast<double>(launches)},
@@ -116,7 +115,8 @@ std::vector<ProfileRow> ranked(const std::vector<ProfileRow>& rows) {
 
 void rank_ops(Profile& profile, std::span<const double> seconds) {
     const Roofline roofline = fit_roofline(profile.calibration);
-    const std::vector<Node>& nodes = profile.report.plan->graph.nodes();
+    const Plan& plan = *profile.report.plan;
+    const std::vector<Node>& nodes = plan.graph.nodes();
     std::vector<ProfileRow> rows;
     double seconds_at_peak = 0;
     for (Index step = 0; step < std::ssize(nodes); ++step) {
@@ -124,7 +124,7 @@ void rank_ops(Profile& profile, std::span<const double> seconds) {
             const ProfileRow& row = rows.emplace_back(row_of(profile, roofline, step, seconds[step]));
             const double useful = row.cost.flops * useful_share(nodes[step]);
             profile.useful_flops += useful;
-            seconds_at_peak += useful / roofline.peak_for(nodes[step].arithmetic.input).value_or(1);
+            seconds_at_peak += useful / roofline.peak_for(plan.multiplied_in(step)).value_or(1);
         }
     }
     if (roofline.peak_flops()) {

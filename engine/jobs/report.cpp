@@ -80,6 +80,7 @@ void write_report(const fs::path& subject, const fs::path& to) {
         std::ranges::none_of(format.starts, [&](const std::string& start) { return starts_with(to, start); })) {
         throw bad_input("{}: this exists and is no report; choose another --to", to.string());
     }
+    require_folder_of(to);
     write_file(to, format.text_of(subject));
 }
 

@@ -1,7 +1,5 @@
 #include "engine/jobs/step_timer.h"
 
-#include "engine/models/weights.h"
-
 namespace vernier {
 namespace {
 
@@ -45,29 +43,18 @@ std::vector<Index> launch_order(const Plan& plan, Index passes) {
 
 StepTimer::StepTimer(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor)
     : monitor_(&monitor),
-      device_(job.open_device()),
-      memory_(device_, plans),
-      executable_(plans.front(), memory_),
-      trainer_(executable_, job.options().seed) {
+      loaded_(job, plans, std::make_unique<TimedDevice>(job.open_device()), monitor),
+      trainer_(loaded_[0], job.options().seed) {
     if (job.options().data.empty()) {
         random_data_ = random_rows(job);
         rows_ = random_data_.rows();
     } else {
         rows_ = first_rows_with_targets(sampler_.emplace(job.all_data(), job.options()));
     }
-    for (const std::string& warning : device_.warnings()) {
-        monitor.warn(warning);
-    }
-    load_weights(job.model(), executable_, job.options().seed, job.sparsity(), monitor);
 }
 
 StepEvent StepTimer::warm_up() {
-    const std::optional<ops::LossScaling>& scaling = executable_.plan().policy.loss_scaling;
-    StepEvent event = step();
-    while (event.skipped() && std::isfinite(event.loss) && scaling && !scaling->is_on_floor(event.loss_scale)) {
-        event = step();
-    }
-    return event;
+    return trainer_.settled_step(1, rows_, *monitor_);
 }
 
 StepEvent StepTimer::step() {
@@ -76,7 +63,12 @@ StepEvent StepTimer::step() {
 }
 
 Timeline StepTimer::timed_step() {
-    return device_.time([this] { step(); });
+    return static_cast<TimedDevice&>(loaded_[0].device()).time([this] { step(); });
+}
+
+Executable& StepTimer::begin_pass() {
+    trainer_.feed_pass(1, rows_, 0);
+    return loaded_[0];
 }
 
 } // namespace vernier

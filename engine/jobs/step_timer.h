@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/backends/timed_device.h"
-#include "engine/jobs/job.h"
+#include "engine/jobs/loaded_model.h"
 #include "engine/jobs/sampler.h"
 #include "engine/jobs/trainer.h"
 
@@ -24,6 +24,8 @@ public:
     StepEvent step();
     /// Its kernels are those of launch_order().
     Timeline timed_step();
+    /// Writes the first pass's inputs, for a caller that then runs the steps before the optimizer's by itself.
+    [[nodiscard]] Executable& begin_pass();
 
     [[nodiscard]] Index passes() const { return ceil_div(std::ssize(rows_), trainer_.batch()); }
 
@@ -32,9 +34,7 @@ private:
     Dataset random_data_;
     std::optional<Sampler> sampler_;
     std::vector<Row> rows_;
-    TimedDevice device_;
-    Memory memory_;
-    Executable executable_;
+    LoadedModel loaded_; ///< On a TimedDevice.
     Trainer trainer_;
 };
 

@@ -74,6 +74,18 @@ StepEvent Trainer::step(Index step, std::span<const Row> rows, double learning_r
     return event;
 }
 
+StepEvent Trainer::settled_step(Index step, std::span<const Row> rows, const Monitor& monitor, Probes* probes) {
+    const std::optional<ops::LossScaling>& scaling = executable_->plan().policy.loss_scaling;
+    while (true) {
+        monitor.throw_if_stopped();
+        const StepEvent event = this->step(step, rows, 0, {}, probes);
+        if (event.skip != StepEvent::Skip::NonFinite || !std::isfinite(event.loss) || !scaling ||
+            scaling->is_on_floor(event.loss_scale)) {
+            return event;
+        }
+    }
+}
+
 void Trainer::feed_pass(Index step, std::span<const Row> rows, Index pass) {
     if (accumulates_ && pass == 0) {
         executable_->zero(Arena::Gradients);

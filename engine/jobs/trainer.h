@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/monitor.h"
 #include "engine/core/random.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/feeder.h"
@@ -27,6 +28,9 @@ public:
     /// known.
     StepEvent step(Index step, std::span<const Row> rows, double learning_rate, StepLimits limits = {},
                    Probes* probes = nullptr, std::span<const Row> upcoming = {});
+
+    /// The same with a learning rate of zero, again and again for as long as that lowers the loss scale.
+    StepEvent settled_step(Index step, std::span<const Row> rows, const Monitor& monitor, Probes* probes = nullptr);
 
     [[nodiscard]] Index batch() const { return feeder_.batch(); }
     /// Writes what the forward and backward phases read in one pass of a step. Wait before the next call.

@@ -17,19 +17,8 @@ PlanPtr trial_plan(const Job& job, Policy policy) {
     return report.plan;
 }
 
-/// Passes on a request to stop, and nothing else: each trial's loading would drown the progress of what it is part of.
-class Quietly final : public Monitor {
-public:
-    explicit Quietly(const Monitor& monitor) : monitor_(&monitor) {}
-
-    [[nodiscard]] bool stop_requested() const override { return monitor_->stop_requested(); }
-
-private:
-    const Monitor* monitor_;
-};
-
 LoadedModel load(Job& job, Policy policy, const Monitor& monitor) {
-    Quietly quietly(monitor);
+    QuietMonitor quietly(monitor);
     return {job, {trial_plan(job, std::move(policy))}, quietly};
 }
 
@@ -39,16 +28,9 @@ Trial::Trial(Job& job, Policy policy, Monitor& monitor)
     : monitor_(&monitor), loaded_(load(job, std::move(policy), monitor)), trainer_(loaded_[0], job.options().seed) {}
 
 StepEvent Trial::run(Index step, std::span<const Row> rows, Probes* probes) {
-    const std::optional<ops::LossScaling>& scaling = executable().plan().policy.loss_scaling;
-    while (true) {
-        monitor_->throw_if_stopped();
-        const StepEvent event = trainer_.step(step, rows, 0, {}, probes);
-        loss_scale_ = event.loss_scale;
-        if (event.skip != StepEvent::Skip::NonFinite || !std::isfinite(event.loss) || !scaling ||
-            scaling->is_on_floor(loss_scale_)) {
-            return event;
-        }
-    }
+    const StepEvent event = trainer_.settled_step(step, rows, *monitor_, probes);
+    loss_scale_ = event.loss_scale;
+    return event;
 }
 
 void Trial::read_gradients(const std::function<void(std::span<const float>)>& visit) {

@@ -24,9 +24,9 @@ Tensor KvCache::attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions
 /// Returns the cache as it was before the chunk. The scheduler puts the write after the last layer that reads that.
 Tensor KvCache::keep(std::string_view name, Tensor x, Index capacity) {
     Builder& builder = x.builder();
-    const auto [dtype, shape] = x.type();
+    const Shape shape = x.shape();
     const Tensor cache = builder.source(fmt::format("{}.cached_{}", builder.origin().module, name),
-                                        {dtype, {shape[0], shape[2], capacity, shape[3]}}, Role::Cache);
+                                        {x.type().dtype, {shape[0], shape[2], capacity, shape[3]}}, Role::Cache);
     builder.update(cache, emit(ops::CacheWrite{}, {cache, x, start_})[0]);
     return cache;
 }

@@ -22,6 +22,11 @@ std::string describe(const AttentionOptions& options) {
     return text;
 }
 
+AttentionOptions at_any_site(AttentionOptions options) {
+    options.dropout.id = 0;
+    return options;
+}
+
 /// Checks q, k, v, the positions and the key, and returns the types of the forward outputs.
 Types check_operands(const Types& inputs, Index count, const AttentionOptions& options) {
     const bool drops = options.dropout.rate > 0;
@@ -147,6 +152,10 @@ std::string Attention::attributes() const {
     return describe(options);
 }
 
+std::string Attention::kernel_attributes() const {
+    return describe(at_any_site(options));
+}
+
 Types Attention::infer(const Types& inputs) const {
     return check_operands(inputs, 3, options);
 }
@@ -183,6 +192,10 @@ void Attention::reference(const ReferenceCall& call) const {
 
 std::string AttentionBackward::attributes() const {
     return describe(options);
+}
+
+std::string AttentionBackward::kernel_attributes() const {
+    return describe(at_any_site(options));
 }
 
 Types AttentionBackward::infer(const Types& inputs) const {

@@ -43,6 +43,7 @@ struct Attention final : Op {
 
     [[nodiscard]] std::string_view name() const override { return "attention"; }
     [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] std::string kernel_attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
@@ -61,6 +62,7 @@ struct AttentionBackward final : Op {
 
     [[nodiscard]] std::string_view name() const override { return "attention_backward"; }
     [[nodiscard]] std::string attributes() const override;
+    [[nodiscard]] std::string kernel_attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override;
@@ -68,6 +70,11 @@ struct AttentionBackward final : Op {
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     void reference(const ReferenceCall& call) const override;
 };
+
+/// Of either pass.
+inline bool is_attention(const Op& op) {
+    return dynamic_cast<const Attention*>(&op) != nullptr || dynamic_cast<const AttentionBackward*>(&op) != nullptr;
+}
 
 Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key = {},
                  std::optional<Tensor> positions = {});

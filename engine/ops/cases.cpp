@@ -2,6 +2,7 @@
 
 #include "engine/ops/add.h"
 #include "engine/ops/attention.h"
+#include "engine/ops/batched_matmul.h"
 #include "engine/ops/cache.h"
 #include "engine/ops/cast.h"
 #include "engine/ops/clip.h"
@@ -111,6 +112,14 @@ void matmul_cases(Cases& cases) {
     }
     op_row(cases, "wider and deeper than a block", MatMul({}),
            {constant({2, 1030}, 0, 1), constant({1030, 2060}, -0.5, 1)});
+    for (const ProductShape& p :
+         {ProductShape{7, 19, 33, {false, true}, 5}, {16, 32, 48, {true, false}, 3}, {70, 130, 9}}) {
+        const auto each = [&](bool transposed, Index rows, Index columns) {
+            return variable(transposed ? Shape{p.batch, columns, rows} : Shape{p.batch, rows, columns}, -0.5, 1);
+        };
+        op_row(cases, fmt::format("{} of {} x {} x {}", p.batch, p.m, p.n, p.k), BatchedMatMul(p.transposes),
+               {each(p.transposes.a, p.m, p.k), each(p.transposes.b, p.k, p.n)});
+    }
     row(cases, "matmul (an MLP with a residual, fused)",
         {variable({2, 31, 45}), variable({45, 150}, -0.3, 0.3), variable({150}), variable({45, 150}, -0.2, 0.2),
          variable({45})},

@@ -32,6 +32,10 @@ double FusedMatMul::flops(const Signature& types) const {
     return MatMul(transposes).flops(types) + passes * elements(types.outputs[0]);
 }
 
+std::vector<ProductShape> FusedMatMul::products(const Types& inputs) const {
+    return MatMul(transposes).products(inputs);
+}
+
 std::vector<Overwrite> FusedMatMul::overwrites(const Types& /*inputs*/) const {
     if (!epilogue.addend) {
         return {};

@@ -39,6 +39,7 @@ struct FusedMatMul final : Op {
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override { return {0, 1}; }
+    [[nodiscard]] std::vector<ProductShape> products(const Types& inputs) const override;
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };

@@ -124,6 +124,18 @@ double HeadLoss::bytes(const Signature& types) const {
     return Op::bytes(types) + static_cast<double>(passes) * static_cast<double>(types.inputs[Weight].bytes());
 }
 
+std::vector<ProductShape> HeadLoss::products(const Types& inputs) const {
+    const ProductShape logits = product_shape(inputs[Hidden].shape, inputs[Weight].shape, projection);
+    std::vector all{logits};
+    if (gradients.hidden) {
+        all.push_back({logits.m, logits.k, logits.n, for_hidden});
+    }
+    if (gradients.weight) {
+        all.push_back({logits.n, logits.k, logits.m, for_weight});
+    }
+    return all;
+}
+
 OpPtr HeadLoss::in_chunks_of(Index rows) const {
     auto chunked = std::make_shared<HeadLoss>(*this);
     chunked->most_rows = rows;

@@ -38,6 +38,7 @@ struct HeadLoss final : Op {
     [[nodiscard]] OpPtr in_chunks_of(Index rows) const override;
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override { return {Hidden, Weight}; }
+    [[nodiscard]] std::vector<ProductShape> products(const Types& inputs) const override;
     [[nodiscard]] bool rounds_inside() const override { return gradients.any(); }
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;

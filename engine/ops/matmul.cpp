@@ -12,6 +12,11 @@ ProductSize product_size(const Shape& a, const Shape& b, Transposes transposes) 
             .k = transposes.a ? a.rows() : a.columns()};
 }
 
+ProductShape product_shape(const Shape& a, const Shape& b, Transposes transposes) {
+    const auto [m, n, k] = product_size(a, b, transposes);
+    return {m, n, k, transposes};
+}
+
 std::string MatMul::attributes() const {
     return fmt::format("a{} x b{}", transposes.a ? "^T" : "", transposes.b ? "^T" : "");
 }
@@ -30,6 +35,10 @@ Types MatMul::infer(const Types& inputs) const {
 
 double MatMul::flops(const Signature& types) const {
     return product_size(types.inputs[0].shape, types.inputs[1].shape, transposes).flops();
+}
+
+std::vector<ProductShape> MatMul::products(const Types& inputs) const {
+    return {product_shape(inputs[0].shape, inputs[1].shape, transposes)};
 }
 
 GradientList MatMul::gradient(const GradientRequest& request) const {

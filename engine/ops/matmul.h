@@ -4,24 +4,17 @@
 
 namespace vernier::ops {
 
-/// Which operands of a product are read transposed.
-struct Transposes {
-    bool a = false;
-    bool b = false;
-
-    bool operator==(const Transposes&) const = default;
-};
+using vernier::Transposes;
 
 /// An m x k matrix times a k x n one.
 struct ProductSize {
     Index m, n, k;
 
-    [[nodiscard]] double flops() const {
-        return 2.0 * static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k);
-    }
+    [[nodiscard]] double flops() const { return ProductShape{m, n, k}.flops(); }
 };
 
 ProductSize product_size(const Shape& a, const Shape& b, Transposes transposes);
+ProductShape product_shape(const Shape& a, const Shape& b, Transposes transposes);
 
 /// (a, b) -> their product. Each is seen as a matrix of rows and columns. Unless `a` is transposed, the result keeps
 /// its leading axes.
@@ -36,6 +29,7 @@ struct MatMul final : Op {
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override { return {0, 1}; }
+    [[nodiscard]] std::vector<ProductShape> products(const Types& inputs) const override;
     void reference(const ReferenceCall& call) const override;
 };
 

@@ -29,6 +29,7 @@ std::span<const RegisteredOp> registry() {
         {"add_bias", "matmul"},
         {"attention", "attention"},
         {"attention_backward", "attention"},
+        {"batched_matmul", "matmul"},
         {"cache_write", "attention"},
         {"cached_attention", "attention"},
         {"cast"},

@@ -23,6 +23,10 @@ Index Plan::first_optimizer_step() const {
     return std::ranges::count_if(graph.nodes(), [](const Node& node) { return node.origin.phase != Phase::Optimizer; });
 }
 
+Index Plan::tuned_steps() const {
+    return std::ranges::count_if(steps, [](const Step& step) { return !step.kernel.settings.empty(); });
+}
+
 Index Plan::total_bytes() const {
     Index total = 0;
     for (const Arena arena : all_arenas) {
@@ -32,19 +36,24 @@ Index Plan::total_bytes() const {
 }
 
 bool Plan::is_emulated() const {
-    return std::ranges::any_of(graph.nodes(), [&](const Node& node) {
-        return node.arithmetic != Arithmetic{} && std::ranges::count(device.native_inputs, node.arithmetic.input) == 0;
-    });
+    for (Index step = 0; step < std::ssize(steps); ++step) {
+        if (is_emulated(step)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Plan::is_emulated(Index step) const {
+    return vernier::is_emulated(graph.nodes()[step].arithmetic, steps[step].kernel, device);
+}
+
+DType Plan::multiplied_in(Index step) const {
+    return is_emulated(step) ? DType::F32 : graph.nodes()[step].arithmetic.input;
 }
 
 double Plan::nominal_seconds(Index step) const {
-    const Cost& cost = steps[step].cost;
-    if (device.card) {
-        return device.card->seconds(cost, graph.nodes()[step].arithmetic.input);
-    }
-    constexpr double flops_per_core = 100e9;
-    constexpr double bytes_per_core = 10e9;
-    return (cost.flops / flops_per_core + cost.bytes / bytes_per_core) / static_cast<double>(device.threads);
+    return device.nominal_seconds(steps[step].cost, graph.nodes()[step].arithmetic.input);
 }
 
 Cost Plan::total_cost() const {

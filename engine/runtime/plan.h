@@ -77,6 +77,8 @@ struct Plan {
     [[nodiscard]] std::string name_of(const Slot& slot) const;
     /// The optimizer's steps come last. This is the number of steps before them.
     [[nodiscard]] Index first_optimizer_step() const;
+    /// Those whose kernel is not set up as by default.
+    [[nodiscard]] Index tuned_steps() const;
     [[nodiscard]] Index total_bytes() const;
     [[nodiscard]] Cost total_cost() const;
     /// A step's time on a card by its data sheet, or on a typical CPU. It is for weighing steps against each other.
@@ -84,6 +86,9 @@ struct Plan {
     /// Whether the device only reproduces the rounding of some product, whose type it cannot multiply in. The results
     /// are then those of a device that can, but the speed is not.
     [[nodiscard]] bool is_emulated() const;
+    [[nodiscard]] bool is_emulated(Index step) const;
+    /// The type whose peak bounds a step: that of its products, or fp32 if they are emulated.
+    [[nodiscard]] DType multiplied_in(Index step) const;
 };
 
 using PlanPtr = std::shared_ptr<const Plan>;

@@ -3,10 +3,34 @@
 #include "engine/cost/device_spec.h"
 #include "engine/graph/op.h"
 
+#include <algorithm>
+#include <map>
 #include <string>
 #include <variant>
 
 namespace vernier {
+
+/// How a kernel is set up where that differs from its default: a value for some of its knobs.
+using Settings = std::map<std::string, std::string>;
+
+/// A value that one of a node's knobs can have in place of its default. It changes at most the order of sums.
+struct Alternative {
+    std::string knob;
+    std::string value;
+    double predicted = 1; ///< The node's time with it over its time without, by the backend's own model.
+};
+
+/// The value of a knob that takes whole numbers, if it is set.
+inline std::optional<Index> number_set(const Settings& settings, const std::string& knob) {
+    const auto found = settings.find(knob);
+    return found == settings.end() ? std::nullopt : std::optional<Index>(std::stoll(found->second));
+}
+
+inline void add_numbers(std::vector<Alternative>& all, const std::string& knob, std::initializer_list<Index> values) {
+    for (const Index value : values) {
+        all.push_back({knob, std::to_string(value)});
+    }
+}
 
 struct KernelChoice {
     std::string name;
@@ -14,6 +38,10 @@ struct KernelChoice {
     Index workspace_bytes = 0;
     /// Whether one launch of it can run several steps, if they are consecutive and independent.
     bool takes_many = false;
+    Settings settings;
+    /// Whether it multiplies in the node's own narrow type, though the device's other kernels do not.
+    bool is_native = false;
+    Index library_bytes = 0; ///< What a library that it calls takes of the process, once and outside the plan.
 };
 
 struct Unsupported {
@@ -21,6 +49,12 @@ struct Unsupported {
 };
 
 using Selection = std::variant<KernelChoice, Unsupported>;
+
+/// Whether a kernel only reproduces the rounding of a type that it does not multiply in.
+inline bool is_emulated(const Arithmetic& arithmetic, const KernelChoice& kernel, const DeviceSpec& device) {
+    return arithmetic != Arithmetic{} && !kernel.is_native &&
+           std::ranges::count(device.native_inputs, arithmetic.input) == 0;
+}
 
 /// Steps that a card runs as one launch. It starts after the tasks before it on its stream, and those that it waits
 /// for.
@@ -40,6 +74,24 @@ public:
     [[nodiscard]] virtual Index alignment() const = 0;
     /// The same question always gets the same answer.
     [[nodiscard]] virtual Selection select(const Op& op, const Signature& types) const = 0;
+
+    /// What tuning may try for a node that select() takes. A device may still lack a library that one of them needs.
+    [[nodiscard]] virtual std::vector<Alternative> alternatives(const Op& /*op*/, const Signature& /*types*/) const {
+        return {};
+    }
+    /// For select_tuned(), which has found each setting among the alternatives. They may still not go together.
+    [[nodiscard]] virtual Selection select_with(const Op& op, const Signature& types,
+                                                const Settings& /*settings*/) const {
+        return select(op, types);
+    }
+    /// The layout of an input that would spare the node's kernel a copy, and leave its results as they are.
+    [[nodiscard]] virtual PanelLayout preferred_panels(const Op& /*op*/, const Signature& /*types*/,
+                                                       Index /*input*/) const {
+        return {};
+    }
 };
+
+/// What the target selects. Throws an Error if it has no kernel.
+KernelChoice require_kernel(const Target& target, const Op& op, const Signature& types);
 
 } // namespace vernier

@@ -1,6 +1,7 @@
 #include "engine/runtime/transfer.h"
 
 #include "engine/core/encoding.h"
+#include "engine/core/error.h"
 #include "engine/core/rounding.h"
 
 #include <algorithm>
@@ -44,10 +45,41 @@ BlockSource scaled(Executable& executable, ValueId value, const BlockSource& sou
     };
 }
 
+const TensorType& row_major_type(const Executable& executable, ValueId value) {
+    const TensorType& type = executable.plan().graph[value].type;
+    ensure(!type.panels, "a value in panels is only ever written, and in blocks");
+    return type;
+}
+
+/// A band of rows at a time. Laid out as a matrix of its own, it is either whole panels or a part of each panel.
+void write_panels(Executable& executable, ValueId value, const BlockSource& source) {
+    const auto& [dtype, shape, panels] = executable.plan().graph[value].type;
+    ensure(dtype == DType::F32, "only fp32 is stored in panels");
+    const Index columns = shape.columns();
+    const Index band = panels.of_rows ? panels.width : ceil_div(block_elements / 2, columns);
+    const Index pieces = panels.of_rows ? 1 : columns / panels.width;
+    std::vector<float> plain;
+    std::vector<float> laid_out;
+    for (Index first = 0; first < shape.rows(); first += band) {
+        const Index rows = std::min(band, shape.rows() - first);
+        plain.resize(rows * columns);
+        laid_out.resize(rows * columns);
+        source(first * columns, dtype, std::as_writable_bytes(std::span(plain)));
+        panels.lay_out(plain, rows, columns, laid_out);
+        const Index row_bytes = columns / pieces * size_of(dtype);
+        for (Index piece = 0; piece < pieces; ++piece) {
+            executable.stream().upload(
+                std::as_bytes(std::span(laid_out)).subspan(piece * rows * row_bytes, rows * row_bytes),
+                executable.view(value).part((piece * shape.rows() + first) * row_bytes, rows * row_bytes));
+        }
+        executable.wait();
+    }
+}
+
 } // namespace
 
 void write_doubles(Executable& executable, ValueId value, std::span<const double> from) {
-    const TensorType& type = executable.plan().graph[value].type;
+    const TensorType& type = row_major_type(executable, value);
     std::vector<std::byte> stored(type.bytes());
     encode(from, type, stored);
     executable.write(value, stored);
@@ -55,7 +87,7 @@ void write_doubles(Executable& executable, ValueId value, std::span<const double
 }
 
 std::vector<double> read_doubles(Executable& executable, ValueId value) {
-    const TensorType& type = executable.plan().graph[value].type;
+    const TensorType& type = row_major_type(executable, value);
     std::vector<std::byte> stored(type.bytes());
     executable.read(value, stored);
     executable.wait();
@@ -65,7 +97,7 @@ std::vector<double> read_doubles(Executable& executable, ValueId value) {
 }
 
 BlockSource elements_of(Executable& executable, ValueId value, double factor) {
-    const DType held = executable.plan().graph[value].type.dtype;
+    const DType held = row_major_type(executable, value).dtype;
     float scale = 1;
     if (is_scaled(held)) {
         executable.stream().download(scale_of(executable, value), std::as_writable_bytes(std::span(&scale, 1)));
@@ -105,6 +137,9 @@ void read_in_blocks(Executable& executable, ValueId value, DType dtype, double f
 
 void write_in_blocks(Executable& executable, ValueId value, const BlockSource& source) {
     const TensorType& type = executable.plan().graph[value].type;
+    if (type.panels) {
+        return write_panels(executable, value, source);
+    }
     const BlockSource elements = is_scaled(type.dtype) ? scaled(executable, value, source) : source;
     const Index size = size_of(type.dtype);
     std::vector<std::byte> stored;

@@ -1,5 +1,8 @@
 // Causal attention, a strip of queries at a time. Only that strip's scores exist, so scratch memory grows with the
 // sequence length and not with its square. The backward pass rebuilds each strip from the saved log-sum-exp.
+//
+// A strip's scores have a row for each key, so each query has a lane of its own and a softmax sums across no vector.
+// Every product skips the tiles that lie wholly above the diagonal.
 
 #include "kernels/cpu/isa_kernels.h"
 #include "kernels/cpu/math.h"
@@ -8,124 +11,33 @@
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
-constexpr Index strip_rows = 8 * tile_rows;
-
-/// Hands out consecutive parts of the scratch memory.
+/// Hands out consecutive parts of the scratch memory, as row-major matrices.
 class Scratch {
 public:
     explicit Scratch(float* memory) : next_(memory) {}
 
-    float* take(Index floats) {
-        float* part = next_;
-        next_ += round_up(floats, lanes);
+    static Index floats(Index rows, Index columns) { return rows * stride_for(columns); }
+
+    Panels take(Index rows, Index columns) {
+        const Panels part = Panels::side_by_side(next_, stride_for(columns));
+        next_ += floats(rows, columns);
         return part;
     }
 
-    Panels pack(const Operand& matrix, Index rows, Index columns) {
-        return pack_panels(matrix, rows, columns, take(panel_floats(rows, columns)));
-    }
-
 private:
+    /// Short rows fill the cache evenly as they are.
+    static Index stride_for(Index columns) { return columns < 64 ? round_up(columns, 16) : padded_stride(columns); }
+
     float* next_;
 };
 
-/// Some consecutive queries, and the keys that any of them sees, starting on a panel boundary.
-struct Strip {
-    Index first_query;
-    Index queries;
-    Index first_key;
-    Index keys;
-};
-
-Index first_visible_key(const AttentionHead& head, Index query) {
-    const Index earlier = min(query, head.window - 1);
-    return query - (head.positions != nullptr ? min(max(head.positions[query], 0), earlier) : earlier);
+Matrix by_rows(const Panels& matrix, Index row, Index column) {
+    return {matrix.at(row, column), matrix.row_stride, 1};
 }
 
-Strip strip_at(const AttentionHead& head, Index first_query) {
-    const Index queries = min(strip_rows, head.tokens - first_query);
-    Index earliest = first_query;
-    for (Index query = first_query; query < first_query + queries; ++query) {
-        earliest = min(earliest, first_visible_key(head, query));
-    }
-    const Index first_key = earliest / tile_columns * tile_columns;
-    return {first_query, queries, first_key, first_query + queries - first_key};
-}
-
-/// The part of a strip's row that its query sees.
-struct Visible {
-    Index first_key;
-    Index offset; ///< Within the row.
-    Index count;
-};
-
-Visible visible(const AttentionHead& head, const Strip& strip, Index query) {
-    const Index first_key = first_visible_key(head, query);
-    return {first_key, first_key - strip.first_key, query + 1 - first_key};
-}
-
-void clear(float* values, Index n) {
-    std::memset(values, 0, n * sizeof(float));
-}
-
-void clear_hidden(float* row, const Strip& strip, const Visible& seen) {
-    clear(row, seen.offset);
-    clear(row + seen.offset + seen.count, strip.keys - seen.offset - seen.count);
-}
-
-/// Odd in vectors, so that the rows of a strip do not compete for the same cache sets.
-Index score_stride(Index tokens) {
-    return (ceil_div(tokens, lanes) | 1) * lanes;
-}
-
-Floats keep_factors(const AttentionHead& head, const RowMask& mask, Index first_key) {
-    return head.dropout.threshold == 0 ? splat(1) : mask.factors(first_key);
-}
-
-/// Turns one query's products into weights, and returns the log-sum-exp of its scores.
-float softmax_row(const AttentionHead& head, Index query, const Visible& seen, float* row) {
-    make_scores(head.scale, head.softcap, row, seen.count);
-    const float peak = largest(row, seen.count);
-    Floats sums{};
-    for_each_vector(seen.count, [&](Index i, Index count) {
-        const Floats e = first_lanes(exp(load(row + i, count) - peak), count);
-        sums += e;
-        store(row + i, e, count);
-    });
-    const float total = sum_of_lanes(sums);
-    const float share = 1.0F / total;
-    const RowMask mask(head.dropout, head.first_dropout_row + query);
-    for_each_vector(seen.count, [&](Index i, Index count) {
-        const Floats weights = load(row + i, count) * share * keep_factors(head, mask, seen.first_key + i);
-        store(row + i, rounded(head.rounding, weights), count);
-    });
-    return peak + __builtin_logf(total);
-}
-
-float dot(Input a, Input b, Index n) {
-    Floats sums{};
-    for_each_vector(n, [&](Index i, Index count) { sums += load(a + i, count) * load(b + i, count); });
-    return sum_of_lanes(sums);
-}
-
-/// Turns one query's products into weights, and the weights' gradients into those of the products.
-void softmax_backward_row(const AttentionHead& head, const AttentionGradients& gradients, Index query,
-                          const Visible& seen, float* row, float* d_row) {
-    const Index at = query * head.q_stride;
-    const float expected = dot(gradients.out + at, gradients.d_out + at, head.head_dim);
-    const float log_sum_exp = gradients.log_sum_exp[query];
-    const float scale = head.scale;
-    const float inverse_cap = head.softcap > 0 ? 1 / head.softcap : 0;
-    make_scores(head.scale, head.softcap, row, seen.count);
-    const RowMask mask(head.dropout, head.first_dropout_row + query);
-    for_each_vector(seen.count, [&](Index i, Index count) {
-        const Floats scores = load(row + i, count);
-        const Floats p = exp(scores - log_sum_exp);
-        const Floats slope = scale * (1.0F - (scores * inverse_cap) * (scores * inverse_cap));
-        const Floats keep = keep_factors(head, mask, seen.first_key + i);
-        store(row + i, rounded(head.rounding, p * keep), count);
-        store(d_row + i, rounded(head.rounding, p * (load(d_row + i, count) * keep - expected) * slope), count);
-    });
+/// The transpose of the part that starts at this element.
+Matrix by_columns(const Panels& matrix, Index row, Index column) {
+    return {matrix.at(row, column), 1, matrix.row_stride};
 }
 
 /// One of the head's tensors as a [tokens, head_dim] matrix.
@@ -133,94 +45,242 @@ Operand by_token(const AttentionHead& head, Input values, Index stride) {
     return {values, stride, 1, values.format == head.rounding ? Format::F32 : head.rounding};
 }
 
-Operand transposed(const Operand& matrix) {
-    return {matrix.values, matrix.column_stride, matrix.row_stride, matrix.rounding};
+void store_rows(const Panels& from, Index rows, Index columns, Output to, Index stride) {
+    assuming(to.format, to.tally == nullptr, [&](auto known) {
+        for (Index row = 0; row < rows; ++row) {
+            for_each_vector(columns, [&](Index i, Index count) {
+                store(known(to) + (row * stride + i), load(from.at(row, i)), count);
+            });
+        }
+    });
 }
 
-void store_rows(const float* from, Index rows, Index columns, Output to, Index stride) {
-    for (Index row = 0; row < rows; ++row) {
-        copy(from + row * columns, to + row * stride, columns);
+Index first_visible_key(const AttentionHead& head, Index query) {
+    const Index earlier = min(query, head.window - 1);
+    return query - (head.positions != nullptr ? min(max(head.positions[query], 0), earlier) : earlier);
+}
+
+/// Some consecutive queries, and the products over the keys that any of them sees. A matrix of scores has a row for
+/// each key of the sequence, and a column for each of these queries.
+struct Strip {
+    Index first;
+    Index queries;
+    Index first_key;
+    Index head_dim;
+
+    Strip(const AttentionHead& head, Index first_query)
+        : first(first_query), queries(min(head.strip, head.tokens - first)), first_key(first), head_dim(head.head_dim) {
+        for (Index query = first; query < end(); ++query) {
+            first_key = min(first_key, first_visible_key(head, query));
+        }
     }
+
+    [[nodiscard]] Index end() const { return first + queries; }
+    /// The first column that sees a key, or any later one.
+    [[nodiscard]] Index column_seeing(Index key) const { return max(key - first, 0); }
+
+    /// scores = keys x queries^T
+    void score(const Panels& keys, const Panels& queries_t, const Panels& scores) const {
+        for (Index key = first_key; key < end(); key += tile_rows) {
+            const Index column = column_seeing(key) / lanes * lanes;
+            multiply(by_rows(keys, key, 0), queries_t.from(0, column), min(tile_rows, end() - key), queries - column,
+                     head_dim, {scores.at(key, column), scores.row_stride});
+        }
+    }
+
+    /// result = weights^T x values, a row for each query.
+    void sum_over_keys(const Panels& weights, const Panels& values, const Panels& result) const {
+        for (Index column = 0; column < queries; column += tile_rows) {
+            const Index rows = min(tile_rows, queries - column);
+            multiply(by_columns(weights, first_key, column), values.from(first_key, 0), rows, head_dim,
+                     first + column + rows - first_key, {result.at(column, 0), result.row_stride});
+        }
+    }
+
+    /// sums += weights x rows, a row for each key.
+    void add_over_queries(const Panels& weights, const Panels& rows, const Panels& sums) const {
+        for (Index key = first_key; key < end(); key += tile_rows) {
+            const Index column = column_seeing(key);
+            multiply(by_rows(weights, key, column), rows.from(column, 0), min(tile_rows, end() - key), head_dim,
+                     queries - column, {sums.at(key, 0), sums.row_stride, sums.at(key, 0)});
+        }
+    }
+};
+
+/// A vector's worth of a strip's queries.
+class Group {
+public:
+    Group(const AttentionHead& head, const Strip& strip, Index column)
+        : column_(column),
+          count_(min(lanes, strip.queries - column)),
+          first_key_(strip.first_key),
+          // A tile that crosses the diagonal reads a few scores beyond it, which so must be zero.
+          end_key_(min(strip.first + column + count_ + tile_rows - 1, strip.end())),
+          scale_(head.scale),
+          cap_(head.softcap),
+          mask_(head.dropout, head.first_dropout_row + strip.first + column) {
+        for (Index lane = 0; lane < count_; ++lane) {
+            const Index query = strip.first + column + lane;
+            earliest_[lane] = static_cast<std::uint32_t>(first_visible_key(head, query));
+            visible_[lane] = static_cast<std::uint32_t>(query + 1) - earliest_[lane];
+        }
+    }
+
+    [[nodiscard]] Index count() const { return count_; }
+    [[nodiscard]] Integers sees(Index key) const { return static_cast<std::uint32_t>(key) - earliest_ < visible_; }
+    [[nodiscard]] Floats keep_factors(Index key) const { return mask_.factors(key); }
+
+    /// A score is rounded before anything is subtracted from it. A fused multiply-add would subtract the peak, which is
+    /// rounded, from a score that is not, and among huge scores that difference alone can overflow the exponential.
+    [[nodiscard]] ValueAndSlope score(Floats product) const {
+        const ValueAndSlope capped = soft_capped(product * scale_, cap_);
+        return {opaque(capped.value), capped.slope * scale_};
+    }
+
+    /// Calls `body(key, offset)` for each key, where `offset` finds its vector in a matrix of scores.
+    template <class Body>
+    [[gnu::always_inline]] void for_each_key(const Panels& scores, Body body) const {
+        for (Index key = first_key_; key < end_key_; ++key) {
+            body(key, key * scores.row_stride + column_);
+        }
+    }
+
+private:
+    Index column_, count_, first_key_, end_key_;
+    float scale_, cap_;
+    ColumnMask mask_;
+    Words earliest_{};
+    Words visible_{}; ///< How many keys from there on.
+};
+
+/// Turns products into weights, and returns the log-sum-exp of the scores.
+[[gnu::flatten]] void softmax(const Group group, const Format rounding, const Panels scores, float* log_sum_exp) {
+    float* x = scores.data;
+    Floats peak = splat(-infinity);
+    group.for_each_key(scores, [&](Index key, Index at) {
+        const Floats score = group.sees(key) ? group.score(load(x + at)).value : splat(-infinity);
+        peak = max(peak, score);
+        store(x + at, score);
+    });
+    Floats total{};
+    group.for_each_key(scores, [&](Index /*key*/, Index at) {
+        const Floats e = exp(load(x + at) - peak);
+        total += e;
+        store(x + at, e);
+    });
+    const Floats share = 1.0F / total;
+    group.for_each_key(scores, [&](Index key, Index at) {
+        store(x + at, rounded(rounding, load(x + at) * share * group.keep_factors(key)));
+    });
+    for (Index lane = 0; lane < group.count(); ++lane) {
+        log_sum_exp[lane] = peak[lane] + __builtin_logf(total[lane]);
+    }
+}
+
+/// Turns products into weights, and the weights' gradients into those of the products.
+[[gnu::flatten]] void softmax_backward(const Group group, const Format rounding, const Floats log_sum_exp,
+                                       const Floats expected, const Panels scores, float* d_scores) {
+    group.for_each_key(scores, [&](Index key, Index at) {
+        const ValueAndSlope score = group.score(load(scores.data + at));
+        const Floats p = exp(score.value - log_sum_exp);
+        const Floats keep = group.keep_factors(key);
+        const Floats d_product = p * (load(d_scores + at) * keep - expected) * score.slope;
+        store(scores.data + at, group.sees(key) ? rounded(rounding, p * keep) : Floats{});
+        store(d_scores + at, group.sees(key) ? rounded(rounding, d_product) : Floats{});
+    });
+}
+
+/// The mean gradient of each query's weights under its softmax, which is its output times that output's gradient.
+Floats expected_gradients(const AttentionHead& head, const AttentionGradients& gradients, Index first, Index count) {
+    Floats sums[lanes] = {};
+    for (Index lane = 0; lane < count; ++lane) {
+        const Index at = (first + lane) * head.q_stride;
+        for_each_vector(head.head_dim, [&](Index i, Index n) {
+            sums[lane] += load(gradients.out + (at + i), n) * load(gradients.d_out + (at + i), n);
+        });
+    }
+    transpose(sums);
+    Floats total{};
+    for (const Floats part : sums) {
+        total += part;
+    }
+    return total;
 }
 
 } // namespace
 
-Index attention_scratch_floats(Index tokens, Index head_dim, bool backward) {
-    const Index across = panel_floats(head_dim, tokens);
-    const Index straight = panel_floats(tokens, head_dim);
-    const Index scores = strip_rows * score_stride(tokens);
-    const Index staged = round_up(strip_rows * head_dim, lanes);
-    const Index sums = round_up(tokens * head_dim, lanes);
-    return staged + (backward ? 2 * across + 3 * straight + 2 * scores + 2 * sums : across + straight + scores);
+Index attention_scratch_floats(Index tokens, Index head_dim, Index strip, bool backward) {
+    const Index queries = min(strip, tokens);
+    const Index by_key = Scratch::floats(tokens, head_dim);
+    const Index by_query = Scratch::floats(queries, head_dim);
+    const Index across = Scratch::floats(head_dim, queries) + Scratch::floats(tokens, queries);
+    return backward ? 4 * by_key + by_query + 2 * across : 2 * by_key + by_query + across;
 }
 
 void attention(const AttentionHead& head, Output out, float* log_sum_exp, float* scratch) {
     const Index d = head.head_dim;
-    const Index stride = score_stride(head.tokens);
+    const Index most = min(head.strip, head.tokens);
     const Operand q = by_token(head, head.q, head.q_stride);
     Scratch memory(scratch);
-    const Panels keys_t = memory.pack(transposed(by_token(head, head.k, head.kv_stride)), d, head.tokens);
-    const Panels values = memory.pack(by_token(head, head.v, head.kv_stride), head.tokens, d);
-    float* scores = memory.take(strip_rows * stride);
-    float* staged = memory.take(strip_rows * d); // A strip in fp32, on its way in or out.
+    const Panels keys = memory.take(head.tokens, d);
+    const Panels values = memory.take(head.tokens, d);
+    const Panels queries_t = memory.take(d, most);
+    const Panels scores = memory.take(head.tokens, most);
+    const Panels staged = memory.take(most, d);
 
-    for (Index first = 0; first < head.tokens; first += strip_rows) {
-        const Strip strip = strip_at(head, first);
-        multiply(widened(q.from(first, 0), strip.queries, d, staged, d), keys_t.from(0, strip.first_key), strip.queries,
-                 strip.keys, d, {scores, stride});
-        for (Index r = 0; r < strip.queries; ++r) {
-            const Visible seen = visible(head, strip, first + r);
-            log_sum_exp[first + r] = softmax_row(head, first + r, seen, scores + r * stride + seen.offset);
-            clear_hidden(scores + r * stride, strip, seen);
+    pack(by_token(head, head.k, head.kv_stride), head.tokens, d, keys);
+    pack(by_token(head, head.v, head.kv_stride), head.tokens, d, values);
+    for (Index first = 0; first < head.tokens; first += head.strip) {
+        const Strip strip(head, first);
+        pack(transposed(q.from(first, 0)), d, strip.queries, queries_t);
+        strip.score(keys, queries_t, scores);
+        for (Index column = 0; column < strip.queries; column += lanes) {
+            softmax({head, strip, column}, head.rounding, scores, log_sum_exp + first + column);
         }
-        multiply({scores, stride, 1}, values.from(strip.first_key, 0), strip.queries, d, strip.keys, {staged, d});
+        strip.sum_over_keys(scores, values, staged);
         store_rows(staged, strip.queries, d, out + first * head.q_stride, head.q_stride);
     }
 }
 
 void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, float* scratch) {
     const Index d = head.head_dim;
-    const Index stride = score_stride(head.tokens);
+    const Index most = min(head.strip, head.tokens);
     const Operand q = by_token(head, head.q, head.q_stride);
-    const Operand k = by_token(head, head.k, head.kv_stride);
     const Operand dy = by_token(head, gradients.d_out, head.q_stride);
     Scratch memory(scratch);
-    const Panels keys_t = memory.pack(transposed(k), d, head.tokens);
-    const Panels values_t = memory.pack(transposed(by_token(head, head.v, head.kv_stride)), d, head.tokens);
-    const Panels keys = memory.pack(k, head.tokens, d);
-    const Panels queries = memory.pack(q, head.tokens, d);
-    const Panels d_out = memory.pack(dy, head.tokens, d);
-    float* scores = memory.take(strip_rows * stride);
-    float* d_scores = memory.take(strip_rows * stride);
-    float* staged = memory.take(strip_rows * d);
-    float* key_sums = memory.take(head.tokens * d);
-    float* value_sums = memory.take(head.tokens * d);
+    const Panels keys = memory.take(head.tokens, d);
+    const Panels values = memory.take(head.tokens, d);
+    const Panels d_keys = memory.take(head.tokens, d);
+    const Panels d_values = memory.take(head.tokens, d);
+    const Panels queries_t = memory.take(d, most);
+    const Panels d_out_t = memory.take(d, most);
+    const Panels scores = memory.take(head.tokens, most);
+    const Panels d_scores = memory.take(head.tokens, most);
+    const Panels staged = memory.take(most, d); // A strip in fp32, on its way in or out.
 
-    clear(key_sums, head.tokens * d);
-    clear(value_sums, head.tokens * d);
-    for (Index first = 0; first < head.tokens; first += strip_rows) {
-        const Strip strip = strip_at(head, first);
-        multiply(widened(q.from(first, 0), strip.queries, d, staged, d), keys_t.from(0, strip.first_key), strip.queries,
-                 strip.keys, d, {scores, stride});
-        multiply(widened(dy.from(first, 0), strip.queries, d, staged, d), values_t.from(0, strip.first_key),
-                 strip.queries, strip.keys, d, {d_scores, stride});
-        for (Index r = 0; r < strip.queries; ++r) {
-            const Visible seen = visible(head, strip, first + r);
-            float* row = scores + r * stride;
-            float* d_row = d_scores + r * stride;
-            softmax_backward_row(head, gradients, first + r, seen, row + seen.offset, d_row + seen.offset);
-            clear_hidden(row, strip, seen);
-            clear_hidden(d_row, strip, seen);
+    pack(by_token(head, head.k, head.kv_stride), head.tokens, d, keys);
+    pack(by_token(head, head.v, head.kv_stride), head.tokens, d, values);
+    std::memset(d_keys.data, 0, 2 * Scratch::floats(head.tokens, d) * sizeof(float)); // And d_values, which follows.
+    for (Index first = 0; first < head.tokens; first += head.strip) {
+        const Strip strip(head, first);
+        pack(transposed(q.from(first, 0)), d, strip.queries, queries_t);
+        pack(transposed(dy.from(first, 0)), d, strip.queries, d_out_t);
+        strip.score(keys, queries_t, scores);
+        strip.score(values, d_out_t, d_scores);
+        for (Index column = 0; column < strip.queries; column += lanes) {
+            const Group group(head, strip, column);
+            softmax_backward(group, head.rounding, load(gradients.log_sum_exp + first + column, group.count()),
+                             expected_gradients(head, gradients, first + column, group.count()), scores, d_scores.data);
         }
-        float* dk = key_sums + strip.first_key * d;
-        float* dv = value_sums + strip.first_key * d;
-        multiply({d_scores, stride, 1}, keys.from(strip.first_key, 0), strip.queries, d, strip.keys, {staged, d});
+        strip.sum_over_keys(d_scores, keys, staged);
         store_rows(staged, strip.queries, d, gradients.dq + first * head.q_stride, head.q_stride);
-        multiply({d_scores, 1, stride}, queries.from(first, 0), strip.keys, d, strip.queries, {dk, d, dk});
-        multiply({scores, 1, stride}, d_out.from(first, 0), strip.keys, d, strip.queries, {dv, d, dv});
+        pack(q.from(first, 0), strip.queries, d, staged);
+        strip.add_over_queries(d_scores, staged, d_keys);
+        pack(dy.from(first, 0), strip.queries, d, staged);
+        strip.add_over_queries(scores, staged, d_values);
     }
-    store_rows(key_sums, head.tokens, d, gradients.dk, gradients.dkv_stride);
-    store_rows(value_sums, head.tokens, d, gradients.dv, gradients.dkv_stride);
+    store_rows(d_keys, head.tokens, d, gradients.dk, gradients.dkv_stride);
+    store_rows(d_values, head.tokens, d, gradients.dv, gradients.dkv_stride);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

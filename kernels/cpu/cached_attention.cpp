@@ -8,6 +8,17 @@
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
+/// Attention's scores, from products. A pass of its own, because a fused multiply-add would subtract the peak, which is
+/// rounded, from a score that is not, and among huge scores that difference alone can overflow the exponential.
+[[gnu::noinline]] void make_scores(float scale, float cap, float* row, Index n) {
+    if (cap > 0) {
+        for_each_vector(
+            n, [=](Index i, Index count) { store(row + i, tanh(load(row + i, count) * (scale / cap)) * cap, count); });
+    } else {
+        for_each_vector(n, [=](Index i, Index count) { store(row + i, load(row + i, count) * scale, count); });
+    }
+}
+
 constexpr Index block_keys = 256;
 
 Operand by_token(const CachedHead& head, Input values, Index stride) {

@@ -26,7 +26,8 @@ std::span<const InstructionSet> instruction_sets() {
     static const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
                                    __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                                    __builtin_cpu_supports("avx512bw");
-    static const std::array sets{InstructionSet{"avx512", has_avx512, &avx512::kernel_set},
+    static const bool has_bf16 = has_avx512 && __builtin_cpu_supports("avx512bf16");
+    static const std::array sets{InstructionSet{"avx512", has_avx512, &avx512::kernel_set, has_bf16},
                                  InstructionSet{"avx2", has_avx2, &avx2::kernel_set},
                                  InstructionSet{"sse2", true, &sse2::kernel_set}};
     return sets;

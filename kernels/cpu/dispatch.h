@@ -11,6 +11,7 @@ struct InstructionSet {
     std::string_view name;
     bool available; ///< On this processor.
     const KernelSet* kernels;
+    bool has_bf16 = false; ///< Whether the processor also has what Blocking::native needs.
 };
 
 /// The instruction sets in this build, fastest first. The last is always available.

@@ -1,6 +1,6 @@
 // Blocked matrix product. A block of B is packed to sit in the L2 cache, and slivers of A, each `tile_rows` high,
-// pass over it from L1. Narrow operands are widened as they are packed, so the tiles see only fp32. Every element sums
-// its products in the same order however the matrix is split.
+// pass over it from L1. Narrow operands are widened as they are packed, unless the processor multiplies them as they
+// are. Every element sums its products in the same order however the matrix is split.
 
 #include "kernels/cpu/isa_kernels.h"
 #include "kernels/cpu/panels.h"
@@ -8,27 +8,20 @@
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
-// Deep, narrow blocks revisit C least. A block of B takes half of the smallest L2 that comes with the instruction set:
-// 1 MiB with AVX-512, else 512 KiB.
-constexpr Index block_depth = lanes == 16 ? 1024 : 512;
-constexpr Index block_columns = 128;
+// Deep blocks revisit C least. A block of B takes half of the smallest L2 that comes with the instruction set: 1 MiB
+// with AVX-512, else 512 KiB. So a shallow product gets wide blocks, which suits it: it waits for C, which streams best
+// in long rows.
+constexpr Index usual_depth = lanes == 16 ? 1024 : 512;
+constexpr Index least_usual_columns = 128;
+constexpr Index most_usual_columns = 768;
+constexpr Index usual_cells = usual_depth * least_usual_columns;
 constexpr Index block_rows = 1536;
-/// A product as shallow as an adapter's waits for C and not for its sums, and C streams best in long rows.
-constexpr Index shallow_depth = 32;
-constexpr Index shallow_columns = 768;
 /// Bounds the staged sums that wait for the next block of depth.
 constexpr Index staged_columns = 2048;
-/// Columns of a column-major A that are copied together, so that whole cache lines are written.
-constexpr Index column_run = 8;
 
 /// The size of the fewest equal blocks, none above `limit`, that cover `n`.
 Index even_block(Index n, Index limit, Index multiple) {
     return round_up(ceil_div(n, ceil_div(n, limit)), multiple);
-}
-
-/// An odd number of cache lines, so that rows do not compete for cache sets.
-Index padded(Index columns) {
-    return round_up(columns, 16) | 16;
 }
 
 struct Range {
@@ -36,49 +29,62 @@ struct Range {
     Index size;
 };
 
+Cells cells_of(const Gemm& problem) {
+    return problem.blocking.native ? Cells::Pairs : Cells::Single;
+}
+
+/// In values. The transposed copy of a column-major A stays nearer to the core in shallower blocks.
+Index most_depth(const Gemm& problem) {
+    const Index usual = problem.a.column_stride == 1 ? usual_depth : min(usual_depth, 512);
+    return (problem.blocking.depth > 0 ? problem.blocking.depth : usual) * (problem.blocking.native ? 2 : 1);
+}
+
+Index most_columns(const Gemm& problem, Index depth) {
+    const Index fitting = usual_cells / cells_for(depth, cells_of(problem)) / tile_columns * tile_columns;
+    return problem.blocking.columns > 0 ? problem.blocking.columns
+                                        : min(max(fitting, least_usual_columns), most_usual_columns);
+}
+
 /// The parts of the scratch memory, in floats. Each size serves any smaller product too.
 struct Layout {
     Index panels;
     Index copy_of_a = 0;
-    Index run_of_a = 0;
     Index sums = 0;
 
-    explicit Layout(const Gemm& problem)
-        : panels(max(panel_floats(min(problem.k, block_depth), min(problem.n, block_columns)),
-                     panel_floats(min(problem.k, shallow_depth), min(problem.n, shallow_columns)))) {
+    explicit Layout(const Gemm& problem) {
+        const Index depth = min(problem.k, most_depth(problem));
+        const Index cell_depth = cells_for(depth, cells_of(problem));
+        const Index widest = min(problem.n, most_columns(problem, 1));
         const Index rows = round_up(min(problem.m, block_rows), tile_rows);
-        if (problem.a.column_stride != 1 || !problem.a.is_plain()) {
-            copy_of_a = rows * padded(min(problem.k, block_depth));
-        }
-        if (problem.a.column_stride != 1 && !problem.a.is_plain()) {
-            run_of_a = column_run * padded(rows);
+        panels = min(panel_floats(cell_depth, widest), max(usual_cells, cell_depth * most_columns(problem, depth)));
+        if (problem.a.column_stride != 1 || !problem.a.is_plain() || problem.blocking.native) {
+            copy_of_a = rows * padded_stride(cell_depth);
         }
         if (!problem.sums_in_place()) {
-            sums = problem.k > block_depth ? rows * min(problem.n, staged_columns)
-                                           : tile_rows * min(problem.n, shallow_columns);
+            sums = problem.k > depth ? rows * min(problem.n, staged_columns) : tile_rows * widest;
         }
     }
 };
 
-/// A column-major A would touch a new cache line for every few values, so it is copied into contiguous slivers.
-void pack_slivers(const Operand& a, Index rows, Index depth, float* to, float* run) {
-    for (Index first = 0; first < depth; first += column_run) {
-        const Index count = min(column_run, depth - first);
-        const Operand as_rows{a.from(0, first).values, a.column_stride, 1, a.rounding};
-        const Matrix columns = widened(as_rows, count, rows, run, padded(rows));
-        for (Index row = 0; row < rows; row += tile_rows) {
-            for (Index p = 0; p < count; ++p) {
-                const float* source = columns.data + p * columns.row_stride + row;
-                float* target = to + row * depth + (first + p) * tile_rows;
-                __builtin_prefetch(a.from(row, first + p + column_run).values.data, 0, 2);
-                if (row + tile_rows <= rows) {
-                    std::memcpy(target, source, tile_rows * sizeof(float));
-                } else {
-                    std::memcpy(target, source, (rows - row) * sizeof(float));
-                }
-            }
+/// A block of B as tiles read it: where it is, if it was stored so, or else packed into `scratch`.
+Panels block_of(const Operand& b, Range depth, Range columns, Cells cells, float* scratch) {
+    const bool panels_of_columns = b.panel_stride != 0 && b.column_stride == 1;
+    if (panels_of_columns && b.is_plain()) {
+        // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): tiles only read it
+        return {const_cast<float*>(b.from(depth.first, columns.first).values.floats()), b.panel_stride};
+    }
+    const Panels packed{scratch, cells_for(depth.size, cells) * tile_columns};
+    const Index width = panels_of_columns ? tile_columns : columns.size;
+    for (Index p = 0, run = depth.size; p < depth.size; p += run) {
+        if (b.panel_stride != 0 && !panels_of_columns) {
+            run = min(tile_columns - (depth.first + p) % tile_columns, depth.size - p);
+        }
+        for (Index column = 0; column < columns.size; column += width) {
+            pack(b.from(depth.first + p, columns.first + column), run, width, packed.from(cells_for(p, cells), column),
+                 cells);
         }
     }
+    return packed;
 }
 
 /// Stores one row of finished sums, which may be in `c` already, through the activation epilogue.
@@ -98,9 +104,9 @@ void store_row(const Gemm& problem, Index row, const float* sums) {
 
 /// Fetches what finishing a strip will touch, while its sums are being made.
 void prefetch_rows(Input tensor, const Gemm& strip) {
-    constexpr Index line = 64;
+    constexpr Index line_bytes = 64;
     for (Index row = 0; tensor && row < strip.m; ++row) {
-        for (Index byte = 0; byte < strip.n * size_of(tensor.format); byte += line) {
+        for (Index byte = 0; byte < strip.n * size_of(tensor.format); byte += line_bytes) {
             __builtin_prefetch((tensor + row * strip.c_stride).data + byte, 0, 2);
         }
     }
@@ -112,71 +118,78 @@ struct Strip {
     Matrix a;
     Panels b;
     Range depth;
+    Cells cells;
 
     [[nodiscard]] bool is_first() const { return depth.first == 0; }
     [[nodiscard]] bool is_last() const { return depth.first + depth.size == result.k; }
+
+    void multiply(const Destination& to) const {
+        VERNIER_ISA::multiply(a, b, result.m, result.n, cells_for(depth.size, cells), to, cells);
+    }
 };
 
 /// The first block of the sum takes the bias and the addend. Later ones add to what is there.
 void sum_in_place(const Strip& strip) {
     const Gemm& result = strip.result;
     float* c = result.c.floats();
-    multiply(strip.a, strip.b, result.m, result.n, strip.depth.size,
-             strip.is_first() ? Destination{c, result.c_stride, result.addend.floats(), result.bias.floats()}
-                              : Destination{c, result.c_stride, c});
-    const bool has_epilogue = result.activated || result.preactivation;
-    for (Index row = 0; has_epilogue && strip.is_last() && row < result.m; ++row) {
-        store_row(result, row, c + row * result.c_stride); // while the strip is still in L1
+    strip.multiply(strip.is_first() ? Destination{c, result.c_stride, result.addend.floats(), result.bias.floats()}
+                                    : Destination{c, result.c_stride, c});
+}
+
+/// For sums in place. It waits until their rows are whole, because its own operand streams well only in long runs.
+void activate_rows(const Gemm& rows) {
+    for (Index row = 0; (rows.activated || rows.preactivation) && row < rows.m; ++row) {
+        store_row(rows, row, rows.c.floats() + row * rows.c_stride);
+    }
+}
+
+/// A 16-bit accumulator is rounded after each short run of products.
+void sum_in_runs(const Strip& strip, float* sums) {
+    const Gemm& result = strip.result;
+    for (Index p = 0; p < strip.depth.size; p += accumulation_run) {
+        multiply(from(strip.a, 0, p), strip.b.from(p, 0), result.m, result.n,
+                 min(accumulation_run, strip.depth.size - p),
+                 {sums, result.n, strip.is_first() && p == 0 ? nullptr : sums});
+        round(sums, result.accumulation, 1, sums, result.m * result.n);
     }
 }
 
 void sum_staged(const Strip& strip, float* sums) {
     const Gemm& result = strip.result;
-    const Index stride = result.n;
-    const bool rounds = result.accumulation != Format::F32;
-    const Index run = rounds ? accumulation_run : strip.depth.size;
     if (strip.is_last()) {
         prefetch_rows(result.c, result);
         prefetch_rows(result.addend, result);
+        prefetch_rows(result.activated ? result.activated : result.preactivation, result);
     }
-    for (Index p = 0; p < strip.depth.size; p += run) {
-        multiply(from(strip.a, 0, p), strip.b.from(p, 0), result.m, result.n, min(run, strip.depth.size - p),
-                 {sums, stride, strip.is_first() && p == 0 ? nullptr : sums});
-        if (rounds) {
-            round(sums, result.accumulation, 1, sums, result.m * stride);
-        }
+    if (result.accumulation == Format::F32) {
+        strip.multiply({sums, result.n, strip.is_first() ? nullptr : sums});
+    } else {
+        sum_in_runs(strip, sums);
     }
     if (strip.is_last()) {
-        gemm_finish(result, sums, stride);
+        gemm_finish(result, sums, result.n);
     }
 }
 
 void multiply_block(const Gemm& problem, Range depth, const Layout& layout, float* scratch) {
     float* copy_of_a = scratch + layout.panels;
-    float* sums = copy_of_a + layout.copy_of_a + layout.run_of_a;
-    const Operand a = problem.a.from(0, depth.first);
-    const bool by_rows = a.column_stride == 1;
-    const Matrix rows_of_a = by_rows ? widened(a, problem.m, depth.size, copy_of_a, padded(depth.size)) : Matrix{};
-    if (!by_rows) {
-        pack_slivers(a, problem.m, depth.size, copy_of_a, copy_of_a + layout.copy_of_a);
-    }
-    const Index width =
-        even_block(problem.n, problem.k <= shallow_depth ? shallow_columns : block_columns, tile_columns);
+    float* sums = copy_of_a + layout.copy_of_a;
+    const Cells cells = cells_of(problem);
+    const Matrix a = widened(problem.a.from(0, depth.first), problem.m, depth.size, copy_of_a,
+                             padded_stride(cells_for(depth.size, cells)), cells);
+    const Index width = gemm_blocks(problem).columns;
     for (Index column = 0; column < problem.n; column += width) {
-        const Panels b =
-            pack_panels(problem.b.from(depth.first, column), depth.size, min(width, problem.n - column), scratch);
+        const Panels b = block_of(problem.b, depth, {column, min(width, problem.n - column)}, cells, scratch);
         for (Index row = 0; row < problem.m; row += tile_rows) {
-            const Matrix sliver =
-                by_rows ? from(rows_of_a, row, 0) : Matrix{copy_of_a + row * depth.size, 1, tile_rows};
-            const Strip strip{problem.part(row, column, tile_rows, width), sliver, b, depth};
-            if (strip.is_last()) {
-                prefetch_rows(problem.activated ? strip.result.activated : strip.result.preactivation, strip.result);
-            }
-            if (problem.sums_in_place()) {
-                sum_in_place(strip);
-            } else {
+            const Strip strip{problem.part(row, column, tile_rows, width), from(a, row, 0), b, depth, cells};
+            if (!problem.sums_in_place()) {
                 // Sums that wait for the next block of depth have a place of their own. The others all reuse the first.
                 sum_staged(strip, depth.size < problem.k ? sums + column * problem.m + row * strip.result.n : sums);
+                continue;
+            }
+            sum_in_place(strip);
+            if (strip.is_last() && column + width >= problem.n) {
+                activate_rows(problem.part(row, 0, tile_rows, problem.n));
             }
         }
     }
@@ -184,17 +197,23 @@ void multiply_block(const Gemm& problem, Range depth, const Layout& layout, floa
 
 } // namespace
 
+Blocking gemm_blocks(const Gemm& problem) {
+    const Index depth = min(problem.k, even_block(problem.k, most_depth(problem), accumulation_run));
+    return {depth, min(problem.n, even_block(problem.n, most_columns(problem, depth), tile_columns)),
+            problem.blocking.native};
+}
+
 Index gemm_scratch_floats(const Gemm& problem) {
     const Layout layout(problem);
-    return layout.panels + layout.copy_of_a + layout.run_of_a + layout.sums;
+    return layout.panels + layout.copy_of_a + layout.sums;
 }
 
 void gemm(const Gemm& problem, float* scratch) {
     const Layout layout(problem);
     const Index height = even_block(problem.m, block_rows, tile_rows);
-    const Index depth = even_block(problem.k, block_depth, accumulation_run);
+    const Index depth = gemm_blocks(problem).depth;
     const bool keeps_sums = !problem.sums_in_place() && depth < problem.k;
-    const Index width = keeps_sums ? even_block(problem.n, staged_columns, block_columns) : problem.n;
+    const Index width = keeps_sums ? even_block(problem.n, staged_columns, least_usual_columns) : problem.n;
     for (Index row = 0; row < problem.m; row += height) {
         for (Index column = 0; column < problem.n; column += width) {
             for (Index p = 0; p < problem.k; p += depth) {

@@ -6,6 +6,7 @@
 
 namespace vernier::kernels::VERNIER_ISA {
 
+Blocking gemm_blocks(const Gemm& problem);
 Index gemm_scratch_floats(const Gemm& problem);
 void gemm(const Gemm& problem, float* scratch);
 void gemm_finish(const Gemm& problem, float* sums, Index stride);
@@ -19,7 +20,7 @@ void sparse_mask(const SparseMask& mask, Input x, Output y, Index first, Index r
 Index sparse_gemm_scratch_floats(Index n);
 void sparse_gemm(const SparseGemm& problem, float* scratch);
 
-Index attention_scratch_floats(Index tokens, Index head_dim, bool backward);
+Index attention_scratch_floats(Index tokens, Index head_dim, Index strip, bool backward);
 void attention(const AttentionHead& head, Output out, float* log_sum_exp, float* scratch);
 void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, float* scratch);
 Index cached_attention_scratch_floats(const CachedHead& head);
@@ -50,5 +51,6 @@ void sgd(const SgdStep& step, const Update& update, State velocity);
 
 void sweep(const Sweep& arrays);
 void multiply_add(Index passes, float* totals);
+void multiply_add_pairs(Index passes, float* totals);
 
 } // namespace vernier::kernels::VERNIER_ISA

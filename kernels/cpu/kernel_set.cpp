@@ -6,8 +6,10 @@ namespace vernier::kernels::VERNIER_ISA {
 
 // Constant-initialised: no code of this instruction set runs until the dispatcher has chosen it.
 extern constinit const KernelSet kernel_set{
+    .lanes = lanes,
     .gemm_tile_rows = tile_rows,
     .gemm_tile_columns = tile_columns,
+    .gemm_blocks = gemm_blocks,
     .gemm_scratch_floats = gemm_scratch_floats,
     .gemm = gemm,
     .gemm_finish = gemm_finish,
@@ -46,6 +48,7 @@ extern constinit const KernelSet kernel_set{
     .sweep = sweep,
     .multiply_add_sums = peak_sums * lanes,
     .multiply_add = multiply_add,
+    .multiply_add_pairs = multiply_add_pairs,
 };
 
 } // namespace vernier::kernels::VERNIER_ISA

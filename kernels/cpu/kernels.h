@@ -14,10 +14,18 @@ struct Operand {
     Index row_stride;
     Index column_stride;
     Format rounding = Format::F32; ///< What each value is rounded to before it is multiplied. Not an fp8 format.
+    /// If not 0, the contiguous axis is cut into panels, which are this far apart and as wide as the other stride. Only
+    /// the `b` of `gemm` may have panels, and they are `gemm_tile_columns` wide.
+    Index panel_stride = 0;
 
-    /// The part that starts at this element.
+    /// The part that starts at this element. Unless that is at the start of a panel, it ends where the panel does.
     [[gnu::always_inline, nodiscard]] Operand from(Index row, Index column) const {
-        return {advanced(values, row * row_stride + column * column_stride), row_stride, column_stride, rounding};
+        Index at = row * row_stride + column * column_stride;
+        if (panel_stride != 0) {
+            const Index width = row_stride * column_stride;
+            at += (row_stride == 1 ? row : column) / width * (panel_stride - width);
+        }
+        return {advanced(values, at), row_stride, column_stride, rounding, panel_stride};
     }
     /// Whether its memory holds the very floats that are multiplied.
     [[gnu::always_inline, nodiscard]] bool is_plain() const {
@@ -30,6 +38,14 @@ constexpr Index accumulation_run = 16;
 
 /// A product with at most this many rows, or columns, is thin.
 constexpr Index most_thin = 32;
+
+/// How `gemm` goes through a product. A zero leaves the choice to it.
+struct Blocking {
+    Index depth = 0; ///< The most of the summed axis in a block of b, in 32-bit cells. This decides the order of sums.
+    Index columns = 0; ///< The most columns in one.
+    /// Whether the processor's own bf16 instructions multiply. Both operands must round to bf16, and the sums be fp32.
+    bool native = false;
+};
 
 /// c = a * b + bias + addend, and then at most one of the two activation epilogues. Only what is stored is rounded.
 /// `addend`, `activated` and `preactivation` have the shape and row stride of `c`.
@@ -44,6 +60,7 @@ struct Gemm {
     Activation activation = Activation::Relu;
     Output activated;    ///< If set, receives activation(c).
     Input preactivation; ///< If set, c is multiplied by activation'(preactivation).
+    Blocking blocking;
 
     /// The product that gives at most `rows` x `columns` of the result, starting at this element.
     [[gnu::always_inline, nodiscard]] Gemm part(Index row, Index column, Index rows, Index columns) const {
@@ -60,7 +77,8 @@ struct Gemm {
                 .addend = advanced(addend, at),
                 .activation = activation,
                 .activated = advanced(activated, at),
-                .preactivation = advanced(preactivation, at)};
+                .preactivation = advanced(preactivation, at),
+                .blocking = blocking};
     }
     /// Whether the sums can be built up in `c` itself. If not, they are staged in scratch memory.
     [[gnu::always_inline, nodiscard]] bool sums_in_place() const {
@@ -116,6 +134,7 @@ struct AttentionHead {
     Format rounding; ///< Of the inputs of every product, the weights and their gradients among them.
     /// Null unless the row is packed. A query sees at most this many of the keys before it.
     const std::int32_t* positions;
+    Index strip; ///< How many queries are taken together: a multiple of 16.
 };
 
 struct AttentionGradients {
@@ -172,8 +191,11 @@ constexpr Index exponent_bins = 256;
 
 /// Every kernel, compiled for one instruction set. Elementwise kernels may write over an input.
 struct KernelSet {
+    Index lanes; ///< Floats in a vector.
     Index gemm_tile_rows;
     Index gemm_tile_columns;
+    /// The blocks that a product gets, with their depth in values.
+    Blocking (*gemm_blocks)(const Gemm&);
     /// Reads only the sizes, strides and formats, and is enough for any smaller product too.
     Index (*gemm_scratch_floats)(const Gemm&);
     void (*gemm)(const Gemm&, float* scratch);
@@ -195,7 +217,7 @@ struct KernelSet {
     Index (*sparse_gemm_scratch_floats)(Index n);
     void (*sparse_gemm)(const SparseGemm&, float* scratch);
 
-    Index (*attention_scratch_floats)(Index tokens, Index head_dim, bool backward);
+    Index (*attention_scratch_floats)(Index tokens, Index head_dim, Index strip, bool backward);
     void (*attention)(const AttentionHead&, Output out, float* log_sum_exp, float* scratch);
     void (*attention_backward)(const AttentionHead&, const AttentionGradients&, float* scratch);
     /// Reads only the sizes and formats of the queries, and is enough for fewer of them too.
@@ -239,6 +261,8 @@ struct KernelSet {
     /// In each pass it adds 1 x 1 to each of so many sums in registers. Then it stores them.
     Index multiply_add_sums;
     void (*multiply_add)(Index passes, float* totals);
+    /// The same in bf16, whose instruction adds two products. The processor must have it.
+    void (*multiply_add_pairs)(Index passes, float* totals);
 };
 
 } // namespace vernier::kernels

@@ -17,22 +17,19 @@ inline Floats exp(Floats x) {
     // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits.
     constexpr float rounder = 12582912.0F;
 
-    const Floats clamped = x > highest ? splat(highest) : (x < lowest ? splat(lowest) : x);
+    const Floats clamped = at_most(x, highest);
     const Floats shifted = clamped * log2_e + rounder;
     const Floats n = shifted - rounder;
     const Floats r = clamped - n * ln2_high - n * ln2_low;
 
-    // |r| <= ln(2) / 2, so Taylor's series to r^7 is short by under 2^-27.
-    Floats series = r * (1.0F / 5040) + 1.0F / 720;
-    series = series * r + 1.0F / 120;
-    series = series * r + 1.0F / 24;
-    series = series * r + 1.0F / 6;
-    series = series * r + 0.5F;
-    series = series * r + 1.0F;
-    series = series * r + 1.0F;
+    // |r| <= ln(2) / 2, so Taylor's series to r^7 is short by under 2^-27. Its terms are paired, because a processor
+    // waits longer for a chain of seven multiply-adds than it works on them.
+    const Floats square = r * r;
+    const Floats high = (r * (1.0F / 5040) + 1.0F / 720) * square + (r * (1.0F / 120) + 1.0F / 24);
+    const Floats series = (high * square + (r * (1.0F / 6) + 0.5F)) * square + r;
 
     const Floats two_to_n = __builtin_bit_cast(Floats, (__builtin_bit_cast(Words, shifted) + 127U) << 23U);
-    return x < lowest ? Floats{} : series * two_to_n;
+    return x < lowest ? Floats{} : (series + 1.0F) * two_to_n;
 }
 
 inline Floats sigmoid(Floats x) {
@@ -95,47 +92,70 @@ inline ValueAndSlope soft_capped(Floats x, float cap) {
     return {t * cap, 1.0F - t * t};
 }
 
-/// Words `first`, `first + 1`, ... of a key, as engine/core/random.h defines them.
-inline Words random_words(std::uint64_t key, Index first) {
+/// The word of each lane's key and counter, as engine/core/random.h defines them.
+inline Words random_words(Words key_low, Words key_high, Words counters) {
     const auto mix = [](Words x) {
         x = (x ^ (x >> 16U)) * 0x85EBCA6BU;
         x = (x ^ (x >> 13U)) * 0xC2B2AE35U;
         return x ^ (x >> 16U);
     };
-    const Words counters = lane_numbers() + static_cast<std::uint32_t>(first);
-    return mix(mix(counters + static_cast<std::uint32_t>(key)) ^ static_cast<std::uint32_t>(key >> 32U));
+    return mix(mix(counters + key_low) ^ key_high);
+}
+
+/// Words `first`, `first + 1`, ... of one key.
+inline Words random_words(std::uint64_t key, Index first) {
+    return random_words(static_cast<std::uint32_t>(key) + Words{}, static_cast<std::uint32_t>(key >> 32U) + Words{},
+                        lane_numbers() + static_cast<std::uint32_t>(first));
+}
+
+inline std::uint64_t key_of_row(const DropoutMask& mask, Index row) {
+    std::uint64_t z = mask.key + 0x9E3779B97F4A7C15ULL * (static_cast<std::uint64_t>(row) + 1);
+    z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9ULL;
+    z = (z ^ (z >> 27U)) * 0x94D049BB133111EBULL;
+    return z ^ (z >> 31U);
 }
 
 /// The dropout mask of one row, as factors: 0 or the mask's scale.
 class RowMask {
 public:
-    RowMask(const DropoutMask& mask, Index row) : threshold_(mask.threshold), scale_(mask.scale) {
-        std::uint64_t z = mask.key + 0x9E3779B97F4A7C15ULL * (static_cast<std::uint64_t>(row) + 1);
-        z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9ULL;
-        z = (z ^ (z >> 27U)) * 0x94D049BB133111EBULL;
-        key_ = z ^ (z >> 31U);
-    }
+    RowMask(const DropoutMask& mask, Index row)
+        : key_(key_of_row(mask, row)), threshold_(mask.threshold), scale_(mask.scale) {}
 
     [[nodiscard]] Floats factors(Index first_column) const {
         return random_words(key_, first_column) >= threshold_ ? splat(scale_) : Floats{};
     }
 
 private:
-    std::uint64_t key_ = 0;
+    std::uint64_t key_;
     std::uint32_t threshold_;
     float scale_;
 };
 
-/// Attention's scores, from products. A pass of its own, because a fused multiply-add would subtract the peak, which is
-/// rounded, from a score that is not, and among huge scores that difference alone can overflow the exponential.
-[[gnu::noinline]] inline void make_scores(float scale, float cap, float* row, Index n) {
-    if (cap > 0) {
-        for_each_vector(
-            n, [=](Index i, Index count) { store(row + i, tanh(load(row + i, count) * (scale / cap)) * cap, count); });
-    } else {
-        for_each_vector(n, [=](Index i, Index count) { store(row + i, load(row + i, count) * scale, count); });
+/// The same factors a column at a time, with one of some consecutive rows in each lane.
+class ColumnMask {
+public:
+    ColumnMask(const DropoutMask& mask, Index first_row) : threshold_(mask.threshold), scale_(mask.scale) {
+        for (Index lane = 0; threshold_ > 0 && lane < lanes; ++lane) {
+            const std::uint64_t key = key_of_row(mask, first_row + lane);
+            key_low_[lane] = static_cast<std::uint32_t>(key);
+            key_high_[lane] = static_cast<std::uint32_t>(key >> 32U);
+        }
     }
-}
+
+    [[nodiscard]] Floats factors(Index column) const {
+        if (threshold_ == 0) {
+            return splat(1);
+        }
+        const Words words = random_words(key_low_, key_high_, static_cast<std::uint32_t>(column) + Words{});
+        return words >= threshold_ ? splat(scale_) : Floats{};
+    }
+
+private:
+    Words key_low_{};
+    Words key_high_{};
+    std::uint32_t threshold_;
+    float scale_;
+};
 
 /// The largest of `n` values.
 inline float largest(const float* x, Index n) {

@@ -1,20 +1,10 @@
 #include "kernels/cpu/microbenchmarks.h"
 
 #include "kernels/cpu/isa_kernels.h"
+#include "kernels/cpu/tiles.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
-
-/// Makes the compiler forget what a register holds. Otherwise it would compute a product once, or turn a copy into
-/// memcpy, whose stores may bypass the caches.
-Floats opaque(Floats v) {
-#if defined(__aarch64__)
-    asm volatile("" : "+w"(v));
-#else
-    asm volatile("" : "+v"(v));
-#endif
-    return v;
-}
 
 template <class Element>
 void sweep_with(float* c, Index count, Index passes, Element element) {
@@ -22,10 +12,27 @@ void sweep_with(float* c, Index count, Index passes, Element element) {
         for (Index i = 0; i < count; i += 4 * lanes) {
 #pragma GCC unroll 4
             for (Index j = 0; j < 4 * lanes; j += lanes) {
-                store(c + i + j, opaque(element(i + j)));
+                store(c + i + j, opaque(element(i + j))); // Or a copy would be memcpy, which may bypass the caches.
             }
         }
         asm volatile("" ::: "memory"); // No pass may be left out for being like the last.
+    }
+}
+
+template <Cells Kind>
+void add_ones(Floats x, Index passes, float* totals) {
+    Floats sums[peak_sums]{};
+    const Floats y = opaque(x);
+    for (Index pass = 0; pass < passes; ++pass) {
+#pragma GCC unroll 32
+        for (Floats& sum : sums) {
+            x = opaque(x); // Or the product would be computed once.
+            add_products<Kind>(sum, x, y);
+        }
+    }
+#pragma GCC unroll 32
+    for (Index i = 0; i < peak_sums; ++i) {
+        store(totals + i * lanes, sums[i]);
     }
 }
 
@@ -48,20 +55,12 @@ void sweep(const Sweep& arrays) {
 }
 
 void multiply_add(Index passes, float* totals) {
-    Floats sums[peak_sums]{};
-    Floats x = splat(1);
-    const Floats y = opaque(x);
-    for (Index pass = 0; pass < passes; ++pass) {
-#pragma GCC unroll 32
-        for (Floats& sum : sums) {
-            x = opaque(x);
-            sum += x * y;
-        }
-    }
-#pragma GCC unroll 32
-    for (Index i = 0; i < peak_sums; ++i) {
-        store(totals + i * lanes, sums[i]);
-    }
+    add_ones<Cells::Single>(splat(1), passes, totals);
+}
+
+void multiply_add_pairs(Index passes, float* totals) {
+    constexpr std::uint32_t two_ones = 0x3F803F80;
+    add_ones<Cells::Pairs>(__builtin_bit_cast(Floats, two_ones + Words{}), passes, totals);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

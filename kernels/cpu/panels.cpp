@@ -3,145 +3,151 @@
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
+// An operand is read as lines, which are its rows or its columns: whichever are contiguous. Each kind of line below
+// gives `count` cells from the i-th on, and zeros for the other lanes.
+
 template <class Read>
-void pack_row_major(Read read, Index stride, Index rows, Index columns, float* to) {
-    constexpr Index rows_ahead = 4; // The rows are far apart, which the hardware does not prefetch.
-    const Index padded = round_up(columns, tile_columns);
-    for (Index row = 0; row < rows; ++row) {
-        for (Index column = 0; column < padded; column += lanes) {
-            float* panel = to + column / tile_columns * rows * tile_columns;
-            const Floats values =
-                column < columns ? read(row * stride + column, min(lanes, columns - column)) : Floats{};
-            __builtin_prefetch(read.address((row + rows_ahead) * stride + column));
-            store(panel + row * tile_columns + column % tile_columns, values);
+struct Lines {
+    Read read;
+    Index stride;
+
+    [[nodiscard]] const std::byte* address(Index line, Index i) const { return read.address(line * stride + i); }
+    [[nodiscard]] Floats operator()(Index line, Index i, Index count) const { return read(line * stride + i, count); }
+};
+
+/// Both are bf16 numbers already.
+Floats paired(Floats first, Floats second) {
+    return from_bits(bits_of(first) >> 16U | bits_of(second));
+}
+
+/// Lines that run across the summed axis, two of which make a line of pairs.
+template <class Read>
+struct PairedLines {
+    Lines<Read> lines;
+    Index depth;
+
+    [[nodiscard]] const std::byte* address(Index line, Index i) const { return lines.address(2 * line, i); }
+    [[nodiscard]] Floats operator()(Index line, Index i, Index count) const {
+        return paired(lines(2 * line, i, count), 2 * line + 1 < depth ? lines(2 * line + 1, i, count) : Floats{});
+    }
+};
+
+template <int Parity, std::size_t... Lane>
+Floats every_other(Floats a, Floats b, std::index_sequence<Lane...> /*lanes*/) {
+    return __builtin_shufflevector(a, b, (2 * Lane + Parity)...);
+}
+
+/// Lines that run along the summed axis.
+template <class Read>
+struct LinesOfPairs {
+    Lines<Read> lines;
+    Index depth;
+
+    [[nodiscard]] const std::byte* address(Index line, Index i) const { return lines.address(line, 2 * i); }
+    [[nodiscard]] Floats operator()(Index line, Index i, Index /*count*/) const {
+        const Index left = depth - 2 * i;
+        if (std::is_same_v<Read, Reader<Assume<Format::BF16>>> && left >= 2 * lanes) {
+            return load(reinterpret_cast<const float*>(address(line, i)));
         }
+        const Floats low = lines(line, 2 * i, min(left, lanes));
+        const Floats high = left > lanes ? lines(line, 2 * i + lanes, min(left - lanes, lanes)) : Floats{};
+        constexpr auto all = std::make_index_sequence<lanes>{};
+        return paired(every_other<0>(low, high, all), every_other<1>(low, high, all));
+    }
+};
+
+/// Calls `body(lines)` for an operand whose rows are the summed axis, `depth` long.
+template <class Body>
+void with_lines(const Operand& b, bool by_rows, Index depth, Cells cells, Body body) {
+    with_reader(b, [&]<class Read>(Read read) {
+        const Lines<Read> lines{read, by_rows ? b.row_stride : b.column_stride};
+        if constexpr (can_have_pairs && !std::is_same_v<Read, Reader<Assume<Format::F16>>>) {
+            if (cells == Cells::Pairs) {
+                return by_rows ? body(PairedLines<Read>{lines, depth}) : body(LinesOfPairs<Read>{lines, depth});
+            }
+        }
+        body(lines);
+    });
+}
+
+template <class Read>
+void copy_lines(Read read, Index lines, Index length, Panels to) {
+    constexpr Index lines_ahead = 4; // The lines are far apart, which the hardware does not prefetch.
+    for (Index line = 0; line < lines; ++line) {
+        for_each_vector(length, [&](Index i, Index count) {
+            __builtin_prefetch(read.address(line + lines_ahead, i));
+            store(to.at(line, i), read(line, i, count));
+        });
     }
 }
 
 template <class Read>
-void transpose_block(Read read, Index at, Index stride, Index rows, Index columns, float* to) {
+void transpose_block(Read read, Index line, Index i, Index lines, Index length, float* to, Index stride) {
     Floats block[lanes];
 #pragma GCC unroll 16
-    for (Index i = 0; i < lanes; ++i) {
-        block[i] = i < columns ? read(at + i * stride, rows) : Floats{};
-        __builtin_prefetch(read.address(at + (i + lanes) * stride), 0, 2);
+    for (Index j = 0; j < lanes; ++j) {
+        block[j] = j < lines ? read(line + j, i, length) : Floats{};
+        __builtin_prefetch(read.address(line + j + lanes, i), 0, 2);
     }
     transpose(block);
 #pragma GCC unroll 16
-    for (Index i = 0; i < lanes; ++i) {
-        if (i < rows) {
-            store(to + i * tile_columns, block[i]);
+    for (Index j = 0; j < lanes; ++j) {
+        if (j < length) {
+            store(to + j * stride, block[j]);
         }
     }
 }
 
 template <class Read>
-void pack_column_major(Read read, Index stride, Index rows, Index columns, float* to) {
-    for (Index column = 0; column < round_up(columns, tile_columns); column += lanes) {
-        float* panel = to + column / tile_columns * rows * tile_columns + column % tile_columns;
-        for (Index row = 0; row < rows; row += lanes) {
-            const Index at = column * stride + row;
-            float* target = panel + row * tile_columns;
-            if (row + lanes <= rows && column + lanes <= columns) {
-                transpose_block(read, at, stride, lanes, lanes, target);
+void transpose_lines(Read read, Index lines, Index length, Panels to) {
+    for (Index line = 0; line < lines; line += lanes) {
+        for (Index i = 0; i < length; i += lanes) {
+            if (i + lanes <= length && line + lanes <= lines) {
+                transpose_block(read, line, i, lanes, lanes, to.at(i, line), to.row_stride);
             } else {
-                transpose_block(read, at, stride, min(lanes, rows - row), columns - column, target);
+                transpose_block(read, line, i, lines - line, min(lanes, length - i), to.at(i, line), to.row_stride);
             }
         }
     }
 }
 
-/// One register tile. Its last vector holds `last_count` columns.
-template <Index Rows, Index Vectors>
-void multiply_tile(const Matrix& a, const float* panel, Index k, Index last_count, const Destination& to) {
-    Floats sums[Rows][Vectors] = {};
-#pragma GCC unroll 16
-    for (Index r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-        for (Index v = 0; v < Vectors; ++v) {
-            __builtin_prefetch(to.c + r * to.stride + v * lanes, 1);
-        }
-    }
-
-    const float* column = a.data;
-#pragma GCC unroll 2
-    for (Index p = 0; p < k; ++p, column += a.column_stride, panel += tile_columns) {
-#pragma GCC unroll 16
-        for (Index r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-            for (Index v = 0; v < Vectors; ++v) {
-                sums[r][v] += column[r * a.row_stride] * load(panel + v * lanes);
-            }
-        }
-    }
-
-    const auto [c, stride, addend, bias] = to;
-#pragma GCC unroll 16
-    for (Index r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-        for (Index v = 0; v < Vectors; ++v) {
-            const Index count = v + 1 < Vectors ? lanes : last_count;
-            Floats result = sums[r][v];
-            if (bias != nullptr) {
-                result += load(bias + v * lanes, count);
-            }
-            if (addend != nullptr) {
-                result += load(addend + r * stride + v * lanes, count);
-            }
-            store(c + r * stride + v * lanes, result, count);
-        }
-    }
-}
-
-using TileFunction = void (*)(const Matrix&, const float*, Index, Index, const Destination&);
-
-/// The tile function for an edge of this size.
-template <std::size_t... Size>
-TileFunction tile_function(Index rows, Index vectors, std::index_sequence<Size...> /*sizes*/) {
-    static constexpr TileFunction table[] = {multiply_tile<Size / tile_vectors + 1, Size % tile_vectors + 1>...};
-    return table[(rows - 1) * tile_vectors + vectors - 1];
+/// Copies an operand whose rows are the summed axis, as it is or as its transpose.
+void copy_cells(const Operand& b, Index depth, Index columns, bool turns, const Panels& to, Cells cells) {
+    const bool by_rows = turns ? b.row_stride != 1 : b.column_stride == 1;
+    const Index lines = by_rows ? cells_for(depth, cells) : columns;
+    const Index length = by_rows ? columns : cells_for(depth, cells);
+    with_lines(b, by_rows, depth, cells, [&](auto read) {
+        by_rows == turns ? transpose_lines(read, lines, length, to) : copy_lines(read, lines, length, to);
+    });
 }
 
 } // namespace
 
+void pack(const Operand& b, Index depth, Index columns, const Panels& to, Cells cells) {
+    copy_cells(b, depth, columns, false, to, cells);
+}
+
 Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to) {
-    if (matrix.column_stride == 1) {
-        with_reader(matrix, [&](auto read) { pack_row_major(read, matrix.row_stride, rows, columns, to); });
-    } else {
-        with_reader(matrix, [&](auto read) { pack_column_major(read, matrix.column_stride, rows, columns, to); });
-    }
-    return {to, rows * tile_columns};
-}
-
-Matrix widened(const Operand& matrix, Index rows, Index columns, float* to, Index stride) {
-    if (matrix.is_plain()) {
-        return {matrix.values.floats(), matrix.row_stride, 1};
-    }
-    with_reader(matrix, [=, from_stride = matrix.row_stride](auto read) {
-        constexpr Index rows_ahead = 2;
+    const Panels panels{to, rows * tile_columns};
+    pack(matrix, rows, columns, panels);
+    for (Index column = round_up(columns, lanes); column % tile_columns != 0; column += lanes) {
         for (Index row = 0; row < rows; ++row) {
-            for_each_vector(columns, [&](Index i, Index count) {
-                __builtin_prefetch(read.address((row + rows_ahead) * from_stride + i));
-                store(to + row * stride + i, read(row * from_stride + i, count), count);
-            });
-        }
-    });
-    return {to, stride, 1};
-}
-
-void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to) {
-    for (Index row = 0; row < m; row += tile_rows) {
-        for (Index column = 0; column < n; column += tile_columns) {
-            const Index columns = min(tile_columns, n - column);
-            const Index vectors = ceil_div(columns, lanes);
-            const Index offset = row * to.stride + column;
-            const Destination tile{to.c + offset, to.stride, to.addend != nullptr ? to.addend + offset : nullptr,
-                                   to.bias != nullptr ? to.bias + column : nullptr};
-            const TileFunction function =
-                tile_function(min(tile_rows, m - row), vectors, std::make_index_sequence<tile_rows * tile_vectors>{});
-            function(from(a, row, 0), b.from(0, column).data, k, columns - (vectors - 1) * lanes, tile);
+            store(panels.at(row, column), Floats{});
         }
     }
+    return panels;
+}
+
+Matrix widened(const Operand& a, Index rows, Index depth, float* to, Index stride, Cells cells) {
+    if (a.column_stride == 1 && cells == Cells::Single && a.is_plain()) {
+        return {a.values.floats(), a.row_stride, 1};
+    }
+    const bool is_in_pairs = a.values.format == Format::BF16 && depth % 2 == 0 && a.row_stride % 2 == 0;
+    if (a.column_stride == 1 && cells == Cells::Pairs && is_in_pairs) {
+        return {a.values.floats(), a.row_stride / 2, 1};
+    }
+    copy_cells(transposed(a), depth, rows, true, Panels::side_by_side(to, stride), cells);
+    return {to, stride, 1};
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

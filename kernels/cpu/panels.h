@@ -1,48 +1,30 @@
 #pragma once
 
-// The two halves of a packed matrix product, shared by GEMM and attention: copying the right operand into panels,
-// and multiplying by those panels a register tile at a time.
+// Copying operands of any format and orientation into the forms that tiles read.
 
 #include "kernels/cpu/formats.h"
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/tiles.h"
 
 #include <type_traits>
 
 namespace vernier::kernels::VERNIER_ISA {
 
-// The accumulators, one row of a panel and one broadcast value fill the register file.
-constexpr Index tile_rows = 6;
-constexpr Index tile_vectors = vector_registers / 8;
-constexpr Index tile_columns = tile_vectors * lanes;
 /// The tokens of a sparse product's tile, which has one output: enough sums to hide the latency of adding to one.
 constexpr Index sparse_tile_rows = 8 * lanes;
-
-/// The fp32 left operand of a tile. One of the two strides is 1.
-struct Matrix {
-    const float* data;
-    Index row_stride;
-    Index column_stride;
-};
-
-/// A matrix cut into panels of `tile_columns` columns. Each panel is row-major, and the last is padded with zeros.
-struct Panels {
-    const float* data;
-    Index panel_stride;
-
-    /// The part that starts at this element. `column` is a multiple of `tile_columns`.
-    [[nodiscard]] Panels from(Index row, Index column) const {
-        return {data + column / tile_columns * panel_stride + row * tile_columns, panel_stride};
-    }
-};
 
 constexpr Index panel_floats(Index rows, Index columns) {
     return rows * round_up(columns, tile_columns);
 }
 
-/// The part of a matrix that starts at this element.
-inline Matrix from(const Matrix& matrix, Index row, Index column) {
-    return {matrix.data + row * matrix.row_stride + column * matrix.column_stride, matrix.row_stride,
-            matrix.column_stride};
+/// An odd number of cache lines, so that rows do not compete for cache sets.
+constexpr Index padded_stride(Index columns) {
+    return round_up(columns, 16) | 16;
+}
+
+/// The cells that so many values along the summed axis take.
+constexpr Index cells_for(Index depth, Cells cells) {
+    return cells == Cells::Pairs ? ceil_div(depth, 2) : depth;
 }
 
 /// Reads an operand's values as they are to be multiplied.
@@ -64,21 +46,18 @@ void with_reader(const Operand& matrix, Body body) {
              [&](auto known) { body(Reader<decltype(known)>{matrix.values, matrix.rounding}); });
 }
 
-/// Widens and rounds `matrix` into `panel_floats(rows, columns)` values at `to`.
+inline Operand transposed(const Operand& matrix) {
+    return {matrix.values, matrix.column_stride, matrix.row_stride, matrix.rounding};
+}
+
+/// Widens and rounds a right operand, and fills each row's last vector with zeros.
+void pack(const Operand& b, Index depth, Index columns, const Panels& to, Cells cells = Cells::Single);
+
+/// The same into `panel_floats(rows, columns)` values, with the whole of the last panel filled.
 Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to);
 
-/// A row-major operand in fp32: where it is if it is plain, or else widened and rounded into rows `stride` apart.
-Matrix widened(const Operand& matrix, Index rows, Index columns, float* to, Index stride);
-
-/// Where a product goes: c = product + bias + addend. The addend has the stride of `c`, and may be `c`.
-struct Destination {
-    float* c;
-    Index stride;
-    const float* addend = nullptr;
-    const float* bias = nullptr;
-};
-
-/// Multiplies m x k values of `a`, read in place, by k x n values of `b`.
-void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to);
+/// A left operand, row-major: where it is if its memory holds the cells so, or else copied into rows `stride` apart.
+/// Read in place, a column-major one would touch a new cache line for every few values.
+Matrix widened(const Operand& a, Index rows, Index depth, float* to, Index stride, Cells cells = Cells::Single);
 
 } // namespace vernier::kernels::VERNIER_ISA

@@ -56,6 +56,16 @@ inline Floats splat(float x) {
     return x - Floats{};
 }
 
+/// Makes the compiler forget what a register holds, and how it came to.
+inline Floats opaque(Floats v) {
+#if defined(__aarch64__)
+    asm volatile("" : "+w"(v));
+#else
+    asm volatile("" : "+v"(v));
+#endif
+    return v;
+}
+
 /// 0, 1, 2, ...
 inline Words lane_numbers() {
     Words numbers{};
@@ -117,6 +127,17 @@ template <class Body>
 
 inline Floats max(Floats a, Floats b) {
     return a > b ? a : b;
+}
+
+/// NaN stays NaN.
+inline Floats at_most(Floats v, float limit) {
+#if defined(__AVX512F__)
+    return _mm512_maskz_min_ps(0xFFFF, splat(limit), v);
+#elif defined(__AVX2__)
+    return _mm256_min_ps(splat(limit), v);
+#else
+    return v > limit ? splat(limit) : v;
+#endif
 }
 
 inline Floats sqrt(Floats v) {

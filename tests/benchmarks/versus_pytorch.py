@@ -2,6 +2,7 @@
 
 Each side runs in a process of its own. The two take turns, so that a machine whose speed drifts is fair to both.
 On cuda, memory is the card's, so nothing else may be using it.
+A config.json stands for a model with random weights, which trains on random ids.
 With --lora, the peer is PEFT, and both sides start from one adapter that it has drawn.
 """
 
@@ -27,7 +28,6 @@ import card_memory
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = ROOT / "vernier"  # Only a bundle has one.
 GPT2, SMOLLM = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M"
-GPT2_VOCABULARY = 50257
 LEARNING_RATE, WEIGHT_DECAY, CLIP, SEED = 5e-5, 0.01, 1.0, 0
 AUTOCAST_DTYPES = {"fp32": None, "tf32": None, "bf16-mixed": "bfloat16", "fp16-mixed": "float16"}
 MIB = 2**20
@@ -47,7 +47,7 @@ DEVICES = {
     "cpu": Device(
         defaults={"models": [GPT2, SMOLLM], "policy": "fp32", "batch": 4, "seq": 256, "steps": 6},
         untimed_steps=2,
-        decimals=2,
+        decimals=3,
         least_speed=1.25,
         most_memory=0.70,
         prediction="process_bytes",
@@ -153,12 +153,13 @@ def train_with_pytorch(arguments: argparse.Namespace) -> None:
     print(json.dumps(steps))
 
 
-def save_random_gpt2(folder: Path) -> None:
+def save_random(config: str, folder: Path) -> None:
     import torch
     import transformers
 
     torch.manual_seed(SEED)
-    transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=GPT2_VOCABULARY)).save_pretrained(folder)
+    settings = transformers.AutoConfig.from_pretrained(config)
+    transformers.AutoModelForCausalLM.from_config(settings, dtype=torch.float32).save_pretrained(folder)
 
 
 def save_fresh_adapter(model: str, rank: int, folder: Path) -> None:
@@ -186,13 +187,17 @@ def write_rows(path: Path, model: str, arguments: argparse.Namespace) -> None:
 def prepare(name: str, arguments: argparse.Namespace, scratch: Path) -> tuple[str | Path, Path]:
     """The model and the rows that both sides train on."""
     rows = scratch / "rows.jsonl"
-    if not arguments.random:
+    config = scratch / "config.json" if arguments.random else Path(name)
+    if config.suffix != ".json":
         write_rows(rows, name, arguments)
         return name, rows
+    if arguments.random:
+        config.write_text(json.dumps({"model_type": "gpt2"}))
     # In another process, because the peak of a child's memory starts from its parent's size.
-    run([sys.executable, __file__, "--save-random", scratch / "model"])
+    run([sys.executable, __file__, config, "--save-random", scratch / "model"])
+    vocabulary = json.loads((scratch / "model/config.json").read_text())["vocab_size"]
     generator = random.Random(SEED)
-    write_ids(rows, (generator.randrange(GPT2_VOCABULARY) for _ in itertools.count()), arguments)
+    write_ids(rows, (generator.randrange(vocabulary) for _ in itertools.count()), arguments)
     return scratch / "model", rows
 
 
@@ -209,18 +214,22 @@ def compare(name: str, arguments: argparse.Namespace, scratch: Path) -> bool:
     options += ["--json", *arguments.flags.split()]
     options += [] if arguments.dropout else ["--dropout", 0]
     peer = [sys.executable, __file__, model, "--peer", rows, *shared] + (["--dropout"] if arguments.dropout else [])
-    peer += ["--compile" if arguments.compile else "--no-compile"]
+    compiles = [False, True] if arguments.fastest else [arguments.compile]
 
-    ours, theirs = Side(device.untimed_steps), Side(device.untimed_steps)
+    ours, theirs = Side(device.untimed_steps), {each: Side(device.untimed_steps) for each in compiles}
     for turn in range(arguments.rounds):
         folder = scratch / f"run-{turn}"
         _, peak = measure([arguments.vernier, "train", *options, "--out", folder], arguments.device)
         ours.add(read_steps(folder), peak)
-        output, peak = measure(peer, arguments.device)
-        theirs.add(json.loads(output), peak)
+        for compiled, side in theirs.items():
+            output, peak = measure([*peer, "--compile" if compiled else "--no-compile"], arguments.device)
+            side.add(json.loads(output), peak)
     predicted = json.loads(run([arguments.vernier, "plan", *options])[0])[device.prediction]
     print(f"{title(name, arguments)} (measured)")
-    return report(device, ours, theirs, predicted)
+    if arguments.fastest:
+        device = replace(device, least_speed=arguments.fastest, most_memory=None)
+    peers = {"torch.compile" if compiled else "PyTorch": side for compiled, side in theirs.items()}
+    return report(device, ours, peers, predicted)
 
 
 def title(model: str, arguments: argparse.Namespace) -> str:
@@ -228,17 +237,17 @@ def title(model: str, arguments: argparse.Namespace) -> str:
     parts += [f"{arguments.threads} threads" if arguments.device == "cpu" else arguments.device]
     parts += [arguments.policy] if arguments.policy != "fp32" else []
     parts += [f"LoRA of rank {arguments.lora}"] if arguments.lora else []
-    parts += ["against torch.compile"] if arguments.compile else []
     return ", ".join(parts)
 
 
-def report(device: Device, ours: Side, theirs: Side, predicted_bytes: int) -> bool:
-    for name, side in (("Vernier", ours), ("PyTorch", theirs)):
+def report(device: Device, ours: Side, peers: dict[str, Side], predicted_bytes: int) -> bool:
+    theirs = min(peers.values(), key=Side.step_seconds)
+    for name, side in ({"Vernier": ours} | peers).items():
         median, least, most = (
             f"{seconds:.{device.decimals}f}" for seconds in (side.step_seconds(), min(side.seconds), max(side.seconds))
         )
         print(
-            f"  {name}  {median} s a step ({least} to {most}),"
+            f"  {name:<13}  {median} s a step ({least} to {most}),"
             f" peak {side.peak_bytes / MIB:,.0f} MiB, last loss {side.last_loss:.5f}"
         )
     speed = theirs.step_seconds() / ours.step_seconds()
@@ -256,12 +265,15 @@ def by_device(option: str) -> str:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("models", nargs="*", default=[], help="hub names or folders")
+    source.add_argument("models", nargs="*", default=[], help="hub names, folders or config.json files")
     source.add_argument("--random", action="store_true", help="GPT-2 124M with random weights and ids: no network")
     parser.add_argument("--device", choices=DEVICES, default="cpu")
     parser.add_argument("--policy", choices=AUTOCAST_DTYPES, help=by_device("policy"))
     parser.add_argument("--lora", type=int, metavar="RANK", help="train adapters of this rank, beside PEFT")
     parser.add_argument("--compile", action=argparse.BooleanOptionalAction, help="use torch.compile [on cuda]")
+    parser.add_argument(
+        "--fastest", type=float, metavar="GOAL", help="time eager and torch.compile, and hold the faster to this ratio"
+    )
     parser.add_argument("--vernier", type=Path, default=LAUNCHER if LAUNCHER.is_file() else ROOT / "build/bin/vernier")
     parser.add_argument("--flags", default="", help="more flags for Vernier, like --flags='--isa avx2'")
     parser.add_argument("--text", type=Path, default=ROOT / "README.md", help="repeated if it is too short")
@@ -291,7 +303,7 @@ def main() -> None:
         train_with_pytorch(arguments)
         return
     if arguments.save_random:
-        save_random_gpt2(arguments.save_random)
+        save_random(arguments.models[0], arguments.save_random)
         return
     if arguments.save_adapter:
         save_fresh_adapter(arguments.models[0], arguments.lora, arguments.save_adapter)

@@ -1,12 +1,12 @@
 #include "engine/backends/cpu/recipe.h"
 #include "engine/ops/attention.h"
 
+#include <fmt/core.h>
+
 namespace vernier::cpu {
 namespace {
 
 using namespace ops::attention_input;
-
-constexpr const char* reason = "a head a task, in strips of queries";
 
 /// Finds each task's head among a node's operands. A task is sequence * heads + head.
 class Heads {
@@ -16,12 +16,16 @@ public:
           size_(types.inputs, options),
           positions_(ops::positions_input(types.inputs, options)),
           rounding_(kernel_format(types.arithmetic.input)),
-          scratch_floats_(
-              whole_lines(machine.isa->kernels->attention_scratch_floats(size_.tokens, size_.head_dim, backward))) {}
+          strip_(machine.strip),
+          scratch_floats_(whole_lines(
+              machine.isa->kernels->attention_scratch_floats(size_.tokens, size_.head_dim, strip_, backward))) {}
 
     [[nodiscard]] const ops::AttentionSize& size() const { return size_; }
     [[nodiscard]] Index count() const { return size_.batch * size_.heads; }
     [[nodiscard]] Index scratch_floats() const { return scratch_floats_; }
+    [[nodiscard]] std::string describe() const {
+        return fmt::format("a head a task, in strips of {} queries", std::min(strip_, size_.tokens));
+    }
 
     /// Where the task's first token is in a tensor shaped like q.
     [[nodiscard]] Index q_offset(Index task) const {
@@ -45,7 +49,8 @@ public:
                 .dropout = drops ? dropout_mask(options_.dropout, call.last_integers()) : kernels::DropoutMask{},
                 .first_dropout_row = task * size_.tokens,
                 .rounding = rounding_,
-                .positions = positions_ ? call.integers(*positions_) + task / size_.heads * size_.tokens : nullptr};
+                .positions = positions_ ? call.integers(*positions_) + task / size_.heads * size_.tokens : nullptr,
+                .strip = strip_};
     }
 
 private:
@@ -53,12 +58,13 @@ private:
     ops::AttentionSize size_;
     std::optional<Index> positions_;
     kernels::Format rounding_;
+    Index strip_;
     Index scratch_floats_;
 };
 
 Recipe attention(const ops::Attention& op, const Signature& types, const Machine& machine) {
     const Heads heads(op.options, types, machine, false);
-    return {reason, machine.threads * heads.scratch_floats(), [heads](const Call& call) {
+    return {heads.describe(), machine.threads * heads.scratch_floats(), [heads](const Call& call) {
                 call.for_each(heads.count(), [&](Index task, Index thread) {
                     call.kernels->attention(heads.head(call, task), call.out(0) + heads.q_offset(task),
                                             call.out(1).floats() + task * heads.size().tokens,
@@ -85,7 +91,7 @@ Recipe attention_backward(const ops::AttentionBackward& op, const Signature& typ
     // Grouped heads would race on dk and dv, so each gets its own in the workspace.
     const bool grouped = heads.size().kv_heads < heads.size().heads;
     const Index staging = grouped ? whole_lines(types.inputs[Q].shape.elements()) : 0;
-    return {reason, 2 * staging + machine.threads * heads.scratch_floats(), [=](const Call& call) {
+    return {heads.describe(), 2 * staging + machine.threads * heads.scratch_floats(), [=](const Call& call) {
                 const ops::AttentionSize& size = heads.size();
                 const kernels::Output dk = grouped ? call.workspace : call.out(1);
                 const kernels::Output dv = grouped ? call.workspace + staging : call.out(2);

@@ -1,6 +1,7 @@
 #include "engine/backends/cpu/backend.h"
 
 #include "engine/backends/cpu/cblas.h"
+#include "engine/backends/cpu/knobs.h"
 #include "engine/backends/cpu/microbenchmarks.h"
 #include "engine/backends/cpu/recipe.h"
 #include "engine/backends/host.h"
@@ -43,8 +44,8 @@ std::optional<std::string> refuse(const DeviceOptions& options) {
     if (options.streams || options.card) {
         return "--streams and --target apply only to --device cuda";
     }
-    if (!options.gemm.empty() && options.gemm != "packed" && options.gemm != "cblas") {
-        return fmt::format("--gemm {} is not for a CPU, which has packed and cblas", options.gemm);
+    if (!options.gemm.empty() && std::ranges::count(provider_names, options.gemm) == 0) {
+        return fmt::format("--gemm {} is not for a CPU, which has packed, native and cblas", options.gemm);
     }
     return std::nullopt;
 }
@@ -53,41 +54,98 @@ Machine machine_for(const DeviceOptions& options) {
     if (const std::optional<std::string> reason = refuse(options)) {
         throw bad_input("{}", *reason);
     }
-    return {&find_instruction_set(options.isa), options.threads.value_or(usable_cores()), options.gemm == "cblas"};
+    return {&find_instruction_set(options.isa), options.threads.value_or(usable_cores()),
+            options.gemm.empty() ? Provider::Packed : provider_named(options.gemm)};
 }
 
 std::optional<std::string> why_unavailable(const Machine& machine) {
     if (!machine.isa->available) {
         return fmt::format("this processor lacks {}", machine.isa->name);
     }
-    return machine.cblas ? cblas_unavailable() : std::nullopt;
+    if (machine.provider == Provider::Native && !machine.isa->has_bf16) {
+        return "--gemm native needs the instruction set avx512, on a processor with AVX512-BF16";
+    }
+    return machine.provider == Provider::Cblas ? cblas_unavailable() : std::nullopt;
+}
+
+DeviceSpec spec_of(const Machine& machine) {
+    constexpr std::array gemms{"packed GEMM", "CBLAS GEMM", "packed GEMM with native bf16"};
+    const kernels::KernelSet& set = *machine.isa->kernels;
+    return {.name = "cpu",
+            .description = fmt::format("{}, {}, {}", processor_name(), machine.isa->name,
+                                       gemms.at(static_cast<std::size_t>(machine.provider))),
+            .threads = machine.threads,
+            .dtypes = kernel_dtypes(),
+            .lanes = set.lanes,
+            .panel_width = machine.provider == Provider::Cblas ? 0 : set.gemm_tile_columns};
+}
+
+Recipe recipe_for(const Op& op, const Signature& types, const Machine& machine) {
+    const Cookbook::Entry* entry = cookbook().find(op);
+    ensure(entry != nullptr, "a planned op has a recipe");
+    return (*entry)(op, types, machine);
+}
+
+bool takes_panels(const Op& op, const Signature& types, const Machine& machine) {
+    for (Index i = 0; i < std::ssize(types.inputs); ++i) {
+        const PanelLayout& stored = types.inputs[i].panels;
+        if (stored && packed_form(op, types, i, machine).width != stored.width) {
+            return false;
+        }
+    }
+    return true;
 }
 
 class CpuTarget final : public Target {
 public:
-    explicit CpuTarget(const DeviceOptions& options)
-        : machine_(machine_for(options)),
-          spec_{.name = "cpu",
-                .description = fmt::format("{}, {}, {} GEMM", processor_name(), machine_.isa->name,
-                                           machine_.cblas ? "CBLAS" : "packed"),
-                .threads = machine_.threads,
-                .dtypes = kernel_dtypes()} {}
+    explicit CpuTarget(const DeviceOptions& options) : machine_(machine_for(options)), spec_(spec_of(machine_)) {}
 
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
     [[nodiscard]] Index alignment() const override { return alignof(double); }
 
     [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
-        const Cookbook::Entry* entry = cookbook().find(op);
-        if (entry == nullptr) {
+        return select_with(op, types, {});
+    }
+
+    [[nodiscard]] Selection select_with(const Op& op, const Signature& types, const Settings& settings) const override {
+        if (cookbook().find(op) == nullptr) {
             return Unsupported{fmt::format("it has no kernel for {}", op.name())};
         }
         if (const std::optional<Unsupported> refusal = refuse_types(op, types)) {
             return *refusal;
         }
-        Recipe recipe = (*entry)(op, types, machine_);
-        return KernelChoice{fmt::format("{}.{}", op.name(), machine_.isa->name), std::move(recipe.reason),
-                            checked_product(recipe.workspace_floats, sizeof(float))};
+        const Machine machine = machine_for_node(machine_, types, settings);
+        if (!takes_panels(op, types, machine)) {
+            return Unsupported{"only the packed GEMM reads a weight that is stored in panels"};
+        }
+        Recipe recipe = recipe_for(op, types, machine);
+        return KernelChoice{.name = fmt::format("{}.{}", op.name(), machine.isa->name),
+                            .reason = std::move(recipe.reason),
+                            .workspace_bytes = checked_product(recipe.workspace_floats, sizeof(float)),
+                            .is_native = recipe.is_native,
+                            .library_bytes =
+                                machine.provider == Provider::Cblas ? cblas_bytes_per_thread * machine.threads : 0};
+    }
+
+    [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override {
+        const auto cost_with = [&](const Settings& settings) {
+            return recipe_for(op, types, machine_for_node(machine_, types, settings)).cost;
+        };
+        std::vector<Alternative> all = choices(op, types, machine_);
+        const double usual = cost_with({});
+        for (Alternative& each : all) {
+            each.predicted = cost_with({{each.knob, each.value}}) / usual;
+        }
+        return all;
+    }
+
+    /// An operand that is rounded as it is packed would have to be copied all the same.
+    [[nodiscard]] PanelLayout preferred_panels(const Op& op, const Signature& types, Index input) const override {
+        const PanelLayout panels = packed_form(op, types, input, machine_for_node(machine_, types, {}));
+        const Shape& shape = types.inputs[input].shape;
+        const bool fits = panels && (panels.of_rows ? shape.rows() : shape.columns()) % panels.width == 0;
+        return fits && !types.arithmetic.rounding_of(DType::F32) ? panels : PanelLayout{};
     }
 
 private:
@@ -106,9 +164,11 @@ public:
     [[nodiscard]] const Target& target() const override { return target_; }
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
-        const Cookbook::Entry* entry = cookbook().find(*request.op);
-        ensure(entry != nullptr, "a planned op has a recipe");
-        Recipe recipe = (*entry)(*request.op, request.types, target_.machine());
+        const Machine machine = machine_for_node(target_.machine(), request.types, request.choice.settings);
+        if (const std::optional<std::string> reason = why_unavailable(machine)) {
+            throw unmet("a tuned kernel cannot run: {}; see --tuning", *reason);
+        }
+        Recipe recipe = recipe_for(*request.op, request.types, machine);
         ensure(recipe.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
                "the plan was made for this device");
         Call call{target_.machine().isa->kernels, &pool_, bind(request.inputs, request.types.inputs, {}),
@@ -117,12 +177,15 @@ public:
         return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
     }
 
-    /// Every narrower type is widened as a product packs it, so each has the peak of fp32.
+    /// Every other narrow type is widened as a product packs it, so each has the peak of fp32.
     [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
-        const kernels::KernelSet* kernels = target_.machine().isa->kernels;
-        return {make_kernel(
-                    [=, this, memory = address(request.memory)] { run_benchmark(request, memory, *kernels, pool_); }),
-                2.0 * static_cast<double>(kernels->multiply_add_sums * pool_.size()), request.input == DType::F32};
+        const kernels::InstructionSet& isa = *target_.machine().isa;
+        const bool in_pairs = request.input == DType::BF16 && isa.has_bf16;
+        return {make_kernel([=, this, memory = address(request.memory), kernels = isa.kernels] {
+                    run_benchmark(request, memory, *kernels, pool_, in_pairs);
+                }),
+                (in_pairs ? 4.0 : 2.0) * static_cast<double>(isa.kernels->multiply_add_sums * pool_.size()),
+                request.input == DType::F32 || in_pairs};
     }
 
 private:
@@ -145,7 +208,7 @@ private:
 
 DeviceOptions resolve(const DeviceOptions& options) {
     const Machine machine = machine_for(options);
-    return {machine.threads, std::string(machine.isa->name), machine.cblas ? "cblas" : "packed"};
+    return {machine.threads, std::string(machine.isa->name), options.gemm.empty() ? "packed" : options.gemm};
 }
 
 std::vector<Variant> variants() {
@@ -153,7 +216,9 @@ std::vector<Variant> variants() {
     for (const kernels::InstructionSet& isa : kernels::instruction_sets()) {
         all.push_back({std::string(isa.name), {.isa = std::string(isa.name), .gemm = "packed"}});
     }
-    all.push_back({"cblas", {.isa = std::string(find_instruction_set("").name), .gemm = "cblas"}});
+    for (const char* gemm : {"cblas", "native"}) {
+        all.push_back({gemm, {.isa = std::string(find_instruction_set("").name), .gemm = gemm}});
+    }
     for (Variant& variant : all) {
         variant.unavailable = why_unavailable(machine_for(variant.options));
     }

@@ -92,7 +92,7 @@ public:
           width_(types.inputs[0].shape.columns()),
           classes_(types.inputs[1].shape.rows()),
           stride_(whole_lines(classes_) | 16),
-          chunk_(chunk_rows(op, rows_, stride_)),
+          chunk_(chunk_rows(op, rows_, stride_, machine)),
           arithmetic_(types.arithmetic),
           hidden_rounding_(input_rounding(arithmetic_, types.inputs[Head::Hidden].dtype)),
           weight_rounding_(input_rounding(arithmetic_, types.inputs[Head::Weight].dtype)),
@@ -107,8 +107,19 @@ public:
     }
 
     [[nodiscard]] std::string describe() const {
-        return fmt::format("logits for {} of {} rows at a time; {}", chunk_, rows_, logits_.describe());
+        std::string text = fmt::format("logits for {} of {} rows at a time, padded from {} to {} classes; {}", chunk_,
+                                       rows_, classes_, stride_, logits_.describe());
+        text += gradients_.hidden ? "; for the hidden states' gradient, " + d_hidden_.describe() : "";
+        return text + (gradients_.weight ? "; for the weight's, " + d_weight_.describe() : "");
     }
+
+    [[nodiscard]] double cost() const {
+        return static_cast<double>(ceil_div(rows_, chunk_)) *
+               (logits_.cost() + (gradients_.hidden ? d_hidden_.cost() : 0) +
+                (gradients_.weight ? d_weight_.cost() : 0));
+    }
+
+    [[nodiscard]] bool is_native() const { return logits_.is_native(); }
 
     void operator()(const Call& call) const {
         const Workspace memory = divide(call.workspace);
@@ -139,8 +150,9 @@ private:
     };
 
     /// Each chunk streams the whole weight three times, so chunks are as long as a bounded workspace allows.
-    static Index chunk_rows(const Head& op, Index rows, Index stride) {
-        const Index usual = std::clamp<Index>(128 * mebibyte / Index{sizeof(float)} / stride, 64, 512);
+    static Index chunk_rows(const Head& op, Index rows, Index stride, const Machine& machine) {
+        const Index usual =
+            machine.chunk.value_or(std::clamp<Index>(128 * mebibyte / Index{sizeof(float)} / stride, 64, 512));
         const Index most = std::min(usual, op.most_rows.value_or(usual));
         return ceil_div(rows, ceil_div(rows, most));
     }
@@ -264,7 +276,7 @@ private:
 
 Recipe head_loss(const ops::HeadLoss& op, const Signature& types, const Machine& machine) {
     const ChunkedHead head(op, types, machine);
-    return {head.describe(), head.workspace_floats(), head};
+    return {head.describe(), head.workspace_floats(), head, head.cost(), head.is_native()};
 }
 
 } // namespace

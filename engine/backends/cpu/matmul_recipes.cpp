@@ -1,49 +1,111 @@
 #include "engine/backends/cpu/parallel_gemm.h"
+#include "engine/ops/batched_matmul.h"
 #include "engine/ops/fused_matmul.h"
 
 namespace vernier::cpu {
 namespace {
 
-/// A product's operands: the real ones when it runs, and null ones of the right formats when it is planned.
+kernels::Operand operand_of(kernels::Input values, const Signature& types, Index input, bool transposed) {
+    const auto& [dtype, shape, panels] = types.inputs[input];
+    kernels::Operand operand{values, shape.columns(), 1, input_rounding(types.arithmetic, dtype)};
+    if (panels) {
+        operand.row_stride = panels.of_rows ? 1 : panels.width;
+        operand.column_stride = panels.of_rows ? panels.width : 1;
+        operand.panel_stride = panels.width * (panels.of_rows ? shape.columns() : shape.rows());
+    }
+    if (transposed) {
+        std::swap(operand.row_stride, operand.column_stride);
+    }
+    return operand;
+}
+
+/// The first product of a node, with no epilogue. Its operands are the real ones when it runs, and null ones of the
+/// right formats when it is planned.
+template <class Operands>
+kernels::Gemm bare_problem(const ProductShape& product, const Signature& types, const Operands& operands) {
+    return {.m = product.m,
+            .n = product.n,
+            .k = product.k,
+            .a = operand_of(operands.in(0), types, 0, product.transposes.a),
+            .b = operand_of(operands.in(1), types, 1, product.transposes.b),
+            .c = operands.out(0),
+            .c_stride = product.n,
+            .accumulation = kernel_format(types.arithmetic.accumulation)};
+}
+
 template <class Operands>
 kernels::Gemm problem_of(const ops::FusedMatMul& op, const Signature& types, const Operands& operands) {
     using Last = ops::Epilogue::Last;
-    const auto operand = [&](Index i, bool transposed) {
-        const Index columns = types.inputs[i].shape.columns();
-        return kernels::Operand{operands.in(i), transposed ? 1 : columns, transposed ? columns : 1,
-                                input_rounding(types.arithmetic, types.inputs[i].dtype)};
-    };
-    const ops::Epilogue& epilogue = op.epilogue;
-    const auto [m, n, k] = ops::product_size(types.inputs[0].shape, types.inputs[1].shape, op.transposes);
-    return {.m = m,
-            .n = n,
-            .k = k,
-            .a = operand(0, op.transposes.a),
-            .b = operand(1, op.transposes.b),
-            .c = operands.out(0),
-            .c_stride = n,
-            .accumulation = kernel_format(types.arithmetic.accumulation),
-            .bias = epilogue.bias ? operands.in(ops::Epilogue::bias_input) : kernels::Input{},
-            .addend = epilogue.addend ? operands.in(epilogue.addend_input()) : kernels::Input{},
-            .activation = kernel_activation(epilogue.activation),
-            .activated = epilogue.last == Last::Activate ? operands.out(1) : kernels::Output{},
-            .preactivation = epilogue.last == Last::ActivateBackward ? operands.in(epilogue.preactivation_input())
-                                                                     : kernels::Input{}};
+    const ops::Epilogue& then = op.epilogue;
+    const auto input_if = [&](bool exists, Index i) { return exists ? operands.in(i) : kernels::Input{}; };
+    kernels::Gemm problem =
+        bare_problem(ops::product_shape(types.inputs[0].shape, types.inputs[1].shape, op.transposes), types, operands);
+    problem.bias = input_if(then.bias, ops::Epilogue::bias_input);
+    problem.addend = input_if(then.addend, then.addend_input());
+    problem.activation = kernel_activation(then.activation);
+    problem.activated = then.last == Last::Activate ? operands.out(1) : kernels::Output{};
+    problem.preactivation = input_if(then.last == Last::ActivateBackward, then.preactivation_input());
+    return problem;
 }
 
 Recipe fused_matmul(const ops::FusedMatMul& op, const Signature& types, const Machine& machine) {
     const ParallelGemm gemm(problem_of(op, types, Unbound{&types}), machine);
-    return {gemm.describe(), gemm.workspace_floats(),
-            [=](const Call& call) { gemm.run(problem_of(op, types, call), call, call.workspace); }};
+    return {gemm.describe() + (types.inputs[1].panels ? "; the weight is stored in panels" : ""),
+            gemm.workspace_floats(),
+            [=](const Call& call) { gemm.run(problem_of(op, types, call), call, call.workspace); }, gemm.cost(),
+            gemm.is_native()};
 }
 
 Recipe matmul(const ops::MatMul& op, const Signature& types, const Machine& machine) {
     return fused_matmul({op.transposes, {}}, types, machine);
 }
 
+kernels::Gemm member_of_batch(kernels::Gemm problem, Index i) {
+    problem.a.values = problem.a.values + i * problem.m * problem.k;
+    problem.b.values = problem.b.values + i * problem.k * problem.n;
+    problem.c = problem.c + i * problem.m * problem.n;
+    return problem;
+}
+
+/// Threads take whole products if there are enough of those, and else share each.
+Recipe batched_matmul(const ops::BatchedMatMul& op, const Signature& types, const Machine& machine) {
+    const ProductShape product = op.products(types.inputs)[0];
+    const bool each_alone = product.batch >= machine.threads;
+    Machine team = machine;
+    team.threads = each_alone ? 1 : machine.threads;
+    const ParallelGemm gemm(bare_problem(product, types, Unbound{&types}), team);
+    const auto run = [=](const Call& call) {
+        const kernels::Gemm first = bare_problem(product, types, call);
+        if (each_alone) {
+            call.for_each(product.batch, [&](Index i, Index thread) {
+                gemm.multiply(member_of_batch(first, i), call.workspace + thread * gemm.workspace_floats());
+            });
+        }
+        for (Index i = 0; !each_alone && i < product.batch; ++i) {
+            gemm.run(member_of_batch(first, i), call, call.workspace);
+        }
+    };
+    return {(each_alone ? "a product a task; " : "one after another; ") + gemm.describe(),
+            gemm.workspace_floats() * (each_alone ? machine.threads : 1), run, gemm.cost(), gemm.is_native()};
+}
+
 } // namespace
 
+PanelLayout packed_form(const Op& op, const Signature& types, Index input, const Machine& machine) {
+    const bool is_plain_product =
+        dynamic_cast<const ops::MatMul*>(&op) != nullptr || dynamic_cast<const ops::FusedMatMul*>(&op) != nullptr;
+    if (!is_plain_product || input != 1 || types.inputs[1].dtype != DType::F32 || types.inputs[1].shape.rank() != 2) {
+        return {};
+    }
+    const ProductShape product = op.products(types.inputs)[0];
+    Signature row_major = types;
+    row_major.inputs[1].panels = {};
+    const bool packs = ParallelGemm(bare_problem(product, row_major, Unbound{&types}), machine).is_packed();
+    return packs ? PanelLayout{machine.isa->kernels->gemm_tile_columns, product.transposes.b} : PanelLayout{};
+}
+
 void add_matmul_recipes(Cookbook& book) {
+    book.add(batched_matmul);
     book.add(matmul);
     book.add(fused_matmul);
 }

@@ -6,8 +6,8 @@
 
 namespace vernier::cpu {
 
-/// One launch, with a task for each thread. `memory` is where the request's lies.
+/// One launch, with a task for each thread. `memory` is where the request's lies. `in_pairs` makes Peak bf16's own.
 void run_benchmark(const Microbenchmark& request, std::byte* memory, const kernels::KernelSet& kernels,
-                   ThreadPool& pool);
+                   ThreadPool& pool, bool in_pairs);
 
 } // namespace vernier::cpu

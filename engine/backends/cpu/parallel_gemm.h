@@ -19,19 +19,27 @@ struct Unbound {
 class ParallelGemm {
 public:
     /// Only the sizes, strides and formats of `largest` are read. It bounds the products that run() is given.
-    ParallelGemm(const kernels::Gemm& largest, const Machine& machine);
+    ParallelGemm(kernels::Gemm largest, const Machine& machine);
 
-    [[nodiscard]] Index workspace_floats() const { return scratch_floats_ * row_parts_ * column_parts_; }
+    [[nodiscard]] Index workspace_floats() const { return scratch_floats_ * std::min(parts(), machine_.threads); }
     [[nodiscard]] std::string describe() const;
+    /// Predicted, in multiply-adds of one thread.
+    [[nodiscard]] double cost() const { return cost_; }
+    [[nodiscard]] bool is_packed() const { return method_ == Method::Packed; }
+    [[nodiscard]] bool is_native() const { return is_packed() && machine_.blocking.native; }
 
     void run(const kernels::Gemm& problem, const Call& call, float* workspace) const;
+    /// One block, on the calling thread.
+    void multiply(kernels::Gemm piece, float* scratch) const;
 
 private:
     enum class Method : std::uint8_t { Packed, Matvec, Thin, Cblas };
 
     static Method method_for(const kernels::Gemm& problem, const Machine& machine);
+    void choose_grid(const kernels::Gemm& problem);
+    [[nodiscard]] double cost_of(const kernels::Gemm& piece) const;
     [[nodiscard]] Index scratch_floats_for(const kernels::Gemm& piece) const;
-    void multiply(const kernels::Gemm& piece, float* scratch) const;
+    [[nodiscard]] Index parts() const { return row_parts_ * column_parts_; }
     /// Some blocks of a small product are empty.
     [[nodiscard]] kernels::Gemm block(const kernels::Gemm& problem, Index part) const;
 
@@ -39,7 +47,9 @@ private:
     Method method_; ///< Decided by the whole product, because a block's size depends on the threads.
     Index row_parts_ = 1;
     Index column_parts_ = 1;
+    kernels::Blocking blocks_;
     Index scratch_floats_ = 0;
+    double cost_ = 0;
 };
 
 } // namespace vernier::cpu

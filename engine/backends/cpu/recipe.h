@@ -8,15 +8,38 @@
 #include "kernels/cpu/dispatch.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 namespace vernier::cpu {
 
-/// What a plan for the CPU depends on.
+/// Who multiplies matrices.
+enum class Provider : std::uint8_t {
+    Packed,
+    Cblas,
+    Native, ///< The packed GEMM, with the processor's own instructions for products in bf16.
+};
+constexpr std::array<std::string_view, 3> provider_names{"packed", "cblas", "native"};
+/// The name must be one of those.
+Provider provider_named(std::string_view name);
+
+/// How threads share the result of a product.
+enum class Split : std::uint8_t {
+    Even, ///< A block each, on the grid that is predicted to finish first.
+    Rows,
+    Columns,
+    Fine, ///< Several blocks each, so that a slow core takes fewer.
+};
+
+/// What a plan for the CPU depends on. Tuning can set all but the first two for each node.
 struct Machine {
     const kernels::InstructionSet* isa;
     Index threads;
-    bool cblas; ///< Whether CBLAS multiplies matrices, in place of the packed GEMM.
+    Provider provider;
+    Split split = Split::Even;
+    kernels::Blocking blocking;
+    Index strip = 96;           ///< Of attention's queries.
+    std::optional<Index> chunk; ///< Of the loss's rows.
 };
 
 using vernier::kernel_activation;
@@ -90,6 +113,8 @@ struct Recipe {
     std::string reason;
     Index workspace_floats = 0;
     std::function<void(const Call&)> run;
+    double cost = 1; ///< Predicted, and only good beside that of the same node with other settings.
+    bool is_native = false;
 };
 
 using Cookbook = BasicCookbook<Recipe, const Signature&, const Machine&>;
@@ -105,6 +130,9 @@ void add_matmul_recipes(Cookbook& book);
 void add_optimizer_recipes(Cookbook& book);
 void add_row_recipes(Cookbook& book);
 void add_sparse_recipes(Cookbook& book);
+
+/// The panels that the node's GEMM would pack this input into, if it can also take it so. None if it cannot.
+PanelLayout packed_form(const Op& op, const Signature& types, Index input, const Machine& machine);
 
 kernels::DropoutMask dropout_mask(const ops::DropoutSite& site, const std::int32_t* key);
 /// What a product rounds an operand of this dtype to. F32 if there is nothing left to round.

@@ -19,7 +19,7 @@ int depth_of(const NodeWriter& node) {
 
 /// The most warps whose tiles fit in a block's shared memory. 0 if not even one's do.
 int warps_that_fit(const NodeWriter& node, bool backward) {
-    int warps = 4;
+    int warps = static_cast<int>(number_set(node.machine().settings, "strip").value_or(64) / 16);
     while (warps > 0 && gpu::attention_shared_bytes(format_of(node), depth_of(node), warps, backward) >
                             node.machine().card.shared_bytes) {
         warps /= 2;

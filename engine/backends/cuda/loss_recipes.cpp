@@ -49,7 +49,8 @@ public:
             how = write_chunk(first, std::min(logits_.rows, hidden_.rows - first));
         }
         node_->add(gpu::Total{losses_, hidden_.rows, node_->scalar_out(0)});
-        return fmt::format("logits for {} of {} rows at a time; {}", logits_.rows, hidden_.rows, how);
+        return fmt::format("logits for {} of {} rows at a time, padded from {} to {} classes; {}", logits_.rows,
+                           hidden_.rows, classes_, weight_.rows, how);
     }
 
 private:
@@ -60,7 +61,9 @@ private:
     /// Each chunk reads and writes the whole gradient of the weight, so chunks are as long as a bounded workspace
     /// allows.
     [[nodiscard]] Index chunk_rows(const Head& op) const {
-        const Index usual = std::clamp<Index>(512 * mebibyte / Index{sizeof(float)} / weight_.rows, 128, 2048);
+        const Index usual =
+            number_set(node_->machine().settings, "chunk")
+                .value_or(std::clamp<Index>(512 * mebibyte / Index{sizeof(float)} / weight_.rows, 128, 2048));
         const Index most = std::min(usual, op.most_rows.value_or(usual));
         const Index even = ceil_div(hidden_.rows, ceil_div(hidden_.rows, most));
         return std::min(round_up(even, product_multiple), hidden_.rows);

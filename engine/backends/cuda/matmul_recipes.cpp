@@ -1,4 +1,5 @@
 #include "engine/backends/cuda/product.h"
+#include "engine/ops/batched_matmul.h"
 #include "engine/ops/fused_matmul.h"
 
 namespace vernier::cuda {
@@ -21,9 +22,15 @@ Outcome matmul(const ops::MatMul& op, NodeWriter& node) {
     return fused_matmul({op.transposes, {}}, node);
 }
 
+Outcome batched_matmul(const ops::BatchedMatMul& op, NodeWriter& node) {
+    return multiply_batch(node, {node.in(0), op.transposes.a}, {node.in(1), op.transposes.b}, node.out(0),
+                          node.types().outputs[0].shape[0]);
+}
+
 } // namespace
 
 void add_matmul_recipes(Cookbook& book) {
+    book.add(batched_matmul);
     book.add(matmul);
     book.add(fused_matmul);
 }

@@ -129,19 +129,35 @@ void multiply_as_offered(NodeWriter& node, gpu::Gemm gemm) {
     multiply_by_way_of(node, gemm, {{gemm.workspace + half}, rows, columns, columns});
 }
 
+std::string describe_cublaslt(const NodeWriter& node) {
+    const Index algorithm = node.machine().algorithm();
+    return fmt::format("cuBLASLt in {}{}", input_name(node.types().arithmetic.input),
+                       algorithm > 0 ? fmt::format(", with its heuristic's choice number {}", algorithm + 1) : "");
+}
+
+/// Whether a batch is one launch: it needs no copy and no epilogue, and each of its matrices is aligned.
+bool is_one_launch(const NodeWriter& node, const gpu::Gemm& gemm) {
+    const Format format = gemm.a.stored.values.format;
+    const Matrix& result = gemm.epilogue.result;
+    const auto is_aligned = [](Index stride) { return stride % (operand_alignment / 2) == 0; };
+    return size_of(format) > 1 && format == input_format(node, gemm.a.stored) &&
+           gemm.b.stored.values.format == format && result.values.format == format &&
+           gemm.accumulation == Format::F32 && is_aligned(gemm.a.batch_stride) && is_aligned(gemm.b.batch_stride) &&
+           is_aligned(gemm.result_batch_stride);
+}
+
 std::string multiply_with_cublaslt(NodeWriter& node, gpu::Gemm gemm) {
     add_workspace(node, gemm);
-    const std::string_view input = input_name(node.types().arithmetic.input);
     if (!has_epilogue(gemm, node.machine().card)) {
         const Matrix sums = room_for_sums(node, gemm);
         multiply_by_way_of(node, gemm, sums);
-        return fmt::format("cuBLASLt in {}, then the epilogue as a pass over the sums of {} rows at a time", input,
-                           sums.rows);
+        return fmt::format("{}, then the epilogue as a pass over the sums of {} rows at a time",
+                           describe_cublaslt(node), sums.rows);
     }
     repeat_to_count(node, gemm);
     gemm.epilogue.result.values.tally = gemm.epilogue.activated.tally = nullptr;
     multiply_as_offered(node, gemm);
-    return fmt::format("cuBLASLt in {}", input);
+    return describe_cublaslt(node);
 }
 
 } // namespace
@@ -166,6 +182,30 @@ std::string multiply(NodeWriter& node, const Operand& a, const Operand& b, const
         node.add(gemm);
         return std::string("the plain kernel, with no tensor cores") + notes.at(copies);
     });
+}
+
+std::string multiply_batch(NodeWriter& node, const Operand& a, const Operand& b, const Matrix& result, Index batch) {
+    const auto member = [&](const Matrix& all, Index i) {
+        return all.part(i * all.rows / batch, 0, all.rows / batch, all.columns);
+    };
+    const auto stride = [&](const Matrix& all) { return all.rows / batch * all.stride; };
+    gpu::Gemm whole{.a = {member(a.stored, 0), a.transposed, stride(a.stored)},
+                    .b = {member(b.stored, 0), b.transposed, stride(b.stored)},
+                    .epilogue = {member(result, 0)},
+                    .accumulation = kernel_format(node.types().arithmetic.accumulation),
+                    .batches = batch,
+                    .result_batch_stride = stride(result)};
+    if (is_one_launch(node, whole)) {
+        add_workspace(node, whole);
+        node.add(whole);
+        return "one launch of " + (node.machine().cublaslt ? describe_cublaslt(node) : "the plain kernel");
+    }
+    std::string how;
+    for (Index i = 0; i < batch; ++i) {
+        how = multiply(node, {member(a.stored, i), a.transposed}, {member(b.stored, i), b.transposed},
+                       {member(result, i)});
+    }
+    return "one after another; " + how;
 }
 
 } // namespace vernier::cuda

@@ -15,4 +15,8 @@ Format input_format(const NodeWriter& node, const Matrix& operand);
 std::string multiply(NodeWriter& node, const gpu::Gemm::Operand& a, const gpu::Gemm::Operand& b,
                      const gpu::Epilogue& epilogue);
 
+/// The same for so many products, whose matrices follow each other in the rows of `a`, `b` and `result`.
+std::string multiply_batch(NodeWriter& node, const gpu::Gemm::Operand& a, const gpu::Gemm::Operand& b,
+                           const Matrix& result, Index batch);
+
 } // namespace vernier::cuda

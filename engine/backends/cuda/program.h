@@ -14,7 +14,15 @@ namespace gpu = kernels::cuda;
 /// What a plan for a card depends on.
 struct Machine {
     Card card;
-    bool cublaslt; ///< Whether cuBLASLt multiplies matrices, in place of the plain kernel.
+    bool cublaslt;     ///< Whether cuBLASLt multiplies matrices, in place of the plain kernel.
+    Settings settings; ///< Of the one node that it stands for.
+
+    [[nodiscard]] Machine with(const Settings& tuned) const {
+        const auto provider = tuned.find("provider");
+        return {card, provider == tuned.end() ? cublaslt : provider->second == "cublaslt", tuned};
+    }
+    /// The place, among those that cuBLASLt's heuristic offers, of the algorithm to use.
+    [[nodiscard]] Index algorithm() const { return number_set(settings, "algorithm").value_or(0); }
 };
 
 /// Of every tensor and workspace. Recipes count on it, and on no more.

@@ -2,6 +2,7 @@
 
 #include "engine/backends/cuda/recipe.h"
 #include "engine/core/error.h"
+#include "engine/ops/attention.h"
 
 namespace vernier::cuda {
 namespace {
@@ -42,6 +43,10 @@ CardTarget::CardTarget(Machine machine, Index streams)
     : machine_(std::move(machine)), spec_(spec_of(machine_, streams)) {}
 
 Selection CardTarget::select(const Op& op, const Signature& types) const {
+    return select_with(op, types, {});
+}
+
+Selection CardTarget::select_with(const Op& op, const Signature& types, const Settings& settings) const {
     if (cookbook().find(op) == nullptr) {
         return Unsupported{fmt::format("it has no kernel for {}", op.name())};
     }
@@ -50,7 +55,28 @@ Selection CardTarget::select(const Op& op, const Signature& types) const {
             return *refusal;
         }
     }
-    return Program::rehearse(op, types, machine_);
+    return Program::rehearse(op, types, settings.empty() ? machine_ : machine_.with(settings));
+}
+
+std::vector<Alternative> CardTarget::alternatives(const Op& op, const Signature& types) const {
+    std::vector<Alternative> all;
+    if (ops::is_attention(op)) {
+        add_numbers(all, "strip", {16, 32});
+    }
+    if (op.in_chunks_of(1) != nullptr) {
+        add_numbers(all, "chunk", {512, 1024, 2048, 4096, 8192});
+    }
+    if (machine_.cublaslt && !op.products(types.inputs).empty()) {
+        add_numbers(all, "algorithm", {1, 2, 3, 4, 5, 6, 7});
+        // The plain kernel has no tensor cores, and is taken to reach a quarter of the peak. So it is for small
+        // products.
+        if (const Cost cost{op.flops(types), op.bytes(types)}; types.arithmetic == Arithmetic{}) {
+            const Card& card = machine_.card;
+            all.push_back({"provider", "plain",
+                           card.seconds({4 * cost.flops, cost.bytes}, DType::F32) / card.seconds(cost, DType::F32)});
+        }
+    }
+    return all;
 }
 
 } // namespace vernier::cuda

@@ -13,6 +13,8 @@ public:
     [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
     [[nodiscard]] Index alignment() const override { return operand_alignment; }
     [[nodiscard]] Selection select(const Op& op, const Signature& types) const override;
+    [[nodiscard]] Selection select_with(const Op& op, const Signature& types, const Settings& settings) const override;
+    [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override;
 
 private:
     Machine machine_;

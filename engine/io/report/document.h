@@ -51,6 +51,11 @@ struct Plot {
 struct Table {
     std::vector<std::string> columns; ///< None if each row is a name and its value.
     std::vector<std::vector<std::string>> rows;
+
+    /// Those of `columns` that are not empty in every row.
+    [[nodiscard]] std::vector<std::size_t> filled_columns() const;
+    /// Whether each of its cells starts like a number, and so is best set to the right.
+    [[nodiscard]] bool holds_numbers(std::size_t column) const;
 };
 
 struct Paragraph {

@@ -145,16 +145,19 @@ public:
     }
 
     /// Returns whether cuBLASLt offers one. It has two ways to say no.
-    bool choose(cublasLtHandle_t handle, const gpu::Gemm& gemm) {
+    bool choose(cublasLtHandle_t handle, const gpu::Gemm& gemm, Index rank) {
         point_at(gemm); // The heuristic looks at their alignment.
         cublasLtMatmulPreferenceOpaque_t preference = preference_for(gemm);
+        std::vector<cublasLtMatmulHeuristicResult_t> ranked(rank + 1);
         int offers = 0;
         const cublasStatus_t status =
-            cublaslt().heuristic(handle, &operation_, &a_, &b_, &result_, &result_, &preference, 1, &chosen_, &offers);
+            cublaslt().heuristic(handle, &operation_, &a_, &b_, &result_, &result_, &preference,
+                                 static_cast<int>(ranked.size()), ranked.data(), &offers);
         if (status == CUBLAS_STATUS_NOT_SUPPORTED) {
             return false;
         }
         check(status, "choose an algorithm");
+        chosen_ = ranked[std::max(offers, 1) - 1];
         return offers > 0 && chosen_.state == CUBLAS_STATUS_SUCCESS;
     }
 
@@ -201,11 +204,13 @@ Blas::~Blas() {
     cublaslt().destroy(handle_);
 }
 
-Blas::Algorithm* Blas::find(const gpu::Gemm& gemm) {
-    const auto [entry, is_new] = algorithms_.try_emplace(form_of(gemm));
+Blas::Algorithm* Blas::find(const gpu::Gemm& gemm, Index rank) {
+    std::vector<Index> form = form_of(gemm);
+    form.push_back(rank);
+    const auto [entry, is_new] = algorithms_.try_emplace(std::move(form));
     if (is_new) {
         auto algorithm = std::make_unique<Algorithm>(gemm);
-        if (algorithm->choose(handle_, gemm)) {
+        if (algorithm->choose(handle_, gemm, rank)) {
             entry->second = std::move(algorithm);
         }
     }

@@ -22,7 +22,8 @@ public:
     Blas& operator=(const Blas&) = delete;
 
     /// Null if cuBLASLt offers none. It is valid as long as this is. Of the activations, it can have the tanh GELU.
-    [[nodiscard]] Algorithm* find(const gpu::Gemm& gemm);
+    /// `rank` passes over so many of the heuristic's first choices, as far as it has more.
+    [[nodiscard]] Algorithm* find(const gpu::Gemm& gemm, Index rank = 0);
     /// `algorithm` was found for this product.
     void enqueue(Algorithm& algorithm, const gpu::Gemm& gemm, cudaStream_t stream);
 

@@ -116,7 +116,9 @@ private:
             setup_->upload(table, view);
             return address(view);
         };
-        Program program(target_.machine(), upload, [&](const gpu::Gemm& gemm) { return blas_.find(gemm) != nullptr; });
+        const Machine machine = target_.machine().with(requests.front().choice.settings); // A tuned node is alone.
+        Program program(machine, upload,
+                        [&](const gpu::Gemm& gemm) { return blas_.find(gemm, machine.algorithm()) != nullptr; });
         for (const KernelRequest& request : requests) {
             const Selection written = program.add_node(*request.op, request.types, binding_of(request));
             const auto* choice = std::get_if<KernelChoice>(&written);
@@ -124,18 +126,18 @@ private:
                    "the plan was made for this device");
         }
         for (const gpu::Launch& launch : program.finish()) {
-            kernel->steps.push_back({launch, algorithm_for(launch)});
+            kernel->steps.push_back({launch, algorithm_for(launch, machine)});
         }
         setup_->wait();
         return kernel;
     }
 
-    Blas::Algorithm* algorithm_for(const gpu::Launch& launch) {
+    Blas::Algorithm* algorithm_for(const gpu::Launch& launch, const Machine& machine) {
         const auto* gemm = std::get_if<gpu::Gemm>(&launch);
-        if (gemm == nullptr || !target_.machine().cublaslt) {
+        if (gemm == nullptr || !machine.cublaslt) {
             return nullptr;
         }
-        Blas::Algorithm* algorithm = blas_.find(*gemm);
+        Blas::Algorithm* algorithm = blas_.find(*gemm, machine.algorithm());
         if (algorithm == nullptr) {
             unoffered_.insert(fmt::format("{} x {} x {}", gemm->a.rows(), gemm->b.columns(), gemm->a.columns()));
         }

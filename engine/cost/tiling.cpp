@@ -1,0 +1,55 @@
+#include "engine/cost/tiling.h"
+
+namespace vernier {
+namespace {
+
+// On a CPU, from `vernier layout --measure` with AVX-512.
+constexpr double cpu_copy = 16;
+constexpr double cpu_odd_rows = 1.02;
+/// Tensor cores load 16 bytes at a time, and a kernel for rows that break those up is slower. This is an allowance, and
+/// has not been measured.
+constexpr double tensor_core_odd_rows = 2;
+
+} // namespace
+
+Tiling::Tiling(const DeviceSpec& device, DType input) {
+    if (!device.card) {
+        tile.n = row_multiple = device.lanes;
+        odd_rows_cost = cpu_odd_rows;
+        a_copy = {input == DType::F32 ? 0 : cpu_copy, 2 * cpu_copy};
+        b_copy = {cpu_copy, cpu_copy};
+        panel_width = input == DType::F32 ? device.panel_width : 0;
+        return;
+    }
+    const Index size = input == DType::TF32 ? size_of(DType::F32) : size_of(input);
+    row_multiple = 16 / size;
+    if (input == DType::F32 || !device.card->flops.contains(input)) {
+        return;
+    }
+    tile = {16, 8, 32 / size}; // That of the mma instruction.
+    odd_rows_cost = tensor_core_odd_rows;
+    if (is_scaled(input)) { // fp8 tensor cores read both operands along the summed axis.
+        const double copy = 2 / device.card->bandwidth * device.card->flops.at(input) / 2;
+        a_copy = {0, copy};
+        b_copy = {copy, 0};
+    }
+}
+
+double Tiling::cost(const ProductShape& shape, bool b_in_panels) const {
+    const auto whole = [](Index extent, Index multiple) { return static_cast<double>(round_up(extent, multiple)); };
+    const double m = whole(shape.m, tile.m);
+    const double n = whole(shape.n, tile.n);
+    const double k = whole(shape.k, tile.k);
+    const double copies = m * k * a_copy.at(shape.transposes.a ? 1 : 0) +
+                          (b_in_panels ? 0 : k * n * b_copy.at(shape.transposes.b ? 1 : 0));
+    return static_cast<double>(shape.batch) * (m * n * k * (padded(shape) == shape ? 1 : odd_rows_cost) + copies);
+}
+
+ProductShape Tiling::padded(ProductShape shape) const {
+    shape.m = round_up(shape.m, shape.transposes.a ? row_multiple : 1);
+    shape.n = round_up(shape.n, row_multiple);
+    shape.k = round_up(shape.k, !shape.transposes.a || shape.transposes.b ? row_multiple : 1);
+    return shape;
+}
+
+} // namespace vernier

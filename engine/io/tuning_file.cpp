@@ -1,0 +1,79 @@
+#include "engine/io/tuning_file.h"
+
+#include "engine/core/strings.h"
+#include "engine/core/units.h"
+#include "engine/io/format_version.h"
+#include "engine/io/text.h"
+
+#include <nlohmann/json.hpp>
+
+namespace vernier {
+namespace {
+
+constexpr Index tuning_version = 1;
+constexpr Index largest_file = 16 * mebibyte;
+
+Tuning parse_tuning(const std::string& text, const std::string& source) {
+    const JsonDocument document(text, source);
+    require_unique_keys(text, source);
+    return read_tuning(document.root());
+}
+
+/// Most values are numbers, and a person who edits the file will write them so.
+std::string read_value(const JsonView& value) {
+    return value.is_text() ? value.text() : std::to_string(value.integer());
+}
+
+} // namespace
+
+Tuning load_tuning(const std::string& source) {
+    if (source == "off") {
+        return {};
+    }
+    if (source.starts_with('{')) {
+        return parse_tuning(source, "the tuning");
+    }
+    if (!path_exists(source)) {
+        throw bad_input("--tuning: '{}' is not auto, off or a file", excerpt(source));
+    }
+    return parse_tuning(read_text(source, largest_file), source);
+}
+
+Tuning read_tuning(const JsonView& root) {
+    if (root["format"].text_or("") != tuning_format) {
+        throw root["format"].unexpected(tuning_format);
+    }
+    refuse_newer_version(root["version"], tuning_version, "tuning");
+    require_known_keys(root, {"format", "version", "kernels", "twins"});
+    Tuning tuning;
+    for (const auto& [form, settings] : root["kernels"].members()) {
+        for (const auto& [knob, value] : settings.members()) {
+            tuning.kernels[std::string(form)][std::string(knob)] = read_value(value);
+        }
+    }
+    if (const JsonView twins = root["twins"]) {
+        if (twins.text() != "kept" && twins.text() != "cast") {
+            throw twins.unexpected("kept or cast");
+        }
+        tuning.keeps_twins = twins.text() == "kept";
+    }
+    return tuning;
+}
+
+std::string tuning_source(const Tuning& tuning) {
+    return tuning == Tuning{} ? "off" : to_text(tuning_json(tuning));
+}
+
+Json tuning_json(const Tuning& tuning) {
+    Json file{{"format", tuning_format}, {"version", tuning_version}, {"kernels", tuning.kernels}};
+    if (tuning.keeps_twins) {
+        file["twins"] = *tuning.keeps_twins ? "kept" : "cast";
+    }
+    return file;
+}
+
+void save_tuning(const fs::path& path, const Tuning& tuning) {
+    write_file(path, to_text(tuning_json(tuning), 2) + "\n");
+}
+
+} // namespace vernier

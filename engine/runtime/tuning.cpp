@@ -1,0 +1,59 @@
+#include "engine/runtime/tuning.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+std::string list_of(const Types& types) {
+    std::vector<std::string> names(types.size());
+    std::ranges::transform(types, names.begin(), [](const TensorType& type) { return to_string(type); });
+    return fmt::format("{}", fmt::join(names, ", "));
+}
+
+} // namespace
+
+std::string form_of(const Op& op, const Signature& types) {
+    const std::string attributes = op.kernel_attributes();
+    std::string form = fmt::format("{}{}{}: {} -> {}", op.name(), attributes.empty() ? "" : " ", attributes,
+                                   list_of(types.inputs), list_of(types.outputs));
+    if (types.arithmetic.input != DType::F32) {
+        form += fmt::format(" in {}", input_name(types.arithmetic.input));
+    }
+    if (types.arithmetic.accumulation != DType::F32) {
+        form += fmt::format(" summed in {}", name_of(types.arithmetic.accumulation));
+    }
+    return form;
+}
+
+std::string to_string(const Settings& settings) {
+    std::string text;
+    for (const auto& [knob, value] : settings) {
+        text += fmt::format("{}{}={}", text.empty() ? "" : " ", knob, value);
+    }
+    return text.empty() ? "default" : text;
+}
+
+Selection select_tuned(const Target& target, const Op& op, const Signature& types, const Settings& settings) {
+    if (settings.empty()) {
+        return target.select(op, types);
+    }
+    const std::vector<Alternative> alternatives = target.alternatives(op, types);
+    for (const auto& setting : settings) {
+        const auto is_it = [&](const Alternative& one) {
+            return one.knob == setting.first && one.value == setting.second;
+        };
+        if (std::ranges::none_of(alternatives, is_it)) {
+            return Unsupported{fmt::format("its {} kernel has no {}", op.name(), to_string(Settings{setting}))};
+        }
+    }
+    Selection selection = target.select_with(op, types, settings);
+    if (auto* choice = std::get_if<KernelChoice>(&selection)) {
+        choice->settings = settings;
+    }
+    return selection;
+}
+
+} // namespace vernier
