@@ -3,9 +3,8 @@
 namespace vernier {
 namespace {
 
-// On a CPU, from `vernier layout --measure` with AVX-512.
-constexpr double cpu_copy = 16;
-constexpr double cpu_odd_rows = 1.02;
+/// From `vernier layout --measure` with AVX-512, where odd rows cost nothing that showed: the last vector is masked.
+constexpr double cpu_copy = 12;
 /// Tensor cores load 16 bytes at a time, and a kernel for rows that break those up is slower. This is an allowance, and
 /// has not been measured.
 constexpr double tensor_core_odd_rows = 2;
@@ -15,8 +14,7 @@ constexpr double tensor_core_odd_rows = 2;
 Tiling::Tiling(const DeviceSpec& device, DType input) {
     if (!device.card) {
         tile.n = row_multiple = device.lanes;
-        odd_rows_cost = cpu_odd_rows;
-        a_copy = {input == DType::F32 ? 0 : cpu_copy, 2 * cpu_copy};
+        a_copy = {input == DType::F32 ? 0 : cpu_copy, 1.5 * cpu_copy};
         b_copy = {cpu_copy, cpu_copy};
         panel_width = input == DType::F32 ? device.panel_width : 0;
         return;

@@ -40,16 +40,24 @@ LayoutChange best_transposing(const ProductCase& product, const Tiling& tiling) 
                 (best.shape.transposes.b != product.shape.transposes.b ? operands[1].bytes() : 0)};
 }
 
-/// Those that are predicted to pay. Panels are only for a b that stays the same.
-std::vector<LayoutChange> changes_to(const ProductCase& product, const Tiling& tiling, bool b_is_constant) {
+/// What the compiler has done to a product.
+struct Applied {
+    bool padding = false;
+    bool panels = false;
+};
+
+/// Those that are applied, or are predicted to pay. Panels are only for a b that stays the same.
+std::vector<LayoutChange> changes_to(const ProductCase& product, const Tiling& tiling, bool b_is_constant,
+                                     Applied applied = {}) {
     const auto growing_to = [&](Kind kind, const ProductCase& to) {
         return LayoutChange{kind, to, bytes_of(to) - bytes_of(product)};
     };
     std::vector changes{growing_to(Kind::Padding, {tiling.padded(product.shape), product.input})};
-    // Padding comes first, because it mends odd rows for far less memory than turning an operand does.
-    LayoutChange turned = best_transposing(changes[0].to, tiling);
+    // Where padding pays it comes first, because it mends odd rows for far less memory than turning an operand does.
+    const bool pads = tiling.cost(changes[0].to.shape) * least_gain < tiling.cost(product.shape);
+    LayoutChange turned = best_transposing(pads ? changes[0].to : product, tiling);
     if (turned.to.shape.transposes != product.shape.transposes) {
-        turned.extra_bytes += changes[0].extra_bytes;
+        turned.extra_bytes += pads ? changes[0].extra_bytes : 0;
         changes.push_back(turned);
     }
     if (b_is_constant && tiling.panel_width > 0 && product.shape.m > 1 && !product.shape.transposes.a) {
@@ -59,8 +67,11 @@ std::vector<LayoutChange> changes_to(const ProductCase& product, const Tiling& t
     }
     for (LayoutChange& change : changes) {
         change.predicted_gain = tiling.cost(product.shape) / tiling.cost(change.to.shape, change.kind == Kind::Panels);
+        change.is_applied = (change.kind == Kind::Padding && applied.padding && change.extra_bytes > 0) ||
+                            (change.kind == Kind::Panels && applied.panels);
     }
-    std::erase_if(changes, [](const LayoutChange& change) { return change.predicted_gain < least_gain; });
+    std::erase_if(changes,
+                  [](const LayoutChange& change) { return change.predicted_gain < least_gain && !change.is_applied; });
     return changes;
 }
 
@@ -97,13 +108,9 @@ LayoutAdvice advise_for_model(const JobOptions& options, Monitor& monitor) {
     for (PlannedProduct planned : products_of(*plan)) {
         const Tiling tiling(plan->device, planned.product.input);
         const bool is_in_panels = std::exchange(planned.product.weight, Weight::Dense) == Weight::InPanels;
-        AdvisedProduct& advised = advice.products.emplace_back(
-            AdvisedProduct{planned, tiling.cost(planned.product.shape) * static_cast<double>(planned.count),
-                           changes_to(planned.product, tiling, is_in_panels)});
-        for (LayoutChange& change : advised.changes) {
-            change.is_applied =
-                change.kind == Kind::Padding ? pads_itself(*plan, planned, tiling) : change.kind == Kind::Panels;
-        }
+        const AdvisedProduct& advised = advice.products.emplace_back(AdvisedProduct{
+            planned, tiling.cost(planned.product.shape) * static_cast<double>(planned.count),
+            changes_to(planned.product, tiling, is_in_panels, {pads_itself(*plan, planned, tiling), is_in_panels})});
         total += advised.share;
     }
     for (AdvisedProduct& advised : advice.products) {

@@ -1,77 +1,127 @@
+// Each pass over a row waits for a sum across lanes from the pass before it. So a few rows go through each pass
+// together, which lets the processor work on one while it waits for another.
+
 #include "kernels/cpu/formats.h"
 #include "kernels/cpu/isa_kernels.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
-struct Moments {
-    float mean;
-    float inverse_deviation;
-};
+constexpr Index most_rows = 8;
 
-/// Two passes, because E[x^2] - E[x]^2 cancels when the mean is large. The backward pass calls this again: the row
-/// is in L1 by then, and nothing has to be saved.
-Moments moments(const Norm& spec, Input x) {
-    const auto width = static_cast<float>(spec.width);
-    Floats sums{};
-    if (spec.centered) {
-        for_each_vector(spec.width, [&](Index i, Index count) { sums += load(x + i, count); });
-    }
-    const float mean = sum_of_lanes(sums) / width;
-    Floats squares{};
-    for_each_vector(spec.width, [&](Index i, Index count) {
-        const Floats deviation = first_lanes(load(x + i, count) - mean, count);
-        squares += deviation * deviation;
-    });
-    return {mean, 1.0F / __builtin_sqrtf(sum_of_lanes(squares) / width + spec.epsilon)};
+/// Few enough to stay in L1.
+Index rows_together(Index width) {
+    return min(max(2048 / width, 1), most_rows);
 }
+
+/// Some rows of x, normalized as they are read. The backward pass makes this again, so that nothing has to be saved.
+template <class Known>
+class Normalized {
+public:
+    /// In two passes, because E[x^2] - E[x]^2 cancels when the mean is large.
+    Normalized(const Norm& spec, Input x, Index rows) : x_(x), width_(spec.width) {
+        const auto width = static_cast<float>(spec.width);
+        for (Index row = 0; spec.centered && row < rows; ++row) {
+            Floats sums{};
+            for_each_vector(width_, [&](Index i, Index count) { sums += centered(row, i, count); });
+            means_[row] = sum_of_lanes(sums) / width;
+        }
+        for (Index row = 0; row < rows; ++row) {
+            Floats squares{};
+            for_each_vector(width_, [&](Index i, Index count) {
+                const Floats deviation = first_lanes(centered(row, i, count), count);
+                squares += deviation * deviation;
+            });
+            factors_[row] = 1.0F / __builtin_sqrtf(sum_of_lanes(squares) / width + spec.epsilon);
+        }
+    }
+
+    [[nodiscard]] Floats operator()(Index row, Index i, Index count) const {
+        return centered(row, i, count) * factors_[row];
+    }
+    [[nodiscard]] float inverse_deviation(Index row) const { return factors_[row]; }
+
+private:
+    [[nodiscard]] Floats centered(Index row, Index i, Index count) const {
+        return load(Known{}(x_) + (row * width_ + i), count) - means_[row];
+    }
+
+    Input x_;
+    Index width_;
+    float means_[most_rows] = {};
+    float factors_[most_rows] = {};
+};
 
 Floats gain(const Norm& spec, Index i, Index count) {
     return spec.weight ? load(spec.weight + i, count) + spec.offset : splat(spec.offset);
 }
 
-void norm_backward_row(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias) {
-    const Moments m = moments(spec, x);
-    const auto normalized = [&](Index i, Index count) { return (load(x + i, count) - m.mean) * m.inverse_deviation; };
-    Floats sums{};
-    Floats projections{};
-    for_each_vector(spec.width, [&](Index i, Index count) {
-        const Floats incoming = load(dy + i, count);
-        const Floats weighted = incoming * gain(spec, i, count);
-        sums += weighted;
-        projections += weighted * normalized(i, count);
-        if (d_weight != nullptr) {
-            store(d_weight + i, load(d_weight + i, count) + incoming * normalized(i, count), count);
-        }
-        if (d_bias != nullptr) {
-            store(d_bias + i, load(d_bias + i, count) + incoming, count);
-        }
-    });
+template <class Known>
+void norm_rows(const Norm spec, Known known, Input x, Output y, Index rows) {
+    const Normalized<Known> normalized(spec, x, rows);
+    for (Index row = 0; row < rows; ++row) {
+        for_each_vector(spec.width, [&](Index i, Index count) {
+            const Floats scaled = normalized(row, i, count) * gain(spec, i, count);
+            store(known(y) + (row * spec.width + i), spec.bias ? scaled + load(spec.bias + i, count) : scaled, count);
+        });
+    }
+}
+
+template <class Known>
+void norm_backward_rows(const Norm spec, Known known, Input x, Input dy, Output dx, float* d_weight, float* d_bias,
+                        Index rows) {
+    const Normalized<Known> normalized(spec, x, rows);
     const auto width = static_cast<float>(spec.width);
-    const float mean = spec.centered ? sum_of_lanes(sums) / width : 0.0F;
-    const float projection = sum_of_lanes(projections) / width;
-    for_each_vector(spec.width, [&](Index i, Index count) {
-        const Floats weighted = load(dy + i, count) * gain(spec, i, count);
-        store(dx + i, (weighted - mean - normalized(i, count) * projection) * m.inverse_deviation, count);
-    });
+    float means[most_rows];
+    float projections[most_rows];
+    for (Index row = 0; row < rows; ++row) {
+        Floats sums{};
+        Floats products{};
+        for_each_vector(spec.width, [&](Index i, Index count) {
+            const Floats incoming = load(known(dy) + (row * spec.width + i), count);
+            const Floats weighted = incoming * gain(spec, i, count);
+            const Floats value = normalized(row, i, count);
+            sums += weighted;
+            products += weighted * value;
+            if (d_weight != nullptr) {
+                store(d_weight + i, load(d_weight + i, count) + incoming * value, count);
+            }
+            if (d_bias != nullptr) {
+                store(d_bias + i, load(d_bias + i, count) + incoming, count);
+            }
+        });
+        means[row] = spec.centered ? sum_of_lanes(sums) / width : 0.0F;
+        projections[row] = sum_of_lanes(products) / width;
+    }
+    for (Index row = 0; row < rows; ++row) {
+        for_each_vector(spec.width, [&](Index i, Index count) {
+            const Index at = row * spec.width + i;
+            const Floats weighted = load(known(dy) + at, count) * gain(spec, i, count);
+            const Floats centered = weighted - means[row] - normalized(row, i, count) * projections[row];
+            store(known(dx) + at, centered * normalized.inverse_deviation(row), count);
+        });
+    }
 }
 
 } // namespace
 
 void norm(const Norm& spec, Input x, Output y, Index rows) {
-    for (Index row = 0; row < rows; ++row, x = x + spec.width, y = y + spec.width) {
-        const Moments m = moments(spec, x);
-        for_each_vector(spec.width, [&](Index i, Index count) {
-            const Floats scaled = (load(x + i, count) - m.mean) * m.inverse_deviation * gain(spec, i, count);
-            store(y + i, spec.bias ? scaled + load(spec.bias + i, count) : scaled, count);
-        });
-    }
+    const Index together = rows_together(spec.width);
+    assuming(x.format, y.format == x.format && y.tally == nullptr, [&](auto known) {
+        for (Index row = 0; row < rows; row += together) {
+            norm_rows(spec, known, x + row * spec.width, y + row * spec.width, min(together, rows - row));
+        }
+    });
 }
 
 void norm_backward(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows) {
-    for (Index at = 0; at < rows * spec.width; at += spec.width) {
-        norm_backward_row(spec, x + at, dy + at, dx + at, d_weight, d_bias);
-    }
+    const Index together = rows_together(spec.width);
+    assuming(x.format, dy.format == x.format && dx.format == x.format && dx.tally == nullptr, [&](auto known) {
+        for (Index row = 0; row < rows; row += together) {
+            const Index at = row * spec.width;
+            norm_backward_rows(spec, known, x + at, dy + at, dx + at, d_weight, d_bias, min(together, rows - row));
+        }
+    });
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

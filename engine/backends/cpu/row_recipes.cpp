@@ -84,10 +84,13 @@ kernels::Norm norm_spec(const NormOp& op, const Call& call, Index width, Index p
 }
 
 Recipe norm(const ops::Norm& op, const Signature& types, const Machine& /*machine*/) {
-    return row_by_row(types, [op](const Call& call, Index row, Index width) {
-        call.kernels->norm(norm_spec(op, call, width, std::ssize(call.inputs) - 1), call.in(0) + row * width,
-                           call.out(0) + row * width, 1);
-    });
+    return {"a few rows at a time", 0, [op, shape = types.outputs[0].shape](const Call& call) {
+                const Index width = shape.columns();
+                const kernels::Norm spec = norm_spec(op, call, width, std::ssize(call.inputs) - 1);
+                call.for_ranges(shape.rows(), ceil_div(Call::task_floats, width), [&](Index first, Index rows) {
+                    call.kernels->norm(spec, call.in(0) + first * width, call.out(0) + first * width, rows);
+                });
+            }};
 }
 
 Recipe norm_backward(const ops::NormBackward& op, const Signature& types, const Machine& /*machine*/) {
