@@ -1,10 +1,14 @@
 #include "engine/cost/tiling.h"
 
+#include <algorithm>
+
 namespace vernier {
 namespace {
 
 /// From `vernier layout --measure` with AVX-512, where odd rows cost nothing that showed: the last vector is masked.
 constexpr double cpu_copy = 12;
+/// Up to this, the CPU's GEMM sums outer products. `kernels::most_thin` is the figure that it goes by.
+constexpr Index cpu_thin = 32;
 /// Tensor cores load 16 bytes at a time, and a kernel for rows that break those up is slower. This is an allowance, and
 /// has not been measured.
 constexpr double tensor_core_odd_rows = 2;
@@ -17,6 +21,7 @@ Tiling::Tiling(const DeviceSpec& device, DType input) {
         a_copy = {input == DType::F32 ? 0 : cpu_copy, 1.5 * cpu_copy};
         b_copy = {cpu_copy, cpu_copy};
         panel_width = input == DType::F32 ? device.panel_width : 0;
+        thin = cpu_thin;
         return;
     }
     const Index size = input == DType::TF32 ? size_of(DType::F32) : size_of(input);
@@ -34,6 +39,9 @@ Tiling::Tiling(const DeviceSpec& device, DType input) {
 }
 
 double Tiling::cost(const ProductShape& shape, bool b_in_panels) const {
+    if (shape.transposes == Transposes{true, false} && std::min(shape.m, shape.n) <= thin) {
+        return shape.flops() / 2;
+    }
     const auto whole = [](Index extent, Index multiple) { return static_cast<double>(round_up(extent, multiple)); };
     const double m = whole(shape.m, tile.m);
     const double n = whole(shape.n, tile.n);

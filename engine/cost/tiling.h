@@ -16,6 +16,7 @@ struct Tiling {
     std::array<double, 2> a_copy{};
     std::array<double, 2> b_copy{};
     Index panel_width = 0; ///< If not 0, a b that is stored in panels this wide needs no copy.
+    Index thin = 0;        ///< Nor does either operand of a^T b, if the result is no more than this on one side.
 
     /// `input` is as in Arithmetic.
     Tiling(const DeviceSpec& device, DType input);

@@ -10,7 +10,7 @@
 namespace vernier {
 namespace {
 
-using Verdict = Candidate::Verdict;
+using Verdict = KernelCandidate::Verdict;
 
 /// The cost models are rough, so only what they put further behind than this goes untimed.
 constexpr double most_predicted = 1.05;
@@ -40,7 +40,7 @@ public:
 
     /// Leaves out one that comes to the same kernel as an earlier one.
     void consider(const Alternative& alternative, double seconds) {
-        Candidate candidate{.settings = result_.best, .predicted = alternative.predicted};
+        KernelCandidate candidate{.settings = result_.best, .predicted = alternative.predicted};
         candidate.settings[alternative.knob] = alternative.value;
         const Selection selection = select_tuned(device_->target(), *request_->op, request_->types, candidate.settings);
         const auto* choice = std::get_if<KernelChoice>(&selection);
@@ -68,7 +68,7 @@ private:
             *device_, KernelRequest{request_->op, request_->types, choice, request_->inputs, outputs.views()});
     }
 
-    Verdict put_to_trial(const KernelChoice& choice, Candidate& candidate) {
+    Verdict put_to_trial(const KernelChoice& choice, KernelCandidate& candidate) {
         std::unique_ptr<LoneKernel> kernel;
         try {
             kernel = prepare(choice, actual_);
@@ -107,7 +107,7 @@ private:
     }
 
     /// Returns its time over the best one's.
-    double race(LoneKernel& kernel, Candidate& candidate) {
+    double race(LoneKernel& kernel, KernelCandidate& candidate) {
         const std::vector<Timing> timings = time_in_turns({best_.get(), &kernel}, race_seconds, 1, *monitor_);
         candidate.timing = timings[1];
         if (std::optional<Timing>& usual = result_.candidates.front().timing; result_.best.empty()) {
@@ -130,7 +130,7 @@ private:
 
 } // namespace
 
-std::string_view name_of(Candidate::Verdict verdict) {
+std::string_view name_of(KernelCandidate::Verdict verdict) {
     constexpr std::array names{"default", "faster", "not faster", "pruned", "out of time", "unavailable", "wrong"};
     return names.at(static_cast<std::size_t>(verdict));
 }

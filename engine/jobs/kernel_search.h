@@ -5,7 +5,7 @@
 namespace vernier {
 
 /// One way to run a node, and what became of it.
-struct Candidate {
+struct KernelCandidate {
     enum class Verdict : std::uint8_t {
         Default,
         Faster, ///< Than the best before it.
@@ -25,10 +25,10 @@ struct Candidate {
     std::optional<Timing> timing;
 };
 
-std::string_view name_of(Candidate::Verdict verdict);
+std::string_view name_of(KernelCandidate::Verdict verdict);
 
 struct SearchedKernel {
-    std::vector<Candidate> candidates; ///< The default first, which is always timed.
+    std::vector<KernelCandidate> candidates; ///< The default first, which is always timed.
     Settings best;
     double time_ratio = 1; ///< The best's time over the default's, from timings that were taken in turns.
     double tolerance = 0;  ///< Of a candidate's difference.

@@ -116,6 +116,8 @@ LayoutAdvice advise_for_model(const JobOptions& options, Monitor& monitor) {
     for (AdvisedProduct& advised : advice.products) {
         advised.share /= total;
     }
+    std::ranges::sort(advice.products, {},
+                      [](const AdvisedProduct& each) { return std::pair(-each.share, each.planned.product); });
     return advice;
 }
 

@@ -59,7 +59,7 @@ std::vector<CalibrationRow> rows_of(const Plan& plan, const TunedForm& tuned) {
     const std::vector<ProductShape> products = node.op->products(plan.graph.types(node.inputs));
     const bool is_exact = products.size() == 1 && products[0].flops() == cost.flops;
     std::vector<CalibrationRow> rows;
-    for (const Candidate& candidate : tuned.searched.value_or(SearchedKernel{}).candidates) {
+    for (const KernelCandidate& candidate : tuned.searched.value_or(SearchedKernel{}).candidates) {
         if (candidate.timing) {
             rows.push_back({.backend = plan.device.name,
                             .kernel = fmt::format("tune:{}", node.op->name()),

@@ -11,14 +11,14 @@
 namespace vernier {
 namespace {
 
-using Verdict = Candidate::Verdict;
+using Verdict = KernelCandidate::Verdict;
 
 std::string change(double time_ratio) {
     return fmt::format("{:+.1f}%", 100 * (time_ratio - 1));
 }
 
 Index count_of(const TunedForm& form, Verdict verdict) {
-    return form.searched ? std::ranges::count(form.searched->candidates, verdict, &Candidate::verdict) : 0;
+    return form.searched ? std::ranges::count(form.searched->candidates, verdict, &KernelCandidate::verdict) : 0;
 }
 
 Index count_of(const TuningResult& result, Verdict verdict) {
@@ -91,7 +91,7 @@ std::vector<std::string> caveats(const TuningResult& result) {
     return all;
 }
 
-Json json_of(const Candidate& candidate) {
+Json json_of(const KernelCandidate& candidate) {
     return {{"settings", candidate.settings},
             {"verdict", name_of(candidate.verdict)},
             {"predicted_ratio", candidate.predicted},
@@ -103,7 +103,7 @@ Json json_of(const Candidate& candidate) {
 Json json_of(const TunedForm& form) {
     const SearchedKernel searched = form.searched.value_or(SearchedKernel{});
     Json candidates = Json::array();
-    for (const Candidate& candidate : searched.candidates) {
+    for (const KernelCandidate& candidate : searched.candidates) {
         candidates.push_back(json_of(candidate));
     }
     return {{"name", form.name},
@@ -126,7 +126,8 @@ report::Section tuning_section(const TuningResult& result) {
         section.blocks.emplace_back(report::Paragraph{caveat, true});
     }
     if (report::Table table = table_of(result); !table.rows.empty()) {
-        section.blocks.emplace_back(report::Paragraph{"Each kernel's launches in a step, measured alone:"});
+        section.blocks.emplace_back(
+            report::Paragraph{"The table has each kernel's launches in a step, measured alone."});
         section.blocks.emplace_back(std::move(table));
     }
     return section;

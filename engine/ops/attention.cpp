@@ -8,7 +8,7 @@ namespace {
 
 using namespace attention_input;
 
-std::string describe(const AttentionOptions& options) {
+std::string describe_scores(const AttentionOptions& options) {
     std::string text = fmt::format("scale={}", options.scale);
     if (options.window > 0) {
         text += fmt::format(" window={}", options.window);
@@ -16,15 +16,16 @@ std::string describe(const AttentionOptions& options) {
     if (options.softcap > 0) {
         text += fmt::format(" softcap={}", options.softcap);
     }
-    if (options.dropout.rate > 0) {
-        text += " " + Dropout(options.dropout).attributes();
-    }
     return text;
 }
 
-AttentionOptions at_any_site(AttentionOptions options) {
-    options.dropout.id = 0;
-    return options;
+std::string describe(const AttentionOptions& options) {
+    return describe_scores(options) + (options.dropout.rate > 0 ? " " + Dropout(options.dropout).attributes() : "");
+}
+
+/// Each layer's dropout has a site of its own, which makes no difference to a kernel's speed.
+std::string describe_kernel(const AttentionOptions& options) {
+    return describe_scores(options) + (options.dropout.rate > 0 ? " with dropout" : "");
 }
 
 /// Checks q, k, v, the positions and the key, and returns the types of the forward outputs.
@@ -153,7 +154,7 @@ std::string Attention::attributes() const {
 }
 
 std::string Attention::kernel_attributes() const {
-    return describe(at_any_site(options));
+    return describe_kernel(options);
 }
 
 Types Attention::infer(const Types& inputs) const {
@@ -195,7 +196,7 @@ std::string AttentionBackward::attributes() const {
 }
 
 std::string AttentionBackward::kernel_attributes() const {
-    return describe(at_any_site(options));
+    return describe_kernel(options);
 }
 
 Types AttentionBackward::infer(const Types& inputs) const {

@@ -86,7 +86,8 @@ Probes::Probes(Executable& executable) : executable_(&executable) {
 }
 
 void Probes::plan_probe(ValueId value, Index step) {
-    const TensorType& type = executable_->plan().graph[value].type;
+    TensorType type = executable_->plan().graph[value].type;
+    type.panels = {}; // A survey does not care in what order the elements lie.
     if (!is_float(type.dtype) || executable_->plan().graph[value].origin.recomputed) {
         return;
     }

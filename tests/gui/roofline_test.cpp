@@ -1,5 +1,7 @@
 #include "engine/core/seconds.h"
 #include "engine/io/calibration_file.h"
+#include "engine/io/tuning_file.h"
+#include "engine/jobs/layout_advice.h"
 #include "tests/gui/desk.h"
 #include "views/roofline_panel.h"
 #include "views/roofline_plots.h"
@@ -7,6 +9,8 @@
 #include "views/sheet.h"
 
 #include <QAbstractItemModelTester>
+#include <QSpinBox>
+#include <QTableWidget>
 
 using namespace vernier;
 using namespace vernier::testing;
@@ -139,6 +143,53 @@ private Q_SLOTS:
         QVERIFY(!desk.find<QPushButton>("calibrate").isEnabled() && !desk.find<QPushButton>("profile").isEnabled());
         desk.click("stop");
         QVERIFY(desk.wait() >= 0);
+    }
+
+    void tuning_shows_its_answer_and_keeps_it_unless_it_is_stopped() {
+        RooflineDesk desk;
+        QCOMPARE(desk.open_model(), 0);
+        desk.window.show_panel("roofline");
+        const fs::path kept = cache_.path() / "vernier/tunings";
+        desk.click("tune_kernels");
+        desk.click("stop_roofline");
+        QVERIFY(desk.wait() != 0);
+        QVERIFY(!fs::exists(kept));
+
+        desk.find<QSpinBox>("tuning_time").setValue(3);
+        desk.click("tune_kernels");
+        QCOMPARE(desk.wait(), 0);
+        const bool has_gain = load_tuning(fs::directory_iterator(kept)->path()) != Tuning{};
+        const QLabel& text = desk.find<QLabel>("tuning_text");
+        QVERIFY2(text.isVisible() && text.text().startsWith(has_gain ? "Kept: " : "No gain: "),
+                 qPrintable(text.text()));
+        fs::remove_all(kept);
+    }
+
+    void the_advice_and_the_sweep_are_the_engines() {
+        RooflineDesk desk;
+        desk.type("lora", "2");
+        QCOMPARE(desk.open_model(), 0);
+        desk.click("advise");
+        QCOMPARE(desk.wait(), 0);
+        Monitor quiet;
+        const report::Section own =
+            advice_section(advise_layout({.model = fixture("models/gpt2"), .seq = 16, .lora = 2}, {}, quiet));
+        const auto& rows = std::get<report::Table>(own.blocks.back()).rows;
+        const QTableWidget& advice = desk.find<QTableWidget>("advice_table");
+        QCOMPARE(advice.rowCount(), std::ssize(rows));
+        for (int row = 0; row < advice.rowCount(); ++row) {
+            for (int column = 0; column < 5; ++column) {
+                QCOMPARE(advice.item(row, column)->text().toStdString(), rows[row][column]);
+            }
+        }
+
+        desk.click("sweep_model");
+        QCOMPARE(desk.wait(), 0);
+        const QTableWidget& sweep = desk.find<QTableWidget>("sweep_table");
+        QVERIFY(sweep.rowCount() > 0);
+        for (int row = 0; row < sweep.rowCount(); ++row) {
+            QVERIFY(!advice.findItems(sweep.item(row, 0)->text(), Qt::MatchExactly).empty());
+        }
     }
 
     void a_calibration_is_kept_for_the_next_window() {

@@ -8,7 +8,7 @@
 namespace vernier::cpu {
 
 /// What OpenBLAS was measured to add to a process's peak for each thread that calls it, with a margin.
-constexpr kernels::Index cblas_bytes_per_thread = kernels::Index{24} << 20;
+constexpr kernels::Index cblas_bytes_per_thread = kernels::Index{10} << 20;
 
 /// Loads the CBLAS library on first use, and says why if that fails. It is not linked, so a process that does not ask
 /// for it neither needs it nor pays for its threads and buffers.

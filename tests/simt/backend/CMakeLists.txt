@@ -25,6 +25,8 @@ vernier_simt_test(card_gemm_test card_gemm_test.cpp)
 vernier_simt_test(card_training_test card_training_test.cpp)
 vernier_simt_test(card_models_test ../../parity/models_test.cpp)
 vernier_simt_test(card_microbenchmark_test ../../unit/microbenchmark_test.cpp)
+vernier_simt_test(card_alternatives_test ../../conformance/alternatives_test.cpp)
+vernier_simt_test(card_library_gemm_test ../../unit/gemm_test.cpp)
 
 # The command line, on the emulated card.
 add_executable(vernier_emulated)

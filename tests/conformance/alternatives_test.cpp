@@ -1,0 +1,101 @@
+// Whatever tuning may choose has to pass the conformance cases, as the defaults do. tests/simt/ runs it too.
+
+#include "engine/backends/cpu/cblas.h"
+#include "engine/jobs/conformance.h"
+#include "engine/runtime/tuning.h"
+#include "tests/support/forwarding_device.h"
+#include "tests/support/support.h"
+
+#include <set>
+
+using namespace vernier;
+using namespace vernier::testing;
+
+namespace {
+
+/// Gives one setting to every node that takes it, and notes what the nodes offer.
+class SetTarget final : public Target {
+public:
+    explicit SetTarget(const Target& real) : real_(&real) {}
+
+    [[nodiscard]] const DeviceSpec& spec() const override { return real_->spec(); }
+    [[nodiscard]] Index alignment() const override { return real_->alignment(); }
+
+    [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
+        Selection usual = real_->select(op, types);
+        if (std::holds_alternative<Unsupported>(usual)) {
+            return usual;
+        }
+        for (const Alternative& each : real_->alternatives(op, types)) {
+            const Settings one{{each.knob, each.value}};
+            const Selection other = select_tuned(*real_, op, types, one);
+            const auto* choice = std::get_if<KernelChoice>(&other);
+            if (choice != nullptr && choice->reason != std::get<KernelChoice>(usual).reason) {
+                offered.insert(one);
+            }
+        }
+        Selection tuned = select_tuned(*real_, op, types, setting);
+        return std::holds_alternative<KernelChoice>(tuned) ? tuned : usual;
+    }
+
+    Settings setting;
+    mutable std::set<Settings> offered; ///< Those that change some kernel.
+
+private:
+    const Target* real_;
+};
+
+struct SetDevice final : ForwardingDevice {
+    using ForwardingDevice::ForwardingDevice;
+
+    [[nodiscard]] const Target& target() const override { return set; }
+
+    SetTarget set{ForwardingDevice::target()};
+};
+
+} // namespace
+
+class AlternativesTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void each_alternative_passes_each_case_that_it_changes() {
+        const bool on_card = find_backend("auto").name == "cuda";
+        SetDevice device(on_card ? "cuda" : "cpu", on_card ? DeviceOptions{} : DeviceOptions{.threads = 3});
+        const Policy bf16{.defaults = uniform_choices(DType::BF16, DType::BF16)};
+        std::set<std::string> knobs;
+        for (const ops::Case& each : ops::conformance_cases()) {
+            const CaseOracle oracle(each);
+            for (const bool narrow : {false, true}) {
+                const auto check_with = [&](const Settings& setting) {
+                    device.set.setting = setting;
+                    return narrow ? oracle.check(device, bf16) : oracle.check(device);
+                };
+                device.set.offered.clear();
+                check_with({});
+                for (const Settings& setting : std::set(device.set.offered)) {
+                    if (!is_worth_a_check(setting)) {
+                        continue;
+                    }
+                    const CaseResult result = check_with(setting);
+                    QVERIFY2(result.verdict == CaseResult::Verdict::Passed,
+                             fmt::format("{} with {}: {}", each.name, to_string(setting), result.detail).c_str());
+                    knobs.insert(setting.begin()->first);
+                }
+            }
+        }
+        const std::set<std::string> of_card{"algorithm", "provider", "strip"};
+        const std::set<std::string> of_cpu{"chunk", "columns", "depth", "provider", "split", "strip"};
+        QVERIFY(std::ranges::includes(knobs, on_card ? of_card : of_cpu));
+    }
+
+private:
+    /// Past the second, cuBLASLt's algorithms all take the same path through Vernier.
+    static bool is_worth_a_check(const Settings& setting) {
+        const bool is_absent = setting == Settings{{"provider", "cblas"}} && cpu::cblas_unavailable();
+        return !is_absent && number_set(setting, "algorithm").value_or(1) == 1;
+    }
+};
+
+QTEST_APPLESS_MAIN(AlternativesTest)
+#include "alternatives_test.moc"
