@@ -4,13 +4,17 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 set(no_card CUDA_VISIBLE_DEVICES=)
 
 # Further arguments are libraries to link.
-function(vernier_test_from path source)
-    cmake_path(GET path FILENAME name)
+function(vernier_test_program name source)
     add_executable(${name} ${source})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(${name} PRIVATE vernier::engine Qt6::Test ${ARGN})
     target_compile_definitions(${name} PRIVATE QT_NO_KEYWORDS VERNIER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
     target_compile_options(${name} PRIVATE -O1) # The tests' own code is not what takes their time.
+endfunction()
+
+function(vernier_test_from path source)
+    cmake_path(GET path FILENAME name)
+    vernier_test_program(${name} "${source}" ${ARGN})
     add_test(NAME ${path} COMMAND ${name})
     set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${no_card}")
 endfunction()
@@ -31,6 +35,7 @@ if(VERNIER_WORKBENCH)
     foreach(path IN LISTS sources)
         vernier_test(${path} vernier_window)
     endforeach()
+    add_subdirectory(gui)
 endif()
 
 add_test(NAME checks/layers

@@ -1,6 +1,5 @@
 <?xml version="1.0" encoding="utf-8"?>
 <!DOCTYPE TS>
-<!-- The source language needs only its plural forms. -->
 <TS version="2.1" language="en">
 <context>
     <name>Tasks</name>
@@ -34,7 +33,7 @@
     </message>
 </context>
 <context>
-    <name>vernier::views::MemoryPanel</name>
+    <name>vernier::views::ArenasPlot</name>
     <message numerus="yes">
         <source>Reused in place by %n more tensor(s), the last being %1</source>
         <translation>
@@ -46,10 +45,10 @@
 <context>
     <name>vernier::views::ModuleModel</name>
     <message numerus="yes">
-        <source>%n like layer(s), summed here; the rows below are the first one's</source>
+        <source>%n like layer(s), summed here; the rows below are the first one&apos;s</source>
         <translation>
-            <numerusform>%n like layer, summed here; the rows below are the first one's</numerusform>
-            <numerusform>%n like layers, summed here; the rows below are the first one's</numerusform>
+            <numerusform>%n like layer, summed here; the rows below are the first one&apos;s</numerusform>
+            <numerusform>%n like layers, summed here; the rows below are the first one&apos;s</numerusform>
         </translation>
     </message>
 </context>

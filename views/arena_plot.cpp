@@ -46,6 +46,7 @@ ArenaPlot::ArenaPlot(QCPAxisRect& axes, Arena arena)
 void ArenaPlot::set_plan(PlanPtr plan) {
     plan_ = std::move(plan);
     slots_.clear();
+    marked_.clear();
     if (!plan_) {
         return;
     }
@@ -58,6 +59,13 @@ void ArenaPlot::set_plan(PlanPtr plan) {
         ++unit_;
     }
     rescaleAxes();
+}
+
+void ArenaPlot::mark(const Pick& pick) {
+    marked_.clear();
+    std::ranges::copy_if(slots_, std::back_inserter(marked_), [&](const Slot* slot) {
+        return std::ranges::any_of(slot->values, [&](ValueId id) { return pick.holds(plan_->graph[id]); });
+    });
 }
 
 const char* ArenaPlot::unit_name() const {
@@ -103,6 +111,30 @@ QCPRange ArenaPlot::getValueRange(bool& found, QCP::SignDomain /*domain*/, const
 
 void ArenaPlot::draw(QCPPainter* painter) {
     applyDefaultAntialiasingHint(painter);
+    draw_slots(*painter);
+    draw_marks(*painter);
+}
+
+void ArenaPlot::draw_marks(QCPPainter& painter) const {
+    const QColor ink = parentPlot()->palette().color(QPalette::Text);
+    const double x = keyAxis()->coordToPixel(static_cast<double>(cursor_) + 0.5);
+    painter.setPen(ink);
+    painter.drawLine(QLineF(x, clipRect().top(), x, clipRect().bottom()));
+    painter.setBrush(Qt::NoBrush);
+    for (const QPen& pen : {QPen(ink, 4), QPen(colors::marked, 2)}) { // The ink sets it off from a like colour.
+        painter.setPen(pen);
+        for (const Slot* slot : marked_) {
+            const QRectF area = rectangle(*slot).adjusted(-1, -1, 1, 1).intersected(clipRect().adjusted(-3, -3, 3, 3));
+            // One that is alone may be a speck, and gets a ring to be found by.
+            if (marked_.size() == 1 && !area.isNull() && area.width() < 12 && area.height() < 12) {
+                painter.drawEllipse(area.center(), 11, 11);
+            }
+            painter.drawRect(area);
+        }
+    }
+}
+
+void ArenaPlot::draw_slots(QCPPainter& painter) const {
     bool lighter = false; // Neighbours alternate, so that they show apart even when there is no room for an outline.
     for (const Slot* slot : slots_) {
         lighter = !lighter;
@@ -115,15 +147,15 @@ void ArenaPlot::draw(QCPPainter* painter) {
         // A slot thinner than a pixel still shows, but faintly, or a scalar would look like megabytes.
         fill.setAlphaF(static_cast<float>(std::clamp(area.height(), 0.15, 1.0)));
         area.setSize(area.size().expandedTo({1, 1}));
-        painter->fillRect(area, fill);
+        painter.fillRect(area, fill);
         if (area.width() > 4 && area.height() > 4) {
-            painter->setPen(color.darker(140));
-            painter->drawRect(area);
+            painter.setPen(color.darker(140));
+            painter.drawRect(area);
         }
-        const QString name = area.height() > painter->fontMetrics().height() ? qt(plan_->name_of(*slot)) : QString();
-        if (!name.isEmpty() && area.width() > painter->fontMetrics().horizontalAdvance(name)) {
-            painter->setPen(color.lightness() > 100 ? Qt::black : Qt::white);
-            painter->drawText(area, Qt::AlignCenter, name);
+        const QString name = area.height() > painter.fontMetrics().height() ? qt(plan_->name_of(*slot)) : QString();
+        if (!name.isEmpty() && area.width() > painter.fontMetrics().horizontalAdvance(name)) {
+            painter.setPen(qGray(color.rgb()) > 110 ? Qt::black : Qt::white);
+            painter.drawText(area, Qt::AlignCenter, name);
         }
     }
 }

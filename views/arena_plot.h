@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/runtime/plan.h"
+#include "views/focus.h"
 #include "views/plotting.h"
 
 namespace vernier::views {
@@ -21,6 +22,10 @@ public:
     [[nodiscard]] Arena arena() const { return arena_; }
     /// Chooses the unit of the offset axis, and shows the whole arena. Null clears it.
     void set_plan(PlanPtr plan);
+    /// Outlines the slots of what is picked.
+    void mark(const Pick& pick);
+    [[nodiscard]] const std::vector<const Slot*>& marked() const { return marked_; }
+    void set_cursor(Index step) { cursor_ = step; }
     /// In pixels.
     [[nodiscard]] QRectF rectangle(const Slot& slot) const;
     [[nodiscard]] const Slot* slot_at(const QPointF& pixel) const;
@@ -39,10 +44,14 @@ protected:
 
 private:
     [[nodiscard]] double in_units(Index bytes) const;
+    void draw_slots(QCPPainter& painter) const;
+    void draw_marks(QCPPainter& painter) const;
 
     Arena arena_;
     PlanPtr plan_;
     std::vector<const Slot*> slots_;
+    std::vector<const Slot*> marked_;
+    Index cursor_ = 0;
     std::size_t unit_ = 0; ///< The power of 1024.
 };
 

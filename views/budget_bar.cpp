@@ -41,13 +41,17 @@ void BudgetBar::paintEvent(QPaintEvent* /*event*/) {
         const Index end = start + report_.plan->arenas[arena].bytes;
         fill(std::exchange(start, end), end, color_of(usual_kind(arena)));
     }
+    painter.setPen(line_for(Basis::Predicted, palette().color(QPalette::Text)));
+    painter.drawRect(QRectF(0, line + 2, position_of(report_.needed_bytes()), line));
+    painter.drawText(QRectF(0, 0, width(), line), Qt::AlignLeft,
+                     tr("predicted: %1").arg(qt(format_bytes(report_.needed_bytes()))));
     const bool is_beyond = report_.budget_bytes > 3 * report_.needed_bytes();
     const QString budget = report_.options.budget ? tr("budget: %1") : tr("available: %1");
     draw_line(painter, report_.budget_bytes,
               budget.arg(qt(format_bytes(report_.budget_bytes))) + (is_beyond ? " →" : ""),
               is_beyond ? Qt::NoPen : Qt::SolidLine, true);
     if (measured_) {
-        draw_line(painter, *measured_, tr("measured: %1").arg(qt(format_bytes(*measured_))), Qt::DashLine, false);
+        draw_line(painter, *measured_, tr("measured: %1").arg(qt(format_bytes(*measured_))), Qt::SolidLine, false);
     }
 }
 
@@ -59,7 +63,10 @@ void BudgetBar::draw_line(QPainter& painter, Index bytes, const QString& label, 
     painter.drawLine(QLineF(x, above ? 0 : line, x, above ? height() - line : height()));
     painter.setPen(ink);
     const int room = fontMetrics().horizontalAdvance(label) + 6;
-    painter.drawText(QRectF(x >= room ? x - room : x, above ? 0 : height() - line, room, line), Qt::AlignCenter, label);
+    const int taken = above ? 25 * fontMetrics().averageCharWidth() : 0; // By the prediction's own label.
+    painter.drawText(
+        QRectF(x >= room + taken ? x - room : std::max<double>(x, taken), above ? 0 : height() - line, room, line),
+        Qt::AlignCenter, label);
 }
 
 } // namespace vernier::views

@@ -5,14 +5,14 @@
 namespace vernier::views {
 
 DataLengths::DataLengths(QWidget* parent)
-    : QCustomPlot(parent), kept_(new QCPBars(xAxis, yAxis)), truncated_(new QCPBars(xAxis, yAxis)), limit_(addGraph()) {
+    : Plot(parent), kept_(new QCPBars(xAxis, yAxis)), truncated_(new QCPBars(xAxis, yAxis)), limit_(addGraph()) {
     kept_->setName(tr("whole"));
     kept_->setPen(Qt::NoPen);
     kept_->setBrush(colors::blue);
     truncated_->setName(tr("truncated"));
     truncated_->setPen(Qt::NoPen);
     truncated_->setBrush(colors::vermilion);
-    limit_->setPen(QPen(palette().color(QPalette::Text), 1.5, Qt::DashLine));
+    limit_->setPen(QPen(colors::grey, 2));
     limit_->setLineStyle(QCPGraph::lsImpulse);
     xAxis->setLabel(tr("tokens in a record"));
     yAxis->setLabel(tr("records (measured)"));
@@ -22,7 +22,6 @@ DataLengths::DataLengths(QWidget* parent)
         axis->setTicker(whole_numbers);
     }
     setAccessibleName(tr("Histogram of the records' lengths"));
-    apply_palette(*this);
     show_lengths({}, 0);
 }
 
@@ -51,7 +50,7 @@ void DataLengths::show_lengths(const RowSurvey& survey, Index row_tokens) {
     limit_->setName(tr("sequence length, %L1").arg(row_tokens));
     limit_->setVisible(survey.rows > 0);
     legend->setVisible(survey.rows > 0);
-    replot();
+    settle();
 }
 
 } // namespace vernier::views

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/io/data/row_survey.h"
-#include "views/plotting.h"
+#include "views/plot.h"
 
 namespace vernier::views {
 
 /// How many records have each length, and which of them --seq truncates.
-class DataLengths : public QCustomPlot {
+class DataLengths : public Plot {
     Q_OBJECT
 
 public:

@@ -1,9 +1,11 @@
 #include "views/data_panel.h"
 
+#include "views/bad_row_table.h"
 #include "views/data_columns.h"
 #include "views/data_lengths.h"
 #include "views/data_tables.h"
 #include "views/data_tokens.h"
+#include "views/notice.h"
 #include "views/style.h"
 #include "views/widgets.h"
 
@@ -41,7 +43,7 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, c
 DataPanel::DataPanel(QWidget* parent)
     : QWidget(parent),
       status_(plain_label()),
-      problem_(plain_label()),
+      problem_(new Notice),
       columns_(new DataColumns),
       lengths_(new DataLengths),
       bad_rows_(new BadRowTable(this)),
@@ -51,8 +53,6 @@ DataPanel::DataPanel(QWidget* parent)
       tokens_(new DataTokens) {
     status_->setObjectName("data_status");
     problem_->setObjectName("data_problem");
-    problem_->setStyleSheet(
-        QStringLiteral("border: 2px solid %1; border-radius: 3px; padding: 6px").arg(colors::vermilion.name()));
     auto* top = new QHBoxLayout;
     top->addWidget(status_, 1);
     add_button(*top, "reload_data", tr("&Read again"), [this] { Q_EMIT reload_requested(); });
@@ -105,8 +105,10 @@ QString DataPanel::summary_of(const DataPreview& preview) {
 
 void DataPanel::show_preview(const DataPreview& preview) {
     set_status(summary_of(preview));
-    problem_->setText(qt(preview.problem));
-    problem_->setVisible(!preview.problem.empty());
+    problem_->hide();
+    if (!preview.problem.empty()) {
+        problem_->add(qt(preview.problem), true);
+    }
     columns_->show_layout(preview.layout);
     lengths_->show_lengths(preview.survey, preview.row_tokens);
 

@@ -10,6 +10,7 @@ class QTableView;
 namespace vernier::views {
 
 class BadRowTable;
+class Notice;
 class DataColumns;
 class DataLengths;
 class DataRowTable;
@@ -38,7 +39,7 @@ private:
     QWidget* make_row_side();
 
     QLabel* status_;
-    QLabel* problem_;
+    Notice* problem_;
     DataColumns* columns_;
     DataLengths* lengths_;
     BadRowTable* bad_rows_;

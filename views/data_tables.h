@@ -36,14 +36,4 @@ public:
     void set_rows(const std::vector<ShownRow>& rows);
 };
 
-class BadRowTable : public ValueTable {
-    Q_OBJECT
-
-public:
-    enum Column : std::uint8_t { Line, Cause, Start };
-
-    explicit BadRowTable(QObject* parent = nullptr);
-    void set_rows(const std::vector<BadRow>& rows);
-};
-
 } // namespace vernier::views

@@ -15,15 +15,8 @@ FindingsPage::FindingsPage(const QString& name, QString invitation, QWidget* par
       invitation_(std::move(invitation)),
       controls_(new QHBoxLayout),
       text_(plain_label()),
-      table_(new QTableWidget) {
+      table_(read_only_table(name + "_table", tr("Findings"))) {
     text_->setObjectName(name + "_text");
-    table_->setObjectName(name + "_table");
-    table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
-    table_->setWordWrap(false);
-    table_->verticalHeader()->hide();
-    table_->horizontalHeader()->setStretchLastSection(true);
-    compact_rows(*table_);
 
     auto* top = new QHBoxLayout;
     top->addLayout(controls_);
@@ -46,7 +39,6 @@ void FindingsPage::set_findings(std::optional<report::Section> findings) {
         }
     }
     text_->setText(findings_ ? sentences.join(' ') : invitation_);
-    table_->setAccessibleName(findings_ ? qt(findings_->heading) : QString());
 }
 
 void FindingsPage::show_table(const report::Table& table) {

@@ -22,24 +22,23 @@ double plotted(double error) {
 } // namespace
 
 FrontierPlot::FrontierPlot(QWidget* parent)
-    : QCustomPlot(parent),
+    : Plot(parent),
       predicted_(addGraph()),
       measured_(addGraph()),
       current_(addGraph()),
       limit_(new QCPItemStraightLine(this)) {
-    as_markers(*predicted_, tr("predicted"), {QCPScatterStyle::ssCircle, colors::grey, 6});
-    as_markers(*measured_, tr("measured"), {QCPScatterStyle::ssDisc, colors::blue, 8});
+    as_markers(*predicted_, tr("predicted"), marker_for(Basis::Predicted, colors::grey, 6));
+    as_markers(*measured_, tr("measured"), marker_for(Basis::Measured, colors::blue, 8));
     as_markers(*current_, tr("this policy (predicted)"),
                {QCPScatterStyle::ssDiamond, QPen(colors::vermilion, 2), Qt::NoBrush, 14});
-    limit_->setPen(QPen(colors::vermilion, 1, Qt::DashLine));
+    limit_->setPen(QPen(colors::vermilion));
     xAxis->setLabel(tr("arenas (MiB)"));
     yAxis->setLabel(tr("error of the gradient"));
     make_logarithmic(*yAxis, 10);
     legend->setVisible(true);
-
+    axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignTop | Qt::AlignLeft);
     setAccessibleName(tr("Memory against error"));
-    apply_palette(*this);
-    connect(this, &QCustomPlot::mousePress, this, [this](const QMouseEvent* event) { choose_near(event->position()); });
+    connect(this, &Plot::clicked, this, &FrontierPlot::choose_near);
     set_frontier({}, 0);
 }
 
@@ -74,7 +73,7 @@ void FrontierPlot::refresh() {
     for (const QCPGraph* graph : {predicted_, measured_, current_}) {
         graph->rescaleValueAxis(true);
     }
-    replot();
+    settle();
 }
 
 void FrontierPlot::choose_near(QPointF position) {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/jobs/tune_precision.h"
-#include "views/plotting.h"
+#include "views/plot.h"
 
 namespace vernier::views {
 
 /// Memory against error: the policies of a search, and the one being edited.
-class FrontierPlot : public QCustomPlot {
+class FrontierPlot : public Plot {
     Q_OBJECT
 
 public:

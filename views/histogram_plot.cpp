@@ -8,7 +8,7 @@
 namespace vernier::views {
 
 HistogramPlot::HistogramPlot(QWidget* parent)
-    : QCustomPlot(parent), bars_(new QCPBars(xAxis, yAxis)), lost_(new QCPBars(xAxis, yAxis)) {
+    : Plot(parent), bars_(new QCPBars(xAxis, yAxis)), lost_(new QCPBars(xAxis, yAxis)) {
     lost_->setPen(Qt::NoPen);
     lost_->setBrush(colors::vermilion);
     lost_->setWidth(3);
@@ -16,11 +16,12 @@ HistogramPlot::HistogramPlot(QWidget* parent)
     bars_->setPen(Qt::NoPen);
     bars_->setBrush(colors::blue);
     bars_->setWidth(0.9);
+    bars_->setName(tr("stored"));
+    lost_->setName(tr("lost in storing"));
     xAxis->setLabel(tr("magnitude (log₂)"));
     yAxis->setLabel(tr("elements (measured)"));
     make_logarithmic(*yAxis, 10);
     setAccessibleName(tr("Histogram of exponents"));
-    apply_palette(*this);
     show_tensor(nullptr, {});
 }
 
@@ -31,7 +32,7 @@ void HistogramPlot::show_tensor(const TensorNumerics* tensor, std::optional<DTyp
     xAxis->setRange(-30, 20);
     yAxis->setRange(0.5, 1000);
     if (tensor == nullptr) {
-        replot();
+        settle();
         return;
     }
     for (Index i = 0; i < std::ssize(tensor->histogram); ++i) {
@@ -64,7 +65,7 @@ void HistogramPlot::show_tensor(const TensorNumerics* tensor, std::optional<DTyp
     add_zone(-2000, least, colors::vermilion, tr("%1\nunderflows").arg(name));
     add_zone(least, format.least_exponent + shift, colors::orange, tr("subnormal"));
     add_zone(largest, 2000, colors::vermilion, tr("%1\noverflows").arg(name));
-    replot();
+    settle();
 }
 
 void HistogramPlot::add_zone(double from, double to, QColor color, const QString& text) {

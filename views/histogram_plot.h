@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/runtime/probes.h"
-#include "views/plotting.h"
+#include "views/plot.h"
 
 namespace vernier::views {
 
 /// One tensor's magnitudes, by power of two, against the limits of a format.
-class HistogramPlot : public QCustomPlot {
+class HistogramPlot : public Plot {
     Q_OBJECT
 
 public:

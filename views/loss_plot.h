@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/jobs/events.h"
+#include "views/smoothing.h"
 #include "views/step_plot.h"
 
 namespace vernier::views {
@@ -12,13 +13,21 @@ class LossPlot : public StepPlot {
 public:
     explicit LossPlot(QWidget* parent = nullptr);
 
-    void add(const RunEvent& event);
+    void add(std::span<const RunEvent> events);
+    /// Whether the run's arithmetic is.
+    void set_emulated(bool is_emulated);
+    void clear() override;
 
 private:
-    void fit_values() override;
+    void smooth(double weight);
+    void restyle();
 
     QCPGraph* training_;
     QCPGraph* held_out_;
+    QCPGraph* smoothed_;
+    double weight_ = 0;
+    Smoother smoother_;
+    bool is_emulated_ = false;
 };
 
 } // namespace vernier::views

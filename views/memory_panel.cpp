@@ -1,86 +1,60 @@
 #include "views/memory_panel.h"
 
 #include "engine/core/units.h"
-#include "views/arena_plot.h"
+#include "views/arenas_plot.h"
 #include "views/budget_bar.h"
 #include "views/peak_table.h"
 #include "views/sizing_bar.h"
 #include "views/style.h"
-
-#include <QBoxLayout>
-#include <QLabel>
-#include <QSplitter>
+#include "views/widgets.h"
+#include "views/words.h"
 
 namespace vernier::views {
 
-MemoryPanel::MemoryPanel(QWidget* parent)
+MemoryPanel::MemoryPanel(Focus& focus, QWidget* parent)
     : QWidget(parent),
+      focus_(&focus),
       sizing_(new SizingBar),
       summary_(plain_label()),
       budget_(new BudgetBar),
-      peak_(new PeakTable),
-      hovered_(plain_label()),
-      plot_(new QCustomPlot) {
-    plot_->setAutoAddPlottableToLegend(false);
-    plot_->setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-    plot_->setAccessibleName(tr("Arenas"));
-    connect(plot_, &QCustomPlot::mouseMove, this,
-            [this](const QMouseEvent* event) { show_slot_at(event->position()); });
-    connect(plot_, &QCustomPlot::mouseDoubleClick, this, &MemoryPanel::show_whole_arenas);
-
-    hovered_->setObjectName("hovered");
-    hovered_->setFixedHeight(2 * fontMetrics().lineSpacing());
-    hovered_->setAlignment(Qt::AlignTop);
+      live_(new PeakTable),
+      plot_(new ArenasPlot),
+      cursor_(new QSlider(Qt::Horizontal)),
+      at_cursor_(plain_label()) {
     summary_->setObjectName("memory summary");
     auto* splitter = new QSplitter;
     splitter->addWidget(plot_);
-    splitter->addWidget(peak_);
-    splitter->setSizes({3000, 1100});
+    splitter->addWidget(live_);
+    splitter->setSizes({3000, 1200});
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(sizing_);
     layout->addWidget(summary_);
     layout->addWidget(budget_);
     layout->addWidget(splitter, 1);
+    layout->addLayout(make_cursor_row());
     layout->addLayout(make_legend());
-    layout->addWidget(hovered_);
+
+    connect(plot_, &Plot::clicked, this, &MemoryPanel::click);
+    when_chosen(*live_, [this](const QModelIndex& index) { pick(*live_->live().at(index.row())); });
+    connect(focus_, &Focus::changed, this, &MemoryPanel::mark_pick);
     set_report({});
 }
 
-/// An arena that the plan leaves empty gets no room. The activations come and go, so they get the most.
-void MemoryPanel::lay_out_arenas() {
-    plot_->clearPlottables();
-    plot_->plotLayout()->clear();
-    arenas_.clear();
-    if (!report_.plan) {
-        return;
-    }
-    auto* top = new QCPLayoutGrid;
-    auto* bottom = new QCPLayoutGrid;
-    plot_->plotLayout()->addElement(0, 0, top);
-    plot_->plotLayout()->addElement(1, 0, bottom);
-    plot_->plotLayout()->setRowStretchFactors({3, 2});
-    for (const Arena arena : all_arenas) {
-        if (report_.plan->arenas[arena].bytes > 0) {
-            add_arena(arena, arena == Arena::Activations ? *top : *bottom);
-        }
-    }
-}
-
-void MemoryPanel::add_arena(Arena arena, QCPLayoutGrid& row) {
-    auto* axes = new QCPAxisRect(plot_);
-    axes->axis(QCPAxis::atBottom)->setLabel(tr("step of the plan"));
-    for (QCPAxis* axis : axes->axes()) {
-        axis->setLayer("axes");
-        axis->grid()->setLayer("grid");
-    }
-    titles_[arena] = new QCPTextElement(plot_, QString(), font());
-    titles_[arena]->setTextColor(palette().color(QPalette::Text));
-    titles_[arena]->setMargins({0, 6, 0, 0});
-    const int column = row.columnCount();
-    row.addElement(0, column, titles_[arena]);
-    row.addElement(1, column, axes);
-    row.setRowSpacing(0);
-    arenas_.push_back(new ArenaPlot(*axes, arena));
+QLayout* MemoryPanel::make_cursor_row() {
+    cursor_->setObjectName("cursor");
+    cursor_->setAccessibleName(tr("The time cursor"));
+    cursor_->setToolTip(tr("The step whose live tensors are listed. A click in an arena moves it too."));
+    at_cursor_->setObjectName("at_cursor");
+    at_cursor_->setWordWrap(false);
+    at_cursor_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred); // Or the slider would jump as it moves.
+    connect(cursor_, &QSlider::valueChanged, this, &MemoryPanel::show_cursor);
+    auto* row = new QHBoxLayout;
+    add_button(*row, "to_peak", tr("To the &peak"), [this] {
+        cursor_->setValue(report_.plan ? static_cast<int>(report_.plan->arenas[Arena::Activations].peak_step) : 0);
+    });
+    row->addWidget(cursor_, 1);
+    row->addWidget(at_cursor_, 2);
+    return row;
 }
 
 QLayout* MemoryPanel::make_legend() {
@@ -88,13 +62,11 @@ QLayout* MemoryPanel::make_legend() {
                             tr("backward tensor"), tr("workspace"), tr("recomputed")}; // in the order of SlotKind
     auto* legend = new QHBoxLayout;
     for (int kind = 0; kind < names.size(); ++kind) {
-        QPixmap swatch(12, 12);
-        swatch.fill(color_of(static_cast<SlotKind>(kind)));
         auto* sample = new QLabel;
-        sample->setPixmap(swatch);
+        sample->setPixmap(swatch(color_of(static_cast<SlotKind>(kind))));
         legend->addWidget(sample);
         legend->addWidget(new QLabel(names[kind]));
-        legend->addSpacing(12);
+        legend->addSpacing(8);
     }
     legend->addStretch();
     return legend;
@@ -103,13 +75,13 @@ QLayout* MemoryPanel::make_legend() {
 void MemoryPanel::set_report(const PlanReport& report) {
     report_ = report;
     budget_->show_report(report, std::nullopt);
-    peak_->set_plan(report.plan);
-    lay_out_arenas();
-    apply_palette(*plot_);
-    summary_->setText(report_.plan ? summarise(report)
-                                   : tr("Open a model or a run, or start the demo, to see its memory."));
-    show_whole_arenas();
-    show_slot_at({-1, -1});
+    plot_->set_plan(report.plan);
+    summary_->setText(report.plan ? summarise(report)
+                                  : tr("Open a model or a run, or start the demo, to see its memory."));
+    const QSignalBlocker once(cursor_);
+    cursor_->setRange(0, report.plan ? static_cast<int>(report.plan->steps.size()) - 1 : 0);
+    cursor_->setValue(report.plan ? static_cast<int>(report.plan->arenas[Arena::Activations].peak_step) : 0);
+    show_cursor();
 }
 
 void MemoryPanel::set_measured(Index bytes) {
@@ -132,58 +104,60 @@ QString MemoryPanel::summarise(const PlanReport& report) {
     if (report.smallest_bytes) {
         sentences << tr("With every saving, it would need %1.").arg(qt(format_bytes(*report.smallest_bytes)));
     }
-    if (const std::string savings = report.describe_savings(); !savings.empty()) {
-        sentences << tr("To fit, it %1.").arg(qt(savings));
-    }
-    return sentences.join(' ');
+    return (sentences + Words::savings(report)).join(' ');
 }
 
-void MemoryPanel::show_whole_arenas() {
-    const QStringList names{tr("Weights"), tr("Gradients"), tr("Optimizer"), tr("Activations"),
-                            tr("KV cache")}; // in the order of Arena
-    for (ArenaPlot* plot : arenas_) {
-        plot->set_plan(report_.plan);
-        plot->valueAxis()->setLabel(tr("offset (%1)").arg(plot->unit_name()));
-        const ArenaLayout& layout = report_.plan->arenas[plot->arena()];
-        QString title = tr("%1: %2").arg(names[static_cast<int>(plot->arena())], qt(format_bytes(layout.bytes)));
-        if (plot->arena() == Arena::Activations) {
-            title = tr("%1, of which %2 is live at step %3")
-                        .arg(title, qt(format_bytes(layout.live_peak_bytes)))
-                        .arg(layout.peak_step);
+void MemoryPanel::click(QPointF pixel) {
+    if (const std::optional<Index> step = plot_->step_at(pixel)) {
+        cursor_->setValue(static_cast<int>(std::clamp<Index>(*step, 0, cursor_->maximum())));
+    }
+    if (const Slot* slot = plot_->slot_at(pixel)) {
+        pick(*slot);
+    }
+}
+
+/// A workspace stands for the result of the step that has it.
+void MemoryPanel::pick(const Slot& slot) {
+    const Plan& plan = *report_.plan;
+    const auto step = std::ranges::find(plan.steps, &slot - plan.slots.data(), &Step::workspace_slot);
+    const Value& value = plan.graph[slot.values.empty() ? plan.graph.nodes()[step - plan.steps.begin()].outputs[0]
+                                                        : slot.values.front()];
+    focus_->pick_tensor(value.name, value.origin.module);
+}
+
+void MemoryPanel::show_cursor() {
+    const int step = cursor_->value();
+    plot_->set_cursor(step);
+    live_->show_step(report_.plan, step);
+    mark_pick();
+    if (!report_.plan) {
+        at_cursor_->clear();
+        return;
+    }
+    Index bytes = 0;
+    for (const Slot* slot : live_->live()) {
+        bytes += slot->bytes;
+    }
+    const Node& node = report_.plan->graph.nodes()[step];
+    at_cursor_->setText(tr("Step %1: %2 live, in %3, %4")
+                            .arg(QString::number(step), qt(format_bytes(bytes)),
+                                 qt(fmt::format("{}:{}", node.origin.module, node.op->name())),
+                                 Words::of(node.origin.phase)));
+}
+
+void MemoryPanel::mark_pick() {
+    plot_->mark(focus_->pick());
+    QItemSelection rows;
+    for (int row = 0; row < live_->rowCount(); ++row) {
+        if (std::ranges::any_of(live_->live()[row]->values,
+                                [&](ValueId id) { return focus_->pick().holds(report_.plan->graph[id]); })) {
+            rows.select(live_->model()->index(row, 0), live_->model()->index(row, 1));
         }
-        titles_[plot->arena()]->setText(title);
     }
-    plot_->replot();
-}
-
-void MemoryPanel::show_slot_at(const QPointF& pixel) {
-    for (const ArenaPlot* plot : arenas_) {
-        if (const Slot* slot = plot->slot_at(pixel)) {
-            hovered_->setText(describe(*slot));
-            return;
-        }
+    live_->selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect);
+    if (!rows.isEmpty() && !live_->hasFocus()) {
+        live_->scrollTo(rows.front().topLeft());
     }
-    hovered_->setText(
-        report_.plan
-            ? tr("Point at a rectangle to see its tensor. Scroll to zoom, drag to move, and double-click to see all.")
-            : QString());
-}
-
-QString MemoryPanel::describe(const Slot& slot) const {
-    QString text = qt(report_.plan->name_of(slot));
-    if (!slot.values.empty()) {
-        text += "  " + qt(to_string(report_.plan->graph[slot.values.front()].type));
-    }
-    text = tr("%1: %2 at offset %3, from step %4 to %5")
-               .arg(text, qt(format_bytes(slot.bytes)), qt(format_count(slot.offset)))
-               .arg(slot.first_step)
-               .arg(slot.last_step);
-    if (slot.values.size() > 1) {
-        text += '\n' + tr("Reused in place by %n more tensor(s), the last being %1", nullptr,
-                          static_cast<int>(slot.values.size() - 1))
-                           .arg(qt(report_.plan->graph[slot.values.back()].name));
-    }
-    return text;
 }
 
 } // namespace vernier::views

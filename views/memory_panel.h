@@ -4,24 +4,23 @@
 
 #include <QWidget>
 
-class QCPLayoutGrid;
-class QCPTextElement;
-class QCustomPlot;
 class QLabel;
+class QSlider;
 
 namespace vernier::views {
 
-class ArenaPlot;
+class ArenasPlot;
 class BudgetBar;
+class Focus;
 class PeakTable;
 class SizingBar;
 
-/// Each arena of a plan as offset against time, with a rectangle for each tensor.
+/// Each arena of a plan as offset against time, with a rectangle for each tensor, and what is live at a cursor.
 class MemoryPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit MemoryPanel(QWidget* parent = nullptr);
+    explicit MemoryPanel(Focus& focus, QWidget* parent = nullptr);
 
     /// A report without a plan clears it.
     void set_report(const PlanReport& report);
@@ -30,23 +29,23 @@ public:
     [[nodiscard]] SizingBar& sizing() const { return *sizing_; }
 
 private:
-    void lay_out_arenas();
-    void add_arena(Arena arena, QCPLayoutGrid& row);
+    [[nodiscard]] QLayout* make_cursor_row();
     [[nodiscard]] static QLayout* make_legend();
-    void show_whole_arenas();
-    void show_slot_at(const QPointF& pixel);
     [[nodiscard]] static QString summarise(const PlanReport& report);
-    [[nodiscard]] QString describe(const Slot& slot) const;
+    void click(QPointF pixel);
+    void pick(const Slot& slot);
+    void show_cursor();
+    void mark_pick();
 
+    Focus* focus_;
     PlanReport report_;
     SizingBar* sizing_;
     QLabel* summary_;
     BudgetBar* budget_;
-    PeakTable* peak_;
-    QLabel* hovered_;
-    QCustomPlot* plot_;
-    std::vector<ArenaPlot*> arenas_;
-    PerArena<QCPTextElement*> titles_;
+    PeakTable* live_;
+    ArenasPlot* plot_;
+    QSlider* cursor_;
+    QLabel* at_cursor_;
 };
 
 } // namespace vernier::views

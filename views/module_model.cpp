@@ -1,6 +1,7 @@
 #include "views/module_model.h"
 
 #include "engine/core/units.h"
+#include "engine/jobs/explanation.h"
 #include "views/style.h"
 
 #include <QFont>
@@ -36,6 +37,17 @@ void ModuleModel::record_parents(const QModelIndex& parent) {
 
 const ModuleRow& ModuleModel::row_at(const QModelIndex& index) const {
     return index.isValid() ? *static_cast<const ModuleRow*>(index.constInternalPointer()) : root_;
+}
+
+QModelIndex ModuleModel::find(const Pick& pick) const {
+    const std::string& path = pick.is_module() ? pick.module : pick.tensor;
+    QModelIndex found;
+    for (const auto& [row, parent] : parents_) {
+        if (row->path == path || (!found.isValid() && in_any_layer(row->path) == in_any_layer(path))) {
+            found = index(static_cast<int>(row - row_at(parent).children.data()), 0, parent);
+        }
+    }
+    return found;
 }
 
 QModelIndex ModuleModel::index(int row, int column, const QModelIndex& parent) const {

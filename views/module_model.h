@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/focus.h"
 #include "views/module_tree.h"
 
 #include <QAbstractItemModel>
@@ -17,6 +18,9 @@ public:
     using QAbstractItemModel::QAbstractItemModel;
 
     void set_tree(ModuleRow root);
+    [[nodiscard]] const ModuleRow& row_at(const QModelIndex& index) const;
+    /// Its own row, or else the same one of another layer. Invalid if there is neither.
+    [[nodiscard]] QModelIndex find(const Pick& pick) const;
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     [[nodiscard]] QModelIndex parent(const QModelIndex& child) const override;
@@ -26,7 +30,6 @@ public:
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
-    [[nodiscard]] const ModuleRow& row_at(const QModelIndex& index) const;
     [[nodiscard]] static QString text(const ModuleRow& row, int column);
     void record_parents(const QModelIndex& parent);
 

@@ -26,7 +26,9 @@ void insert(ModuleRow& module, std::string_view path, ModuleRow leaf) {
     auto child = std::ranges::find_if(
         module.children, [&](const ModuleRow& row) { return row.kind == Kind::Module && row.name == name; });
     if (child == module.children.end()) {
-        child = module.children.insert(child, {.name = std::string(name)});
+        child = module.children.insert(
+            child, {.name = std::string(name),
+                    .path = fmt::format("{}{}{}", module.path, module.path.empty() ? "" : ".", name)});
     }
     insert(*child, path.substr(std::min(path.size(), name.size() + 1)), std::move(leaf));
 }
@@ -35,6 +37,7 @@ void insert(ModuleRow& module, std::string_view path, ModuleRow leaf) {
 ModuleRow parameter_row(const Value& value) {
     return {.kind = Kind::Parameter,
             .name = value.name.substr(value.name.rfind('.') + 1),
+            .path = value.name,
             .detail = value.name,
             .type = value.type,
             .parameters = value.type.shape.rank() > 0 ? value.type.shape.elements() : 0,
@@ -44,6 +47,7 @@ ModuleRow parameter_row(const Value& value) {
 ModuleRow op_row(const Graph& graph, const Node& node, const Step& step, const Task* task) {
     ModuleRow row{.kind = Kind::Op,
                   .name = std::string(node.op->name()),
+                  .path = graph[node.outputs[0]].name,
                   .detail = node.op->attributes(),
                   .type = graph[node.outputs[0]].type,
                   .flops = step.cost.flops};

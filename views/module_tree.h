@@ -12,6 +12,7 @@ struct ModuleRow {
 
     Kind kind = Kind::Module;
     std::string name;
+    std::string path; ///< A module's, or the name of the parameter or of the op's result.
     std::string detail;
     std::optional<TensorType> type; ///< A module has that of its last op.
     Index repeats = 1;              ///< Layers that this row stands for. Its sums are for all; its children are one's.

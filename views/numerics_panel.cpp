@@ -1,6 +1,7 @@
 #include "views/numerics_panel.h"
 
 #include "engine/jobs/diagnosis.h"
+#include "views/focus.h"
 #include "views/histogram_plot.h"
 #include "views/numerics_model.h"
 #include "views/scale_plot.h"
@@ -16,15 +17,16 @@ QSplitter* side_by_side(QWidget* left, QWidget* right) {
     auto* splitter = new QSplitter;
     splitter->addWidget(left);
     splitter->addWidget(right);
-    splitter->setSizes({760, 500});
+    splitter->setSizes({7600, 4200});
     return splitter;
 }
 
 } // namespace
 
-NumericsPanel::NumericsPanel(PolicyDocument& document, QWidget* parent)
+NumericsPanel::NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* parent)
     : QWidget(parent),
       document_(&document),
+      focus_(&focus),
       scale_(new ScalePlot),
       diagnosis_(plain_label()),
       steps_(new Choice),
@@ -70,6 +72,7 @@ QWidget* NumericsPanel::make_table() {
     table_->setWordWrap(false);
     table_->verticalHeader()->hide();
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table_->horizontalHeader()->setResizeContentsPrecision(0); // Only the rows in sight, of what may be thousands.
     table_->horizontalHeader()->setSectionResizeMode(NumericsModel::Name, QHeaderView::Stretch);
     table_->horizontalHeader()->setSortIndicatorClearable(true);
     table_->sortByColumn(-1, Qt::AscendingOrder);
@@ -85,6 +88,10 @@ QWidget* NumericsPanel::make_table() {
     connect(filter, &QLineEdit::textChanged, sorted_, &QSortFilterProxyModel::setFilterFixedString);
     connect(steps_, &QComboBox::currentIndexChanged, this, &NumericsPanel::show_record);
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &NumericsPanel::show_histogram);
+    connect(focus_, &Focus::picked, this, &NumericsPanel::select_pick);
+    when_chosen(*table_, [this](const QModelIndex& index) {
+        focus_->pick_tensor(model_->tensor(sorted_->mapToSource(index).row()).name);
+    });
     return titled({steps_, filter}, table_);
 }
 
@@ -111,16 +118,19 @@ void NumericsPanel::clear_run() {
     update_fix_button();
 }
 
-void NumericsPanel::add_event(const RunEvent& event) {
-    if (const auto* step = std::get_if<StepEvent>(&event)) {
-        scale_->add(*step);
-        diagnosis_->setText(tr("Nothing has gone wrong that needs one."));
-    } else if (const auto* found = std::get_if<NonFiniteEvent>(&event)) {
-        diagnosis_->setText(tr("The run diverged at step %1.").arg(found->step) + ' ' +
-                            qt(describe(*found) + "\n\n" + found->advice));
-        fix_ = found->fix;
-        select(qt(found->tensor));
-        update_fix_button();
+void NumericsPanel::add_events(std::span<const RunEvent> events) {
+    diagnosis_->setText(tr("Nothing has gone wrong that needs one."));
+    for (const RunEvent& event : events) {
+        if (const auto* step = std::get_if<StepEvent>(&event)) {
+            scale_->add(*step);
+        } else if (const auto* found = std::get_if<NonFiniteEvent>(&event)) {
+            diagnosis_->setText(tr("The run diverged at step %1.").arg(found->step) + ' ' +
+                                qt(describe(*found) + "\n\n" + found->advice));
+            fix_ = found->fix;
+            focus_->pick_tensor(found->tensor);
+            select(qt(found->tensor));
+            update_fix_button();
+        }
     }
 }
 
@@ -140,10 +150,23 @@ void NumericsPanel::set_busy(bool busy) {
 
 void NumericsPanel::show_record() {
     const QString tensor = table_->currentIndex().siblingAtColumn(NumericsModel::Name).data().toString();
-    model_->set_tensors(steps_->currentIndex() < 0 ? std::vector<TensorNumerics>{}
-                                                   : records_.at(steps_->currentIndex()).tensors);
-    select(tensor);
+    const NumericsRecord* record = steps_->currentIndex() < 0 ? nullptr : &records_.at(steps_->currentIndex());
+    model_->set_tensors(record != nullptr ? record->tensors : std::vector<TensorNumerics>{});
+    select(tensor.isEmpty() ? qt(focus_->pick().site) : tensor);
     show_histogram();
+    Q_EMIT survey_shown(record);
+}
+
+/// For a module, its first tensor.
+void NumericsPanel::select_pick() {
+    const Pick& pick = focus_->pick();
+    for (int row = 0; row < model_->rowCount() && !table_->hasFocus(); ++row) {
+        const std::string& name = model_->tensor(row).name;
+        if (name == pick.site || pick.covers(name.substr(0, name.find(':')))) {
+            select(qt(name));
+            return;
+        }
+    }
 }
 
 /// Or else the first.

@@ -11,6 +11,7 @@ class QTableView;
 
 namespace vernier::views {
 
+class Focus;
 class HistogramPlot;
 class NumericsModel;
 class ScalePlot;
@@ -20,14 +21,18 @@ class NumericsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit NumericsPanel(PolicyDocument& document, QWidget* parent = nullptr);
+    NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
 
     void clear_run();
-    void add_event(const RunEvent& event);
+    void add_events(std::span<const RunEvent> events);
     /// It is shown, unless the user is looking at an earlier step.
     void add_record(const NumericsRecord& record);
     /// The policy cannot change while a job is using it.
     void set_busy(bool busy);
+
+Q_SIGNALS:
+    /// Null for none.
+    void survey_shown(const vernier::NumericsRecord* record);
 
 private:
     [[nodiscard]] QWidget* make_diagnosis();
@@ -36,9 +41,11 @@ private:
     void show_record();
     void show_histogram();
     void select(const QString& tensor);
+    void select_pick();
     void update_fix_button();
 
     PolicyDocument* document_;
+    Focus* focus_;
     ScalePlot* scale_;
     QLabel* diagnosis_;
     QPushButton* apply_fix_ = nullptr;

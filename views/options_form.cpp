@@ -26,6 +26,30 @@ bool names_folder(const std::string& key) {
 
 } // namespace
 
+/// One field's change, with those of the fields that it cleared. It has been made when this is pushed.
+class OptionsForm::Edit final : public QUndoCommand {
+public:
+    Edit(OptionsForm& form, std::map<std::string, QString> before, const QString& what)
+        : QUndoCommand(what), form_(&form), before_(std::move(before)), after_(form.accepted_) {}
+
+    void undo() override { show(before_); }
+    void redo() override { show(after_); }
+
+private:
+    void show(const std::map<std::string, QString>& texts) {
+        for (const auto& [key, text] : texts) {
+            if (form_->text(key) != text) {
+                form_->set_text(key, text);
+            }
+        }
+        Q_EMIT form_->edited();
+    }
+
+    OptionsForm* form_;
+    std::map<std::string, QString> before_;
+    std::map<std::string, QString> after_;
+};
+
 OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(parent), policy_(&policy) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 4, 0);
@@ -130,6 +154,7 @@ QWidget* OptionsForm::make_field(const std::string& key) {
         return combo;
     }
     auto* line = new QLineEdit;
+    line->setAcceptDrops(false); // It would take a file for its URL. The window knows better.
     const std::map<std::string, QString> hints{{"data", tr("text, JSONL, JSON or CSV")},
                                                {"target", tr("like h100")},
                                                {"lora", tr("none: train all")},
@@ -173,9 +198,11 @@ void OptionsForm::edit(const std::string& key, const QString& text) {
 
 /// As with a flag over a config file: choosing SGD clears AdamW's betas, and typing steps clears the epochs.
 void OptionsForm::finish_editing(const std::string& key) {
-    if (std::exchange(accepted_[key], text(key)) == text(key)) {
+    if (accepted_[key] == text(key)) {
         return;
     }
+    std::map<std::string, QString> before = accepted_;
+    accepted_[key] = text(key);
     // A target is a card, whatever device was named.
     if (key == "target" && !text(key).isEmpty()) {
         for (const char* other : {"device", "threads", "isa", "gemm"}) {
@@ -187,7 +214,7 @@ void OptionsForm::finish_editing(const std::string& key) {
             set_text(std::string(spec.key), qt(spec.text({})));
         }
     }
-    Q_EMIT edited();
+    policy_->history().push(new Edit(*this, std::move(before), fields_.at(key)->accessibleName()));
 }
 
 QString OptionsForm::text(const std::string& key) const {

@@ -21,6 +21,7 @@ public:
 
     /// Throws an Error that names a field whose text is no value for it.
     [[nodiscard]] JobOptions options() const;
+    /// That is no edit, and the undo history starts afresh.
     void set_options(const JobOptions& options);
     /// As if the user had typed it.
     void edit(const std::string& key, const QString& text);
@@ -30,6 +31,7 @@ Q_SIGNALS:
     void edited();
 
 private:
+    class Edit;
     using Fields = std::vector<std::pair<std::string, QString>>; ///< Keys and labels.
 
     QFormLayout& add_group(const QString& title, const Fields& fields);

@@ -23,9 +23,9 @@ QString short_name(const std::string& name) {
 } // namespace
 
 ParityPlot::ParityPlot(QWidget* parent)
-    : QCustomPlot(parent), tolerance_(addGraph()), agreeing_(addGraph()), departing_(addGraph()) {
-    tolerance_->setName(tr("tolerance"));
-    tolerance_->setPen(QPen(colors::grey, 1.5, Qt::DashLine));
+    : Plot(parent), tolerance_(addGraph()), agreeing_(addGraph()), departing_(addGraph()) {
+    tolerance_->setName(tr("tolerance (predicted)"));
+    tolerance_->setPen(line_for(Basis::Predicted, colors::grey, 1.5));
     tolerance_->setLineStyle(QCPGraph::lsStepCenter);
     as_markers(*agreeing_, tr("agrees (measured)"), {QCPScatterStyle::ssDisc, colors::blue, 8});
     as_markers(*departing_, tr("departs (measured)"),
@@ -37,7 +37,6 @@ ParityPlot::ParityPlot(QWidget* parent)
     yAxis->setRange(foot / 2, 2 * top);
     legend->setVisible(true);
     setAccessibleName(tr("The error of each layer"));
-    apply_palette(*this);
     set_layers({});
 }
 
@@ -58,7 +57,7 @@ void ParityPlot::set_layers(const std::vector<LayerParity>& layers) {
     }
     xAxis->setTicker(names);
     xAxis->setRange(-0.5, static_cast<double>(std::max<Index>(count, 1)) - 0.5);
-    replot();
+    settle();
 }
 
 } // namespace vernier::views

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/jobs/parity.h"
-#include "views/plotting.h"
+#include "views/plot.h"
 
 namespace vernier::views {
 
 /// Each layer's error, beside its tolerance.
-class ParityPlot : public QCustomPlot {
+class ParityPlot : public Plot {
     Q_OBJECT
 
 public:

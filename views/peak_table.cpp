@@ -11,8 +11,8 @@
 namespace vernier::views {
 
 PeakTable::PeakTable(QWidget* parent) : QTableWidget(0, 2, parent) {
-    setAccessibleName(tr("Live at the peak"));
-    setHorizontalHeaderLabels({tr("Live at the peak"), tr("Size")});
+    setObjectName("live");
+    setAccessibleName(tr("Live at the cursor"));
     setEditTriggers(NoEditTriggers);
     setSelectionBehavior(SelectRows);
     setTextElideMode(Qt::ElideLeft);
@@ -23,13 +23,17 @@ PeakTable::PeakTable(QWidget* parent) : QTableWidget(0, 2, parent) {
     compact_rows(*this);
 }
 
-void PeakTable::set_plan(const PlanPtr& plan) {
-    const std::vector<const Slot*> live = plan ? Explanation(*plan).live : std::vector<const Slot*>{};
-    setRowCount(static_cast<int>(live.size()));
+void PeakTable::show_step(PlanPtr plan, Index step) {
+    plan_ = std::move(plan);
+    live_ = plan_ ? live_at(*plan_, step) : std::vector<const Slot*>{};
+    const bool is_peak = !plan_ || step == plan_->arenas[Arena::Activations].peak_step;
+    setHorizontalHeaderLabels({is_peak ? tr("Live at the peak") : tr("Live at step %1").arg(step), tr("Size")});
+    clearContents();
+    setRowCount(static_cast<int>(live_.size()));
     for (int row = 0; row < rowCount(); ++row) {
-        auto* name = new QTableWidgetItem(qt(plan->name_of(*live[row])));
-        name->setData(Qt::DecorationRole, color_of(kind_of(*plan, *live[row])));
-        auto* size = new QTableWidgetItem(qt(format_bytes(live[row]->bytes)));
+        auto* name = new QTableWidgetItem(qt(plan_->name_of(*live_[row])));
+        name->setData(Qt::DecorationRole, color_of(kind_of(*plan_, *live_[row])));
+        auto* size = new QTableWidgetItem(qt(format_bytes(live_[row]->bytes)));
         size->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
         setItem(row, 0, name);
         setItem(row, 1, size);

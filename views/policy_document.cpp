@@ -4,8 +4,6 @@
 #include "views/style.h"
 #include "views/widgets.h"
 
-#include <QScopedValueRollback>
-
 namespace vernier::views {
 
 class PolicyDocument::Replacement final : public QUndoCommand {
@@ -18,9 +16,7 @@ public:
     void redo() override {
         std::swap(document_->policy_, other_);
         Q_EMIT document_->changed();
-        if (!document_->adopting_) {
-            Q_EMIT document_->edited();
-        }
+        Q_EMIT document_->edited();
     }
 
 private:
@@ -46,8 +42,9 @@ void PolicyDocument::edit(const QString& what, const std::function<void(Policy&)
 }
 
 void PolicyDocument::adopt(const Policy& policy) {
-    const QScopedValueRollback quietly(adopting_, true);
-    replace(policy, tr("opening"));
+    policy_ = policy;
+    history_.clear();
+    Q_EMIT changed();
 }
 
 QComboBox* make_preset_box(PolicyDocument& document) {

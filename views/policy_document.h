@@ -8,7 +8,7 @@
 namespace vernier::views {
 
 /// The precision policy that the window plans and trains with. Every view of it edits it here, so all edits share one
-/// undo history.
+/// undo history, which the options form adds to.
 class PolicyDocument : public QObject {
     Q_OBJECT
 
@@ -18,11 +18,11 @@ public:
     [[nodiscard]] const Policy& policy() const { return policy_; }
     [[nodiscard]] QUndoStack& history() { return history_; }
 
-    /// `what` completes "Undo ...".
+    /// `what` names the edit in the menu.
     void replace(const Policy& policy, const QString& what);
     /// The same, for a change to a copy of the policy. It drops the notes, which were about the policy as it was.
     void edit(const QString& what, const std::function<void(Policy&)>& change);
-    /// For the policy of a run that is opened. It is no edit, though it can be undone.
+    /// For the policy of a run or a project that is opened. It is no edit, and the history starts afresh.
     void adopt(const Policy& policy);
 
 Q_SIGNALS:
@@ -35,7 +35,6 @@ private:
 
     Policy policy_;
     QUndoStack history_;
-    bool adopting_ = false;
 };
 
 /// Shows which preset a document holds, and chooses another.

@@ -10,11 +10,11 @@
 
 namespace vernier::views {
 
-PrecisionPanel::PrecisionPanel(PolicyDocument& document, QWidget* parent)
+PrecisionPanel::PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* parent)
     : QWidget(parent),
       document_(&document),
-      rules_(new RuleEditor(document)),
-      map_(new TypeMap(document)),
+      rules_(new RuleEditor(document, focus)),
+      map_(new TypeMap(document, focus)),
       summary_(plain_label()),
       max_error_(new QLineEdit(QStringLiteral("0.01"))),
       goal_(new Choice),
@@ -26,8 +26,7 @@ PrecisionPanel::PrecisionPanel(PolicyDocument& document, QWidget* parent)
     auto* lower = new QSplitter;
     lower->addWidget(map_);
     lower->addWidget(make_search());
-    lower->setStretchFactor(0, 1);
-    lower->setSizes({820, 440});
+    lower->setSizes({8200, 4400});
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(rules_);
     both->addWidget(lower);
@@ -46,7 +45,7 @@ PrecisionPanel::PrecisionPanel(PolicyDocument& document, QWidget* parent)
         }
     });
     clear();
-    set_state(State::NoModel);
+    set_state(State::Editable);
 }
 
 QWidget* PrecisionPanel::make_search() {
@@ -83,12 +82,16 @@ void PrecisionPanel::fill_in(JobOptions& options) const {
 }
 
 void PrecisionPanel::set_state(State state) {
-    const bool idle = state == State::NoModel || state == State::Ready;
+    const bool can_edit = state != State::Searching && state != State::Locked;
     for (QWidget* widget : std::initializer_list<QWidget*>{rules_, map_, max_error_, goal_, keep_state_, frontier_}) {
-        widget->setEnabled(idle);
+        widget->setEnabled(can_edit);
     }
     search_->setEnabled(state == State::Ready);
     stop_->setEnabled(state == State::Searching);
+}
+
+void PrecisionPanel::load_policy_file(const QString& path) {
+    rules_->load(path);
 }
 
 void PrecisionPanel::set_report(const PlanReport& report) {

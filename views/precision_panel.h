@@ -10,6 +10,7 @@ class QPushButton;
 
 namespace vernier::views {
 
+class Focus;
 class FrontierPlot;
 class RuleEditor;
 class TypeMap;
@@ -19,11 +20,13 @@ class PrecisionPanel : public QWidget {
     Q_OBJECT
 
 public:
-    enum class State : std::uint8_t { NoModel, Ready, Searching, Busy };
+    enum class State : std::uint8_t { Editable, Ready, Searching, Locked };
 
-    explicit PrecisionPanel(PolicyDocument& document, QWidget* parent = nullptr);
+    PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
 
     void set_state(State state);
+    /// As an edit that can be undone.
+    void load_policy_file(const QString& path);
     /// Adds the search's own options. Throws an Error that names one whose text is no value for it.
     void fill_in(JobOptions& options) const;
 

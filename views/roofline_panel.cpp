@@ -3,7 +3,9 @@
 #include "engine/core/rates.h"
 #include "engine/core/seconds.h"
 #include "engine/jobs/calibration_report.h"
+#include "engine/jobs/explanation.h"
 #include "views/findings_page.h"
+#include "views/focus.h"
 #include "views/roofline_plots.h"
 #include "views/roofline_table.h"
 #include "views/sheet.h"
@@ -34,10 +36,19 @@ QString describe_step(const Profile& profile) {
     return text + (report.plan->is_emulated() ? RooflinePanel::tr(", with emulated arithmetic.") : ".");
 }
 
+/// A module's row is that of all its own ops.
+bool is_row_of(const ProfileRow& row, const Node& node) {
+    const Origin& origin = node.origin;
+    return row.module == in_any_layer(origin.module) &&
+           (row.op.empty() ||
+            (row.op == node.op->name() && row.phase == origin.phase && row.recomputed == origin.recomputed));
+}
+
 } // namespace
 
-RooflinePanel::RooflinePanel(QWidget* parent)
+RooflinePanel::RooflinePanel(Focus& focus, QWidget* parent)
     : QWidget(parent),
+      focus_(&focus),
       quick_(new QCheckBox(tr("&Quick"))),
       time_(new QSpinBox),
       status_(plain_label()),
@@ -61,6 +72,7 @@ RooflinePanel::RooflinePanel(QWidget* parent)
     auto* body = new QSplitter(Qt::Vertical);
     body->addWidget(plots);
     tabs_->setObjectName("roofline_pages");
+    tabs_->tabBar()->setAccessibleName(tr("Findings"));
     tabs_->addTab(make_table(), tr("Profile"));
     add_pages();
     body->addWidget(tabs_);
@@ -111,8 +123,13 @@ QWidget* RooflinePanel::make_table() {
     table_->verticalHeader()->hide();
     table_->horizontalHeader()->setDefaultSectionSize(14 * fontMetrics().averageCharWidth() + 12);
     compact_rows(*table_);
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
-            [this](const QModelIndex& index) { roofs_->mark(index.isValid() ? &rows_->row(index.row()) : nullptr); });
+    when_chosen(*table_, [this](const QModelIndex& index) { pick(rows_->row(index.row())); });
+    connect(roofs_, &Plot::clicked, this, [this](QPointF pixel) {
+        if (const ProfileRow* row = roofs_->row_at(pixel)) {
+            pick(*row);
+        }
+    });
+    connect(focus_, &Focus::changed, this, &RooflinePanel::mark_pick);
     return titled({grouping_, step_}, table_);
 }
 
@@ -144,16 +161,9 @@ void RooflinePanel::show_findings(Page page, const report::Section& findings) {
 }
 
 void RooflinePanel::ask_where_to_export(bool of_run) {
-    QFileDialog dialog(this, of_run ? tr("Export the run") : tr("Export the calibration"));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters(
-        {tr("HTML (*.html)"), tr("JSON (*.json)"), tr("CSV (*.csv)"), tr("PDF (*.pdf)"), tr("PNG (*.png)")});
-    dialog.setDefaultSuffix("html");
-    connect(&dialog, &QFileDialog::filterSelected, this,
-            [&dialog](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); });
-    if (dialog.exec() == QDialog::Accepted) {
-        Q_EMIT export_requested(of_run, dialog.selectedFiles().front());
-    }
+    export_with(this, of_run ? tr("Export the run") : tr("Export the calibration"),
+                {"HTML (*.html)", "JSON (*.json)", "CSV (*.csv)", "PDF (*.pdf)", "PNG (*.png)"},
+                [=, this](const std::string& path) { Q_EMIT export_requested(of_run, qt(path)); });
 }
 
 void RooflinePanel::set_calibration(std::optional<Calibration> calibration) {
@@ -197,6 +207,39 @@ void RooflinePanel::show_rows() {
     roofs_->set_rows(rows_of(profile_), rows_of(before_));
     table_->horizontalHeader()->setSectionResizeMode(ProfileModel::Name, QHeaderView::Stretch);
     step_->setText(describe_profiles());
+    mark_pick();
+    Q_EMIT profile_changed();
+}
+
+/// An op stands for its result in the first layer.
+void RooflinePanel::pick(const ProfileRow& row) {
+    if (row.op.empty() || !focus_->plan()) {
+        focus_->pick_module(row.module);
+        return;
+    }
+    const Graph& graph = focus_->plan()->graph;
+    const auto found = std::ranges::find_if(graph.nodes(), [&](const Node& node) { return is_row_of(row, node); });
+    if (found != graph.nodes().end()) {
+        focus_->pick_tensor(graph[found->outputs[0]].name);
+    }
+}
+
+void RooflinePanel::mark_pick() {
+    const Node* node = focus_->node();
+    std::vector<ProfileRow> marked;
+    QItemSelection selection;
+    for (int i = 0; i < rows_->rowCount(); ++i) {
+        if (const ProfileRow& row = rows_->row(i);
+            node != nullptr ? is_row_of(row, *node) : focus_->pick().covers(row.module)) {
+            marked.push_back(row);
+            selection.select(rows_->index(i, 0), rows_->index(i, rows_->columnCount() - 1));
+        }
+    }
+    roofs_->mark(marked);
+    table_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+    if (!selection.isEmpty() && !table_->hasFocus()) {
+        table_->scrollTo(selection.front().topLeft());
+    }
 }
 
 void RooflinePanel::set_status(const QString& text) {

@@ -3,6 +3,7 @@
 #include "engine/cost/roofline.h"
 #include "engine/io/report/document.h"
 #include "engine/jobs/profile.h"
+#include "views/findings_kind.h"
 
 #include <QWidget>
 
@@ -18,6 +19,7 @@ namespace vernier::views {
 
 class BandwidthPlot;
 class FindingsPage;
+class Focus;
 class ProfileModel;
 class RooflinePlot;
 
@@ -33,10 +35,9 @@ public:
         bool has_run = false;
     };
 
-    /// The pages beside the profile's.
-    enum class Page : std::uint8_t { Tuning, Layout, Sweep };
+    using Page = FindingsKind;
 
-    explicit RooflinePanel(QWidget* parent = nullptr);
+    explicit RooflinePanel(Focus& focus, QWidget* parent = nullptr);
 
     /// A profile that was set against another calibration is put away, and becomes the next one's "before".
     void set_calibration(std::optional<Calibration> calibration);
@@ -54,6 +55,7 @@ public:
     [[nodiscard]] report::Document document() const;
 
 Q_SIGNALS:
+    void profile_changed();
     void calibration_requested(bool quick);
     void profile_requested();
     void tuning_requested(int seconds);
@@ -68,9 +70,12 @@ private:
     void add_pages();
     void ask_where_to_export(bool of_run);
     void show_rows();
+    void pick(const ProfileRow& row);
+    void mark_pick();
     [[nodiscard]] QString describe_machine() const;
     [[nodiscard]] QString describe_profiles() const;
 
+    Focus* focus_;
     std::optional<Calibration> calibration_;
     Roofline roofline_;
     std::optional<Profile> profile_;

@@ -67,24 +67,17 @@ std::vector<ProfileRow> worth_a_point(std::vector<ProfileRow> rows) {
 
 } // namespace
 
-QColor series_color(std::size_t index) {
-    constexpr std::array all{colors::blue,      colors::orange, colors::green, colors::purple,
-                             colors::vermilion, colors::sky,    colors::grey};
-    return all.at(index % all.size());
-}
-
 void make_bytes(QCPAxis& axis) {
     axis.setScaleType(QCPAxis::stLogarithmic);
     axis.setTicker(QSharedPointer<BytesTicker>::create());
 }
 
-BandwidthPlot::BandwidthPlot(QWidget* parent) : QCustomPlot(parent) {
+BandwidthPlot::BandwidthPlot(QWidget* parent) : Plot(parent) {
     xAxis->setLabel(tr("working set"));
     make_bytes(*xAxis);
     yAxis->setLabel(tr("GB/s (measured)"));
     make_logarithmic(*yAxis, 2);
     setAccessibleName(tr("Bandwidth against working set"));
-    apply_palette(*this);
     place_legend(*this, Qt::AlignBottom | Qt::AlignLeft);
     set_calibration({}, {});
 }
@@ -108,14 +101,14 @@ void BandwidthPlot::set_calibration(const Calibration& calibration, const Roofli
     draw_levels(roofline);
     fit_to_data(*yAxis, 1.5, 2);
     list_graphs(*this);
-    replot();
+    settle();
 }
 
 void BandwidthPlot::draw_levels(const Roofline& roofline) {
     QCPGraph* steps = addGraph();
     steps->setObjectName("levels");
     steps->setName(tr("fitted levels"));
-    steps->setPen(QPen(palette().color(QPalette::Text), 1.5));
+    steps->setPen(QPen(colors::grey, 1.5));
     double from = xAxis->range().lower;
     for (const MemoryLevel& level : roofline.levels) {
         const double to = level.bytes ? static_cast<double>(*level.bytes) : xAxis->range().upper;
@@ -125,7 +118,7 @@ void BandwidthPlot::draw_levels(const Roofline& roofline) {
             auto* label = new QCPItemText(this);
             label->setText(qt(level.name + '\n' + format_bandwidth(level.bandwidth->value)));
             label->setFont(legend->font());
-            label->setColor(steps->pen().color());
+            label->setColor(palette().color(QPalette::Text));
             label->setPositionAlignment(Qt::AlignBottom | Qt::AlignHCenter);
             label->position->setCoords(std::sqrt(from * to), rate);
         }
@@ -134,11 +127,11 @@ void BandwidthPlot::draw_levels(const Roofline& roofline) {
 }
 
 RooflinePlot::RooflinePlot(QWidget* parent)
-    : QCustomPlot(parent), before_(addGraph()), native_(addGraph()), emulated_(addGraph()), marked_(addGraph()) {
-    as_markers(*before_, tr("before (measured)"), {QCPScatterStyle::ssCircle, colors::grey, 6});
-    as_markers(*native_, tr("this step (measured)"), {QCPScatterStyle::ssDisc, colors::blue, 7});
-    as_markers(*emulated_, tr("this step (measured, emulated)"), {QCPScatterStyle::ssDisc, colors::purple, 7});
-    as_markers(*marked_, {}, {QCPScatterStyle::ssCircle, QPen(colors::vermilion, 2.5), Qt::NoBrush, 16});
+    : Plot(parent), before_(addGraph()), native_(addGraph()), emulated_(addGraph()), marked_(addGraph()) {
+    as_markers(*before_, tr("before (measured)"), marker_for(Basis::Measured, colors::grey, 5));
+    as_markers(*native_, tr("this step (measured)"), marker_for(Basis::Measured, colors::blue, 7));
+    as_markers(*emulated_, tr("this step (measured, emulated)"), marker_for(Basis::Emulated, colors::purple, 7));
+    as_markers(*marked_, {}, {QCPScatterStyle::ssCircle, QPen(colors::marked, 2.5), Qt::NoBrush, 16});
     native_->setObjectName("points");
     marked_->setObjectName("marked");
     xAxis->setLabel(tr("FLOPs a byte (predicted)"));
@@ -146,7 +139,6 @@ RooflinePlot::RooflinePlot(QWidget* parent)
     make_logarithmic(*xAxis, 10);
     make_logarithmic(*yAxis, 10);
     setAccessibleName(tr("The roofline"));
-    apply_palette(*this);
     place_legend(*this, Qt::AlignBottom | Qt::AlignRight);
     refresh();
 }
@@ -173,7 +165,7 @@ void RooflinePlot::set_roofline(const Roofline& roofline) {
             highest = std::max(highest, rate);
             const QString name = qt(input_name(type));
             add_roof(roof.native ? name : tr("%1 (emulated)").arg(name),
-                     QPen(color_of(type), 2, roof.native ? Qt::SolidLine : Qt::DashLine))
+                     line_for(roof.native ? Basis::Measured : Basis::Emulated, color_of(type), 2))
                 ->setData({widest > 0 ? rate / widest : least_intensity, most_intensity}, {rate, rate});
         }
     }
@@ -182,7 +174,7 @@ void RooflinePlot::set_roofline(const Roofline& roofline) {
             const double rate = level.bandwidth->value / giga;
             const double ridge = highest > 0 ? highest / rate : most_intensity;
             const double start = std::min(least_intensity, ridge / 2);
-            add_roof(qt(level.name), level.bytes ? QPen(series_color(i), 1) : QPen(palette().color(QPalette::Text), 2))
+            add_roof(qt(level.name), level.bytes ? QPen(series_color(i), 1) : QPen(colors::vermilion, 2))
                 ->setData({start, ridge}, {start * rate, ridge * rate});
         }
     }
@@ -193,7 +185,8 @@ void RooflinePlot::set_rows(const std::vector<ProfileRow>& rows, const std::vect
     for (QCPGraph* graph : {before_, native_, emulated_, marked_}) {
         graph->data()->clear();
     }
-    for (const ProfileRow& row : worth_a_point(rows)) {
+    rows_ = worth_a_point(rows);
+    for (const ProfileRow& row : rows_) {
         add_point(row.emulated ? *emulated_ : *native_, row);
     }
     for (const ProfileRow& row : worth_a_point(before)) {
@@ -202,19 +195,35 @@ void RooflinePlot::set_rows(const std::vector<ProfileRow>& rows, const std::vect
     refresh();
 }
 
-void RooflinePlot::mark(const ProfileRow* row) {
+void RooflinePlot::mark(const std::vector<ProfileRow>& rows) {
     marked_->data()->clear();
-    if (row != nullptr) {
-        add_point(*marked_, *row);
+    for (const ProfileRow& row : rows) {
+        add_point(*marked_, row);
     }
     refresh();
+}
+
+const ProfileRow* RooflinePlot::row_at(QPointF pixel) const {
+    constexpr double reach = 10;
+    const auto distance = [&](const ProfileRow& row) {
+        const QPointF place =
+            native_->coordsToPixels(row.cost.flops / row.cost.bytes, row.cost.flops / row.seconds / giga);
+        return row.cost.flops > 0 ? QLineF(pixel, place).length() : HUGE_VAL;
+    };
+    const auto nearest = std::ranges::min_element(rows_, {}, distance);
+    return nearest != rows_.end() && distance(*nearest) <= reach ? &*nearest : nullptr;
+}
+
+QString RooflinePlot::describe_at(QPointF pixel) const {
+    const ProfileRow* row = row_at(pixel);
+    return (row != nullptr ? qt(row->name()) + '\n' : QString()) + Plot::describe_at(pixel);
 }
 
 void RooflinePlot::refresh() {
     fit_to_data(*xAxis, 1.2, 1.2);
     fit_to_data(*yAxis, 1.5, 2);
     list_graphs(*this);
-    replot();
+    settle();
 }
 
 } // namespace vernier::views

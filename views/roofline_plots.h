@@ -2,17 +2,15 @@
 
 #include "engine/cost/roofline.h"
 #include "engine/jobs/profile.h"
-#include "views/plotting.h"
+#include "views/plot.h"
 
 namespace vernier::views {
 
-/// Tells the series of a plot apart.
-QColor series_color(std::size_t index);
 /// Makes an axis logarithmic, with marks like "4 MiB".
 void make_bytes(QCPAxis& axis);
 
 /// The bandwidth of each sweep against its working set, under the levels that were fitted to them.
-class BandwidthPlot : public QCustomPlot {
+class BandwidthPlot : public Plot {
     Q_OBJECT
 
 public:
@@ -26,7 +24,7 @@ private:
 
 /// A roof for each type and each level of memory, and under them a profile's ops. An op has no point if it has no
 /// FLOPs, or if it takes under a thousandth of the time and is not marked.
-class RooflinePlot : public QCustomPlot {
+class RooflinePlot : public Plot {
     Q_OBJECT
 
 public:
@@ -34,8 +32,11 @@ public:
 
     void set_roofline(const Roofline& roofline);
     void set_rows(const std::vector<ProfileRow>& rows, const std::vector<ProfileRow>& before);
-    /// Rings one row's point, or none.
-    void mark(const ProfileRow* row);
+    /// Rings these rows' points, and no others.
+    void mark(const std::vector<ProfileRow>& rows);
+    /// Null if no point is near.
+    [[nodiscard]] const ProfileRow* row_at(QPointF pixel) const;
+    [[nodiscard]] QString describe_at(QPointF pixel) const override;
 
 private:
     QCPGraph* add_roof(const QString& name, const QPen& pen);
@@ -46,6 +47,7 @@ private:
     QCPGraph* emulated_;
     QCPGraph* marked_;
     std::vector<QCPGraph*> roofs_;
+    std::vector<ProfileRow> rows_; ///< That have points.
 };
 
 } // namespace vernier::views

@@ -41,10 +41,11 @@ public:
 
 } // namespace
 
-RuleEditor::RuleEditor(PolicyDocument& document, QWidget* parent)
+RuleEditor::RuleEditor(PolicyDocument& document, Focus& focus, QWidget* parent)
     : QWidget(parent), document_(&document), table_(new QTableView) {
     auto* model = new RuleModel(document, this);
     connect(model, &RuleModel::refused, this, &RuleEditor::failed);
+    connect(&focus, &Focus::changed, model, [model, &focus] { model->mark(focus.plan().get(), focus.pick()); });
     table_->setObjectName("rules");
     table_->setAccessibleName(tr("Rules"));
     table_->setModel(model);
@@ -55,7 +56,7 @@ RuleEditor::RuleEditor(PolicyDocument& document, QWidget* parent)
     table_->setWordWrap(false);
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table_->horizontalHeader()->setSectionResizeMode(RuleModel::Module, QHeaderView::Stretch);
-    table_->horizontalHeader()->setMinimumSectionSize(5 * fontMetrics().height());
+    table_->horizontalHeader()->setMinimumSectionSize(4 * fontMetrics().height());
     compact_rows(*table_);
 
     auto* layout = new QVBoxLayout(this);
@@ -77,20 +78,6 @@ QLayout* RuleEditor::make_file_row() {
     add_button(*row, "save", tr("Save…"),
                [=, this] { save(QFileDialog::getSaveFileName(this, tr("Save the policy"), "policy.json", filter)); });
 
-    QUndoStack& history = document_->history();
-    const auto add_history = [&](QAction* action, const char* name, const QString& text,
-                                 QKeySequence::StandardKey key) {
-        action->setShortcuts(key);
-        addAction(action);
-        QPushButton* button = add_button(*row, name, text, [action] { action->trigger(); });
-        button->setEnabled(false);
-        connect(action, &QAction::changed, button, [=] {
-            button->setEnabled(action->isEnabled());
-            button->setToolTip(action->text());
-        });
-    };
-    add_history(history.createUndoAction(this), "undo", tr("Undo"), QKeySequence::Undo);
-    add_history(history.createRedoAction(this), "redo", tr("Redo"), QKeySequence::Redo);
     row->addStretch();
     add_recipe(*row);
     return row;

@@ -7,12 +7,14 @@ class QTableView;
 
 namespace vernier::views {
 
+class Focus;
+
 /// Edits all of a policy but its pins: presets, files, undo, the rules and the recipe.
 class RuleEditor : public QWidget {
     Q_OBJECT
 
 public:
-    explicit RuleEditor(PolicyDocument& document, QWidget* parent = nullptr);
+    RuleEditor(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
 
     void load(const QString& path);
     void save(const QString& path);

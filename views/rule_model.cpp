@@ -41,6 +41,17 @@ void RuleModel::follow_document() {
     endResetModel();
 }
 
+void RuleModel::mark(const Plan* plan, const Pick& pick) {
+    marked_.clear();
+    for (const Decision& decision : plan != nullptr ? std::span(plan->decisions.all) : std::span<const Decision>()) {
+        const bool is_picked = decision.site.name == pick.site || pick.covers(decision.site.place.module);
+        if (is_picked && (decision.source == Decision::Source::Rule || decision.source == Decision::Source::Default)) {
+            marked_.emplace(decision.source == Decision::Source::Rule ? decision.rule + 1 : 0, decision.site.aspect);
+        }
+    }
+    Q_EMIT dataChanged(index(0, FirstAspect), index(rowCount() - 1, columnCount() - 1), {Qt::BackgroundRole});
+}
+
 int RuleModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(rows_.size());
 }
@@ -83,6 +94,12 @@ QString RuleModel::text(const QModelIndex& index) const {
 QVariant RuleModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::DisplayRole || role == Qt::EditRole) {
         return text(index);
+    }
+    if (role == Qt::BackgroundRole && index.column() >= FirstAspect &&
+        marked_.contains({index.row(), aspect_at(index.column())})) {
+        QColor tint = colors::marked;
+        tint.setAlpha(80);
+        return tint;
     }
     if (role == choices_role && index.column() >= Op) {
         return choices_at(index.column());

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "views/focus.h"
 #include "views/policy_document.h"
 
 #include <QAbstractTableModel>
+
+#include <set>
 
 namespace vernier::views {
 
@@ -16,6 +19,9 @@ public:
     static constexpr int choices_role = Qt::UserRole;
 
     explicit RuleModel(PolicyDocument& document, QObject* parent = nullptr);
+
+    /// Tints the cells that gave what is picked its types.
+    void mark(const Plan* plan, const Pick& pick);
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
@@ -36,6 +42,7 @@ private:
 
     PolicyDocument* document_;
     std::vector<Rule> rows_;
+    std::set<std::pair<Index, Aspect>> marked_; ///< By row.
 };
 
 } // namespace vernier::views

@@ -22,21 +22,15 @@ QString loss_text(std::optional<double> loss) {
 
 SavedView::SavedView(QWidget* parent)
     : QWidget(parent),
-      table_(new QTableWidget(0, 4)),
+      table_(read_only_table("checkpoints", tr("Checkpoints"))),
       source_(new Choice),
       format_(new Choice),
       dtype_(new Choice),
       folder_(new QLineEdit) {
-    table_->setObjectName("checkpoints");
-    table_->setAccessibleName(tr("Checkpoints"));
+    table_->setColumnCount(4);
     table_->setHorizontalHeaderLabels({tr("Step"), tr("Loss (measured)"), tr("Held-out loss (measured)"), tr("Note")});
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    table_->horizontalHeader()->setStretchLastSection(true);
-    table_->verticalHeader()->hide();
-    table_->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
-    compact_rows(*table_);
     connect(table_, &QTableWidget::cellClicked, this, [this](int row) { source_->setCurrentIndex(row + 1); });
 
     auto* layout = new QHBoxLayout(this);

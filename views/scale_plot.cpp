@@ -19,7 +19,6 @@ ScalePlot::ScalePlot(QWidget* parent)
     yAxis->setNumberPrecision(10);
     legend->setFillOrder(QCPLegend::foColumnsFirst); // One row, in the room that is left above the curve.
     setAccessibleName(tr("Loss scale"));
-    clear();
 }
 
 void ScalePlot::add(const StepEvent& event) {

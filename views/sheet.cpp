@@ -221,7 +221,7 @@ report::Plot as_block(const QCustomPlot& plot) {
         if (graph.dataCount() == 0 || graph.name().isEmpty()) {
             continue;
         }
-        const Style line = graph.pen().style() == Qt::DashLine ? Style::Dashes : Style::Line;
+        const Style line = graph.pen().style() != Qt::SolidLine ? Style::Dashes : Style::Line;
         report::Series& series = block.series.emplace_back(
             report::Series{graph.name().toStdString(), graph.lineStyle() == QCPGraph::lsNone ? Style::Dots : line,
                            block.series.size()});

@@ -1,52 +1,78 @@
 #include "views/step_plot.h"
 
-#include "views/style.h"
-
 namespace vernier::views {
 
-StepPlot::StepPlot(QWidget* parent) : QCustomPlot(parent) {
+StepPlot::StepPlot(QWidget* parent) : Plot(parent) {
     xAxis->setLabel(tr("step"));
     auto whole_steps = QSharedPointer<QCPAxisTickerFixed>::create();
     whole_steps->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
     xAxis->setTicker(whole_steps);
+    xAxis->setNumberPrecision(10);
     legend->setVisible(true);
-    setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
-    apply_palette(*this);
 
     refresh_timer_.setSingleShot(true);
     refresh_timer_.setInterval(150);
     connect(&refresh_timer_, &QTimer::timeout, this, &StepPlot::refresh);
-    connect(this, &QCustomPlot::mouseWheel, this, [this] { following_ = false; });
-    connect(this, &QCustomPlot::mouseMove, this,
-            [this](const QMouseEvent* event) { following_ = following_ && event->buttons() == Qt::NoButton; });
-    connect(this, &QCustomPlot::mouseDoubleClick, this, [this] {
-        following_ = true;
-        refresh();
-    });
+}
+
+void StepPlot::offer_smoothing(const std::function<void(double)>& apply) {
+    auto* choices = new QActionGroup(this);
+    auto* smoothing = new QMenu(tr("Smoothing"), &menu());
+    for (const auto& [weight, text] :
+         {std::pair{0.0, tr("None")}, {0.6, tr("Slight")}, {0.9, tr("Medium")}, {0.99, tr("Strong")}}) {
+        QAction* action = choices->addAction(smoothing->addAction(text, this, [this, apply, chosen = weight] {
+            apply(chosen);
+            refresh();
+        }));
+        action->setObjectName(QStringLiteral("smoothing %1").arg(weight));
+        action->setCheckable(true);
+        action->setChecked(weight == 0);
+    }
+    menu().insertMenu(menu().actions().at(2), smoothing);
 }
 
 void StepPlot::clear() {
     for (int i = 0; i < graphCount(); ++i) {
         graph(i)->data()->clear();
     }
-    following_ = true;
-    refresh();
+    show_all();
+}
+
+void StepPlot::show_all() {
+    xAxis->setRange(0, 5);
+    for (int i = 0; i < graphCount(); ++i) {
+        graph(i)->rescaleKeyAxis(true);
+    }
+    xAxis->scaleRange(1.04);
+    fit_values();
+    settle();
+}
+
+void StepPlot::fit_values() {
+    yAxis->setRange(0.1, 1);
+    yAxis->rescale(true);
+    const QCPRange range = yAxis->range();
+    yAxis->scaleRange(1.1,
+                      yAxis->scaleType() == QCPAxis::stLinear ? range.center() : std::sqrt(range.lower * range.upper));
 }
 
 void StepPlot::refresh_soon() {
-    if (!refresh_timer_.isActive()) {
+    if (!refresh_timer_.isActive() && isVisible()) {
         refresh_timer_.start();
     }
 }
 
+void StepPlot::showEvent(QShowEvent* event) {
+    refresh();
+    Plot::showEvent(event);
+}
+
 void StepPlot::refresh() {
-    if (following_) {
-        xAxis->setRange(0, 5);
-        graph(0)->rescaleKeyAxis(true);
-        xAxis->scaleRange(1.04);
-        fit_values();
+    if (is_moved()) {
+        replot();
+    } else {
+        show_all();
     }
-    replot();
 }
 
 } // namespace vernier::views

@@ -6,6 +6,23 @@
 
 namespace vernier::views {
 
+QColor blend(const QColor& from, const QColor& to, double share) {
+    const auto mix = [share](int a, int b) { return qRound(a + (b - a) * share); };
+    return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
+}
+
+QColor series_color(std::size_t index) {
+    constexpr std::array all{colors::blue,      colors::orange, colors::green, colors::purple,
+                             colors::vermilion, colors::sky,    colors::grey};
+    return all.at(index % all.size());
+}
+
+QPixmap swatch(const QColor& color) {
+    QPixmap square(12, 12);
+    square.fill(color);
+    return square;
+}
+
 QColor color_of(DType dtype) {
     switch (dtype) {
     case DType::TF32:
@@ -56,6 +73,12 @@ void apply_palette(QCustomPlot& plot) {
             axis->grid()->setZeroLinePen(faint);
         }
     }
+    for (QCPTextElement* title : plot.findChildren<QCPTextElement*>()) {
+        title->setTextColor(text);
+    }
+    for (QCPItemText* label : plot.findChildren<QCPItemText*>()) {
+        label->setColor(text);
+    }
     if (plot.legend != nullptr) {
         plot.legend->setBrush(plot.palette().base());
         plot.legend->setBorderPen(faint);
@@ -68,6 +91,18 @@ void make_logarithmic(QCPAxis& axis, double base) {
     ticker->setLogBase(base);
     axis.setScaleType(QCPAxis::stLogarithmic);
     axis.setTicker(ticker);
+}
+
+QPen line_for(Basis basis, const QColor& color, double width) {
+    constexpr std::array styles{Qt::SolidLine, Qt::DashLine, Qt::DotLine};
+    return {color, width, styles.at(static_cast<std::size_t>(basis))};
+}
+
+QCPScatterStyle marker_for(Basis basis, const QColor& color, double size) {
+    if (basis == Basis::Emulated) {
+        return {QCPScatterStyle::ssTriangle, color, color, size + 1};
+    }
+    return {basis == Basis::Measured ? QCPScatterStyle::ssDisc : QCPScatterStyle::ssCircle, color, size};
 }
 
 void as_markers(QCPGraph& graph, const QString& name, const QCPScatterStyle& style) {

@@ -3,6 +3,7 @@
 #include "engine/core/units.h"
 #include "views/style.h"
 #include "views/widgets.h"
+#include "views/words.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>
@@ -12,12 +13,6 @@
 
 namespace vernier::views {
 namespace {
-
-QIcon swatch(DType dtype) {
-    QPixmap square(12, 12);
-    square.fill(color_of(dtype));
-    return square;
-}
 
 /// A product has no pin, so it gets the last rule, for its module alone.
 void set_product(Policy& policy, const Site& site, std::optional<DType> dtype) {
@@ -41,9 +36,10 @@ void set_product(Policy& policy, const Site& site, std::optional<DType> dtype) {
 
 } // namespace
 
-TypeMap::TypeMap(PolicyDocument& document, QWidget* parent)
+TypeMap::TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent)
     : QWidget(parent),
       document_(&document),
+      focus_(&focus),
       model_(new TypeMapModel(this)),
       aspects_(new Choice),
       table_(new QTableView),
@@ -59,7 +55,7 @@ TypeMap::TypeMap(PolicyDocument& document, QWidget* parent)
     for (const DType dtype : {DType::F32, DType::TF32, DType::BF16, DType::F16, DType::E4M3, DType::E5M2}) {
         QPushButton* button = type_buttons_[dtype] =
             add_button(*row, "set_" + qt(name_of(dtype)), {}, [=, this] { assign(dtype); });
-        button->setIcon(swatch(dtype));
+        button->setIcon(swatch(color_of(dtype)));
         button->setToolTip(tr("Give the selection this type"));
     }
     unpin_ = add_button(*row, "unpin", tr("Unpin"), [this] { assign(std::nullopt); });
@@ -84,6 +80,14 @@ TypeMap::TypeMap(PolicyDocument& document, QWidget* parent)
     connect(aspects_, &QComboBox::currentIndexChanged, this, &TypeMap::refresh);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TypeMap::show_selection);
     connect(document_, &PolicyDocument::changed, this, &TypeMap::show_selection);
+    connect(focus_, &Focus::picked, this, &TypeMap::select_pick);
+    when_chosen(*table_, [this](const QModelIndex& index) {
+        if (const Decision* decision = model_->decision_at(index)) {
+            const Site& site = decision->site;
+            is_storage(site.aspect) ? focus_->pick_tensor(site.name, site.place.module)
+                                    : focus_->pick_module(site.place.module);
+        }
+    });
     refresh();
 }
 
@@ -104,6 +108,22 @@ void TypeMap::refresh() {
         button->setVisible(std::ranges::count(types, dtype) > 0);
     }
     show_selection();
+}
+
+/// A selection that the user is making here may be larger than the pick, and stays.
+void TypeMap::select_pick() {
+    const Pick& pick = focus_->pick();
+    if (table_->hasFocus() || !plan_) {
+        return;
+    }
+    if (const Decision* decision = plan_->decisions.of(pick.tensor)) {
+        aspects_->setCurrentIndex(static_cast<int>(decision->site.aspect));
+    }
+    const QItemSelection cells = model_->cells_of(pick);
+    table_->selectionModel()->select(cells, QItemSelectionModel::ClearAndSelect);
+    if (!cells.isEmpty()) {
+        table_->scrollTo(cells.front().topLeft(), QAbstractItemView::PositionAtCenter);
+    }
 }
 
 std::vector<Site> TypeMap::selected_sites() const {
@@ -137,7 +157,8 @@ void TypeMap::show_selection() {
     }
     const QString size =
         is_storage(aspect()) ? qt(to_string(first->shape) + ", " + format_bytes(first->bytes())) : QString();
-    detail_->setText(tr("%1  %2\n%3: %4").arg(qt(first->site.name), size, qt(first->type_name()), qt(first->reason)));
+    detail_->setText(
+        QStringLiteral("%1  %2\n%3. %4").arg(qt(first->site.name), size, qt(first->type_name()), Words::of(*first)));
 }
 
 void TypeMap::assign(std::optional<DType> dtype) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/focus.h"
 #include "views/policy_document.h"
 #include "views/type_map_model.h"
 
@@ -14,7 +15,7 @@ class TypeMap : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TypeMap(PolicyDocument& document, QWidget* parent = nullptr);
+    TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
 
     void set_plan(PlanPtr plan);
 
@@ -24,10 +25,12 @@ private:
     [[nodiscard]] std::vector<Site> selected_sites() const;
     void refresh();
     void show_selection();
+    void select_pick();
     /// Pins the selected tensors, or adds rules for the selected products. With no type, it takes those back.
     void assign(std::optional<DType> dtype);
 
     PolicyDocument* document_;
+    Focus* focus_;
     PlanPtr plan_;
     TypeMapModel* model_;
     QComboBox* aspects_;

@@ -46,6 +46,16 @@ const Decision* TypeMapModel::decision_at(const QModelIndex& index) const {
     return cell == grid_.cells.end() ? nullptr : cell->second;
 }
 
+QItemSelection TypeMapModel::cells_of(const Pick& pick) const {
+    QItemSelection cells;
+    for (const auto& [place, decision] : grid_.cells) {
+        if (decision->site.name == pick.site || pick.covers(decision->site.place.module)) {
+            cells.select(index(place.first, place.second), index(place.first, place.second));
+        }
+    }
+    return cells;
+}
+
 int TypeMapModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(grid_.rows.size());
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "engine/runtime/plan.h"
+#include "views/focus.h"
 
 #include <QAbstractTableModel>
+#include <QItemSelection>
 
 namespace vernier::views {
 
@@ -18,6 +19,7 @@ public:
     void show(PlanPtr plan, Aspect aspect);
     /// Null for an empty cell.
     [[nodiscard]] const Decision* decision_at(const QModelIndex& index) const;
+    [[nodiscard]] QItemSelection cells_of(const Pick& pick) const;
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;

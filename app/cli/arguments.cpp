@@ -1,6 +1,9 @@
 #include "app/cli/arguments.h"
 
+#include "engine/io/json.h"
+#include "engine/io/run_layout.h"
 #include "engine/jobs/option_table.h"
+#include "engine/jobs/project.h"
 #include "engine/jobs/resumed_options.h"
 
 #include <CLI/CLI.hpp>
@@ -69,6 +72,10 @@ public:
                           "Time matrix products of many sizes, types and providers, or a model's",
                           {Model, Device, Job, Training}, bench));
         declare_report(add(Command::Report, "report", "Write a run or a calibration as HTML, JSON or CSV", {}));
+        add(Command::Compare, "compare", "Set runs side by side: their results, and the options that differ", {})
+            .add_option("RUN", arguments_.runs, "Two or more runs' folders")
+            ->required()
+            ->expected(2, -1);
     }
 
     std::optional<Arguments> parse(int argc, const char* const* argv) {
@@ -88,6 +95,9 @@ public:
         }
         if (config_) {
             arguments_.options = read_options(*config_, groups_);
+            if (arguments_.command != Command::Train && (is_project(*config_) || has_format(*config_, run_format))) {
+                arguments_.options.out.clear(); // That is a run's folder.
+            }
         } else if (const std::optional<std::string>& run = arguments_.resumed_run) {
             arguments_.options = options_to_resume(*run);
         }
@@ -109,7 +119,7 @@ private:
             }
         }
         if (!groups.empty()) {
-            app.add_option("--config", config_, "The same options as JSON, or a run.json; flags win")
+            app.add_option("--config", config_, "The same options as JSON, a project or a run.json; flags win")
                 ->type_name("FILE");
         }
         app.add_flag("--json", arguments_.json, "Print one JSON object on stdout");

@@ -31,6 +31,7 @@ enum class Command : std::uint8_t {
     TuneKernels,
     BenchGemm,
     Layout,
+    Compare,
 };
 
 struct Arguments {
@@ -58,6 +59,7 @@ struct Arguments {
     std::optional<Index> repeats; ///< How many steps a profile times.
     SweepRequest sweep;
     LayoutRequest layout;
+    std::vector<std::string> runs; ///< To compare.
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

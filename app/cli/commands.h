@@ -35,6 +35,7 @@ Report plan_command(const Arguments& arguments, Monitor& monitor);
 Report demo_command(const Arguments& arguments, TrainMonitor& monitor);
 Report train_command(const Arguments& arguments, TrainMonitor& monitor);
 Report eval_command(const Arguments& arguments, Monitor& monitor);
+Report compare_command(const Arguments& arguments);
 
 // generate_command.cpp
 Report generate_command(const Arguments& arguments, Terminal& terminal);

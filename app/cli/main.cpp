@@ -56,6 +56,8 @@ Report run_command(const Arguments& arguments) {
         return bench_gemm_command(arguments, terminal);
     case Command::Layout:
         return layout_command(arguments, terminal);
+    case Command::Compare:
+        return compare_command(arguments);
     }
     internal_fault("unknown command");
 }

@@ -1,6 +1,8 @@
 #include "app/cli/commands.h"
+#include "app/cli/sections.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
+#include "engine/jobs/comparison.h"
 #include "engine/jobs/demo.h"
 #include "engine/jobs/estimate.h"
 #include "engine/jobs/evaluate.h"
@@ -114,6 +116,12 @@ Report eval_command(const Arguments& arguments, Monitor& monitor) {
         report.shortfall = fmt::format("{}: the loss is not finite. {}", arguments.options.model, diagnosis);
     }
     return report;
+}
+
+Report compare_command(const Arguments& arguments) {
+    std::vector<RunSummary> runs(arguments.runs.size());
+    std::ranges::transform(arguments.runs, runs.begin(), summarize_run);
+    return {comparison_summary(runs), text_of(comparison_section(runs)).substr(1)};
 }
 
 } // namespace vernier::cli

@@ -1,171 +1,216 @@
 #include "app/workbench/job_runner.h"
 
 #include "views/style.h"
+#include "views/words.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
 
 namespace vernier::workbench {
 
-RunRecord JobMonitor::replay(const fs::path& run) {
-    RunRecord record = read_run(run);
-    // Evenly spaced, and ending with the last.
-    constexpr Index most_surveys = 100;
-    const Surveys surveys(run);
-    const Index stride = std::max<Index>(1, ceil_div(surveys.size(), most_surveys));
-    for (Index i = (surveys.size() + stride - 1) % stride; i < surveys.size(); i += stride) {
-        probed(surveys[i]);
-    }
-    for (const RunEvent& event : record.events) {
-        logged(event);
-    }
-    checkpointed(run);
-    return record;
-}
-
-/// A job's monitor. It copies what it is told and posts it, so the job never waits for the window.
+/// One job: its thread, its monitor, and the mailbox between it and the window.
 class JobRunner::Relay final : public JobMonitor {
 public:
-    Relay(JobRunner& runner, Orders orders) : runner_(&runner), orders_(std::move(orders)) {}
+    enum class Order : std::uint8_t { Go, Pause, Stop, Cancel };
+    using Letter = std::function<void(JobRunner&)>;
 
-    void run(const Work& work) {
-        try {
-            post([summary = work(*this)](JobRunner& runner) {
-                runner.current_.reset();
-                Q_EMIT runner.finished(summary);
-            });
-        } catch (const std::exception& exception) {
-            post([failure = explain(exception)](JobRunner& runner) {
-                runner.current_.reset();
-                Q_EMIT runner.failed(failure);
-            });
+    explicit Relay(Work work) : thread_([this, job = std::move(work)] { run(job); }) {}
+
+    // For the window's thread.
+
+    /// A stop cannot be taken back.
+    void give(Order order) {
+        const std::scoped_lock lock(mutex_);
+        order_ = order_ < Order::Stop ? order : std::max<Order>(order_, order);
+        ordered_.notify_all();
+    }
+
+    [[nodiscard]] Letter next_letter() {
+        const std::scoped_lock lock(mutex_);
+        if (letters_.empty()) {
+            return nullptr;
         }
+        Letter letter = std::move(letters_.front());
+        letters_.pop_front();
+        return letter;
+    }
+
+    [[nodiscard]] bool has_ended() const { return has_ended_; }
+
+    // For the job's.
+
+    [[nodiscard]] bool stop_requested() const override { return order_ >= Order::Stop; }
+    [[nodiscard]] bool cancel_requested() const override { return order_ == Order::Cancel; }
+
+    void wait_while_paused() override {
+        if (order_ == Order::Pause) {
+            post(&JobRunner::held);
+            std::unique_lock lock(mutex_);
+            ordered_.wait(lock, [this] { return order_ != Order::Pause; });
+        }
+    }
+
+    void sleep(double seconds) override {
+        std::unique_lock lock(mutex_);
+        ordered_.wait_for(lock, std::chrono::duration<double>(seconds), [this] { return stop_requested(); });
+        throw_if_stopped();
     }
 
     void progress(const Progress& progress) override {
-        if (since_progress_.seconds() < 0.1 && progress.done < progress.total) {
-            return;
+        if (since_progress_.seconds() >= 0.1 || progress.done >= progress.total) {
+            since_progress_ = {};
+            post(&JobRunner::progressed, views::Words::of(progress),
+                 static_cast<double>(progress.done) / static_cast<double>(std::max<Index>(progress.total, 1)),
+                 progress.seconds_left().value_or(-1));
         }
-        since_progress_ = {};
-        const double share = static_cast<double>(progress.done) / static_cast<double>(progress.total);
-        post([share, text = views::qt(progress.stage) + ": " + views::qt(to_string(progress))](JobRunner& runner) {
-            Q_EMIT runner.progressed(text, share);
-        });
-    }
-
-    void warn(const std::string& message) override {
-        post([message](JobRunner& runner) { Q_EMIT runner.warned(views::qt(message)); });
-    }
-
-    void planned(const PlanReport& report) override {
-        post([report](JobRunner& runner) { Q_EMIT runner.planned(report); });
     }
 
     void began(const fs::path& run, Index /*steps_done*/) override {
-        post([](JobRunner& runner) { Q_EMIT runner.began(); });
-        replay(run);
+        post(&JobRunner::began);
+        RunTail tail(run);
+        catch_up(tail);
     }
 
+    void catch_up(RunTail& tail) override {
+        constexpr Index most_surveys = 100;
+        if (tail.rewind_if_cut()) {
+            post(&JobRunner::began);
+            checkpoint_steps_.reset();
+        }
+        for (const NumericsRecord& record : tail.next_surveys(most_surveys)) {
+            probed(record);
+        }
+        for (std::vector<RunEvent> events = tail.next_events(); !events.empty(); events = tail.next_events()) {
+            post(&JobRunner::logged, std::move(events));
+            throw_if_stopped();
+        }
+        checkpointed(tail.run());
+    }
+
+    /// Only if they have changed, since a run that is followed is asked again and again.
     void checkpointed(const fs::path& run) override {
-        post([all = Checkpoints(run).list()](JobRunner& runner) { Q_EMIT runner.checkpointed(all); });
-    }
-
-    void wait_while_paused() override {
-        if (*orders_ == Order::Pause) {
-            post([](JobRunner& runner) { Q_EMIT runner.held(); });
-            orders_->wait(Order::Pause);
+        std::vector<Checkpoint> all = Checkpoints(run).list();
+        std::vector<Index> steps(all.size());
+        std::ranges::transform(all, steps.begin(), &Checkpoint::step);
+        if (std::exchange(checkpoint_steps_, steps) != steps) {
+            post(&JobRunner::checkpointed, std::move(all));
         }
     }
 
-    void measured(Index peak_bytes) override {
-        post([peak_bytes](JobRunner& runner) { Q_EMIT runner.measured(peak_bytes); });
-    }
+    void warn(const std::string& message) override { post(&JobRunner::warned, views::qt(message)); }
+    void planned(const PlanReport& report) override { post(&JobRunner::planned, report); }
+    void measured(Index peak_bytes) override { post(&JobRunner::measured, peak_bytes); }
+    void logged(const RunEvent& event) override { post(&JobRunner::logged, std::vector{event}); }
+    void probed(const NumericsRecord& record) override { post(&JobRunner::probed, record); }
+    void watched(std::optional<int> writer) override { post(&JobRunner::watched, writer); }
+    void searched(const SearchResult& result) override { post(&JobRunner::searched, result); }
+    void wrote(std::string_view text) override { post(&JobRunner::wrote, views::qt(text)); }
+    void compared(const ParityResult& result) override { post(&JobRunner::compared, result); }
+    void previewed(const DataPreview& preview) override { post(&JobRunner::previewed, preview); }
+    void profiled(const Profile& profile) override { post(&JobRunner::profiled, profile); }
 
-    void logged(const RunEvent& event) override {
-        post([event](JobRunner& runner) { Q_EMIT runner.logged(event); });
-    }
-
-    void probed(const NumericsRecord& record) override {
-        post([record](JobRunner& runner) { Q_EMIT runner.probed(record); });
-    }
-
-    void searched(const SearchResult& result) override {
-        post([result](JobRunner& runner) { Q_EMIT runner.searched(result); });
-    }
-
-    void wrote(std::string_view text) override {
-        post([piece = views::qt(text)](JobRunner& runner) { Q_EMIT runner.wrote(piece); });
-    }
-
-    void compared(const ParityResult& result) override {
-        post([result](JobRunner& runner) { Q_EMIT runner.compared(result); });
-    }
-
-    void previewed(const DataPreview& preview) override {
-        post([preview](JobRunner& runner) { Q_EMIT runner.previewed(preview); });
+    void summarized(const std::string& folder, const RunSummary& run) override {
+        post(&JobRunner::summarized, folder, run);
     }
 
     void calibrated(const std::optional<Calibration>& calibration, const std::string& file) override {
-        post([calibration, file](JobRunner& runner) { Q_EMIT runner.calibrated(calibration, file); });
+        post(&JobRunner::calibrated, calibration, file);
     }
 
-    void profiled(const Profile& profile) override {
-        post([profile](JobRunner& runner) { Q_EMIT runner.profiled(profile); });
+    void found(views::FindingsKind kind, const report::Section& findings) override {
+        post(&JobRunner::found, kind, findings);
     }
-
-    void found(views::RooflinePanel::Page page, const report::Section& findings) override {
-        post([page, findings](JobRunner& runner) { Q_EMIT runner.found(page, findings); });
-    }
-
-    [[nodiscard]] bool stop_requested() const override { return *orders_ == Order::Stop; }
 
 private:
-    void post(const std::function<void(JobRunner&)>& deliver) const {
-        QMetaObject::invokeMethod(
-            runner_,
-            [runner = runner_, orders = orders_, deliver] {
-                if (runner->current_ == orders) {
-                    deliver(*runner);
-                }
-            },
-            Qt::QueuedConnection);
+    void run(const Work& work) {
+        Letter last;
+        try {
+            last = [summary = work(*this)](JobRunner& runner) { Q_EMIT runner.finished(summary); };
+        } catch (const std::exception& exception) {
+            last = [failure = explain(exception)](JobRunner& runner) { Q_EMIT runner.failed(failure); };
+        }
+        send([last](JobRunner& runner) {
+            runner.current_ = nullptr;
+            last(runner);
+        });
+        has_ended_ = true;
     }
 
-    JobRunner* runner_;
-    Orders orders_;
+    template <class Signal, class... Arguments>
+    void post(Signal signal, Arguments... arguments) {
+        send([signal, ... kept = std::move(arguments)](JobRunner& runner) { Q_EMIT(runner.*signal)(kept...); });
+    }
+
+    void send(Letter letter) {
+        const std::scoped_lock lock(mutex_);
+        letters_.push_back(std::move(letter));
+    }
+
+    std::mutex mutex_;
+    std::condition_variable ordered_;
+    std::deque<Letter> letters_;
+    std::atomic<Order> order_ = Order::Go;
+    std::atomic<bool> has_ended_ = false;
     Stopwatch since_progress_;
+    std::optional<std::vector<Index>> checkpoint_steps_;
+    std::jthread thread_; // Declared last: it starts when the rest is ready, and is joined before the rest goes.
 };
 
 JobRunner::JobRunner(QObject* parent) : QObject(parent) {
-    threads_.setMaxThreadCount(4); // An abandoned job may take a moment to notice.
+    postman_.setInterval(8);
+    connect(&postman_, &QTimer::timeout, this, &JobRunner::deliver);
 }
 
 JobRunner::~JobRunner() {
     abandon();
-    threads_.waitForDone();
 }
 
 void JobRunner::start(Work work) {
     abandon();
-    current_ = std::make_shared<std::atomic<Order>>(Order::Go);
-    threads_.start([this, orders = current_, job = std::move(work)] { Relay(*this, orders).run(job); });
+    current_ = relays_.emplace_back(std::make_unique<Relay>(std::move(work))).get();
+    postman_.start();
+}
+
+/// Whoever gets a letter may start another job, whose letters then follow.
+void JobRunner::deliver() {
+    constexpr double most_seconds = 0.02;
+    for (const Stopwatch stopwatch; current_ != nullptr && stopwatch.seconds() < most_seconds;) {
+        const Relay::Letter letter = current_->next_letter();
+        if (!letter) {
+            break;
+        }
+        letter(*this);
+    }
+    std::erase_if(relays_, [this](const auto& relay) { return relay.get() != current_ && relay->has_ended(); });
+    if (relays_.empty()) {
+        postman_.stop();
+    }
 }
 
 void JobRunner::request_stop() {
-    give(Order::Stop);
+    if (current_ != nullptr) {
+        current_->give(Relay::Order::Stop);
+    }
+}
+
+void JobRunner::cancel() {
+    if (current_ != nullptr) {
+        current_->give(Relay::Order::Cancel);
+    }
 }
 
 void JobRunner::set_paused(bool paused) {
-    give(paused ? Order::Pause : Order::Go);
-}
-
-void JobRunner::give(Order order) {
-    if (current_ && *current_ != Order::Stop) {
-        *current_ = order;
-        current_->notify_all();
+    if (current_ != nullptr) {
+        current_->give(paused ? Relay::Order::Pause : Relay::Order::Go);
     }
 }
 
 void JobRunner::abandon() {
-    request_stop();
-    current_.reset();
+    cancel();
+    current_ = nullptr;
 }
 
 } // namespace vernier::workbench

@@ -1,12 +1,13 @@
+#include "app/workbench/language.h"
 #include "app/workbench/main_window.h"
 #include "engine/core/interruption.h"
 #include "engine/core/platform.h"
+#include "views/theme.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QSaveFile>
 #include <QTimer>
-#include <QTranslator>
 
 #include <clocale>
 #include <cstdio>
@@ -34,28 +35,46 @@ bool fall_back_to_offscreen() {
 int save_screenshot(MainWindow& window, const QString& path) {
     QSaveFile file(path);
     if (!file.open(QIODevice::WriteOnly) || !window.grab().save(&file, "PNG") || !file.commit()) {
-        return refuse(bad_usage, QApplication::translate("main", "%1: cannot write: %2").arg(path, file.errorString()));
+        return refuse(bad_usage, QStringLiteral("%1: cannot write: %2").arg(path, file.errorString()));
     }
     return 0;
 }
 
-void exit_with_screenshot(MainWindow& window, const QString& path, bool wait_for_job) {
-    const auto shoot = [&window, path](int status, const QString& message) {
+/// Calls `action` once the first job has ended, if there is one, and every panel has been filled and drawn.
+void when_loaded(MainWindow& window, bool waits_for_job, const std::function<void(int, const QString&)>& action) {
+    const auto poll = [&window, action](int status, const QString& message) {
         constexpr int plots_redrawn_ms = 300;
-        auto* poll = new QTimer(&window);
-        QObject::connect(poll, &QTimer::timeout, &window, [=, &window] {
+        auto* timer = new QTimer(&window);
+        QObject::connect(timer, &QTimer::timeout, &window, [=, &window] {
             if (!window.is_reading()) {
-                poll->stop();
-                QApplication::exit(status == 0 ? save_screenshot(window, path) : refuse(status, message));
+                timer->stop();
+                action(status, message);
             }
         });
-        poll->start(plots_redrawn_ms);
+        timer->start(plots_redrawn_ms);
     };
-    if (wait_for_job) {
-        QObject::connect(&window, &MainWindow::settled, &window, shoot);
+    if (waits_for_job) {
+        QObject::connect(&window, &MainWindow::settled, &window, poll, Qt::SingleShotConnection);
     } else {
-        shoot(0, {});
+        poll(0, {});
     }
+}
+
+/// The pick comes first, and may give the panels more to do.
+void finish_loading(MainWindow& window, const QString& pick, const QString& screenshot, bool waits_for_job) {
+    when_loaded(window, waits_for_job, [=, &window](int status, const QString& message) {
+        const bool is_found = pick.isEmpty() || window.pick(pick);
+        if (status == 0 && !is_found) {
+            status = refuse(bad_usage, QStringLiteral("--pick: the plan has nothing named '%1'").arg(pick));
+        } else if (status != 0 && !screenshot.isEmpty()) {
+            refuse(status, message);
+        }
+        if (!screenshot.isEmpty()) {
+            when_loaded(window, false, [=, &window](int /*status*/, const QString& /*message*/) {
+                QApplication::exit(status == 0 ? save_screenshot(window, screenshot) : status);
+            });
+        }
+    });
 }
 
 /// Closing the window saves a run, so Ctrl-C in the terminal does that too.
@@ -65,63 +84,79 @@ void close_on_interruption(MainWindow& window) {
     QObject::connect(poll, &QTimer::timeout, &window, [poll, &window] {
         if (was_interrupted()) {
             poll->stop();
-            window.close();
+            window.quit();
         }
     });
     poll->start(200);
 }
 
-void declare_options(QCommandLineParser& parser, const QString& panels) {
-    parser.setApplicationDescription(QApplication::translate("main", "Shows a model's plan, and trains it."));
-    parser.addPositionalArgument("MODEL|RUN|CALIBRATION", QApplication::translate("main", "What to open."),
-                                 "[MODEL|RUN|CALIBRATION]");
-    parser.addOptions(
-        {{"demo", QApplication::translate("main", "Start the demo.")},
-         {"panel", QApplication::translate("main", "Show this panel: %1.").arg(panels), "NAME"},
-         {"screenshot", QApplication::translate("main", "Save the window once it is loaded, and exit."), "FILE.png"}});
+/// What goes to a terminal is in English, as all is that `vernier` prints.
+void declare_options(QCommandLineParser& parser) {
+    parser.setApplicationDescription("Shows a model's plan, and trains it.");
+    parser.addPositionalArgument("MODEL|RUN|CALIBRATION|PROJECT", "What to open.", "[MODEL|RUN|CALIBRATION|PROJECT]");
+    parser.addOptions({{"demo", "Start the demo."},
+                       {"panel", "Show this panel: " + Panels::names().join(", ") + ".", "NAME"},
+                       {"pick", "Pick this tensor or module, once the plan is there.", "NAME"},
+                       {"theme", "For this time only: " + views::theme_names().join(", ") + ".", "NAME"},
+                       {"language", "For this time only: " + language_names().join(", ") + ".", "NAME"},
+                       {"screenshot", "Save the window once it is loaded, and exit.", "FILE.png"}});
     parser.addHelpOption();
     parser.addVersionOption();
 }
 
+/// Empty if there is nothing wrong with them.
+QString fault_in(const QCommandLineParser& parser) {
+    const QStringList names = parser.positionalArguments();
+    if (names.size() + (parser.isSet("demo") ? 1 : 0) > 1 || names.contains("")) {
+        return "give one model, run, calibration or project, or --demo";
+    }
+    if (parser.isSet("pick") && names.isEmpty() && !parser.isSet("demo")) {
+        return "--pick needs something to open";
+    }
+    for (const auto& [option, known] :
+         {std::pair{"panel", Panels::names()}, {"theme", views::theme_names()}, {"language", language_names()}}) {
+        if (parser.isSet(option) && !known.contains(parser.value(option))) {
+            return QStringLiteral("there is no %1 '%2'; the %1s are %3")
+                .arg(option, parser.value(option), known.join(", "));
+        }
+    }
+    const bool is_png = parser.value("screenshot").endsWith(".png", Qt::CaseInsensitive);
+    return parser.isSet("screenshot") && !is_png ? "the screenshot's name must end in .png" : "";
+}
+
 int run(bool headless) {
-    MainWindow window;
-    const QString panels = window.panel_names().join(", ");
     QCommandLineParser parser;
-    declare_options(parser, panels);
+    declare_options(parser);
     if (!parser.parse(QApplication::arguments())) {
         return refuse(bad_usage, parser.errorText());
     }
     parser.process(QApplication::arguments()); // for --help and --version
-    const QStringList names = parser.positionalArguments();
-    const qsizetype jobs = names.size() + (parser.isSet("demo") ? 1 : 0);
-    if (jobs > 1 || names.contains("")) {
-        return refuse(bad_usage,
-                      QApplication::translate("main", "give one model, one run, one calibration, or --demo"));
+    if (const QString fault = fault_in(parser); !fault.isEmpty()) {
+        return refuse(bad_usage, fault);
     }
-    if (parser.isSet("panel") && !window.panel_names().contains(parser.value("panel"))) {
-        return refuse(bad_usage, QApplication::translate("main", "there is no panel '%1'; the panels are %2")
-                                     .arg(parser.value("panel"), panels));
-    }
-    if (parser.isSet("screenshot")) {
-        if (!parser.value("screenshot").endsWith(".png", Qt::CaseInsensitive)) {
-            return refuse(bad_usage, QApplication::translate("main", "the screenshot's name must end in .png"));
-        }
-        exit_with_screenshot(window, parser.value("screenshot"), jobs > 0);
-    } else if (headless) {
-        return refuse(cannot_be_met,
-                      QApplication::translate("main", "there is no display; `vernier` works without one"));
-    } else {
-        close_on_interruption(window);
+    if (headless && !parser.isSet("screenshot")) {
+        return refuse(cannot_be_met, "there is no display; `vernier` works without one");
     }
 
+    // A screenshot shows the same for everyone, and leaves no trace.
+    const QString preferences = parser.isSet("screenshot") ? QString() : Preferences::usual_file();
+    const auto chosen = [&](const char* key) {
+        return parser.isSet(key) ? parser.value(key) : Preferences(preferences).get(key, "system").toString();
+    };
+    apply_language(chosen("language"));
+    views::apply_theme(chosen("theme"));
+    MainWindow window(preferences);
+    const QStringList names = parser.positionalArguments();
+    finish_loading(window, parser.value("pick"), parser.value("screenshot"), parser.isSet("demo") || !names.isEmpty());
+    if (!parser.isSet("screenshot")) {
+        close_on_interruption(window);
+    }
     if (parser.isSet("demo")) {
         window.start_demo();
     } else if (!names.isEmpty()) {
         window.open(names[0]);
     }
-    if (parser.isSet("panel")) {
-        window.show_panel(parser.value("panel"));
-    }
+    window.show_panel(parser.value("panel"));
     window.show();
     return QApplication::exec();
 }
@@ -135,10 +170,5 @@ int main(int argc, char** argv) {
     std::setlocale(LC_NUMERIC, "C"); // Qt has just adopted the user's, and files must not depend on it.
     QApplication::setApplicationName("vernier-workbench");
     QApplication::setApplicationVersion(VERNIER_VERSION);
-    QApplication::setWindowIcon(QIcon(":/icons/vernier.svg"));
-    QTranslator plurals;
-    if (plurals.load(":/translations/vernier_en.qm")) {
-        QApplication::installTranslator(&plurals);
-    }
     return vernier::workbench::run(headless);
 }

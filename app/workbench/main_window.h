@@ -1,44 +1,50 @@
 #pragma once
 
-#include "app/workbench/job_runner.h"
-#include "app/workbench/previewer.h"
-#include "app/workbench/profiler.h"
-#include "app/workbench/prompter.h"
-#include "app/workbench/replier.h"
+#include "app/workbench/preferences.h"
+#include "app/workbench/project_file.h"
+#include "app/workbench/session.h"
 
 #include <QMainWindow>
-#include <QTemporaryDir>
 
 class QLabel;
 class QLineEdit;
 class QProgressBar;
 
 namespace vernier::views {
-class GraphPanel;
-class MemoryPanel;
-class NumericsPanel;
-class ParityPanel;
-class PolicyDocument;
-class PrecisionPanel;
-class TrainingPanel;
+class Finder;
+class Notice;
 } // namespace vernier::views
 
 namespace vernier::workbench {
 
-/// Wires the panels to the engine's jobs. No job runs on this thread.
+class PanelTabs;
+
+/// The frame around the panels: the bar, the menus, the docks, and what is remembered of them.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    MainWindow();
+    /// With no file for its preferences, it remembers nothing.
+    explicit MainWindow(const QString& preferences_file = {});
+    ~MainWindow() override;
 
-    /// A model's folder, config.json or hub name, a run's folder, or a calibration's file, which leaves the model open.
+    /// A model's folder, config.json or hub name, a run's folder, a project, or a calibration's file, which leaves the
+    /// model open.
     void open(const QString& name);
-    void start_demo();
+    /// As open(), except that a data file or a policy goes into the options.
+    void drop(const QString& path);
+    /// The first, if no name is given.
+    void start_demo(const QString& name = {});
     void show_panel(const QString& name);
-    [[nodiscard]] QStringList panel_names() const;
-    /// Whether the data panel or the roofline panel is still to be filled.
-    [[nodiscard]] bool is_reading() const { return previewer_.is_busy() || profiler_.is_busy(); }
+    /// Picks a tensor or a module of the plan. Returns whether it has one of that name.
+    bool pick(const QString& name);
+    /// As closing it does, but with no question about unsaved changes.
+    void quit();
+
+    [[nodiscard]] static QStringList panel_names() { return Panels::names(); }
+    /// Whether some panel is still to be filled.
+    [[nodiscard]] bool is_reading() const { return session_->is_reading(); }
+    [[nodiscard]] ProjectFile& project() { return *project_; }
 
 Q_SIGNALS:
     /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
@@ -46,78 +52,57 @@ Q_SIGNALS:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
-    /// What the job that has the machine does.
-    enum class Activity : std::uint8_t { None, Training, Searching, Comparing, Measuring, Other };
-
-    void build_panels();
     void build_toolbar();
-    void connect_memory_panel();
-    void connect_training_panel();
-    void connect_roofline_panel();
-    void connect_runner(JobRunner& runner);
+    void build_docks();
+    void connect_session();
+    void show_opened(const QString& name);
+    void open_project(const QString& path);
+    void new_project();
+    void copy_command();
+    void ask_for_sweep();
+    void show_state();
+    void remember(const QString& name);
+    void end_job(int exit_status, const QString& message);
 
-    /// Before opening `name`, which is empty for the demo.
-    void clear_panels(const QString& name);
-    void replan();
-    void plan_other_mode(const JobOptions& options);
-    void start_training();
-    void resume_training();
-    void start_search();
-    void start_parity();
-    void run(JobRunner::Work work, Activity activity);
-    void request_stop();
-    /// Empties the panels that show a run.
-    void clear_run();
-    /// The form's options for the open model, and if asked the search's. If they are malformed, it says so and returns
-    /// nothing.
-    [[nodiscard]] std::optional<JobOptions> read_form(bool with_search = false);
+    // main_window_menus.cpp
+    void build_file_menu();
+    void build_edit_menu();
+    void build_view_menu();
+    void build_jobs_menu();
+    void build_help_menu();
+    /// An action that is enabled only while `is_possible`.
+    template <class Slot>
+    QAction* add_action(QMenu& menu, const char* name, const QString& text, const QKeySequence& keys, Slot slot,
+                        std::function<bool()> is_possible = {});
+    void add_choices(QMenu& menu, const QString& key, const QStringList& names, const QStringList& texts,
+                     const std::function<void(const QString&)>& apply);
 
-    void show_plan(const PlanReport& report);
-    void show_notice(const QString& message, bool is_error);
-    /// In the panel that the job belongs to.
-    void show_status(const QString& text);
-    void job_ended(int exit_status, const QString& message);
-    void update_controls();
+    // main_window_layout.cpp
+    void save_layout();
+    void restore_layout();
+    void reset_layout();
 
+    Preferences preferences_;
+    Panels panels_;
     QLineEdit* location_;
-    QToolBar* toolbar_;
-    QLabel* notice_;
+    views::Finder* finder_;
+    views::Notice* notice_;
     QLabel* summary_;
     QProgressBar* progress_;
-    QTabWidget* tabs_;
-    views::PolicyDocument* policy_;
-    views::GraphPanel* graph_;
-    views::MemoryPanel* memory_;
-    views::PrecisionPanel* precision_;
-    views::DataPanel* data_;
-    views::TrainingPanel* training_;
-    views::NumericsPanel* numerics_;
-    views::ParityPanel* parity_;
-    views::PromptPanel* prompt_;
-    views::RooflinePanel* roofline_;
-
+    PanelTabs* tabs_;
+    QDockWidget* inspector_dock_ = nullptr;
+    QDockWidget* jobs_dock_ = nullptr;
+    std::vector<std::pair<QAction*, std::function<bool()>>> conditions_;
+    QByteArray first_layout_;
     QString opened_;
-    std::string model_;
-    std::string run_;            ///< The folder of the run that the panels show, if there is one.
-    bool adopt_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
-    bool form_is_adopted_ = false;
-    Activity activity_ = Activity::None;
-    bool diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
-    bool stopping_ = false;
-    bool is_newly_tuned_ = false;
-    bool closing_ = false;
-    QTemporaryDir demo_runs_;
-    int demos_started_ = 0;
-    // Declared last, so that their threads end first.
-    Previewer previewer_;
-    Prompter prompter_;
-    Replier replier_;
-    JobRunner planner_;
-    JobRunner sizer_; ///< Plans for the memory panel, when that shows another mode than training.
-    JobRunner trainer_;
-    Profiler profiler_;
+    QString remembered_; ///< What was last put among the recent work.
+    bool is_closing_ = false;
+    std::unique_ptr<Session> session_;
+    std::unique_ptr<ProjectFile> project_;
 };
 
 } // namespace vernier::workbench

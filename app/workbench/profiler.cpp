@@ -50,7 +50,7 @@ Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_for
 }
 
 void Profiler::open(const fs::path& calibration) {
-    Q_EMIT work_requested([calibration](JobMonitor& monitor) {
+    Q_EMIT work_requested(tr("Open a calibration"), [calibration](JobMonitor& monitor) {
         monitor.calibrated(load_calibration(calibration), absolute_path(calibration));
         return tr("Opened %1").arg(qt(calibration.string()));
     });
@@ -67,7 +67,7 @@ void Profiler::follow(const PlanReport& report) {
 
 void Profiler::calibrate(bool quick) {
     if (const std::optional<JobOptions> form = read_form_()) {
-        Q_EMIT work_requested([options = *form, quick](JobMonitor& monitor) {
+        Q_EMIT work_requested(tr("Calibrate"), [options = *form, quick](JobMonitor& monitor) {
             monitor.calibrated(calibrate_for(options, quick, monitor), {});
             return tr("Calibrated. Plans and profiles for this device now use it.");
         });
@@ -78,7 +78,7 @@ void Profiler::profile() {
     if (std::optional<JobOptions> form = read_form_()) {
         finder_.abandon();
         form->calibration = file_;
-        Q_EMIT work_requested([options = *form](JobMonitor& monitor) {
+        Q_EMIT work_requested(tr("Profile"), [options = *form](JobMonitor& monitor) {
             monitor.profiled(profile_step(options, std::nullopt, monitor));
             return tr("Profiled. Change an option and profile again to compare.");
         });
@@ -89,7 +89,7 @@ void Profiler::tune(int seconds) {
     if (std::optional<JobOptions> form = read_form_()) {
         form->time = seconds;
         form->out.clear(); // That is for a run.
-        Q_EMIT work_requested([options = *form](JobMonitor& monitor) {
+        Q_EMIT work_requested(tr("Tune kernels"), [options = *form](JobMonitor& monitor) {
             const TuningResult result = tune_kernels(options, monitor);
             monitor.found(Page::Tuning, tuning_section(result));
             return result.has_gain() ? tr("Tuned. Runs and profiles with these options now use it.")
@@ -100,7 +100,7 @@ void Profiler::tune(int seconds) {
 
 void Profiler::advise(bool measures) {
     if (const std::optional<JobOptions> form = read_form_()) {
-        Q_EMIT work_requested([options = *form, measures](JobMonitor& monitor) {
+        Q_EMIT work_requested(tr("Advise on layouts"), [options = *form, measures](JobMonitor& monitor) {
             monitor.found(Page::Layout, advice_section(advise_layout(options, {.measures = measures}, monitor)));
             return QString();
         });
@@ -109,10 +109,11 @@ void Profiler::advise(bool measures) {
 
 void Profiler::sweep(bool of_model) {
     if (const std::optional<JobOptions> form = read_form_()) {
-        Q_EMIT work_requested([options = of_model ? *form : only(*form, {OptionGroup::Device})](JobMonitor& monitor) {
-            monitor.found(Page::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
-            return QString();
-        });
+        Q_EMIT work_requested(tr("Time products"),
+                              [options = of_model ? *form : only(*form, {OptionGroup::Device})](JobMonitor& monitor) {
+                                  monitor.found(Page::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
+                                  return QString();
+                              });
     }
 }
 
@@ -121,12 +122,12 @@ void Profiler::export_to(bool of_run, const QString& path) {
     if (views::is_for_sheet(to)) {
         draw(of_run, to);
     } else if (of_run) {
-        Q_EMIT work_requested([run = run_, to](JobMonitor& /*monitor*/) {
+        Q_EMIT work_requested(tr("Export a report"), [run = run_, to](JobMonitor& /*monitor*/) {
             write_report(run, to);
             return exported(to);
         });
     } else if (const std::optional<Calibration>& shown = panel_->calibration()) {
-        Q_EMIT work_requested([calibration = *shown, to](JobMonitor& /*monitor*/) {
+        Q_EMIT work_requested(tr("Export a report"), [calibration = *shown, to](JobMonitor& /*monitor*/) {
             const TemporaryFolder folder; // The file that it came from may have changed since.
             const fs::path file = folder.path() / "calibration.json";
             save_calibration(file, calibration);

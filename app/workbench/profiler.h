@@ -2,6 +2,10 @@
 
 #include "app/workbench/job_runner.h"
 
+namespace vernier::views {
+class RooflinePanel;
+} // namespace vernier::views
+
 namespace vernier::workbench {
 
 /// Wires the roofline panel. Whatever measures needs the machine to itself, so the window runs that as it does a run.
@@ -24,7 +28,7 @@ public:
     [[nodiscard]] bool is_busy() const { return finder_.is_busy(); }
 
 Q_SIGNALS:
-    void work_requested(const vernier::workbench::JobRunner::Work& work);
+    void work_requested(const QString& title, const vernier::workbench::JobRunner::Work& work);
     void failed(const QString& message);
     /// What is kept for `--tuning auto` has changed.
     void tuned();

@@ -1,9 +1,11 @@
 #include "app/workbench/tasks.h"
 
+#include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/jobs/demo.h"
 #include "engine/jobs/estimate.h"
 #include "engine/jobs/generate.h"
+#include "engine/jobs/job.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning.h"
 #include "views/style.h"
@@ -19,33 +21,43 @@ JobRunner::Work Tasks::plan(const JobOptions& options, const std::string& mode) 
     };
 }
 
-JobRunner::Work Tasks::open_run(const fs::path& folder) {
-    return [folder](JobMonitor& monitor) {
-        const RunRecord run = monitor.replay(folder);
-        const auto steps = static_cast<int>(std::ranges::count_if(
-            run.events, [](const RunEvent& event) { return std::holds_alternative<StepEvent>(event); }));
+JobRunner::Work Tasks::plan_unfused(const PlanReport& fused) {
+    return [fused](TrainMonitor& monitor) {
+        monitor.planned({.plan = Job(without_data(fused.options), monitor).compile_unfused(fused.pass_rows)});
+        return QString();
+    };
+}
+
+JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
+    return [tail](JobMonitor& monitor) {
+        const fs::path& folder = tail->run();
+        const JobOptions recorded = read_run_options(folder / run_options_file);
+        monitor.catch_up(*tail);
         // The run may come from another machine. Its plan needs neither the data nor what it has saved in full.
-        JobOptions options = without_data(run.options);
+        JobOptions options = without_data(recorded);
         const std::optional<fs::path> saved = saved_by(folder);
         if (saved) {
             (options.lora ? options.adapter : options.model) = *saved;
         }
-        PlanReport report = plan_job(options, Purpose::Train, monitor);
-        report.options = run.options;
+        PlanReport report = plan_regardless(options, Purpose::Train, monitor);
+        report.options = recorded;
         report.options.target.clear(); // It records the run's card, and would keep the next run from starting.
         monitor.planned(report);
-        if (run.measured_bytes) {
-            monitor.measured(*run.measured_bytes);
+        if (const std::optional<Index> peak = measured_bytes_of(folder)) {
+            monitor.measured(*peak);
         }
+        const auto steps = static_cast<int>(tail->steps());
         return (saved ? tr("%1: %n step(s), and a saved model.", nullptr, steps)
                       : tr("%1: %n step(s), and no saved model.", nullptr, steps))
                    .arg(qt(folder.string())) +
-               (run.diverged() ? ' ' + tr("It diverged; the Numerics panel says why.") : QString());
+               (tail->has_diverged() ? ' ' + tr("It diverged; the Numerics panel says why.") : QString());
     };
 }
 
 JobRunner::Work Tasks::train(const JobOptions& options, bool resumes) {
     return [options, resumes](TrainMonitor& monitor) {
+        release_free_memory();
+        reset_peak_resident_memory(); // Or each run would report the largest peak of those before it.
         const TrainResult result = (resumes ? resume : vernier::train)(options, monitor);
         const auto steps = static_cast<int>(result.steps);
         QString summary = result.stopped ? tr("Stopped after %n step(s).", nullptr, steps)
@@ -129,13 +141,12 @@ JobRunner::Work Tasks::parity(const JobOptions& options) {
     };
 }
 
-JobRunner::Work Tasks::demo(const fs::path& folder) {
-    return [folder](TrainMonitor& monitor) {
-        const Demo& chosen = find_demo("");
+JobRunner::Work Tasks::demo(const std::string& name, const fs::path& folder) {
+    return [name, folder](TrainMonitor& monitor) {
+        const Demo& chosen = find_demo(name);
         const DemoResult result = run_demo(chosen, {.out = folder}, monitor);
-        return tr("Demo: %1. It answers %2% of %3 held-out questions exactly (measured).")
-            .arg(qt(chosen.description), QString::number(100 * result.accuracy, 'f', 1),
-                 qt(format_count(result.questions)));
+        return tr("The demo's model answers %1% of %2 held-out questions exactly (measured).")
+            .arg(QString::number(100 * result.accuracy, 'f', 1), qt(format_count(result.questions)));
     };
 }
 

@@ -13,8 +13,9 @@ class Tasks {
 
 public:
     static JobRunner::Work plan(const JobOptions& options, const std::string& mode = "train");
-    /// Replays a run's events, and plans with its options.
-    static JobRunner::Work open_run(const fs::path& folder);
+    static JobRunner::Work plan_unfused(const PlanReport& fused);
+    /// Reads a run's logs through the tail, which is then at their end, and plans with its options.
+    static JobRunner::Work open_run(const std::shared_ptr<RunTail>& tail);
     static JobRunner::Work train(const JobOptions& options, bool resumes = false);
     static JobRunner::Work estimate(const JobOptions& options);
     static JobRunner::Work export_run(const fs::path& run, const ExportRequest& request);
@@ -22,7 +23,7 @@ public:
     static JobRunner::Work generate(const JobOptions& form);
     static JobRunner::Work search(const JobOptions& options);
     static JobRunner::Work parity(const JobOptions& options);
-    static JobRunner::Work demo(const fs::path& folder);
+    static JobRunner::Work demo(const std::string& name, const fs::path& folder);
 };
 
 } // namespace vernier::workbench

@@ -39,7 +39,7 @@ Graph with_chunks_of(const Graph& graph, Index rows) {
 
 TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& options) {
     const Supports supports = [&](const Op& op, const Signature& types) {
-        return std::holds_alternative<KernelChoice>(target.select(op, types));
+        return (options.fuses || !op.is_fused()) && std::holds_alternative<KernelChoice>(target.select(op, types));
     };
     verify(graph, "building");
     const Policy policy = options.policy.value_or(Policy{});

@@ -25,6 +25,7 @@ struct CompileOptions {
     KernelTuning tuning;
     /// Parameters that no plan which shares this one's memory updates or reads back. They may be stored in panels.
     std::set<std::string> constant;
+    bool fuses = true; ///< If not, the plan shows the ops as the model was written.
 };
 
 /// The pipeline. Throws an Error if the target cannot run a node: nothing falls back silently.

@@ -15,6 +15,7 @@
 #include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace vernier {
@@ -59,6 +60,17 @@ std::optional<Index> room_in(const fs::path& group, const char* limit_file, cons
     return std::max<Index>(0, *limit - std::max<Index>(0, number_after(group / usage_file).value_or(0) - cache));
 }
 
+bool has_open(int process, const std::string& file) {
+    std::error_code failure;
+    std::filesystem::directory_iterator descriptor("/proc/" + std::to_string(process) + "/fd", failure);
+    for (; descriptor != std::filesystem::directory_iterator(); descriptor.increment(failure)) {
+        if (std::filesystem::equivalent(descriptor->path(), file, failure)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 Index usable_cores() {
@@ -89,6 +101,30 @@ Index available_memory() {
 
 Index peak_resident_memory() {
     return number_after("/proc/self/status", "VmHWM:").value_or(0) * 1024;
+}
+
+void reset_peak_resident_memory() {
+    std::ofstream("/proc/self/clear_refs") << 5; // The kernel's code for this.
+}
+
+std::optional<int> holder_of_lock(const std::string& file) {
+    struct stat status{};
+    if (stat(file.c_str(), &status) != 0) {
+        return std::nullopt;
+    }
+    std::ifstream locks("/proc/locks");
+    for (std::string line; std::getline(locks, line);) { // "1: FLOCK  ADVISORY  WRITE 2272 fe:00:10953451 0 EOF"
+        std::string word;
+        std::string kind;
+        std::string place;
+        int process = 0;
+        std::istringstream(line) >> word >> kind >> word >> word >> process >> place;
+        // The device's number there is not stat()'s on every file system, so the process has to confirm the file.
+        if (kind == "FLOCK" && place.ends_with(":" + std::to_string(status.st_ino)) && has_open(process, file)) {
+            return process;
+        }
+    }
+    return std::nullopt;
 }
 
 void release_free_memory() {

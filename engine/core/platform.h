@@ -16,9 +16,14 @@ Index usable_cores();
 Index available_memory();
 /// The most memory that this process has had resident.
 Index peak_resident_memory();
+/// Makes that what is resident now, for a process that takes one job after another.
+void reset_peak_resident_memory();
 /// Gives the heap's free pages back to the system, so that they do not count toward a peak that follows.
 void release_free_memory();
 std::string processor_name();
+
+/// The process that has a file locked with flock(). It finds that out without taking the lock.
+std::optional<int> holder_of_lock(const std::string& file);
 
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);

@@ -123,13 +123,7 @@ std::string laid_out(const Json& file) {
 } // namespace
 
 bool is_calibration(const fs::path& path) {
-    try {
-        std::error_code ignored;
-        return fs::is_regular_file(path, ignored) &&
-               JsonDocument(read_text(path, largest_file), "").root()["format"].text() == calibration_format;
-    } catch (const Error& /*of_another_kind*/) {
-        return false;
-    }
+    return has_format(path, calibration_format);
 }
 
 Calibration load_calibration(const fs::path& path) {

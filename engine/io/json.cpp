@@ -227,6 +227,15 @@ void require_unique_keys(std::string_view text, const std::string& source) {
     });
 }
 
+bool has_format(const fs::path& path, std::string_view format) {
+    try {
+        std::error_code ignored;
+        return fs::is_regular_file(path, ignored) && JsonDocument::load(path).root()["format"].text() == format;
+    } catch (const Error& /*of_another_kind*/) {
+        return false;
+    }
+}
+
 std::string to_text(const Json& value, int indent) {
     return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

@@ -67,6 +67,9 @@ private:
     std::shared_ptr<const Json> value_;
 };
 
+/// Whether the file is JSON whose "format" is this. Any other file, or none, is not.
+bool has_format(const fs::path& path, std::string_view format);
+
 /// Throws an Error that names any other key of the object, which would be ignored.
 void require_known_keys(const JsonView& object, const std::vector<std::string_view>& known);
 

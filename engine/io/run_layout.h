@@ -8,10 +8,12 @@
 
 namespace vernier {
 
+inline constexpr std::string_view run_format = "vernier-run";
 inline constexpr const char* run_options_file = "run.json";
 inline constexpr const char* events_file = "events.jsonl";
 inline constexpr const char* numerics_file = "numerics.jsonl";
 inline constexpr const char* memory_file = "memory.json";
+inline constexpr const char* lock_file = ".lock";
 
 inline bool is_run(const fs::path& path) {
     return path_exists(path / run_options_file);

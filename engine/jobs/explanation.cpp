@@ -36,17 +36,22 @@ std::string in_any_layer(std::string name) {
     return name;
 }
 
-Explanation::Explanation(const Plan& plan)
-    : peak_step(plan.arenas[Arena::Activations].peak_step),
-      peak_name(name_of(plan.graph.nodes()[peak_step])),
-      unshared_bytes(bytes_in_own_places(plan)) {
+std::vector<const Slot*> live_at(const Plan& plan, Index step) {
+    std::vector<const Slot*> live;
     for (const Slot& slot : plan.slots) {
-        if (slot.arena == Arena::Activations && slot.first_step <= peak_step && peak_step <= slot.last_step) {
+        if (slot.arena == Arena::Activations && slot.first_step <= step && step <= slot.last_step) {
             live.push_back(&slot);
         }
     }
     std::ranges::sort(live, {}, [](const Slot* slot) { return std::pair(-slot->bytes, slot); });
+    return live;
+}
 
+Explanation::Explanation(const Plan& plan)
+    : peak_step(plan.arenas[Arena::Activations].peak_step),
+      peak_name(name_of(plan.graph.nodes()[peak_step])),
+      live(live_at(plan, peak_step)),
+      unshared_bytes(bytes_in_own_places(plan)) {
     double repeating = 0;
     double otherwise = 0;
     for (Index step = 0; step < std::ssize(plan.steps); ++step) {

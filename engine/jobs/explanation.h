@@ -7,6 +7,9 @@ namespace vernier {
 /// Replaces a layer's number in a module's path with a star.
 std::string in_any_layer(std::string name);
 
+/// The activations and workspaces at a step, largest first.
+std::vector<const Slot*> live_at(const Plan& plan, Index step);
+
 /// Why a plan's activations take the memory that they do. All of it is predicted.
 struct Explanation {
     /// The steps that repeat one op of one module, in any layer.
@@ -21,7 +24,7 @@ struct Explanation {
 
     Index peak_step = 0;
     std::string peak_name;         ///< That step's module and op.
-    std::vector<const Slot*> live; ///< The activations and workspaces at that step, largest first.
+    std::vector<const Slot*> live; ///< At that step.
     Index unshared_bytes = 0;      ///< If every one of them in the plan had a place of its own.
     std::vector<Repeated> repeated;
     double repeated_flops = 0;

@@ -93,7 +93,7 @@ std::vector<Heat> heats_of(const JobOptions& options, const SweepRequest& reques
         if (has("sparse")) {
             heats.back().push_back({product.shape, product.input, Weight::Sparse});
         }
-        if (has("batched") && (!request.sizes.empty() || product.shape.flops() <= most_batched_flops)) {
+        if (has("batched") && (of_model || !request.sizes.empty() || product.shape.flops() <= most_batched_flops)) {
             product.shape.batch = request.batches.value_or(usual_batches);
             heats.push_back({product});
         }

@@ -176,7 +176,9 @@ void Job::refuse_target() const {
 
 std::unique_ptr<Device> Job::open_device() const {
     refuse_target();
-    return backend_->open(device_options_);
+    std::unique_ptr<Device> device = backend_->open(device_options_);
+    device->heed(*monitor_);
+    return device;
 }
 
 Sparsity Job::sparsity() const {
@@ -217,6 +219,14 @@ PlanPtr Job::compile_for(Purpose purpose, const Policy& policy, const TrainingRe
     how.frozen = frozen();
     how.policy = policy;
     return compile_as(purpose, recipe, savings, std::move(how));
+}
+
+PlanPtr Job::compile_unfused(Index pass_rows) const {
+    CompileOptions how;
+    how.frozen = frozen();
+    how.policy = policy_;
+    how.fuses = false;
+    return compile_as(Purpose::Train, recipe_of(options_), {.pass_rows = pass_rows}, std::move(how));
 }
 
 PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,

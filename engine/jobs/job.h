@@ -41,6 +41,8 @@ public:
     /// The recipe is for Purpose::Train.
     [[nodiscard]] PlanPtr compile_for(Purpose purpose, const Policy& policy, const TrainingRecipe& recipe,
                                       const Savings& savings = {}) const;
+    /// The training plan as it would be if no ops were fused, to be looked at.
+    [[nodiscard]] PlanPtr compile_unfused(Index pass_rows) const;
     /// Warns of each rule and pin that matches nothing in the model, of types that ill suit the optimizer, and of a
     /// --tuning that is for other kernels.
     void check_policy(const Plan& plan) const;

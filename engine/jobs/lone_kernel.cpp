@@ -1,5 +1,8 @@
 #include "engine/jobs/lone_kernel.h"
 
+#include "engine/core/platform.h"
+#include "engine/core/units.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -9,17 +12,25 @@ namespace {
 /// As much as any backend can make use of.
 constexpr Index alignment = 256;
 
+/// The host's memory is only promised when it is allocated, so a lack of it would end the process.
+std::unique_ptr<Buffer> allocate(Device& device, Index bytes) {
+    if (!device.target().spec().card && bytes > mebibyte && bytes > available_memory() / 4) {
+        throw unmet("it needs a buffer of {}, which is over a quarter of the available memory", format_bytes(bytes));
+    }
+    return device.allocate(bytes, alignment);
+}
+
 } // namespace
 
 Buffers::Buffers(Device& device, const Types& types) {
     for (const TensorType& type : types) {
-        buffers_.push_back(device.allocate(type.bytes(), alignment));
+        buffers_.push_back(allocate(device, type.bytes()));
         views_.push_back({buffers_.back().get(), 0, type.bytes()});
     }
 }
 
 LoneKernel::LoneKernel(Device& device, KernelRequest request)
-    : choice_(request.choice), workspace_(device.allocate(choice_.workspace_bytes, alignment)) {
+    : choice_(request.choice), workspace_(allocate(device, choice_.workspace_bytes)) {
     request.workspace = {workspace_.get(), 0, choice_.workspace_bytes};
     kernel_ = device.prepare(request);
     stream_ = device.make_stream();

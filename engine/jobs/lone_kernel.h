@@ -8,6 +8,7 @@ namespace vernier {
 /// A buffer for each of some tensors, outside any plan.
 class Buffers {
 public:
+    /// Throws an Error if the device has not the memory to spare.
     Buffers(Device& device, const Types& types);
 
     [[nodiscard]] const std::vector<BufferView>& views() const { return views_; }

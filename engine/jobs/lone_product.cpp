@@ -1,9 +1,7 @@
 #include "engine/jobs/lone_product.h"
 
-#include "engine/core/platform.h"
 #include "engine/core/random.h"
 #include "engine/core/strings.h"
-#include "engine/core/units.h"
 #include "engine/jobs/explanation.h"
 #include "engine/ops/batched_matmul.h"
 #include "engine/ops/sparse.h"
@@ -33,17 +31,6 @@ void fill_at_random(Stream& stream, BufferView tensor, const TensorType& type) {
         stream.upload(std::as_bytes(std::span(&scale, 1)), tensor.part(scale_offset(bytes), sizeof scale));
     }
     stream.wait();
-}
-
-/// The host's memory is only promised when it is allocated, so a lack of it would end the process.
-Types affordable_operands(const Device& device, const ProductCase& product) {
-    const Signature types = product.types();
-    const Index bytes =
-        checked_sum(checked_sum(types.inputs[0].bytes(), types.inputs[1].bytes()), types.outputs[0].bytes());
-    if (!device.target().spec().card && bytes > available_memory() / 2) {
-        throw unmet("its operands take {}, which is over half of the available memory", format_bytes(bytes));
-    }
-    return types.inputs;
 }
 
 } // namespace
@@ -128,7 +115,7 @@ std::vector<PlannedProduct> products_of(const Plan& plan) {
 }
 
 LoneProduct::LoneProduct(Device& device, const ProductCase& product)
-    : operands_(device, affordable_operands(device, product)), result_(device, product.types().outputs) {
+    : operands_(device, product.types().inputs), result_(device, product.types().outputs) {
     Signature types = product.types();
     const std::unique_ptr<Stream> stream = device.make_stream();
     for (Index i = 0; i < 2; ++i) {

@@ -5,7 +5,9 @@
 #include "engine/io/card_file.h"
 #include "engine/io/format_version.h"
 #include "engine/io/policy_file.h"
+#include "engine/io/run_layout.h"
 #include "engine/io/tuning_file.h"
+#include "engine/jobs/project.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -18,7 +20,6 @@
 namespace vernier {
 namespace {
 
-constexpr std::string_view run_format = "vernier-run";
 constexpr Index run_version = 1;
 
 std::vector<OptionSpec> make_table() {
@@ -229,12 +230,6 @@ std::vector<OptionSpec> make_table() {
     };
 }
 
-/// What a run.json holds.
-OptionGroups run_groups() {
-    using enum OptionGroup;
-    return {Model, Device, Seed, Job, Training, Out, OptionGroup::Target, OptionGroup::Tuning};
-}
-
 bool brings(OptionGroup group, OptionGroup wanted) {
     using enum OptionGroup;
     constexpr std::array<std::pair<OptionGroup, OptionGroup>, 8> parts{{{Device, Threads},
@@ -325,15 +320,32 @@ Json json_of(const JobOptions& options, const OptionSpec& spec) {
     return std::visit([&](auto member) { return to_json(options.*member); }, spec.member);
 }
 
-/// Whether the file is a run.json. Only that has a version; one from a later release may mean something else.
-bool is_run_file(const JsonView& root) {
-    if (root["format"] && root["format"].text() != run_format) {
-        throw root["format"].unexpected(run_format);
+enum class FileKind : std::uint8_t { Config, Run, Project };
+
+/// One from a later release may mean something else.
+FileKind kind_of(const JsonView& root) {
+    const std::string format = root["format"].text_or(std::string(run_format));
+    if (format != run_format && format != project_format) {
+        throw root["format"].unexpected(fmt::format("{} or {}", run_format, project_format));
+    }
+    if (format == project_format) {
+        refuse_newer_version(root["version"], project_version, "project");
+        return FileKind::Project;
     }
     if (root["version"]) {
         refuse_newer_version(root["version"], run_version);
     }
-    return root["format"].exists();
+    return root["format"].exists() ? FileKind::Run : FileKind::Config;
+}
+
+/// A project names what lies beside it from its own folder.
+void anchor_paths(JobOptions& options, const fs::path& project) {
+    for (const OptionSpec& spec : option_table()) {
+        if (const std::string text = spec.text(options);
+            spec.may_name_a_path() && (text.starts_with("./") || text.starts_with("../"))) {
+            set(options, spec, absolute_path(absolute_path(project).parent_path() / text).string());
+        }
+    }
 }
 
 void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& value) {
@@ -376,6 +388,12 @@ bool OptionSpec::is_in(const OptionGroups& groups) const {
     return std::ranges::any_of(groups, [&](OptionGroup taken) { return brings(taken, group); });
 }
 
+bool OptionSpec::may_name_a_path() const {
+    constexpr std::array keys{"model",   "data",   "val_data", "out",   "chat_template",
+                              "adapter", "policy", "tuning",   "target"};
+    return std::ranges::count(keys, key) > 0;
+}
+
 std::string OptionSpec::text(const JobOptions& options) const {
     const Json value = json_of(options, *this);
     if (value.is_null()) {
@@ -387,6 +405,11 @@ std::string OptionSpec::text(const JobOptions& options) const {
 std::span<const OptionSpec> option_table() {
     static const std::vector<OptionSpec> table = make_table();
     return table;
+}
+
+OptionGroups run_groups() {
+    using enum OptionGroup;
+    return {Model, Device, Seed, Job, Training, Out, OptionGroup::Target, OptionGroup::Tuning};
 }
 
 const OptionSpec& option_spec(std::string_view key) {
@@ -418,9 +441,9 @@ void apply_flags(JobOptions& options, const std::map<std::string, std::string>& 
 
 JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
     const JsonDocument document = JsonDocument::load(path);
-    const bool is_run = is_run_file(document.root());
+    const FileKind kind = kind_of(document.root());
     JobOptions options;
-    if (is_run && option_spec("tuning").is_in(groups)) {
+    if (kind == FileKind::Run && option_spec("tuning").is_in(groups)) {
         options.tuning = "off"; // Unless it says otherwise, a run was not tuned.
     }
     for (const auto& [key, value] : document.root().members()) {
@@ -428,7 +451,7 @@ JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
             continue;
         }
         const OptionSpec* spec = find_spec(std::string(key));
-        if (spec == nullptr || (!spec->is_in(groups) && !is_run)) {
+        if (spec == nullptr || (!spec->is_in(groups) && kind == FileKind::Config)) {
             throw value.error(spec == nullptr ? "there is no such option" : "this command does not take that option");
         }
         if (key != spec->key && document.root()[spec->key].exists()) {
@@ -437,6 +460,9 @@ JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
         if (value && spec->is_in(groups)) {
             read_member(options, *spec, value);
         }
+    }
+    if (kind == FileKind::Project) {
+        anchor_paths(options, path);
     }
     return options;
 }

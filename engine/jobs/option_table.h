@@ -58,19 +58,23 @@ struct OptionSpec {
     [[nodiscard]] std::string flag() const;
     [[nodiscard]] bool is_switch() const { return std::holds_alternative<bool JobOptions::*>(member); }
     [[nodiscard]] bool is_in(const OptionGroups& groups) const;
+    /// Some of those also take a name, like that of a preset or of a model on the hub.
+    [[nodiscard]] bool may_name_a_path() const;
     /// Empty if it is not set.
     [[nodiscard]] std::string text(const JobOptions& options) const;
 };
 
 std::span<const OptionSpec> option_table();
+/// What a run.json holds, and a project.
+OptionGroups run_groups();
 /// The option must exist.
 const OptionSpec& option_spec(std::string_view key);
 
 /// Sets options from the text that a user typed, by key. Throws an Error that names the flag and the cause.
 void apply_flags(JobOptions& options, const std::map<std::string, std::string>& flags);
 
-/// Reads a config file or a run.json. An option outside `groups` is refused, except from a run.json, which holds
-/// them all.
+/// Reads a config file, a run.json or a project. An option outside `groups` is refused, except from the last two, which
+/// hold them all.
 JobOptions read_options(const fs::path& path, const OptionGroups& groups);
 /// Reads all of a run.json.
 JobOptions read_run_options(const fs::path& path);

@@ -1,6 +1,7 @@
 #include "engine/jobs/plan_report.h"
 
 #include "engine/core/units.h"
+#include "engine/io/tuning_file.h"
 #include "engine/jobs/explanation.h"
 
 #include <fmt/format.h>
@@ -29,10 +30,15 @@ std::string PlanReport::describe_model() const {
 }
 
 std::string PlanReport::describe_policy() const {
-    const Index tuned = plan->tuned_steps();
-    return fmt::format(
-        "{}{}{}", options.policy.starts_with('{') ? "a policy of your own" : "the policy " + options.policy,
-        describe_emulation(*plan), tuned > 0 ? fmt::format(", with {} of its steps tuned", format_count(tuned)) : "");
+    std::string text = options.policy.starts_with('{') ? "a policy of your own" : "the policy " + options.policy;
+    text += describe_emulation(*plan);
+    if (const Index tuned = plan->tuned_steps(); tuned > 0) {
+        text += fmt::format(", with {} of its steps tuned", format_count(tuned));
+    }
+    if (options.tuning.starts_with('{') && load_tuning(options.tuning).keeps_twins) {
+        text += fmt::format(", its twins {} as the tuning says", plan->policy.keeps_twins ? "kept" : "cast");
+    }
+    return text;
 }
 
 std::string PlanReport::describe_savings() const {

@@ -96,7 +96,9 @@ PlanReport plan_job(const JobOptions& options, Purpose purpose, Monitor& monitor
 }
 
 Largest find_largest(const JobOptions& options, Purpose purpose, Extent extent, Monitor& monitor) {
-    Planning planning(options, purpose, monitor);
+    JobOptions untuned = options;
+    untuned.tuning = options.tuning == "auto" ? "off" : options.tuning; // What is kept is for one size.
+    Planning planning(untuned, purpose, monitor);
     Job& job = planning.job();
     const bool is_batch = extent == Extent::Batch;
     const auto resize = [&](Index size) {

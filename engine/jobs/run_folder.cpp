@@ -2,8 +2,8 @@
 
 #include "engine/core/units.h"
 #include "engine/io/format_version.h"
-#include "engine/io/text.h"
 #include "engine/jobs/option_table.h"
+#include "engine/jobs/run_tail.h"
 
 namespace vernier {
 
@@ -44,22 +44,21 @@ std::optional<NumericsRecord> Surveys::of_step(Index step) const {
 
 RunRecord read_run(const fs::path& path) {
     RunRecord run{read_run_options(path / run_options_file)};
-    const std::string text = path_exists(path / events_file) ? read_text(path / events_file, 1024 * mebibyte) : "";
-    Index number = 0;
-    // A run that is still going, or was killed, may have half a line at its end.
-    for (const std::string_view line : split_lines(std::string_view(text).substr(0, text.rfind('\n') + 1))) {
-        const std::string place = fmt::format("{}: line {}", (path / events_file).string(), ++number);
-        if (const std::optional<RunEvent> event =
-                line.empty() ? std::nullopt : read_event(JsonDocument(line, place).root())) {
-            run.events.push_back(*event);
-        }
+    RunTail tail(path);
+    for (std::vector<RunEvent> part = tail.next_events(); !part.empty(); part = tail.next_events()) {
+        std::ranges::move(part, std::back_inserter(run.events));
     }
-    if (path_exists(path / memory_file)) {
-        const JsonDocument record = JsonDocument::load(path / memory_file);
-        refuse_newer_version(record.root()["version"], memory_version);
-        run.measured_bytes = record.root()["measured_bytes"].integer();
-    }
+    run.measured_bytes = measured_bytes_of(path);
     return run;
+}
+
+std::optional<Index> measured_bytes_of(const fs::path& run) {
+    if (!path_exists(run / memory_file)) {
+        return std::nullopt;
+    }
+    const JsonDocument record = JsonDocument::load(run / memory_file);
+    refuse_newer_version(record.root()["version"], memory_version);
+    return record.root()["measured_bytes"].integer();
 }
 
 } // namespace vernier

@@ -38,5 +38,7 @@ private:
 };
 
 RunRecord read_run(const fs::path& path);
+/// As in its RunRecord.
+std::optional<Index> measured_bytes_of(const fs::path& run);
 
 } // namespace vernier

@@ -28,10 +28,6 @@ std::string loss_text(double loss) {
     return std::isfinite(loss) ? fmt::format("{:.5g}", loss) : "not finite";
 }
 
-double tokens_per_second(const TrainResult& result) {
-    return static_cast<double>(result.tokens) / result.seconds;
-}
-
 /// Those that are set.
 Json options_of(const RunSummary& run) {
     const Json file = Json::parse(run_options_text(run.options));
@@ -45,17 +41,17 @@ Json options_of(const RunSummary& run) {
 }
 
 /// Where a point stands for several steps, a band shows their least and most, so that no spike is lost.
-Plot step_plot(const RunSummary& run, const std::string& title, Axis axis, Extent Stretch::* quantity) {
+Plot step_plot(const RunSummary& run, const std::string& title, Axis axis, Variation Stretch::* quantity) {
     const Index length = run.stretches.front().last_step - run.stretches.front().first_step + 1;
     Series mean{length == 1 ? "each step" : fmt::format("mean of {} steps", format_count(length))};
     Series band{"least to most", Style::Area};
     std::vector<Point> upper;
     for (const Stretch& stretch : run.stretches) {
         const double step = (static_cast<double>(stretch.first_step) + static_cast<double>(stretch.last_step)) / 2;
-        const Extent& extent = stretch.*quantity;
-        mean.points.push_back({step, extent.mean});
-        band.points.push_back({step, extent.least});
-        upper.push_back({step, extent.most});
+        const Variation& variation = stretch.*quantity;
+        mean.points.push_back({step, variation.mean});
+        band.points.push_back({step, variation.least});
+        upper.push_back({step, variation.most});
     }
     band.points.insert(band.points.end(), upper.rbegin(), upper.rend());
     return {title, {"step", Scale::Whole}, std::move(axis), length == 1 ? std::vector{mean} : std::vector{mean, band}};
@@ -126,7 +122,7 @@ Section summary_section(const RunSummary& run) {
         add("Speed",
             fmt::format("{} target tokens in {}, or {:.0f} a second", format_count(result.tokens),
                         result.seconds < 60 ? format_seconds(result.seconds) : format_duration(result.seconds),
-                        tokens_per_second(result)),
+                        run.tokens_per_second().value_or(NAN)),
             basis_of(run.options));
     }
     if (run.predicted_bytes && run.measured_bytes) {
@@ -174,8 +170,8 @@ Section options_section(const RunSummary& run) {
     return {"Method", {Paragraph{"The run's options, as it resolved them."}, table}};
 }
 
-Json json_of(const Extent& extent) {
-    return {{"least", extent.least}, {"mean", extent.mean}, {"most", extent.most}};
+Json json_of(const Variation& variation) {
+    return {{"least", variation.least}, {"mean", variation.mean}, {"most", variation.most}};
 }
 
 Json json_of(const Stretch& stretch) {
@@ -223,7 +219,7 @@ Json run_json(const RunSummary& run) {
             {"val_loss", or_null(result.held_out_loss)},
             {"tokens", result.tokens},
             {"seconds", result.seconds},
-            {"tokens_per_second", tokens_per_second(result)},
+            {"tokens_per_second", run.tokens_per_second().value_or(NAN)},
             {"predicted_bytes", or_null(run.predicted_bytes)},
             {"measured_bytes", or_null(run.measured_bytes)},
             {"stretches", array_of(run.stretches, json_of)},

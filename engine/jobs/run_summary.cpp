@@ -23,17 +23,17 @@ std::vector<Event> events_of(const RunRecord& run) {
 }
 
 template <class Quantity>
-Extent extent_of(std::span<const StepEvent> steps, Quantity quantity) {
-    Extent extent{NAN, 0, NAN};
+Variation variation_of(std::span<const StepEvent> steps, Quantity quantity) {
+    Variation variation{NAN, 0, NAN};
     double count = 0;
     for (const StepEvent& step : steps) {
         if (const double value = std::invoke(quantity, step); std::isfinite(value)) {
-            extent = {std::fmin(extent.least, value), extent.mean + value, std::fmax(extent.most, value)};
+            variation = {std::fmin(variation.least, value), variation.mean + value, std::fmax(variation.most, value)};
             ++count;
         }
     }
-    extent.mean /= count;
-    return extent;
+    variation.mean /= count;
+    return variation;
 }
 
 Stretch stretch_of(std::span<const StepEvent> steps) {
@@ -44,11 +44,11 @@ Stretch stretch_of(std::span<const StepEvent> steps) {
     return {steps.front().step,
             steps.back().step,
             std::ranges::count_if(steps, &StepEvent::skipped),
-            extent_of(steps, with_targets(&StepEvent::loss)),
-            extent_of(steps, with_targets(&StepEvent::grad_norm)),
-            extent_of(steps, &StepEvent::lr),
-            extent_of(steps, &StepEvent::loss_scale),
-            extent_of(steps, [](const StepEvent& step) { return static_cast<double>(step.tokens) / step.seconds; })};
+            variation_of(steps, with_targets(&StepEvent::loss)),
+            variation_of(steps, with_targets(&StepEvent::grad_norm)),
+            variation_of(steps, &StepEvent::lr),
+            variation_of(steps, &StepEvent::loss_scale),
+            variation_of(steps, [](const StepEvent& step) { return static_cast<double>(step.tokens) / step.seconds; })};
 }
 
 std::vector<Stretch> stretches_of(std::span<const StepEvent> steps) {

@@ -6,7 +6,7 @@
 namespace vernier {
 
 /// The finite values of one quantity over some steps. Each is NaN if there are none.
-struct Extent {
+struct Variation {
     double least;
     double mean;
     double most;
@@ -17,11 +17,11 @@ struct Stretch {
     Index first_step = 0;
     Index last_step = 0;
     Index skipped = 0;
-    Extent loss;
-    Extent grad_norm;
-    Extent lr;
-    Extent loss_scale;
-    Extent tokens_per_second;
+    Variation loss;
+    Variation grad_norm;
+    Variation lr;
+    Variation loss_scale;
+    Variation tokens_per_second;
 };
 
 /// What a report says of a run, at a size that does not grow with its steps. All but predicted_bytes is measured.
@@ -36,6 +36,11 @@ struct RunSummary {
     std::optional<Index> predicted_bytes;
     std::optional<Index> measured_bytes;
     std::vector<Checkpoint> checkpoints;
+
+    /// Of targets. None before its first step.
+    [[nodiscard]] std::optional<double> tokens_per_second() const {
+        return result.seconds > 0 ? std::optional(static_cast<double>(result.tokens) / result.seconds) : std::nullopt;
+    }
 };
 
 /// Whether the policy has types that the device only rounds to.

@@ -10,7 +10,6 @@
 namespace vernier {
 namespace {
 
-constexpr const char* lock_file = ".lock";
 constexpr const char* tensorboard_file = "events.out.tfevents.0.vernier";
 
 fs::path in_new_folder(const fs::path& folder, const char* file) {

@@ -61,6 +61,9 @@ void TrainingLoop::run_steps() {
     double seconds = result_.seconds;
     while (result_.steps < run_->steps && !divergence_) {
         monitor_->wait_while_paused();
+        if (monitor_->cancel_requested()) {
+            throw stopped();
+        }
         if (monitor_->stop_requested()) {
             break;
         }

@@ -17,8 +17,10 @@ namespace {
 constexpr double least_share = 0.002;
 /// A tuning is kept if whole steps are faster by this much. So must a later one be, than the best before it.
 constexpr double winning_ratio = 0.99;
-/// Of the time, for those whole steps.
+/// Of the time, for those whole steps. They get more of it if that is needed for a median to mean something.
 constexpr double trials_share = 0.4;
+constexpr double most_trials_share = 0.7;
+constexpr double fair_turns = 3;
 constexpr double most_turns = 40;
 
 /// Those that have something to tune, in the order in which they first run.
@@ -83,10 +85,9 @@ public:
         : monitor_(&monitor),
           quiet_(monitor),
           limit_(options.time),
-          tries_providers_(options.gemm.empty()),
           job_(options, monitor),
           plans_(job_.prepare({Purpose::Train, Purpose::Evaluate})),
-          result_{.report = job_.report(plans_)} {}
+          result_{.report = job_.report(plans_), .tries_providers = options.gemm.empty()} {}
 
     TuningResult run() {
         const double start = clock_.seconds();
@@ -124,8 +125,11 @@ private:
     /// The whole steps get their time first, since without them no gain could be trusted.
     void plan_time() {
         const double trials = has_twins(plan()) ? 2 : 1;
-        const double affordable = (trials_share * left() / trials - start_seconds_) / (2 * baseline_steps_[0]);
-        turns_ = std::floor(std::clamp(affordable, 1.0, most_turns));
+        const auto turns_in = [&](double share) {
+            return (share * left() / trials - start_seconds_) / (2 * baseline_steps_[0]);
+        };
+        const double wanted = std::max(turns_in(trials_share), std::min(turns_in(most_trials_share), fair_turns));
+        turns_ = std::floor(std::clamp(wanted, 1.0, most_turns));
         search_end_ = limit_ - trials * trial_seconds(turns_);
     }
 
@@ -147,15 +151,26 @@ private:
             if (seconds > 2 * form.share * baseline_steps_[0] / static_cast<double>(form.launches)) {
                 executable.run_steps(std::exchange(done, form.step), form.step);
                 executable.wait();
-                const SearchedKernel& searched = form.searched.emplace(search_kernel(
-                    executable.device(), executable.request(form.step), tries_providers_, seconds, *monitor_));
-                if (!searched.best.empty()) {
-                    winners[form.form] = searched.best;
-                }
+                form.searched = search(executable, form, seconds);
+            }
+            if (form.searched && !form.searched->best.empty()) {
+                winners[form.form] = form.searched->best;
             }
             meter.advance(1);
         }
         return winners;
+    }
+
+    /// None, with a warning, if there is no memory for its copies of the outputs.
+    std::optional<SearchedKernel> search(Executable& executable, const TunedForm& form, double seconds) {
+        try {
+            return search_kernel(executable.device(), executable.request(form.step), result_.tries_providers, seconds,
+                                 *monitor_);
+        } catch (const Error& error) {
+            monitor_->throw_if_stopped();
+            monitor_->warn(fmt::format("{} is not tuned: {}", form.name, error.what()));
+            return std::nullopt;
+        }
     }
 
     /// None, with a warning, if they do not fit.
@@ -203,9 +218,13 @@ private:
         }
     }
 
+    /// A later trial has to beat the winner's own time too, or a slow spell of the untuned steps would crown it.
     void judge(const StepTrial& trial) {
         result_.trials.push_back(trial);
-        if (trial.time_ratio() < winning_ratio * (result_.has_gain() ? result_.winner.time_ratio() : 1)) {
+        const StepTrial& best = result_.winner;
+        if (result_.has_gain()
+                ? trial.time_ratio() < winning_ratio * best.time_ratio() && trial.tuned.median < best.tuned.median
+                : trial.time_ratio() < winning_ratio) {
             result_.winner = trial;
         }
     }
@@ -214,7 +233,6 @@ private:
     Monitor* monitor_;
     QuietMonitor quiet_;
     double limit_;
-    bool tries_providers_;
     Job job_;
     std::vector<PlanPtr> plans_;
     TuningResult result_;
@@ -225,10 +243,15 @@ private:
     double search_end_ = 0;
 };
 
-/// Also an empty one, which takes the place of an earlier answer.
-fs::path keep(const Tuning& tuning, const fs::path& kept, const fs::path& out, Monitor& monitor) {
+/// No gain takes the place of an earlier answer too, unless the search was cut short.
+fs::path keep(const TuningResult& result, const fs::path& kept, const fs::path& out, Monitor& monitor) {
+    const Tuning& tuning = result.winner.tuning;
     if (!out.empty()) {
         save_tuning(out, tuning);
+    }
+    if (!result.has_gain() && result.was_cut_short() && path_exists(kept)) {
+        monitor.warn("the search was cut short, so the earlier answer for this job is kept");
+        return out;
     }
     try {
         make_folders(kept.parent_path());
@@ -242,6 +265,13 @@ fs::path keep(const Tuning& tuning, const fs::path& kept, const fs::path& out, M
 
 } // namespace
 
+bool TuningResult::was_cut_short() const {
+    return std::ranges::any_of(forms, [](const TunedForm& form) {
+        return !form.searched || std::ranges::count(form.searched->candidates, KernelCandidate::Verdict::OutOfTime,
+                                                    &KernelCandidate::verdict) > 0;
+    });
+}
+
 TuningResult tune_kernels(JobOptions options, Monitor& monitor) {
     if (options.check_memory) {
         throw bad_input("--check-memory waits after every op, so its times would mean nothing; leave it out");
@@ -251,7 +281,7 @@ TuningResult tune_kernels(JobOptions options, Monitor& monitor) {
     const DeviceSpec& device = tuner.job().target().spec();
     const CalibrationLog log(options, device, monitor);
     TuningResult result = tuner.run();
-    result.path = keep(result.winner.tuning, tuner.job().kept_tuning(), options.out, monitor);
+    result.path = keep(result, tuner.job().kept_tuning(), options.out, monitor);
 
     std::vector<CalibrationRow> rows;
     for (const TunedForm& form : result.forms) {

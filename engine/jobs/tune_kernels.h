@@ -13,7 +13,7 @@ struct TunedForm {
     Index step = 0;   ///< That one.
     Index launches = 0;
     double share = 0;                       ///< Of the step's time, predicted.
-    std::optional<SearchedKernel> searched; ///< None if the time ran out first.
+    std::optional<SearchedKernel> searched; ///< None if the time or the memory ran out.
 };
 
 /// Whole steps with a tuning and without, in turns if both fit in memory at once.
@@ -29,14 +29,16 @@ struct StepTrial {
 /// Plain values, safe to hand to another thread.
 struct TuningResult {
     PlanReport report; ///< Of the plan that is not tuned.
+    bool tries_providers = true;
     std::vector<TunedForm> forms;
     std::vector<StepTrial> trials;
     StepTrial winner;           ///< One of those, or with no gain an empty tuning whose two timings are the same.
-    fs::path path;              ///< --out, or else where it is kept. Empty if it could not be.
+    fs::path path;              ///< --out, or else where it is kept. Empty if it is not.
     Index calibration_rows = 0; ///< That were appended.
     double seconds = 0;
 
     [[nodiscard]] bool has_gain() const { return winner.tuning != Tuning{}; }
+    [[nodiscard]] bool was_cut_short() const;
 };
 
 /// Looks for a faster way to take the step that `train` would, within about --time, and keeps the answer for later jobs

@@ -318,6 +318,7 @@ SearchResult tune_precision(const JobOptions& options, Monitor& monitor) {
     // The budget is for the run that will use the winner, and not for the search.
     JobOptions unbounded = options;
     unbounded.budget.reset();
+    unbounded.tuning = "off"; // It would be for one of the policies alone.
     Job job(unbounded, monitor);
     job.model().bind_weights();
     job.check_policy(*job.compile_for({Purpose::Train}, job.policy()).front());

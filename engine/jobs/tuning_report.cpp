@@ -80,9 +80,13 @@ std::vector<std::string> caveats(const TuningResult& result) {
     std::vector<std::string> all;
     const auto unreached = std::ranges::count_if(result.forms, [](const TunedForm& form) { return !form.searched; });
     if (const Index untried = count_of(result, Verdict::OutOfTime); unreached > 0 || untried > 0) {
-        all.push_back(fmt::format("The time ran out for {} of the {} kernels, and for {} candidates of the others. A "
+        all.push_back(fmt::format("The time ran out with {} candidates untried, and {} of the {} kernels unreached. A "
                                   "longer --time tries more.",
-                                  unreached, result.forms.size(), untried));
+                                  untried, unreached, result.forms.size()));
+    }
+    if (!result.tries_providers) {
+        all.emplace_back(
+            "--gemm is given, so no other provider was tried, and the answer is for runs that give it too.");
     }
     if (const Index wrong = count_of(result, Verdict::Wrong); wrong > 0) {
         all.push_back(

@@ -25,6 +25,7 @@ struct Decision {
     Source source = Source::Default;
     std::string reason; ///< "rules[1] (op norm)"
     Shape shape;        ///< Of a tensor.
+    Index rule = 0;     ///< Which, if that is its source.
 
     [[nodiscard]] Index bytes() const { return is_storage(site.aspect) ? TensorType{dtype, shape}.bytes() : 0; }
     [[nodiscard]] std::string_view type_name() const { return name_of(dtype, site.aspect); }

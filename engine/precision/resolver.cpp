@@ -77,6 +77,7 @@ Decision Resolver::decide(const Site& site) {
         if (dtype && rule.matches(site.place)) {
             matched_rules_.insert(i);
             decision = {site, *dtype, Decision::Source::Rule, fmt::format("rules[{}] ({})", i, rule.conditions())};
+            decision.rule = static_cast<Index>(i);
         }
     }
     const std::string stored = site.name.substr(0, site.name.rfind(suffix::packed));

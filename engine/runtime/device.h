@@ -64,6 +64,7 @@ public:
     virtual void drain() noexcept = 0;
 };
 
+class Monitor;
 struct Microbenchmark;
 struct PreparedBenchmark;
 
@@ -84,6 +85,9 @@ public:
     [[nodiscard]] virtual std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) = 0;
 
     [[nodiscard]] virtual PreparedBenchmark prepare_benchmark(const Microbenchmark& request) = 0;
+    /// Kernels that are prepared from now on fail if the monitor cancels. A device whose steps are short may not heed
+    /// it.
+    virtual void heed(const Monitor& /*monitor*/) {}
     /// As the system or the driver reports it. Zero if it does not.
     [[nodiscard]] virtual Index last_cache_bytes() const = 0;
 

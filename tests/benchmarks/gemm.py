@@ -17,7 +17,8 @@ import torch
 from prediction import ROOT, vernier
 
 LEAST_RATIO = 0.95
-LEAST_ROUNDS, LEAST_SECONDS = 5, 0.1
+LEAST_ROUNDS, LEAST_SECONDS = 5, 0.2
+SPIN_SECONDS = 0.3  # For so long after a product, PyTorch's threads may keep the cores busy.
 
 
 def median_seconds(multiply: Callable[[], Any]) -> float:
@@ -48,6 +49,7 @@ def compare(config: Path, arguments: argparse.Namespace) -> bool:
     for product in vernier(arguments, "layout", config, "--batch", 4, "--seq", 256)["products"]:
         size = "x".join(str(product[key]) for key in "mnk")
         flags = ["--sizes", size, "--layouts", product["layout"], "--types", "fp32", "--kinds", "dense"]
+        time.sleep(SPIN_SECONDS)
         rows = vernier(arguments, "bench", "gemm", *flags, "--providers", "packed,cblas")["rows"]
         libraries = {"OpenBLAS": rows[1]["seconds"]} | time_pytorch(product)
         name, seconds = min(libraries.items(), key=lambda entry: entry[1])

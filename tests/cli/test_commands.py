@@ -137,6 +137,22 @@ def test_workbench_saves_each_panel(vernier, fixtures, tmp_path):
     assert len({path.read_bytes() for path in tmp_path.glob("*.png")}) == 3
 
 
+def test_workbench_options_are_honoured_or_refused(vernier, fixtures, tmp_path):
+    if not vernier.workbench.exists():
+        pytest.skip("the workbench is not built")
+
+    def screenshot(*flags):
+        command = [vernier.workbench, fixtures / "models/gpt2", *flags, "--screenshot", tmp_path / "window.png"]
+        environment = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path / "config")}
+        status = subprocess.run(command, env=environment, check=False).returncode
+        return status or (tmp_path / "window.png").read_bytes()
+
+    ways = [[], ["--theme", "dark"], ["--language", "de"], ["--language", "zh_CN"], ["--pick", "ln_f"]]
+    assert len({screenshot(*flags) for flags in ways} - {2, 3}) == len(ways)
+    assert {screenshot(flag, "nothing") for flag in ("--theme", "--language", "--pick")} == {2}
+    assert not (tmp_path / "config/vernier").exists()
+
+
 def test_the_selftest_report_replaces_only_its_own_kind(vernier, tmp_path):
     path = tmp_path / "report.json"
     path.write_text('{"model_type": "gpt2"}')

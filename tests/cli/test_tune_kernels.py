@@ -103,6 +103,12 @@ def test_a_run_that_names_no_tuning_had_none(vernier, job, tmp_path):
     assert vernier.json("plan", "--config", tmp_path / "run/run.json")["tuned_steps"] == 0
 
 
+def test_a_search_that_is_cut_short_does_not_undo_an_earlier_one(vernier, job, kept, stored):
+    assert vernier.json("tune", "kernels", *job, "--time", 0.01)["path"] is None
+    with open(kept) as file:
+        assert json.load(file) == stored
+
+
 def test_a_damaged_cache_is_a_warning(vernier, job, kept):
     with open(kept, "w") as file:
         file.write("{")

@@ -1,6 +1,5 @@
 // Whatever tuning may choose has to pass the conformance cases, as the defaults do. tests/simt/ runs it too.
 
-#include "engine/backends/cpu/cblas.h"
 #include "engine/jobs/conformance.h"
 #include "engine/runtime/tuning.h"
 #include "tests/support/forwarding_device.h"
@@ -92,8 +91,11 @@ private Q_SLOTS:
 private:
     /// Past the second, cuBLASLt's algorithms all take the same path through Vernier.
     static bool is_worth_a_check(const Settings& setting) {
-        const bool is_absent = setting == Settings{{"provider", "cblas"}} && cpu::cblas_unavailable();
-        return !is_absent && number_set(setting, "algorithm").value_or(1) == 1;
+        const auto is_missing = [&](const Variant& variant) {
+            return variant.unavailable && setting == Settings{{"provider", variant.name}};
+        };
+        return std::ranges::none_of(find_backend("cpu").variants(), is_missing) &&
+               number_set(setting, "algorithm").value_or(1) == 1;
     }
 };
 

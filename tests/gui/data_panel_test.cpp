@@ -1,4 +1,5 @@
 #include "tests/support/support.h"
+#include "views/bad_row_table.h"
 #include "views/data_lengths.h"
 #include "views/data_panel.h"
 #include "views/data_tables.h"

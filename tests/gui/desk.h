@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 #include "views/loss_plot.h"
 #include "views/policy_document.h"
+#include "views/theme.h"
 
 #include <QSignalSpy>
 
@@ -19,7 +20,7 @@ struct Desk {
     QSignalSpy settled{&window, &workbench::MainWindow::settled};
     TemporaryFolder out;
 
-    Desk() { window.show(); }
+    explicit Desk(const QString& preferences = {}) : window(preferences) { window.show(); }
 
     template <class Widget>
     Widget& find(const QString& name = {}) {
@@ -40,6 +41,46 @@ struct Desk {
         auto& box = find<QComboBox>(name);
         box.setCurrentIndex(box.findData(value));
         Q_EMIT box.activated(box.currentIndex());
+    }
+
+    void trigger(const QString& name) { find<QAction>(name).trigger(); }
+
+    static void click_item(QAbstractItemView& view, const QModelIndex& index) {
+        view.scrollTo(index);
+        QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(index).center());
+    }
+
+    /// For the dialog that the next action will wait in.
+    static void in_dialog(const std::function<void(QWidget&)>& action) {
+        QTimer::singleShot(10, [action] {
+            QWidget* dialog = QApplication::activeModalWidget();
+            dialog != nullptr ? action(*dialog) : in_dialog(action);
+        });
+    }
+
+    static void answer(QMessageBox::StandardButton button) {
+        in_dialog([button](QWidget& box) { dynamic_cast<QMessageBox&>(box).button(button)->click(); });
+    }
+
+    /// Until every panel is filled.
+    void rest() {
+        ensure(QTest::qWaitFor([this] { return !window.is_reading(); }, 120'000), "the panels get filled");
+    }
+
+    int open(const QString& name) {
+        type("location", name);
+        return wait();
+    }
+
+    /// In both themes, into the folder that VERNIER_PICTURES names, if it is set.
+    void take_pictures(const QString& name) {
+        const QString folder = qEnvironmentVariable("VERNIER_PICTURES");
+        for (const QString& theme : folder.isEmpty() ? QStringList() : QStringList{"dark", "light"}) {
+            views::apply_theme(theme);
+            rest();
+            QTest::qWait(300);
+            window.grab().save(QStringLiteral("%1/%2-%3.png").arg(folder, name, theme));
+        }
     }
 
     /// The exit status of the job that was just started.

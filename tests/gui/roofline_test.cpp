@@ -85,6 +85,7 @@ private Q_SLOTS:
         RooflineDesk desk;
         QCOMPARE(desk.open_calibration(), 0);
         QCOMPARE(desk.open_model(), 0);
+        desk.window.show_panel("roofline");
         const Profile before = desk.profile();
         QCOMPARE(desk.rows.columnCount(), int{ProfileModel::Before});
         desk.type("batch", "2");
@@ -117,7 +118,8 @@ private Q_SLOTS:
         }
 
         const auto head = std::ranges::find(shown.ops, "head_loss", &ProfileRow::op);
-        desk.find<QTableView>("profile_table").selectRow(static_cast<int>(head - shown.ops.begin()));
+        Desk::click_item(desk.find<QTableView>("profile_table"),
+                         desk.rows.index(static_cast<int>(head - shown.ops.begin()), 0));
         const QCPGraph& marked = desk.find<QCPGraph>("marked");
         QCOMPARE(marked.dataCount(), 1);
         QCOMPARE(marked.dataMainKey(0), head->cost.flops / head->cost.bytes);
@@ -125,7 +127,7 @@ private Q_SLOTS:
 
         desk.choose("roofline_rows", "modules");
         QCOMPARE(desk.rows.rowCount(), std::ssize(own.modules));
-        QCOMPARE(marked.dataCount(), 0);
+        QCOMPARE(marked.dataCount(), 1); // The head is still picked.
     }
 
     void measuring_has_the_machine_to_itself_and_can_be_stopped() {

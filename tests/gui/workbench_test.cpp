@@ -2,17 +2,15 @@
 #include "engine/jobs/job.h"
 #include "engine/jobs/run_folder.h"
 #include "tests/gui/desk.h"
-#include "views/arena_plot.h"
+#include "views/arenas_plot.h"
 #include "views/budget_bar.h"
 #include "views/frontier_plot.h"
 #include "views/memory_panel.h"
 #include "views/module_model.h"
-#include "views/numerics_model.h"
 #include "views/parity_plot.h"
 #include "views/peak_table.h"
 #include "views/rule_editor.h"
 #include "views/rule_model.h"
-#include "views/scale_plot.h"
 #include "views/type_map_model.h"
 
 #include <QAbstractItemModelTester>
@@ -92,6 +90,7 @@ private Q_SLOTS:
         Desk desk;
         auto& model = desk.find<views::ModuleModel>();
         const QAbstractItemModelTester tester(&model, QAbstractItemModelTester::FailureReportingMode::QtTest);
+        desk.find<QComboBox>("graph_form").setCurrentIndex(1);
         desk.type("location", path_of("gpt2"));
         desk.type("batch", "5"); // This abandons the first plan, which must not turn up later.
         desk.type("batch", "7");
@@ -102,21 +101,26 @@ private Q_SLOTS:
         QCOMPARE(model.index(0, views::ModuleModel::Type).data(), "fp32");
     }
 
-    void pointing_at_a_rectangle_names_its_tensor() {
-        Monitor quiet;
-        const PlanReport report = plan_job({.model = fixture("models/gpt2")}, Purpose::Train, quiet);
-        views::MemoryPanel panel;
-        panel.resize(1200, 700);
-        panel.show();
-        panel.set_report(report);
-        auto* plot = panel.findChild<QCustomPlot*>();
-        const auto& weights = dynamic_cast<views::ArenaPlot&>(*plot->plottable(0));
-        const Slot& table = report.plan->slot(report.plan->graph.sources(Role::Parameter)[0]);
-        const QPointF centre = weights.rectangle(table).center();
-        QMouseEvent move(QEvent::MouseMove, centre, plot->mapToGlobal(centre), Qt::NoButton, Qt::NoButton,
-                         Qt::NoModifier);
-        QApplication::sendEvent(plot, &move);
-        QVERIFY(panel.findChild<QLabel*>("hovered")->text().startsWith("transformer.wte.weight  fp32[53, 21]"));
+    void pointing_at_a_rectangle_names_its_tensor_and_a_click_moves_the_cursor() {
+        Desk desk;
+        QCOMPARE(desk.open(path_of("gpt2")), 0);
+        desk.window.show_panel("memory");
+        auto& plot = desk.find<views::ArenasPlot>();
+        plot.replot();
+        const Plan& plan = *desk.find<views::Focus>().plan();
+        const auto& weights = dynamic_cast<views::ArenaPlot&>(*plot.plottable(0));
+        const QPointF centre = weights.rectangle(plan.slot(plan.graph.sources(Role::Parameter)[0])).center();
+        QVERIFY(plot.describe_at(centre).startsWith("transformer.wte.weight  fp32[53, 21]"));
+
+        QTest::mouseClick(&plot, Qt::LeftButton, {}, centre.toPoint());
+        const int step = desk.find<QSlider>("cursor").value();
+        QVERIFY(std::abs(step - std::ssize(plan.steps) / 2) <= 2);
+        const auto is_live = [&](const Slot& slot) {
+            return slot.arena == Arena::Activations && slot.first_step <= step && step <= slot.last_step;
+        };
+        QCOMPARE(desk.find<views::PeakTable>().rowCount(), std::ranges::count_if(plan.slots, is_live));
+        desk.click("to_peak");
+        QCOMPARE(desk.find<QSlider>("cursor").value(), plan.arenas[Arena::Activations].peak_step);
     }
 
     void the_memory_panels_controls_edit_the_form_and_the_plan() {
@@ -176,7 +180,7 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
         QVERIFY(!desk.window.close());
         QCOMPARE(desk.wait(), 0);
-        QVERIFY(!desk.window.isVisible());
+        QTRY_VERIFY(!desk.window.isVisible());
         QVERIFY(path_exists(model_folder(desk.out.path()) / weights_file));
     }
 
@@ -226,13 +230,13 @@ private Q_SLOTS:
         desk.click("set_fp16");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.policy().pins.size(), 2U);
-        QVERIFY(desk.find<QLabel>("why").text().endsWith("fp16: pinned"));
+        QVERIFY(desk.find<QLabel>("why").text().endsWith("fp16. It is pinned."));
         const Policy edited = desk.policy();
         const QString file = (desk.out.path() / "policy.json").c_str();
         desk.find<views::RuleEditor>().save(file);
 
         for (int edit = 0; edit < 3; ++edit) {
-            desk.click("undo");
+            desk.trigger("undo");
         }
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.find<QComboBox>("presets").currentText(), "fp32");
@@ -252,30 +256,6 @@ private Q_SLOTS:
         QVERIFY(!desk.policy().masters);
         QVERIFY(desk.find<views::FrontierPlot>().graph(1)->dataCount() > 2);
         QVERIFY(desk.find<QLabel>("search_status").text().contains("unseen"));
-    }
-
-    void a_diagnosis_is_shown_and_its_fix_applied() {
-        Desk desk;
-        desk.find<views::PolicyDocument>().adopt(load_policy(
-            R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
-                "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
-        desk.start_training("9");
-        QCOMPARE(desk.wait(), 3);
-        auto& tensors = desk.find<views::NumericsModel>();
-        const QAbstractItemModelTester tester(&tensors, QAbstractItemModelTester::FailureReportingMode::QtTest);
-        QVERIFY(desk.find<QLabel>("diagnosis").isVisible());
-        QVERIFY(desk.find<QLabel>("diagnosis").text().contains("is transformer.ln_f:norm.grad, in the backward pass"));
-        QCOMPARE(desk.find<QLabel>("selected_tensor").text(), "transformer.ln_f:norm.grad");
-        QCOMPARE(desk.find<views::ScalePlot>().graph(1)->dataCount(), 5);
-
-        desk.click("apply_fix");
-        QCOMPARE(desk.policy().pins.at("transformer.ln_f:norm.grad"), DType::BF16);
-        desk.type("out", (desk.out.path() / "again").c_str());
-        desk.window.show_panel("training");
-        desk.click("start");
-        QCOMPARE(desk.wait(), 0);
-        QCOMPARE(desk.points(), 9);
-        QCOMPARE(desk.find<views::ScalePlot>().graph(1)->dataCount(), 0);
     }
 
     void parity_is_drawn_for_each_layer() {
@@ -306,7 +286,7 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.points(), 1000);
         QVERIFY(desk.find<QLabel>("status").text().contains("held-out questions"));
-        QVERIFY(desk.find<views::ModuleModel>().rowCount() > 0);
+        QVERIFY(desk.find<views::Focus>().plan() != nullptr);
     }
 };
 

@@ -171,11 +171,16 @@ public:
         Recipe recipe = recipe_for(*request.op, request.types, machine);
         ensure(recipe.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
                "the plan was made for this device");
-        Call call{target_.machine().isa->kernels, &pool_, bind(request.inputs, request.types.inputs, {}),
+        Call call{target_.machine().isa->kernels,
+                  &pool_,
+                  bind(request.inputs, request.types.inputs, {}),
                   bind(request.outputs, request.types.outputs, request.tallies),
-                  reinterpret_cast<float*>(address(request.workspace))};
+                  reinterpret_cast<float*>(address(request.workspace)),
+                  monitor_};
         return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
     }
+
+    void heed(const Monitor& monitor) override { monitor_ = &monitor; }
 
     /// Every other narrow type is widened as a product packs it, so each has the peak of fp32.
     [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
@@ -204,6 +209,7 @@ private:
 
     CpuTarget target_;
     ThreadPool pool_;
+    const Monitor* monitor_ = nullptr;
 };
 
 DeviceOptions resolve(const DeviceOptions& options) {

@@ -54,7 +54,8 @@ std::vector<Alternative> choices(const Op& op, const Signature& types, const Mac
         return all;
     }
     all.push_back({"provider", "packed"});
-    if (device.isa->has_bf16 && multiplies_in_bf16(types)) {
+    // Even where this processor lacks it, so that the plan of a run from another machine can be made.
+    if (device.isa->name == std::string_view("avx512") && multiplies_in_bf16(types)) {
         all.push_back({"provider", "native"});
     }
     all.push_back({"provider", "cblas"});

@@ -2,6 +2,7 @@
 
 #include "engine/backends/cookbook.h"
 #include "engine/backends/kernel_types.h"
+#include "engine/core/monitor.h"
 #include "engine/core/thread_pool.h"
 #include "engine/ops/dropout.h"
 #include "engine/runtime/target.h"
@@ -62,6 +63,7 @@ struct Call {
     std::vector<Bound> inputs;
     std::vector<Bound> outputs;
     float* workspace;
+    const Monitor* monitor = nullptr;
 
     [[nodiscard]] kernels::Input in(Index i) const { return inputs[i].pointer(); }
     [[nodiscard]] kernels::Output out(Index i) const { return outputs[i].pointer(); }
@@ -81,6 +83,9 @@ struct Call {
     /// Calls `body(task, thread)` for each task.
     template <class Body>
     void for_each(Index tasks, const Body& body) const {
+        if (monitor != nullptr && monitor->cancel_requested()) {
+            throw stopped();
+        }
         pool->for_each(tasks, [&](Index task, Index thread) {
             const kernels::FlushSubnormals flush;
             body(task, thread);

@@ -10,6 +10,9 @@ namespace vernier {
 /// Whether this could be a model's name on the hub: "gpt2" or "openai-community/gpt2".
 bool is_hub_name(std::string_view name);
 
+/// The names of the models whose config.json is in the cache, in order.
+std::vector<std::string> cached_hub_models();
+
 /// The main branch of a hub model, kept in the cache that huggingface_hub uses and set up by the same environment
 /// variables. Once any file is cached, all come from that commit.
 class HubRepository {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/workbench/job_runner.h"
+
+#include <QCoreApplication>
+
+namespace vernier::workbench {
+
+/// Work with runs that other processes write.
+class Detached {
+    Q_DECLARE_TR_FUNCTIONS(Detached)
+
+public:
+    /// Has `vernier` train in a session of its own, which outlives the window. The work ends when the run has begun.
+    static JobRunner::Work start(const JobOptions& options);
+    /// Tells what the run logs from here on, and who is writing it. The work never ends by itself.
+    static JobRunner::Work follow(RunTail tail);
+    /// As Ctrl-C in its terminal would.
+    static void stop(const fs::path& run);
+
+private:
+    static QString find_command();
+};
+
+} // namespace vernier::workbench

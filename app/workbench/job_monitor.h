@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/io/report/document.h"
+#include "engine/jobs/checkpoint.h"
+#include "engine/jobs/data_preview.h"
+#include "engine/jobs/parity.h"
+#include "engine/jobs/profile.h"
+#include "engine/jobs/run_summary.h"
+#include "engine/jobs/run_tail.h"
+#include "engine/jobs/tune_precision.h"
+#include "views/findings_kind.h"
+
+namespace vernier::workbench {
+
+/// All that a job can tell the window.
+class JobMonitor : public TrainMonitor {
+public:
+    virtual void searched(const SearchResult& result) = 0;
+    /// The next piece of what a model generates.
+    virtual void wrote(std::string_view text) = 0;
+    virtual void compared(const ParityResult& result) = 0;
+    virtual void previewed(const DataPreview& preview) = 0;
+    /// `file` is empty unless the user chose it.
+    virtual void calibrated(const std::optional<Calibration>& calibration, const std::string& file) = 0;
+    virtual void profiled(const Profile& profile) = 0;
+    virtual void found(views::FindingsKind kind, const report::Section& findings) = 0;
+    /// Which process is writing the run that the job follows.
+    virtual void watched(std::optional<int> writer) = 0;
+    virtual void summarized(const std::string& folder, const RunSummary& run) = 0;
+
+    /// Tells what the run has logged since the tail last read it, as if it were happening.
+    virtual void catch_up(RunTail& tail) = 0;
+    /// Throws if the job is stopped meanwhile.
+    virtual void sleep(double seconds) = 0;
+};
+
+} // namespace vernier::workbench

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "app/workbench/job_runner.h"
+
+#include <QAbstractTableModel>
+
+#include <deque>
+
+namespace vernier::workbench {
+
+/// What a job does, which says where its news goes and what may happen beside it.
+enum class Activity : std::uint8_t { Training, Searching, Comparing, Measuring, Other };
+
+struct QueuedJob {
+    enum class State : std::uint8_t { Waiting, Running, Stopping, Done, Failed, Cancelled };
+
+    QString title;
+    Activity activity = Activity::Other;
+    JobRunner::Work work;
+    std::string run; ///< The folder that it writes, if it trains.
+
+    State state = State::Waiting;
+    QString news; ///< Its progress, and then how it ended.
+    double share = 0;
+    double seconds_left = -1;
+    QStringList log;
+
+    [[nodiscard]] bool is_over() const { return state >= State::Done; }
+};
+
+/// The jobs that need the machine to themselves, which run one after another, and those that have.
+class JobQueue : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    enum Column : std::uint8_t { Title, Status, Share, TimeLeft, News, Columns };
+
+    explicit JobQueue(QObject* parent = nullptr);
+
+    /// Its signals are those of the job that is running, except that the queue's own tell of the end.
+    [[nodiscard]] JobRunner& runner() { return runner_; }
+    [[nodiscard]] const std::deque<QueuedJob>& jobs() const { return jobs_; }
+    /// Null if there is none.
+    [[nodiscard]] const QueuedJob* running() const { return running_; }
+
+    /// It starts at once if nothing is running.
+    void add(QueuedJob job);
+    /// A run finishes its step and saves. Any other job is cancelled.
+    void stop_running();
+    /// At once. A run then keeps only the checkpoints that it has.
+    void cancel(int row);
+    void cancel_waiting();
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+
+Q_SIGNALS:
+    void started(const vernier::workbench::QueuedJob& job);
+    /// A failure with status 0 is none, and its message is the job's summary. The next job starts after this.
+    void ended(const vernier::workbench::QueuedJob& job, const vernier::Failure& outcome);
+    void stopping();
+
+private:
+    void start_next();
+    void end(const Failure& outcome);
+    void note(QueuedJob& job, const QString& line);
+    void tell_of(const QueuedJob& job);
+
+    std::deque<QueuedJob> jobs_;
+    QueuedJob* running_ = nullptr;
+    Stopwatch since_noted_;
+    JobRunner runner_;
+};
+
+} // namespace vernier::workbench

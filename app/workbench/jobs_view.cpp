@@ -1,0 +1,80 @@
+#include "app/workbench/jobs_view.h"
+
+#include "app/workbench/job_queue.h"
+#include "views/widgets.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QSplitter>
+#include <QTableView>
+
+namespace vernier::workbench {
+
+JobsView::JobsView(JobQueue& queue, QWidget* parent)
+    : QWidget(parent), queue_(&queue), table_(new QTableView), log_(new QPlainTextEdit) {
+    table_->setObjectName("job_table");
+    table_->setAccessibleName(tr("Jobs"));
+    table_->setModel(queue_);
+    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setWordWrap(false);
+    table_->verticalHeader()->hide();
+    table_->horizontalHeader()->setStretchLastSection(true);
+    table_->resizeColumnsToContents();
+    table_->setColumnWidth(JobQueue::Title, 36 * fontMetrics().averageCharWidth());
+    table_->setColumnWidth(JobQueue::Status, 14 * fontMetrics().averageCharWidth());
+    views::compact_rows(*table_);
+    log_->setObjectName("job_log");
+    log_->setAccessibleName(tr("The job's log"));
+    log_->setPlaceholderText(tr("Runs, searches and measurements are listed here, each with its log."));
+    log_->setReadOnly(true);
+    log_->setTabChangesFocus(true);
+
+    auto* both = new QSplitter;
+    both->addWidget(table_);
+    both->addWidget(log_);
+    both->setSizes({3000, 1700});
+    auto* buttons = new QVBoxLayout;
+    cancel_ = views::add_button(*buttons, "cancel_job", tr("Cancel"),
+                                [this] { queue_->cancel(table_->currentIndex().row()); });
+    cancel_->setToolTip(tr("End it at once. A run keeps only the checkpoints that it has."));
+    cancel_all_ =
+        views::add_button(*buttons, "cancel_waiting", tr("Cancel waiting"), [this] { queue_->cancel_waiting(); });
+    buttons->addStretch();
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(4, 0, 4, 0);
+    layout->addWidget(both, 1);
+    layout->addLayout(buttons);
+
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &JobsView::show_selected);
+    connect(queue_, &JobQueue::dataChanged, this, &JobsView::show_selected);
+    connect(queue_, &JobQueue::rowsInserted, this, &JobsView::show_selected);
+    connect(queue_, &JobQueue::started, this, [this] {
+        const auto& jobs = queue_->jobs();
+        table_->selectRow(
+            static_cast<int>(std::ranges::find(jobs, QueuedJob::State::Running, &QueuedJob::state) - jobs.begin()));
+    });
+    show_selected();
+}
+
+QSize JobsView::sizeHint() const {
+    return {600, 7 * fontMetrics().height()};
+}
+
+void JobsView::show_selected() {
+    const int row = table_->currentIndex().row();
+    const QueuedJob* job = row < 0 ? nullptr : &queue_->jobs().at(row);
+    cancel_->setEnabled(job != nullptr && !job->is_over());
+    cancel_all_->setEnabled(std::ranges::count(queue_->jobs(), QueuedJob::State::Waiting, &QueuedJob::state) > 0);
+    // A long run has thousands of lines, so the text is set only when it has changed.
+    const std::pair<int, qsizetype> shown{row, job != nullptr ? job->log.size() : 0};
+    if (std::exchange(shown_, shown) != shown) {
+        log_->setPlainText(job != nullptr ? job->log.join('\n') : QString());
+        log_->verticalScrollBar()->setValue(log_->verticalScrollBar()->maximum());
+    }
+}
+
+} // namespace vernier::workbench

@@ -1,0 +1,79 @@
+#include "app/workbench/panels.h"
+
+#include "views/compare_panel.h"
+#include "views/data_panel.h"
+#include "views/graph_panel.h"
+#include "views/inspector.h"
+#include "views/memory_panel.h"
+#include "views/numerics_panel.h"
+#include "views/parity_panel.h"
+#include "views/precision_panel.h"
+#include "views/prompt_panel.h"
+#include "views/roofline_panel.h"
+#include "views/sizing_bar.h"
+#include "views/start_page.h"
+#include "views/training_panel.h"
+
+#include <QCoreApplication>
+
+namespace vernier::workbench {
+
+using namespace views;
+
+QStringList Panels::names() {
+    return {"home",     "graph",    "memory",  "precision", "data",  "training",
+            "numerics", "roofline", "compare", "generate",  "parity"};
+}
+
+Panels::Panels(QObject& owner)
+    : policy(new PolicyDocument(&owner)),
+      focus(new Focus(&owner)),
+      start(new StartPage),
+      graph(new GraphPanel(*focus, readings)),
+      memory(new MemoryPanel(*focus)),
+      precision(new PrecisionPanel(*policy, *focus)),
+      data(new DataPanel),
+      training(new TrainingPanel(*policy)),
+      numerics(new NumericsPanel(*policy, *focus)),
+      compare(new ComparePanel),
+      prompt(new PromptPanel),
+      parity(new ParityPanel),
+      roofline(new RooflinePanel(*focus)),
+      inspector(new Inspector(*focus, readings)) {
+    for (qsizetype i = 0; const Entry& panel : all()) {
+        panel.widget->setObjectName(names()[i++]);
+    }
+    const auto show_readings = [this] {
+        graph->refresh();
+        inspector->refresh();
+    };
+    QObject::connect(numerics, &NumericsPanel::survey_shown, graph, [=, this](const NumericsRecord* record) {
+        readings.set_survey(record);
+        show_readings();
+    });
+    QObject::connect(roofline, &RooflinePanel::profile_changed, graph, [=, this] {
+        const std::optional<Profile>& profile = roofline->profile();
+        readings.set_profile(profile ? &*profile : nullptr);
+        show_readings();
+    });
+    OptionsForm* form = &training->form();
+    QObject::connect(&memory->sizing(), &SizingBar::option_edited, form, &OptionsForm::edit);
+    QObject::connect(data, &DataPanel::columns_changed, form,
+                     [form](const QString& columns) { form->edit("columns", columns); });
+}
+
+std::vector<Panels::Entry> Panels::all() const {
+    return {{start, QCoreApplication::translate("Panels", "Home")},
+            {graph, QCoreApplication::translate("Panels", "Graph")},
+            {memory, QCoreApplication::translate("Panels", "Memory")},
+            {precision, QCoreApplication::translate("Panels", "Precision")},
+            {data, QCoreApplication::translate("Panels", "Data")},
+            {training, QCoreApplication::translate("Panels", "Training")},
+            {numerics, QCoreApplication::translate("Panels", "Numerics")},
+            {roofline, QCoreApplication::translate("Panels", "Roofline")},
+            {compare, QCoreApplication::translate("Panels", "Compare")},
+            {prompt, QCoreApplication::translate("Panels", "Generate")},
+            {parity, QCoreApplication::translate("Panels", "Parity")}};
+}
+
+} // namespace vernier::workbench

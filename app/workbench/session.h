@@ -1,0 +1,120 @@
+#pragma once
+
+#include "app/workbench/comparer.h"
+#include "app/workbench/job_queue.h"
+#include "app/workbench/panels.h"
+#include "app/workbench/previewer.h"
+#include "app/workbench/profiler.h"
+#include "app/workbench/prompter.h"
+#include "app/workbench/replier.h"
+
+#include <QTemporaryDir>
+
+namespace vernier::workbench {
+
+/// What is open, and the engine's jobs on it, wired to the panels. No job runs on this thread.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Session(Panels& panels);
+
+    /// The form keeps its options, unless they came with a run.
+    void open_model(const std::string& name);
+    /// With its options. It is followed if another process is writing it, or starts to.
+    void open_run(const std::string& folder);
+    void open_calibration(const std::string& file) { profiler_.open(file); }
+    void open_options(const JobOptions& options);
+    void start_demo(const QString& name);
+
+    /// The form's, for the open model. Throws an Error if they are malformed.
+    [[nodiscard]] JobOptions options() const;
+    /// The same, with a folder for the run if they name none. If they are malformed, it says so and gives none.
+    [[nodiscard]] std::optional<JobOptions> options_of_next_run(const char* folder_prefix = "");
+    /// While false, nothing starts: the bar names another model than the one that is open.
+    void set_confirmed(bool is_confirmed);
+
+    /// After the jobs that are waiting.
+    void queue_run(const JobOptions& options);
+    void start_run();
+    void start_detached();
+    void stop();
+
+    [[nodiscard]] JobQueue& queue() { return queue_; }
+    [[nodiscard]] bool is_ready() const { return !model_.empty() && is_confirmed_; }
+    [[nodiscard]] bool is_busy() const { return queue_.running() != nullptr; }
+    [[nodiscard]] bool is_planning() const { return planner_.is_busy(); }
+    /// Whether an edit would disturb the job that is running, or be overwritten by it.
+    [[nodiscard]] bool is_locked() const;
+    [[nodiscard]] bool can_stop() const;
+    /// Whether some panel is still to be filled.
+    [[nodiscard]] bool is_reading() const;
+
+Q_SIGNALS:
+    void warned(const QString& message, bool is_error);
+    void notices_outdated();
+    void described(const QString& summary);
+    void panel_wanted(const QString& name);
+    void state_changed();
+    /// The form's options are now on disk, as a run's.
+    void options_recorded();
+    void detached(const QString& folder);
+    /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
+    void settled(int exit_status, const QString& message);
+
+private:
+    void connect_panels();
+    void connect_run_news(JobRunner& runner);
+    void connect_planners();
+    void connect_queue();
+    void connect_follower();
+
+    void close_model();
+    void clear_run();
+    void replan();
+    void plan_other_mode(const JobOptions& options);
+    void plan_unfused();
+    void show_plan(const PlanReport& report);
+    void adopt(JobOptions options);
+    /// `fill_in` adds a panel's own options. If any are malformed, it says so and gives none.
+    [[nodiscard]] std::optional<JobOptions> read_form(const std::function<void(JobOptions&)>& fill_in = {});
+
+    void resume_run();
+    void start_search();
+    void start_parity();
+    void begin_job(const QueuedJob& job);
+    void end_job(const QueuedJob& job, const Failure& outcome);
+    void end_planning(const Failure& outcome);
+    void show_writer(std::optional<int> writer);
+    /// In the panel that the job belongs to.
+    void show_status(Activity activity, const QString& text);
+    void update_controls();
+
+    Panels* panels_;
+    std::string model_;
+    std::string run_;               ///< The folder of the run that the panels show, if there is one.
+    std::string detaching_;         ///< The folder of a run that is being started in another process.
+    std::shared_ptr<RunTail> tail_; ///< Of the run that is being opened. The planner has it until that is done.
+    PlanReport report_;
+    bool is_confirmed_ = true;
+    bool is_written_elsewhere_ = false;
+    bool adopts_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
+    bool form_is_adopted_ = false;
+    bool is_diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
+    bool replan_is_due_ = false;
+    QTemporaryDir demo_runs_;
+    int demos_started_ = 0;
+    // Declared last, so that their threads end first.
+    Previewer previewer_;
+    Prompter prompter_;
+    Replier replier_;
+    Comparer comparer_;
+    JobRunner planner_;
+    JobRunner sizer_;   ///< Plans for the memory panel, when that shows another mode than training.
+    JobRunner unfuser_; ///< Plans for the graph panel, when that shows the ops before fusion.
+    JobRunner follower_;
+    JobQueue queue_;
+    Profiler profiler_;
+};
+
+} // namespace vernier::workbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/io/json.h"
+#include "engine/io/report/document.h"
+#include "engine/jobs/run_summary.h"
+
+namespace vernier {
+
+/// An option, or a part of the policy, that some runs do not all have alike.
+struct Difference {
+    std::string key;                 ///< "lr", or "policy.defaults.parameters".
+    std::vector<std::string> values; ///< One for each run, and empty where it has none.
+};
+
+/// In the order of the options. Where the runs were written is no difference.
+std::vector<Difference> differences_of(const std::vector<RunSummary>& runs);
+
+/// A column for each run: what it measured, and then the differences.
+report::Section comparison_section(const std::vector<RunSummary>& runs);
+Json comparison_summary(const std::vector<RunSummary>& runs);
+
+} // namespace vernier

@@ -1,0 +1,196 @@
+// Projects, the queue, and the habits of a desktop program.
+
+#include "app/workbench/language.h"
+#include "app/workbench/panel_tabs.h"
+#include "engine/jobs/project.h"
+#include "tests/gui/desk.h"
+
+#include <QAbstractItemModelTester>
+#include <QAccessible>
+
+using namespace vernier;
+using namespace vernier::testing;
+using workbench::JobQueue;
+using workbench::QueuedJob;
+
+namespace {
+
+const JobQueue& queue_of(Desk& desk) {
+    return dynamic_cast<const JobQueue&>(*desk.find<QTableView>("job_table").model());
+}
+
+} // namespace
+
+class DesktopTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void initTestCase() { QDir::setCurrent(home_.path().c_str()); }
+
+    void edits_of_the_form_and_of_the_policy_share_one_history() {
+        Desk desk;
+        desk.type("epochs", "3");
+        desk.type("steps", "5"); // That clears the epochs.
+        desk.click("add_rule");
+        for (const auto& [rules, steps, epochs] : {std::tuple{0U, "5", ""}, {0U, "", "3"}, {0U, "", ""}}) {
+            desk.trigger("undo");
+            QVERIFY(desk.policy().rules.size() == rules && desk.find<QLineEdit>("steps").text() == steps &&
+                    desk.find<QLineEdit>("epochs").text() == epochs);
+        }
+        QVERIFY(!desk.find<QAction>("undo").isEnabled() && !desk.window.isWindowModified());
+        desk.trigger("redo");
+        QVERIFY(desk.find<QLineEdit>("epochs").text() == "3" && desk.window.isWindowModified());
+    }
+
+    void unsaved_changes_are_asked_about() {
+        Desk desk;
+        const QString file = (desk.out.path() / "a.vernier").c_str();
+        QCOMPARE(desk.open(path_of("gpt2")), 0);
+        desk.type("lr", "0.25");
+        Desk::answer(QMessageBox::Cancel);
+        QVERIFY(!desk.window.close());
+        QVERIFY(desk.window.project().save_to(file) && !desk.window.isWindowModified());
+        desk.click("add_rule");
+        Desk::answer(QMessageBox::Save);
+        desk.trigger("new_project");
+        QVERIFY(desk.policy().rules.empty() && desk.find<QLineEdit>("location").text().isEmpty());
+
+        desk.window.drop(file);
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(desk.policy().rules.size() == 1 && desk.find<QLineEdit>("lr").text() == "0.25");
+        QCOMPARE(desk.find<QLineEdit>("location").text(), path_of("gpt2"));
+        desk.type("lr", "0.5");
+        Desk::answer(QMessageBox::Discard);
+        QVERIFY(desk.window.close());
+        QCOMPARE(load_project(file.toStdString()).lr, 0.25);
+    }
+
+    void a_damaged_project_is_named_and_changes_nothing() {
+        Desk desk;
+        QCOMPARE(desk.open(path_of("gpt2")), 0);
+        write_file(desk.out.path() / "a.vernier", R"({"format": "vernier-project", "version": 1, "batch": "many"})");
+        desk.type("location", (desk.out.path() / "a.vernier").c_str());
+        QVERIFY(desk.find<QLabel>("notice").text().contains("a.vernier: batch: expected a whole number"));
+        QVERIFY(desk.find<QPushButton>("start").isEnabled());
+    }
+
+    void the_layout_and_recent_work_are_remembered() {
+        const QString file = (home_.path() / "workbench.ini").c_str();
+        {
+            Desk desk(file);
+            QCOMPARE(desk.open(path_of("gpt2")), 0);
+            desk.trigger("move_beside");
+            desk.find<QDockWidget>("inspector dock").close();
+            QVERIFY(desk.window.close());
+        }
+        Desk desk(file);
+        QVERIFY(desk.find<QWidget>("graph").isVisible() && desk.find<QWidget>("home").isVisible());
+        QVERIFY(!desk.find<QWidget>("inspector").isVisible());
+        auto& recent = desk.find<QListWidget>("recent");
+        Q_EMIT recent.itemActivated(recent.item(0));
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.find<QLineEdit>("location").text(), path_of("gpt2"));
+        desk.trigger("reset_layout");
+        QVERIFY(desk.find<workbench::PanelTabs>().docked_names().isEmpty() &&
+                desk.find<QWidget>("inspector").isVisible());
+    }
+
+    void the_start_page_lists_the_hub_cache() {
+        const TemporaryFolder cache;
+        for (const char* folder :
+             {"models--some--model/refs", "models--some--model/snapshots/abc", "models--no--config/refs"}) {
+            make_folders(cache.path() / folder);
+        }
+        write_file(cache.path() / "models--some--model/refs/main", "abc");
+        write_file(cache.path() / "models--some--model/snapshots/abc/config.json", "{}");
+        const auto restores = qScopeGuard([before = qgetenv("HF_HUB_CACHE")] { qputenv("HF_HUB_CACHE", before); });
+        qputenv("HF_HUB_CACHE", cache.path().c_str());
+        Desk desk;
+        const auto& models = desk.find<QListWidget>("cached_models");
+        QVERIFY(models.count() == 1 && models.item(0)->text() == "some/model");
+    }
+
+    void a_sweep_is_queued_behind_a_run_and_its_runs_are_compared() {
+        Desk desk;
+        const QAbstractItemModelTester tester(desk.find<QTableView>("job_table").model(),
+                                              QAbstractItemModelTester::FailureReportingMode::QtTest);
+        desk.start_training("100000000");
+        QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
+        desk.type("out", "");
+        desk.type("steps", "4");
+        Desk::in_dialog([](QWidget& dialog) {
+            auto& queue = *dialog.findChild<QPushButton*>("sweep_queue");
+            dialog.findChild<QLineEdit*>("sweep_rates")->setText("1e-3, fast");
+            QVERIFY(!queue.isEnabled());
+            dialog.findChild<QLineEdit*>("sweep_rates")->setText("1e-3, 1e-2");
+            dialog.findChild<QListWidget*>()
+                ->findItems("bf16-mixed", Qt::MatchExactly)
+                .at(0)
+                ->setCheckState(Qt::Checked);
+            queue.click();
+        });
+        desk.click("queue_sweep");
+        const std::deque<QueuedJob>& jobs = queue_of(desk).jobs();
+        QVERIFY(jobs.size() == 5 && jobs[1].state == QueuedJob::State::Waiting);
+        desk.take_pictures("queue");
+
+        desk.click("cancel_job");
+        QTRY_VERIFY_WITH_TIMEOUT(jobs.back().is_over(), 60'000);
+        QVERIFY(jobs[0].state == QueuedJob::State::Cancelled && !saved_by(desk.out.path()));
+        desk.rest();
+        QCOMPARE(desk.find<QTableWidget>("comparison").columnCount(), 5);
+        const RunSummary last = summarize_run("runs/sweep-1/bf16-mixed-lr0.01");
+        QVERIFY(last.options.lr == 0.01 && last.options.policy == "bf16-mixed" && last.result.steps == 4);
+    }
+
+    void whatever_takes_the_focus_has_a_name_and_no_shortcut_is_taken_twice() {
+        Desk desk;
+        for (QWidget* widget : desk.window.findChildren<QWidget*>()) {
+            if ((widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr &&
+                widget->window() == &desk.window) {
+                QVERIFY2(!QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty(),
+                         qPrintable(widget->objectName() + ' ' + widget->metaObject()->className() + " in " +
+                                    widget->parentWidget()->metaObject()->className()));
+            }
+        }
+        QSet<QKeySequence> taken;
+        for (const QAction* action : desk.window.findChildren<QAction*>()) {
+            for (const QKeySequence& keys :
+                 action->shortcutContext() == Qt::WindowShortcut ? action->shortcuts() : QList<QKeySequence>()) {
+                QVERIFY2(!taken.contains(keys), qPrintable(keys.toString()));
+                taken << keys;
+            }
+        }
+    }
+
+    void each_panel_fits_a_small_screen_in_each_language() {
+        for (const char* language : {"de", "zh_CN", "en"}) {
+            workbench::apply_language(language);
+            Desk desk;
+            QCOMPARE(desk.open(path_of("gpt2")), 0);
+            QCOMPARE(desk.find<QPushButton>("estimate").text() == "Estimate t&ime", language == QString("en"));
+            QVERIFY(desk.window.width() <= 1366 && desk.window.height() <= 730);
+            for (const QString& name : workbench::Panels::names()) {
+                desk.window.show_panel(name);
+                QCoreApplication::processEvents();
+                desk.take_pictures(language + ('-' + name));
+                const auto& page = dynamic_cast<QScrollArea&>(*desk.find<workbench::PanelTabs>().currentWidget());
+                QVERIFY2(page.widget()->size() == page.size(), qPrintable(language + (' ' + name)));
+            }
+        }
+    }
+
+    void plots_follow_the_theme() {
+        Desk desk;
+        for (const char* theme : {"dark", "light"}) {
+            desk.trigger(QString("theme ") + theme);
+            QTRY_COMPARE(desk.find<views::LossPlot>().xAxis->labelColor().lightness() > 128, theme == QString("dark"));
+        }
+    }
+
+private:
+    TemporaryFolder home_;
+};
+
+QTEST_MAIN(DesktopTest)
+#include "desktop_test.moc"

@@ -1,0 +1,3353 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<!-- Machine-translated by a language model. No native speaker has reviewed it. -->
+<TS version="2.1" language="zh_CN" sourcelanguage="en">
+<context>
+    <name>Aspect</name>
+    <message>
+        <source>Parameters</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Activations</source>
+        <translation>激活值</translation>
+    </message>
+    <message>
+        <source>Activation gradients</source>
+        <translation>激活值梯度</translation>
+    </message>
+    <message>
+        <source>Gradients</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>Optimizer state</source>
+        <translation>优化器状态</translation>
+    </message>
+    <message>
+        <source>Matmul input</source>
+        <translation>矩阵乘输入</translation>
+    </message>
+    <message>
+        <source>Accumulation</source>
+        <translation>累加</translation>
+    </message>
+</context>
+<context>
+    <name>BoxLooks</name>
+    <message>
+        <source>%1, again</source>
+        <translation>%1（重算）</translation>
+    </message>
+    <message>
+        <source>A box has the colour of its result&apos;s type.</source>
+        <translation>方框的颜色表示其结果的类型。</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the more bytes a box writes, over all of its layers (predicted).</source>
+        <translation>颜色越深，方框在其所有层中写入的字节越多（预测）。</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the longer a box takes, over all of its layers (measured).</source>
+        <translation>颜色越深，方框在其所有层中耗时越长（实测）。</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the larger a box&apos;s share of this phase&apos;s time (predicted). Profile, in the Roofline panel, measures it.</source>
+        <translation>颜色越深，方框在本阶段耗时中的占比越大（预测）。可用“屋顶线”面板中的“剖析”实测。</translation>
+    </message>
+    <message>
+        <source>The worst tensor of each box at step %1 (measured). It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
+        <translation>每个方框在第 %1 步中状况最差的张量（实测）。超过 1% 的值下溢或超过 10% 的更新丢失即为“有损”；出现上溢或非有限值即为“损坏”。</translation>
+    </message>
+    <message>
+        <source>No step is surveyed yet. Train the model, or open a run.</source>
+        <translation>尚无已检查的步。请训练模型或打开一次运行。</translation>
+    </message>
+    <message>
+        <source>sound</source>
+        <translation>正常</translation>
+    </message>
+    <message>
+        <source>loses</source>
+        <translation>有损</translation>
+    </message>
+    <message>
+        <source>broken</source>
+        <translation>损坏</translation>
+    </message>
+</context>
+<context>
+    <name>Detached</name>
+    <message>
+        <source>A card that is only planned for cannot run anything. Clear Plan for card.</source>
+        <translation>仅用于规划的显卡无法运行任何任务。请清空“按显卡规划”。</translation>
+    </message>
+    <message>
+        <source>The program vernier is neither beside the workbench nor on the PATH.</source>
+        <translation>在工作台旁边和 PATH 中都找不到程序 vernier。</translation>
+    </message>
+    <message>
+        <source>It runs as process %1, and its output goes to %2</source>
+        <translation>它作为进程 %1 运行，输出写入 %2</translation>
+    </message>
+</context>
+<context>
+    <name>Inspection</name>
+    <message>
+        <source>The training plan does not store this tensor. A fused kernel keeps such values to itself, so they take no memory.</source>
+        <translation>训练计划不存储此张量。融合内核只在内部使用这类值，因此它们不占内存。</translation>
+    </message>
+    <message>
+        <source>In the module</source>
+        <translation>所在模块</translation>
+    </message>
+    <message>
+        <source>Type: %1</source>
+        <translation>类型：%1</translation>
+    </message>
+    <message>
+        <source>Its class in the policy: %1.</source>
+        <translation>它在策略中的类别：%1。</translation>
+    </message>
+    <message>
+        <source>No policy changes an integer.</source>
+        <translation>策略不会改变整数。</translation>
+    </message>
+    <message>
+        <source>Place: %1 (predicted)</source>
+        <translation>位置：%1（预测）</translation>
+    </message>
+    <message>
+        <source>In the arena %1, at offset %2. That is %3 of the arena.</source>
+        <translation>位于“%1”内存区，偏移量 %2，占该内存区的 %3。</translation>
+    </message>
+    <message>
+        <source>It has this place for the whole run.</source>
+        <translation>它在整个运行期间占用此位置。</translation>
+    </message>
+    <message>
+        <source>The place is taken from %1 until its last use in %2.</source>
+        <translation>此位置从%1起被占用，直到%2最后一次使用。</translation>
+    </message>
+    <message>
+        <source>So it adds to the peak.</source>
+        <translation>因此它计入峰值。</translation>
+    </message>
+    <message>
+        <source>So it is not live at the peak.</source>
+        <translation>因此它在峰值时并不存活。</translation>
+    </message>
+    <message>
+        <source>It is computed a second time, so that the first need not be kept.</source>
+        <translation>它被再次计算，因此无需保留第一次的结果。</translation>
+    </message>
+    <message>
+        <source>It shares the place of</source>
+        <translation>与其共用位置的张量</translation>
+    </message>
+    <message>
+        <source>Cost: %1 (predicted)</source>
+        <translation>开销：%1（预测）</translation>
+    </message>
+    <message>
+        <source>It is written by %1, which moves %2.</source>
+        <translation>它由%1写入，该步搬运 %2。</translation>
+    </message>
+    <message>
+        <source>It is first read by %1, which moves %2.</source>
+        <translation>它首先由%1读取，该步搬运 %2。</translation>
+    </message>
+    <message>
+        <source>It multiplies in %1 (emulated).</source>
+        <translation>乘法以 %1 进行（模拟）。</translation>
+    </message>
+    <message>
+        <source>It multiplies in %1.</source>
+        <translation>乘法以 %1 进行。</translation>
+    </message>
+    <message>
+        <source>unconstrained</source>
+        <translation>未约束</translation>
+    </message>
+    <message>
+        <source>compute</source>
+        <translation>计算</translation>
+    </message>
+    <message>
+        <source>launch</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>Its roof is %1, and %2 of its time is above that (predicted).</source>
+        <translation>其屋顶为%1，耗时中有 %2 超出该屋顶（预测）。</translation>
+    </message>
+    <message>
+        <source>Kernel %1: %2</source>
+        <translation>内核 %1：%2</translation>
+    </message>
+    <message>
+        <source>That takes %1 (measured).</source>
+        <translation>耗时 %1（实测）。</translation>
+    </message>
+    <message>
+        <source>That is %1 of a step&apos;s time (predicted). Profile, in the Roofline panel, measures it.</source>
+        <translation>占一步耗时的 %1（预测）。可用“屋顶线”面板中的“剖析”实测。</translation>
+    </message>
+    <message>
+        <source>At step %1 of the run (measured)</source>
+        <translation>运行的第 %1 步（实测）</translation>
+    </message>
+    <message>
+        <source>In %1, its largest magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
+        <translation>以 %1 存储时，其最大绝对值为 %2。其中 %3 下溢，%4 上溢，%5 为非有限值。</translation>
+    </message>
+    <message>
+        <source>Made from</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>Goes into</source>
+        <translation>去向</translation>
+    </message>
+    <message>
+        <source>%1 in %2.</source>
+        <translation>%1，类型 %2。</translation>
+    </message>
+    <message>
+        <source>Types</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Memory at the peak (predicted)</source>
+        <translation>峰值时的内存（预测）</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>and %1 more</source>
+        <translation>还有 %1 个</translation>
+    </message>
+    <message>
+        <source>step %1 (%2, %3)</source>
+        <translation>第 %1 步（%2，%3）</translation>
+    </message>
+</context>
+<context>
+    <name>Panels</name>
+    <message>
+        <source>Home</source>
+        <translation>主页</translation>
+    </message>
+    <message>
+        <source>Graph</source>
+        <translation>计算图</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Numerics</source>
+        <translation>数值</translation>
+    </message>
+    <message>
+        <source>Roofline</source>
+        <translation>屋顶线</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Generate</source>
+        <translation>生成</translation>
+    </message>
+    <message>
+        <source>Parity</source>
+        <translation>一致性</translation>
+    </message>
+</context>
+<context>
+    <name>Sheet</name>
+    <message>
+        <source>&lt;p&gt;These are the first %1 of %2 rows.&lt;/p&gt;</source>
+        <translation>&lt;p&gt;以下是 %2 行中的前 %1 行。&lt;/p&gt;</translation>
+    </message>
+</context>
+<context>
+    <name>Tasks</name>
+    <message numerus="yes">
+        <source>%1: %n step(s), and a saved model.</source>
+        <translation>
+            <numerusform>%1：%n 步，已保存模型。</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>%1: %n step(s), and no saved model.</source>
+        <translation>
+            <numerusform>%1：%n 步，未保存模型。</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>It diverged; the Numerics panel says why.</source>
+        <translation>它已发散；原因见“数值”面板。</translation>
+    </message>
+    <message numerus="yes">
+        <source>Stopped after %n step(s).</source>
+        <translation>
+            <numerusform>已在 %n 步后停止。</numerusform>
+        </translation>
+    </message>
+    <message numerus="yes">
+        <source>Finished %n step(s).</source>
+        <translation>
+            <numerusform>已完成 %n 步。</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>The held-out loss went from %1 to %2 (measured).</source>
+        <translation>验证损失从 %1 变为 %2（实测）。</translation>
+    </message>
+    <message>
+        <source>The adapter is in %1</source>
+        <translation>适配器位于 %1</translation>
+    </message>
+    <message>
+        <source>The model is in %1</source>
+        <translation>模型位于 %1</translation>
+    </message>
+    <message>
+        <source>A step takes %1 s (measured). All %2 steps would take %3 (predicted).</source>
+        <translation>每步耗时 %1 秒（实测）。全部 %2 步需要 %3（预测）。</translation>
+    </message>
+    <message>
+        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 (measured).</source>
+        <translation>已导出到 %1。重新加载后，权重的相对差异为 %2，logits 的相对差异为 %3（实测）。</translation>
+    </message>
+    <message>
+        <source>Stopped. New tokens: %1</source>
+        <translation>已停止。新词元：%1</translation>
+    </message>
+    <message>
+        <source>New tokens: %1</source>
+        <translation>新词元：%1</translation>
+    </message>
+    <message>
+        <source>, at %1 tokens/s</source>
+        <translation>，速度 %1 词元/秒</translation>
+    </message>
+    <message>
+        <source> (measured).</source>
+        <translation>（实测）。</translation>
+    </message>
+    <message>
+        <source>The winner is applied. Its error is %1 on the search&apos;s rows and %2 on unseen ones (measured). Click a point to apply another.</source>
+        <translation>已应用最优策略。它在搜索所用行上的误差为 %1，在未见过的行上为 %2（实测）。点击某个点可应用其他策略。</translation>
+    </message>
+    <message>
+        <source>Every layer agrees, on %1 tokens (measured).</source>
+        <translation>在 %1 个词元上，每一层都一致（实测）。</translation>
+    </message>
+    <message>
+        <source>%1 is the first layer to depart, by %2 (measured) where %3 is allowed.</source>
+        <translation>%1 是第一个出现偏差的层，偏差为 %2（实测），允许值为 %3。</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model answers %1% of %2 held-out questions exactly (measured).</source>
+        <translation>演示模型在 %2 道留出题中完全答对 %1%（实测）。</translation>
+    </message>
+</context>
+<context>
+    <name>Words</name>
+    <message>
+        <source>forward</source>
+        <translation>前向</translation>
+    </message>
+    <message>
+        <source>backward</source>
+        <translation>反向</translation>
+    </message>
+    <message>
+        <source>optimizer</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>Weights</source>
+        <translation>权重</translation>
+    </message>
+    <message>
+        <source>Gradients</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>Optimizer</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>Activations</source>
+        <translation>激活值</translation>
+    </message>
+    <message>
+        <source>KV cache</source>
+        <translation>KV 缓存</translation>
+    </message>
+    <message>
+        <source>Calibrating</source>
+        <translation>正在校准</translation>
+    </message>
+    <message>
+        <source>Checking the cache</source>
+        <translation>正在检查缓存</translation>
+    </message>
+    <message>
+        <source>Comparing layers</source>
+        <translation>正在比较各层</translation>
+    </message>
+    <message>
+        <source>Comparing weights</source>
+        <translation>正在比较权重</translation>
+    </message>
+    <message>
+        <source>Counting</source>
+        <translation>正在计数</translation>
+    </message>
+    <message>
+        <source>Evaluating</source>
+        <translation>正在评估</translation>
+    </message>
+    <message>
+        <source>Drawing weights</source>
+        <translation>正在随机生成权重</translation>
+    </message>
+    <message>
+        <source>Loading weights</source>
+        <translation>正在加载权重</translation>
+    </message>
+    <message>
+        <source>Timing steps</source>
+        <translation>正在为训练步计时</translation>
+    </message>
+    <message>
+        <source>Profiling</source>
+        <translation>正在剖析</translation>
+    </message>
+    <message>
+        <source>Reading</source>
+        <translation>正在读取</translation>
+    </message>
+    <message>
+        <source>Reading the prompt</source>
+        <translation>正在读取提示词</translation>
+    </message>
+    <message>
+        <source>Timing layouts</source>
+        <translation>正在为布局计时</translation>
+    </message>
+    <message>
+        <source>Timing products</source>
+        <translation>正在为矩阵乘计时</translation>
+    </message>
+    <message>
+        <source>Tokenizing</source>
+        <translation>正在分词</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Tuning kernels</source>
+        <translation>正在调优内核</translation>
+    </message>
+    <message>
+        <source>Searching for a policy</source>
+        <translation>正在搜索策略</translation>
+    </message>
+    <message>
+        <source>Downloading %1</source>
+        <translation>正在下载 %1</translation>
+    </message>
+    <message>
+        <source>%1: %2 of %3</source>
+        <translation>%1：%2 / %3</translation>
+    </message>
+    <message>
+        <source>%1: %2 of %3 steps</source>
+        <translation>%1：%2 / %3 步</translation>
+    </message>
+    <message>
+        <source>%1: %2 of %3 rows</source>
+        <translation>%1：%2 / %3 行</translation>
+    </message>
+    <message>
+        <source>%1: %2 of %3 cases</source>
+        <translation>%1：%2 / %3 项</translation>
+    </message>
+    <message>
+        <source>%1 tokens/s (measured)</source>
+        <translation>%1 词元/秒（实测）</translation>
+    </message>
+    <message>
+        <source>%1 left (predicted)</source>
+        <translation>剩余 %1（预测）</translation>
+    </message>
+    <message>
+        <source>It is pinned.</source>
+        <translation>它已被固定。</translation>
+    </message>
+    <message>
+        <source>The last rule that matches is %1.</source>
+        <translation>最后一条匹配的规则是 %1。</translation>
+    </message>
+    <message>
+        <source>No policy can change it: %1.</source>
+        <translation>任何策略都无法改变它：%1。</translation>
+    </message>
+    <message>
+        <source>No rule matches, so it has the policy&apos;s default.</source>
+        <translation>没有匹配的规则，因此使用策略的默认值。</translation>
+    </message>
+    <message>
+        <source>No rule matches: %1.</source>
+        <translation>没有匹配的规则：%1。</translation>
+    </message>
+    <message>
+        <source>To fit, it recomputes activations, for about %1 more time (predicted).</source>
+        <translation>为了装下，它会重算激活值，耗时约增加 %1（预测）。</translation>
+    </message>
+    <message>
+        <source>To fit, it takes the loss in chunks of at most %1 tokens.</source>
+        <translation>为了装下，它分块计算损失，每块最多 %1 个词元。</translation>
+    </message>
+    <message>
+        <source>To fit, it takes its rows %1 at a time, in %2 passes a step.</source>
+        <translation>为了装下，它每次处理 %1 行，每步分 %2 遍。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ArenasPlot</name>
+    <message>
+        <source>Arenas</source>
+        <translation>内存区</translation>
+    </message>
+    <message>
+        <source>step of the plan</source>
+        <translation>计划步骤</translation>
+    </message>
+    <message>
+        <source>offset (%1)</source>
+        <translation>偏移量（%1）</translation>
+    </message>
+    <message>
+        <source>%1: %2</source>
+        <translation>%1：%2</translation>
+    </message>
+    <message>
+        <source>%1, of which %2 is live at step %3 (predicted)</source>
+        <translation>%1，其中 %2 在第 %3 步存活（预测）</translation>
+    </message>
+    <message>
+        <source>%1 at offset %2, from step %3 to %4</source>
+        <translation>%1，偏移量 %2，从第 %3 步到第 %4 步</translation>
+    </message>
+    <message numerus="yes">
+        <source>Reused in place by %n more tensor(s), the last being %1</source>
+        <translation>
+            <numerusform>另有 %n 个张量原地复用，最后一个是 %1</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::BadRowTable</name>
+    <message>
+        <source>Line</source>
+        <translation>行号</translation>
+    </message>
+    <message>
+        <source>Cause</source>
+        <translation>原因</translation>
+    </message>
+    <message>
+        <source>Record</source>
+        <translation>记录</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::BandwidthPlot</name>
+    <message>
+        <source>working set</source>
+        <translation>工作集</translation>
+    </message>
+    <message>
+        <source>GB/s (measured)</source>
+        <translation>GB/s（实测）</translation>
+    </message>
+    <message>
+        <source>Bandwidth against working set</source>
+        <translation>带宽与工作集的关系</translation>
+    </message>
+    <message>
+        <source>fitted levels</source>
+        <translation>拟合的层级</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::BudgetBar</name>
+    <message>
+        <source>Memory against the budget</source>
+        <translation>内存与预算的对比</translation>
+    </message>
+    <message>
+        <source>predicted: %1</source>
+        <translation>预测：%1</translation>
+    </message>
+    <message>
+        <source>budget: %1</source>
+        <translation>预算：%1</translation>
+    </message>
+    <message>
+        <source>available: %1</source>
+        <translation>可用：%1</translation>
+    </message>
+    <message>
+        <source>measured: %1</source>
+        <translation>实测：%1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ComparePanel</name>
+    <message>
+        <source>Each run that you open or train is added here. Add another, or queue a sweep, to see their curves together and the options in which they differ.</source>
+        <translation>你打开或训练的每次运行都会加入这里。再添加一次运行或排入一组扫描，即可同时查看它们的曲线和不同的选项。</translation>
+    </message>
+    <message>
+        <source>The runs&apos; results and differences</source>
+        <translation>各次运行的结果与差异</translation>
+    </message>
+    <message>
+        <source>What the curves show</source>
+        <translation>曲线显示的内容</translation>
+    </message>
+    <message>
+        <source>&amp;Add a run…</source>
+        <translation>添加运行(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>Choose a run&apos;s folder</source>
+        <translation>选择运行的文件夹</translation>
+    </message>
+    <message>
+        <source>&amp;Read again</source>
+        <translation>重新读取(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>&amp;Sweep…</source>
+        <translation>扫描(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>finished</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>diverged</source>
+        <translation>已发散</translation>
+    </message>
+    <message>
+        <source>unfinished</source>
+        <translation>未完成</translation>
+    </message>
+    <message>
+        <source>%1 (emulated)</source>
+        <translation>%1（模拟）</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Last loss (measured)</source>
+        <translation>最后的损失（实测）</translation>
+    </message>
+    <message>
+        <source>Held-out loss (measured)</source>
+        <translation>验证损失（实测）</translation>
+    </message>
+    <message>
+        <source>Tokens/s (measured)</source>
+        <translation>词元/秒（实测）</translation>
+    </message>
+    <message>
+        <source>Peak memory (measured)</source>
+        <translation>内存峰值（实测）</translation>
+    </message>
+    <message>
+        <source>Peak memory (predicted)</source>
+        <translation>内存峰值（预测）</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ComparePlot</name>
+    <message>
+        <source>The runs&apos; curves</source>
+        <translation>各次运行的曲线</translation>
+    </message>
+    <message>
+        <source>Training loss</source>
+        <translation>训练损失</translation>
+    </message>
+    <message>
+        <source>Held-out loss</source>
+        <translation>验证损失</translation>
+    </message>
+    <message>
+        <source>Gradient norm</source>
+        <translation>梯度范数</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Speed</source>
+        <translation>速度</translation>
+    </message>
+    <message>
+        <source>nats a token (measured)</source>
+        <translation>每词元奈特（实测）</translation>
+    </message>
+    <message>
+        <source>norm (measured)</source>
+        <translation>范数（实测）</translation>
+    </message>
+    <message>
+        <source>learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>tokens/s (measured)</source>
+        <translation>词元/秒（实测）</translation>
+    </message>
+    <message>
+        <source>%1 (emulated)</source>
+        <translation>%1（模拟）</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DataColumns</name>
+    <message>
+        <source>Columns</source>
+        <translation>列</translation>
+    </message>
+    <message>
+        <source>Token ids</source>
+        <translation>词元 ID</translation>
+    </message>
+    <message>
+        <source>Messages</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>ShareGPT conversation</source>
+        <translation>ShareGPT 对话</translation>
+    </message>
+    <message>
+        <source>Instruction and output</source>
+        <translation>指令与输出</translation>
+    </message>
+    <message>
+        <source>Prompt and completion</source>
+        <translation>提示词与补全</translation>
+    </message>
+    <message>
+        <source>Text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
+        <source>Kind of record</source>
+        <translation>记录类型</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>请选择…</translation>
+    </message>
+    <message>
+        <source>By &amp;name</source>
+        <translation>按名称(&amp;N)</translation>
+    </message>
+    <message>
+        <source>The column for %1</source>
+        <translation>%1 对应的列</translation>
+    </message>
+    <message>
+        <source>(none)</source>
+        <translation>（无）</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DataLengths</name>
+    <message>
+        <source>whole</source>
+        <translation>完整</translation>
+    </message>
+    <message>
+        <source>truncated</source>
+        <translation>已截断</translation>
+    </message>
+    <message>
+        <source>tokens in a record</source>
+        <translation>每条记录的词元数</translation>
+    </message>
+    <message>
+        <source>records (measured)</source>
+        <translation>记录数（实测）</translation>
+    </message>
+    <message>
+        <source>Histogram of the records&apos; lengths</source>
+        <translation>记录长度的直方图</translation>
+    </message>
+    <message>
+        <source>sequence length, %L1</source>
+        <translation>序列长度，%L1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DataPanel</name>
+    <message>
+        <source>&amp;Read again</source>
+        <translation>重新读取(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Bad records</source>
+        <translation>有误的记录</translation>
+    </message>
+    <message>
+        <source>Rows</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>The model learns to write what is blue and underlined. It only reads the rest.</source>
+        <translation>模型学习写出带下划线的蓝色部分，其余部分只读取。</translation>
+    </message>
+    <message>
+        <source>%1, read as %2.</source>
+        <translation>%1，按 %2 读取。</translation>
+    </message>
+    <message>
+        <source>Rows: %L1. Tokens: %L2, of which %L3 are targets.</source>
+        <translation>行数：%L1。词元：%L2，其中 %L3 个是目标。</translation>
+    </message>
+    <message>
+        <source>Rows with no targets: %L1.</source>
+        <translation>没有目标的行：%L1。</translation>
+    </message>
+    <message>
+        <source>Truncated rows: %L1, which lose %L2 targets; a sequence length of %L3 would keep all.</source>
+        <translation>被截断的行：%L1，丢失 %L2 个目标；序列长度为 %L3 时可全部保留。</translation>
+    </message>
+    <message>
+        <source>Tokens fill %L1% of padded rows, and %L2% of packed ones.</source>
+        <translation>词元占填充行的 %L1%，占打包行的 %L2%。</translation>
+    </message>
+    <message>
+        <source>Bad records: %L1 shown of %L2</source>
+        <translation>有误的记录：显示 %L2 条中的 %L1 条</translation>
+    </message>
+    <message>
+        <source>Rows: %L1 shown of %L2</source>
+        <translation>行：显示 %L2 行中的 %L1 行</translation>
+    </message>
+    <message>
+        <source>Open a model, and choose a file for Data in the Training panel.</source>
+        <translation>请打开一个模型，并在“训练”面板中为“数据”选择文件。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DataRowTable</name>
+    <message>
+        <source>Row</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
+        <translation>词元</translation>
+    </message>
+    <message>
+        <source>Targets</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>Truncated</source>
+        <translation>已截断</translation>
+    </message>
+    <message>
+        <source>Learned</source>
+        <translation>学习内容</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DataTokens</name>
+    <message>
+        <source>The tokens of the selected row</source>
+        <translation>所选行的词元</translation>
+    </message>
+    <message>
+        <source>position %1, id %2</source>
+        <translation>位置 %1，ID %2</translation>
+    </message>
+    <message>
+        <source> … truncated tokens: %L1</source>
+        <translation> … 被截断的词元：%L1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DiagramLayouter</name>
+    <message>
+        <source>The drawing needs Graphviz&apos;s program dot, which was not found. Install the package graphviz, or choose Table above.</source>
+        <translation>绘图需要 Graphviz 的 dot 程序，但未找到。请安装 graphviz 软件包，或在上方选择“表格”。</translation>
+    </message>
+    <message>
+        <source>Graphviz could not lay this out. Fold some modules, or choose Table above.</source>
+        <translation>Graphviz 无法完成布局。请折叠一些模块，或在上方选择“表格”。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::DrawingView</name>
+    <message>
+        <source>The drawing of the graph</source>
+        <translation>计算图的图示</translation>
+    </message>
+    <message>
+        <source>The arrow keys go from box to box, Enter folds or unfolds, and plus and minus zoom.</source>
+        <translation>方向键在方框间移动，回车键折叠或展开，加号和减号缩放。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Finder</name>
+    <message>
+        <source>Find a tensor or a module</source>
+        <translation>查找张量或模块</translation>
+    </message>
+    <message>
+        <source>Nothing in the plan has such a name.</source>
+        <translation>计划中没有这样的名称。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::FindingsPage</name>
+    <message>
+        <source>Findings</source>
+        <translation>结果</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::FrontierPlot</name>
+    <message>
+        <source>predicted</source>
+        <translation>预测</translation>
+    </message>
+    <message>
+        <source>measured</source>
+        <translation>实测</translation>
+    </message>
+    <message>
+        <source>this policy (predicted)</source>
+        <translation>当前策略（预测）</translation>
+    </message>
+    <message>
+        <source>arenas (MiB)</source>
+        <translation>内存区（MiB）</translation>
+    </message>
+    <message>
+        <source>error of the gradient</source>
+        <translation>梯度误差</translation>
+    </message>
+    <message>
+        <source>Memory against error</source>
+        <translation>内存与误差的关系</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::GraphDrawer</name>
+    <message>
+        <source>Laying out %1 boxes…</source>
+        <translation>正在布局 %1 个方框…</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::GraphPanel</name>
+    <message>
+        <source>After fusion</source>
+        <translation>融合后</translation>
+    </message>
+    <message>
+        <source>Double-click to fold or unfold. Ctrl and the wheel zoom.</source>
+        <translation>双击可折叠或展开。按住 Ctrl 滚动滚轮可缩放。</translation>
+    </message>
+    <message>
+        <source>Show as</source>
+        <translation>显示方式</translation>
+    </message>
+    <message>
+        <source>Drawing</source>
+        <translation>图示</translation>
+    </message>
+    <message>
+        <source>Table</source>
+        <translation>表格</translation>
+    </message>
+    <message>
+        <source>Phase</source>
+        <translation>阶段</translation>
+    </message>
+    <message>
+        <source>Forward</source>
+        <translation>前向</translation>
+    </message>
+    <message>
+        <source>Backward</source>
+        <translation>反向</translation>
+    </message>
+    <message>
+        <source>Optimizer</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>Colour</source>
+        <translation>颜色</translation>
+    </message>
+    <message>
+        <source>Colour by type</source>
+        <translation>按类型着色</translation>
+    </message>
+    <message>
+        <source>Colour by bytes</source>
+        <translation>按字节数着色</translation>
+    </message>
+    <message>
+        <source>Colour by time</source>
+        <translation>按耗时着色</translation>
+    </message>
+    <message>
+        <source>Colour by health</source>
+        <translation>按数值状况着色</translation>
+    </message>
+    <message>
+        <source>Off shows the ops as the model has them, before any are joined into one kernel</source>
+        <translation>关闭后显示模型原有的算子，即合并为一个内核之前的样子</translation>
+    </message>
+    <message>
+        <source>Stack like layers</source>
+        <translation>堆叠相同的层</translation>
+    </message>
+    <message>
+        <source>Unfold all</source>
+        <translation>全部展开</translation>
+    </message>
+    <message>
+        <source>Fold all</source>
+        <translation>全部折叠</translation>
+    </message>
+    <message>
+        <source>Zoom in</source>
+        <translation>放大</translation>
+    </message>
+    <message>
+        <source>Zoom out</source>
+        <translation>缩小</translation>
+    </message>
+    <message>
+        <source>Show all</source>
+        <translation>显示全部</translation>
+    </message>
+    <message>
+        <source>Export as SVG…</source>
+        <translation>导出为 SVG…</translation>
+    </message>
+    <message>
+        <source>Export the drawing</source>
+        <translation>导出图示</translation>
+    </message>
+    <message>
+        <source>Modules</source>
+        <translation>模块</translation>
+    </message>
+    <message>
+        <source>Planning…</source>
+        <translation>正在规划…</translation>
+    </message>
+    <message>
+        <source>Open a model or a run, or start the demo, to see its graph.</source>
+        <translation>打开模型或运行，或启动演示，即可查看其计算图。</translation>
+    </message>
+    <message>
+        <source>%1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue an op.</source>
+        <translation>本阶段共 %1。大小和计算量为预测值。绿色表示参数，蓝色表示算子。</translation>
+    </message>
+    <message>
+        <source>More</source>
+        <translation>更多</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::HistogramPlot</name>
+    <message>
+        <source>stored</source>
+        <translation>已存储</translation>
+    </message>
+    <message>
+        <source>lost in storing</source>
+        <translation>存储时丢失</translation>
+    </message>
+    <message>
+        <source>magnitude (log₂)</source>
+        <translation>绝对值（log₂）</translation>
+    </message>
+    <message>
+        <source>elements (measured)</source>
+        <translation>元素数（实测）</translation>
+    </message>
+    <message>
+        <source>Histogram of exponents</source>
+        <translation>指数的直方图</translation>
+    </message>
+    <message>
+        <source>%1
+underflows</source>
+        <translation>%1
+下溢</translation>
+    </message>
+    <message>
+        <source>subnormal</source>
+        <translation>非规格化</translation>
+    </message>
+    <message>
+        <source>%1
+overflows</source>
+        <translation>%1
+上溢</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Inspector</name>
+    <message>
+        <source>Inspector</source>
+        <translation>检查器</translation>
+    </message>
+    <message>
+        <source>Pick a tensor or a module in any panel, or find one with Ctrl+F. Every panel then marks it, and this says why it has its type, its place and its cost.</source>
+        <translation>在任一面板中选取张量或模块，或用 Ctrl+F 查找。所有面板都会标出它，这里则说明其类型、位置和开销的由来。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::LossPlot</name>
+    <message>
+        <source>loss (nats a token)</source>
+        <translation>损失（每词元奈特）</translation>
+    </message>
+    <message>
+        <source>Loss</source>
+        <translation>损失</translation>
+    </message>
+    <message>
+        <source>smoothed</source>
+        <translation>平滑后</translation>
+    </message>
+    <message>
+        <source>training loss (measured, emulated)</source>
+        <translation>训练损失（实测，模拟）</translation>
+    </message>
+    <message>
+        <source>training loss (measured)</source>
+        <translation>训练损失（实测）</translation>
+    </message>
+    <message>
+        <source>held-out loss (measured, emulated)</source>
+        <translation>验证损失（实测，模拟）</translation>
+    </message>
+    <message>
+        <source>held-out loss (measured)</source>
+        <translation>验证损失（实测）</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::MemoryPanel</name>
+    <message>
+        <source>The time cursor</source>
+        <translation>时间游标</translation>
+    </message>
+    <message>
+        <source>The step whose live tensors are listed. A click in an arena moves it too.</source>
+        <translation>列出其存活张量的步骤。点击内存区也可移动游标。</translation>
+    </message>
+    <message>
+        <source>To the &amp;peak</source>
+        <translation>转到峰值(&amp;P)</translation>
+    </message>
+    <message>
+        <source>parameter</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>gradient</source>
+        <translation>梯度</translation>
+    </message>
+    <message>
+        <source>optimizer state</source>
+        <translation>优化器状态</translation>
+    </message>
+    <message>
+        <source>forward tensor</source>
+        <translation>前向张量</translation>
+    </message>
+    <message>
+        <source>backward tensor</source>
+        <translation>反向张量</translation>
+    </message>
+    <message>
+        <source>workspace</source>
+        <translation>工作区</translation>
+    </message>
+    <message>
+        <source>recomputed</source>
+        <translation>重算</translation>
+    </message>
+    <message>
+        <source>Open a model or a run, or start the demo, to see its memory.</source>
+        <translation>打开模型或运行，或启动演示，即可查看其内存。</translation>
+    </message>
+    <message>
+        <source>Measured: %1 for the process that ran it.</source>
+        <translation>实测：运行它的进程占用 %1。</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 in the arenas, and %2 in all on the %3.</source>
+        <translation>预测：内存区占 %1，在 %3 上共占 %2。</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 in the arenas, and %2 for a process that runs them.</source>
+        <translation>预测：内存区占 %1，运行它们的进程占 %2。</translation>
+    </message>
+    <message>
+        <source>That fits in %1.</source>
+        <translation>可以装入 %1。</translation>
+    </message>
+    <message>
+        <source>That does not fit in %1.</source>
+        <translation>无法装入 %1。</translation>
+    </message>
+    <message>
+        <source>With every saving, it would need %1.</source>
+        <translation>即使采用所有节省措施，也需要 %1。</translation>
+    </message>
+    <message>
+        <source>Step %1: %2 live, in %3, %4</source>
+        <translation>第 %1 步：%2 存活，位于 %3，%4</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ModuleModel</name>
+    <message numerus="yes">
+        <source>%n like layer(s), summed here; the rows below are the first one&apos;s</source>
+        <translation>
+            <numerusform>%n 个相同的层，此处为总和；下面各行属于第一层</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Shape</source>
+        <translation>形状</translation>
+    </message>
+    <message>
+        <source>Dtype</source>
+        <translation>数据类型</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation>大小</translation>
+    </message>
+    <message>
+        <source>Work</source>
+        <translation>计算量</translation>
+    </message>
+    <message>
+        <source>Details</source>
+        <translation>详情</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::NumericsModel</name>
+    <message>
+        <source>Tensor</source>
+        <translation>张量</translation>
+    </message>
+    <message>
+        <source>Type</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Largest</source>
+        <translation>最大值</translation>
+    </message>
+    <message>
+        <source>Underflow</source>
+        <translation>下溢</translation>
+    </message>
+    <message>
+        <source>Overflow</source>
+        <translation>上溢</translation>
+    </message>
+    <message>
+        <source>Not finite</source>
+        <translation>非有限值</translation>
+    </message>
+    <message>
+        <source>Updates lost</source>
+        <translation>丢失的更新</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::NumericsPanel</name>
+    <message>
+        <source>Diagnosis</source>
+        <translation>诊断</translation>
+    </message>
+    <message>
+        <source>the fix</source>
+        <translation>修复</translation>
+    </message>
+    <message>
+        <source>Tensors</source>
+        <translation>张量</translation>
+    </message>
+    <message>
+        <source>Step</source>
+        <translation>步</translation>
+    </message>
+    <message>
+        <source>No step is surveyed</source>
+        <translation>没有已检查的步</translation>
+    </message>
+    <message>
+        <source>Filter by name</source>
+        <translation>按名称筛选</translation>
+    </message>
+    <message>
+        <source>Limits</source>
+        <translation>范围</translation>
+    </message>
+    <message>
+        <source>Its own limits</source>
+        <translation>自身类型的范围</translation>
+    </message>
+    <message>
+        <source>Limits of %1</source>
+        <translation>%1 的范围</translation>
+    </message>
+    <message>
+        <source>Train a model, or open a run. If it stops being finite, this names the first tensor and proposes a fix.</source>
+        <translation>请训练模型或打开一次运行。一旦出现非有限值，这里会指出第一个出问题的张量并给出修复建议。</translation>
+    </message>
+    <message>
+        <source>Nothing has gone wrong that needs one.</source>
+        <translation>没有需要诊断的问题。</translation>
+    </message>
+    <message>
+        <source>The run diverged at step %1.</source>
+        <translation>运行在第 %1 步发散。</translation>
+    </message>
+    <message>
+        <source>Step %1 (measured)</source>
+        <translation>第 %1 步（实测）</translation>
+    </message>
+    <message>
+        <source>The fix is applied. Start the run again in the Training panel.</source>
+        <translation>已应用修复。请在“训练”面板中重新开始运行。</translation>
+    </message>
+    <message>
+        <source>&amp;Apply the fix</source>
+        <translation>应用修复(&amp;A)</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::OptionsForm</name>
+    <message>
+        <source>Run</source>
+        <translation>运行</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>Run folder</source>
+        <translation>运行文件夹</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Epochs</source>
+        <translation>轮数</translation>
+    </message>
+    <message>
+        <source>Batch size</source>
+        <translation>批大小</translation>
+    </message>
+    <message>
+        <source>Sequence length</source>
+        <translation>序列长度</translation>
+    </message>
+    <message>
+        <source>Accumulation</source>
+        <translation>累加</translation>
+    </message>
+    <message>
+        <source>LoRA and freezing</source>
+        <translation>LoRA 与冻结</translation>
+    </message>
+    <message>
+        <source>LoRA rank</source>
+        <translation>LoRA 秩</translation>
+    </message>
+    <message>
+        <source>Alpha</source>
+        <translation>Alpha</translation>
+    </message>
+    <message>
+        <source>LoRA dropout</source>
+        <translation>LoRA 丢弃率</translation>
+    </message>
+    <message>
+        <source>Targets</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>From adapter</source>
+        <translation>起始适配器</translation>
+    </message>
+    <message>
+        <source>Freeze</source>
+        <translation>冻结</translation>
+    </message>
+    <message>
+        <source>Frozen dtype</source>
+        <translation>冻结权重的类型</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>First loss scale</source>
+        <translation>初始损失缩放</translation>
+    </message>
+    <message>
+        <source>Outliers</source>
+        <translation>异常值</translation>
+    </message>
+    <message>
+        <source>Outlier window</source>
+        <translation>异常值窗口</translation>
+    </message>
+    <message>
+        <source>Outlier threshold</source>
+        <translation>异常值阈值</translation>
+    </message>
+    <message>
+        <source>Survey every</source>
+        <translation>检查间隔</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>Optimizer</source>
+        <translation>优化器</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Schedule</source>
+        <translation>学习率调度</translation>
+    </message>
+    <message>
+        <source>Warm-up steps</source>
+        <translation>预热步数</translation>
+    </message>
+    <message>
+        <source>Cool-down steps</source>
+        <translation>冷却步数</translation>
+    </message>
+    <message>
+        <source>Weight decay</source>
+        <translation>权重衰减</translation>
+    </message>
+    <message>
+        <source>Clip at norm</source>
+        <translation>梯度裁剪范数</translation>
+    </message>
+    <message>
+        <source>Beta 1</source>
+        <translation>Beta 1</translation>
+    </message>
+    <message>
+        <source>Beta 2</source>
+        <translation>Beta 2</translation>
+    </message>
+    <message>
+        <source>Epsilon</source>
+        <translation>Epsilon</translation>
+    </message>
+    <message>
+        <source>Momentum</source>
+        <translation>动量</translation>
+    </message>
+    <message>
+        <source>Nesterov</source>
+        <translation>Nesterov</translation>
+    </message>
+    <message>
+        <source>Dropout</source>
+        <translation>丢弃率</translation>
+    </message>
+    <message>
+        <source>Sparsity</source>
+        <translation>稀疏</translation>
+    </message>
+    <message>
+        <source>Pattern</source>
+        <translation>模式</translation>
+    </message>
+    <message>
+        <source>Sparse GEMM</source>
+        <translation>稀疏 GEMM</translation>
+    </message>
+    <message>
+        <source>Records</source>
+        <translation>记录</translation>
+    </message>
+    <message>
+        <source>Format</source>
+        <translation>格式</translation>
+    </message>
+    <message>
+        <source>Columns</source>
+        <translation>列</translation>
+    </message>
+    <message>
+        <source>Encoding</source>
+        <translation>编码</translation>
+    </message>
+    <message>
+        <source>Delimiter</source>
+        <translation>分隔符</translation>
+    </message>
+    <message>
+        <source>No quotes</source>
+        <translation>不处理引号</translation>
+    </message>
+    <message>
+        <source>Skip bad rows</source>
+        <translation>跳过有误的行</translation>
+    </message>
+    <message>
+        <source>Chat template</source>
+        <translation>对话模板</translation>
+    </message>
+    <message>
+        <source>System message</source>
+        <translation>系统消息</translation>
+    </message>
+    <message>
+        <source>Rows</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Pack</source>
+        <translation>打包</translation>
+    </message>
+    <message>
+        <source>Held-out share</source>
+        <translation>验证集比例</translation>
+    </message>
+    <message>
+        <source>Held-out data</source>
+        <translation>验证数据</translation>
+    </message>
+    <message>
+        <source>Evaluate every</source>
+        <translation>评估间隔</translation>
+    </message>
+    <message>
+        <source>File order</source>
+        <translation>按文件顺序</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>随机种子</translation>
+    </message>
+    <message>
+        <source>Machine</source>
+        <translation>机器</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Threads</source>
+        <translation>线程数</translation>
+    </message>
+    <message>
+        <source>Instruction set</source>
+        <translation>指令集</translation>
+    </message>
+    <message>
+        <source>GEMM</source>
+        <translation>GEMM</translation>
+    </message>
+    <message>
+        <source>Tuning</source>
+        <translation>调优</translation>
+    </message>
+    <message>
+        <source>Streams</source>
+        <translation>流数</translation>
+    </message>
+    <message>
+        <source>Plan for card</source>
+        <translation>按显卡规划</translation>
+    </message>
+    <message>
+        <source>Memory budget</source>
+        <translation>内存预算</translation>
+    </message>
+    <message>
+        <source>Alignment</source>
+        <translation>对齐</translation>
+    </message>
+    <message>
+        <source>Check memory</source>
+        <translation>检查内存</translation>
+    </message>
+    <message>
+        <source>Saving</source>
+        <translation>保存</translation>
+    </message>
+    <message>
+        <source>Checkpoint every</source>
+        <translation>检查点间隔</translation>
+    </message>
+    <message>
+        <source>Checkpoints kept</source>
+        <translation>保留的检查点数</translation>
+    </message>
+    <message>
+        <source>Dtype</source>
+        <translation>数据类型</translation>
+    </message>
+    <message>
+        <source>Shard size</source>
+        <translation>分片大小</translation>
+    </message>
+    <message>
+        <source>automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>text, JSONL, JSON or CSV</source>
+        <translation>文本、JSONL、JSON 或 CSV</translation>
+    </message>
+    <message>
+        <source>like h100</source>
+        <translation>例如 h100</translation>
+    </message>
+    <message>
+        <source>none: train all</source>
+        <translation>无：训练全部</translation>
+    </message>
+    <message>
+        <source>all linear layers</source>
+        <translation>所有线性层</translation>
+    </message>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>nothing</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Browse</source>
+        <translation>浏览</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ParityPanel</name>
+    <message>
+        <source>Compare with</source>
+        <translation>比较对象</translation>
+    </message>
+    <message>
+        <source>fp32 on the CPU, or a file of hidden states saved from transformers</source>
+        <translation>CPU 上的 fp32，或由 transformers 保存的隐藏状态文件</translation>
+    </message>
+    <message>
+        <source>Tolerance</source>
+        <translation>容差</translation>
+    </message>
+    <message>
+        <source>predicted from the types</source>
+        <translation>根据类型预测</translation>
+    </message>
+    <message>
+        <source>&amp;Check</source>
+        <translation>检查(&amp;C)</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Check runs the Precision panel&apos;s policy a layer at a time, on the Training panel&apos;s data and device.</source>
+        <translation>“检查”使用“训练”面板的数据和设备，逐层运行“精度”面板的策略。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ParityPlot</name>
+    <message>
+        <source>tolerance (predicted)</source>
+        <translation>容差（预测）</translation>
+    </message>
+    <message>
+        <source>agrees (measured)</source>
+        <translation>一致（实测）</translation>
+    </message>
+    <message>
+        <source>departs (measured)</source>
+        <translation>有偏差（实测）</translation>
+    </message>
+    <message>
+        <source>layer</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>relative error</source>
+        <translation>相对误差</translation>
+    </message>
+    <message>
+        <source>The error of each layer</source>
+        <translation>每一层的误差</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::PeakTable</name>
+    <message>
+        <source>Live at the cursor</source>
+        <translation>游标处存活的张量</translation>
+    </message>
+    <message>
+        <source>Live at the peak</source>
+        <translation>峰值时存活</translation>
+    </message>
+    <message>
+        <source>Live at step %1</source>
+        <translation>第 %1 步存活</translation>
+    </message>
+    <message>
+        <source>Size</source>
+        <translation>大小</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Plot</name>
+    <message>
+        <source>Show all</source>
+        <translation>显示全部</translation>
+    </message>
+    <message>
+        <source>Logarithmic scale</source>
+        <translation>对数刻度</translation>
+    </message>
+    <message>
+        <source>Copy the picture</source>
+        <translation>复制图片</translation>
+    </message>
+    <message>
+        <source>Copy the data</source>
+        <translation>复制数据</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>导出…</translation>
+    </message>
+    <message>
+        <source>The plot&apos;s menu</source>
+        <translation>图表菜单</translation>
+    </message>
+    <message>
+        <source>series</source>
+        <translation>系列</translation>
+    </message>
+    <message>
+        <source>the name must end in .png, .svg, .pdf or .csv</source>
+        <translation>文件名必须以 .png、.svg、.pdf 或 .csv 结尾</translation>
+    </message>
+    <message>
+        <source>Export the plot</source>
+        <translation>导出图表</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::PolicyDocument</name>
+    <message>
+        <source>Precision policy</source>
+        <translation>精度策略</translation>
+    </message>
+    <message>
+        <source>your own</source>
+        <translation>自定义</translation>
+    </message>
+    <message>
+        <source>choosing %1</source>
+        <translation>选择 %1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::PrecisionPanel</name>
+    <message>
+        <source>Keep fp32 state</source>
+        <translation>状态保持 fp32</translation>
+    </message>
+    <message>
+        <source>choosing from the frontier</source>
+        <translation>从前沿中选择</translation>
+    </message>
+    <message>
+        <source>Click a point to apply that policy.</source>
+        <translation>点击某个点可应用该策略。</translation>
+    </message>
+    <message>
+        <source>Largest error</source>
+        <translation>最大误差</translation>
+    </message>
+    <message>
+        <source>The relative L2 error of the gradient against fp32</source>
+        <translation>梯度相对于 fp32 的相对 L2 误差</translation>
+    </message>
+    <message>
+        <source>Smallest</source>
+        <translation>最小</translation>
+    </message>
+    <message>
+        <source>Fastest</source>
+        <translation>最快</translation>
+    </message>
+    <message>
+        <source>Goal</source>
+        <translation>目标</translation>
+    </message>
+    <message>
+        <source>Keep masters, gradients and moments in fp32</source>
+        <translation>主权重、梯度和动量保持 fp32</translation>
+    </message>
+    <message>
+        <source>with an error within</source>
+        <translation>误差不超过</translation>
+    </message>
+    <message>
+        <source>&amp;Search</source>
+        <translation>搜索(&amp;S)</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Predicted: %1 of arenas (weights %2, gradients %3, optimizer %4, activations %5), and a gradient error of %6.</source>
+        <translation>预测：内存区共 %1（权重 %2，梯度 %3，优化器 %4，激活值 %5），梯度误差为 %6。</translation>
+    </message>
+    <message>
+        <source>That is only an order of magnitude until a search has measured this model.</source>
+        <translation>在搜索实测此模型之前，这只是数量级估计。</translation>
+    </message>
+    <message>
+        <source>This device emulates the policy&apos;s arithmetic.</source>
+        <translation>此设备以模拟方式执行该策略的运算。</translation>
+    </message>
+    <message>
+        <source>the search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>The search takes its data and its budget from the Training panel.</source>
+        <translation>搜索使用“训练”面板中的数据和预算。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ProfileModel</name>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Phase</source>
+        <translation>阶段</translation>
+    </message>
+    <message>
+        <source>Roof</source>
+        <translation>屋顶</translation>
+    </message>
+    <message>
+        <source>Recoverable
+(predicted)</source>
+        <translation>可节省
+（预测）</translation>
+    </message>
+    <message>
+        <source>FLOPs
+(predicted)</source>
+        <translation>FLOPs
+（预测）</translation>
+    </message>
+    <message>
+        <source>Bytes
+(predicted)</source>
+        <translation>字节
+（预测）</translation>
+    </message>
+    <message>
+        <source>Time
+(measured)</source>
+        <translation>耗时
+（实测）</translation>
+    </message>
+    <message>
+        <source>Before
+(measured)</source>
+        <translation>之前
+（实测）</translation>
+    </message>
+    <message>
+        <source>Change</source>
+        <translation>变化</translation>
+    </message>
+    <message>
+        <source>(no module)</source>
+        <translation>（无模块）</translation>
+    </message>
+    <message>
+        <source>%1 (emulated)</source>
+        <translation>%1（模拟）</translation>
+    </message>
+    <message>
+        <source>compute</source>
+        <translation>计算</translation>
+    </message>
+    <message>
+        <source>launch</source>
+        <translation>启动</translation>
+    </message>
+    <message>
+        <source>all</source>
+        <translation>全部</translation>
+    </message>
+    <message>
+        <source>recomputed</source>
+        <translation>重算</translation>
+    </message>
+    <message>
+        <source>forward</source>
+        <translation>前向</translation>
+    </message>
+    <message>
+        <source>backward</source>
+        <translation>反向</translation>
+    </message>
+    <message>
+        <source>optimizer</source>
+        <translation>优化器</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::PromptPanel</name>
+    <message>
+        <source>Continuation</source>
+        <translation>续写</translation>
+    </message>
+    <message>
+        <source>Text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
+        <source>Token ids, like 1,2,3</source>
+        <translation>词元 ID，例如 1,2,3</translation>
+    </message>
+    <message>
+        <source>A chat message</source>
+        <translation>一条对话消息</translation>
+    </message>
+    <message>
+        <source>Prompt</source>
+        <translation>提示词</translation>
+    </message>
+    <message>
+        <source>Type the start of a text, and press Generate (Ctrl+Enter).</source>
+        <translation>输入文本的开头，然后按“生成”（Ctrl+Enter）。</translation>
+    </message>
+    <message>
+        <source>The model&apos;s continuation appears here.</source>
+        <translation>模型的续写将显示在这里。</translation>
+    </message>
+    <message>
+        <source>From</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>New tokens</source>
+        <translation>新词元数</translation>
+    </message>
+    <message>
+        <source>Temperature</source>
+        <translation>温度</translation>
+    </message>
+    <message>
+        <source>Top-k</source>
+        <translation>Top-k</translation>
+    </message>
+    <message>
+        <source>Top-p</source>
+        <translation>Top-p</translation>
+    </message>
+    <message>
+        <source>Seed</source>
+        <translation>随机种子</translation>
+    </message>
+    <message>
+        <source>Stop ids</source>
+        <translation>停止 ID</translation>
+    </message>
+    <message>
+        <source>Generate</source>
+        <translation>生成</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>The run&apos;s saved model</source>
+        <translation>此次运行保存的模型</translation>
+    </message>
+    <message>
+        <source>The open model</source>
+        <translation>已打开的模型</translation>
+    </message>
+    <message>
+        <source>The model before the run</source>
+        <translation>运行之前的模型</translation>
+    </message>
+    <message>
+        <source>Starting…</source>
+        <translation>正在启动…</translation>
+    </message>
+    <message>
+        <source>Generating…</source>
+        <translation>正在生成…</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RepliesView</name>
+    <message>
+        <source>As a chat message</source>
+        <translation>作为对话消息</translation>
+    </message>
+    <message>
+        <source>Before the run</source>
+        <translation>运行之前</translation>
+    </message>
+    <message>
+        <source>After the run</source>
+        <translation>运行之后</translation>
+    </message>
+    <message>
+        <source>Prompt</source>
+        <translation>提示词</translation>
+    </message>
+    <message>
+        <source>Once the run has saved its model, type a prompt and press Enter.</source>
+        <translation>运行保存模型后，输入提示词并按回车键。</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RooflinePanel</name>
+    <message>
+        <source>%1 × %2 tokens take %3 (measured)</source>
+        <translation>%1 × %2 个词元耗时 %3（实测）</translation>
+    </message>
+    <message>
+        <source> or %1 (predicted)</source>
+        <translation>，或 %1（预测）</translation>
+    </message>
+    <message>
+        <source>, at %1 of the peak in useful FLOPs</source>
+        <translation>，有效 FLOPs 达到峰值的 %1</translation>
+    </message>
+    <message>
+        <source>, with emulated arithmetic.</source>
+        <translation>，使用模拟运算。</translation>
+    </message>
+    <message>
+        <source>&amp;Quick</source>
+        <translation>快速(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>Findings</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>Profile</source>
+        <translation>剖析</translation>
+    </message>
+    <message>
+        <source>&amp;Calibrate</source>
+        <translation>校准(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Pr&amp;ofile</source>
+        <translation>剖析(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Tu&amp;ne</source>
+        <translation>调优(&amp;N)</translation>
+    </message>
+    <message>
+        <source>Time for tuning</source>
+        <translation>调优时长</translation>
+    </message>
+    <message>
+        <source> s</source>
+        <translation> 秒</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>E&amp;xport the calibration…</source>
+        <translation>导出校准(&amp;X)…</translation>
+    </message>
+    <message>
+        <source>Export the r&amp;un…</source>
+        <translation>导出运行(&amp;U)…</translation>
+    </message>
+    <message>
+        <source>Rows</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Ops</source>
+        <translation>算子</translation>
+    </message>
+    <message>
+        <source>Modules</source>
+        <translation>模块</translation>
+    </message>
+    <message>
+        <source>The most recoverable time first</source>
+        <translation>可节省时间最多的在前</translation>
+    </message>
+    <message>
+        <source>Tuning</source>
+        <translation>调优</translation>
+    </message>
+    <message>
+        <source>Tune looks for faster kernels for the Training panel&apos;s options. Later runs use what it finds.</source>
+        <translation>“调优”针对“训练”面板的选项寻找更快的内核，之后的运行会使用其结果。</translation>
+    </message>
+    <message>
+        <source>Layout</source>
+        <translation>布局</translation>
+    </message>
+    <message>
+        <source>Advise shows which padding and layout would suit each of the model&apos;s products.</source>
+        <translation>“建议”显示适合模型各个矩阵乘的填充和布局。</translation>
+    </message>
+    <message>
+        <source>Measure</source>
+        <translation>实测</translation>
+    </message>
+    <message>
+        <source>Advise</source>
+        <translation>建议</translation>
+    </message>
+    <message>
+        <source>GEMM</source>
+        <translation>GEMM</translation>
+    </message>
+    <message>
+        <source>Times matrix products by themselves, with each provider that the device has.</source>
+        <translation>用设备支持的每种实现单独为矩阵乘计时。</translation>
+    </message>
+    <message>
+        <source>Usual sizes</source>
+        <translation>常用尺寸</translation>
+    </message>
+    <message>
+        <source>The model&apos;s sizes</source>
+        <translation>模型的尺寸</translation>
+    </message>
+    <message>
+        <source>Export the run</source>
+        <translation>导出运行</translation>
+    </message>
+    <message>
+        <source>Export the calibration</source>
+        <translation>导出校准</translation>
+    </message>
+    <message>
+        <source>There is no calibration yet. Calibrate measures the Training panel&apos;s device.</source>
+        <translation>尚无校准。“校准”会测量“训练”面板中的设备。</translation>
+    </message>
+    <message>
+        <source>%1, threads: %2. The peak in fp32 is %3, and that of main memory %4 (measured).</source>
+        <translation>%1，线程数：%2。fp32 峰值为 %3，主存峰值为 %4（实测）。</translation>
+    </message>
+    <message>
+        <source>unconstrained</source>
+        <translation>未约束</translation>
+    </message>
+    <message>
+        <source>Warning: %1</source>
+        <translation>警告：%1</translation>
+    </message>
+    <message>
+        <source>Now: %1</source>
+        <translation>现在：%1</translation>
+    </message>
+    <message>
+        <source>Profile times a step of the open model, with the Training panel&apos;s options.</source>
+        <translation>“剖析”使用“训练”面板的选项，为已打开模型的一步计时。</translation>
+    </message>
+    <message>
+        <source>Before: %1</source>
+        <translation>之前：%1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RooflinePlot</name>
+    <message>
+        <source>before (measured)</source>
+        <translation>之前（实测）</translation>
+    </message>
+    <message>
+        <source>this step (measured)</source>
+        <translation>本步（实测）</translation>
+    </message>
+    <message>
+        <source>this step (measured, emulated)</source>
+        <translation>本步（实测，模拟）</translation>
+    </message>
+    <message>
+        <source>FLOPs a byte (predicted)</source>
+        <translation>每字节 FLOPs（预测）</translation>
+    </message>
+    <message>
+        <source>GFLOP/s (measured)</source>
+        <translation>GFLOP/s（实测）</translation>
+    </message>
+    <message>
+        <source>The roofline</source>
+        <translation>屋顶线图</translation>
+    </message>
+    <message>
+        <source>%1 (emulated)</source>
+        <translation>%1（模拟）</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RuleEditor</name>
+    <message>
+        <source>Rules</source>
+        <translation>规则</translation>
+    </message>
+    <message>
+        <source>Policy</source>
+        <translation>策略</translation>
+    </message>
+    <message>
+        <source>Policies (*.json)</source>
+        <translation>策略 (*.json)</translation>
+    </message>
+    <message>
+        <source>Load…</source>
+        <translation>加载…</translation>
+    </message>
+    <message>
+        <source>Load a policy</source>
+        <translation>加载策略</translation>
+    </message>
+    <message>
+        <source>Save…</source>
+        <translation>保存…</translation>
+    </message>
+    <message>
+        <source>Save the policy</source>
+        <translation>保存策略</translation>
+    </message>
+    <message>
+        <source>Master weights</source>
+        <translation>主权重</translation>
+    </message>
+    <message>
+        <source>fp32 masters, twins kept</source>
+        <translation>fp32 主权重，保留副本</translation>
+    </message>
+    <message>
+        <source>fp32 masters, cast as read</source>
+        <translation>fp32 主权重，读取时转换</translation>
+    </message>
+    <message>
+        <source>no masters</source>
+        <translation>无主权重</translation>
+    </message>
+    <message>
+        <source>Stochastic rounding</source>
+        <translation>随机舍入</translation>
+    </message>
+    <message>
+        <source>Loss scaling</source>
+        <translation>损失缩放</translation>
+    </message>
+    <message>
+        <source>changing the masters</source>
+        <translation>更改主权重</translation>
+    </message>
+    <message>
+        <source>changing the rounding</source>
+        <translation>更改舍入方式</translation>
+    </message>
+    <message>
+        <source>changing the loss scaling</source>
+        <translation>更改损失缩放</translation>
+    </message>
+    <message>
+        <source>Add a rule</source>
+        <translation>添加规则</translation>
+    </message>
+    <message>
+        <source>Remove</source>
+        <translation>移除</translation>
+    </message>
+    <message>
+        <source>Up</source>
+        <translation>上移</translation>
+    </message>
+    <message>
+        <source>Down</source>
+        <translation>下移</translation>
+    </message>
+    <message>
+        <source>Double-click a cell to edit it. The last rule that matches wins, and a pin wins over all.</source>
+        <translation>双击单元格可编辑。最后一条匹配的规则生效，固定则优先于所有规则。</translation>
+    </message>
+    <message>
+        <source>adding a rule</source>
+        <translation>添加规则</translation>
+    </message>
+    <message>
+        <source>removing a rule</source>
+        <translation>移除规则</translation>
+    </message>
+    <message>
+        <source>moving a rule</source>
+        <translation>移动规则</translation>
+    </message>
+    <message>
+        <source>loading a policy</source>
+        <translation>加载策略</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RuleModel</name>
+    <message>
+        <source>defaults</source>
+        <translation>默认值</translation>
+    </message>
+    <message>
+        <source>Module</source>
+        <translation>模块</translation>
+    </message>
+    <message>
+        <source>Layers</source>
+        <translation>层</translation>
+    </message>
+    <message>
+        <source>Op</source>
+        <translation>算子</translation>
+    </message>
+    <message>
+        <source>That is too long for a module&apos;s glob.</source>
+        <translation>作为模块的通配模式，这太长了。</translation>
+    </message>
+    <message>
+        <source>Layers are a number or a range, like 3, 0-5 or 6-.</source>
+        <translation>层应为一个数字或范围，例如 3、0-5 或 6-。</translation>
+    </message>
+    <message>
+        <source>That is none of the choices.</source>
+        <translation>这不是可选项之一。</translation>
+    </message>
+    <message>
+        <source>A rule must choose a type. To be rid of it, remove it.</source>
+        <translation>规则必须选择一种类型。如不再需要，请将其移除。</translation>
+    </message>
+    <message>
+        <source>editing a rule</source>
+        <translation>编辑规则</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::SavedView</name>
+    <message>
+        <source>Checkpoints</source>
+        <translation>检查点</translation>
+    </message>
+    <message>
+        <source>Step</source>
+        <translation>步</translation>
+    </message>
+    <message>
+        <source>Loss (measured)</source>
+        <translation>损失（实测）</translation>
+    </message>
+    <message>
+        <source>Held-out loss (measured)</source>
+        <translation>验证损失（实测）</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>Whole model, for transformers</source>
+        <translation>完整模型，用于 transformers</translation>
+    </message>
+    <message>
+        <source>Adapter, for PEFT</source>
+        <translation>适配器，用于 PEFT</translation>
+    </message>
+    <message>
+        <source>Export to</source>
+        <translation>导出到</translation>
+    </message>
+    <message>
+        <source>a new folder</source>
+        <translation>一个新文件夹</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Choose an empty folder</source>
+        <translation>选择一个空文件夹</translation>
+    </message>
+    <message>
+        <source>E&amp;xport</source>
+        <translation>导出(&amp;X)</translation>
+    </message>
+    <message>
+        <source>Export</source>
+        <translation>导出</translation>
+    </message>
+    <message>
+        <source>As</source>
+        <translation>格式</translation>
+    </message>
+    <message>
+        <source>Dtype</source>
+        <translation>数据类型</translation>
+    </message>
+    <message>
+        <source>To</source>
+        <translation>位置</translation>
+    </message>
+    <message>
+        <source>The saved model</source>
+        <translation>已保存的模型</translation>
+    </message>
+    <message>
+        <source>the best</source>
+        <translation>最佳</translation>
+    </message>
+    <message>
+        <source>The checkpoint of step %1</source>
+        <translation>第 %1 步的检查点</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ScalePlot</name>
+    <message>
+        <source>loss scale (measured)</source>
+        <translation>损失缩放（实测）</translation>
+    </message>
+    <message>
+        <source>skipped: not finite</source>
+        <translation>已跳过：非有限值</translation>
+    </message>
+    <message>
+        <source>outlier</source>
+        <translation>异常值</translation>
+    </message>
+    <message>
+        <source>loss scale</source>
+        <translation>损失缩放</translation>
+    </message>
+    <message>
+        <source>Loss scale</source>
+        <translation>损失缩放</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::SizingBar</name>
+    <message>
+        <source>training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>evaluating</source>
+        <translation>评估</translation>
+    </message>
+    <message>
+        <source>generating</source>
+        <translation>生成</translation>
+    </message>
+    <message>
+        <source>automatic</source>
+        <translation>自动</translation>
+    </message>
+    <message>
+        <source>this machine</source>
+        <translation>本机</translation>
+    </message>
+    <message>
+        <source>what is available</source>
+        <translation>全部可用内存</translation>
+    </message>
+    <message>
+        <source>Plan for</source>
+        <translation>规划用途</translation>
+    </message>
+    <message>
+        <source>Batch size</source>
+        <translation>批大小</translation>
+    </message>
+    <message>
+        <source>Sequence length</source>
+        <translation>序列长度</translation>
+    </message>
+    <message>
+        <source>On</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Budget</source>
+        <translation>预算</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::StartPage</name>
+    <message>
+        <source>Will it fit? Why is it NaN? Why is it slow?</source>
+        <translation>装得下吗？为什么是 NaN？为什么这么慢？</translation>
+    </message>
+    <message>
+        <source>Type a model&apos;s name into the bar above, or drop something on this window: a model&apos;s or a run&apos;s folder, a project, a data file, a policy or a calibration.</source>
+        <translation>在上方输入模型名称，或将内容拖放到此窗口：模型或运行的文件夹、项目、数据文件、策略或校准。</translation>
+    </message>
+    <message>
+        <source>Recent work</source>
+        <translation>最近的工作</translation>
+    </message>
+    <message>
+        <source>Models in the hub cache</source>
+        <translation>Hub 缓存中的模型</translation>
+    </message>
+    <message>
+        <source>Demos, which need no files and no network</source>
+        <translation>演示（无需文件和网络）</translation>
+    </message>
+    <message>
+        <source>Start %1</source>
+        <translation>启动 %1</translation>
+    </message>
+    <message>
+        <source>A two-layer Llama learns to sort twelve digits, in a few seconds.</source>
+        <translation>一个两层的 Llama 在几秒内学会给十二个数字排序。</translation>
+    </message>
+    <message>
+        <source>The projects, models and runs that you open will be listed here.</source>
+        <translation>你打开的项目、模型和运行将列在这里。</translation>
+    </message>
+    <message>
+        <source>There are none yet. Type openai-community/gpt2 above to fetch one.</source>
+        <translation>目前还没有。在上方输入 openai-community/gpt2 即可获取一个。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::StepPlot</name>
+    <message>
+        <source>step</source>
+        <translation>步</translation>
+    </message>
+    <message>
+        <source>Smoothing</source>
+        <translation>平滑</translation>
+    </message>
+    <message>
+        <source>None</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Medium</source>
+        <translation>中度</translation>
+    </message>
+    <message>
+        <source>Strong</source>
+        <translation>重度</translation>
+    </message>
+    <message>
+        <source>Slight</source>
+        <translation>轻度</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::SweepDialog</name>
+    <message>
+        <source>Queue a sweep</source>
+        <translation>排入一组扫描</translation>
+    </message>
+    <message>
+        <source>&amp;Queue</source>
+        <translation>排队(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>&amp;Learning rates</source>
+        <translation>学习率(&amp;L)</translation>
+    </message>
+    <message>
+        <source>&amp;Policies</source>
+        <translation>策略(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Folder</source>
+        <translation>文件夹(&amp;F)</translation>
+    </message>
+    <message>
+        <source>your own</source>
+        <translation>自定义</translation>
+    </message>
+    <message>
+        <source>Give at least one rate, and tick at least one policy.</source>
+        <translation>请至少给出一个学习率，并至少勾选一个策略。</translation>
+    </message>
+    <message>
+        <source>Runs: %1, one after another, with the Training panel&apos;s other options. Each joins the Compare panel as it ends.</source>
+        <translation>共 %1 次运行，依次执行，其余选项取自“训练”面板。每次运行结束后都会加入“比较”面板。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::TrainingPanel</name>
+    <message>
+        <source>Open a model, choose its data and press Start; or start the demo.</source>
+        <translation>打开模型、选择数据后按“开始”；或启动演示。</translation>
+    </message>
+    <message>
+        <source>&amp;Start</source>
+        <translation>开始(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Queue</source>
+        <translation>排队(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>Start a run with these options when the jobs before it are done</source>
+        <translation>在前面的任务完成后，用这些选项开始一次运行</translation>
+    </message>
+    <message>
+        <source>Start &amp;detached</source>
+        <translation>独立启动(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Start it as a process of its own, which goes on if the window closes</source>
+        <translation>作为独立进程启动，窗口关闭后仍继续运行</translation>
+    </message>
+    <message>
+        <source>Estimate t&amp;ime</source>
+        <translation>估计时间(&amp;I)</translation>
+    </message>
+    <message>
+        <source>Time three steps, and predict how long the run would take</source>
+        <translation>为三步计时，并预测整个运行需要多久</translation>
+    </message>
+    <message>
+        <source>P&amp;ause</source>
+        <translation>暂停(&amp;A)</translation>
+    </message>
+    <message>
+        <source>Hold the run in memory after this step, until this is pressed again</source>
+        <translation>本步结束后将运行暂停在内存中，直到再次按下</translation>
+    </message>
+    <message>
+        <source>S&amp;top and save</source>
+        <translation>停止并保存(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Finish this step, and save a checkpoint and the model</source>
+        <translation>完成本步，并保存检查点和模型</translation>
+    </message>
+    <message>
+        <source>Res&amp;ume</source>
+        <translation>继续(&amp;U)</translation>
+    </message>
+    <message>
+        <source>Go on with this run from its last checkpoint</source>
+        <translation>从最后一个检查点继续此次运行</translation>
+    </message>
+    <message>
+        <source>What the run has made</source>
+        <translation>此次运行的产物</translation>
+    </message>
+    <message>
+        <source>Checkpoints and export</source>
+        <translation>检查点与导出</translation>
+    </message>
+    <message>
+        <source>Replies</source>
+        <translation>回复</translation>
+    </message>
+    <message>
+        <source>Held-out loss at step %1, measured: %2</source>
+        <translation>第 %1 步的验证损失（实测）：%2</translation>
+    </message>
+    <message>
+        <source>Step %1 was skipped.</source>
+        <translation>第 %1 步已跳过。</translation>
+    </message>
+    <message>
+        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
+        <translation>第 %1 步（实测）：损失 %2，梯度范数 %3，学习率 %4，%L5 词元/秒</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::TypeMap</name>
+    <message>
+        <source>What the map shows</source>
+        <translation>类型表显示的内容</translation>
+    </message>
+    <message>
+        <source>Give the selection this type</source>
+        <translation>将所选内容设为此类型</translation>
+    </message>
+    <message>
+        <source>Unpin</source>
+        <translation>取消固定</translation>
+    </message>
+    <message>
+        <source>removing every pin</source>
+        <translation>取消所有固定</translation>
+    </message>
+    <message>
+        <source>Types by tensor and layer</source>
+        <translation>按张量和层列出的类型</translation>
+    </message>
+    <message>
+        <source>Unpin all %1</source>
+        <translation>取消全部 %1 个</translation>
+    </message>
+    <message>
+        <source>No pins</source>
+        <translation>没有固定项</translation>
+    </message>
+    <message>
+        <source>Select cells, rows or layers, and press a type. Pinned tensors are underlined, and those that no policy can change are in italics.</source>
+        <translation>选择单元格、行或层，然后按一种类型。已固定的张量带下划线，策略无法改变的张量为斜体。</translation>
+    </message>
+    <message>
+        <source>There is no plan to show. Open a model, or undo an edit that was refused.</source>
+        <translation>没有可显示的计划。请打开模型，或撤销被拒绝的修改。</translation>
+    </message>
+    <message>
+        <source>changing the selection&apos;s type</source>
+        <translation>更改所选内容的类型</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::TypeMapModel</name>
+    <message>
+        <source>other</source>
+        <translation>其他</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::JobQueue</name>
+    <message>
+        <source>Warning: %1</source>
+        <translation>警告：%1</translation>
+    </message>
+    <message>
+        <source>Started.</source>
+        <translation>已开始。</translation>
+    </message>
+    <message>
+        <source>Stopped.</source>
+        <translation>已停止。</translation>
+    </message>
+    <message>
+        <source>Done.</source>
+        <translation>已完成。</translation>
+    </message>
+    <message>
+        <source>Cancelled before it started.</source>
+        <translation>在开始前已取消。</translation>
+    </message>
+    <message>
+        <source>Job</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message>
+        <source>Left (predicted)</source>
+        <translation>剩余（预测）</translation>
+    </message>
+    <message>
+        <source>Latest</source>
+        <translation>最新消息</translation>
+    </message>
+    <message>
+        <source>waiting</source>
+        <translation>等待中</translation>
+    </message>
+    <message>
+        <source>running</source>
+        <translation>运行中</translation>
+    </message>
+    <message>
+        <source>stopping</source>
+        <translation>停止中</translation>
+    </message>
+    <message>
+        <source>done</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>cancelled</source>
+        <translation>已取消</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::JobsView</name>
+    <message>
+        <source>Jobs</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>The job&apos;s log</source>
+        <translation>任务日志</translation>
+    </message>
+    <message>
+        <source>Runs, searches and measurements are listed here, each with its log.</source>
+        <translation>运行、搜索和测量会列在这里，并各自带有日志。</translation>
+    </message>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>End it at once. A run keeps only the checkpoints that it has.</source>
+        <translation>立即结束。运行只保留已有的检查点。</translation>
+    </message>
+    <message>
+        <source>Cancel waiting</source>
+        <translation>取消等待中的任务</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::MainWindow</name>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message>
+        <source>Model, run or project</source>
+        <translation>模型、运行或项目</translation>
+    </message>
+    <message>
+        <source>A hub name like openai-community/gpt2, or the path of a model, a run or a project</source>
+        <translation>Hub 名称（如 openai-community/gpt2），或模型、运行、项目的路径</translation>
+    </message>
+    <message>
+        <source>Location</source>
+        <translation>位置</translation>
+    </message>
+    <message>
+        <source>Inspector</source>
+        <translation>检查器</translation>
+    </message>
+    <message>
+        <source>Jobs</source>
+        <translation>任务</translation>
+    </message>
+    <message>
+        <source>A job is running. Wait for it or stop it, and then open this again.</source>
+        <translation>有任务正在运行。请等它结束或将其停止，然后再打开。</translation>
+    </message>
+    <message>
+        <source>The command is on the clipboard.</source>
+        <translation>命令已复制到剪贴板。</translation>
+    </message>
+    <message>
+        <source>&amp;File</source>
+        <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;New project</source>
+        <translation>新建项目(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Open a model or a run…</source>
+        <translation>打开模型或运行(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>Open a model or a run</source>
+        <translation>打开模型或运行</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Open a &amp;project or a calibration…</source>
+        <translation>打开项目或校准(&amp;P)…</translation>
+    </message>
+    <message>
+        <source>Open a file</source>
+        <translation>打开文件</translation>
+    </message>
+    <message>
+        <source>Projects, calibrations and configs (*.vernier *.json)</source>
+        <translation>项目、校准和配置 (*.vernier *.json)</translation>
+    </message>
+    <message>
+        <source>Type a &amp;name</source>
+        <translation>输入名称(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Open &amp;recent</source>
+        <translation>最近打开(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Start the &amp;demo</source>
+        <translation>启动演示(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Save the project</source>
+        <translation>保存项目(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Save the project &amp;as…</source>
+        <translation>项目另存为(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>&amp;Quit</source>
+        <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>&amp;Edit</source>
+        <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Undo</source>
+        <translation>撤销(&amp;U)</translation>
+    </message>
+    <message>
+        <source>&amp;Redo</source>
+        <translation>重做(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Undo</source>
+        <translation>撤销</translation>
+    </message>
+    <message>
+        <source>Redo</source>
+        <translation>重做</translation>
+    </message>
+    <message>
+        <source>&amp;Undo: %1</source>
+        <translation>撤销(&amp;U)：%1</translation>
+    </message>
+    <message>
+        <source>&amp;Redo: %1</source>
+        <translation>重做(&amp;R)：%1</translation>
+    </message>
+    <message>
+        <source>Copy as &amp;command</source>
+        <translation>复制为命令(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Find a tensor or a module</source>
+        <translation>查找张量或模块(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Pick &amp;nothing</source>
+        <translation>取消选取(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;View</source>
+        <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+        <source>Move this panel &amp;beside the others</source>
+        <translation>将此面板并排显示(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Reset the layout</source>
+        <translation>重置布局(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Full screen</source>
+        <translation>全屏(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;Theme</source>
+        <translation>主题(&amp;T)</translation>
+    </message>
+    <message>
+        <source>As the desktop</source>
+        <translation>跟随系统</translation>
+    </message>
+    <message>
+        <source>Light</source>
+        <translation>浅色</translation>
+    </message>
+    <message>
+        <source>Dark</source>
+        <translation>深色</translation>
+    </message>
+    <message>
+        <source>&amp;Language</source>
+        <translation>语言(&amp;L)</translation>
+    </message>
+    <message>
+        <source>Language</source>
+        <translation>语言</translation>
+    </message>
+    <message>
+        <source>It changes when the workbench is next started.</source>
+        <translation>将在下次启动工作台时生效。</translation>
+    </message>
+    <message>
+        <source>&amp;Jobs</source>
+        <translation>任务(&amp;J)</translation>
+    </message>
+    <message>
+        <source>&amp;Start the run, or queue it</source>
+        <translation>开始运行或排队(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Start the run &amp;detached</source>
+        <translation>独立启动运行(&amp;D)</translation>
+    </message>
+    <message>
+        <source>Queue a s&amp;weep…</source>
+        <translation>排入一组扫描(&amp;W)…</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Help</source>
+        <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;Keys and pointer</source>
+        <translation>键盘与鼠标(&amp;K)</translation>
+    </message>
+    <message>
+        <source>Everywhere: the menus show their shortcuts. Tab goes through a panel, and Ctrl+Tab to the next one.</source>
+        <translation>通用：菜单中显示各自的快捷键。Tab 在面板内移动，Ctrl+Tab 切换到下一个面板。</translation>
+    </message>
+    <message>
+        <source>In the graph: the arrow keys go from box to box, Enter or a double click folds and unfolds, plus and minus or Ctrl with the wheel zoom, and Home shows all.</source>
+        <translation>计算图中：方向键在方框间移动，回车或双击可折叠和展开，加号、减号或 Ctrl 加滚轮可缩放，Home 显示全部。</translation>
+    </message>
+    <message>
+        <source>In a plot: the arrow keys or dragging pan, plus and minus or the wheel zoom, Home or a double click shows all, L changes the scale, and the right button opens its menu.</source>
+        <translation>图表中：方向键或拖动可平移，加号、减号或滚轮可缩放，Home 或双击显示全部，L 切换刻度，右键打开菜单。</translation>
+    </message>
+    <message>
+        <source>What is measured is drawn solid, what is predicted dashed or hollow, and what is emulated dotted or as a triangle.</source>
+        <translation>实测值用实线或实心点表示，预测值用虚线或空心点，模拟值用点线或三角形。</translation>
+    </message>
+    <message>
+        <source>Keys and pointer</source>
+        <translation>键盘与鼠标</translation>
+    </message>
+    <message>
+        <source>&amp;About Vernier</source>
+        <translation>关于 Vernier(&amp;A)</translation>
+    </message>
+    <message>
+        <source>About Vernier</source>
+        <translation>关于 Vernier</translation>
+    </message>
+    <message>
+        <source>Vernier %1, a workbench for fine-tuning models.</source>
+        <translation>Vernier %1，用于微调模型的工作台。</translation>
+    </message>
+    <message>
+        <source>The German and Chinese texts are machine-translated. Messages that come from the engine are in English, as on the command line.</source>
+        <translation>德文和中文文本均为机器翻译。来自引擎的消息与命令行一样为英文。</translation>
+    </message>
+    <message>
+        <source>About &amp;Qt</source>
+        <translation>关于 Qt(&amp;Q)</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::PanelTabs</name>
+    <message>
+        <source>Panels</source>
+        <translation>面板</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Previewer</name>
+    <message>
+        <source>Reading…</source>
+        <translation>正在读取…</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Profiler</name>
+    <message>
+        <source>Exported to %1</source>
+        <translation>已导出到 %1</translation>
+    </message>
+    <message>
+        <source>Open a calibration</source>
+        <translation>打开校准</translation>
+    </message>
+    <message>
+        <source>Opened %1</source>
+        <translation>已打开 %1</translation>
+    </message>
+    <message>
+        <source>Calibrate</source>
+        <translation>校准</translation>
+    </message>
+    <message>
+        <source>Calibrated. Plans and profiles for this device now use it.</source>
+        <translation>校准完成。此设备的计划和剖析现在都会使用它。</translation>
+    </message>
+    <message>
+        <source>Profile</source>
+        <translation>剖析</translation>
+    </message>
+    <message>
+        <source>Profiled. Change an option and profile again to compare.</source>
+        <translation>剖析完成。更改某个选项后再次剖析即可比较。</translation>
+    </message>
+    <message>
+        <source>Tune kernels</source>
+        <translation>调优内核</translation>
+    </message>
+    <message>
+        <source>Tuned. Runs and profiles with these options now use it.</source>
+        <translation>调优完成。使用这些选项的运行和剖析现在都会采用它。</translation>
+    </message>
+    <message>
+        <source>Tuning found no gain.</source>
+        <translation>调优未带来提升。</translation>
+    </message>
+    <message>
+        <source>Advise on layouts</source>
+        <translation>给出布局建议</translation>
+    </message>
+    <message>
+        <source>Time products</source>
+        <translation>为矩阵乘计时</translation>
+    </message>
+    <message>
+        <source>Export a report</source>
+        <translation>导出报告</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::ProjectFile</name>
+    <message>
+        <source>Save the project</source>
+        <translation>保存项目</translation>
+    </message>
+    <message>
+        <source>Vernier projects (*.vernier)</source>
+        <translation>Vernier 项目 (*.vernier)</translation>
+    </message>
+    <message>
+        <source>Unsaved changes</source>
+        <translation>未保存的更改</translation>
+    </message>
+    <message>
+        <source>The options or the policy have been changed. Save them as a project?</source>
+        <translation>选项或策略已更改。要保存为项目吗？</translation>
+    </message>
+    <message>
+        <source>%1 has been changed. Save it?</source>
+        <translation>%1 已更改。要保存吗？</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Prompter</name>
+    <message>
+        <source>Stopped.</source>
+        <translation>已停止。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Replier</name>
+    <message>
+        <source>Stopped.</source>
+        <translation>已停止。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Session</name>
+    <message>
+        <source>%1 with %2 parameters, %3 × %4 tokens a pass, on %5</source>
+        <translation>%1，%2 个参数，每遍 %3 × %4 个词元，运行于 %5</translation>
+    </message>
+    <message>
+        <source>Attached: process %1 is training this run, and goes on if the window closes.</source>
+        <translation>已连接：进程 %1 正在训练此次运行，窗口关闭后仍会继续。</translation>
+    </message>
+    <message>
+        <source>The run&apos;s process has ended.</source>
+        <translation>此次运行的进程已结束。</translation>
+    </message>
+    <message>
+        <source>Paused. The run keeps its memory.</source>
+        <translation>已暂停。运行仍保留其内存。</translation>
+    </message>
+    <message>
+        <source>Estimate the time</source>
+        <translation>估计时间</translation>
+    </message>
+    <message>
+        <source>Export %1</source>
+        <translation>导出 %1</translation>
+    </message>
+    <message>
+        <source>The run is finishing its step, and will then save.</source>
+        <translation>运行正在完成本步，随后会保存。</translation>
+    </message>
+    <message>
+        <source>Train %1</source>
+        <translation>训练 %1</translation>
+    </message>
+    <message>
+        <source>Start %1 detached</source>
+        <translation>独立启动 %1</translation>
+    </message>
+    <message>
+        <source>Resume %1</source>
+        <translation>继续 %1</translation>
+    </message>
+    <message>
+        <source>The demo</source>
+        <translation>演示</translation>
+    </message>
+    <message>
+        <source>The search measures on your data. Choose a file for Data in the Training panel.</source>
+        <translation>搜索需要在你的数据上测量。请在“训练”面板中为“数据”选择文件。</translation>
+    </message>
+    <message>
+        <source>Search for a policy</source>
+        <translation>搜索策略</translation>
+    </message>
+    <message>
+        <source>The check measures on your data. Choose a file for Data in the Training panel.</source>
+        <translation>检查需要在你的数据上测量。请在“训练”面板中为“数据”选择文件。</translation>
+    </message>
+    <message>
+        <source>Check parity</source>
+        <translation>检查一致性</translation>
+    </message>
+    <message>
+        <source>Starting…</source>
+        <translation>正在启动…</translation>
+    </message>
+    <message>
+        <source>Stopped.</source>
+        <translation>已停止。</translation>
+    </message>
+</context>
+</TS>

@@ -1,0 +1,73 @@
+#include "views/finder.h"
+
+#include "views/focus.h"
+#include "views/style.h"
+#include "views/widgets.h"
+
+#include <QAbstractItemView>
+#include <QCompleter>
+#include <QSet>
+#include <QStringListModel>
+
+namespace vernier::views {
+
+Finder::Finder(Focus& focus, QWidget* parent) : QLineEdit(parent), focus_(&focus), names_(new QStringListModel(this)) {
+    setObjectName("finder");
+    setPlaceholderText(tr("Find a tensor or a module"));
+    setAccessibleName(placeholderText());
+    auto* completer = new QCompleter(names_, this);
+    completer->setFilterMode(Qt::MatchContains);
+    completer->setCaseSensitivity(Qt::CaseInsensitive);
+    completer->setMaxVisibleItems(15);
+    completer->popup()->setTextElideMode(Qt::ElideLeft);
+    setCompleter(completer);
+    connect(completer, qOverload<const QString&>(&QCompleter::activated), this, &Finder::find);
+    connect(this, &QLineEdit::returnPressed, this, [this] {
+        if (!find(text().trimmed())) {
+            show_tip(*this, mapToGlobal(rect().bottomLeft()), tr("Nothing in the plan has such a name."));
+        }
+    });
+}
+
+void Finder::list_names() {
+    QStringList modules;
+    QStringList tensors;
+    QSet<QString> known;
+    const std::vector<Value> none;
+    for (const Value& value : focus_->plan() ? focus_->plan()->graph.values() : none) {
+        const QStringList parts = qt(value.origin.module).split('.', Qt::SkipEmptyParts);
+        for (qsizetype count = 1; count <= parts.size(); ++count) {
+            if (const QString module = parts.first(count).join('.'); !known.contains(module)) {
+                modules << *known.insert(module);
+            }
+        }
+        tensors << qt(value.name);
+    }
+    modules_ = modules.size();
+    if (const QStringList all = modules + tensors; all != names_->stringList()) {
+        names_->setStringList(all);
+    }
+}
+
+void Finder::focusInEvent(QFocusEvent* event) {
+    list_names();
+    QLineEdit::focusInEvent(event);
+}
+
+bool Finder::find(const QString& text) {
+    list_names();
+    const QStringList names = names_->stringList();
+    qsizetype at = names.indexOf(text);
+    if (at < 0) {
+        at =
+            std::ranges::find_if(names, [&](const QString& name) { return name.contains(text, Qt::CaseInsensitive); }) -
+            names.begin();
+    }
+    if (at == names.size() || text.isEmpty()) {
+        return false;
+    }
+    at < modules_ ? focus_->pick_module(names[at].toStdString()) : focus_->pick_tensor(names[at].toStdString());
+    return true;
+}
+
+} // namespace vernier::views

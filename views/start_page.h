@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QWidget>
+
+class QListWidget;
+
+namespace vernier::views {
+
+/// What there is to begin with: the demos, recent work, and the models in the hub's cache.
+class StartPage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit StartPage(QWidget* parent = nullptr);
+
+    /// The latest first.
+    void set_recent(const QStringList& names);
+
+Q_SIGNALS:
+    void demo_requested(const QString& name);
+    void open_requested(const QString& name);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    [[nodiscard]] QWidget* make_demos();
+    [[nodiscard]] QWidget* make_list(QListWidget& list, const char* name, const QString& title);
+
+    QListWidget* recent_;
+    QListWidget* cached_;
+};
+
+} // namespace vernier::views

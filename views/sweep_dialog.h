@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/jobs/options.h"
+
+#include <QDialog>
+
+class QLabel;
+class QLineEdit;
+class QListWidget;
+
+namespace vernier::views {
+
+/// Asks for some learning rates and some policies, and gives the options of a run for each pair.
+class SweepDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// Each run is as `base` otherwise, and gets a folder within its `out`.
+    explicit SweepDialog(JobOptions base, QWidget* parent = nullptr);
+
+    [[nodiscard]] const std::vector<JobOptions>& runs() const { return runs_; }
+
+private:
+    void list_policies();
+    /// Throws an Error for a rate that is no number, or a folder that is taken.
+    [[nodiscard]] std::vector<JobOptions> read_fields() const;
+    void check();
+
+    JobOptions base_;
+    QLineEdit* rates_;
+    QListWidget* policies_;
+    QLineEdit* folder_;
+    QLabel* summary_;
+    QPushButton* queue_ = nullptr;
+    std::vector<JobOptions> runs_;
+};
+
+} // namespace vernier::views

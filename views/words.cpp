@@ -1,0 +1,99 @@
+#include "views/words.h"
+
+#include "engine/core/units.h"
+#include "engine/jobs/explanation.h"
+#include "views/style.h"
+
+#include <cmath>
+
+namespace vernier::views {
+
+QString Words::of(Phase phase) {
+    return QStringList{tr("forward"), tr("backward"), tr("optimizer")}.at(static_cast<int>(phase));
+}
+
+QString Words::of(Arena arena) {
+    return QStringList{tr("Weights"), tr("Gradients"), tr("Optimizer"), tr("Activations"), tr("KV cache")}.at(
+        static_cast<int>(arena));
+}
+
+QString Words::stage(std::string_view name) {
+    const std::map<std::string_view, QString> stages{{"calibrate", tr("Calibrating")},
+                                                     {"check the cache", tr("Checking the cache")},
+                                                     {"compare layers", tr("Comparing layers")},
+                                                     {"compare weights", tr("Comparing weights")},
+                                                     {"count", tr("Counting")},
+                                                     {"evaluate", tr("Evaluating")},
+                                                     {"initialise weights", tr("Drawing weights")},
+                                                     {"load weights", tr("Loading weights")},
+                                                     {"measure", tr("Timing steps")},
+                                                     {"profile", tr("Profiling")},
+                                                     {"read", tr("Reading")},
+                                                     {"read the prompt", tr("Reading the prompt")},
+                                                     {"time layouts", tr("Timing layouts")},
+                                                     {"time products", tr("Timing products")},
+                                                     {"time sample steps", tr("Timing steps")},
+                                                     {"time whole steps", tr("Timing steps")},
+                                                     {"tokenize", tr("Tokenizing")},
+                                                     {"train", tr("Training")},
+                                                     {"tune kernels", tr("Tuning kernels")},
+                                                     {"tune precision", tr("Searching for a policy")}};
+    if (constexpr std::string_view download = "download "; name.starts_with(download)) {
+        return tr("Downloading %1").arg(qt(name.substr(download.size())));
+    }
+    return stages.contains(name) ? stages.at(name) : qt(name);
+}
+
+QString Words::of(const Progress& progress) {
+    const auto format = progress.unit == Progress::Unit::Bytes ? format_bytes : format_count;
+    const QStringList counts{tr("%1: %2 of %3"), tr("%1: %2 of %3 steps"), tr("%1: %2 of %3 rows"),
+                             tr("%1: %2 of %3 cases")};
+    QStringList parts{counts.at(static_cast<int>(progress.unit))
+                          .arg(stage(progress.stage), qt(format(progress.done)), qt(format(progress.total)))};
+    if (progress.tokens > 0 && progress.seconds > 0) {
+        const double rate = static_cast<double>(progress.tokens) / progress.seconds;
+        parts << tr("%1 tokens/s (measured)").arg(qt(format_count(std::llround(rate))));
+    }
+    if (const std::optional<double> left = progress.seconds_left(); left && progress.done < progress.total) {
+        parts << tr("%1 left (predicted)").arg(qt(format_duration(*left)));
+    }
+    return parts.join(", ");
+}
+
+QString Words::of(const Decision& decision) {
+    switch (decision.source) {
+    case Decision::Source::Pin:
+        return tr("It is pinned.");
+    case Decision::Source::Rule:
+        return tr("The last rule that matches is %1.").arg(qt(decision.reason));
+    case Decision::Source::Fixed:
+        return tr("No policy can change it: %1.").arg(qt(decision.reason));
+    default:
+        return decision.reason == "the default" ? tr("No rule matches, so it has the policy's default.")
+                                                : tr("No rule matches: %1.").arg(qt(decision.reason));
+    }
+}
+
+QStringList Words::savings(const PlanReport& report) {
+    QStringList sentences;
+    if (const Explanation why(*report.plan); !why.repeated.empty()) {
+        sentences << tr("To fit, it recomputes activations, for about %1 more time (predicted).")
+                         .arg(percent(why.repeated_share));
+    }
+    if (const std::optional<Index> rows = report.plan->loss_rows) {
+        sentences << tr("To fit, it takes the loss in chunks of at most %1 tokens.").arg(*rows);
+    }
+    if (report.pass_rows < report.options.batch) {
+        sentences << tr("To fit, it takes its rows %1 at a time, in %2 passes a step.")
+                         .arg(report.pass_rows)
+                         .arg(report.passes());
+    }
+    return sentences;
+}
+
+QString Words::percent(double share) {
+    return (share > 0 && share < 0.001 ? QString::number(100 * share, 'g', 2) : QString::number(100 * share, 'f', 1)) +
+           '%';
+}
+
+} // namespace vernier::views

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/jobs/plan_report.h"
+
+#include <QCoreApplication>
+
+namespace vernier::views {
+
+/// The engine's terms and states, in the user's language.
+class Words {
+    Q_DECLARE_TR_FUNCTIONS(Words)
+
+public:
+    static QString of(Phase phase);
+    static QString of(Arena arena);
+    /// "Training: 3 of 40 steps, 410 tokens/s (measured), 1 min 30 s left (predicted)"
+    static QString of(const Progress& progress);
+    /// Why it has its type, as a sentence.
+    static QString of(const Decision& decision);
+    /// A sentence for each thing that the plan does to fit.
+    static QStringList savings(const PlanReport& report);
+    /// "12.5%"
+    static QString percent(double share);
+
+private:
+    static QString stage(std::string_view name);
+};
+
+} // namespace vernier::views
