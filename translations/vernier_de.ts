@@ -541,6 +541,26 @@
         <source>To fit, it takes its rows %1 at a time, in %2 passes a step.</source>
         <translation>Damit es passt, werden je %1 Zeilen auf einmal genommen, in %2 Durchgängen pro Schritt.</translation>
     </message>
+    <message>
+        <source>Checking weights</source>
+        <translation>Gewichte prüfen</translation>
+    </message>
+    <message>
+        <source>Loading a checkpoint</source>
+        <translation>Checkpoint laden</translation>
+    </message>
+    <message>
+        <source>Saving the adapter</source>
+        <translation>Adapter speichern</translation>
+    </message>
+    <message>
+        <source>Saving a checkpoint</source>
+        <translation>Checkpoint speichern</translation>
+    </message>
+    <message>
+        <source>Saving the model</source>
+        <translation>Modell speichern</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ArenasPlot</name>

@@ -537,6 +537,26 @@
         <source>To fit, it takes its rows %1 at a time, in %2 passes a step.</source>
         <translation>为了装下，它每次处理 %1 行，每步分 %2 遍。</translation>
     </message>
+    <message>
+        <source>Checking weights</source>
+        <translation>正在检查权重</translation>
+    </message>
+    <message>
+        <source>Loading a checkpoint</source>
+        <translation>正在加载检查点</translation>
+    </message>
+    <message>
+        <source>Saving the adapter</source>
+        <translation>正在保存适配器</translation>
+    </message>
+    <message>
+        <source>Saving a checkpoint</source>
+        <translation>正在保存检查点</translation>
+    </message>
+    <message>
+        <source>Saving the model</source>
+        <translation>正在保存模型</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ArenasPlot</name>

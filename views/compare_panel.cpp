@@ -22,6 +22,7 @@ ComparePanel::ComparePanel(QWidget* parent)
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
     table_->horizontalHeader()->setMinimumSectionSize(18 * fontMetrics().averageCharWidth());
     table_->horizontalHeader()->setTextElideMode(Qt::ElideMiddle);
+    table_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(plot_);
     both->addWidget(table_);
@@ -132,10 +133,9 @@ void ComparePanel::fill_table() {
         table_->setHorizontalHeaderItem(column, header);
         const QStringList cells = results_of(runs_[column]);
         for (int row = 0; row < table_->rowCount(); ++row) {
-            auto* cell =
-                new QTableWidgetItem(row < results ? cells[row] : qt(differences[row - results].values[column]));
-            cell->setTextAlignment(Qt::AlignCenter);
-            table_->setItem(row, column, cell);
+            table_->setItem(
+                row, column,
+                new QTableWidgetItem(row < results ? cells[row] : qt(differences[row - results].values[column])));
         }
     }
 }

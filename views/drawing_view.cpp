@@ -74,7 +74,11 @@ void DrawingView::bring_into_sight(const QRectF& area) {
     if (const QRectF seen = in_sight(); !seen.contains(area) && !area.contains(seen.center())) {
         const bool keeps_across = seen.left() <= area.left() && area.right() <= seen.right();
         const double half = std::min(area.height(), seen.height() - 2 * margin) / 2;
-        pin({keeps_across ? seen.center().x() : area.center().x(), area.top() + half}, QRectF(rect()).center());
+        // In the middle, unless that would leave the view empty past an end of the drawing.
+        const QRectF& whole = drawing_.layout.whole;
+        const double reach = std::min(seen.height() / 2 - margin, whole.height() / 2);
+        const double y = std::max(whole.top() + reach, std::min(area.top() + half, whole.bottom() - reach));
+        pin({keeps_across ? seen.center().x() : area.center().x(), y}, QRectF(rect()).center());
     }
 }
 

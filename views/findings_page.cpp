@@ -59,6 +59,9 @@ void FindingsPage::show_table(const report::Table& table) {
         }
     }
     table_->resizeColumnsToContents();
+    for (int column = 0; column < table_->columnCount(); ++column) {
+        table_->setColumnWidth(column, table_->columnWidth(column) + 12);
+    }
 }
 
 } // namespace vernier::views

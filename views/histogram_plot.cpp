@@ -62,13 +62,13 @@ void HistogramPlot::show_tensor(const TensorNumerics* tensor, std::optional<DTyp
         }
     }
     const QString name = qt(name_of(dtype));
-    add_zone(-2000, least, colors::vermilion, tr("%1\nunderflows").arg(name));
-    add_zone(least, format.least_exponent + shift, colors::orange, tr("subnormal"));
-    add_zone(largest, 2000, colors::vermilion, tr("%1\noverflows").arg(name));
+    add_zone(-2000, least, colors::vermilion, tr("%1\nunderflows").arg(name), Qt::AlignLeft);
+    add_zone(least, format.least_exponent + shift, colors::orange, "\n\n" + tr("subnormal"), Qt::AlignHCenter);
+    add_zone(largest, 2000, colors::vermilion, tr("%1\noverflows").arg(name), Qt::AlignRight);
     settle();
 }
 
-void HistogramPlot::add_zone(double from, double to, QColor color, const QString& text) {
+void HistogramPlot::add_zone(double from, double to, QColor color, const QString& text, Qt::Alignment side) {
     from = std::max(from, xAxis->range().lower);
     to = std::min(to, xAxis->range().upper);
     if (from >= to) {
@@ -83,8 +83,12 @@ void HistogramPlot::add_zone(double from, double to, QColor color, const QString
     zone->setPen(Qt::NoPen);
     if (to - from >= xAxis->range().size() / 7) {
         auto* label = new QCPItemText(this);
-        label->position->setParentAnchor(zone->top);
-        label->setPositionAlignment(Qt::AlignTop | Qt::AlignHCenter);
+        QCPItemAnchor* corner = side == Qt::AlignLeft ? zone->topLeft : zone->topRight;
+        label->position->setParentAnchor(side == Qt::AlignHCenter ? zone->top : corner);
+        label->setPositionAlignment(Qt::AlignTop | side);
+        label->setTextAlignment(side);
+        label->setPadding({4, 0, 4, 0});
+        label->setFont(legend->font());
         label->setColor(palette().color(QPalette::Text));
         label->setText(text);
     }

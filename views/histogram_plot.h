@@ -17,7 +17,7 @@ public:
 
 private:
     /// Shades the exponents from `from` to `to`, which may lie beyond the axis.
-    void add_zone(double from, double to, QColor color, const QString& text);
+    void add_zone(double from, double to, QColor color, const QString& text, Qt::Alignment side);
 
     QCPBars* bars_;
     QCPBars* lost_; ///< What storing made zero or infinite, whose true magnitudes are not known.

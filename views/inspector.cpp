@@ -2,6 +2,7 @@
 
 #include "views/inspection.h"
 
+#include <QEvent>
 #include <QScrollBar>
 
 namespace vernier::views {
@@ -32,6 +33,14 @@ void Inspector::refresh() {
 
 QSize Inspector::sizeHint() const {
     return {38 * fontMetrics().averageCharWidth(), 400};
+}
+
+/// A link keeps the colour that it was made with.
+void Inspector::changeEvent(QEvent* event) {
+    QTextBrowser::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) {
+        refresh();
+    }
 }
 
 void Inspector::follow_link(const QUrl& link) {

@@ -20,6 +20,9 @@ public:
 
     [[nodiscard]] QSize sizeHint() const override;
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
     void follow_link(const QUrl& link);
 

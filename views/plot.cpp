@@ -44,6 +44,11 @@ Plot::Plot(QWidget* parent) : QCustomPlot(parent), menu_(new QMenu(this)), menu_
     setNoAntialiasingOnDrag(true);
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(160, 110);
+    QFont small = font();
+    small.setPointSizeF(0.85 * small.pointSizeF());
+    legend->setFont(small);
+    legend->setRowSpacing(-3);
+    legend->setIconSize(20, 16);
     build_menu();
     apply_palette(*this);
 }

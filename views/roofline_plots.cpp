@@ -25,10 +25,6 @@ protected:
 };
 
 void place_legend(QCustomPlot& plot, Qt::Alignment corner) {
-    QFont font = plot.font();
-    font.setPointSizeF(0.85 * font.pointSizeF());
-    plot.legend->setFont(font);
-    plot.legend->setRowSpacing(-3);
     plot.axisRect()->insetLayout()->setInsetAlignment(0, corner);
 }
 

@@ -5,6 +5,27 @@
 #include <cmath>
 
 namespace vernier::views {
+namespace {
+
+/// Writes 2³¹, where the number would take much of the plot's width.
+class PowerTicker : public QCPAxisTickerLog {
+public:
+    PowerTicker() { setLogBase(2); }
+
+protected:
+    QString getTickLabel(double tick, const QLocale& locale, QChar /*format*/, int /*precision*/) override {
+        if (tick < 1e5) {
+            return locale.toString(tick);
+        }
+        QString text = "2";
+        for (const QChar digit : QString::number(std::ilogb(tick))) {
+            text += QStringLiteral("⁰¹²³⁴⁵⁶⁷⁸⁹").at(digit.digitValue());
+        }
+        return text;
+    }
+};
+
+} // namespace
 
 ScalePlot::ScalePlot(QWidget* parent)
     : StepPlot(parent), scale_(addGraph()), overflows_(addGraph()), outliers_(addGraph()) {
@@ -15,8 +36,8 @@ ScalePlot::ScalePlot(QWidget* parent)
                {QCPScatterStyle::ssCross, QPen(colors::vermilion, 2), Qt::NoBrush, 8});
     as_markers(*outliers_, tr("outlier"), {QCPScatterStyle::ssTriangle, QPen(colors::orange, 2), Qt::NoBrush, 9});
     yAxis->setLabel(tr("loss scale"));
-    make_logarithmic(*yAxis, 2);
-    yAxis->setNumberPrecision(10);
+    yAxis->setScaleType(QCPAxis::stLogarithmic);
+    yAxis->setTicker(QSharedPointer<PowerTicker>::create());
     legend->setFillOrder(QCPLegend::foColumnsFirst); // One row, in the room that is left above the curve.
     setAccessibleName(tr("Loss scale"));
 }

@@ -20,6 +20,11 @@ QString Words::of(Arena arena) {
 QString Words::stage(std::string_view name) {
     const std::map<std::string_view, QString> stages{{"calibrate", tr("Calibrating")},
                                                      {"check the cache", tr("Checking the cache")},
+                                                     {"check weights", tr("Checking weights")},
+                                                     {"load checkpoint", tr("Loading a checkpoint")},
+                                                     {"save adapter", tr("Saving the adapter")},
+                                                     {"save checkpoint", tr("Saving a checkpoint")},
+                                                     {"save model", tr("Saving the model")},
                                                      {"compare layers", tr("Comparing layers")},
                                                      {"compare weights", tr("Comparing weights")},
                                                      {"count", tr("Counting")},

@@ -23,7 +23,8 @@ JobsView::JobsView(JobQueue& queue, QWidget* parent)
     table_->setWordWrap(false);
     table_->verticalHeader()->hide();
     table_->horizontalHeader()->setStretchLastSection(true);
-    table_->resizeColumnsToContents();
+    table_->horizontalHeader()->setDefaultSectionSize(21 * fontMetrics().averageCharWidth());
+    table_->setColumnWidth(JobQueue::Share, 14 * fontMetrics().averageCharWidth());
     table_->setColumnWidth(JobQueue::Title, 36 * fontMetrics().averageCharWidth());
     table_->setColumnWidth(JobQueue::Status, 14 * fontMetrics().averageCharWidth());
     views::compact_rows(*table_);

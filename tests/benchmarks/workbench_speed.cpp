@@ -147,13 +147,17 @@ private:
             QMouseEvent event(type, at, widget.mapToGlobal(at),
                               type == QEvent::MouseMove ? Qt::NoButton : Qt::LeftButton, Qt::LeftButton, {});
             QApplication::sendEvent(&widget, &event);
-            QApplication::processEvents();
+            if (auto* plot = qobject_cast<QCustomPlot*>(&widget)) {
+                plot->replot(); // It would put that off, and join several moves into one frame.
+            }
             widget.repaint();
         };
+        const QImage before = widget.grab().toImage();
         send(QEvent::MouseButtonPress, start);
         const double seconds =
             median_of(61, [&](int turn) { send(QEvent::MouseMove, start + std::sin(turn / 5.0) * QPointF(40, 20)); });
         send(QEvent::MouseButtonRelease, start + QPointF(9, 9));
+        ensure(widget.grab().toImage() != before, "dragging pans");
         return seconds;
     }
 

@@ -12,7 +12,10 @@ def project(fixtures):
 
 def test_each_command_takes_what_applies_from_a_project(vernier, project, tmp_path):
     assert vernier.json("train", *project, "--out", tmp_path)["steps"] == 3
-    assert vernier.json("plan", *project)["total_bytes"] == vernier.json("plan", "--config", tmp_path / "run.json")["total_bytes"]
+    assert (
+        vernier.json("plan", *project)["total_bytes"]
+        == vernier.json("plan", "--config", tmp_path / "run.json")["total_bytes"]
+    )
     assert vernier.json("inspect", *project)["family"] == "gpt2"
 
 
@@ -34,7 +37,9 @@ def test_runs_are_compared_by_their_results_and_their_differences(vernier, proje
 
 
 def test_runs_of_the_first_format_compare_and_other_folders_do_not(vernier, fixtures):
-    states = [run["state"] for run in vernier.json("compare", fixtures / "run-v1", fixtures / "run-v1-diverged")["runs"]]
+    states = [
+        run["state"] for run in vernier.json("compare", fixtures / "run-v1", fixtures / "run-v1-diverged")["runs"]
+    ]
     assert states == ["unfinished", "diverged"]
     assert "models/gpt2/run.json" in vernier.error(2, "compare", fixtures / "run-v1", fixtures / "models/gpt2")
     assert "RUN" in vernier.error(2, "compare", fixtures / "run-v1")

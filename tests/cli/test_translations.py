@@ -51,6 +51,8 @@ def test_they_say_that_a_machine_made_them(language):
 
 def test_no_widget_is_given_words_that_bypass_tr():
     setters = "setText|setToolTip|setPlaceholderText|setAccessibleName|setWindowTitle|setLabel|addItem|addAction|addTab"
-    bare = re.compile(rf'(?:{setters}|new Q(?:Label|PushButton|CheckBox|GroupBox))\((?:QStringLiteral\()?"[^"]*[a-z]{{3}}')
+    bare = re.compile(
+        rf'(?:{setters}|new Q(?:Label|PushButton|CheckBox|GroupBox))\((?:QStringLiteral\()?"[^"]*[a-z]{{3}}'
+    )
     sources = [*TRANSLATIONS.parent.glob("views/*.cpp"), *TRANSLATIONS.parent.glob("app/workbench/*.cpp")]
     assert [(source.name, found) for source in sources for found in bare.findall(source.read_text())] == []

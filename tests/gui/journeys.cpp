@@ -53,8 +53,15 @@ QString in(const Desk& desk, const char* name) {
 /// A Llama with random weights and a tokenizer, and some conversations.
 void write_chat_model(const fs::path& folder) {
     make_folders(folder / "model");
-    fs::copy(fixture("tokenizers/smollm2.json"), folder / "model/tokenizer.json");
-    write_file(folder / "model/config.json", R"({"model_type": "llama", "vocab_size": 1024, "hidden_size": 32,
+    QJsonObject vocabulary{{"<|endoftext|>", 0}, {"\n", 1}};
+    for (char letter = ' '; letter <= 'z'; ++letter) {
+        vocabulary.insert(QChar(letter), vocabulary.size());
+    }
+    write_file(folder / "model/tokenizer.json",
+               fmt::format(R"({{"model": {{"vocab": {}, "merges": []}}, "decoder": {{"type": "Fuse"}},
+                   "added_tokens": [{{"id": 0, "content": "<|endoftext|>", "special": true}}]}})",
+                           QJsonDocument(vocabulary).toJson().toStdString()));
+    write_file(folder / "model/config.json", R"({"model_type": "llama", "vocab_size": 96, "hidden_size": 32,
         "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 2, "eos_token_id": 0})");
     std::string chats;
     for (int i = 0; i < 40; ++i) {

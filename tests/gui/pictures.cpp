@@ -1,5 +1,6 @@
 // Takes the pictures in docs/images. docs/images/retake runs it, in a folder that has book.txt and chats.jsonl.
 
+#include "app/workbench/language.h"
 #include "engine/io/policy_file.h"
 #include "tests/gui/desk.h"
 
@@ -98,6 +99,7 @@ void train_and_compare() {
 
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
+    workbench::apply_language("en");
     views::apply_theme("light");
     plan_and_profile();
     train_and_compare();
