@@ -20,7 +20,8 @@ if(VERNIER_WORKBENCH)
     # translations/update keeps these up with the sources.
     file(GLOB translations CONFIGURE_DEPENDS ../translations/*.ts)
     qt_add_lrelease(vernier_window TS_FILES ${translations} QM_FILES_OUTPUT_VARIABLE compiled OPTIONS -silent)
-    qt_add_resources(vernier_window translations PREFIX /translations BASE ${CMAKE_CURRENT_BINARY_DIR} FILES ${compiled})
+    qt_add_resources(vernier_window translations
+        PREFIX /translations BASE ${CMAKE_CURRENT_BINARY_DIR} FILES ${compiled})
 
     add_executable(vernier-workbench workbench/main.cpp)
     target_link_libraries(vernier-workbench PRIVATE vernier_window)

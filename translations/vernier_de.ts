@@ -198,8 +198,8 @@
         <translation>In Schritt %1 des Laufs (gemessen)</translation>
     </message>
     <message>
-        <source>In %1, its largest magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
-        <translation>In %1 war sein größter Betrag %2. %3 davon liefen unter, %4 liefen über, und %5 waren nicht endlich.</translation>
+        <source>In %1, its largest finite magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
+        <translation>In %1 war sein größter endlicher Betrag %2. %3 davon liefen unter, %4 liefen über, und %5 waren nicht endlich.</translation>
     </message>
     <message>
         <source>Made from</source>
@@ -232,6 +232,13 @@
     <message>
         <source>step %1 (%2, %3)</source>
         <translation>Schritt %1 (%2, %3)</translation>
+    </message>
+</context>
+<context>
+    <name>Notice</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>Ausblenden</translation>
     </message>
 </context>
 <context>
@@ -3198,6 +3205,14 @@ läuft über</translation>
         <source>About &amp;Qt</source>
         <translation>Über &amp;Qt</translation>
     </message>
+    <message>
+        <source>Jobs are waiting</source>
+        <translation>Aufträge warten</translation>
+    </message>
+    <message>
+        <source>Close the window, and drop the jobs that have not started?</source>
+        <translation>Das Fenster schließen und die noch nicht gestarteten Aufträge verwerfen?</translation>
+    </message>
 </context>
 <context>
     <name>vernier::workbench::PanelTabs</name>
@@ -3290,6 +3305,10 @@ läuft über</translation>
         <source>%1 has been changed. Save it?</source>
         <translation>%1 wurde geändert. Speichern?</translation>
     </message>
+    <message>
+        <source>It is saved, but the demo&apos;s model and data will go with this window. `vernier demo --out FOLDER` makes ones that stay.</source>
+        <translation>Es ist gespeichert, aber Modell und Daten der Demo verschwinden mit diesem Fenster. `vernier demo --out ORDNER` erzeugt bleibende.</translation>
+    </message>
 </context>
 <context>
     <name>vernier::workbench::Prompter</name>
@@ -3374,6 +3393,10 @@ läuft über</translation>
     <message>
         <source>Stopped.</source>
         <translation>Angehalten.</translation>
+    </message>
+    <message>
+        <source>The run is no longer followed. Open it again to try anew.</source>
+        <translation>Der Lauf wird nicht mehr verfolgt. Öffnen Sie ihn erneut, um es noch einmal zu versuchen.</translation>
     </message>
 </context>
 </TS>

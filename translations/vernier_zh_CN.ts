@@ -198,8 +198,8 @@
         <translation>运行的第 %1 步（实测）</translation>
     </message>
     <message>
-        <source>In %1, its largest magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
-        <translation>以 %1 存储时，其最大绝对值为 %2。其中 %3 下溢，%4 上溢，%5 为非有限值。</translation>
+        <source>In %1, its largest finite magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
+        <translation>以 %1 存储时，其最大有限绝对值为 %2。其中 %3 下溢，%4 上溢，%5 为非有限值。</translation>
     </message>
     <message>
         <source>Made from</source>
@@ -232,6 +232,13 @@
     <message>
         <source>step %1 (%2, %3)</source>
         <translation>第 %1 步（%2，%3）</translation>
+    </message>
+</context>
+<context>
+    <name>Notice</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
     </message>
 </context>
 <context>
@@ -3192,6 +3199,14 @@ overflows</source>
         <source>About &amp;Qt</source>
         <translation>关于 Qt(&amp;Q)</translation>
     </message>
+    <message>
+        <source>Jobs are waiting</source>
+        <translation>有任务在等待</translation>
+    </message>
+    <message>
+        <source>Close the window, and drop the jobs that have not started?</source>
+        <translation>要关闭窗口并放弃尚未开始的任务吗？</translation>
+    </message>
 </context>
 <context>
     <name>vernier::workbench::PanelTabs</name>
@@ -3284,6 +3299,10 @@ overflows</source>
         <source>%1 has been changed. Save it?</source>
         <translation>%1 已更改。要保存吗？</translation>
     </message>
+    <message>
+        <source>It is saved, but the demo&apos;s model and data will go with this window. `vernier demo --out FOLDER` makes ones that stay.</source>
+        <translation>已保存，但演示的模型和数据会随此窗口一起消失。`vernier demo --out 文件夹` 可生成能保留的副本。</translation>
+    </message>
 </context>
 <context>
     <name>vernier::workbench::Prompter</name>
@@ -3368,6 +3387,10 @@ overflows</source>
     <message>
         <source>Stopped.</source>
         <translation>已停止。</translation>
+    </message>
+    <message>
+        <source>The run is no longer followed. Open it again to try anew.</source>
+        <translation>已不再跟踪此次运行。重新打开它即可再试。</translation>
     </message>
 </context>
 </TS>

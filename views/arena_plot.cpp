@@ -118,7 +118,7 @@ void ArenaPlot::draw(QCPPainter* painter) {
 void ArenaPlot::draw_marks(QCPPainter& painter) const {
     const QColor ink = parentPlot()->palette().color(QPalette::Text);
     const double x = keyAxis()->coordToPixel(static_cast<double>(cursor_) + 0.5);
-    painter.setPen(ink);
+    painter.setPen(QPen(ink, 1, Qt::DotLine)); // A slot of one step, as the peak's often is, shows through.
     painter.drawLine(QLineF(x, clipRect().top(), x, clipRect().bottom()));
     painter.setBrush(Qt::NoBrush);
     for (const QPen& pen : {QPen(ink, 4), QPen(colors::marked, 2)}) { // The ink sets it off from a like colour.

@@ -1,6 +1,5 @@
 #include "views/compare_panel.h"
 
-#include "engine/core/units.h"
 #include "engine/jobs/comparison.h"
 #include "views/compare_plot.h"
 #include "views/style.h"
@@ -19,7 +18,9 @@ ComparePanel::ComparePanel(QWidget* parent)
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setTextElideMode(Qt::ElideLeft);
     table_->verticalHeader()->show();
-    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    table_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table_->horizontalHeader()->setMaximumSectionSize(50 * fontMetrics().averageCharWidth());
     table_->horizontalHeader()->setMinimumSectionSize(18 * fontMetrics().averageCharWidth());
     table_->horizontalHeader()->setTextElideMode(Qt::ElideMiddle);
     table_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
@@ -49,9 +50,9 @@ QLayout* ComparePanel::make_controls() {
             Q_EMIT runs_wanted({folder.toStdString()});
         }
     });
-    add_button(*row, "reread_runs", tr("&Read again"), [this] { Q_EMIT runs_wanted(folders_); });
+    add_button(*row, "reread_runs", tr("&Read again"), [this] { read_again(); });
     open_ = add_button(*row, "open_compared", tr("Open"),
-                       [this] { Q_EMIT open_requested(qt(folders_.at(table_->currentColumn()))); });
+                       [this] { Q_EMIT open_requested(runs_.at(table_->currentColumn()).folder.c_str()); });
     remove_ = add_button(*row, "remove_compared", tr("Remove"), [this] { remove_selected(); });
     sweep_ = add_button(*row, "queue_sweep", tr("&Sweep…"), [this] { Q_EMIT sweep_requested(); });
     return row;
@@ -69,44 +70,41 @@ void ComparePanel::update_buttons() {
     remove_->setEnabled(has_selection);
 }
 
-void ComparePanel::show_run(const std::string& folder, const RunSummary& run) {
-    const auto at = std::ranges::find(folders_, folder) - folders_.begin();
-    if (at == std::ssize(folders_)) {
-        folders_.push_back(folder);
-        runs_.emplace_back();
-    }
-    runs_[at] = run;
+void ComparePanel::show_run(const RunSummary& run) {
+    const auto known = std::ranges::find(runs_, run.folder, &RunSummary::folder);
+    (known != runs_.end() ? *known : runs_.emplace_back()) = run;
     refresh();
 }
 
 void ComparePanel::remove_selected() {
-    const int at = table_->currentColumn();
-    folders_.erase(folders_.begin() + at);
-    runs_.erase(runs_.begin() + at);
+    runs_.erase(runs_.begin() + table_->currentColumn());
     refresh();
 }
 
+void ComparePanel::read_again() {
+    std::vector<std::string> folders(runs_.size());
+    std::ranges::transform(runs_, folders.begin(), &RunSummary::folder);
+    Q_EMIT runs_wanted(folders);
+}
+
 void ComparePanel::refresh() {
+    runs_ = told_apart(std::move(runs_));
     hint_->setVisible(runs_.size() < 2);
     plot_->show_runs(runs_, static_cast<ComparePlot::Quantity>(quantity_->currentIndex()));
     fill_table();
     update_buttons();
 }
 
-QStringList ComparePanel::results_of(const RunSummary& run) {
+QStringList ComparePanel::cells_of(const RunSummary& run) {
     const std::map<std::string, QString> states{
         {"finished", tr("finished")}, {"diverged", tr("diverged")}, {"unfinished", tr("unfinished")}};
-    const auto loss = [](std::optional<double> value) { return value ? QString::number(*value, 'f', 4) : QString(); };
-    const auto size = [](std::optional<Index> bytes) { return bytes ? qt(format_bytes(*bytes)) : QString(); };
-    const std::optional<double> rate = run.tokens_per_second();
-    const QString speed = rate ? qt(format_count(std::llround(*rate))) : QString();
-    return {states.at(run.state),
-            qt(format_count(run.result.steps)),
-            loss(run.result.loss),
-            loss(run.result.held_out_loss),
-            rate && is_emulated(run.options) ? tr("%1 (emulated)").arg(speed) : speed,
-            size(run.measured_bytes),
-            size(run.predicted_bytes)};
+    QStringList cells;
+    std::ranges::transform(results_of(run), std::back_inserter(cells), qt);
+    cells[0] = states.at(run.state);
+    if (is_emulated(run.options)) {
+        cells[speed_result] = tr("%1 (emulated)").arg(cells[speed_result]);
+    }
+    return cells;
 }
 
 void ComparePanel::fill_table() {
@@ -129,9 +127,9 @@ void ComparePanel::fill_table() {
     for (int column = 0; column < table_->columnCount(); ++column) {
         auto* header = new QTableWidgetItem(qt(runs_[column].name));
         header->setData(Qt::DecorationRole, swatch(series_color(column)));
-        header->setToolTip(Qt::convertFromPlainText(qt(folders_[column])));
+        header->setToolTip(Qt::convertFromPlainText(runs_[column].folder.c_str()));
         table_->setHorizontalHeaderItem(column, header);
-        const QStringList cells = results_of(runs_[column]);
+        const QStringList cells = cells_of(runs_[column]);
         for (int row = 0; row < table_->rowCount(); ++row) {
             table_->setItem(
                 row, column,

@@ -20,8 +20,8 @@ class ComparePanel : public QWidget {
 public:
     explicit ComparePanel(QWidget* parent = nullptr);
 
-    /// It takes the place of an earlier reading of that folder.
-    void show_run(const std::string& folder, const RunSummary& run);
+    /// It takes the place of an earlier reading of its folder.
+    void show_run(const RunSummary& run);
     void set_abilities(bool can_sweep, bool can_open);
 
 Q_SIGNALS:
@@ -33,13 +33,13 @@ Q_SIGNALS:
 private:
     [[nodiscard]] QLayout* make_controls();
     void remove_selected();
+    void read_again();
     void refresh();
     void update_buttons();
     void fill_table();
-    [[nodiscard]] static QStringList results_of(const RunSummary& run);
+    [[nodiscard]] static QStringList cells_of(const RunSummary& run);
 
-    std::vector<std::string> folders_;
-    std::vector<RunSummary> runs_; ///< One for each of those.
+    std::vector<RunSummary> runs_;
     QComboBox* quantity_;
     bool can_open_ = true;
     QPushButton* open_ = nullptr;

@@ -3,6 +3,8 @@
 #include "views/smoothing.h"
 #include "views/style.h"
 
+#include <cmath>
+
 namespace vernier::views {
 
 ComparePlot::ComparePlot(QWidget* parent) : StepPlot(parent) {
@@ -25,6 +27,21 @@ void ComparePlot::show_runs(std::vector<RunSummary> runs, Quantity quantity) {
         static_cast<int>(quantity)));
     draw_runs();
     show_all();
+    if (quantity == Quantity::Loss || quantity == Quantity::HeldOutLoss) {
+        leave_out_explosions();
+    }
+}
+
+/// One run whose loss shoots up would flatten all the others.
+void ComparePlot::leave_out_explosions() {
+    double start = 0;
+    for (const RunSummary& run : runs_) {
+        start = run.stretches.empty() ? start : std::fmax(start, run.stretches.front().loss.least);
+    }
+    if (runs_.size() > 1 && start > 0 && yAxis->range().upper > 3 * start && yAxis->scaleType() == QCPAxis::stLinear) {
+        yAxis->setRange(0, 2 * start);
+        replot(rpQueuedReplot);
+    }
 }
 
 void ComparePlot::draw_runs() {

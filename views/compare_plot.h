@@ -20,6 +20,7 @@ public:
 
 private:
     void draw_runs();
+    void leave_out_explosions();
     void add_points(QCPGraph& graph, const RunSummary& run) const;
 
     std::vector<RunSummary> runs_;

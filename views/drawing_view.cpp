@@ -159,7 +159,8 @@ void DrawingView::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void DrawingView::resizeEvent(QResizeEvent* event) {
-    origin_.rx() += event->oldSize().isValid() ? (event->size().width() - event->oldSize().width()) / 2.0 : 0;
+    const int now = event->size().width(); // The event has no old size if the view was hidden meanwhile.
+    origin_.rx() += (now - std::exchange(width_, now).value_or(now)) / 2.0;
     minimap_ = {};
 }
 

@@ -59,7 +59,8 @@ private:
     Drawing drawing_;
     QString message_;
     double scale_ = 1;
-    QPointF origin_;  ///< The pixel of the drawing's (0, 0).
+    QPointF origin_; ///< The pixel of the drawing's (0, 0).
+    std::optional<int> width_;
     QPixmap minimap_; ///< Null when it is stale.
     QPointF pressed_at_;
     QPointF origin_at_press_;

@@ -17,6 +17,7 @@ FindingsPage::FindingsPage(const QString& name, QString invitation, QWidget* par
       text_(plain_label()),
       table_(read_only_table(name + "_table", tr("Findings"))) {
     text_->setObjectName(name + "_text");
+    table_->horizontalHeader()->setStretchLastSection(false); // It may hold numbers, which sit at its right.
 
     auto* top = new QHBoxLayout;
     top->addLayout(controls_);

@@ -54,6 +54,7 @@ QLayout* GraphPanel::make_controls() {
         box->setObjectName(name);
         box->setAccessibleName(label);
         box->addItems(items);
+        box->setMinimumWidth(8 * fontMetrics().averageCharWidth()); // So that the panel fits a narrow dock.
         connect(box, &QComboBox::currentIndexChanged, this, &GraphPanel::refresh);
         row->addWidget(box);
     };

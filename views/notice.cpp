@@ -2,7 +2,9 @@
 
 #include "views/style.h"
 
+#include <QCoreApplication>
 #include <QPainter>
+#include <QToolButton>
 
 namespace vernier::views {
 
@@ -10,7 +12,15 @@ Notice::Notice() {
     setTextFormat(Qt::PlainText);
     setTextInteractionFlags(Qt::TextSelectableByMouse);
     setWordWrap(true);
-    setContentsMargins(8, 6, 8, 6);
+    auto* dismiss = new QToolButton(this);
+    dismiss->setObjectName("dismiss");
+    dismiss->setText(QStringLiteral("×"));
+    dismiss->setAccessibleName(QCoreApplication::translate("Notice", "Dismiss"));
+    dismiss->setAutoRaise(true);
+    dismiss->resize(22, 22);
+    connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
+    setContentsMargins(8 + dismiss->width(), 6, 8, 6);
+    dismiss->move(4, 3);
     hide();
 }
 

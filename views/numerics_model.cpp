@@ -62,7 +62,7 @@ QVariant NumericsModel::data(const QModelIndex& index, int role) const {
         return static_cast<int>(Qt::AlignRight | Qt::AlignVCenter);
     case Qt::DisplayRole:
         if (index.column() == Largest) {
-            return QString::number(number, 'g', 3);
+            return row.non_finite < row.elements ? QString::number(number, 'g', 3) : QStringLiteral("–");
         }
         return number > 0 ? QString::number(100 * number, 'g', 3) + '%' : QString();
     default:

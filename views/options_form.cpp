@@ -153,7 +153,7 @@ QWidget* OptionsForm::make_field(const std::string& key) {
         connect(combo, &QComboBox::activated, this, finished);
         return combo;
     }
-    auto* line = new QLineEdit;
+    auto* line = new Field;
     line->setAcceptDrops(false); // It would take a file for its URL. The window knows better.
     const std::map<std::string, QString> hints{{"data", tr("text, JSONL, JSON or CSV")},
                                                {"target", tr("like h100")},
@@ -208,6 +208,9 @@ void OptionsForm::finish_editing(const std::string& key) {
         for (const char* other : {"device", "threads", "isa", "gemm"}) {
             set_text(other, qt(option_spec(other).text({})));
         }
+    }
+    if ((key == "batch" || key == "seq") && text("tuning").startsWith('{')) {
+        set_text("tuning", "auto"); // That came with a run, and is for the run's shapes.
     }
     for (const OptionSpec& spec : option_table()) {
         if (spec.goes_with == key && !text(key).isEmpty()) {

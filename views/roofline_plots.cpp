@@ -196,7 +196,7 @@ void RooflinePlot::mark(const std::vector<ProfileRow>& rows) {
     for (const ProfileRow& row : rows) {
         add_point(*marked_, row);
     }
-    refresh();
+    is_moved() ? replot() : refresh();
 }
 
 const ProfileRow* RooflinePlot::row_at(QPointF pixel) const {

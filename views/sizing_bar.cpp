@@ -19,7 +19,7 @@ SizingBar::SizingBar(QWidget* parent)
       batch_(make_count("batch", 1, 1)),
       length_(make_count("seq", 0, 64)),
       target_(new Choice),
-      budget_(new QLineEdit) {
+      budget_(new Field) {
     mode_->addItem(tr("training"), "train");
     mode_->addItem(tr("evaluating"), "eval");
     mode_->addItem(tr("generating"), "infer");
@@ -32,6 +32,7 @@ SizingBar::SizingBar(QWidget* parent)
     connect(target_, &QComboBox::activated, this,
             [this] { Q_EMIT option_edited("target", target_->currentData().toString()); });
     budget_->setPlaceholderText(tr("what is available"));
+    budget_->setMinimumWidth(8 * fontMetrics().averageCharWidth());
     connect(budget_, &QLineEdit::editingFinished, this, [this] { Q_EMIT option_edited("budget", budget_->text()); });
 
     auto* row = new QHBoxLayout(this);
@@ -41,7 +42,7 @@ SizingBar::SizingBar(QWidget* parent)
         control->setAccessibleName(label);
         row->addWidget(new QLabel(label));
         row->addWidget(control);
-        row->addSpacing(12);
+        row->addSpacing(4);
     };
     add(mode_, "mode", tr("Plan for"));
     add(batch_, "batch", tr("Batch size"));

@@ -14,7 +14,8 @@ QColor blend(const QColor& from, const QColor& to, double share) {
 QColor series_color(std::size_t index) {
     constexpr std::array all{colors::blue,      colors::orange, colors::green, colors::purple,
                              colors::vermilion, colors::sky,    colors::grey};
-    return all.at(index % all.size());
+    const QColor color = all.at(index % all.size());
+    return index / all.size() % 2 == 0 ? color : color.darker(170);
 }
 
 QPixmap swatch(const QColor& color) {

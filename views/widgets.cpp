@@ -1,6 +1,6 @@
 #include "views/widgets.h"
 
-#include "engine/core/error.h"
+#include "engine/jobs/failure.h"
 
 #include <QBoxLayout>
 #include <QDir>
@@ -17,6 +17,16 @@ namespace vernier::views {
 
 void Choice::wheelEvent(QWheelEvent* event) {
     event->ignore();
+}
+
+Field::Field() {
+    connect(this, &QLineEdit::editingFinished, this, [this] { setModified(false); });
+}
+
+bool Field::event(QEvent* event) {
+    const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
+    const bool is_history = key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo));
+    return is_history && !isModified() ? false : QLineEdit::event(event);
 }
 
 QPushButton* add_button(QBoxLayout& layout, const QString& name, const QString& text,
@@ -73,8 +83,9 @@ void export_with(QWidget* parent, const QString& title, const QStringList& kinds
         if (dialog.exec() == QDialog::Accepted) {
             write(dialog.selectedFiles().front().toStdString());
         }
-    } catch (const Error& error) {
-        QMessageBox box(QMessageBox::Warning, title, QString::fromUtf8(error.what()), QMessageBox::Ok, parent);
+    } catch (const std::exception& exception) {
+        QMessageBox box(QMessageBox::Warning, title, QString::fromStdString(explain(exception).message),
+                        QMessageBox::Ok, parent);
         box.setTextFormat(Qt::PlainText);
         box.exec();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QComboBox>
+#include <QLineEdit>
 
 #include <functional>
 #include <optional>
@@ -19,6 +20,15 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
 };
 
+/// Leaves undo and redo to the window, except while something is being typed.
+class Field : public QLineEdit {
+public:
+    Field();
+
+protected:
+    bool event(QEvent* event) override;
+};
+
 QPushButton* add_button(QBoxLayout& layout, const QString& name, const QString& text,
                         const std::function<void()>& action);
 
@@ -31,7 +41,7 @@ void compact_rows(QTableView& table);
 /// For reading: whole rows are selected, nothing is edited, and the rows have no headers.
 QTableWidget* read_only_table(const QString& name, const QString& accessible_name);
 
-/// Asks for a file of one of these kinds, like "SVG (*.svg)", and has it written. An Error is shown in a box.
+/// Asks for a file of one of these kinds, like "SVG (*.svg)", and has it written. A failure is shown in a box.
 void export_with(QWidget* parent, const QString& title, const QStringList& kinds,
                  const std::function<void(const std::string& path)>& write);
 

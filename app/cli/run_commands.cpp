@@ -121,6 +121,7 @@ Report eval_command(const Arguments& arguments, Monitor& monitor) {
 Report compare_command(const Arguments& arguments) {
     std::vector<RunSummary> runs(arguments.runs.size());
     std::ranges::transform(arguments.runs, runs.begin(), summarize_run);
+    runs = told_apart(std::move(runs));
     return {comparison_summary(runs), text_of(comparison_section(runs)).substr(1)};
 }
 

@@ -25,7 +25,7 @@ void Comparer::read_next() {
         return;
     }
     runner_.start([folder = waiting_.front()](JobMonitor& monitor) {
-        monitor.summarized((absolute_path(folder) / "").parent_path(), summarize_run(folder));
+        monitor.summarized(summarize_run(folder));
         return QString();
     });
     waiting_.pop_front();

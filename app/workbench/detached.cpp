@@ -71,11 +71,12 @@ JobRunner::Work Detached::start(const JobOptions& options) {
     };
 }
 
-JobRunner::Work Detached::follow(RunTail tail) {
-    return [start = std::move(tail)](JobMonitor& monitor) -> QString {
+JobRunner::Work Detached::follow(RunTail tail, bool has_writer) {
+    return [start = std::move(tail), has_writer](JobMonitor& monitor) -> QString {
         RunTail own = start;
         // The writer is looked for first, so that all is read of a run that is then said to have ended.
-        for (std::optional<int> known;; monitor.sleep(seconds_between_looks)) {
+        for (std::optional<int> known = has_writer ? std::optional(-1) : std::nullopt;;
+             monitor.sleep(seconds_between_looks)) {
             const std::optional<int> writer = writer_of(own.run());
             monitor.catch_up(own);
             if (std::exchange(known, writer) != writer) {
@@ -88,8 +89,14 @@ JobRunner::Work Detached::follow(RunTail tail) {
     };
 }
 
+bool Detached::can_stop(int writer) {
+    std::error_code is_not_ours;
+    const std::string program = fs::read_symlink(fmt::format("/proc/{}/exe", writer), is_not_ours).filename();
+    return !is_not_ours && writer != QCoreApplication::applicationPid() && !program.starts_with("vernier-workbench");
+}
+
 void Detached::stop(const fs::path& run) {
-    if (const std::optional<int> writer = writer_of(run); writer && *writer != QCoreApplication::applicationPid()) {
+    if (const std::optional<int> writer = writer_of(run); writer && can_stop(*writer)) {
         kill(*writer, SIGINT);
     }
 }

@@ -13,8 +13,11 @@ class Detached {
 public:
     /// Has `vernier` train in a session of its own, which outlives the window. The work ends when the run has begun.
     static JobRunner::Work start(const JobOptions& options);
-    /// Tells what the run logs from here on, and who is writing it. The work never ends by itself.
-    static JobRunner::Work follow(RunTail tail);
+    /// Tells what the run logs from here on, and who is writing it. The work never ends by itself. A run
+    /// that `has_writer` may have ended before the first look, and is then said to have.
+    static JobRunner::Work follow(RunTail tail, bool has_writer = false);
+    /// Not if that is a workbench, which an interruption would close.
+    static bool can_stop(int writer);
     /// As Ctrl-C in its terminal would.
     static void stop(const fs::path& run);
 

@@ -26,7 +26,7 @@ public:
     virtual void found(views::FindingsKind kind, const report::Section& findings) = 0;
     /// Which process is writing the run that the job follows.
     virtual void watched(std::optional<int> writer) = 0;
-    virtual void summarized(const std::string& folder, const RunSummary& run) = 0;
+    virtual void summarized(const RunSummary& run) = 0;
 
     /// Tells what the run has logged since the tail last read it, as if it were happening.
     virtual void catch_up(RunTail& tail) = 0;

@@ -17,7 +17,8 @@ struct QueuedJob {
     QString title;
     Activity activity = Activity::Other;
     JobRunner::Work work;
-    std::string run; ///< The folder that it writes, if it trains.
+    std::string run;                ///< The folder of the run that it trains or starts, if any.
+    std::optional<JobOptions> form; ///< The options in the form, if that run was started from there.
 
     State state = State::Waiting;
     QString news; ///< Its progress, and then how it ended.
@@ -42,6 +43,9 @@ public:
     [[nodiscard]] const std::deque<QueuedJob>& jobs() const { return jobs_; }
     /// Null if there is none.
     [[nodiscard]] const QueuedJob* running() const { return running_; }
+    [[nodiscard]] bool has_waiting() const {
+        return std::ranges::count(jobs_, QueuedJob::State::Waiting, &QueuedJob::state) > 0;
+    }
 
     /// It starts at once if nothing is running.
     void add(QueuedJob job);

@@ -112,9 +112,7 @@ public:
     void previewed(const DataPreview& preview) override { post(&JobRunner::previewed, preview); }
     void profiled(const Profile& profile) override { post(&JobRunner::profiled, profile); }
 
-    void summarized(const std::string& folder, const RunSummary& run) override {
-        post(&JobRunner::summarized, folder, run);
-    }
+    void summarized(const RunSummary& run) override { post(&JobRunner::summarized, run); }
 
     void calibrated(const std::optional<Calibration>& calibration, const std::string& file) override {
         post(&JobRunner::calibrated, calibration, file);

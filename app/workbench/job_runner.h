@@ -49,7 +49,7 @@ Q_SIGNALS:
     void logged(const std::vector<vernier::RunEvent>& events);
     void probed(const vernier::NumericsRecord& record);
     void watched(std::optional<int> writer);
-    void summarized(const std::string& folder, const vernier::RunSummary& run);
+    void summarized(const vernier::RunSummary& run);
     void searched(const vernier::SearchResult& result);
     void wrote(const QString& text);
     void compared(const vernier::ParityResult& result);

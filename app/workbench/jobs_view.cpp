@@ -53,10 +53,14 @@ JobsView::JobsView(JobQueue& queue, QWidget* parent)
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &JobsView::show_selected);
     connect(queue_, &JobQueue::dataChanged, this, &JobsView::show_selected);
     connect(queue_, &JobQueue::rowsInserted, this, &JobsView::show_selected);
+    // The selection follows the running job, unless the user has moved it: Cancel must hit what they meant.
     connect(queue_, &JobQueue::started, this, [this] {
         const auto& jobs = queue_->jobs();
-        table_->selectRow(
-            static_cast<int>(std::ranges::find(jobs, QueuedJob::State::Running, &QueuedJob::state) - jobs.begin()));
+        const auto row =
+            static_cast<int>(std::ranges::find(jobs, QueuedJob::State::Running, &QueuedJob::state) - jobs.begin());
+        if (std::exchange(followed_row_, row) == table_->currentIndex().row()) {
+            table_->selectRow(row);
+        }
     });
     show_selected();
 }
@@ -69,7 +73,7 @@ void JobsView::show_selected() {
     const int row = table_->currentIndex().row();
     const QueuedJob* job = row < 0 ? nullptr : &queue_->jobs().at(row);
     cancel_->setEnabled(job != nullptr && !job->is_over());
-    cancel_all_->setEnabled(std::ranges::count(queue_->jobs(), QueuedJob::State::Waiting, &QueuedJob::state) > 0);
+    cancel_all_->setEnabled(queue_->has_waiting());
     // A long run has thousands of lines, so the text is set only when it has changed.
     const std::pair<int, qsizetype> shown{row, job != nullptr ? job->log.size() : 0};
     if (std::exchange(shown_, shown) != shown) {

@@ -27,6 +27,7 @@ private:
     QPlainTextEdit* log_;
     QPushButton* cancel_ = nullptr;
     QPushButton* cancel_all_ = nullptr;
+    int followed_row_ = -1;
     std::pair<int, qsizetype> shown_{-1, 0}; ///< The job's row, and the lines of its log.
 };
 

@@ -22,8 +22,11 @@
 #include <QDockWidget>
 #include <QFileInfo>
 #include <QGuiApplication>
+#include <QMenuBar>
+#include <QMessageBox>
 #include <QMimeData>
 #include <QProgressBar>
+#include <QScreen>
 #include <QStatusBar>
 #include <QToolBar>
 
@@ -44,7 +47,7 @@ MainWindow::MainWindow(const QString& preferences_file)
       project_(std::make_unique<ProjectFile>(*session_, *this)) {
     setWindowIcon(QIcon(":/icons/vernier.svg"));
     setAcceptDrops(true);
-    resize(1340, 700); // With its frame, that fits a screen of 1366 x 768.
+    resize(QSize(1340, 700).boundedTo(screen()->availableSize())); // With its frame, that fits 1366 x 768.
     notice_->setObjectName("notice");
     auto* central = new QWidget;
     auto* layout = new QVBoxLayout(central);
@@ -133,7 +136,6 @@ void MainWindow::connect_session() {
     connect(session, &Session::panel_wanted, this, &MainWindow::show_panel);
     connect(session, &Session::state_changed, this, &MainWindow::show_state);
     connect(session, &Session::settled, this, &MainWindow::end_job);
-    connect(session, &Session::detached, this, &MainWindow::open, Qt::QueuedConnection);
     connect(&session->queue().runner(), &JobRunner::progressed, this, [this](const QString& /*text*/, double share) {
         progress_->setRange(0, 100);
         progress_->setValue(static_cast<int>(100 * share));
@@ -145,7 +147,7 @@ void MainWindow::connect_session() {
     });
     connect(&session->queue(), &JobQueue::ended, this, [this](const QueuedJob& job) {
         if (job.state == QueuedJob::State::Failed) {
-            is_closing_ = false; // The user must see that the run was not saved.
+            set_closing(false); // The user must see that the run was not saved.
         }
         if (!job.run.empty() && is_run(job.run) && !opened_.isEmpty()) {
             remember(qt(job.run));
@@ -197,9 +199,10 @@ void MainWindow::open_project(const QString& path) {
             project_->open(path);
             show_opened(qt(session_->options().model));
         }
-    } catch (const Error& error) {
-        notice_->add(qt(error.what()), true);
-        Q_EMIT settled(explain(error).exit_status, qt(error.what()));
+    } catch (const std::exception& exception) {
+        const Failure failure = explain(exception);
+        notice_->add(qt(failure.message), true);
+        Q_EMIT settled(failure.exit_status, qt(failure.message));
     }
     location_->setText(opened_);
 }
@@ -315,14 +318,27 @@ void MainWindow::end_job(int exit_status, const QString& message) {
     });
 }
 
+void MainWindow::set_closing(bool is_closing) {
+    is_closing_ = is_closing;
+    centralWidget()->setEnabled(!is_closing);
+    menuBar()->setEnabled(!is_closing);
+}
+
+bool MainWindow::confirm_dropping_jobs() {
+    return !session_->queue().has_waiting() ||
+           QMessageBox::question(this, tr("Jobs are waiting"),
+                                 tr("Close the window, and drop the jobs that have not started?"),
+                                 QMessageBox::Close | QMessageBox::Cancel, QMessageBox::Cancel) == QMessageBox::Close;
+}
+
 void MainWindow::quit() {
-    is_closing_ = true;
+    set_closing(true);
     close();
 }
 
 /// A run is stopped and saved first, with the window still alive.
 void MainWindow::closeEvent(QCloseEvent* event) {
-    is_closing_ = is_closing_ || project_->confirm_discard();
+    set_closing(is_closing_ || (confirm_dropping_jobs() && project_->confirm_discard()));
     event->setAccepted(is_closing_ && !session_->is_busy());
     if (is_closing_) {
         session_->queue().cancel_waiting();

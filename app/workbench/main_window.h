@@ -66,6 +66,9 @@ private:
     void ask_for_sweep();
     void show_state();
     void remember(const QString& name);
+    /// While it waits for a run to save, nothing else can be started.
+    void set_closing(bool is_closing);
+    [[nodiscard]] bool confirm_dropping_jobs();
     void end_job(int exit_status, const QString& message);
 
     // main_window_menus.cpp

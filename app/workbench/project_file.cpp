@@ -10,9 +10,11 @@
 namespace vernier::workbench {
 
 ProjectFile::ProjectFile(Session& session, QWidget& window) : session_(&session), window_(&window), saved_(present()) {
-    connect(session_, &Session::options_recorded, this, [this] {
+    connect(session_, &Session::options_recorded, this, [this](JobOptions options) {
         if (path_.isEmpty()) {
-            mark_saved();
+            options.model.clear();
+            saved_ = std::move(options);
+            Q_EMIT changed();
         }
     });
 }
@@ -56,16 +58,24 @@ bool ProjectFile::save_as() {
     QFileDialog dialog(window_, tr("Save the project"), path_, tr("Vernier projects (*.vernier)"));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("vernier");
+    if (path_.isEmpty()) {
+        dialog.selectFile("project.vernier");
+    }
     return dialog.exec() == QDialog::Accepted && save_to(dialog.selectedFiles().front());
 }
 
 bool ProjectFile::save_to(const QString& path) {
     try {
         save_project(path.toStdString(), session_->options());
-    } catch (const Error& error) {
-        Q_EMIT failed(views::qt(error.what()));
+    } catch (const std::exception& exception) {
+        Q_EMIT failed(views::qt(explain(exception).message));
         return false;
     }
+    if (session_->has_demo()) {
+        Q_EMIT failed(tr("It is saved, but the demo's model and data will go with this window. `vernier demo --out "
+                         "FOLDER` makes ones that stay."));
+    }
+    session_->keep_options();
     path_ = QFileInfo(path).absoluteFilePath();
     mark_saved();
     return true;

@@ -42,8 +42,12 @@ void Session::connect_panels() {
         Q_EMIT notices_outdated();
         Q_EMIT warned(message, true);
     };
-    connect(&panels_->training->form(), &OptionsForm::edited, this, &Session::replan);
-    connect(panels_->policy, &PolicyDocument::edited, this, &Session::replan);
+    const auto follow_edit = [this] {
+        keep_options();
+        replan();
+    };
+    connect(&panels_->training->form(), &OptionsForm::edited, this, follow_edit);
+    connect(panels_->policy, &PolicyDocument::edited, this, follow_edit);
     connect(&panels_->memory->sizing(), &SizingBar::mode_changed, this, &Session::replan);
     connect(panels_->graph, &GraphPanel::unfused_plan_wanted, this, &Session::plan_unfused);
     connect(panels_->precision, &PrecisionPanel::failed, this, show_error);
@@ -63,7 +67,7 @@ void Session::connect_run_news(JobRunner& runner) {
         is_diagnosed_ = std::holds_alternative<NonFiniteEvent>(events.back());
     });
     connect(&runner, &JobRunner::measured, this, [this](Index peak_bytes) {
-        if (panels_->memory->sizing().mode() == "train") {
+        if (shows_runs_plan_ && panels_->memory->sizing().mode() == "train") {
             panels_->memory->set_measured(peak_bytes);
         }
     });
@@ -87,6 +91,11 @@ void Session::connect_planners() {
 void Session::connect_follower() {
     connect_run_news(follower_);
     connect(&follower_, &JobRunner::watched, this, &Session::show_writer);
+    connect(&follower_, &JobRunner::failed, this, [this] {
+        is_written_elsewhere_ = can_stop_writer_ = false;
+        panels_->training->set_status(tr("The run is no longer followed. Open it again to try anew."));
+        update_controls();
+    });
 }
 
 bool Session::is_reading() const {
@@ -105,12 +114,15 @@ void Session::open_options(const JobOptions& options) {
     model_ = options.model;
     panels_->training->form().set_options(options);
     replan();
+    if (!is_planning()) {
+        Q_EMIT settled(0, {}); // They name no model.
+    }
 }
 
 void Session::open_run(const std::string& folder) {
     close_model();
     run_ = folder;
-    adopts_options_ = true;
+    adopts_options_ = run_is_of_form_ = shows_runs_plan_ = true;
     tail_ = std::make_shared<RunTail>(folder);
     planner_.start(Tasks::open_run(tail_));
     update_controls();
@@ -127,7 +139,7 @@ void Session::close_model() {
     run_.clear();
     tail_.reset();
     report_ = {};
-    adopts_options_ = is_written_elsewhere_ = false;
+    adopts_options_ = is_written_elsewhere_ = can_stop_writer_ = false;
     Q_EMIT notices_outdated();
     Q_EMIT described({});
     panels_->focus->set_plan(nullptr);
@@ -159,8 +171,8 @@ std::optional<JobOptions> Session::read_form(const std::function<void(JobOptions
             fill_in(read);
         }
         return read;
-    } catch (const Error& error) {
-        Q_EMIT warned(qt(error.what()), true);
+    } catch (const std::exception& exception) {
+        Q_EMIT warned(qt(explain(exception).message), true);
         return std::nullopt;
     }
 }
@@ -177,6 +189,7 @@ void Session::replan() {
         previewer_.set_options(*options);
     }
     if (options && !model_.empty()) {
+        shows_runs_plan_ = false;
         planner_.start(Tasks::plan(*options));
         plan_other_mode(*options);
     }
@@ -206,7 +219,7 @@ void Session::adopt(JobOptions options) {
     panels_->memory->sizing().set_options(options);
     previewer_.set_options(options);
     plan_other_mode(options);
-    Q_EMIT options_recorded();
+    Q_EMIT options_recorded(this->options());
 }
 
 void Session::show_plan(const PlanReport& report) {
@@ -247,6 +260,7 @@ void Session::end_planning(const Failure& outcome) {
 
 void Session::show_writer(std::optional<int> writer) {
     is_written_elsewhere_ = writer.has_value();
+    can_stop_writer_ = writer && Detached::can_stop(*writer);
     panels_->training->set_status(
         writer ? tr("Attached: process %1 is training this run, and goes on if the window closes.").arg(*writer)
                : tr("The run's process has ended."));

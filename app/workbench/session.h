@@ -26,6 +26,8 @@ public:
     void open_calibration(const std::string& file) { profiler_.open(file); }
     void open_options(const JobOptions& options);
     void start_demo(const QString& name);
+    /// The form's options now stay when another model is opened, even if they came with a run.
+    void keep_options() { form_is_adopted_ = false; }
 
     /// The form's, for the open model. Throws an Error if they are malformed.
     [[nodiscard]] JobOptions options() const;
@@ -34,8 +36,8 @@ public:
     /// While false, nothing starts: the bar names another model than the one that is open.
     void set_confirmed(bool is_confirmed);
 
-    /// After the jobs that are waiting.
-    void queue_run(const JobOptions& options);
+    /// After the jobs that are waiting. `form` is as in QueuedJob.
+    void queue_run(const JobOptions& options, std::optional<JobOptions> form = {});
     void start_run();
     void start_detached();
     void stop();
@@ -44,6 +46,8 @@ public:
     [[nodiscard]] bool is_ready() const { return !model_.empty() && is_confirmed_; }
     [[nodiscard]] bool is_busy() const { return queue_.running() != nullptr; }
     [[nodiscard]] bool is_planning() const { return planner_.is_busy(); }
+    /// Whether the open model is a demo's, whose files go with the window.
+    [[nodiscard]] bool has_demo() const { return model_.starts_with(demo_runs_.path().toStdString()); }
     /// Whether an edit would disturb the job that is running, or be overwritten by it.
     [[nodiscard]] bool is_locked() const;
     [[nodiscard]] bool can_stop() const;
@@ -56,9 +60,8 @@ Q_SIGNALS:
     void described(const QString& summary);
     void panel_wanted(const QString& name);
     void state_changed();
-    /// The form's options are now on disk, as a run's.
-    void options_recorded();
-    void detached(const QString& folder);
+    /// These options of the form are now on disk, as a run's.
+    void options_recorded(const vernier::JobOptions& options);
     /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
     void settled(int exit_status, const QString& message);
 
@@ -80,6 +83,9 @@ private:
     [[nodiscard]] std::optional<JobOptions> read_form(const std::function<void(JobOptions&)>& fill_in = {});
 
     void resume_run();
+    void attach(const QueuedJob& job);
+    void show_run_of(const QueuedJob& job);
+    [[nodiscard]] bool form_equals(const std::optional<JobOptions>& options) const;
     void start_search();
     void start_parity();
     void begin_job(const QueuedJob& job);
@@ -93,12 +99,14 @@ private:
     Panels* panels_;
     std::string model_;
     std::string run_;               ///< The folder of the run that the panels show, if there is one.
-    std::string detaching_;         ///< The folder of a run that is being started in another process.
     std::shared_ptr<RunTail> tail_; ///< Of the run that is being opened. The planner has it until that is done.
     PlanReport report_;
     bool is_confirmed_ = true;
     bool is_written_elsewhere_ = false;
-    bool adopts_options_ = false; ///< The next plan's options go into the form, because a run or the demo chose them.
+    bool can_stop_writer_ = false; ///< Only once: a second interruption would end it before it has saved.
+    bool run_is_of_form_ = false;  ///< The run began with the form's options, or gave them to it.
+    bool shows_runs_plan_ = false; ///< If not, the run's peak says nothing of the plan that is shown.
+    bool adopts_options_ = false;  ///< The next plan's options go into the form, because a run or the demo chose them.
     bool form_is_adopted_ = false;
     bool is_diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
     bool replan_is_due_ = false;

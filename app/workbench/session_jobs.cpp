@@ -3,6 +3,7 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/session.h"
 #include "app/workbench/tasks.h"
+#include "engine/jobs/resumed_options.h"
 #include "views/parity_panel.h"
 #include "views/precision_panel.h"
 #include "views/roofline_panel.h"
@@ -34,7 +35,13 @@ void Session::connect_queue() {
             [this] { show_status(Activity::Training, tr("Paused. The run keeps its memory.")); });
     connect(&runner, &JobRunner::planned, this, [this](const PlanReport& report) {
         if (queue_.running()->activity == Activity::Training) {
+            shows_runs_plan_ = true;
             panels_->training->set_emulated(is_emulated(report.options));
+        }
+    });
+    connect(&runner, &JobRunner::began, this, [this] {
+        if (const std::optional<JobOptions>& form = queue_.running()->form) {
+            Q_EMIT options_recorded(*form);
         }
     });
     connect(&runner, &JobRunner::searched, panels_->precision, &PrecisionPanel::show_search);
@@ -78,14 +85,15 @@ bool Session::is_locked() const {
 }
 
 bool Session::can_stop() const {
-    return is_busy() ? queue_.running()->state == QueuedJob::State::Running : is_written_elsewhere_;
+    return is_busy() ? queue_.running()->state == QueuedJob::State::Running : can_stop_writer_;
 }
 
 void Session::stop() {
     if (is_busy()) {
         queue_.stop_running();
-    } else if (is_written_elsewhere_) {
+    } else if (std::exchange(can_stop_writer_, false)) {
         Detached::stop(run_);
+        update_controls();
         show_status(Activity::Training, tr("The run is finishing its step, and will then save."));
     }
 }
@@ -102,29 +110,33 @@ std::optional<JobOptions> Session::options_of_next_run(const char* folder_prefix
     });
 }
 
-void Session::queue_run(const JobOptions& options) {
-    queue_.add({tr("Train %1").arg(name_of_run(options.out)), Activity::Training, Tasks::train(options), options.out});
+void Session::queue_run(const JobOptions& options, std::optional<JobOptions> form) {
+    queue_.add({tr("Train %1").arg(name_of_run(options.out)), Activity::Training, Tasks::train(options), options.out,
+                std::move(form)});
 }
 
 void Session::start_run() {
-    if (const std::optional<JobOptions> options = options_of_next_run()) {
-        queue_run(*options);
-        Q_EMIT options_recorded();
+    if (const std::optional<JobOptions> next = options_of_next_run()) {
+        queue_run(*next, options());
     }
 }
 
 void Session::start_detached() {
-    if (const std::optional<JobOptions> options = options_of_next_run()) {
-        detaching_ = options->out;
-        queue_.add({tr("Start %1 detached").arg(name_of_run(detaching_)), Activity::Other, Detached::start(*options)});
+    if (const std::optional<JobOptions> next = options_of_next_run()) {
+        queue_.add({tr("Start %1 detached").arg(name_of_run(next->out)), Activity::Other, Detached::start(*next),
+                    next->out, options()});
     }
 }
 
+/// A run of a sweep has options of its own, which the form's must not replace.
 void Session::resume_run() {
-    if (std::optional<JobOptions> options = read_form()) {
-        options->out = run_;
-        queue_.add({tr("Resume %1").arg(name_of_run(run_)), Activity::Training, Tasks::train(*options, true), run_});
-        Q_EMIT options_recorded();
+    const std::optional<JobOptions> next = read_form([this](JobOptions& read) {
+        read = run_is_of_form_ ? read : options_to_resume(run_);
+        read.out = run_;
+    });
+    if (next) {
+        queue_.add({tr("Resume %1").arg(name_of_run(run_)), Activity::Training, Tasks::train(*next, true), run_,
+                    run_is_of_form_ ? std::optional(options()) : std::nullopt});
     }
 }
 
@@ -155,29 +167,56 @@ void Session::start_parity() {
     }
 }
 
+void Session::show_run_of(const QueuedJob& job) {
+    follower_.abandon();
+    is_written_elsewhere_ = can_stop_writer_ = is_diagnosed_ = false;
+    run_is_of_form_ = job.form || adopts_options_;
+    if (std::exchange(run_, job.run) != job.run) {
+        clear_run(); // One that is resumed stays in sight until it has begun.
+    }
+}
+
 void Session::begin_job(const QueuedJob& job) {
-    if (!tail_) {
+    if (!tail_ && planner_.is_busy()) {
         planner_.abandon();
+        replan_is_due_ = job.activity != Activity::Training; // A run shows its own plan.
     }
     if (job.activity == Activity::Training) {
-        follower_.abandon();
-        is_written_elsewhere_ = is_diagnosed_ = false;
-        if (std::exchange(run_, job.run) != job.run) {
-            clear_run(); // One that is resumed stays in sight until it has begun.
-        }
+        show_run_of(job);
     }
     show_status(job.activity, tr("Starting…"));
     update_controls();
 }
 
+/// To a run that has just been started with the form's options, which so stay as they are.
+void Session::attach(const QueuedJob& job) {
+    show_run_of(job);
+    shows_runs_plan_ = true;
+    panels_->training->set_emulated(report_.plan && report_.plan->is_emulated());
+    follower_.start(Detached::follow(RunTail(run_), true));
+    Q_EMIT options_recorded(job.form.value_or(JobOptions{}));
+    Q_EMIT panel_wanted("training");
+}
+
+bool Session::form_equals(const std::optional<JobOptions>& options) const {
+    try {
+        return this->options() == options;
+    } catch (const Error& /*malformed*/) {
+        return false;
+    }
+}
+
 void Session::end_job(const QueuedJob& job, const Failure& outcome) {
     const QString message = qt(outcome.message);
     const bool has_failed = outcome.exit_status != 0 && !outcome.stopped;
-    const bool is_explained = has_failed && job.activity == Activity::Training && is_diagnosed_;
+    const bool has_trained = job.activity == Activity::Training;
+    const bool is_explained = has_failed && has_trained && is_diagnosed_;
     adopts_options_ = tail_ != nullptr;
     show_status(job.activity, outcome.stopped ? tr("Stopped.") : (has_failed ? QString() : message));
-    if (std::exchange(replan_is_due_, false)) {
-        replan(); // For what a search or a tuning has applied.
+    // The panels go back to the form's plan, if the job changed the form or ran with other options.
+    const bool shows_another = has_trained && (job.form ? !form_equals(job.form) : !run_is_of_form_);
+    if (std::exchange(replan_is_due_, false) || (shows_another && !queue_.has_waiting())) {
+        replan();
     }
     if (has_failed) {
         const QStringList lines = message.split('\n');
@@ -186,16 +225,13 @@ void Session::end_job(const QueuedJob& job, const Failure& outcome) {
     if (is_explained) {
         Q_EMIT panel_wanted("numerics");
     }
-    if (!job.run.empty() && is_run(job.run)) {
+    if (has_trained && is_run(job.run)) {
         comparer_.read({job.run});
+    } else if (!job.run.empty() && outcome.exit_status == 0) {
+        attach(job);
     }
     update_controls();
-    if (const std::string folder = std::exchange(detaching_, {}); !folder.empty() && outcome.exit_status == 0) {
-        Q_EMIT options_recorded();
-        Q_EMIT detached(qt(folder));
-    } else {
-        Q_EMIT settled(outcome.exit_status, message);
-    }
+    Q_EMIT settled(outcome.exit_status, message);
 }
 
 void Session::show_status(Activity activity, const QString& text) {

@@ -19,7 +19,7 @@ using Entries = std::map<std::string, std::string>;
 void flatten(const Json& value, const std::string& key, Entries& entries) {
     if (value.is_object()) {
         for (const auto& [name, member] : value.items()) {
-            flatten(member, key + "." + name, entries);
+            flatten(member, fmt::format("{}.{}", key, name), entries);
         }
     } else if (value.is_array()) {
         for (std::size_t i = 0; i < value.size(); ++i) {
@@ -44,6 +44,8 @@ Entries entries_of(const OptionSpec& spec, const JobOptions& options) {
             }
         }
         flatten(Json::parse(policy_text(policy)), key, entries);
+    } else if (key == "tuning" && text.starts_with('{')) { // Its kernels' names are far too long for a table.
+        entries[key] = fmt::format("tuned, #{:06x}", std::hash<std::string>{}(text) & 0xffffffU);
     } else if (text.starts_with('{') && Json::accept(text) && spec.may_name_a_path()) {
         flatten(Json::parse(text), key, entries);
     }
@@ -81,6 +83,26 @@ std::vector<Difference> differences_of(const std::vector<RunSummary>& runs) {
     return differences;
 }
 
+std::vector<RunSummary> told_apart(std::vector<RunSummary> runs) {
+    const auto own_name = [](const RunSummary& run) { return run.folder.filename(); };
+    for (RunSummary& run : runs) {
+        const bool is_shared = std::ranges::count(runs, own_name(run), own_name) > 1;
+        run.name = is_shared ? run.folder.parent_path().filename() / own_name(run) : own_name(run);
+    }
+    return runs;
+}
+
+RunResults results_of(const RunSummary& run) {
+    const std::optional<double> rate = run.tokens_per_second();
+    return {run.state,
+            format_count(run.result.steps),
+            loss_text(run.result.loss),
+            loss_text(run.result.held_out_loss),
+            rate ? format_count(std::llround(*rate)) : "",
+            bytes_text(run.measured_bytes),
+            bytes_text(run.predicted_bytes)};
+}
+
 report::Section comparison_section(const std::vector<RunSummary>& runs) {
     report::Table table{{"Run"},
                         {{"State"},
@@ -92,15 +114,8 @@ report::Section comparison_section(const std::vector<RunSummary>& runs) {
                          {"Peak memory (predicted)"}}};
     for (const RunSummary& run : runs) {
         table.columns.push_back(run.name);
-        const std::optional<double> rate = run.tokens_per_second();
-        const std::vector cells{
-            run.state,
-            format_count(run.result.steps),
-            loss_text(run.result.loss),
-            loss_text(run.result.held_out_loss),
-            rate ? format_count(std::llround(*rate)) + (is_emulated(run.options) ? " (emulated)" : "") : "",
-            bytes_text(run.measured_bytes),
-            bytes_text(run.predicted_bytes)};
+        RunResults cells = results_of(run);
+        cells[speed_result] += is_emulated(run.options) ? " (emulated)" : "";
         for (std::size_t row = 0; row < cells.size(); ++row) {
             table.rows[row].push_back(cells[row]);
         }

@@ -266,7 +266,8 @@ void Job::check_policy(const Plan& plan) const {
         monitor_->warn("in the policy, " + sentence);
     }
     if (tuning_is_given_ && !tuning_.kernels.empty() && plan.tuned_steps() == 0) {
-        monitor_->warn("--tuning names none of this plan's kernels: it is for training, at one size and policy");
+        monitor_->warn("--tuning names none of this plan's kernels: it is for training, at one size and policy. Set it "
+                       "to auto, or tune again");
     }
 }
 

@@ -141,7 +141,7 @@ void measure(LayoutAdvice& advice, const JobOptions& options, Monitor& monitor) 
 
 std::string describe(const LayoutChange& change, const ProductShape& from) {
     const ProductShape& to = change.to.shape;
-    const std::string padding = size_name(to) == size_name(from) ? "" : "pad to " + size_name(to);
+    std::string padding = size_name(to) == size_name(from) ? "" : "pad to " + size_name(to);
     const std::string joint = padding.empty() ? "" : padding + ", and ";
     switch (change.kind) {
     case Kind::Transposing:
@@ -170,6 +170,16 @@ double saving(const LayoutAdvice& advice, bool applied) {
         total += advised.share * (applied ? 1 - 1 / best_applied : 1 / best_applied - 1 / best);
     }
     return total;
+}
+
+Index count_refuted(const LayoutAdvice& advice) {
+    Index count = 0;
+    for (const AdvisedProduct& advised : advice.products) {
+        count += std::ranges::count_if(advised.changes, [](const LayoutChange& change) {
+            return !change.is_applied && change.measured_gain.value_or(change.predicted_gain) <= 1;
+        });
+    }
+    return count;
 }
 
 } // namespace
@@ -207,12 +217,17 @@ report::Section advice_section(const LayoutAdvice& advice) {
             add_row({"leave as it is", "", "", "", ""});
         }
     }
-    return {"Layout",
-            {report::Paragraph{fmt::format("For {}. What the compiler applies saves {:.1f}% of the products' time, and "
-                                           "the other advice could save {:.1f}% (predicted).",
-                                           advice.device.describe(), 100 * saving(advice, true),
-                                           100 * saving(advice, false))},
-             table}};
+    report::Section section{"Layout",
+                            {report::Paragraph{fmt::format(
+                                "For {}. What the compiler applies saves {:.1f}% of the products' time, and "
+                                "the other advice could save {:.1f}% (predicted).",
+                                advice.device.describe(), 100 * saving(advice, true), 100 * saving(advice, false))}}};
+    if (const Index refuted = count_refuted(advice); refuted > 0) {
+        section.blocks.emplace_back(report::Paragraph{
+            fmt::format("Do not follow {} of the changes, which were no faster here (measured).", refuted), true});
+    }
+    section.blocks.emplace_back(std::move(table));
+    return section;
 }
 
 Json advice_summary(const LayoutAdvice& advice) {

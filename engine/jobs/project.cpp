@@ -1,6 +1,7 @@
 #include "engine/jobs/project.h"
 
 #include "engine/io/json.h"
+#include "engine/io/policy_file.h"
 #include "engine/jobs/option_table.h"
 
 #include <nlohmann/json.hpp>
@@ -48,7 +49,13 @@ JobOptions load_project(const fs::path& path) {
         document.root()["format"].text_or("") != project_format) {
         throw document.root()["format"].unexpected(project_format);
     }
-    return read_run_options(path);
+    JobOptions options = read_run_options(path);
+    try {
+        load_policy(options.policy); // The other files are read by jobs, which can fail. This one fills the editors.
+    } catch (const Error& error) {
+        throw error.at(path.string());
+    }
+    return options;
 }
 
 void save_project(const fs::path& path, const JobOptions& options) {

@@ -86,9 +86,11 @@ bool is_emulated(const JobOptions& options) {
 }
 
 RunSummary summarize_run(const fs::path& folder) {
-    const RunRecord run = read_run(folder);
+    RunRecord run = read_run(folder);
+    run.options.policy = policy_source(load_policy(run.options.policy)); // A summary needs no other file.
     const JobOptions& options = run.options;
-    RunSummary summary{.name = (absolute_path(folder) / "").parent_path().filename().string(),
+    const fs::path place = (absolute_path(folder) / "").parent_path();
+    RunSummary summary{.name = place.filename().string(),
                        .options = options,
                        .state = run.diverged()     ? "diverged"
                                 : saved_by(folder) ? "finished"
@@ -96,9 +98,13 @@ RunSummary summarize_run(const fs::path& folder) {
                        .stretches = stretches_of(events_of<StepEvent>(run)),
                        .held_out = thinned(events_of<EvalEvent>(run)),
                        .measured_bytes = run.measured_bytes,
-                       .checkpoints = Checkpoints(folder).list()};
+                       .checkpoints = Checkpoints(folder).list(),
+                       .folder = place};
     for (const RunEvent& event : run.events) {
         summary.result.add(event);
+    }
+    if (summary.state == "finished" && !options.epochs && summary.result.steps < options.steps) {
+        summary.state = "unfinished"; // It was stopped, which saves a model too.
     }
     if (run.diverged()) {
         summary.diagnosis = std::get<NonFiniteEvent>(run.events.back());

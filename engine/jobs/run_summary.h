@@ -36,6 +36,7 @@ struct RunSummary {
     std::optional<Index> predicted_bytes;
     std::optional<Index> measured_bytes;
     std::vector<Checkpoint> checkpoints;
+    fs::path folder; ///< Absolute.
 
     /// Of targets. None before its first step.
     [[nodiscard]] std::optional<double> tokens_per_second() const {

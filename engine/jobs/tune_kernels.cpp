@@ -91,16 +91,16 @@ public:
 
     TuningResult run() {
         const double start = clock_.seconds();
-        baseline_.emplace(job_, plans_, *monitor_);
-        if (const StepEvent first = baseline_->warm_up(); first.skipped()) {
+        StepTimer& baseline = baseline_.emplace(job_, plans_, *monitor_);
+        if (const StepEvent first = baseline.warm_up(); first.skipped()) {
             throw unmet("the first step is not finite, so no kernel's output can be checked; see `vernier numerics`");
         }
         start_seconds_ = clock_.seconds() - start;
-        baseline_steps_.push_back(baseline_->step().seconds);
-        result_.forms = forms_of(plan(), job_.target(), baseline_->passes());
+        baseline_steps_.push_back(baseline.step().seconds);
+        result_.forms = forms_of(plan(), job_.target(), baseline.passes());
 
         plan_time();
-        const Tuning kernels{search_forms()};
+        const Tuning kernels{search_forms(baseline.begin_pass())};
         if (!kernels.kernels.empty()) {
             try_whole_steps(kernels);
         }
@@ -134,14 +134,13 @@ private:
     }
 
     /// Walks through a pass, so that each kernel is tried on the very values that it gets in a step.
-    KernelTuning search_forms() {
+    KernelTuning search_forms(Executable& executable) {
         KernelTuning winners;
         double share_left = 0;
         for (const TunedForm& form : result_.forms) {
             share_left += form.share;
         }
         Meter meter(*monitor_, "tune kernels", Progress::Unit::Cases, std::ssize(result_.forms));
-        Executable& executable = baseline_->begin_pass();
         Index done = 0;
         for (TunedForm& form : result_.forms) {
             // Each search begins with two launches, and the walk itself is most of a step.

@@ -80,9 +80,10 @@ std::vector<std::string> caveats(const TuningResult& result) {
     std::vector<std::string> all;
     const auto unreached = std::ranges::count_if(result.forms, [](const TunedForm& form) { return !form.searched; });
     if (const Index untried = count_of(result, Verdict::OutOfTime); unreached > 0 || untried > 0) {
-        all.push_back(fmt::format("The time ran out with {} candidates untried, and {} of the {} kernels unreached. A "
-                                  "longer --time tries more.",
-                                  untried, unreached, result.forms.size()));
+        all.push_back(
+            fmt::format("The time ran out for the search, with {} candidates untried and {} of the {} kernels "
+                        "unreached; the rest is held back for whole steps. A longer --time tries more.",
+                        untried, unreached, result.forms.size()));
     }
     if (!result.tries_providers) {
         all.emplace_back(
@@ -131,7 +132,9 @@ report::Section tuning_section(const TuningResult& result) {
     }
     if (report::Table table = table_of(result); !table.rows.empty()) {
         section.blocks.emplace_back(
-            report::Paragraph{"The table has each kernel's launches in a step, measured alone."});
+            report::Paragraph{result.has_gain() ? "The table has each kernel's launches in a step, measured alone."
+                                                : "The table has each kernel's launches in a step, measured alone. "
+                                                  "What gained there did not make the whole step faster."});
         section.blocks.emplace_back(std::move(table));
     }
     return section;

@@ -16,7 +16,7 @@ struct Lines {
 };
 
 /// Both are bf16 numbers already.
-Floats paired(Floats first, Floats second) {
+[[maybe_unused]] Floats paired(Floats first, Floats second) {
     return from_bits(bits_of(first) >> 16U | bits_of(second));
 }
 

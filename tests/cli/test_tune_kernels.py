@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from safetensors.numpy import load_file
@@ -31,7 +32,7 @@ def stored(fixtures):
 def kept(vernier, job, fixtures):
     """Where the job's tuning is kept, with the stored one in place of whatever won."""
     path = vernier.json("tune", "kernels", *job, "--time", 0.01)["path"]
-    return shutil.copy(fixtures / "tuning-v1.json", path)
+    return Path(shutil.copy(fixtures / "tuning-v1.json", path))
 
 
 def weights(run):
@@ -105,13 +106,11 @@ def test_a_run_that_names_no_tuning_had_none(vernier, job, tmp_path):
 
 def test_a_search_that_is_cut_short_does_not_undo_an_earlier_one(vernier, job, kept, stored):
     assert vernier.json("tune", "kernels", *job, "--time", 0.01)["path"] is None
-    with open(kept) as file:
-        assert json.load(file) == stored
+    assert json.loads(kept.read_text()) == stored
 
 
 def test_a_damaged_cache_is_a_warning(vernier, job, kept):
-    with open(kept, "w") as file:
-        file.write("{")
+    kept.write_text("{")
     result = vernier.run("plan", *job, "--json")
     assert json.loads(result.stdout)["tuned_steps"] == 0
     assert str(kept) in result.stderr

@@ -3,7 +3,8 @@
 vernier_test_program(journeys journeys.cpp vernier_window)
 target_compile_definitions(journeys PRIVATE VERNIER_PROGRAMS="$<TARGET_FILE_DIR:vernier>")
 add_dependencies(journeys vernier)
-add_test(NAME gui/journeys COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" $<TARGET_FILE:journeys>)
+add_test(NAME gui/journeys
+    COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" $<TARGET_FILE:journeys>)
 set_tests_properties(gui/journeys PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=xcb;${no_card}")
 
 # The job layer again, under ThreadSanitizer. GCC 12's cannot start among addresses that are random in too many bits.

@@ -42,6 +42,18 @@ private Q_SLOTS:
         QVERIFY(desk.find<QLineEdit>("epochs").text() == "3" && desk.window.isWindowModified());
     }
 
+    void the_undo_key_works_in_a_field_that_is_not_being_edited() {
+        Desk desk;
+        desk.window.show_panel("training");
+        desk.window.activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(&desk.window));
+        desk.type("batch", "8");
+        auto& other = desk.find<QLineEdit>("seq");
+        other.setFocus();
+        QTest::keyClick(&other, Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(desk.find<QLineEdit>("batch").text(), QString::number(JobOptions{}.batch));
+    }
+
     void unsaved_changes_are_asked_about() {
         Desk desk;
         const QString file = (desk.out.path() / "a.vernier").c_str();
@@ -65,6 +77,23 @@ private Q_SLOTS:
         QCOMPARE(load_project(file.toStdString()).lr, 0.25);
     }
 
+    void options_are_saved_by_a_run_only_once_it_has_begun() {
+        Desk desk;
+        desk.type("steps", "2");
+        QCOMPARE(desk.open(path_of("gpt2")), 0);
+        desk.click("start"); // It has no data.
+        QCOMPARE(desk.wait(), 2);
+        QVERIFY(desk.window.isWindowModified());
+        desk.start_training("2");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(!desk.window.isWindowModified());
+
+        QCOMPARE(desk.open(desk.out.path().c_str()), 0);
+        desk.type("lr", "0.25");
+        QCOMPARE(desk.open(path_of("llama-sharded")), 0);
+        QCOMPARE(desk.find<QLineEdit>("lr").text(), "0.25");
+    }
+
     void a_damaged_project_is_named_and_changes_nothing() {
         Desk desk;
         QCOMPARE(desk.open(path_of("gpt2")), 0);
@@ -72,6 +101,10 @@ private Q_SLOTS:
         desk.type("location", (desk.out.path() / "a.vernier").c_str());
         QVERIFY(desk.find<QLabel>("notice").text().contains("a.vernier: batch: expected a whole number"));
         QVERIFY(desk.find<QPushButton>("start").isEnabled());
+        write_file(desk.out.path() / "b.vernier",
+                   R"({"format": "vernier-project", "version": 1, "model": "other", "policy": "./gone.json"})");
+        desk.type("location", (desk.out.path() / "b.vernier").c_str());
+        QVERIFY(desk.find<QLabel>("notice").text().contains("gone.json") && desk.find<views::Focus>().plan());
     }
 
     void the_layout_and_recent_work_are_remembered() {
@@ -134,6 +167,8 @@ private Q_SLOTS:
         QVERIFY(jobs.size() == 5 && jobs[1].state == QueuedJob::State::Waiting);
         desk.take_pictures("queue");
 
+        Desk::answer(QMessageBox::Cancel);
+        QVERIFY(!desk.window.close() && queue_of(desk).has_waiting());
         desk.click("cancel_job");
         QTRY_VERIFY_WITH_TIMEOUT(jobs.back().is_over(), 60'000);
         QVERIFY(jobs[0].state == QueuedJob::State::Cancelled && !saved_by(desk.out.path()));
@@ -141,6 +176,13 @@ private Q_SLOTS:
         QCOMPARE(desk.find<QTableWidget>("comparison").columnCount(), 5);
         const RunSummary last = summarize_run("runs/sweep-1/bf16-mixed-lr0.01");
         QVERIFY(last.options.lr == 0.01 && last.options.policy == "bf16-mixed" && last.result.steps == 4);
+
+        // The panels go back to the form's plan, and the sweep's last run is resumed with its own options.
+        QTRY_VERIFY(desk.find<views::Focus>().plan()->policy == desk.policy());
+        QVERIFY(!desk.find<QLabel>("memory summary").text().contains("Measured"));
+        desk.click("resume");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(summarize_run(last.folder).options.lr, 0.01);
     }
 
     void whatever_takes_the_focus_has_a_name_and_no_shortcut_is_taken_twice() {

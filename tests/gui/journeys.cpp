@@ -259,6 +259,7 @@ private Q_SLOTS:
         QVERIFY(!desk.find<QPushButton>("resume").isEnabled());
         desk.take_pictures("attach-1-live");
         desk.click("stop");
+        QVERIFY(!desk.find<QPushButton>("stop").isEnabled());
         QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("resume").isEnabled(), 60'000);
 
         vernier_says({"train", "--config", first + "/run.json", "--out", second, "--steps", "300", "--lr", "0.001",

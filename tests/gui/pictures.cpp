@@ -89,7 +89,8 @@ void train_and_compare() {
 
     studio.set({{"out", "runs/fp16"}, {"lora", ""}, {"lr", "5e-5"}});
     studio.choose_policy(
-        R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"}, "loss_scaling": {"initial": 4e9, "floor": 1e9}})");
+        R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
+            "loss_scaling": {"initial": 4e9, "floor": 1e9}})");
     studio.start("start", 3);
     views::apply_theme("dark");
     studio.take("numerics");

@@ -180,7 +180,7 @@ private Q_SLOTS:
         QCOMPARE(desk.find<QCPGraph>("marked").dataCount(), 1);
         const QString inspection = desk.find<QTextBrowser>("inspector").toPlainText();
         for (const char* words : {"Type: bf16", "rules[1] (module c_proj)", "In the arena Activations", "Its roof is",
-                                  "(measured)", "largest magnitude"}) {
+                                  "(measured)", "largest finite magnitude"}) {
             QVERIFY2(inspection.contains(words), qPrintable(inspection));
         }
 
