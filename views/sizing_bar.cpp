@@ -42,7 +42,7 @@ SizingBar::SizingBar(QWidget* parent)
         control->setAccessibleName(label);
         row->addWidget(new QLabel(label));
         row->addWidget(control);
-        row->addSpacing(4);
+        row->addSpacing(12);
     };
     add(mode_, "mode", tr("Plan for"));
     add(batch_, "batch", tr("Batch size"));

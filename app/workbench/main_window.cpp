@@ -34,6 +34,15 @@ namespace vernier::workbench {
 
 using views::qt;
 
+namespace {
+
+QSize first_size(const QScreen& screen) {
+    constexpr QSize usual(1340, 700); // With its frame, that fits a screen of 1366 x 768.
+    return QGuiApplication::platformName() == "offscreen" ? usual : usual.boundedTo(screen.availableSize());
+}
+
+} // namespace
+
 MainWindow::MainWindow(const QString& preferences_file)
     : preferences_(preferences_file),
       panels_(*this),
@@ -47,7 +56,7 @@ MainWindow::MainWindow(const QString& preferences_file)
       project_(std::make_unique<ProjectFile>(*session_, *this)) {
     setWindowIcon(QIcon(":/icons/vernier.svg"));
     setAcceptDrops(true);
-    resize(QSize(1340, 700).boundedTo(screen()->availableSize())); // With its frame, that fits 1366 x 768.
+    resize(first_size(*screen()));
     notice_->setObjectName("notice");
     auto* central = new QWidget;
     auto* layout = new QVBoxLayout(central);
