@@ -44,10 +44,20 @@ add_test(NAME checks/isa_symbols
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:vernier_kernels>
             -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/isa_symbols.cmake)
 
+# Objects, so that the same program can be linked against the emulated card.
+add_library(networks_probe_objects OBJECT parity/networks_probe.cpp)
+target_link_libraries(networks_probe_objects PUBLIC vernier::engine)
+target_compile_options(networks_probe_objects PRIVATE -O1)
+add_executable(networks_probe)
+target_link_libraries(networks_probe PRIVATE networks_probe_objects)
+# cli/test_install builds it as a project of its own. This is for the warnings and the linter.
+add_library(outside_project OBJECT outside/sine.cpp)
+target_link_libraries(outside_project PRIVATE Vernier::Vernier vernier_options)
+
 # These run the built programs, as a user would, and compare them with the Python libraries.
 set(VERNIER_PYTHON "" CACHE FILEPATH "A Python with the packages of tests/requirements.txt")
 function(vernier_pytest name path program)
-    add_test(NAME ${name} COMMAND ${VERNIER_PYTHON} -m pytest ${path}.py --bin=$<TARGET_FILE_DIR:${program}>
+    add_test(NAME ${name} COMMAND ${VERNIER_PYTHON} -m pytest ${path}.py --bin=$<TARGET_FILE_DIR:${program}> ${ARGN}
         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
     set_tests_properties(${name} PROPERTIES DISABLED $<NOT:$<BOOL:${VERNIER_PYTHON}>>)
 endfunction()
@@ -55,6 +65,9 @@ endfunction()
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py parity/test_*.py)
 list(TRANSFORM scripts REPLACE "\\.py$" "")
 list(REMOVE_ITEM scripts cli/test_on_card)
+if(NOT VERNIER_HAS_MPI)
+    list(REMOVE_ITEM scripts cli/test_ranks)
+endif()
 foreach(path IN LISTS scripts)
     vernier_pytest(${path} ${path} vernier)
     set_tests_properties(${path} PROPERTIES ENVIRONMENT ${no_card})

@@ -62,3 +62,16 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def probe(vernier):
+    return vernier.program.with_name("networks_probe")
+
+
+@pytest.fixture(scope="session")
+def graphs(probe, tmp_path_factory):
+    """A folder with a graph file for each block and each demo."""
+    folder = tmp_path_factory.mktemp("graphs")
+    subprocess.run([probe, "write", folder], check=True)
+    return folder

@@ -5,6 +5,7 @@
 #include "views/data_lengths.h"
 #include "views/data_tables.h"
 #include "views/data_tokens.h"
+#include "views/findings_page.h"
 #include "views/notice.h"
 #include "views/style.h"
 #include "views/widgets.h"
@@ -50,7 +51,8 @@ DataPanel::DataPanel(QWidget* parent)
       bad_rows_title_(plain_label()),
       rows_(new DataRowTable(this)),
       rows_title_(plain_label()),
-      tokens_(new DataTokens) {
+      tokens_(new DataTokens),
+      arrays_(new FindingsPage("arrays", {})) {
     status_->setObjectName("data_status");
     problem_->setObjectName("data_problem");
     auto* top = new QHBoxLayout;
@@ -63,7 +65,9 @@ DataPanel::DataPanel(QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(top);
     layout->addWidget(problem_);
-    layout->addWidget(split(Qt::Vertical, both, bad_rows_box_, {5000, 1300}), 1);
+    text_side_ = split(Qt::Vertical, both, bad_rows_box_, {5000, 1300});
+    layout->addWidget(text_side_, 1);
+    layout->addWidget(arrays_, 1);
     connect(columns_, &DataColumns::changed, this, &DataPanel::columns_changed);
     clear();
 }
@@ -105,6 +109,9 @@ QString DataPanel::summary_of(const DataPreview& preview) {
 
 void DataPanel::show_preview(const DataPreview& preview) {
     set_status(summary_of(preview));
+    text_side_->setVisible(!preview.arrays);
+    arrays_->setVisible(preview.arrays.has_value());
+    arrays_->set_findings(preview.arrays ? std::optional(arrays_section(*preview.arrays)) : std::nullopt);
     problem_->hide();
     if (!preview.problem.empty()) {
         problem_->add(qt(preview.problem), true);

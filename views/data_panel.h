@@ -15,6 +15,7 @@ class DataColumns;
 class DataLengths;
 class DataRowTable;
 class DataTokens;
+class FindingsPage;
 
 /// Shows what a model would learn from a file, and what is wrong with the file.
 class DataPanel : public QWidget {
@@ -49,6 +50,8 @@ private:
     QLabel* rows_title_;
     QTableView* row_view_ = nullptr;
     DataTokens* tokens_;
+    QWidget* text_side_ = nullptr;
+    FindingsPage* arrays_; ///< For a network, in its place.
     std::vector<ShownRow> shown_;
 };
 

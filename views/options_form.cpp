@@ -111,6 +111,9 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                               {"budget", tr("Memory budget")},
                               {"alignment", tr("Alignment")},
                               {"check_memory", tr("Check memory")}});
+    add_group(tr("Ranks"), {{"ranks", tr("Processes")},
+                            {"shard_optimizer", tr("Shard the optimizer")},
+                            {"step_rows", tr("Rows in a step")}});
     add_group(tr("Saving"), {{"checkpoint_every", tr("Checkpoint every")},
                              {"keep_checkpoints", tr("Checkpoints kept")},
                              {"save_dtype", tr("Dtype")},

@@ -11,6 +11,7 @@
 #include "views/sheet.h"
 #include "views/style.h"
 #include "views/widgets.h"
+#include "views/words.h"
 
 #include <ranges>
 
@@ -23,10 +24,9 @@ QString percent(double share) {
 
 QString describe_step(const Profile& profile) {
     const PlanReport& report = profile.report;
-    QString text = RooflinePanel::tr("%1 × %2 tokens take %3 (measured)")
-                       .arg(report.options.batch * report.options.accumulate)
-                       .arg(report.options.seq.value_or(0))
-                       .arg(qt(format_seconds(profile.step_seconds)));
+    QString text =
+        RooflinePanel::tr("%1 take %2 (measured)")
+            .arg(Words::rows(report, report.options.rows_per_rank()), qt(format_seconds(profile.step_seconds)));
     if (profile.predicted_step_seconds) {
         text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_seconds(*profile.predicted_step_seconds)));
     }
@@ -153,6 +153,30 @@ void RooflinePanel::add_pages() {
                              tr("Times matrix products by themselves, with each provider that the device has."));
     sweep_ = add_button(sweep, "sweep", tr("Usual sizes"), [this] { Q_EMIT sweep_requested(false); });
     sweep_model_ = add_button(sweep, "sweep_model", tr("The model's sizes"), [this] { Q_EMIT sweep_requested(true); });
+
+    add_link_controls(add(Page::Scaling, "scaling", tr("Scaling"),
+                          tr("Predicts a step on up to 64 ranks, from the calibration and the link between them.")));
+}
+
+void RooflinePanel::add_link_controls(QHBoxLayout& row) {
+    const auto make = [](const char* name, const QString& title, const QString& unit, double least, double value) {
+        auto* box = new QDoubleSpinBox;
+        box->setObjectName(name);
+        box->setAccessibleName(title);
+        box->setToolTip(title);
+        box->setSuffix(unit);
+        box->setDecimals(1);
+        box->setRange(least, 1e5);
+        box->setValue(value);
+        return box;
+    };
+    QDoubleSpinBox* bandwidth = make("link_bandwidth", tr("Bandwidth"), tr(" Gbit/s"), 0.1, Link{}.bandwidth * 8 / 1e9);
+    QDoubleSpinBox* latency = make("link_latency", tr("Latency"), tr(" µs"), 0, Link{}.latency * 1e6);
+    predict_scaling_ = add_button(row, "predict_scaling", tr("Predict"), [=, this] {
+        Q_EMIT scaling_requested({bandwidth->value() * 1e9 / 8, latency->value() / 1e6});
+    });
+    row.addWidget(bandwidth);
+    row.addWidget(latency);
 }
 
 void RooflinePanel::show_findings(Page page, const report::Section& findings) {
@@ -252,7 +276,7 @@ void RooflinePanel::set_state(const State& state) {
     quick_->setEnabled(state.is_free);
     time_->setEnabled(state.is_free);
     sweep_->setEnabled(state.is_free);
-    for (QPushButton* button : {profile_button_, tune_, advise_, sweep_model_}) {
+    for (QPushButton* button : {profile_button_, tune_, advise_, sweep_model_, predict_scaling_}) {
         button->setEnabled(state.is_free && state.has_model);
     }
     stop_->setEnabled(state.can_stop);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cost/link.h"
 #include "engine/cost/roofline.h"
 #include "engine/io/report/document.h"
 #include "engine/jobs/profile.h"
@@ -9,6 +10,7 @@
 
 class QCheckBox;
 class QComboBox;
+class QHBoxLayout;
 class QLabel;
 class QPushButton;
 class QSpinBox;
@@ -61,6 +63,7 @@ Q_SIGNALS:
     void tuning_requested(int seconds);
     void advice_requested(bool measures);
     void sweep_requested(bool of_model);
+    void scaling_requested(const vernier::Link& link);
     void stop_requested();
     void export_requested(bool of_run, const QString& path);
 
@@ -68,6 +71,7 @@ private:
     [[nodiscard]] QLayout* make_controls();
     [[nodiscard]] QWidget* make_table();
     void add_pages();
+    void add_link_controls(QHBoxLayout& row);
     void ask_where_to_export(bool of_run);
     void show_rows();
     void pick(const ProfileRow& row);
@@ -89,6 +93,7 @@ private:
     QPushButton* advise_ = nullptr;
     QPushButton* sweep_ = nullptr;
     QPushButton* sweep_model_ = nullptr;
+    QPushButton* predict_scaling_ = nullptr;
     QPushButton* export_calibration_ = nullptr;
     QPushButton* export_run_ = nullptr;
     QCheckBox* quick_;

@@ -61,17 +61,27 @@ StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(new QListWidget
 }
 
 QWidget* StartPage::make_demos() {
-    auto* group = new QGroupBox(tr("Demos, which need no files and no network"));
-    auto* rows = new QVBoxLayout(group);
-    for (const Demo& demo : demos()) {
-        auto* row = new QHBoxLayout;
+    const std::map<std::string_view, QString> descriptions{
+        {"sort", tr("A two-layer Llama learns to sort twelve digits, in a few seconds.")},
+        {"moons", tr("An MLP tells two half circles apart, in a second.")},
+        {"seq2seq", tr("An encoder and a decoder learn to reverse twelve digits, in a few seconds.")},
+        {"lenet", tr("LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.")},
+        {"resnet", tr("A small ResNet learns the same images, in a few minutes.")},
+        {"mobilenet", tr("A small MobileNet learns them too, in a few minutes.")}};
+    auto* group = new QGroupBox(tr("Demos, which need no network"));
+    auto* grid = new QGridLayout(group);
+    constexpr int rows = 3;
+    for (int i = 0; i < std::ssize(demos()); ++i) {
+        const Demo& demo = demos()[i];
         const QString name = qt(demo.name);
-        add_button(*row, "demo_" + name, tr("Start %1").arg(name), [this, name] { Q_EMIT demo_requested(name); });
-        row->addWidget(plain_label(name == "sort"
-                                       ? tr("A two-layer Llama learns to sort twelve digits, in a few seconds.")
-                                       : qt(demo.description)),
-                       1);
-        rows->addLayout(row);
+        auto* cell = new QHBoxLayout;
+        add_button(*cell, "demo_" + name, tr("Start %1").arg(name), [this, name] { Q_EMIT demo_requested(name); });
+        const auto own = descriptions.find(demo.name);
+        QLabel* words = plain_label(own != descriptions.end() ? own->second : qt(demo.description));
+        words->setToolTip(tr("It reaches an accuracy of at least %1%.").arg(100 * demo.score));
+        grid->addLayout(cell, i % rows, 2 * (i / rows));
+        grid->addWidget(words, i % rows, 2 * (i / rows) + 1);
+        grid->setColumnStretch(2 * (i / rows) + 1, 1);
     }
     return group;
 }

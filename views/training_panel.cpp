@@ -148,13 +148,14 @@ void TrainingPanel::add_events(std::span<const RunEvent> events) {
 
 void TrainingPanel::show_step(const StepEvent& step) {
     hint_->hide();
-    latest_->setText(step.skipped() ? tr("Step %1 was skipped.").arg(step.step)
-                                    : tr("Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s")
-                                          .arg(step.step)
-                                          .arg(step.loss, 0, 'f', 4)
-                                          .arg(step.grad_norm, 0, 'g', 3)
-                                          .arg(step.lr, 0, 'g', 3)
-                                          .arg(static_cast<double>(step.tokens) / step.seconds, 0, 'f', 0));
+    latest_->setText(step.skipped()
+                         ? tr("Step %1 was skipped.").arg(step.step)
+                         : tr("Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s")
+                               .arg(step.step)
+                               .arg(step.loss, 0, 'f', 4)
+                               .arg(step.grad_norm, 0, 'g', 3)
+                               .arg(step.lr, 0, 'g', 3)
+                               .arg(static_cast<double>(step.tokens) / step.seconds, 0, 'f', 0));
 }
 
 void TrainingPanel::set_status(const QString& text) {

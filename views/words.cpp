@@ -57,7 +57,8 @@ QString Words::of(const Progress& progress) {
                           .arg(stage(progress.stage), qt(format(progress.done)), qt(format(progress.total)))};
     if (progress.tokens > 0 && progress.seconds > 0) {
         const double rate = static_cast<double>(progress.tokens) / progress.seconds;
-        parts << tr("%1 tokens/s (measured)").arg(qt(format_count(std::llround(rate))));
+        parts << (progress.counted == "tokens" ? tr("%1 tokens/s (measured)") : tr("%1 targets/s (measured)"))
+                     .arg(qt(format_count(std::llround(rate))));
     }
     if (const std::optional<double> left = progress.seconds_left(); left && progress.done < progress.total) {
         parts << tr("%1 left (predicted)").arg(qt(format_duration(*left)));
@@ -94,6 +95,12 @@ QStringList Words::savings(const PlanReport& report) {
                          .arg(report.passes());
     }
     return sentences;
+}
+
+QString Words::rows(const PlanReport& report, Index count) {
+    const std::optional<Index>& tokens = report.options.seq;
+    return tokens ? tr("%1 × %2 tokens").arg(count).arg(*tokens)
+                  : tr("%n example(s)", nullptr, static_cast<int>(count));
 }
 
 QString Words::percent(double share) {

@@ -20,6 +20,8 @@ public:
     static QString of(const Decision& decision);
     /// A sentence for each thing that the plan does to fit.
     static QStringList savings(const PlanReport& report);
+    /// "4 × 256 tokens", or for a network "4 examples".
+    static QString rows(const PlanReport& report, Index count);
     /// "12.5%"
     static QString percent(double share);
 

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "engine/dist/launch.h"
 #include "engine/io/json.h"
 #include "engine/io/run_layout.h"
 #include "engine/jobs/option_table.h"
@@ -24,10 +25,10 @@ public:
         app_.footer("Exit status: 0 done; 2 bad usage or input; 3 a sound request that cannot be met; 1 a fault of "
                     "Vernier's own.");
         app_.require_subcommand(0, 1);
-        declare_demo(add(Command::Demo, "demo",
-                         "Train a small transformer on a generated task, with no network and no files",
+        declare_demo(add(Command::Demo, "demo", "Train a small model on a task that it learns in seconds or minutes",
                          {Device, Seed, Out}));
-        add(Command::Inspect, "inspect", "Show a model's family, size and resolved configuration", {Model});
+        add(Command::Inspect, "inspect", "Show a model's family, size and resolved configuration", {Model})
+            .add_flag("--dot", arguments_.print_dot, "Print a graph file's network for Graphviz");
         declare_tokenize(add(Command::Tokenize, "tokenize", "Show the token ids of a text", {Model}));
         add(Command::Data, "data", "Show what a model would learn from a file: its rows, tokens and loss mask",
             {Model, Threads, Data})
@@ -102,10 +103,28 @@ public:
             arguments_.options = options_to_resume(*run);
         }
         apply_flags(arguments_.options, flags_);
+        adopt_launched_ranks();
+        arguments_.words.assign(argv + 1, argv + argc);
         return arguments_;
     }
 
 private:
+    /// mpirun counts as a flag: it wins over a config file and a run, and must agree with --ranks.
+    void adopt_launched_ranks() {
+        const Index launched = dist::launched_ranks();
+        if (launched == 1) {
+            return;
+        }
+        if (arguments_.command != Command::Train || arguments_.estimates) {
+            throw bad_input("only `vernier train` runs on several ranks; start this without mpirun");
+        }
+        if (flags_.contains("ranks") && arguments_.options.ranks != launched) {
+            throw bad_input("--ranks is {}, but {} have been started; leave it out", arguments_.options.ranks,
+                            launched);
+        }
+        arguments_.options.ranks = launched;
+    }
+
     CLI::App& add(Command command, const std::string& name, const std::string& description, const OptionGroups& groups,
                   CLI::App* parent = nullptr) {
         CLI::App& app = *(parent != nullptr ? *parent : app_).add_subcommand(name, description);
@@ -145,6 +164,10 @@ private:
     void declare_demo(CLI::App& app) {
         app.add_option("NAME", arguments_.demo, "Which demo [the first]");
         app.add_flag("--list", arguments_.list_demos, "List the demos");
+        app.add_option_function<std::string>(
+               "--data", [this](const std::string& text) { flags_["data"] = text; },
+               "The folder of Fashion-MNIST's four files, for the image demos [Debian's]")
+            ->type_name("FOLDER");
     }
 
     void declare_tokenize(CLI::App& app) {
@@ -164,6 +187,20 @@ private:
         app.add_flag("--graph", arguments_.print_graph, "Also print the graph, in the order in which it runs");
         app.add_flag("--tensors", arguments_.list_tensors,
                      "Also list each tensor and product, its type, and the rule that gave it");
+        CLI::Option* scaling =
+            app.add_flag("--scaling", arguments_.scaling, "Also predict a training step on up to 64 ranks");
+        app.add_option_function<double>(
+               "--link-bandwidth", [this](double gigabits) { arguments_.link.bandwidth = gigabits * 1e9 / 8; },
+               "Between two ranks, in Gbit/s [10]")
+            ->check(CLI::Range(1e-3, 1e6))
+            ->needs(scaling)
+            ->type_name("VALUE");
+        app.add_option_function<double>(
+               "--link-latency", [this](double microseconds) { arguments_.link.latency = microseconds / 1e6; },
+               "Of a message between two ranks, in microseconds [30]")
+            ->check(CLI::Range(0.0, 1e7))
+            ->needs(scaling)
+            ->type_name("VALUE");
     }
 
     void declare_train(CLI::App& app) {

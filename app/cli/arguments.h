@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cost/link.h"
 #include "engine/jobs/export.h"
 #include "engine/jobs/gemm_sweep.h"
 #include "engine/jobs/layout_advice.h"
@@ -60,6 +61,10 @@ struct Arguments {
     SweepRequest sweep;
     LayoutRequest layout;
     std::vector<std::string> runs; ///< To compare.
+    bool scaling = false;
+    Link link;
+    bool print_dot = false;
+    std::vector<std::string> words; ///< As they were given, for starting ranks with.
 };
 
 /// Empty if it has printed the help or the version. Throws an Error for bad usage.

@@ -10,10 +10,16 @@ namespace vernier::cli {
 /// What a command has to say, in both forms.
 struct Report {
     Report(const Json& object, std::string for_people) : json(to_text(object)), text(std::move(for_people)) {}
+    /// Of a process whose work another one reports.
+    static Report silent(int exit_status = 0) { return Report(exit_status); }
 
     std::string json;
     std::string text;
     std::string shortfall; ///< If not empty, why the request was not met in spite of there being a report.
+    int exit_status = 0;
+
+private:
+    explicit Report(int status) : exit_status(status) {}
 };
 
 /// For a file that a command is to write. An earlier one of this `format` may be replaced, but any other might be a
@@ -34,6 +40,7 @@ Report plan_command(const Arguments& arguments, Monitor& monitor);
 // run_commands.cpp
 Report demo_command(const Arguments& arguments, TrainMonitor& monitor);
 Report train_command(const Arguments& arguments, TrainMonitor& monitor);
+Report report_on(const TrainResult& result, const JobOptions& options);
 Report eval_command(const Arguments& arguments, Monitor& monitor);
 Report compare_command(const Arguments& arguments);
 

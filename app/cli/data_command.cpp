@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/sections.h"
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
@@ -16,7 +17,7 @@ namespace vernier::cli {
 namespace {
 
 Json json_of(const DataPreview& preview) {
-    const auto& [path, layout, remarks, survey, row_tokens, packed_rows, shown, problem] = preview;
+    const auto& [path, layout, remarks, survey, row_tokens, packed_rows, shown, problem, arrays] = preview;
     Json rows = Json::array();
     for (const ShownRow& row : shown) {
         rows.push_back({{"ids", row.ids}, {"labels", row.labels}});
@@ -161,6 +162,12 @@ Report data_command(const Arguments& arguments, Monitor& monitor) {
     constexpr Index usual_rows = 3;
     const Index rows = arguments.shown_rows.value_or(arguments.json ? std::numeric_limits<Index>::max() : usual_rows);
     const DataPreview preview = preview_data(with_runs_system(arguments.options), monitor, {rows, !arguments.json});
+    if (preview.arrays && arguments.shown_rows) {
+        throw bad_input("--rows applies only to a language model, and this is a graph file");
+    }
+    if (preview.arrays) {
+        return {arrays_summary(*preview.arrays), text_of(arrays_section(*preview.arrays))};
+    }
     Report report = arguments.json ? Report(json_of(preview), "") : Report(Json(), describe(preview));
     if (preview.problem.empty()) {
         return report;

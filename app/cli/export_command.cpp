@@ -14,8 +14,11 @@ Report export_command(const Arguments& arguments, Monitor& monitor) {
     if (drift.update) {
         text += fmt::format("  update    {:.2g} of what the adapters add\n", *drift.update);
     }
-    text += fmt::format("  logits    {:.2g} of their norm and at most {:.2g}, on {} random tokens\n", drift.logits,
-                        drift.largest_logit_change, drift.tokens);
+    const bool has_logits = drift.tokens > 0;
+    if (has_logits) {
+        text += fmt::format("  logits    {:.2g} of their norm and at most {:.2g}, on {} random tokens\n", drift.logits,
+                            drift.largest_logit_change, drift.tokens);
+    }
     return {{{"path", path.string()},
              {"files", files},
              {"step", or_null(step)},
@@ -23,8 +26,8 @@ Report export_command(const Arguments& arguments, Monitor& monitor) {
              {"drift",
               {{"weights", drift.weights},
                {"update", or_null(drift.update)},
-               {"logits", drift.logits},
-               {"largest_logit_change", drift.largest_logit_change},
+               {"logits", has_logits ? Json(drift.logits) : Json()},
+               {"largest_logit_change", has_logits ? Json(drift.largest_logit_change) : Json()},
                {"tokens", drift.tokens}}}},
             text};
 }

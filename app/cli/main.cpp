@@ -71,14 +71,14 @@ void occupy_standard_descriptors() {
     close(descriptor);
 }
 
-void run(int argc, const char* const* argv) {
+int run(int argc, const char* const* argv) {
     occupy_standard_descriptors();
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) {
-        return;
+        return 0;
     }
     const Report report = run_command(*arguments);
-    const std::string output = arguments->json ? report.json + "\n" : report.text;
+    const std::string output = arguments->json && !report.json.empty() ? report.json + "\n" : report.text;
     const bool written =
         std::fwrite(output.data(), 1, output.size(), stdout) == output.size() && std::fflush(stdout) == 0;
     if (!written && errno != EPIPE) { // A `head` that has read enough is no error.
@@ -87,6 +87,7 @@ void run(int argc, const char* const* argv) {
     if (!report.shortfall.empty()) {
         throw unmet("{}", report.shortfall);
     }
+    return report.exit_status;
 }
 
 } // namespace
@@ -94,8 +95,7 @@ void run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
     try {
-        vernier::cli::run(argc, argv);
-        return 0;
+        return vernier::cli::run(argc, argv);
     } catch (const std::exception& exception) {
         const vernier::Failure failure = vernier::explain(exception);
         std::fprintf(stderr, "vernier: %s\n", failure.message.c_str());

@@ -3,6 +3,7 @@
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/tokenizer.h"
 #include "engine/models/model.h"
+#include "engine/network/printing.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,6 +17,22 @@ std::string describe_weights(Model& model) {
     }
     model.bind_weights();
     return fmt::format("{} tensors, which match the configuration", model.weights().size());
+}
+
+Report report_on_network(const Model& model, const std::string& heading, bool as_dot) {
+    const network::ShapedNetwork& shaped = *model.network();
+    Json shapes;
+    for (Index step = 0; step < std::ssize(shaped.forms); ++step) {
+        shapes[shaped.network[step].name] = shaped.forms[step].text();
+    }
+    Json object{{"family", model.kind()},
+                {"parameters", model.parameter_count()},
+                {"config", model.config_json().raw()},
+                {"shapes", shapes}};
+    if (as_dot) {
+        object["dot"] = network::to_dot(shaped);
+    }
+    return {object, as_dot ? network::to_dot(shaped) : heading + network::to_text(shaped)};
 }
 
 } // namespace
@@ -33,8 +50,14 @@ void require_replaceable(const fs::path& path, std::string_view format, std::str
 Report inspect_command(const Arguments& arguments, Monitor& monitor) {
     Model model(arguments.options.model, monitor);
     const std::string weights = describe_weights(model);
-    std::string text = fmt::format("family      {}\nparameters  {}\nweights     {}\n\n", model.family().name,
+    std::string text = fmt::format("family      {}\nparameters  {}\nweights     {}\n\n", model.kind(),
                                    format_count(model.parameter_count()), weights);
+    if (model.network() != nullptr) {
+        return report_on_network(model, text, arguments.print_dot);
+    }
+    if (arguments.print_dot) {
+        throw bad_input("--dot applies only to a graph file; the workbench draws any model, and exports that as SVG");
+    }
     Json config;
     Json defaulted = Json::array();
     for (const Setting& setting : model.settings()) {

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/sections.h"
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/printer.h"
@@ -7,6 +8,7 @@
 #include "engine/jobs/plan_file.h"
 #include "engine/jobs/planning.h"
 #include "engine/jobs/prediction.h"
+#include "engine/jobs/scaling.h"
 
 #include <nlohmann/json.hpp>
 
@@ -98,8 +100,8 @@ std::string describe_verdict(const PlanReport& report) {
 std::string describe(const PlanReport& report, std::string_view doing, const std::string& time) {
     const Plan& plan = *report.plan;
     const Explanation why(plan);
-    return fmt::format("{} {}, on {} x {} tokens\nfor {}\nunder {}\n\n{}\n{}{}\n{}{}", doing, report.describe_model(),
-                       report.options.batch, report.options.seq.value_or(0), plan.device.describe(),
+    return fmt::format("{} {}, on {}\nfor {}{}\nunder {}\n\n{}\n{}{}\n{}{}", doing, report.describe_model(),
+                       report.describe_rows(report.options.batch), report.describe_ranks(), plan.device.describe(),
                        report.describe_policy(), describe_arenas(report), describe_peak(plan, why),
                        describe_savings(report, why), describe_work(plan) + time, describe_verdict(report));
 }
@@ -139,17 +141,28 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
         summary["tensors"] = plan_tensors(*report.plan);
         text += describe(report.plan->decisions) + "\n";
     }
+    std::string scaling;
+    if (arguments.scaling) {
+        const std::vector<Scaling> points = predict_scaling(report, arguments.link, monitor);
+        summary["scaling"] = scaling_summary(points, arguments.link);
+        scaling = text_of(scaling_section(points, arguments.link));
+    }
     const std::map<std::string, std::string_view> doing{
-        {"train", "Training"}, {"eval", "Evaluating"}, {"infer", "Generating with"}};
+        {"train", "Training"},
+        {"eval", "Evaluating"},
+        {"infer", report.options.seq ? "Generating with" : "Predicting with"}};
     return {summary,
             text + describe(report, doing.at(arguments.mode), describe_time(prediction, *report.plan, arguments.mode)) +
-                conclusion};
+                conclusion + scaling};
 }
 
 } // namespace
 
 Report plan_command(const Arguments& arguments, Monitor& monitor) {
     const Purpose purpose = purpose_of_mode(arguments.mode);
+    if (arguments.scaling && purpose != Purpose::Train) {
+        throw bad_input("--scaling applies only with --mode train");
+    }
     if (arguments.largest.empty()) {
         const PlanReport report = plan_job(arguments.options, purpose, monitor);
         return report_on(report, arguments, plan_summary(report), "", monitor);

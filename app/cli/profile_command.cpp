@@ -53,9 +53,9 @@ std::string describe(const Profile& profile, Index top) {
     const PlanReport& report = profile.report;
     const std::string savings = report.describe_savings();
     return fmt::format(
-        "Training {}, on {} x {} tokens{}\nfor {}\nunder {}\n{}\n{}\n{}\n{}\nTimes are measured. FLOPs and bytes are "
+        "Training {}, on {}{}\nfor {}\nunder {}\n{}\n{}\n{}\n{}\nTimes are measured. FLOPs and bytes are "
         "counted from shapes, so a roof, and the recoverable time above it, are predicted.\n",
-        report.describe_model(), report.options.batch * report.options.accumulate, report.options.seq.value_or(0),
+        report.describe_model(), report.describe_rows(report.options.rows_per_rank()),
         report.options.data.empty() ? " drawn at random" : "", report.plan->device.describe(), report.describe_policy(),
         savings.empty() ? "" : fmt::format("To fit, it {}.\n", savings), describe_step(profile),
         describe_rows(profile.ops, "op", top, profile.timed_step_seconds),

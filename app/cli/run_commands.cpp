@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/ranks.h"
 #include "app/cli/sections.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
@@ -44,8 +45,8 @@ std::string describe(const TrainResult& result) {
         text +=
             fmt::format("  held-out loss   {:.4f}, from {:.4f}\n", *result.held_out_loss, *result.first_held_out_loss);
     }
-    return text + fmt::format("  speed           {} tokens/s\n  peak memory     {}\n",
-                              format_count(std::llround(rate(result.tokens, result.seconds))),
+    return text + fmt::format("  speed           {} {}/s\n  peak memory     {}\n",
+                              format_count(std::llround(rate(result.tokens, result.seconds))), result.counted,
                               format_bytes(peak_resident_memory()));
 }
 
@@ -54,7 +55,8 @@ Report list_demos() {
     std::string text;
     for (const Demo& demo : demos()) {
         names.push_back(demo.name);
-        text += fmt::format("{:<10} {}\n", demo.name, demo.description);
+        text += fmt::format("{:<10} {}, to an accuracy of at least {:.0f}%\n", demo.name, demo.description,
+                            100 * demo.score);
     }
     return {{{"demos", names}}, text};
 }
@@ -78,42 +80,58 @@ Report demo_command(const Arguments& arguments, TrainMonitor& monitor) {
     const DemoResult result = run_demo(demo, arguments.options, monitor);
     Json object = json_of(result.training);
     object["accuracy"] = result.accuracy;
-    return {object, fmt::format("Demo: {}.\n{}  accuracy        {:.1f}% of {} held-out questions answered exactly\n",
-                                demo.description, describe(result.training), 100 * result.accuracy,
-                                format_count(result.questions))};
+    object["stated_accuracy"] = demo.score;
+    return {object, fmt::format("Demo: {}.\n{}  accuracy        {:.1f}% of {} {}\n", demo.description,
+                                describe(result.training), 100 * result.accuracy, format_count(result.questions),
+                                demo.reads_images() ? "test images" : "held-out questions answered exactly")};
 }
 
 Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
     if (arguments.estimates) {
         return report_on(estimate_time(arguments.options, monitor));
     }
-    const TrainResult result = (arguments.resumed_run ? resume : train)(arguments.options, monitor);
+    if (arguments.options.ranks > 1) {
+        return train_on_ranks(arguments, monitor);
+    }
+    return report_on((arguments.resumed_run ? resume : train)(arguments.options, monitor), arguments.options);
+}
+
+Report report_on(const TrainResult& result, const JobOptions& options) {
     Json object = json_of(result);
     object["model"] = result.model.string();
     Report report(object, fmt::format("{}The {} is in {}\n", describe(result), result.model.filename().string(),
                                       result.model.string()));
     if (result.stopped) {
         report.shortfall = fmt::format("stopped on request after step {}; to go on: vernier train --resume {}",
-                                       result.steps, arguments.options.out);
+                                       result.steps, options.out);
     }
     return report;
 }
 
 Report eval_command(const Arguments& arguments, Monitor& monitor) {
-    const auto [loss, tokens, seconds, emulated, non_finite_rows, diagnosis] = evaluate(arguments.options, monitor);
-    Report report(
-        {{"basis", "measured"},
-         {"arithmetic", emulated ? "emulated" : "native"},
-         {"loss", loss},
-         {"tokens", tokens},
-         {"perplexity", std::exp(loss)},
-         {"tokens_per_second", rate(tokens, seconds)}},
-        fmt::format(
-            "Measured{} over {} targets:\n  loss         {:.5f}\n  perplexity   {:.2f}\n  speed        {} tokens/s\n",
-            emulated ? " in emulated arithmetic" : "", format_count(tokens), loss, std::exp(loss),
-            format_count(std::llround(rate(tokens, seconds)))));
-    if (!std::isfinite(loss)) {
-        report.shortfall = fmt::format("{}: the loss is not finite. {}", arguments.options.model, diagnosis);
+    const Evaluation result = evaluate(arguments.options, monitor);
+    Json object{{"basis", "measured"},
+                {"arithmetic", result.emulated ? "emulated" : "native"},
+                {"loss", result.loss},
+                {"tokens", result.tokens},
+                {"tokens_per_second", rate(result.tokens, result.seconds)}};
+    std::string text =
+        fmt::format("Measured{} over {} targets:\n  loss         {:.5f}\n",
+                    result.emulated ? " in emulated arithmetic" : "", format_count(result.tokens), result.loss);
+    if (result.counted == "tokens") {
+        object["perplexity"] = std::exp(result.loss);
+        text += fmt::format("  perplexity   {:.2f}\n", std::exp(result.loss));
+    }
+    if (result.accuracy) {
+        object["accuracy"] = *result.accuracy;
+        text +=
+            fmt::format("  accuracy     {:.2f}% of {} examples\n", 100 * *result.accuracy, format_count(result.scored));
+    }
+    Report report(object,
+                  text + fmt::format("  speed        {} {}/s\n",
+                                     format_count(std::llround(rate(result.tokens, result.seconds))), result.counted));
+    if (!std::isfinite(result.loss)) {
+        report.shortfall = fmt::format("{}: the loss is not finite. {}", arguments.options.model, result.diagnosis);
     }
     return report;
 }

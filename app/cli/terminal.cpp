@@ -60,9 +60,9 @@ bool Terminal::stop_requested() const {
 }
 
 void Terminal::planned(const PlanReport& report) {
-    print_line(fmt::format("{}, {} x {} tokens a pass, in {} (predicted)\non {}, under {}", report.describe_model(),
-                           report.pass_rows, report.options.seq.value_or(0), format_bytes(report.needed_bytes()),
-                           report.plan->device.describe(), report.describe_policy()));
+    print_line(fmt::format("{}, {} a pass, in {} (predicted)\non {}{}, under {}", report.describe_model(),
+                           report.describe_rows(report.pass_rows), format_bytes(report.needed_bytes()),
+                           report.describe_ranks(), report.plan->device.describe(), report.describe_policy()));
     if (const std::string savings = report.describe_savings(); !savings.empty()) {
         print_line(fmt::format("to fit in {}, it {}", format_bytes(report.budget_bytes), savings));
     }

@@ -14,10 +14,10 @@ Report tune_kernels_command(const Arguments& arguments, Monitor& monitor) {
     }
     const TuningResult result = tune_kernels(arguments.options, monitor);
     const PlanReport& report = result.report;
-    std::string text = fmt::format(
-        "Training {}, on {} x {} tokens\nfor {}\nunder {}\n\n{}\nTuning took {} (measured).\n", report.describe_model(),
-        report.options.batch, report.options.seq.value_or(0), report.plan->device.describe(), report.describe_policy(),
-        text_of(tuning_section(result)), format_duration(result.seconds));
+    std::string text =
+        fmt::format("Training {}, on {}\nfor {}\nunder {}\n\n{}\nTuning took {} (measured).\n", report.describe_model(),
+                    report.describe_rows(report.options.batch), report.plan->device.describe(),
+                    report.describe_policy(), text_of(tuning_section(result)), format_duration(result.seconds));
     if (result.calibration_rows > 0) {
         text += fmt::format("Its {} timings were added to the calibration.\n", result.calibration_rows);
     }

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/jobs/planning.h"
 #include "engine/jobs/project.h"
 #include "engine/jobs/run_writer.h"
 #include "views/style.h"
@@ -27,6 +28,41 @@ std::string complaint_in(const fs::path& log) {
     return start == std::string::npos ? text.substr(text.rfind('\n') + 1) : text.substr(start + 9);
 }
 
+void require_no_target(const JobOptions& options) {
+    if (!options.target.empty()) {
+        throw bad_input(
+            "{}",
+            Detached::tr("A card that is only planned for cannot run anything. Clear Plan for card.").toStdString());
+    }
+}
+
+/// Until the process ends. It is asked to stop if the job is, and what it logs meanwhile is still told.
+void watch(QProcess& process, const fs::path& run, JobMonitor& monitor) {
+    std::optional<RunTail> tail;
+    for (bool has_asked = false, has_ended = false; !has_ended;) {
+        has_ended = process.waitForFinished(static_cast<int>(1000 * seconds_between_looks));
+        if (monitor.cancel_requested()) {
+            throw stopped();
+        }
+        if (!has_ended && monitor.stop_requested() && !std::exchange(has_asked, true)) {
+            kill(static_cast<pid_t>(process.processId()), SIGINT);
+        }
+        try {
+            if (!tail && is_run(run)) {
+                monitor.began_elsewhere();
+                tail.emplace(run);
+            }
+            if (tail) {
+                monitor.catch_up(*tail);
+            }
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::Stopped) {
+                throw;
+            }
+        }
+    }
+}
+
 } // namespace
 
 QString Detached::find_command() {
@@ -34,26 +70,55 @@ QString Detached::find_command() {
     return beside.isEmpty() ? QStandardPaths::findExecutable("vernier") : beside;
 }
 
+void Detached::prepare(QProcess& process, const std::vector<std::string>& words, const fs::path& log) {
+    QStringList arguments;
+    std::ranges::transform(words, std::back_inserter(arguments), views::qt);
+    process.setProgram(find_command());
+    process.setArguments(arguments);
+    process.setStandardInputFile(QProcess::nullDevice());
+    process.setStandardOutputFile(log.c_str(), QIODevice::Append);
+    process.setStandardErrorFile(log.c_str(), QIODevice::Append);
+}
+
+Error Detached::no_command() {
+    return unmet("{}", tr("The program vernier is neither beside the workbench nor on the PATH.").toStdString());
+}
+
+void Detached::train_on_ranks(JobOptions options, bool resumes, JobMonitor& monitor) {
+    require_no_target(options);
+    monitor.planned(plan_regardless(options, Purpose::Train, monitor));
+    const fs::path run = resumes ? std::exchange(options.out, "") : options.out;
+    std::vector<std::string> words = command_arguments(options);
+    if (resumes) {
+        words.insert(words.end(), {"--resume", run});
+    } else {
+        require_vacant(run);
+    }
+    const TemporaryFolder scratch;
+    const fs::path log = scratch.path() / "log";
+    QProcess process;
+    prepare(process, words, log);
+    process.start();
+    if (!process.waitForStarted()) {
+        throw no_command();
+    }
+    watch(process, run, monitor);
+    if (process.exitCode() != 0 && !(monitor.stop_requested() && saved_by(run))) {
+        throw monitor.stop_requested() ? stopped() : unmet("{}", complaint_in(log));
+    }
+}
+
 JobRunner::Work Detached::start(const JobOptions& options) {
-    return [options, program = find_command()](JobMonitor& monitor) {
-        if (!options.target.empty()) {
-            throw bad_input(
-                "{}", tr("A card that is only planned for cannot run anything. Clear Plan for card.").toStdString());
-        }
+    return [options](JobMonitor& monitor) {
+        require_no_target(options);
         require_vacant(options.out);
         make_folders(options.out);
         const fs::path log = fs::path(options.out) / "train.log";
-        QStringList arguments;
-        std::ranges::transform(command_arguments(options), std::back_inserter(arguments), views::qt);
         QProcess process;
-        process.setProgram(program);
-        process.setArguments(arguments);
-        process.setStandardInputFile(QProcess::nullDevice());
-        process.setStandardOutputFile(log.c_str(), QIODevice::Append);
-        process.setStandardErrorFile(log.c_str(), QIODevice::Append);
+        prepare(process, command_arguments(options), log);
         qint64 id = 0;
-        if (program.isEmpty() || !process.startDetached(&id)) {
-            throw unmet("{}", tr("The program vernier is neither beside the workbench nor on the PATH.").toStdString());
+        if (!process.startDetached(&id)) {
+            throw no_command();
         }
         try {
             for (bool was_alive = true; !is_run(options.out); monitor.sleep(seconds_between_looks / 4)) {

@@ -4,6 +4,8 @@
 
 #include <QCoreApplication>
 
+class QProcess;
+
 namespace vernier::workbench {
 
 /// Work with runs that other processes write.
@@ -13,6 +15,9 @@ class Detached {
 public:
     /// Has `vernier` train in a session of its own, which outlives the window. The work ends when the run has begun.
     static JobRunner::Work start(const JobOptions& options);
+    /// Has `vernier` start the options' ranks, and tells what their run logs. The work ends with them, and they with
+    /// the window.
+    static void train_on_ranks(JobOptions options, bool resumes, JobMonitor& monitor);
     /// Tells what the run logs from here on, and who is writing it. The work never ends by itself. A run
     /// that `has_writer` may have ended before the first look, and is then said to have.
     static JobRunner::Work follow(RunTail tail, bool has_writer = false);
@@ -23,6 +28,8 @@ public:
 
 private:
     static QString find_command();
+    static void prepare(QProcess& process, const std::vector<std::string>& words, const fs::path& log);
+    static Error no_command();
 };
 
 } // namespace vernier::workbench

@@ -28,6 +28,8 @@ public:
     virtual void watched(std::optional<int> writer) = 0;
     virtual void summarized(const RunSummary& run) = 0;
 
+    /// Another process has begun the job's run, which catch_up() then tells from its start.
+    virtual void began_elsewhere() {}
     /// Tells what the run has logged since the tail last read it, as if it were happening.
     virtual void catch_up(RunTail& tail) = 0;
     /// Throws if the job is stopped meanwhile.

@@ -74,6 +74,8 @@ public:
         catch_up(tail);
     }
 
+    void began_elsewhere() override { post(&JobRunner::began); }
+
     void catch_up(RunTail& tail) override {
         constexpr Index most_surveys = 100;
         if (tail.rewind_if_cut()) {

@@ -3,8 +3,10 @@
 #include "app/workbench/jobs_view.h"
 #include "app/workbench/panel_tabs.h"
 #include "engine/io/calibration_file.h"
+#include "engine/io/model_files.h"
 #include "engine/io/policy_file.h"
 #include "engine/jobs/project.h"
+#include "engine/network/graph_file.h"
 #include "views/compare_panel.h"
 #include "views/finder.h"
 #include "views/inspector.h"
@@ -245,9 +247,13 @@ void MainWindow::start_demo(const QString& name) {
 
 void MainWindow::drop(const QString& path) {
     const fs::path file = path.toStdString();
-    if (is_folder(file) || file.filename() == "config.json" || is_project(file) || is_calibration(file)) {
+    // A network's data can be a .safetensors file too.
+    const bool is_weights = file.extension() == ".safetensors" &&
+                            (file.stem().string().starts_with("model") || file.filename() == adapter_weights_file);
+    if (is_folder(file) || file.filename() == "config.json" || is_project(file) || is_calibration(file) ||
+        has_format(file, network::graph_format)) {
         open(path);
-    } else if (file.extension() == ".safetensors" || file.filename() == run_options_file) {
+    } else if (is_weights || file.filename() == run_options_file) {
         open(qt(file.parent_path().string()));
     } else if (session_->is_locked()) {
         notice_->add(tr("A job is running. Wait for it or stop it, and then open this again."), false);

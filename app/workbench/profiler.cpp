@@ -5,7 +5,9 @@
 #include "engine/jobs/gemm_sweep.h"
 #include "engine/jobs/layout_advice.h"
 #include "engine/jobs/option_subsets.h"
+#include "engine/jobs/planning.h"
 #include "engine/jobs/report.h"
+#include "engine/jobs/scaling.h"
 #include "engine/jobs/tuning_report.h"
 #include "views/roofline_panel.h"
 #include "views/sheet.h"
@@ -32,6 +34,7 @@ Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_for
     connect(panel_, &RooflinePanel::tuning_requested, this, &Profiler::tune);
     connect(panel_, &RooflinePanel::advice_requested, this, &Profiler::advise);
     connect(panel_, &RooflinePanel::sweep_requested, this, &Profiler::sweep);
+    connect(panel_, &RooflinePanel::scaling_requested, this, &Profiler::predict_scaling);
     connect(panel_, &RooflinePanel::export_requested, this, &Profiler::export_to);
     connect(&machine, &JobRunner::profiled, panel_, &RooflinePanel::show_profile);
     connect(&machine, &JobRunner::found, this, [this](Page page, const report::Section& findings) {
@@ -114,6 +117,17 @@ void Profiler::sweep(bool of_model) {
                                   monitor.found(Page::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
                                   return QString();
                               });
+    }
+}
+
+void Profiler::predict_scaling(const Link& link) {
+    if (std::optional<JobOptions> form = read_form_()) {
+        form->calibration = form->target.empty() ? file_ : "";
+        Q_EMIT work_requested(tr("Predict scaling"), [options = *form, link](JobMonitor& monitor) {
+            const PlanReport report = plan_regardless(options, Purpose::Train, monitor);
+            monitor.found(Page::Scaling, scaling_section(vernier::predict_scaling(report, link, monitor), link));
+            return QString();
+        });
     }
 }
 

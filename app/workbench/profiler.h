@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_runner.h"
+#include "engine/cost/link.h"
 
 namespace vernier::views {
 class RooflinePanel;
@@ -39,6 +40,7 @@ private:
     void tune(int seconds);
     void advise(bool measures);
     void sweep(bool of_model);
+    void predict_scaling(const Link& link);
     void export_to(bool of_run, const QString& path);
     void draw(bool of_run, const fs::path& path);
 

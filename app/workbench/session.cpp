@@ -18,6 +18,7 @@
 #include "views/sizing_bar.h"
 #include "views/style.h"
 #include "views/training_panel.h"
+#include "views/words.h"
 
 namespace vernier::workbench {
 
@@ -229,9 +230,9 @@ void Session::show_plan(const PlanReport& report) {
     }
     unfuser_.abandon();
     report_ = report;
-    Q_EMIT described(tr("%1 with %2 parameters, %3 × %4 tokens a pass, on %5")
-                         .arg(qt(report.family), qt(format_count(report.parameters)), QString::number(report.pass_rows),
-                              QString::number(report.options.seq.value_or(0)), qt(report.plan->device.description)));
+    Q_EMIT described(tr("%1 with %2 parameters, %3 a pass, on %4")
+                         .arg(qt(report.family), qt(format_count(report.parameters)),
+                              Words::rows(report, report.pass_rows), qt(report.plan->device.description)));
     if (panels_->memory->sizing().mode() == "train") {
         panels_->memory->set_report(report);
     }
@@ -289,7 +290,7 @@ void Session::update_controls() {
                                   .can_start = can_start,
                                   .can_queue = is_ready() && !is_locked(),
                                   .can_resume = can_start && has_own_run,
-                                  .can_pause = can_stop_its(Activity::Training),
+                                  .can_pause = can_stop_its(Activity::Training) && report_.options.ranks == 1,
                                   .can_stop = can_stop(),
                                   .can_export = !is_busy() && !run_.empty()});
     using Precision = PrecisionPanel::State;
@@ -306,9 +307,10 @@ void Session::update_controls() {
     panels_->memory->sizing().setEnabled(!is_locked());
     panels_->data->setEnabled(!is_locked());
     panels_->compare->set_abilities(is_ready() && !is_locked(), !is_busy());
-    // A job in progress has the memory, and its run has no model yet.
-    const std::string model = is_busy() ? "" : model_;
-    const std::string saved = is_busy() || !has_own_run ? "" : run_;
+    // A job in progress has the memory, and its run has no model yet. A network writes no text.
+    const bool can_write = !is_busy() && (!report_.plan || report_.options.seq);
+    const std::string model = can_write ? model_ : "";
+    const std::string saved = !can_write || !has_own_run ? "" : run_;
     panels_->prompt->set_sources(model, saved);
     replier_.set_sources(model, saved);
     Q_EMIT state_changed();

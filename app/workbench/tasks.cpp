@@ -1,5 +1,6 @@
 #include "app/workbench/tasks.h"
 
+#include "app/workbench/detached.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/jobs/demo.h"
@@ -13,6 +14,19 @@
 namespace vernier::workbench {
 
 using views::qt;
+
+namespace {
+
+TrainResult train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor) {
+    Detached::train_on_ranks(options, resumes, monitor);
+    TrainResult result{.stopped = monitor.stop_requested(), .model = saved_by(options.out).value_or("")};
+    for (const RunEvent& event : read_run(options.out).events) {
+        result.add(event);
+    }
+    return result;
+}
+
+} // namespace
 
 JobRunner::Work Tasks::plan(const JobOptions& options, const std::string& mode) {
     return [options, mode](TrainMonitor& monitor) {
@@ -55,10 +69,11 @@ JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
 }
 
 JobRunner::Work Tasks::train(const JobOptions& options, bool resumes) {
-    return [options, resumes](TrainMonitor& monitor) {
+    return [options, resumes](JobMonitor& monitor) {
         release_free_memory();
         reset_peak_resident_memory(); // Or each run would report the largest peak of those before it.
-        const TrainResult result = (resumes ? resume : vernier::train)(options, monitor);
+        const TrainResult result = options.ranks > 1 ? train_on_ranks(options, resumes, monitor)
+                                                     : (resumes ? resume : vernier::train)(options, monitor);
         const auto steps = static_cast<int>(result.steps);
         QString summary = result.stopped ? tr("Stopped after %n step(s).", nullptr, steps)
                                          : tr("Finished %n step(s).", nullptr, steps);
@@ -84,6 +99,10 @@ JobRunner::Work Tasks::estimate(const JobOptions& options) {
 JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& request) {
     return [run, request](Monitor& monitor) {
         const ExportResult result = export_job({.model = run}, request, monitor);
+        if (result.drift.tokens == 0) {
+            return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).")
+                .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2));
+        }
         return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 "
                   "(measured).")
             .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2),
@@ -145,7 +164,8 @@ JobRunner::Work Tasks::demo(const std::string& name, const fs::path& folder) {
     return [name, folder](TrainMonitor& monitor) {
         const Demo& chosen = find_demo(name);
         const DemoResult result = run_demo(chosen, {.out = folder}, monitor);
-        return tr("The demo's model answers %1% of %2 held-out questions exactly (measured).")
+        return (chosen.reads_images() ? tr("The demo's model is right on %1% of %2 test images (measured).")
+                                      : tr("The demo's model answers %1% of %2 held-out questions exactly (measured)."))
             .arg(QString::number(100 * result.accuracy, 'f', 1), qt(format_count(result.questions)));
     };
 }

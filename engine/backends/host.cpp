@@ -3,6 +3,8 @@
 #include "engine/core/caches.h"
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/core/units.h"
+#include "engine/ops/collective.h"
 
 #include <algorithm>
 #include <array>
@@ -154,6 +156,30 @@ std::unique_ptr<Stream> HostDevice::make_stream() {
 
 std::unique_ptr<Kernel> HostDevice::record(std::span<const Task> /*tasks*/, const Requests& /*request_of*/) {
     internal_fault("a plan for a card was bound to another device");
+}
+
+KernelChoice HostDevice::exchange_choice() {
+    return {.name = "mpi",
+            .reason = "on a thread of its own, beside the steps that follow",
+            .library_bytes = 20 * mebibyte};
+}
+
+std::unique_ptr<Kernel> HostDevice::prepare_exchange(const KernelRequest& request) const {
+    std::vector<HostTensor> tensors;
+    for (std::size_t i = 0; i < request.outputs.size(); ++i) {
+        const TensorType& type = request.types.outputs[i];
+        tensors.push_back({bytes_of(request.outputs[i]).first(type.bytes()), type.dtype});
+    }
+    return make_kernel([group = group_, op = &dynamic_cast<const ops::Collective&>(*request.op), tensors] {
+        switch (op->kind) {
+        case ops::Collective::Kind::StartSum:
+            return group->start_sum(tensors);
+        case ops::Collective::Kind::AwaitSums:
+            return group->finish_sums();
+        case ops::Collective::Kind::Broadcast:
+            return group->broadcast(tensors, op->root);
+        }
+    });
 }
 
 Index HostDevice::last_cache_bytes() const {

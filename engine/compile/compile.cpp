@@ -10,6 +10,7 @@
 #include "engine/graph/verifier.h"
 #include "engine/ops/registry.h"
 #include "engine/passes/fuse.h"
+#include "engine/passes/fuse_maps.h"
 #include "engine/passes/precision.h"
 #include "engine/passes/remake.h"
 #include "engine/passes/schedule.h"
@@ -37,6 +38,11 @@ Graph with_chunks_of(const Graph& graph, Index rows) {
     return rewriter.finish();
 }
 
+Graph with_maps_fused(Graph graph, const CompileOptions& options) {
+    return options.fuses && has_maps(graph) ? verified(simplify(fuse_maps(graph)), "elementwise fusion")
+                                            : std::move(graph);
+}
+
 TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& options) {
     const Supports supports = [&](const Op& op, const Signature& types) {
         return (options.fuses || !op.is_fused()) && std::holds_alternative<KernelChoice>(target.select(op, types));
@@ -44,6 +50,7 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
     verify(graph, "building");
     const Policy policy = options.policy.value_or(Policy{});
     Resolver resolver(policy, graph, options.frozen);
+    graph = with_maps_fused(std::move(graph), options);
     if (options.training) {
         graph = verified(add_backward(std::move(graph), options.training->accumulate, policy.loss_scaling.has_value(),
                                       options.sparsity, options.frozen),
@@ -54,6 +61,7 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
         graph = verified(use_sparse_products(graph, options.sparsity), "sparse products");
     }
     graph = verified(simplify(graph), "simplification");
+    graph = with_maps_fused(std::move(graph), options);
     graph = verified(fuse(std::move(graph), supports), "fusion");
     graph = verified(decompose(graph, supports), "decomposition");
     if (options.loss_rows) {
@@ -65,6 +73,9 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
     TypedGraph typed = options.policy ? assign_precision(graph, resolver) : TypedGraph{std::move(graph)};
     verify(typed.graph, "precision");
     typed.graph = verified(schedule(typed.graph), "scheduling");
+    if (options.training && options.training->sharing.ranks > 1) {
+        typed.graph = verified(distribute(typed.graph, options.training->sharing), "distribution");
+    }
     prepack(typed.graph, target, options.constant);
     return typed;
 }

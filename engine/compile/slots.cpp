@@ -1,6 +1,7 @@
 #include "engine/compile/slots.h"
 
 #include "engine/memory/packing.h"
+#include "engine/passes/distribute.h"
 
 #include <algorithm>
 #include <map>
@@ -30,7 +31,7 @@ public:
         : plan_(&plan), graph_(&plan.graph), reuse_(reuse), needed_until_(plan.graph.values().size()) {
         plan.slot_of_value.assign(needed_until_.size(), unassigned);
         for (const Update& update : graph_->updates()) {
-            state_of_[update.next] = update.state;
+            state_of_[before_exchanges(*graph_, update.next)] = update.state;
         }
         find_last_uses();
     }
@@ -45,8 +46,10 @@ public:
 
     void assign_step(Index step) {
         const Node& node = graph_->nodes()[step];
-        if (node.op->is_view()) {
-            move_in(node.outputs[0], slot_of(node.inputs[0]));
+        if (node.op->is_view() || node.op->is_collective()) {
+            for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+                move_in(node.outputs[i], slot_of(node.inputs[i]));
+            }
         }
         for (const ValueId output : node.outputs) {
             // The validator checks that nothing still needs the old state, and that the op may write over it.

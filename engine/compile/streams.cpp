@@ -73,6 +73,8 @@ public:
     Timeline(const Plan& plan, const Card& card)
         : plan_(&plan),
           card_(&card),
+          exchanges_(
+              std::ranges::any_of(plan.graph.nodes(), [](const Node& node) { return node.op->is_collective(); })),
           free_at_(plan.device.streams),
           written_at_(plan.slots.size()),
           touched_until_(plan.slots.size()) {}
@@ -85,9 +87,9 @@ public:
             now_ = std::max(now_, touched_until_[slot]);
         }
         // Of the streams that are free in time, the last to finish most likely made the operands, and so needs no wait.
-        const auto stream =
-            std::ranges::min_element(free_at_, {}, [&](double free) { return std::pair(std::max(free, now_), -free); });
-        task.stream = stream - free_at_.begin();
+        const auto stream = std::ranges::min_element(
+            streams_for(task), {}, [&](double free) { return std::pair(std::max(free, now_), -free); });
+        task.stream = &*stream - free_at_.data();
         now_ = std::max(now_, *stream);
         *stream = now_ + seconds(task);
         for (const Index slot : footprint.reads) {
@@ -100,6 +102,15 @@ public:
     }
 
 private:
+    /// Exchanges have the last to themselves. That keeps them in one order on every rank, and no kernel behind them.
+    [[nodiscard]] std::span<double> streams_for(const Task& task) {
+        const std::span all(free_at_);
+        if (plan_->graph.nodes()[task.steps.front()].op->is_collective()) {
+            return all.last(1);
+        }
+        return all.first(all.size() - (exchanges_ && all.size() > 1 ? 1 : 0));
+    }
+
     [[nodiscard]] double seconds(const Task& task) const {
         Cost cost;
         for (const Index step : task.steps) {
@@ -111,6 +122,7 @@ private:
 
     const Plan* plan_;
     const Card* card_;
+    bool exchanges_;
     double now_ = 0;
     std::vector<double> free_at_;       ///< Of each stream.
     std::vector<double> written_at_;    ///< Of each slot.

@@ -18,8 +18,9 @@ struct Progress {
     Unit unit = Unit::Steps;
     Index done = 0;
     Index total = 0;
-    double seconds = 0; ///< Spent on what is done.
-    Index tokens = 0;   ///< Processed in that time, if the stage runs a model.
+    double seconds = 0;                  ///< Spent on what is done.
+    Index tokens = 0;                    ///< Processed in that time, if the stage runs a model.
+    std::string_view counted = "tokens"; ///< What those are: a network has targets.
 
     /// Predicted from the pace so far.
     [[nodiscard]] std::optional<double> seconds_left() const {

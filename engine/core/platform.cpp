@@ -4,6 +4,8 @@
 #include "engine/core/units.h"
 
 #include <algorithm>
+#include <array>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +17,7 @@
 #include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,6 +89,26 @@ Index usable_cores() {
         }
     }
     return std::max<Index>(cores, 1);
+}
+
+std::string machine_name() {
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+std::string allowed_cores() {
+    cpu_set_t mask{};
+    sched_getaffinity(0, sizeof mask, &mask);
+    return {reinterpret_cast<const char*>(&mask), sizeof mask};
+}
+
+std::string own_program() {
+    return fs::read_symlink("/proc/self/exe");
+}
+
+void end_with_parent() {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
 Index available_memory() {

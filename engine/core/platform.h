@@ -21,6 +21,13 @@ void reset_peak_resident_memory();
 /// Gives the heap's free pages back to the system, so that they do not count toward a peak that follows.
 void release_free_memory();
 std::string processor_name();
+std::string machine_name();
+/// The cores that this process may run on, as text that is the same for processes with the same.
+std::string allowed_cores();
+/// The path of the program that is running.
+std::string own_program();
+/// Has this process sent SIGTERM when its parent ends. It is safe between fork() and exec().
+void end_with_parent();
 
 /// The process that has a file locked with flock(). It finds that out without taking the lock.
 std::optional<int> holder_of_lock(const std::string& file);

@@ -84,6 +84,8 @@ public:
 
     /// A view's output is its input's memory under another shape. It runs no kernel.
     [[nodiscard]] virtual bool is_view() const { return false; }
+    /// It exchanges its inputs with other ranks, and each output is always in the memory of its input.
+    [[nodiscard]] virtual bool is_collective() const { return false; }
     /// In order of preference.
     [[nodiscard]] virtual std::vector<Overwrite> overwrites(const Types& /*inputs*/) const { return {}; }
 

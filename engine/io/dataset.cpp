@@ -1,12 +1,16 @@
 #include "engine/io/dataset.h"
 
 #include "engine/io/data/mapped_file.h"
+#include "engine/io/examples.h"
 
 #include <algorithm>
 
 namespace vernier {
 
 Index Row::targets() const {
+    if (examples != nullptr) {
+        return examples->targets(index);
+    }
     return labels.empty()
                ? 0
                : std::ranges::count_if(labels.subspan(1), [](std::int32_t label) { return label != no_label; });
@@ -14,7 +18,7 @@ Index Row::targets() const {
 
 Row Row::first(Index tokens) const {
     const auto start = [tokens](auto values) { return values.first(std::min(tokens, std::ssize(values))); };
-    return {start(ids), start(labels), index, start(positions)};
+    return {start(ids), start(labels), index, start(positions), examples};
 }
 
 Index count_targets(std::span<const Row> rows) {
@@ -22,6 +26,12 @@ Index count_targets(std::span<const Row> rows) {
     for (const Row& row : rows) {
         targets += row.targets();
     }
+    return targets;
+}
+
+Index count_targets(const Dataset& data) {
+    Index targets = 0;
+    data.for_each([&](const Row& row) { targets += row.targets(); });
     return targets;
 }
 
@@ -53,6 +63,9 @@ void Dataset::append(const Dataset& other) {
 }
 
 Index Dataset::size() const {
+    if (examples_) {
+        return examples_->size();
+    }
     // A last row of one token would have nothing to predict.
     return places().empty() ? ceil_div(std::max<Index>(std::ssize(tokens()) - 1, 0), row_tokens_)
                             : std::ssize(places());
@@ -63,6 +76,9 @@ Row Dataset::operator[](Index row) const {
 }
 
 Row Dataset::whole(Index row) const {
+    if (examples_) {
+        return {.index = row, .examples = examples_.get()};
+    }
     if (places().empty()) {
         const std::span rest = tokens().subspan(row * row_tokens_);
         return Row{rest, rest, row}.first(row_tokens_);

@@ -10,6 +10,7 @@
 
 namespace vernier {
 
+class Examples;
 class MappedFile;
 
 /// The label of a token that carries no loss.
@@ -22,6 +23,8 @@ struct Row {
     Index index = 0; ///< In its data set. A packed row has that of its first record.
     /// Of a packed row: each token's place in its own record. Empty means 0, 1, 2 and so on.
     std::span<const std::int32_t> positions;
+    /// For a network, the row has no tokens, and is the example of these at its index.
+    const Examples* examples = nullptr;
 
     /// The labels that carry loss. Nothing predicts the first.
     [[nodiscard]] Index targets() const;
@@ -29,6 +32,11 @@ struct Row {
 };
 
 Index count_targets(std::span<const Row> rows);
+
+/// All of them, if there are fewer.
+inline std::span<const Row> first_of(std::span<const Row> rows, Index count) {
+    return rows.first(std::min(count, std::ssize(rows)));
+}
 
 /// Where a record lies among a data set's tokens. The cache stores these as they are.
 struct RecordPlace {
@@ -45,6 +53,8 @@ public:
     /// Both spans lie in the file.
     Dataset(std::shared_ptr<const MappedFile> file, std::span<const std::int32_t> tokens,
             std::span<const RecordPlace> places);
+    /// A row for each.
+    explicit Dataset(std::shared_ptr<const Examples> examples) : examples_(std::move(examples)) {}
 
     void add(Row record);
     void add_text(std::span<const std::int32_t> ids);
@@ -65,6 +75,8 @@ public:
 
     [[nodiscard]] std::span<const std::int32_t> tokens() const { return file_ ? mapped_tokens_ : tokens_; }
     [[nodiscard]] std::span<const RecordPlace> places() const { return file_ ? mapped_places_ : places_; }
+    /// Null for tokens.
+    [[nodiscard]] const Examples* examples() const { return examples_.get(); }
     [[nodiscard]] bool is_mapped() const { return file_ != nullptr; }
     /// In memory, and not in a mapped file.
     [[nodiscard]] Index bytes() const;
@@ -73,9 +85,12 @@ private:
     std::vector<std::int32_t> tokens_;
     std::vector<RecordPlace> places_; ///< Text has none.
     std::shared_ptr<const MappedFile> file_;
+    std::shared_ptr<const Examples> examples_;
     std::span<const std::int32_t> mapped_tokens_;
     std::span<const RecordPlace> mapped_places_;
     Index row_tokens_ = Index{1} << 31;
 };
+
+Index count_targets(const Dataset& data);
 
 } // namespace vernier

@@ -16,7 +16,7 @@ constexpr std::array companion_files{
 
 std::string saved_if_run(const std::string& name) {
     if (name.empty()) {
-        throw bad_input("MODEL is required: a folder, a hub name or a config.json");
+        throw bad_input("MODEL is required: a folder, a hub name, a config.json or a graph file");
     }
     if (!is_run(name) || path_exists(fs::path(name) / "config.json")) {
         return name;
@@ -68,7 +68,11 @@ ModelFiles::ModelFiles(const std::string& name, Monitor& monitor, const std::str
 }
 
 fs::path ModelFiles::config() {
-    return lone_config_ ? fs::path(name()) : base_.require("config.json");
+    if (lone_config_) {
+        return name();
+    }
+    const std::optional<fs::path> graph = base_.at_hand("config.json") ? std::nullopt : base_.at_hand(graph_file);
+    return graph ? *graph : base_.require("config.json");
 }
 
 bool ModelFiles::has_weights_at_hand() const {

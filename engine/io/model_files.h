@@ -5,6 +5,8 @@
 
 namespace vernier {
 
+/// What a network's folder has in place of a config.json.
+inline constexpr const char* graph_file = "graph.json";
 inline constexpr const char* adapter_config_file = "adapter_config.json";
 inline constexpr const char* adapter_weights_file = "adapter_model.safetensors";
 

@@ -25,6 +25,20 @@ void require_agreement(const JobOptions& options, const Lora& stored, const Deco
     }
 }
 
+Frozen frozen_among(const JobOptions& options, const std::vector<ParameterSpec>& parameters, bool has_adapters) {
+    if (!has_adapters && options.freeze.empty()) {
+        if (!options.frozen_dtype.empty()) {
+            throw bad_input("--frozen-dtype applies only with --lora, --adapter or --freeze");
+        }
+        return {};
+    }
+    try {
+        return freeze(parameters, comma_separated(options.freeze), dtype_named(options.frozen_dtype));
+    } catch (const Error& error) {
+        throw error.at("--freeze");
+    }
+}
+
 } // namespace
 
 void settle_lora(JobOptions& options, Model& model, Monitor& monitor) {
@@ -55,17 +69,21 @@ void settle_lora(JobOptions& options, Model& model, Monitor& monitor) {
 }
 
 Frozen frozen_parameters(const JobOptions& options, const DecoderConfig& config) {
-    if (!config.lora && options.freeze.empty()) {
-        if (!options.frozen_dtype.empty()) {
-            throw bad_input("--frozen-dtype applies only with --lora, --adapter or --freeze");
+    return frozen_among(options, decoder_parameters(config), config.lora.has_value());
+}
+
+Frozen frozen_parameters(const JobOptions& options, const Model& model) {
+    if (model.network() == nullptr) {
+        return frozen_parameters(options, model.config());
+    }
+    const std::vector<ParameterSpec> parameters = model.parameters();
+    Frozen frozen = frozen_among(options, parameters, false);
+    for (const ParameterSpec& spec : parameters) {
+        if (spec.is_state) {
+            frozen[spec.name] = DType::F32;
         }
-        return {};
     }
-    try {
-        return freeze(config, comma_separated(options.freeze), dtype_named(options.frozen_dtype));
-    } catch (const Error& error) {
-        throw error.at("--freeze");
-    }
+    return frozen;
 }
 
 } // namespace vernier

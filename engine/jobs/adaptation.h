@@ -11,5 +11,7 @@ void settle_lora(JobOptions& options, Model& model, Monitor& monitor);
 
 /// What the options keep from being trained.
 Frozen frozen_parameters(const JobOptions& options, const DecoderConfig& config);
+/// With a network's states, which no optimizer may touch.
+Frozen frozen_parameters(const JobOptions& options, const Model& model);
 
 } // namespace vernier

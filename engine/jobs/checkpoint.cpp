@@ -148,7 +148,7 @@ Checkpoint Checkpoints::named(const std::string& name) const {
     return read_checkpoint(found->second);
 }
 
-void Checkpoints::write(const RunState& state, const LogSizes& logs, Executable& training, Index keep,
+void Checkpoints::write(const RunState& state, const LogSizes& logs, const TrainingState& training, Index keep,
                         Monitor& monitor) const {
     const fs::path folder = folder_ / fmt::format("{}{:06}", folder_prefix, state.result.steps);
     Staged staged(folder);

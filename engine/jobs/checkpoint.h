@@ -2,10 +2,9 @@
 
 #include "engine/jobs/run_writer.h"
 #include "engine/jobs/train.h"
+#include "engine/jobs/training_state.h"
 
 namespace vernier {
-
-class Executable;
 
 /// What the host remembers of a run. The order of rows, dropout and rounding follow from the seed and the step.
 struct RunState {
@@ -45,7 +44,8 @@ public:
     // These need the RunLock.
 
     /// It appears whole or not at all. Then all others go but the last `keep` and the best.
-    void write(const RunState& state, const LogSizes& logs, Executable& training, Index keep, Monitor& monitor) const;
+    void write(const RunState& state, const LogSizes& logs, const TrainingState& training, Index keep,
+               Monitor& monitor) const;
     /// The last one that is sound. Each later one is set aside, with a warning.
     [[nodiscard]] std::optional<Checkpoint> last_sound(Monitor& monitor) const;
 

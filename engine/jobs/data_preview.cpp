@@ -55,6 +55,9 @@ Index count_packed_rows(const RowSurvey& survey, Index row_tokens) {
 DataPreview preview_data(const JobOptions& options, Monitor& monitor, const PreviewRequest& request) {
     require_data(options);
     Model model(options.model, monitor, options.adapter);
+    if (model.network() != nullptr) {
+        return {.path = options.data, .arrays = preview_arrays(options, *model.network())};
+    }
     DataReader reader(options, model, monitor);
     DataFile file{options.data};
     DataPreview preview{options.data};

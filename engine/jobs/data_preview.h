@@ -3,6 +3,7 @@
 #include "engine/io/data/layout.h"
 #include "engine/io/data/remarks.h"
 #include "engine/io/data/row_survey.h"
+#include "engine/jobs/array_preview.h"
 #include "engine/jobs/options.h"
 
 namespace vernier {
@@ -28,6 +29,7 @@ struct DataPreview {
     std::vector<ShownRow> rows; ///< The first ones.
     /// Why training would refuse the file, or empty. The members above then have what was found until that showed.
     std::string problem;
+    std::optional<ArrayPreview> arrays; ///< For a network, in place of all but the path.
 
     /// The share of so many rows that is tokens, and not padding.
     [[nodiscard]] double filled_share(Index row_count) const {
@@ -40,7 +42,7 @@ struct PreviewRequest {
     bool with_pieces = true;
 };
 
-/// Reads all of --data. What is wrong with it becomes the preview's `problem`, and no Error.
+/// Reads all of --data. What is wrong with a file of text becomes the preview's `problem`, and no Error.
 DataPreview preview_data(const JobOptions& options, Monitor& monitor, const PreviewRequest& request = {});
 
 } // namespace vernier

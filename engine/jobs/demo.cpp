@@ -1,11 +1,11 @@
 #include "engine/jobs/demo.h"
 
-#include "engine/backends/registry.h"
+#include "engine/jobs/evaluate.h"
 #include "engine/jobs/feeder.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_subsets.h"
+#include "engine/jobs/own_inputs.h"
 #include "engine/jobs/run_folder.h"
-#include "engine/jobs/run_writer.h"
 #include "engine/runtime/transfer.h"
 
 #include <fmt/format.h>
@@ -37,30 +37,17 @@ Rows generate(const Demo& demo, Index seed) {
     return rows;
 }
 
-/// Writes the model's config and the data into the run's folder, so that its run.json can be run again.
-JobOptions write_inputs(const Demo& demo, const Dataset& data, JobOptions options) {
-    const fs::path folder = fs::path(options.out) / "demo";
-    if (path_exists(folder)) {
-        throw bad_input("{}: the demo would write over this; choose another --out", folder.string());
-    }
+JobOptions write_inputs(const Demo& demo, const Dataset& data, const OwnInputs& folder, JobOptions options) {
     std::string lines;
     for (const Row& row : data.rows()) {
         lines += fmt::format("{{\"input_ids\":[{}],\"labels\":[{}]}}\n", fmt::join(row.ids, ","),
                              fmt::join(row.labels, ","));
     }
-    options.model = folder / "config.json";
-    options.data = folder / "data.jsonl";
-    make_folders(folder);
+    options.model = folder.path("config.json");
+    options.data = folder.path("data.jsonl");
     write_file(options.model, demo.config);
     write_file(options.data, lines);
-
-    options.batch = demo.batch;
     options.seq = std::ssize(data[0].ids); // A demo's rows are equally long.
-    options.steps = demo.steps;
-    options.lr = demo.learning_rate;
-    options.warmup = demo.steps / 20;
-    options.eval_every = demo.steps / 10;
-    options.checkpoint_every = 0;
     return options;
 }
 
@@ -97,23 +84,73 @@ double accuracy(JobOptions options, const std::vector<Row>& rows, Monitor& monit
     return right / static_cast<double>(rows.size());
 }
 
+DemoResult run_language_model(const Demo& demo, const OwnInputs& folder, JobOptions job, TrainMonitor& monitor) {
+    const Rows rows = generate(demo, job.seed);
+    job = write_inputs(demo, rows.training, folder, job);
+    const TrainResult training = train(job, monitor);
+    monitor.throw_if_stopped();
+    return {training, accuracy(job, rows.test.rows(), monitor), rows.test.size()};
+}
+
+/// `part` is "train" or "t10k", as the files' names begin.
+std::string fashion_mnist(const std::string& folder, std::string_view part) {
+    const fs::path home = folder.empty() ? "/usr/share/datasets/fashion-mnist" : folder;
+    const auto file = [&](std::string_view ending) {
+        const fs::path plain = home / fmt::format("{}-{}-ubyte", part, ending);
+        const fs::path packed = plain.string() + ".gz";
+        if (!path_exists(plain) && !path_exists(packed)) {
+            throw Error(folder.empty() ? Error::Kind::Unmet : Error::Kind::BadInput,
+                        fmt::format("{} is missing; install Debian's dataset-fashion-mnist, or give the folder of "
+                                    "Fashion-MNIST's four files as --data",
+                                    packed.string()));
+        }
+        return (path_exists(plain) ? plain : packed).string();
+    };
+    const std::string images = file("images-idx3");
+    return fmt::format("image={},label={}", images, file("labels-idx1"));
+}
+
+DemoResult run_network(const Demo& demo, const OwnInputs& folder, JobOptions job, TrainMonitor& monitor) {
+    JobOptions test = only(job, {OptionGroup::Device});
+    if (demo.reads_images()) {
+        const std::string images = job.data;
+        job.data = fashion_mnist(images, "train");
+        test.data = fashion_mnist(images, "t10k");
+    } else {
+        const RandomKey key = RandomKey(job.seed).child("demo");
+        nn::save(demo.generate(demo.batch * demo.steps, key.child(0).bits()),
+                 job.data = folder.path("train.safetensors"));
+        nn::save(demo.generate(test_questions, key.child(1).bits()), test.data = folder.path("test.safetensors"));
+    }
+    demo.build().save(job.model = folder.path(graph_file));
+    const TrainResult training = train(job, monitor);
+    monitor.throw_if_stopped();
+
+    test.model = training.model;
+    test.batch = demo.batch;
+    const Evaluation tested = evaluate(test, monitor);
+    return {training, tested.accuracy.value_or(0), tested.scored};
+}
+
 } // namespace
 
 DemoResult run_demo(const Demo& demo, const JobOptions& options, TrainMonitor& monitor) {
+    if (!options.data.empty() && !demo.reads_images()) {
+        throw bad_input("--data applies only to the demos that read Fashion-MNIST; {} makes its own", demo.name);
+    }
     JobOptions job = options;
+    job.batch = demo.batch;
+    job.steps = demo.steps;
+    job.lr = demo.learning_rate;
+    job.warmup = demo.steps / 20;
+    job.eval_every = demo.steps / 10;
+    job.checkpoint_every = 0;
     std::optional<TemporaryFolder> scratch;
     if (job.out.empty()) {
         job.out = scratch.emplace().path();
     }
-    // Whatever could be refused is tried before a file is written.
-    require_vacant(job.out);
-    find_backend(job.device, job.device_options()).open(job.device_options());
-
-    const Rows rows = generate(demo, job.seed);
-    job = write_inputs(demo, rows.training, job);
-    const TrainResult training = train(job, monitor);
-    monitor.throw_if_stopped();
-    return {training, accuracy(job, rows.test.rows(), monitor), rows.test.size()};
+    const OwnInputs folder(job.out, "demo");
+    return (demo.build != nullptr ? run_network : run_language_model)(demo, folder, job, monitor);
 }
 
 } // namespace vernier

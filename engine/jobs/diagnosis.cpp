@@ -26,8 +26,8 @@ std::vector<Index> numbers_of(std::span<const Row> rows) {
 std::vector<Index> rows_at_fault(Executable& executable, ValueId id, std::span<const Row> rows) {
     const Graph& graph = executable.plan().graph;
     const Value& value = graph[id];
-    const Index batch = graph[executable.find(port::ids)].type.shape[0];
-    if (!value.producer || value.type.shape.rank() < 3 || value.type.shape[0] != batch) {
+    const Index batch = batch_of(graph).value_or(1);
+    if (!value.producer || value.type.shape.rank() < (graph.find(port::ids) ? 3 : 2) || value.type.shape[0] != batch) {
         return value.producer ? numbers_of(rows) : std::vector<Index>{};
     }
     // Later steps have written over it.
@@ -83,7 +83,7 @@ std::string_view verdict_on_scaling(const Plan& plan, Phase phase) {
 
 Diagnosis diagnose(Executable& executable, std::span<const Row> rows, const FeedPass& feed_pass) {
     const Plan& plan = executable.plan();
-    const Index batch = plan.graph[executable.find(port::ids)].type.shape[0];
+    const Index batch = batch_of(plan.graph).value_or(1);
     Probes probes(executable);
     std::optional<Diagnosis> found;
     // A scaled gradient may overflow harmlessly in one pass, before a later pass fails on its way forward.

@@ -47,12 +47,12 @@ double share(double part, double whole) {
 }
 
 void compare_weights(Job& job, const Model& copy, Drift& drift, Monitor& monitor) {
-    const DecoderConfig& config = job.model().config();
-    const bool is_adapter = copy.config().lora.has_value();
+    const std::optional<Lora> lora = job.options().lora ? job.model().config().lora : std::nullopt;
+    const bool is_adapter = lora && copy.config().lora;
     const WeightSource plain = initial_weights(job.model(), job.options().seed, job.sparsity());
-    const WeightSource exact = is_adapter ? plain : merged_weights(config, plain);
+    const WeightSource exact = is_adapter || !lora ? plain : merged_weights(job.model().config(), plain);
     const WeightSource written = initial_weights(copy, job.options().seed);
-    std::vector<ParameterSpec> parameters = decoder_parameters(copy.config());
+    std::vector<ParameterSpec> parameters = copy.parameters();
     std::erase_if(parameters, [&](const ParameterSpec& spec) { return spec.is_adapter != is_adapter; });
 
     Meter meter(monitor, "compare weights", Progress::Unit::Bytes, count_elements(parameters) * size_of(DType::F32));
@@ -61,7 +61,7 @@ void compare_weights(Job& job, const Model& copy, Drift& drift, Monitor& monitor
     Comparison update;
     for (const ParameterSpec& spec : parameters) {
         monitor.throw_if_stopped();
-        const bool is_merged = spec.is_linear && config.lora && config.lora->modules.contains(spec.module());
+        const bool is_merged = spec.is_linear && lora && lora->modules.contains(spec.module());
         (is_merged ? adapted : others).add(exact(spec), written(spec), spec.shape.elements());
         if (is_merged) {
             update.add(exact(spec), plain(spec), spec.shape.elements());
@@ -111,7 +111,9 @@ Drift measure_drift(Job& original, const fs::path& folder, Monitor& monitor) {
     copy.bind_weights();
     Drift drift;
     compare_weights(original, copy, drift, monitor);
-    compare_logits(original, copy, drift, monitor);
+    if (copy.network() == nullptr) {
+        compare_logits(original, copy, drift, monitor);
+    }
     return drift;
 }
 

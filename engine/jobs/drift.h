@@ -12,7 +12,7 @@ struct Drift {
     std::optional<double> update;
     double logits = 0;
     double largest_logit_change = 0;
-    Index tokens = 0; ///< That the logits were computed for.
+    Index tokens = 0; ///< That the logits were computed for. None for a network.
 };
 
 /// Opens `folder` as any command would, which accounts for every tensor, and compares it with the job's model. Both

@@ -4,7 +4,7 @@
 #include "engine/jobs/evaluate.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/prepared_run.h"
-#include "engine/jobs/trainer.h"
+#include "engine/jobs/step_timer.h"
 
 namespace vernier {
 namespace {
@@ -17,7 +17,8 @@ double seconds_a_step(PreparedRun& run, Executable& training, Monitor& monitor) 
     double seconds = 0;
     for (Index step = 1; step <= timed + 1; ++step) {
         monitor.throw_if_stopped();
-        const StepEvent event = trainer.step(step, run.sampler.rows_of(step), 0);
+        const StepEvent event =
+            trainer.step(step, first_of(run.sampler.rows_of(step), run.job.options().rows_per_rank()), 0);
         seconds += step > 1 ? event.seconds : 0;
         meter.advance(1);
     }
@@ -31,7 +32,7 @@ double seconds_an_evaluation(PreparedRun& run, Executable& evaluation, Monitor& 
     if (!one) {
         throw stopped();
     }
-    return one->seconds * static_cast<double>(ceil_div(rows.size(), batch));
+    return one->seconds * static_cast<double>(ceil_div(rows.size(), batch * run.job.options().ranks));
 }
 
 } // namespace
@@ -40,6 +41,7 @@ TimeEstimate estimate_time(const JobOptions& options, TrainMonitor& monitor) {
     PreparedRun run(options, monitor);
     run.plan();
     monitor.planned(run.report);
+    warn_if_timed_alone(options, monitor);
     LoadedModel loaded(run.job, run.plans, monitor);
     const double step = seconds_a_step(run, loaded[0], monitor);
     const Index evaluations = 1 + (options.eval_every > 0 ? ceil_div(run.steps, options.eval_every) : 1);

@@ -1,37 +1,89 @@
 #include "engine/jobs/evaluate.h"
 
+#include "engine/io/examples.h"
 #include "engine/jobs/diagnosis.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_subsets.h"
+#include "engine/runtime/transfer.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 namespace vernier {
+namespace {
+
+/// What adds up over batches and ranks.
+struct Totals {
+    double loss = 0;
+    double targets = 0;
+    double scored = 0; ///< Examples.
+    double right = 0;
+    double stopped = 0; ///< Ranks.
+
+    void sum_over(Communicator& group) {
+        std::array all{loss, targets, scored, right, stopped};
+        group.sum(all);
+        *this = {all[0], all[1], all[2], all[3], all[4]};
+    }
+};
+
+void score(Executable& executable, ValueId logits, std::span<const Row> batch, Totals& totals) {
+    const Shape& shape = executable.plan().graph[logits].type.shape;
+    const std::vector<double> values = read_doubles(executable, logits);
+    std::span<const double> rest = values;
+    std::vector<std::int32_t> labels(shape.rows() / shape[0]);
+    for (const Row& row : batch) {
+        row.examples->labels().read(row.index * std::ssize(labels), labels);
+        bool is_right = true;
+        for (const std::int32_t label : labels) {
+            const std::span scores = std::exchange(rest, rest.subspan(shape.columns())).first(shape.columns());
+            is_right = is_right && (label < 0 || std::ranges::max_element(scores) - scores.begin() == label);
+        }
+        totals.scored += row.targets() > 0 ? 1 : 0;
+        totals.right += row.targets() > 0 && is_right ? 1 : 0;
+    }
+}
+
+/// The lowest that any rank has.
+Index lowest(Index own, Communicator& group) {
+    for (const std::string& each : group.gather(std::to_string(own))) {
+        own = std::min<Index>(own, std::stoll(each));
+    }
+    return own;
+}
+
+} // namespace
 
 std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor,
-                                        std::optional<Index> most_batches) {
+                                        std::optional<Index> most_batches, Communicator& group) {
     const Stopwatch stopwatch;
+    const Graph& graph = executable.plan().graph;
     Feeder feeder(executable);
     const ValueId loss_port = executable.find(port::loss);
-    const Index count = std::min(rows.size(), most_batches.value_or(rows.size()) * feeder.batch());
-    Progress progress{"evaluate", Progress::Unit::Rows, 0, count};
-    double total = 0;
-    std::optional<Index> first_non_finite;
-    while (progress.done < count) {
-        if (monitor.stop_requested()) {
-            return std::nullopt;
-        }
-        const std::span<const Row> batch = rows.take(progress.done, feeder.batch());
+    const std::optional<ValueId> logits = graph.find(port::logits);
+    const Index batches = std::min(ceil_div(rows.size(), feeder.batch()), most_batches.value_or(rows.size()));
+    const Shard own = shard_of(batches, group.rank(), group.ranks());
+    const Index first = own.first * feeder.batch();
+    Progress progress{.stage = "evaluate",
+                      .unit = Progress::Unit::Rows,
+                      .total = std::min(own.count * feeder.batch(), rows.size() - first),
+                      .counted = targets_are(graph)};
+    Totals totals;
+    Index first_non_finite = rows.size();
+    while (progress.done < progress.total && !monitor.stop_requested()) {
+        const Index at = first + progress.done;
+        const std::span<const Row> batch = rows.take(at, feeder.batch());
         feeder.feed(batch);
         float loss = 0;
         executable.run();
-        feeder.prefetch(rows.peek(progress.done + std::ssize(batch), feeder.batch()));
+        feeder.prefetch(rows.peek(at + std::ssize(batch), feeder.batch()));
         executable.read(loss_port, bytes_of(loss));
         executable.wait();
-        total += loss;
-        if (!std::isfinite(loss) && !first_non_finite) {
-            first_non_finite = progress.done;
+        totals.loss += loss;
+        first_non_finite = std::isfinite(loss) ? first_non_finite : std::min(first_non_finite, at);
+        if (logits) {
+            score(executable, *logits, batch, totals);
         }
 
         progress.done += std::ssize(batch);
@@ -39,9 +91,20 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, M
         progress.seconds = stopwatch.seconds();
         monitor.progress(progress);
     }
-    return Evaluation{total / static_cast<double>(progress.tokens), progress.tokens, progress.seconds,
-                      executable.plan().is_emulated(),
-                      rows.take(first_non_finite.value_or(rows.size()), feeder.batch())};
+    totals.targets = static_cast<double>(progress.tokens);
+    totals.stopped = progress.done < progress.total ? 1 : 0;
+    totals.sum_over(group);
+    if (totals.stopped > 0) {
+        return std::nullopt;
+    }
+    return Evaluation{.loss = totals.loss / totals.targets,
+                      .tokens = static_cast<Index>(totals.targets),
+                      .seconds = progress.seconds,
+                      .emulated = executable.plan().is_emulated(),
+                      .non_finite_rows = rows.take(lowest(first_non_finite, group), feeder.batch()),
+                      .accuracy = totals.scored > 0 ? std::optional(totals.right / totals.scored) : std::nullopt,
+                      .scored = static_cast<Index>(totals.scored),
+                      .counted = progress.counted};
 }
 
 Evaluation evaluate(const JobOptions& options, Monitor& monitor) {

@@ -3,6 +3,7 @@
 #include "engine/jobs/feeder.h"
 #include "engine/jobs/options.h"
 #include "engine/jobs/row_list.h"
+#include "engine/runtime/communicator.h"
 
 namespace vernier {
 
@@ -15,13 +16,18 @@ struct Evaluation {
     /// The first batch whose loss was not finite. Valid until more rows are taken from their list.
     std::span<const Row> non_finite_rows;
     std::string diagnosis; ///< Of those rows, from evaluate().
+    /// Of a network under a cross-entropy: of the examples that have labels, the share with every one of them right.
+    std::optional<double> accuracy;
+    Index scored = 0;                    ///< Those examples.
+    std::string_view counted = "tokens"; ///< What the targets are called.
 };
 
 /// The loss of a model on a whole file.
 Evaluation evaluate(const JobOptions& options, Monitor& monitor);
 
 /// The loss of an evaluation plan on some rows, or on their first batches. Empty if the monitor asks to stop.
+/// Every rank is given all the rows, takes its share of the batches, and gets the whole result.
 std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, Monitor& monitor,
-                                        std::optional<Index> most_batches = {});
+                                        std::optional<Index> most_batches = {}, Communicator& group = alone());
 
 } // namespace vernier

@@ -1,57 +1,102 @@
 #include "engine/jobs/feeder.h"
 
-#include "engine/core/error.h"
-#include "engine/models/decoder.h"
+#include "engine/graph/purpose.h"
+#include "engine/io/examples.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace vernier {
+namespace {
+
+bool comes_from_rows(std::string_view name) {
+    return name == port::ids || name == port::positions || name == port::targets || name == port::present ||
+           name.starts_with(port::data) || name.starts_with(port::counting);
+}
+
+template <class T>
+std::span<T> elements_in(std::span<std::byte> bytes) {
+    return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+/// Padding comes after the tokens and has no target, so under a causal mask its id does not matter.
+void write_tokens(std::string_view name, const Row& row, std::span<std::int32_t> to) {
+    ensure(row.ids.size() <= to.size(), "a row fits the plan");
+    if (name == port::ids) {
+        std::fill(std::ranges::copy(row.ids, to.begin()).out, to.end(), 0);
+    } else if (name == port::positions) {
+        std::iota(to.begin(), to.end(), 0);
+        std::ranges::copy(row.positions, to.begin());
+    } else {
+        const std::span shifted = row.labels.subspan(row.labels.empty() ? 0 : 1);
+        std::fill(std::ranges::copy(shifted, to.begin()).out, to.end(), no_label);
+    }
+}
+
+/// Place `i` of a batch. Repeats fill it up, and not zeros, because a batch norm sees them.
+void write_example(std::string_view name, DType dtype, std::span<const Row> rows, Index i, std::span<std::byte> to) {
+    const std::span integers = elements_in<std::int32_t>(to);
+    const bool is_own = i < std::ssize(rows);
+    if (name.starts_with(port::counting)) {
+        std::iota(integers.begin(), integers.end(), 0);
+    } else if (name == port::present) {
+        elements_in<float>(to)[0] = is_own ? 1 : 0;
+    } else if (name == port::targets ? !is_own : rows.empty()) {
+        std::ranges::fill(integers, name == port::targets ? no_label : 0);
+    } else {
+        const Row& row = rows[i % std::ssize(rows)];
+        const StoredArray& array =
+            name == port::targets ? row.examples->labels() : row.examples->array(name.substr(port::data.size()));
+        const Index first = row.index * std::ssize(integers);
+        dtype == DType::I32 ? array.read(first, integers) : array.read(first, elements_in<float>(to));
+    }
+}
+
+} // namespace
 
 Feeder::Feeder(Executable& executable)
     : executable_(&executable),
-      ports_{executable.find(port::ids), executable.find(port::positions), executable.plan().graph.find(port::targets)},
-      batch_(executable.plan().graph[executable.find(port::ids)].type.shape[0]),
-      tokens_(executable.plan().graph[executable.find(port::ids)].type.shape[1]),
-      current_(ports_.size() * batch_ * tokens_) {
+      batch_(batch_of(executable.plan().graph).value_or(1)),
+      is_decoder_(executable.plan().graph.find(port::ids).has_value()) {
+    const Graph& graph = executable.plan().graph;
+    Index bytes = 0;
+    for (const ValueId id : graph.sources(Role::Input)) {
+        if (comes_from_rows(graph[id].name)) {
+            ports_.push_back({id, graph[id].name, graph[id].type, bytes});
+            bytes += graph[id].type.bytes();
+        }
+    }
+    current_.resize(bytes);
     if (executable.plan().device.card) {
         upcoming_ = current_;
-        prefetcher_.emplace(executable.device(), std::span(upcoming_).size_bytes());
+        prefetcher_.emplace(executable.device(), bytes);
     }
 }
 
-std::span<const std::byte> Feeder::pad(std::span<const Row> rows, std::vector<std::int32_t>& inputs) const {
-    for (Index i = 0; i < batch_; ++i) {
-        const auto row_of = [&](Index port) {
-            return std::span(inputs).subspan((port * batch_ + i) * tokens_, tokens_);
-        };
-        const std::span ids = row_of(0);
-        const std::span positions = row_of(1);
-        const std::span targets = row_of(2);
-        // Padding comes after the tokens and has no target, so under a causal mask its id does not matter.
-        std::ranges::fill(ids, 0);
-        std::iota(positions.begin(), positions.end(), 0);
-        std::ranges::fill(targets, no_label);
-        const Row row = i < std::ssize(rows) ? rows[i] : Row{};
-        ensure(std::ssize(row.ids) <= tokens_, "a row fits the plan");
-        std::ranges::copy(row.ids, ids.begin());
-        std::ranges::copy(row.positions, positions.begin());
-        if (!row.labels.empty()) {
-            std::ranges::copy(row.labels.subspan(1), targets.begin());
+std::span<const std::byte> Feeder::fill(std::span<const Row> rows, std::vector<std::byte>& inputs) const {
+    for (const Port& port : ports_) {
+        const Index places = port.type.shape[0];
+        const Index bytes = port.type.bytes() / places;
+        for (Index i = 0; i < places; ++i) {
+            const std::span<std::byte> place = std::span(inputs).subspan(port.offset + i * bytes, bytes);
+            if (is_decoder_) {
+                write_tokens(port.name, i < std::ssize(rows) ? rows[i] : Row{}, elements_in<std::int32_t>(place));
+            } else {
+                write_example(port.name, port.type.dtype, rows, i, place);
+            }
         }
     }
-    return std::as_bytes(std::span(inputs));
+    return inputs;
 }
 
 std::span<const Row> Feeder::feed(std::span<const Row> rows) {
-    const std::span<const std::byte> inputs = pad(rows, current_);
+    const std::span<const std::byte> inputs = fill(rows, current_);
     const std::optional<BufferView> on_device = prefetcher_ ? prefetcher_->take(inputs) : std::nullopt;
-    const Index bytes = std::ssize(inputs) / std::ssize(ports_);
-    for (Index i = 0; i < std::ssize(ports_); ++i) {
-        if (const std::optional<ValueId> port = ports_.at(i); port && on_device) {
-            executable_->stream().copy(on_device->part(i * bytes, bytes), executable_->view(*port));
-        } else if (port) {
-            executable_->write(*port, inputs.subspan(i * bytes, bytes));
+    for (const Port& port : ports_) {
+        if (on_device) {
+            executable_->stream().copy(on_device->part(port.offset, port.type.bytes()), executable_->view(port.id));
+        } else {
+            executable_->write(port.id, inputs.subspan(port.offset, port.type.bytes()));
         }
     }
     return rows.subspan(std::min(batch_, std::ssize(rows)));
@@ -59,7 +104,7 @@ std::span<const Row> Feeder::feed(std::span<const Row> rows) {
 
 void Feeder::prefetch(std::span<const Row> rows) {
     if (prefetcher_ && !rows.empty()) {
-        prefetcher_->send(pad(rows, upcoming_));
+        prefetcher_->send(fill(rows, upcoming_));
     }
 }
 

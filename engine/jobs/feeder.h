@@ -6,7 +6,8 @@
 
 namespace vernier {
 
-/// Pads rows to a decoder's batch, shifts their labels, and writes them to its inputs. It allocates nothing.
+/// Makes a batch of rows, and writes it to a plan's inputs. A decoder's rows are padded and their labels shifted. A
+/// network's batch is filled up with repeats of its examples, which carry no loss. It allocates nothing.
 class Feeder {
 public:
     explicit Feeder(Executable& executable);
@@ -15,7 +16,8 @@ public:
     Feeder& operator=(const Feeder&) = delete;
 
     [[nodiscard]] Index batch() const { return batch_; }
-    [[nodiscard]] Index tokens() const { return tokens_; }
+    /// Of a decoder's rows.
+    [[nodiscard]] Index tokens() const { return ports_.front().type.shape.columns(); }
 
     /// Writes the first batch of `rows`, and returns the rest. Wait for the executable before the next call.
     std::span<const Row> feed(std::span<const Row> rows);
@@ -23,15 +25,22 @@ public:
     void prefetch(std::span<const Row> rows);
 
 private:
-    /// Fills `inputs` with the ids, the positions and the targets, one after the other.
-    std::span<const std::byte> pad(std::span<const Row> rows, std::vector<std::int32_t>& inputs) const;
+    struct Port {
+        ValueId id;
+        std::string_view name;
+        TensorType type;
+        Index offset; ///< In a batch's bytes.
+    };
+
+    /// Puts each port's values in its place.
+    std::span<const std::byte> fill(std::span<const Row> rows, std::vector<std::byte>& inputs) const;
 
     Executable* executable_;
-    std::array<std::optional<ValueId>, 3> ports_; ///< In that order. Some plans have no targets.
     Index batch_;
-    Index tokens_;
-    std::vector<std::int32_t> current_;
-    std::vector<std::int32_t> upcoming_;
+    bool is_decoder_;
+    std::vector<Port> ports_;
+    std::vector<std::byte> current_;
+    std::vector<std::byte> upcoming_;
     std::optional<Prefetcher> prefetcher_;
 };
 

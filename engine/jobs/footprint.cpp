@@ -85,7 +85,7 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
         running += bookkeeping_of(*plan);
     }
     running += library_bytes(*plans.front());
-    return {program_bytes + std::max(running, reading_bytes(inputs)),
+    return {program_bytes + inputs.arrays + std::max(running, reading_bytes(inputs)),
             on_card ? checked_sum(in_arenas, Card::context_bytes + Card::library_bytes) : 0};
 }
 

@@ -19,6 +19,7 @@ struct InputSizes {
     bool is_mapped = false;   ///< Others are in a mapped file.
     Index rows = 0;
     Index step_tokens = 0; ///< In the rows of one step.
+    Index arrays = 0;      ///< A network's data, which is all resident once it has been checked.
 };
 
 /// The plans share their memory, and take turns with it.

@@ -5,17 +5,19 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/io/card_file.h"
+#include "engine/io/digest.h"
 #include "engine/io/policy_file.h"
 #include "engine/io/run_layout.h"
 #include "engine/jobs/adaptation.h"
 #include "engine/jobs/device_cache.h"
+#include "engine/jobs/example_data.h"
 #include "engine/jobs/fitting.h"
 #include "engine/jobs/policy_review.h"
 #include "engine/jobs/run_inputs.h"
 #include "engine/models/pruning.h"
+#include "engine/network/lowering.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace vernier {
 namespace {
@@ -37,6 +39,9 @@ JobOptions with_dependent_defaults(JobOptions options) {
     refuse_unless(options.outliers != "off", options.outlier_window || options.outlier_threshold,
                   "--outlier-window or --outlier-threshold", "--outliers flag or skip");
     refuse_unless(options.sparsity != "none", options.sparse_gemm, "--sparse-gemm", "--sparsity 2:4");
+    if (options.step_rows && options.accumulate > 1) {
+        throw bad_input("--step-rows and --accumulate each say how many rows a step takes; give one of them");
+    }
     if (options.outliers != "off") {
         options.outlier_window = options.outlier_window.value_or(default_outlier_window);
         options.outlier_threshold = options.outlier_threshold.value_or(default_outlier_threshold);
@@ -52,8 +57,10 @@ JobOptions with_dependent_defaults(JobOptions options) {
     return options;
 }
 
-TrainingRecipe recipe_of(const JobOptions& options) {
-    TrainingRecipe recipe{.clip = options.clip, .accumulate = options.accumulate > 1};
+TrainingRecipe recipe_of(const JobOptions& options, Index rank) {
+    TrainingRecipe recipe{.clip = options.clip,
+                          .accumulate = options.rows_per_rank() > options.batch,
+                          .sharing = {rank, options.ranks, options.shard_optimizer}};
     if (options.beta1 && options.beta2 && options.epsilon) {
         recipe.optimizer = ops::AdamWOptions{*options.beta1, *options.beta2, *options.epsilon, options.weight_decay};
     } else {
@@ -68,7 +75,7 @@ Index bytes_for_saving(const Model& model) {
     constexpr Index per_token = 150;
     constexpr Index hub_client = 5 * mebibyte;
     const ModelFiles& files = model.files();
-    return files.is_lone_config()
+    return files.is_lone_config() || model.network() != nullptr
                ? 0
                : per_token * model.config().vocabulary_size + (path_exists(files.name()) ? 0 : hub_client);
 }
@@ -93,17 +100,15 @@ Policy with_first_scale(Policy policy, std::optional<double> scale) {
 }
 
 /// What decides which kernels a step has. --gemm counts as it was given, because that pins the provider.
-std::string tuning_subject(const JobOptions& options, const DecoderConfig& config) {
-    return fmt::format("\n{} {} {} {}\n{} {} {} {}\n{} {} {} {} {}\n{}", config.names.base, config.vocabulary_size,
-                       config.hidden_size, count_elements(decoder_parameters(config)), options.batch,
-                       options.seq.value_or(0), options.accumulate > 1, options.budget.value_or(0), options.gemm,
-                       options.lora.value_or(0), options.freeze, options.frozen_dtype, options.sparse_gemm,
-                       options.policy);
-}
-
-std::set<std::string> names_of(const Frozen& frozen) {
-    const auto names = std::views::keys(frozen);
-    return {names.begin(), names.end()};
+std::string tuning_subject(const JobOptions& options, const Model& model) {
+    const std::string what = model.network() != nullptr
+                                 ? Digest().add(model.config_json().dump()).finish()
+                                 : fmt::format("{} {} {}", model.config().names.base, model.config().vocabulary_size,
+                                               model.config().hidden_size);
+    return fmt::format("\n{} {}\n{} {} {} {}\n{} {} {} {} {}\n{}", what, count_elements(model.parameters()),
+                       options.batch, options.seq.value_or(0), options.rows_per_rank() > options.batch,
+                       options.budget.value_or(0), options.gemm, options.lora.value_or(0), options.freeze,
+                       options.frozen_dtype, options.sparse_gemm, options.policy);
 }
 
 std::set<std::string> names_in_panels(const Graph& graph) {
@@ -126,16 +131,24 @@ DeviceOptions device_options_of(const JobOptions& options) {
     return device;
 }
 
-Job::Job(JobOptions options, Monitor& monitor)
+Job::Job(JobOptions options, Monitor& monitor, const Communicator::Seat& seat)
     : monitor_(&monitor),
+      seat_(seat),
       options_(with_dependent_defaults(std::move(options))),
       policy_(load_policy(options_.policy)),
       device_options_(device_options_of(options_)),
       backend_(&find_backend(options_.device, device_options_)),
-      target_(backend_->make_target(device_options_)),
       model_(options_.model, monitor, options_.adapter) {
     warn_if_not_the_card(options_.device, device_options_, monitor);
-    settle_lora(options_, model_, monitor);
+    if (const std::optional<Index> all = backend_->resolve(device_options_).threads; all && !options_.threads) {
+        device_options_.threads = std::max<Index>(*all / seat.on_cores, 1);
+    }
+    target_ = backend_->make_target(device_options_);
+    if (model_.network() != nullptr) {
+        refuse_text_options(options_);
+    } else {
+        settle_lora(options_, model_, monitor);
+    }
     data_ = read_job_data(options_, model_, monitor);
     options_.policy = policy_source(policy_);
     settle_tuning();
@@ -150,7 +163,7 @@ Job::Job(JobOptions options, Monitor& monitor)
 }
 
 void Job::settle_tuning() {
-    kept_tuning_ = device_cache_file("tunings", target_->spec(), tuning_subject(options_, model_.config()));
+    kept_tuning_ = device_cache_file("tunings", target_->spec(), tuning_subject(options_, model_));
     tuning_is_given_ = options_.tuning != "auto";
     if (tuning_is_given_) {
         return set_tuning(load_tuning(options_.tuning));
@@ -186,19 +199,22 @@ Sparsity Job::sparsity() const {
 }
 
 Frozen Job::frozen() const {
-    return frozen_parameters(options_, model_.config());
+    return frozen_parameters(options_, model_);
 }
 
 std::vector<PlanPtr> Job::compile_for(const std::vector<Purpose>& purposes, Policy policy,
                                       const Savings& savings) const {
     CompileOptions how;
     how.frozen = frozen();
-    how.constant = names_of(how.frozen);
-    if (std::ranges::count(purposes, Purpose::Train) == 0) {
-        policy.keeps_twins = true; // There are no masters to cast them from.
-        for (const ParameterSpec& parameter : decoder_parameters(model_.config())) {
-            how.constant.insert(parameter.name);
+    const bool trains = std::ranges::count(purposes, Purpose::Train) > 0;
+    // A program may read and write any weight of a network between two runs.
+    for (const ParameterSpec& spec : model_.network() != nullptr ? std::vector<ParameterSpec>{} : model_.parameters()) {
+        if (!trains || how.frozen.contains(spec.name)) {
+            how.constant.insert(spec.name);
         }
+    }
+    if (!trains) {
+        policy.keeps_twins = true; // There are no masters to cast them from.
     } else if (policy == policy_) {
         policy.keeps_twins = tuning_.keeps_twins.value_or(policy.keeps_twins);
         how.tuning = tuning_.kernels;
@@ -207,7 +223,7 @@ std::vector<PlanPtr> Job::compile_for(const std::vector<Purpose>& purposes, Poli
     std::vector<PlanPtr> plans;
     plans.reserve(purposes.size());
     for (const Purpose purpose : purposes) {
-        plans.push_back(compile_as(purpose, recipe_of(options_), savings, how));
+        plans.push_back(compile_as(purpose, recipe_of(options_, seat_.rank), savings, how));
         how.constant = names_in_panels(plans.front()->graph); // They share their weights.
     }
     return plans;
@@ -226,16 +242,23 @@ PlanPtr Job::compile_unfused(Index pass_rows) const {
     how.frozen = frozen();
     how.policy = policy_;
     how.fuses = false;
-    return compile_as(Purpose::Train, recipe_of(options_), {.pass_rows = pass_rows}, std::move(how));
+    return compile_as(Purpose::Train, recipe_of(options_, seat_.rank), {.pass_rows = pass_rows}, std::move(how));
 }
 
-PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
-                        CompileOptions how) const {
+Graph Job::forward_graph(Purpose purpose, Index rows) const {
+    if (const network::ShapedNetwork* shaped = model_.network()) {
+        return network::lower(*shaped, {purpose, rows, options_.dropout});
+    }
     DecoderConfig config = model_.config();
     if (options_.dropout) {
         config.override_dropout(*options_.dropout);
     }
     config.packs_rows = options_.pack;
+    return build_decoder(config, purpose, rows, options_.seq.value_or(0));
+}
+
+PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
+                        CompileOptions how) const {
     const Index rows = savings.pass_rows.value_or(options_.batch);
     how.alignment = options_.alignment;
     if (purpose == Purpose::Train) {
@@ -248,7 +271,7 @@ PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Sav
     how.checks_memory = options_.check_memory;
     try {
         how.sparsity = sparsity();
-        return compile(build_decoder(config, purpose, rows, options_.seq.value_or(0)), *target_, how);
+        return compile(forward_graph(purpose, rows), *target_, how);
     } catch (const PolicyError& error) {
         throw error.at("the policy");
     } catch (const Error& error) {
@@ -274,17 +297,16 @@ void Job::check_policy(const Plan& plan) const {
 PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
     const Footprint footprint = footprint_of(plans, data_.sizes);
     const Graph& graph = plans.front()->graph;
-    const std::optional<ValueId> ids = graph.find(port::ids);
     const bool trains = graph.find(port::loss_weight).has_value();
     return {.options = options_,
-            .family = std::string(model_.family().name),
+            .family = std::string(model_.kind()),
             .parameters = model_.parameter_count(),
             .plan = plans.front(),
             .process_bytes = footprint.process_bytes + (trains ? bytes_for_saving(model_) : 0),
             .budget_bytes = budget(),
             .device_bytes = footprint.device_bytes,
             .trained_parameters = trained_elements(graph),
-            .pass_rows = ids ? graph[*ids].type.shape[0] : options_.batch};
+            .pass_rows = batch_of(graph).value_or(options_.batch)};
 }
 
 void Job::require_fit(const PlanReport& report) const {
@@ -292,17 +314,17 @@ void Job::require_fit(const PlanReport& report) const {
 }
 
 Index Job::budget() const {
-    const Index available = backend_->available_memory(device_options_);
+    const Index available = backend_->available_memory(device_options_) / (target_->spec().card ? 1 : seat_.on_machine);
     return std::min(available, options_.budget.value_or(available));
 }
 
 void Job::resize(Index batch, Index tokens) {
     options_.batch = batch;
-    options_.seq = tokens;
+    options_.seq = model_.network() != nullptr ? std::nullopt : std::optional(tokens);
 }
 
 bool Job::bind_weights() {
-    const bool was_tied = model_.config().tied_head;
+    const std::size_t before = model_.parameters().size();
     model_.bind_weights();
     const fs::path run = fs::path(options_.adapter).parent_path();
     if (const std::optional<RunInputs> inputs =
@@ -311,7 +333,7 @@ bool Job::bind_weights() {
         monitor_->warn(fmt::format("{}: these are not the config and the weights that {} was trained on",
                                    options_.model, options_.adapter));
     }
-    return model_.config().tied_head != was_tied;
+    return model_.parameters().size() != before;
 }
 
 std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {

@@ -3,6 +3,7 @@
 #include "engine/io/tuning_file.h"
 #include "engine/jobs/job_data.h"
 #include "engine/jobs/plan_report.h"
+#include "engine/runtime/communicator.h"
 
 namespace vernier {
 
@@ -19,8 +20,9 @@ struct Savings {
 /// It checks the cheap things first, and takes no weights and no arenas until a plan is known to fit.
 class Job {
 public:
-    /// Reads the data if the options name any. Throws an Error if the options contradict each other.
-    Job(JobOptions options, Monitor& monitor);
+    /// Reads the data if the options name any. Throws an Error if the options contradict each other. Its
+    /// training plans are those of the seat's rank, which shares the machine as the seat says.
+    Job(JobOptions options, Monitor& monitor, const Communicator::Seat& seat = {});
 
     [[nodiscard]] const JobOptions& options() const { return options_; }
     [[nodiscard]] Model& model() { return model_; }
@@ -68,10 +70,12 @@ public:
 private:
     void refuse_target() const;
     void settle_tuning();
+    [[nodiscard]] Graph forward_graph(Purpose purpose, Index rows) const;
     [[nodiscard]] PlanPtr compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
                                      CompileOptions how) const;
 
     Monitor* monitor_;
+    Communicator::Seat seat_;
     JobOptions options_;
     Policy policy_;
     DeviceOptions device_options_;

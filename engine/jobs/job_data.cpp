@@ -2,6 +2,7 @@
 
 #include "engine/io/digest.h"
 #include "engine/jobs/data_reader.h"
+#include "engine/jobs/example_data.h"
 #include "engine/jobs/option_subsets.h"
 
 namespace vernier {
@@ -17,9 +18,6 @@ DataFile read_reviewed(DataReader& reader, const std::string& path, const JobOpt
 }
 
 JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
-    if (!options.val_data.empty() && options.val_fraction.value_or(0) > 0) {
-        throw bad_input("--val-data and --val-fraction each choose the held-out rows; give one of them");
-    }
     DataReader reader(options, model, monitor);
     DataFile training = read_reviewed(reader, options.data, options);
     DataFile held_out = read_reviewed(reader, options.val_data, options);
@@ -43,7 +41,7 @@ JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
     if (options.pack) {
         data.packing = options.no_shuffle ? JobData::Packing::InOrder : JobData::Packing::Tight;
     }
-    data.sizes.step_tokens = std::min(options.batch * options.accumulate, data.rows.size()) * data.row_tokens;
+    data.sizes.step_tokens = std::min(options.rows_per_step(), data.rows.size()) * data.row_tokens;
     return data;
 }
 
@@ -70,6 +68,12 @@ RowList JobData::list(const Dataset& data, std::vector<RecordNumber> records, Ra
 }
 
 JobData read_job_data(JobOptions& options, Model& model, Monitor& monitor) {
+    if (!options.data.empty() && !options.val_data.empty() && options.val_fraction.value_or(0) > 0) {
+        throw bad_input("--val-data and --val-fraction each choose the held-out rows; give one of them");
+    }
+    if (model.network() != nullptr) {
+        return read_example_data(options, *model.network());
+    }
     const DecoderConfig& config = model.config();
     JobData data{.row_tokens = text_row_tokens(options, config)};
     if (options.data.empty()) {
@@ -90,7 +94,8 @@ JobData read_job_data(JobOptions& options, Model& model, Monitor& monitor) {
 
 void require_data(const JobOptions& options) {
     if (options.data.empty()) {
-        throw bad_input("--data is required: plain text, or records as JSONL, JSON, CSV or TSV");
+        throw bad_input(
+            "--data is required: plain text, or records as JSONL, JSON, CSV or TSV; for a graph file, arrays");
     }
 }
 

@@ -106,6 +106,16 @@ struct JobOptions {
     std::string tuning = "auto"; ///< Or "off", a file's path, or a tuning's JSON.
     double time = 120;           ///< For tuning kernels, in seconds.
 
+    Index ranks = 1;
+    bool shard_optimizer = false;
+    std::optional<Index> step_rows;
+
+    /// Over all ranks.
+    [[nodiscard]] Index rows_per_step() const { return step_rows.value_or(batch * accumulate * ranks); }
+    /// The most that one takes in a step. Rows are dealt out a batch at a time.
+    [[nodiscard]] Index rows_per_rank() const {
+        return std::min(rows_per_step(), ceil_div(rows_per_step(), batch * ranks) * batch);
+    }
     [[nodiscard]] DeviceOptions device_options() const { return {threads, isa, gemm, streams}; }
 
     bool operator==(const JobOptions&) const = default;

@@ -20,6 +20,17 @@ std::string_view describe_emulation(const Plan& plan) {
 
 } // namespace
 
+std::string PlanReport::describe_rows(Index rows) const {
+    return options.seq ? fmt::format("{} x {} tokens", rows, *options.seq)
+                       : fmt::format("{} example{}", rows, rows == 1 ? "" : "s");
+}
+
+std::string PlanReport::describe_ranks() const {
+    return options.ranks == 1 ? ""
+                              : fmt::format("each of {} ranks{}: ", options.ranks,
+                                            options.shard_optimizer ? ", which divide the optimizer" : "");
+}
+
 std::string PlanReport::describe_model() const {
     std::string text = fmt::format("{} with {} parameters", family, format_count(parameters));
     if (trained_parameters > 0 && (options.lora || !options.freeze.empty())) {

@@ -21,10 +21,14 @@ struct PlanReport {
     /// What a budget bounds: the card, or else the process.
     [[nodiscard]] Index needed_bytes() const { return device_bytes > 0 ? device_bytes : process_bytes; }
     [[nodiscard]] bool fits() const { return needed_bytes() <= budget_bytes; }
-    /// In a step.
-    [[nodiscard]] Index passes() const { return ceil_div(options.batch * options.accumulate, pass_rows); }
+    /// In a step, on one rank.
+    [[nodiscard]] Index passes() const { return ceil_div(options.rows_per_rank(), pass_rows); }
     /// What it does to fit, to follow "it". Empty if nothing.
     [[nodiscard]] std::string describe_savings() const;
+    /// "4 x 256 tokens", or for a network "4 examples".
+    [[nodiscard]] std::string describe_rows(Index rows) const;
+    /// "each of 4 ranks: ", to go before a device. Empty for one.
+    [[nodiscard]] std::string describe_ranks() const;
     /// "llama with 134,515,008 parameters", and how many are trained if not all.
     [[nodiscard]] std::string describe_model() const;
     /// "the policy bf16-mixed (its arithmetic is emulated)", and whether it is tuned.

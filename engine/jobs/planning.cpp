@@ -11,7 +11,7 @@ class Planning {
 public:
     Planning(const JobOptions& options, Purpose purpose, Monitor& monitor)
         : job_(options, monitor),
-          purpose_(purpose),
+          purpose_(purpose == Purpose::Generate && job_.model().network() != nullptr ? Purpose::Predict : purpose),
           budget_(options.budget && options.target.empty() ? *options.budget : job_.budget()) {
         if (options.chunk && purpose != Purpose::Generate) {
             throw bad_input("--chunk applies only with --mode infer");

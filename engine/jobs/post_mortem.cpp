@@ -58,8 +58,10 @@ void PostMortem::look_for_fix(const Plan& failed) {
     }
     JobOptions replay = without_data(*replay_);
     // In the run's own passes, which decide dropout's masks.
-    replay.batch = failed.graph[failed.graph.find(port::ids).value_or(ValueId{})].type.shape[0];
-    replay.accumulate = ceil_div(options_.batch * options_.accumulate, replay.batch);
+    replay.batch = batch_of(failed.graph).value_or(1);
+    replay.accumulate = ceil_div(options_.rows_per_step(), replay.batch);
+    replay.step_rows.reset();
+    replay.ranks = 1;
     try {
         Monitor quiet;
         Job job(replay, quiet);

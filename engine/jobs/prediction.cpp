@@ -88,7 +88,7 @@ private:
 double sum_over_step(const Plan& plan, Index passes, const std::function<double(Index)>& seconds_of) {
     double seconds = 0;
     for (Index step = 0; step < std::ssize(plan.steps); ++step) {
-        if (const Node& node = plan.graph.nodes()[step]; !node.op->is_view()) {
+        if (const Node& node = plan.graph.nodes()[step]; !node.op->is_view() && !node.op->is_collective()) {
             seconds += seconds_of(step) * static_cast<double>(node.origin.phase == Phase::Optimizer ? 1 : passes);
         }
     }

@@ -18,8 +18,8 @@ Index total_steps(const JobOptions& options, const Sampler& sampler) {
 
 } // namespace
 
-PreparedRun::PreparedRun(const JobOptions& options, Monitor& monitor)
-    : job(with_data(options), monitor),
+PreparedRun::PreparedRun(const JobOptions& options, Monitor& monitor, const Communicator::Seat& seat)
+    : job(with_data(options), monitor, seat),
       sampler(job.all_data(), job.options()),
       steps(total_steps(options, sampler)),
       rate(options, steps) {

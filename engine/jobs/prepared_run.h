@@ -9,7 +9,7 @@ namespace vernier {
 /// A run that has been checked and planned, and has neither taken its memory nor written anything.
 struct PreparedRun {
     /// Reads the data, and settles the rows and the rate of each step.
-    PreparedRun(const JobOptions& options, Monitor& monitor);
+    PreparedRun(const JobOptions& options, Monitor& monitor, const Communicator::Seat& seat = {});
     PreparedRun(const PreparedRun&) = delete;
     PreparedRun& operator=(const PreparedRun&) = delete;
     ~PreparedRun() = default;

@@ -1,6 +1,7 @@
 #include "engine/jobs/profile_ranking.h"
 
 #include "engine/cost/roofline.h"
+#include "engine/graph/purpose.h"
 #include "engine/jobs/explanation.h"
 #include "engine/ops/attention.h"
 #include "engine/ops/head_loss.h"
@@ -14,7 +15,9 @@ using Limit = ProfileRow::Limit;
 
 /// The head skips the tokens that have no target, such as padding.
 double share_with_targets(const Profile& profile) {
-    const Index most = profile.passes * profile.report.pass_rows * (profile.report.options.seq.value_or(0) - 1);
+    const Graph& graph = profile.report.plan->graph;
+    const Index places = graph[graph.find(port::targets).value_or(ValueId{})].type.shape.elements();
+    const Index most = profile.passes * (places - (graph.find(port::ids) ? profile.report.pass_rows : 0));
     return static_cast<double>(profile.targets) / static_cast<double>(most);
 }
 

@@ -13,14 +13,14 @@ namespace vernier {
 namespace {
 
 /// They decide which rows each step takes, or which tensors a checkpoint holds.
-constexpr auto fixed = std::to_array<std::string_view>({"seed", "batch", "accumulate", "seq", "pack", "val_fraction",
-                                                        "no_shuffle", "optimizer", "momentum", "loss_scale", "sparsity",
-                                                        "lora", "lora_alpha", "lora_targets", "freeze"});
+constexpr auto fixed = std::to_array<std::string_view>({"seed", "batch", "seq", "pack", "val_fraction", "no_shuffle",
+                                                        "optimizer", "momentum", "loss_scale", "sparsity", "lora",
+                                                        "lora_alpha", "lora_targets", "freeze"});
 
 /// They leave the weights as they would have been. So do those that say what is read, which the digests vouch for.
 constexpr auto harmless = std::to_array<std::string_view>(
     {"model", "adapter", "out", "threads", "streams", "alignment", "check_memory", "eval_every", "numerics_every",
-     "checkpoint_every", "keep_checkpoints", "save_dtype", "shard_size"});
+     "checkpoint_every", "keep_checkpoints", "save_dtype", "shard_size", "shard_optimizer", "accumulate", "step_rows"});
 
 bool is_harmless(const OptionSpec& spec, const JobOptions& options) {
     const bool moves_only_the_end = options.schedule == "constant" && (spec.key == "steps" || spec.key == "epochs");
@@ -37,6 +37,18 @@ JobOptions options_to_resume(const fs::path& run) {
     options.out = run;
     options.target.clear(); // It only records the run's card.
     return options;
+}
+
+JobOptions with_same_steps(const JobOptions& before, JobOptions now) {
+    if (now.ranks == before.ranks) {
+        return now;
+    }
+    if (now.accumulate == before.accumulate && now.step_rows == before.step_rows) {
+        now.step_rows = before.rows_per_step();
+        now.accumulate = 1;
+    }
+    now.threads = now.threads == before.threads ? std::nullopt : now.threads; // They were one rank's share.
+    return now;
 }
 
 void require_inputs_present(const JobOptions& before, const JobOptions& now) {
@@ -62,6 +74,10 @@ void refuse_changes(const JobOptions& before, const JobOptions& now) {
             throw bad_input("{}: {} cannot change when a run is resumed; it was {}", now.out, spec.flag(),
                             spec.text(before).empty() ? "not set" : excerpt(spec.text(before)));
         }
+    }
+    if (now.rows_per_step() != before.rows_per_step()) {
+        throw bad_input("{}: --accumulate cannot change when a run is resumed, nor can --step-rows; a step had {} rows",
+                        now.out, before.rows_per_step());
     }
 }
 

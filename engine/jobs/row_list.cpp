@@ -132,7 +132,8 @@ std::span<const Row> RowList::copy(Index first, Index count, Copies& to) const {
         const auto part = [&](std::span<const std::int32_t> all) {
             return all.empty() ? all : all.subspan(start, to.ends[i] - start);
         };
-        to.rows.push_back({part(to.ids), part(to.labels), records_of(first + i).front(), part(to.positions)});
+        const RecordNumber record = records_of(first + i).front();
+        to.rows.push_back({part(to.ids), part(to.labels), record, part(to.positions), data_->examples()});
     }
     return to.rows;
 }

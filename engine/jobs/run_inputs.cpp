@@ -61,7 +61,7 @@ std::string model_digest(Job& job) {
     const Frozen frozen = job.frozen();
     Digest digest;
     digest.add(to_text(model.config_json().raw()));
-    for (const ParameterSpec& spec : decoder_parameters(model.config())) {
+    for (const ParameterSpec& spec : model.parameters()) {
         const auto stored = model.weights().find(spec.name);
         if (stored != model.weights().end() && !spec.is_adapter && (spec.is_buffer || frozen.contains(spec.name))) {
             digest.add(*stored->second.file, stored->second.offset, stored->second.bytes);

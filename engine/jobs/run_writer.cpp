@@ -1,5 +1,6 @@
 #include "engine/jobs/run_writer.h"
 
+#include "engine/io/model_files.h"
 #include "engine/io/safetensors.h"
 #include "engine/io/tensorboard.h"
 #include "engine/jobs/option_table.h"
@@ -84,7 +85,7 @@ void require_vacant(const fs::path& path) {
                             part.filename().string(), is_run(path) ? ", or go on with it by --resume" : "");
         }
     }
-    if (path_exists(path / "config.json") &&
+    if ((path_exists(path / "config.json") || path_exists(path / graph_file)) &&
         (path_exists(path / weights_file) || path_exists(path / weights_index_file))) {
         throw bad_input("{}: the folder holds a model; choose another --out", path.string());
     }

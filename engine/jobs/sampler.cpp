@@ -48,7 +48,7 @@ bool has_targets(const Dataset& data, std::span<const RecordNumber> records) {
 
 Sampler::Sampler(const JobData& data, const JobOptions& options)
     : key_(RandomKey(options.seed).child("rows")),
-      rows_per_step_(options.batch * options.accumulate),
+      rows_per_step_(options.rows_per_step()),
       shuffle_(!options.no_shuffle),
       share_(share_to_hold_out(data, options)) {
     const double share = share_.value_or(0);

@@ -2,19 +2,18 @@
 
 #include "engine/core/monitor.h"
 #include "engine/io/files.h"
-#include "engine/runtime/executable.h"
+#include "engine/jobs/training_state.h"
 
 namespace vernier {
 
-/// Writes what a training plan keeps from step to step as a safetensors file, bit for bit: the parameters that it
-/// updates, their masters, and the optimizer's state.
-void save_tensors(Executable& training, const fs::path& path, Monitor& monitor);
+/// Writes it as a safetensors file, bit for bit.
+void save_tensors(const TrainingState& state, const fs::path& path, Monitor& monitor);
 
-/// Of those, the weights alone.
-bool has_finite_weights(Executable& training);
+/// Of its tensors, the weights alone.
+bool has_finite_weights(const TrainingState& state);
 
-/// Puts them back by name. Under another policy they are converted, and a weight and its master stand for each other.
-/// Throws an Error if one is missing or has another shape.
+/// Puts this rank's back by name. Under another policy they are converted, and a weight and its master stand for each
+/// other. Throws an Error if one is missing or has another shape.
 void restore_tensors(Executable& training, const fs::path& path, Monitor& monitor);
 
 } // namespace vernier

@@ -1,13 +1,18 @@
 #include "engine/jobs/step_timer.h"
 
+#include "engine/jobs/example_data.h"
+
 namespace vernier {
 namespace {
 
 Dataset random_rows(Job& job) {
     const JobOptions& options = job.options();
+    if (job.model().network() != nullptr) {
+        return random_examples(*job.model().network(), options.rows_per_rank(), RandomKey(options.seed));
+    }
     Dataset data;
     std::vector<std::int32_t> ids(options.seq.value_or(0));
-    for (Index row = 0; row < options.batch * options.accumulate; ++row) {
+    for (Index row = 0; row < options.rows_per_rank(); ++row) {
         const RandomKey key = RandomKey(options.seed).child("random ids").child(row);
         for (Index i = 0; i < std::ssize(ids); ++i) {
             ids[i] = static_cast<std::int32_t>(key.below(job.model().config().vocabulary_size, i));
@@ -18,9 +23,9 @@ Dataset random_rows(Job& job) {
 }
 
 /// A sampler always has some.
-std::vector<Row> first_rows_with_targets(Sampler& sampler) {
+std::vector<Row> first_rows_with_targets(Sampler& sampler, Index most) {
     for (Index step = 1;; ++step) {
-        if (const std::span<const Row> rows = sampler.rows_of(step); count_targets(rows) > 0) {
+        if (const std::span<const Row> rows = first_of(sampler.rows_of(step), most); count_targets(rows) > 0) {
             return {rows.begin(), rows.end()};
         }
     }
@@ -41,6 +46,14 @@ std::vector<Index> launch_order(const Plan& plan, Index passes) {
     return order;
 }
 
+void warn_if_timed_alone(const JobOptions& options, Monitor& monitor) {
+    if (options.ranks > 1) {
+        monitor.warn(fmt::format("this times one of the {} ranks by itself, with no communication; `vernier plan "
+                                 "--scaling` predicts that",
+                                 options.ranks));
+    }
+}
+
 StepTimer::StepTimer(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor)
     : monitor_(&monitor),
       loaded_(job, plans, std::make_unique<TimedDevice>(job.open_device()), monitor),
@@ -49,8 +62,9 @@ StepTimer::StepTimer(Job& job, const std::vector<PlanPtr>& plans, Monitor& monit
         random_data_ = random_rows(job);
         rows_ = random_data_.rows();
     } else {
-        rows_ = first_rows_with_targets(sampler_.emplace(job.all_data(), job.options()));
+        rows_ = first_rows_with_targets(sampler_.emplace(job.all_data(), job.options()), job.options().rows_per_rank());
     }
+    warn_if_timed_alone(job.options(), monitor);
 }
 
 StepEvent StepTimer::warm_up() {

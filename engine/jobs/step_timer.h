@@ -10,6 +10,9 @@ namespace vernier {
 /// The steps of a training plan that launch a kernel, in the order in which so many passes and the optimizer run them.
 std::vector<Index> launch_order(const Plan& plan, Index passes);
 
+/// Says so if the options have several ranks, of which only one is about to be timed.
+void warn_if_timed_alone(const JobOptions& options, Monitor& monitor);
+
 /// A job's training plan on its device, for taking one step again and again. The learning rate is zero, so each time is
 /// the same work.
 class StepTimer {

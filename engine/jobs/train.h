@@ -3,6 +3,7 @@
 #include "engine/jobs/events.h"
 #include "engine/jobs/numerics_record.h"
 #include "engine/jobs/plan_report.h"
+#include "engine/runtime/communicator.h"
 
 namespace vernier {
 
@@ -31,8 +32,9 @@ struct TrainResult {
     std::optional<double> first_held_out_loss;
     std::optional<double> held_out_loss; ///< Of the saved model.
     Index tokens = 0;
-    double seconds = 0; ///< In the steps.
-    fs::path model;     ///< Or the adapter.
+    double seconds = 0;                  ///< In the steps.
+    fs::path model;                      ///< Or the adapter.
+    std::string_view counted = "tokens"; ///< What the targets are called.
 
     void add(const RunEvent& event);
 };
@@ -45,5 +47,10 @@ TrainResult train(const JobOptions& options, TrainMonitor& monitor);
 /// Goes on with the run in `options.out` from its last sound checkpoint, or else from its start. With the options of
 /// options_to_resume(), it ends with the very weights that an unbroken run would have.
 TrainResult resume(const JobOptions& options, TrainMonitor& monitor);
+
+// The same, on each rank of a group that has as many as the options say. Only rank 0 writes, and only its result is
+// whole. After any Error but a SharedError, the other ranks may wait for this one for ever.
+TrainResult train_on(Communicator& group, const JobOptions& options, TrainMonitor& monitor);
+TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonitor& monitor);
 
 } // namespace vernier

@@ -17,8 +17,9 @@ Trainer::Ports::Ports(const Executable& executable)
       rounding_key(executable.plan().graph.find(port::rounding_key)),
       loss_scale(executable.plan().graph.find(port::loss_scale)) {}
 
-Trainer::Trainer(Executable& executable, Index seed, Index updates)
+Trainer::Trainer(Executable& executable, Index seed, Index updates, Communicator& group)
     : executable_(&executable),
+      group_(&group),
       feeder_(executable),
       ports_(executable),
       dropout_key_(RandomKey(seed).child("dropout")),
@@ -38,7 +39,8 @@ Trainer::Trainer(Executable& executable, Index seed, Index updates)
 
 StepEvent Trainer::step(Index step, std::span<const Row> rows, double learning_rate, StepLimits limits, Probes* probes,
                         std::span<const Row> upcoming) {
-    ensure(accumulates_ || std::ssize(rows) <= batch(), "a step that does not accumulate is one pass");
+    const Shard passes = own_passes(rows);
+    ensure(accumulates_ || passes.count <= 1, "a step that does not accumulate is one pass");
     const Stopwatch stopwatch;
     StepEvent event{step, std::nan(""), std::nan(""), learning_rate, count_targets(rows)};
     event.loss_scale = scalars_.loss_scale;
@@ -48,15 +50,17 @@ StepEvent Trainer::step(Index step, std::span<const Row> rows, double learning_r
     }
 
     double loss = 0;
-    const Index last_pass = (std::ssize(rows) - 1) / batch();
-    for (Index pass = 0; pass < last_pass; ++pass) {
+    // A rank that has no rows still takes a pass, with no targets in it, to have its part in the sums.
+    const Index last_pass = passes.first + std::max<Index>(passes.count - 1, 0);
+    for (Index pass = passes.first; pass < last_pass; ++pass) {
         feed_pass(step, rows, pass);
         executable_->run_steps(0, first_optimizer_step_);
-        feeder_.prefetch(rows.subspan((pass + 1) * batch()));
+        feeder_.prefetch(from_pass(rows, pass + 1));
         executable_->read(ports_.loss, bytes_of(scalars_.loss));
         executable_->wait();
         loss += scalars_.loss;
     }
+    loss = accumulates_ ? group_->sum_of(loss) : loss; // The plan itself sums that of the last pass.
     const auto targets = static_cast<double>(event.tokens);
     scalars_.learning_rate = static_cast<float>(learning_rate);
     scalars_.loss_limit =
@@ -86,11 +90,19 @@ StepEvent Trainer::settled_step(Index step, std::span<const Row> rows, const Mon
     }
 }
 
+Shard Trainer::own_passes(std::span<const Row> rows) const {
+    return shard_of(ceil_div(std::ssize(rows), batch()), group_->rank(), group_->ranks());
+}
+
+std::span<const Row> Trainer::from_pass(std::span<const Row> rows, Index pass) const {
+    return rows.subspan(std::min(pass * batch(), std::ssize(rows)));
+}
+
 void Trainer::feed_pass(Index step, std::span<const Row> rows, Index pass) {
-    if (accumulates_ && pass == 0) {
+    if (accumulates_ && pass == own_passes(rows).first) {
         executable_->zero(Arena::Gradients);
     }
-    feeder_.feed(rows.subspan(pass * batch()));
+    feeder_.feed(from_pass(rows, pass));
     scalars_.loss_weight = static_cast<float>(1.0 / static_cast<double>(count_targets(rows)));
     executable_->write(ports_.loss_weight, bytes_of(scalars_.loss_weight));
     if (ports_.random_key) {
@@ -114,7 +126,7 @@ void Trainer::run_last_pass(Probes* probes, std::span<const Row> upcoming) {
     } else {
         executable_->run();
     }
-    feeder_.prefetch(upcoming);
+    feeder_.prefetch(from_pass(upcoming, own_passes(upcoming).first));
     executable_->read(ports_.loss, bytes_of(scalars_.loss));
     executable_->read(ports_.grad_norm, bytes_of(scalars_.grad_norm));
     executable_->read(ports_.gradient_scale, bytes_of(scalars_.gradient_scale));

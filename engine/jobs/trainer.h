@@ -4,6 +4,7 @@
 #include "engine/core/random.h"
 #include "engine/jobs/events.h"
 #include "engine/jobs/feeder.h"
+#include "engine/runtime/communicator.h"
 #include "engine/runtime/probes.h"
 
 #include <cmath>
@@ -16,16 +17,17 @@ struct StepLimits {
     double grad_norm = HUGE_VAL;
 };
 
-/// Takes optimizer steps with a decoder's training plan. A step allocates nothing.
+/// Takes optimizer steps with a training plan. A step allocates nothing.
 class Trainer {
 public:
     /// Sets the first loss scale, if the plan has one that is not set. `updates` is how many steps were not skipped.
-    Trainer(Executable& executable, Index seed, Index updates = 0);
+    /// The group is the one that the executable's device has joined.
+    Trainer(Executable& executable, Index seed, Index updates = 0, Communicator& group = alone());
 
     /// One update from all of `rows`, in as many passes as they need. The loss is the mean over all their targets,
     /// so the result does not depend on how they fall into passes. More than a batch needs a plan that accumulates.
     /// If there are probes, they see the last pass and the optimizer. `upcoming` is the next step's rows, if they are
-    /// known.
+    /// known. Every rank is given all the rows, and takes its share of the passes.
     StepEvent step(Index step, std::span<const Row> rows, double learning_rate, StepLimits limits = {},
                    Probes* probes = nullptr, std::span<const Row> upcoming = {});
 
@@ -60,10 +62,13 @@ private:
         std::optional<ValueId> step, random_key, rounding_key, loss_scale;
     };
 
+    [[nodiscard]] Shard own_passes(std::span<const Row> rows) const;
+    [[nodiscard]] std::span<const Row> from_pass(std::span<const Row> rows, Index pass) const;
     void run_last_pass(Probes* probes, std::span<const Row> upcoming);
     [[nodiscard]] StepEvent::Skip skip_of(const StepEvent& event) const;
 
     Executable* executable_;
+    Communicator* group_;
     Scalars scalars_; // Before the feeder, which drains the stream as it goes.
     Feeder feeder_;
     Ports ports_;

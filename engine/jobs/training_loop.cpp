@@ -16,29 +16,32 @@ OutlierWindow window_of(const JobOptions& options, const std::vector<double>& ea
 
 } // namespace
 
-TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer,
-                           const std::optional<Checkpoint>& start, TrainMonitor& monitor)
-    : TrainingLoop(run, loaded, writer, start ? start->state : RunState{}, monitor) {
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer,
+                           const std::optional<Checkpoint>& start, TrainMonitor& monitor, Communicator& group)
+    : TrainingLoop(run, loaded, writer, start ? start->state : RunState{}, monitor, group) {
     if (start) {
         last_checkpoint_ = start->step();
     }
 }
 
-TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const RunState& state,
-                           TrainMonitor& monitor)
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const RunState& state,
+                           TrainMonitor& monitor, Communicator& group)
     : run_(&run),
       options_(&run.report.options),
       training_(&loaded[0]),
       evaluation_(&loaded[1]),
-      writer_(&writer),
+      writer_(writer),
       checkpoints_(options_->out),
       monitor_(&monitor),
-      trainer_(*training_, options_->seed, state.result.steps - state.result.skipped_steps),
+      group_(&group),
+      state_(*training_, group),
+      trainer_(*training_, options_->seed, state.result.steps - state.result.skipped_steps, group),
       losses_(window_of(*options_, state.recent_losses)),
       norms_(window_of(*options_, state.recent_norms)),
       overflows_on_floor_(state.overflows_on_floor),
       result_(state.result) {
-    if (options_->numerics_every > 0) {
+    result_.counted = targets_are(training_->plan().graph);
+    if (options_->numerics_every > 0 && group.leads()) {
         probes_.emplace(*training_);
     }
 }
@@ -64,19 +67,19 @@ void TrainingLoop::run_steps() {
         if (monitor_->cancel_requested()) {
             throw stopped();
         }
-        if (monitor_->stop_requested()) {
+        if (group_->sum_of(monitor_->stop_requested() ? 1 : 0) > 0) {
             break;
         }
         const Stopwatch stopwatch;
         take_step(result_.steps + 1);
         monitor_->progress({"train", Progress::Unit::Steps, result_.steps, run_->steps, seconds + stopwatch.seconds(),
-                            result_.tokens});
+                            result_.tokens, result_.counted});
         review();
         seconds += stopwatch.seconds();
     }
     result_.stopped = result_.steps < run_->steps;
     if (result_.stopped && !divergence_ && last_checkpoint_ != result_.steps) {
-        write_checkpoint();
+        write_checkpoint(true);
     }
 }
 
@@ -87,25 +90,31 @@ void TrainingLoop::review() {
     if (divergence_ || step == 0 || options_->checkpoint_every == 0) {
         return;
     }
-    const auto is_best = [&] {
-        const std::optional<Checkpoint> best = best_of(checkpoints_.list());
-        return !best || result_.held_out_loss < best->state.result.held_out_loss;
-    };
     const bool is_due = (step % options_->checkpoint_every == 0 || step == run_->steps) && last_checkpoint_ != step;
-    if (is_due || (measured && is_best())) {
-        write_checkpoint();
+    if (is_due || measured) {
+        write_checkpoint(is_due);
     }
 }
 
-void TrainingLoop::write_checkpoint() {
-    if (!has_finite_weights(*training_)) {
-        monitor_->warn(fmt::format("step {} has no checkpoint, because its weights are not finite", result_.steps));
-        return;
+void TrainingLoop::write_checkpoint(bool is_due) {
+    bool is_written = false;
+    state_.lead([&] {
+        const std::optional<Checkpoint> best = is_due ? std::nullopt : best_of(checkpoints_.list());
+        if (best && !(result_.held_out_loss < best->state.result.held_out_loss)) {
+            return;
+        }
+        if (!has_finite_weights(state_)) {
+            return monitor_->warn(
+                fmt::format("step {} has no checkpoint, because its weights are not finite", result_.steps));
+        }
+        checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), state_,
+                           options_->keep_checkpoints, *monitor_);
+        monitor_->checkpointed(options_->out);
+        is_written = true;
+    });
+    if (group_->sum_of(is_written ? 1 : 0) > 0) {
+        last_checkpoint_ = result_.steps;
     }
-    checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), *training_,
-                       options_->keep_checkpoints, *monitor_);
-    last_checkpoint_ = result_.steps;
-    monitor_->checkpointed(options_->out);
 }
 
 void TrainingLoop::take_step(Index step) {
@@ -151,17 +160,20 @@ void TrainingLoop::judge_non_finite(const StepEvent& event, std::span<const Row>
     } else {
         return;
     }
-    diverge(event, symptom, rows,
-            diagnose(*training_, rows, [&](Index pass) { trainer_.feed_pass(event.step, rows, pass); }));
+    diverge(event, symptom, rows, [&] {
+        return diagnose(*training_, rows, [&](Index pass) { trainer_.feed_pass(event.step, rows, pass); });
+    });
 }
 
-void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows, Diagnosis diagnosis) {
+void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows,
+                           const std::function<Diagnosis()>& diagnose) {
+    Diagnosis diagnosis = group_->leads() ? diagnose() : Diagnosis{};
     diagnosis.event.step = when.step;
     divergence_ = {std::move(symptom),
                    {rows.begin(), rows.end()},
                    std::move(diagnosis.event),
                    result_.steps > result_.skipped_steps};
-    if (last_surveyed_ != when.step) {
+    if (last_surveyed_ != when.step && group_->leads()) {
         record_numerics(when, std::move(diagnosis.readings));
     }
 }
@@ -185,7 +197,8 @@ void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::R
 }
 
 bool TrainingLoop::measure_held_out() {
-    const std::optional<Evaluation> measured = evaluate_rows(*evaluation_, run_->sampler.held_out(), *monitor_);
+    const std::optional<Evaluation> measured =
+        evaluate_rows(*evaluation_, run_->sampler.held_out(), *monitor_, {}, *group_);
     if (!measured || measured->tokens == 0) {
         return false;
     }
@@ -194,13 +207,15 @@ bool TrainingLoop::measure_held_out() {
         diverge({.step = std::max<Index>(result_.steps, 1)},
                 fmt::format("the held-out loss {} it is {}", result_.steps > 0 ? "after" : "before",
                             std::abs(measured->loss)),
-                rows, diagnose_evaluation(*evaluation_, rows));
+                rows, [&] { return diagnose_evaluation(*evaluation_, rows); });
     }
     return true;
 }
 
 void TrainingLoop::log(const RunEvent& event) {
-    writer_->log(event);
+    if (writer_ != nullptr) {
+        writer_->log(event);
+    }
     result_.add(event);
     monitor_->logged(event);
 }

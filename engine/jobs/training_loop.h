@@ -11,9 +11,9 @@ namespace vernier {
 
 /// What ended a run that stopped being finite.
 struct Divergence {
-    std::string symptom;   ///< "the loss is nan"
-    std::vector<Row> rows; ///< That show it.
-    NonFiniteEvent diagnosis;
+    std::string symptom;      ///< "the loss is nan"
+    std::vector<Row> rows;    ///< That show it.
+    NonFiniteEvent diagnosis; ///< On rank 0.
     bool has_trained = false; ///< Whether any step had changed the weights.
 };
 
@@ -22,7 +22,11 @@ class TrainingLoop {
 public:
     /// If there is a checkpoint to start from, its tensors have been restored.
     TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const std::optional<Checkpoint>& start,
-                 TrainMonitor& monitor);
+                 TrainMonitor& monitor)
+        : TrainingLoop(run, loaded, &writer, start, monitor, alone()) {}
+    /// For each rank of a group. They take every decision alike, and only rank 0 has a writer.
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const std::optional<Checkpoint>& start,
+                 TrainMonitor& monitor, Communicator& group);
 
     struct Outcome {
         TrainResult result;
@@ -33,17 +37,19 @@ public:
     Outcome run();
 
 private:
-    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const RunState& state,
-                 TrainMonitor& monitor);
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const RunState& state, TrainMonitor& monitor,
+                 Communicator& group);
 
     void run_steps();
     void take_step(Index step);
     /// Measures the held-out loss and writes a checkpoint, where they are due.
     void review();
-    void write_checkpoint();
+    /// Unless it is due, only if its held-out loss is the lowest so far.
+    void write_checkpoint(bool is_due);
     void judge_outlier(StepEvent& event);
     void judge_non_finite(const StepEvent& event, std::span<const Row> rows);
-    void diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows, Diagnosis diagnosis);
+    void diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows,
+                 const std::function<Diagnosis()>& diagnose);
     void record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings);
     /// Whether there was one to measure, and time to do it.
     bool measure_held_out();
@@ -56,6 +62,8 @@ private:
     RunWriter* writer_;
     Checkpoints checkpoints_;
     TrainMonitor* monitor_;
+    Communicator* group_;
+    TrainingState state_;
     Trainer trainer_;
     std::optional<Probes> probes_;
     OutlierWindow losses_;

@@ -8,7 +8,7 @@ namespace {
 
 PlanPtr trial_plan(const Job& job, Policy policy) {
     policy.keeps_twins = true; // There are no masters to cast them from, and what the passes read is the same.
-    const TrainingRecipe recipe{.accumulate = job.options().accumulate > 1, .updates = false};
+    const TrainingRecipe recipe{.accumulate = job.options().rows_per_rank() > job.options().batch, .updates = false};
     const Planner planner = [&](const Savings& savings) {
         return std::vector{job.compile_for(Purpose::Train, policy, recipe, savings)};
     };

@@ -36,7 +36,7 @@ std::vector<std::vector<Row>> draw_batches(const Job& job, RowList& rows, Monito
                         job.options().data);
     }
     rows.shuffle(RandomKey(job.options().seed).child("tuning"));
-    const Index wanted = job.options().batch * job.options().accumulate;
+    const Index wanted = job.options().rows_per_rank();
     const Index size = std::min(wanted, rows.size() / 2);
     if (size < wanted) {
         monitor.warn(fmt::format("{}: the search measures on {} rows, not {}, to leave as many to confirm on",

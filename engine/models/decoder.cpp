@@ -314,12 +314,4 @@ std::vector<ParameterSpec> decoder_parameters(const DecoderConfig& config) {
     return DecoderBuilder(config, Purpose::Predict, {1, 1}, DType::F32).parameters();
 }
 
-Index count_elements(const std::vector<ParameterSpec>& parameters) {
-    Index count = 0;
-    for (const ParameterSpec& parameter : parameters) {
-        count = checked_sum(count, parameter.shape.elements());
-    }
-    return count;
-}
-
 } // namespace vernier

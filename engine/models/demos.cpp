@@ -1,5 +1,7 @@
 #include "engine/models/demos.h"
 
+#include "engine/models/demos/networks.h"
+
 #include <algorithm>
 #include <array>
 
@@ -36,7 +38,17 @@ void add_sort_row(Dataset& data, RandomKey key) {
 }
 
 constexpr std::array all_demos{
-    Demo{"sort", "a two-layer Llama learns to sort twelve digits", sort_config, 32, 1000, 3e-3, add_sort_row},
+    Demo{"sort", "a two-layer Llama learns to sort twelve digits", sort_config, 32, 1000, 3e-3, add_sort_row, 0.95},
+    Demo{"moons", "an MLP tells two noisy half circles apart", "", 64, 400, 2e-2, nullptr, 0.98, examples::moons,
+         examples::moons_data},
+    Demo{"seq2seq", "an encoder and a decoder learn to reverse twelve digits", "", 32, 600, 3e-3, nullptr, 0.95,
+         examples::seq2seq, examples::seq2seq_data},
+    Demo{"lenet", "LeNet-5 learns the ten kinds of clothes in Fashion-MNIST", "", 64, 9000, 3e-3, nullptr, 0.89,
+         examples::lenet},
+    Demo{"resnet", "a ResNet of three blocks learns Fashion-MNIST", "", 64, 2700, 1e-2, nullptr, 0.90,
+         examples::resnet},
+    Demo{"mobilenet", "a MobileNet of four blocks learns Fashion-MNIST", "", 64, 2700, 1e-2, nullptr, 0.89,
+         examples::mobilenet},
 };
 
 } // namespace

@@ -3,19 +3,28 @@
 #include "engine/core/random.h"
 #include "engine/io/dataset.h"
 
+#include <vernier/array.h>
+#include <vernier/net.h>
+
 namespace vernier {
 
-/// A small model and a task that it can learn in seconds. A row is a question and its answer, and only the answer
-/// has labels.
+/// A small model, and a task that it can learn in seconds or minutes.
 struct Demo {
     std::string_view name;
     std::string_view description;
-    std::string_view config; ///< The text of a config.json.
+    std::string_view config; ///< Of a language model: the text of a config.json.
     Index batch;
     Index steps;
     double learning_rate;
-    /// Adds one row, which depends only on the key.
+    /// For that model. Adds a question and its answer, which depend only on the key. Only the answer has labels.
     void (*add_row)(Dataset&, RandomKey);
+
+    double score;                 ///< The accuracy that it is stated to reach.
+    nn::Net (*build)() = nullptr; ///< Of a network, in place of the config.
+    /// For that network, unless it reads Fashion-MNIST.
+    nn::Arrays (*generate)(nn::Size count, std::uint64_t seed) = nullptr;
+
+    [[nodiscard]] bool reads_images() const { return build != nullptr && generate == nullptr; }
 };
 
 std::span<const Demo> demos();

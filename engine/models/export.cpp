@@ -2,6 +2,7 @@
 
 #include "engine/core/meter.h"
 #include "engine/models/peft.h"
+#include "engine/network/graph_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -52,8 +53,8 @@ public:
         : model_(&model),
           monitor_(&monitor),
           is_peft_(format == ExportFormat::Peft),
-          weights_(is_peft_ ? weights : merged_weights(model.config(), weights)),
-          parameters_(decoder_parameters(model.config())) {
+          weights_(is_peft_ || model.network() != nullptr ? weights : merged_weights(model.config(), weights)),
+          parameters_(model.parameters()) {
         std::erase_if(parameters_, [&](const ParameterSpec& spec) { return spec.is_adapter != is_peft_; });
     }
 
@@ -86,6 +87,9 @@ public:
             write_safetensors_file(folder / adapter_weights_file, tensors);
             write_file(folder / adapter_config_file,
                        peft_config_text(model_->family(), model_->config(), model_->files().name()));
+        } else if (const network::ShapedNetwork* shaped = model_->network()) {
+            write_safetensors(folder, tensors, shard_bytes);
+            write_file(folder / graph_file, network::graph_text(shaped->network));
         } else {
             write_safetensors(folder, tensors, shard_bytes);
             write_file(folder / "config.json", to_text(exported_config(*model_, dtype), 2) + "\n");

@@ -44,15 +44,22 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
 }
 
 Frozen freeze(const DecoderConfig& config, const std::vector<std::string>& globs, std::optional<DType> dtype) {
-    const std::vector<ParameterSpec> parameters = decoder_parameters(config);
+    return freeze(decoder_parameters(config), globs, dtype);
+}
+
+Frozen freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs,
+              std::optional<DType> dtype) {
+    const bool has_adapters = std::ranges::any_of(parameters, &ParameterSpec::is_adapter);
     std::set<std::string> names;
     std::ranges::transform(parameters, std::inserter(names, names.end()), &ParameterSpec::name);
     const std::set<std::string> chosen =
-        matching(names, globs, fmt::format("no weight; they have names like {}", parameters[1].name));
+        matching(names, globs,
+                 fmt::format("no weight; they have names like {}",
+                             parameters.empty() ? "none" : parameters[parameters.size() > 1 ? 1 : 0].name));
     Frozen frozen;
     bool trains = false;
     for (const ParameterSpec& spec : parameters) {
-        if (chosen.contains(spec.name) || (config.lora && !spec.is_adapter)) {
+        if (chosen.contains(spec.name) || (has_adapters && !spec.is_adapter)) {
             frozen[spec.name] = spec.shape.rank() > 1 ? dtype : std::nullopt;
         } else {
             trains = trains || !spec.is_buffer;

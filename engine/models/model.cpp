@@ -3,6 +3,8 @@
 #include "engine/core/strings.h"
 #include "engine/models/lora.h"
 #include "engine/models/peft.h"
+#include "engine/network/graph_file.h"
+#include "engine/network/lowering.h"
 
 #include <algorithm>
 
@@ -96,12 +98,46 @@ Model::Model(const std::string& name, Monitor& monitor, const std::string& adapt
     : monitor_(&monitor),
       files_(name, monitor, adapter),
       config_path_(files_.config()),
-      document_(JsonDocument::load(config_path_)),
-      family_(&find_family(document_.root())),
-      config_(read_config(*family_, document_.root(), settings_)) {
+      document_(JsonDocument::load(config_path_)) {
+    if (!network::is_graph(document_.root())) {
+        read_language_model();
+        return;
+    }
+    network::Network written = network::read_graph(document_.root());
+    try {
+        network_ = std::make_shared<const network::ShapedNetwork>(network::infer_shapes(std::move(written)));
+        (void)parameter_count(); // Which checks how each weight starts.
+    } catch (const Error& error) {
+        throw error.at(config_path_.string());
+    }
+}
+
+void Model::require_language_model() const {
+    if (network_) {
+        throw bad_input("{}: this is a graph file, and only a language model can do that", config_path_.string());
+    }
+}
+
+const Family& Model::family() const {
+    require_language_model();
+    return *family_;
+}
+
+const DecoderConfig& Model::config() const {
+    require_language_model();
+    return config_;
+}
+
+std::vector<ParameterSpec> Model::parameters() const {
+    return network_ ? network::parameters_of(*network_) : decoder_parameters(config_);
+}
+
+void Model::read_language_model() {
+    family_ = &find_family(document_.root());
+    config_ = read_config(*family_, document_.root(), settings_);
     for (const std::string_view key : family_->inert_keys) {
         if (const JsonView value = family_->text_config(document_.root())[key]) {
-            monitor.warn(
+            monitor_->warn(
                 value.error(fmt::format("not applied, because transformers does not apply it to a {}", family_->name))
                     .what());
         }
@@ -128,9 +164,9 @@ void Model::read_adapter(Repository& adapter) {
 }
 
 Index Model::parameter_count() const {
-    std::vector<ParameterSpec> parameters = decoder_parameters(config_);
-    std::erase_if(parameters, [](const ParameterSpec& spec) { return spec.is_buffer || spec.is_adapter; });
-    return count_elements(parameters);
+    std::vector<ParameterSpec> counted = parameters();
+    std::erase_if(counted, [](const ParameterSpec& spec) { return spec.is_buffer || spec.is_adapter; });
+    return count_elements(counted);
 }
 
 void Model::bind_weights() {
@@ -138,15 +174,17 @@ void Model::bind_weights() {
         return;
     }
     const OpenedWeights opened = files_.open_weights();
-    StoredTensors stored = with_graph_names(opened.tensors, *family_, config_);
-    settle_tied_head(stored);
+    StoredTensors stored = network_ ? opened.tensors : with_graph_names(opened.tensors, *family_, config_);
+    if (!network_) {
+        settle_tied_head(stored);
+    }
     bind(std::move(stored), false, opened.source.string());
     is_bound_ = true;
 }
 
 void Model::bind(StoredTensors stored, bool adapters, const std::string& source) {
     StoredTensors bound;
-    for (const ParameterSpec& parameter : decoder_parameters(config_)) {
+    for (const ParameterSpec& parameter : parameters()) {
         if (parameter.is_adapter == adapters) {
             bound.emplace(parameter.name, take(stored, parameter, source));
         }
@@ -154,7 +192,8 @@ void Model::bind(StoredTensors stored, bool adapters, const std::string& source)
     if (!stored.empty()) {
         const auto& [name, tensor] = *stored.begin();
         throw bad_input("{}: tensor {} has no place in {}{}", tensor.file->path().string(), excerpt(name),
-                        adapters ? "an adapter of this model's linear layers" : "the model that config.json describes",
+                        adapters ? "an adapter of this model's linear layers"
+                                 : fmt::format("the model that {} describes", config_path_.filename().string()),
                         stored.size() > 1 ? fmt::format(", nor have {} more", stored.size() - 1) : "");
     }
     weights_.merge(bound);
@@ -162,7 +201,7 @@ void Model::bind(StoredTensors stored, bool adapters, const std::string& source)
 
 void Model::replace_weights(const StoredTensors& trained) {
     bind_weights();
-    for (const ParameterSpec& parameter : decoder_parameters(config_)) {
+    for (const ParameterSpec& parameter : parameters()) {
         const auto master = trained.find(parameter.name + suffix::master);
         if (const auto found = master != trained.end() ? master : trained.find(parameter.name);
             found != trained.end()) {

@@ -3,10 +3,11 @@
 #include "engine/io/model_files.h"
 #include "engine/models/decoder.h"
 #include "engine/models/families.h"
+#include "engine/network/shapes.h"
 
 namespace vernier {
 
-/// A Hugging Face model, opened: its configuration, and on request the tensors that hold its weights.
+/// A Hugging Face model or a network, opened: its configuration, and on request the tensors that hold its weights.
 class Model {
 public:
     /// Reads only the configuration, and the header of an adapter. The names are as ModelFiles takes them.
@@ -14,8 +15,15 @@ public:
 
     [[nodiscard]] ModelFiles& files() { return files_; }
     [[nodiscard]] const ModelFiles& files() const { return files_; }
-    [[nodiscard]] const Family& family() const { return *family_; }
-    [[nodiscard]] const DecoderConfig& config() const { return config_; }
+    /// Null for a language model.
+    [[nodiscard]] const network::ShapedNetwork* network() const { return network_.get(); }
+    // These two throw an Error for a network.
+    [[nodiscard]] const Family& family() const;
+    [[nodiscard]] const DecoderConfig& config() const;
+    /// That of its family, or "network".
+    [[nodiscard]] std::string_view kind() const { return network_ ? "network" : family_->name; }
+    /// In the graph's order.
+    [[nodiscard]] std::vector<ParameterSpec> parameters() const;
     [[nodiscard]] const fs::path& config_path() const { return config_path_; }
     [[nodiscard]] JsonView config_json() const { return document_.root(); }
     [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
@@ -34,6 +42,8 @@ public:
     [[nodiscard]] const StoredTensors& weights() const { return weights_; }
 
 private:
+    void read_language_model();
+    void require_language_model() const;
     void read_adapter(Repository& adapter);
     /// Accounts for every tensor, as one of the adapters' parameters or as one of the others.
     void bind(StoredTensors stored, bool adapters, const std::string& source);
@@ -45,7 +55,8 @@ private:
     ModelFiles files_;
     fs::path config_path_;
     JsonDocument document_;
-    const Family* family_;
+    std::shared_ptr<const network::ShapedNetwork> network_;
+    const Family* family_ = nullptr;
     std::vector<Setting> settings_;
     DecoderConfig config_;
     StoredTensors weights_;

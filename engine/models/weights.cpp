@@ -164,7 +164,7 @@ void load_weights(const Model& model, Executable& executable, Index seed, const 
                   std::span<const std::int32_t> tokens) {
     const Plan& plan = executable.plan();
     const WeightSource weights = dense_weights(model, seed, plan.device.card ? usable_cores() : plan.device.threads);
-    std::vector<ParameterSpec> parameters = decoder_parameters(model.config());
+    std::vector<ParameterSpec> parameters = model.parameters();
     std::erase_if(parameters, [&](const ParameterSpec& spec) { return !plan.graph.find(spec.name); });
     Meter meter(monitor, model.files().is_lone_config() ? "initialise weights" : "load weights", Progress::Unit::Bytes,
                 count_elements(parameters) * size_of(DType::F32));

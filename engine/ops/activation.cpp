@@ -10,12 +10,7 @@ namespace vernier::ops {
 namespace {
 
 /// Each activation is x times a weight between 0 and 1.
-struct Weight {
-    double value;
-    double slope;
-};
-
-Weight weight_at(Activation kind, double x) {
+ValueAndSlope weight_at(Activation kind, double x) {
     using std::numbers::pi;
     switch (kind) {
     case Activation::Relu:
@@ -35,16 +30,12 @@ Weight weight_at(Activation kind, double x) {
     internal_fault("unknown activation");
 }
 
-double value_at(Activation kind, double x) {
-    return x * weight_at(kind, x).value;
-}
-
-double slope_at(Activation kind, double x) {
-    const Weight weight = weight_at(kind, x);
-    return weight.value + x * weight.slope;
-}
-
 } // namespace
+
+ValueAndSlope activation_at(Activation kind, double x) {
+    const ValueAndSlope weight = weight_at(kind, x);
+    return {x * weight.value, weight.value + x * weight.slope};
+}
 
 std::string_view name_of(Activation kind) {
     constexpr std::array names{"relu", "silu", "gelu_tanh", "gelu_erf"};
@@ -69,7 +60,7 @@ std::vector<Overwrite> Activate::overwrites(const Types& /*inputs*/) const {
 
 void Activate::reference(const ReferenceCall& call) const {
     for (std::size_t i = 0; i < call.outputs[0].size(); ++i) {
-        call.outputs[0][i] = value_at(kind, call.inputs[0][i]);
+        call.outputs[0][i] = activation_at(kind, call.inputs[0][i]).value;
     }
 }
 
@@ -87,7 +78,7 @@ std::vector<Overwrite> ActivateBackward::overwrites(const Types& /*inputs*/) con
 
 void ActivateBackward::reference(const ReferenceCall& call) const {
     for (std::size_t i = 0; i < call.outputs[0].size(); ++i) {
-        call.outputs[0][i] = slope_at(kind, call.inputs[0][i]) * call.inputs[1][i];
+        call.outputs[0][i] = activation_at(kind, call.inputs[0][i]).slope * call.inputs[1][i];
     }
 }
 
@@ -110,7 +101,7 @@ std::vector<Overwrite> Gate::overwrites(const Types& /*inputs*/) const {
 
 void Gate::reference(const ReferenceCall& call) const {
     for (std::size_t i = 0; i < call.outputs[0].size(); ++i) {
-        call.outputs[0][i] = value_at(kind, call.inputs[0][i]) * call.inputs[1][i];
+        call.outputs[0][i] = activation_at(kind, call.inputs[0][i]).value * call.inputs[1][i];
     }
 }
 
@@ -130,8 +121,8 @@ std::vector<Overwrite> GateBackward::overwrites(const Types& /*inputs*/) const {
 void GateBackward::reference(const ReferenceCall& call) const {
     for (std::size_t i = 0; i < call.outputs[0].size(); ++i) {
         const double dy = call.inputs[2][i];
-        call.outputs[0][i] = dy * slope_at(kind, call.inputs[0][i]) * call.inputs[1][i];
-        call.outputs[1][i] = dy * value_at(kind, call.inputs[0][i]);
+        call.outputs[0][i] = dy * activation_at(kind, call.inputs[0][i]).slope * call.inputs[1][i];
+        call.outputs[1][i] = dy * activation_at(kind, call.inputs[0][i]).value;
     }
 }
 

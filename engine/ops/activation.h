@@ -8,6 +8,13 @@ enum class Activation : std::uint8_t { Relu, Silu, GeluTanh, GeluErf };
 
 std::string_view name_of(Activation kind);
 
+struct ValueAndSlope {
+    double value;
+    double slope;
+};
+
+ValueAndSlope activation_at(Activation kind, double x);
+
 /// (x) -> f(x)
 struct Activate final : Op {
     Activation kind;

@@ -4,6 +4,7 @@
 #include "engine/ops/attention.h"
 #include "engine/ops/batched_matmul.h"
 #include "engine/ops/cache.h"
+#include "engine/ops/case_table.h"
 #include "engine/ops/cast.h"
 #include "engine/ops/clip.h"
 #include "engine/ops/cross_entropy.h"
@@ -25,40 +26,6 @@
 
 namespace vernier::ops {
 namespace {
-
-using Cases = std::vector<Case>;
-using In = const Tensors&;
-
-CaseInput variable(Shape shape, double low = -1, double high = 1) {
-    return {CaseInput::Kind::Variable, std::move(shape), low, high};
-}
-
-CaseInput constant(Shape shape, double low = -1, double high = 1) {
-    return {CaseInput::Kind::Constant, std::move(shape), low, high};
-}
-
-CaseInput integers(Shape shape, double low, double high) {
-    return {CaseInput::Kind::Integer, std::move(shape), low, high};
-}
-
-CaseInput records(Shape shape, double shortest, double longest) {
-    return {CaseInput::Kind::Positions, std::move(shape), shortest, longest + 1};
-}
-
-CaseInput random_key() {
-    return integers({2}, -2e9, 2e9);
-}
-
-/// For a graph with one output.
-void row(Cases& cases, std::string name, std::vector<CaseInput> inputs, const std::function<Tensor(In)>& build) {
-    cases.push_back({std::move(name), std::move(inputs), [build](In x) { return Tensors{build(x)}; }});
-}
-
-/// For one op applied to the inputs as they are.
-template <class ConcreteOp>
-void op_row(Cases& cases, std::string_view note, const ConcreteOp& op, std::vector<CaseInput> inputs) {
-    cases.push_back({fmt::format("{} ({})", op.name(), note), std::move(inputs), [op](In x) { return emit(op, x); }});
-}
 
 void elementwise_cases(Cases& cases) {
     const Shape shape{3, 101, 131};
@@ -338,6 +305,7 @@ std::vector<Case> conformance_cases() {
     loss_cases(cases);
     optimizer_cases(cases);
     precision_cases(cases);
+    network_cases(cases);
     sparse_cases(cases); // Last, because a card that fails in its least proven kernel runs nothing more.
     return cases;
 }

@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/rounding.h"
 #include "engine/core/strings.h"
+#include "engine/graph/purpose.h"
 #include "engine/ops/cast.h"
 #include "engine/ops/registry.h"
 
@@ -25,6 +26,12 @@ DType widened_for(DType input, DType pinned) {
 class Retyper {
 public:
     Retyper(const Graph& old, Resolver& resolver) : old_(&old), resolver_(&resolver), new_ids_(old.values().size()) {
+        for (const auto& [state, next] : old.updates()) {
+            if (old[state].role == Role::Parameter && old[next].origin.phase == Phase::Forward) {
+                states_.insert(state);
+                states_.insert(next);
+            }
+        }
         for (const ValueId id : old.value_ids()) {
             if (!old[id].producer) {
                 add_source(id);
@@ -70,6 +77,12 @@ private:
         }
         if (value.type.shape.rank() == 0) {
             return "a scalar is fp32";
+        }
+        if (value.role == Role::Input && (value.name.starts_with(port::data) || value.name == port::present)) {
+            return "data arrives in fp32";
+        }
+        if (states_.contains(id)) {
+            return "a running statistic is fp32";
         }
         if (value.producer) {
             const Node& node = (*old_)[*value.producer];
@@ -261,6 +274,7 @@ private:
     Graph graph_;
     Decisions decisions_;
     std::vector<ValueId> new_ids_;
+    std::set<ValueId> states_; ///< Those that the forward pass updates, and their successors.
     std::map<std::pair<std::string, Aspect>, Index> sites_;
     std::map<std::tuple<ValueId, DType, Phase>, ValueId> copies_;
 };

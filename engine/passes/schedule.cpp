@@ -20,9 +20,7 @@ public:
             }
         }
         for (const Update& update : graph.updates()) {
-            for (const NodeId reader : uses_.readers(update.state)) {
-                order(reader, graph[update.next].producer);
-            }
+            order_readers(update.state, graph[update.next].producer);
         }
         for (const NodeId id : graph.node_ids()) {
             release_if_ready(id);
@@ -49,6 +47,16 @@ private:
         if (before && after && before != after) {
             followers_[index_of(*before)].push_back(*after);
             ++waits_for_[index_of(*after)];
+        }
+    }
+
+    /// Those of its views too.
+    void order_readers(ValueId id, std::optional<NodeId> after) {
+        for (const NodeId reader : uses_.readers(id)) {
+            order(reader, after);
+            if ((*graph_)[reader].op->is_view()) {
+                order_readers((*graph_)[reader].outputs[0], after);
+            }
         }
     }
 

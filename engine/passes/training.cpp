@@ -2,9 +2,12 @@
 
 #include "engine/core/error.h"
 #include "engine/ops/add.h"
+#include "engine/ops/cast.h"
 #include "engine/ops/clip.h"
 #include "engine/ops/dropout.h"
 #include "engine/passes/autodiff.h"
+
+#include <algorithm>
 
 namespace vernier {
 namespace {
@@ -37,6 +40,17 @@ std::vector<Seed> running_sums(const Tensors& parameters) {
                                                                parameter.type(), Role::Gradient)});
     }
     return seeds;
+}
+
+/// A gradient lasts, and has the policy's type for gradients. One that is a view of another tensor, or that has only
+/// passed through a sum, would share both with an activation's.
+Tensor in_own_memory(Tensor parameter, Tensor gradient) {
+    const Graph& graph = parameter.builder().graph();
+    const Value& value = graph[gradient.id()];
+    const bool is_borrowed =
+        !value.producer || graph[*value.producer].op->is_view() || value.name != name_of(parameter) + suffix::gradient;
+    build_beside(parameter, Phase::Backward);
+    return is_borrowed ? emit(ops::Cast{}, {gradient})[0] : gradient;
 }
 
 void keep_gradient(Tensor parameter, Tensor gradient, std::optional<Tensor> running_sum) {
@@ -89,8 +103,14 @@ public:
         if (resolver.policy().stochastic) {
             key_ = builder.input(port::rounding_key, ops::random_key_type());
         }
+        std::vector<Index> sizes(trained_.size());
+        std::ranges::transform(trained_, sizes.begin(),
+                               [](const Trained& each) { return each.parameter.shape().elements(); });
+        const std::vector<Index> owners = owners_of(sizes, recipe.sharing.ranks);
         for (Index i = 0; i < std::ssize(trained_); ++i) {
-            std::visit([&](auto options) { add_update(i, options); }, recipe.optimizer);
+            if (!recipe.sharing.shards_optimizer || owners[i] == recipe.sharing.rank) {
+                std::visit([&](auto options) { add_update(i, options); }, recipe.optimizer);
+            }
         }
     }
 
@@ -203,7 +223,8 @@ Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Spars
     const GradientList gradients = differentiate(builder, seeds, parameters);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Tensor>& gradient = gradients[i]) {
-            keep_gradient(parameters[i], masked_gradient(parameters[i], *gradient, sparsity),
+            const Tensor own = accumulate ? *gradient : in_own_memory(parameters[i], *gradient);
+            keep_gradient(parameters[i], masked_gradient(parameters[i], own, sparsity),
                           accumulate ? std::optional(seeds[i].gradient) : std::nullopt);
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/ops/optimizer.h"
+#include "engine/passes/distribute.h"
 #include "engine/passes/sparsity.h"
 #include "engine/precision/resolver.h"
 
@@ -30,6 +31,7 @@ struct TrainingRecipe {
     bool accumulate = false;
     /// If not, the step ends with its gradients and their norm, and has no optimizer.
     bool updates = true;
+    Sharing sharing;
 };
 
 /// Differentiates the loss with respect to every parameter that it depends on and that is not frozen. Each gradient is

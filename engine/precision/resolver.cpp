@@ -12,7 +12,11 @@ std::string_view parameter_kind(const Graph& graph, const Uses& uses, ValueId id
     if (uses.readers(id).empty()) {
         return {};
     }
-    const std::string_view kind = ops::kind_of(*graph[uses.readers(id).front()].op);
+    const Node& reader = graph[uses.readers(id).front()];
+    if (reader.op->is_view()) {
+        return parameter_kind(graph, uses, reader.outputs[0]);
+    }
+    const std::string_view kind = ops::kind_of(*reader.op);
     return kind == "matmul" && graph[id].type.shape.rank() == 1 ? "bias" : kind;
 }
 

@@ -44,7 +44,8 @@ struct KernelRequest {
     std::vector<BufferView> inputs;
     std::vector<BufferView> outputs;
     BufferView workspace;
-    BufferView tallies; ///< If not empty, one Tally for each output, which the kernel adds to.
+    BufferView tallies;    ///< If not empty, one Tally for each output, which the kernel adds to.
+    bool exchanges = true; ///< If not, a collective op does nothing.
 };
 
 /// A queue of work that runs in order while the host goes on. Enqueueing allocates nothing. Whatever a call is given
@@ -64,6 +65,7 @@ public:
     virtual void drain() noexcept = 0;
 };
 
+class Communicator;
 class Monitor;
 struct Microbenchmark;
 struct PreparedBenchmark;
@@ -88,6 +90,9 @@ public:
     /// Kernels that are prepared from now on fail if the monitor cancels. A device whose steps are short may not heed
     /// it.
     virtual void heed(const Monitor& /*monitor*/) {}
+    /// Collective ops that are prepared from now on exchange with this group, which must outlive the device. Until then
+    /// they do nothing. Every rank must call it.
+    virtual void join(Communicator& /*group*/) {}
     /// As the system or the driver reports it. Zero if it does not.
     [[nodiscard]] virtual Index last_cache_bytes() const = 0;
 

@@ -59,7 +59,11 @@ Executable::Executable(PlanPtr plan, Memory& memory) : plan_(std::move(plan)), m
 void Executable::record_until(Index end) {
     const auto last = std::ranges::find_if(plan_->tasks, [&](const Task& task) { return task.steps.back() >= end; });
     if (last != plan_->tasks.begin()) {
-        recordings_[end] = device().record({plan_->tasks.begin(), last}, [&](Index step) { return request(step); });
+        recordings_[end] = device().record({plan_->tasks.begin(), last}, [&](Index step) {
+            KernelRequest made = request(step);
+            made.exchanges = runs(step, 0, end);
+            return made;
+        });
     }
 }
 
@@ -96,10 +100,14 @@ void Executable::run_steps(Index first, Index end) {
         return;
     }
     for (Index step = first; step < end; ++step) {
-        if (kernels_[step]) {
+        if (runs(step, first, end)) {
             launch(step, *kernels_[step]);
         }
     }
+}
+
+bool Executable::runs(Index step, Index first, Index end) const {
+    return kernels_[step] && (end - first == steps() || !plan_->graph.nodes()[step].op->is_collective());
 }
 
 void Executable::launch(Index step, const Kernel& kernel) {

@@ -51,11 +51,14 @@ public:
 
     void run() { run_steps(0, steps()); }
     /// To accumulate gradients, repeat the steps before the plan's first_optimizer_step(). On a card those, and the
-    /// whole plan, run as its tasks. Any other range runs a step at a time.
+    /// whole plan, run as its tasks. Any other range runs a step at a time. Only the whole plan exchanges with
+    /// other ranks.
     void run_steps(Index first, Index end);
     /// Enqueues one step's kernel, or another that stands for it.
     void launch(Index step, const Kernel& kernel);
     [[nodiscard]] Index steps() const { return std::ssize(kernels_); }
+    /// Whether a step has a kernel to launch, in a run of this range.
+    [[nodiscard]] bool runs(Index step, Index first, Index end) const;
 
     void wait() { stream().wait(); }
 

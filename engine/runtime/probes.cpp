@@ -64,7 +64,8 @@ Probes::Probes(Executable& executable) : executable_(&executable) {
         KernelRequest request = executable.request(step);
         request.tallies = tallies_of(node);
         kernels_.push_back(device.prepare(request));
-        for (const ValueId output : node.outputs) {
+        // What is exchanged has been surveyed as this rank made it, and cannot be read while it is being summed.
+        for (const ValueId output : node.op->is_collective() ? std::vector<ValueId>{} : node.outputs) {
             plan_probe(output, step);
         }
     }
@@ -115,7 +116,7 @@ void Probes::run_steps(Index first, Index end) {
     };
     for (Index step = first; step < end; ++step) {
         survey_up_to(step);
-        if (kernels_[step]) {
+        if (executable_->runs(step, first, end)) {
             executable_->launch(step, *kernels_[step]);
         }
     }

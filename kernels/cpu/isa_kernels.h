@@ -14,6 +14,10 @@ Index matvec_scratch_floats(const Gemm& problem);
 void matvec(const Gemm& problem, float* scratch);
 Index thin_gemm_scratch_floats(const Gemm& problem);
 void thin_gemm(const Gemm& problem, float* scratch);
+void listed_gemm(const ListedGemm& problem);
+
+void einsum(const Einsum& problem, Index first, Index count);
+void interpret(const Instruction& instruction, const float* const* results, float* y, Index n);
 
 void sparse_pack(const Operand& weight, Index in, Index out, Output values, std::int32_t* metadata);
 void sparse_mask(const SparseMask& mask, Input x, Output y, Index first, Index rows);

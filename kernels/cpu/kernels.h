@@ -3,6 +3,7 @@
 // The CPU kernels. Each runs on the calling thread, allocates nothing and takes any alignment: splitting work across
 // threads is the backend's job. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/loops.h"
 #include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
 
@@ -85,6 +86,31 @@ struct Gemm {
         return c.format == Format::F32 && bias.format == Format::F32 && addend.format == Format::F32 &&
                accumulation == Format::F32;
     }
+};
+
+/// c = a * b, or c += a * b, where element (i, j) of a lies at a_rows[i] + a_columns[j]. b is row-major.
+struct ListedGemm {
+    Index m, n, k;
+    const float* a;
+    const Index* a_rows;
+    const Index* a_columns;
+    const float* b;
+    Index b_stride;
+    float* c;
+    const Index* c_rows = nullptr; ///< Where each row starts, unless c is dense. They may overlap if it adds.
+    bool adds = false;
+};
+
+/// `own` and `dividend` have the shape of the output.
+struct Einsum {
+    Terms terms;
+    Combine combine;
+    Input a;
+    Input b; ///< May be null.
+    Input own;
+    Input dividend; ///< If set, the result is this over the sum.
+    Output out;
+    float scale = 1;
 };
 
 /// 2:4 metadata has a word for this many columns of a row. engine/ops/sparse_pattern.h defines the format.
@@ -208,6 +234,12 @@ struct KernelSet {
     /// For a thin product of a column-major `a` and a row-major `b`, summed in fp32.
     Index (*thin_gemm_scratch_floats)(const Gemm&);
     void (*thin_gemm)(const Gemm&, float* scratch);
+    void (*listed_gemm)(const ListedGemm&);
+
+    /// Writes `count` places of the output: ranges of the table, counted through the kept loops.
+    void (*einsum)(const Einsum&, Index first, Index count);
+    /// One instruction that is no input or constant, on `n` values of the earlier `results`.
+    void (*interpret)(const Instruction&, const float* const* results, float* y, Index n);
 
     /// `weight` is seen as `in` x `out`.
     void (*sparse_pack)(const Operand& weight, Index in, Index out, Output values, std::int32_t* metadata);

@@ -3,6 +3,7 @@
 // The arguments of every CUDA kernel, as plain data. This header needs no toolkit, so any build can plan for a card.
 // Every pointer is to the card's memory. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/loops.h"
 #include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
 
@@ -429,6 +430,33 @@ struct UpdateScale {
     std::int32_t* next_finite_steps;
 };
 
+// Told by tables
+
+/// As the CPU's kernel of this name.
+struct Einsum {
+    Terms terms;
+    Index elements;   ///< Of the output.
+    bool shares_sums; ///< Whether a whole block works on each.
+    Combine combine = Combine::Sum;
+    Address a, b, own, dividend, out;
+    float scale = 1;
+};
+
+struct MapInput {
+    Address values;
+    bool is_integer;
+    const Loop* loops; ///< Those of the output, which move through this input as `a`.
+    Index loop_count;
+};
+
+struct Map {
+    const Instruction* program;
+    Index length;
+    const MapInput* inputs;
+    Address out;
+    Index elements;
+};
+
 // These three exist to be timed.
 
 /// All of its blocks run at once, so that each pass is over the whole of the arrays.
@@ -458,10 +486,11 @@ struct MultiplyAdd {
 
 struct Idle {};
 
-using Launch = std::variant<Clear, Copy, Survey, ChooseScale, Pointwise, Gate, GateBackward, Dropout, RopeTable, Rope,
-                            SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm, AttentionForward,
-                            AttentionBackward, SparsePack, SparseUnpack, SparseMask, SparseGemm,
-                            ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>, ClipFactor, ScaleLoss, Guard,
-                            UpdateScale, Scale, SoftCap, CacheWrite, CachedAttention, ResidentSweep, MultiplyAdd, Idle>;
+using Launch =
+    std::variant<Clear, Copy, Survey, ChooseScale, Pointwise, Gate, GateBackward, Dropout, RopeTable, Rope, SumRows,
+                 Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm, AttentionForward, AttentionBackward,
+                 SparsePack, SparseUnpack, SparseMask, SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>,
+                 ManyTensors<Sgd>, ClipFactor, ScaleLoss, Guard, UpdateScale, Scale, SoftCap, CacheWrite,
+                 CachedAttention, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
 
 } // namespace vernier::kernels::cuda

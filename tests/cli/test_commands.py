@@ -16,7 +16,7 @@ def training(fixtures, run):
 
 
 def test_demo_learns_its_task_offline(vernier, tmp_path):
-    assert vernier.json("demo", "--list")["demos"] == ["sort"]
+    assert vernier.json("demo", "--list")["demos"] == ["sort", "moons", "seq2seq", "lenet", "resnet", "mobilenet"]
     assert vernier.json("demo", HF_HUB_OFFLINE="1", TMPDIR=str(tmp_path))["accuracy"] > 0.95
     assert not list(tmp_path.iterdir())
 

@@ -57,7 +57,7 @@ private Q_SLOTS:
             ops_run.insert(result.ops.begin(), result.ops.end());
         }
         for (const ops::RegisteredOp& op : ops::registry()) {
-            const bool is_decomposed = device == "reference" && op.fusion != nullptr;
+            const bool is_decomposed = device == "reference" && (op.fusion != nullptr || op.name == "convolution");
             QVERIFY2(ops_run.contains(std::string(op.name)) != is_decomposed,
                      fmt::format("no case runs {}", op.name).c_str());
         }

@@ -16,10 +16,13 @@ const Cookbook& cookbook() {
         Cookbook all;
         add_attention_recipes(all);
         add_cache_recipes(all);
+        add_convolution_recipes(all);
+        add_einsum_recipes(all);
         add_elementwise_recipes(all);
         add_format_recipes(all);
         add_layout_recipes(all);
         add_loss_recipes(all);
+        add_map_recipes(all);
         add_matmul_recipes(all);
         add_optimizer_recipes(all);
         add_row_recipes(all);
@@ -109,6 +112,9 @@ public:
     }
 
     [[nodiscard]] Selection select_with(const Op& op, const Signature& types, const Settings& settings) const override {
+        if (op.is_collective()) {
+            return HostDevice::exchange_choice();
+        }
         if (cookbook().find(op) == nullptr) {
             return Unsupported{fmt::format("it has no kernel for {}", op.name())};
         }
@@ -129,6 +135,9 @@ public:
     }
 
     [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override {
+        if (op.is_collective()) {
+            return {};
+        }
         const auto cost_with = [&](const Settings& settings) {
             return recipe_for(op, types, machine_for_node(machine_, types, settings)).cost;
         };
@@ -164,6 +173,9 @@ public:
     [[nodiscard]] const Target& target() const override { return target_; }
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
+        if (request.op->is_collective()) {
+            return prepare_exchange(request);
+        }
         const Machine machine = machine_for_node(target_.machine(), request.types, request.choice.settings);
         if (const std::optional<std::string> reason = why_unavailable(machine)) {
             throw unmet("a tuned kernel cannot run: {}; see --tuning", *reason);

@@ -127,10 +127,13 @@ using Cookbook = BasicCookbook<Recipe, const Signature&, const Machine&>;
 // One for each file of recipes.
 void add_attention_recipes(Cookbook& book);
 void add_cache_recipes(Cookbook& book);
+void add_convolution_recipes(Cookbook& book);
+void add_einsum_recipes(Cookbook& book);
 void add_elementwise_recipes(Cookbook& book);
 void add_format_recipes(Cookbook& book);
 void add_layout_recipes(Cookbook& book);
 void add_loss_recipes(Cookbook& book);
+void add_map_recipes(Cookbook& book);
 void add_matmul_recipes(Cookbook& book);
 void add_optimizer_recipes(Cookbook& book);
 void add_row_recipes(Cookbook& book);

@@ -65,6 +65,7 @@ const Cookbook& cookbook() {
         Cookbook all;
         add_attention_recipes(all);
         add_cache_recipes(all);
+        add_einsum_recipes(all);
         add_layout_recipes(all);
         add_loss_recipes(all);
         add_matmul_recipes(all);

@@ -97,6 +97,7 @@ const Cookbook& cookbook();
 // One for each file of recipes.
 void add_attention_recipes(Cookbook& book);
 void add_cache_recipes(Cookbook& book);
+void add_einsum_recipes(Cookbook& book);
 void add_layout_recipes(Cookbook& book);
 void add_loss_recipes(Cookbook& book);
 void add_matmul_recipes(Cookbook& book);

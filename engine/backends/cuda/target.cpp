@@ -47,6 +47,9 @@ Selection CardTarget::select(const Op& op, const Signature& types) const {
 }
 
 Selection CardTarget::select_with(const Op& op, const Signature& types, const Settings& settings) const {
+    if (op.is_collective()) {
+        return KernelChoice{"nccl", "one group of calls, on a stream that only exchanges use"};
+    }
     if (cookbook().find(op) == nullptr) {
         return Unsupported{fmt::format("it has no kernel for {}", op.name())};
     }

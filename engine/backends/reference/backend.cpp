@@ -34,6 +34,9 @@ public:
     [[nodiscard]] Index alignment() const override { return alignof(double); }
 
     [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
+        if (op.is_collective()) {
+            return HostDevice::exchange_choice();
+        }
         if (op.is_fused()) {
             return Unsupported{"a fused op is checked through its decomposition"};
         }
@@ -105,6 +108,9 @@ public:
     [[nodiscard]] const Target& target() const override { return target_; }
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
+        if (request.op->is_collective()) {
+            return prepare_exchange(request);
+        }
         return make_kernel([op = request.op, types = request.types, inputs = addresses(request.inputs),
                             outputs = addresses(request.outputs), workspace = address(request.workspace),
                             tallies = address(request.tallies)] {

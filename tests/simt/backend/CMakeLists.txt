@@ -4,13 +4,13 @@ get_target_property(kernel_sources vernier_kernels_cuda SOURCES)
 vernier_simt_kernels(simt_kernels ${kernel_sources})
 
 add_library(simt_cublaslt OBJECT
-    ../cublaslt_model.cpp ../cublaslt_problem.cpp ../cublaslt_product.cpp ../cublaslt_rules.cpp)
+    ../cublaslt_model.cpp ../cublaslt_problem.cpp ../cublaslt_product.cpp ../cublaslt_rules.cpp ../nccl_model.cpp)
 target_link_libraries(simt_cublaslt PUBLIC vernier_simt CUDA::cublasLt)
 
 function(vernier_emulate target)
     target_link_libraries(${target} PRIVATE simt_kernels simt_cublaslt vernier_simt)
-    # So that the backend, which looks cuBLASLt's functions up by name, finds the model's.
-    target_link_options(${target} PRIVATE LINKER:--export-dynamic-symbol=cublasLt*)
+    # So that the backend, which looks the functions of cuBLASLt and NCCL up by name, finds the models'.
+    target_link_options(${target} PRIVATE LINKER:--export-dynamic-symbol=cublasLt*,--export-dynamic-symbol=nccl*)
 endfunction()
 
 function(vernier_simt_test name source)
@@ -33,5 +33,13 @@ add_executable(vernier_emulated)
 set_target_properties(vernier_emulated PROPERTIES OUTPUT_NAME vernier RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vernier_emulated PRIVATE vernier_cli)
 vernier_emulate(vernier_emulated)
+add_executable(networks_probe_emulated)
+set_target_properties(networks_probe_emulated PROPERTIES
+    OUTPUT_NAME networks_probe RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(networks_probe_emulated PRIVATE networks_probe_objects)
+vernier_emulate(networks_probe_emulated)
+
 vernier_pytest(simt/test_on_card cli/test_on_card vernier_emulated)
-set_tests_properties(simt/test_on_card PROPERTIES LABELS simt)
+vernier_pytest(simt/test_blocks parity/test_blocks vernier_emulated -k "not passes")
+vernier_pytest(simt/test_ranks cli/test_ranks vernier_emulated -k "agree_with_one or statistics")
+set_tests_properties(simt/test_on_card simt/test_blocks simt/test_ranks PROPERTIES LABELS simt)

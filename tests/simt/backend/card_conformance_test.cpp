@@ -40,8 +40,8 @@ private Q_SLOTS:
             ops_run.insert(result.ops.begin(), result.ops.end());
             trainings += name.starts_with("training") ? 1 : 0;
         }
-        QCOMPARE(ops_run.size(), ops::registry().size());
-        QCOMPARE(trainings, 2 * 2 * 4); // Variants, families and policies.
+        QCOMPARE(ops_run.size(), ops::registry().size() - 1); // A convolution is decomposed for a card.
+        QCOMPARE(trainings, 2 * 2 * 4);                       // Variants, families and policies.
         // So cuBLASLt took every product that it was asked for.
         QCOMPARE(simt::blas_model().last_refusal, "");
         QVERIFY(report.warnings.empty());

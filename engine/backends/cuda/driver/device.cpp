@@ -1,6 +1,7 @@
 #include "engine/backends/cuda/driver.h"
 #include "engine/backends/cuda/driver/blas.h"
 #include "engine/backends/cuda/driver/graph.h"
+#include "engine/backends/cuda/driver/nccl.h"
 #include "engine/backends/cuda/microbenchmarks.h"
 #include "engine/core/error.h"
 #include "kernels/cuda/enqueue.h"
@@ -90,6 +91,12 @@ public:
         return {std::move(kernel), written->peak_flops};
     }
 
+    void join(Communicator& group) override {
+        if (group.ranks() > 1) {
+            nccl_.emplace(group);
+        }
+    }
+
     [[nodiscard]] Index last_cache_bytes() const override {
         int bytes = 0;
         check(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, 0), "describe the card");
@@ -107,6 +114,9 @@ public:
 
 private:
     std::unique_ptr<CardKernel> prepare_together(std::span<const KernelRequest> requests) {
+        if (const KernelRequest& first = requests.front(); first.op->is_collective()) {
+            return nccl_ && first.exchanges ? nccl_->prepare(first) : std::make_unique<ProgramKernel>();
+        }
         auto kernel = std::make_unique<ProgramKernel>();
         kernel->action = fmt::format("launch {}", requests.front().choice.name);
         kernel->blas = &blas_;
@@ -147,6 +157,7 @@ private:
     CardTarget target_;
     std::unique_ptr<Stream> setup_ = make_card_stream();
     Blas blas_;
+    std::optional<Nccl> nccl_;
     std::set<std::string> unoffered_;
 };
 

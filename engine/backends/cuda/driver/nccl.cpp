@@ -1,0 +1,134 @@
+#include "engine/backends/cuda/driver/nccl.h"
+
+#include "engine/core/error.h"
+#include "engine/ops/collective.h"
+
+#include <dlfcn.h>
+
+#if __has_include(<nccl.h>)
+#include <nccl.h>
+
+namespace vernier::cuda {
+namespace {
+
+/// From the global scope, as linking would find it, so that whatever interposes on the library is honoured.
+template <class Function>
+Function find(const char* name) {
+    for (const char* folder : {"", VERNIER_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
+        if (dlsym(RTLD_DEFAULT, name) == nullptr) {
+            dlopen(fmt::format("{}libnccl.so.{}", folder, NCCL_MAJOR).c_str(), RTLD_NOW | RTLD_GLOBAL);
+        }
+    }
+    const auto function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
+    if (function == nullptr) {
+        throw unmet("libnccl.so.{} cannot be loaded; install NCCL, or add it to LD_LIBRARY_PATH", NCCL_MAJOR);
+    }
+    return function;
+}
+
+struct Library {
+    decltype(&ncclGetUniqueId) unique_id = find<decltype(unique_id)>("ncclGetUniqueId");
+    decltype(&ncclCommInitRank) init = find<decltype(init)>("ncclCommInitRank");
+    decltype(&ncclCommAbort) close = find<decltype(close)>("ncclCommAbort");
+    decltype(&ncclGetErrorString) error_text = find<decltype(error_text)>("ncclGetErrorString");
+    decltype(&ncclGroupStart) start_group = find<decltype(start_group)>("ncclGroupStart");
+    decltype(&ncclGroupEnd) end_group = find<decltype(end_group)>("ncclGroupEnd");
+    decltype(&ncclAllReduce) all_reduce = find<decltype(all_reduce)>("ncclAllReduce");
+    decltype(&ncclBroadcast) broadcast = find<decltype(broadcast)>("ncclBroadcast");
+};
+
+const Library& nccl() {
+    static const Library library;
+    return library;
+}
+
+void require(ncclResult_t status, std::string_view action) {
+    if (status != ncclSuccess) {
+        throw unmet("NCCL failed to {}: {}; NCCL_DEBUG=WARN has it say more", action, nccl().error_text(status));
+    }
+}
+
+ncclDataType_t type_of(DType dtype) {
+    if (dtype == DType::F32) {
+        return ncclFloat32;
+    }
+    return dtype == DType::F16 ? ncclFloat16 : ncclBfloat16;
+}
+
+/// A stream does the whole exchange, so awaiting it is a matter of the plan's waits, and takes no call.
+struct Exchange final : CardKernel {
+    ncclComm_t cards{};
+    const ops::Collective* op = nullptr;
+    std::vector<std::pair<std::byte*, TensorType>> tensors;
+
+    void enqueue(cudaStream_t stream) const override {
+        if (op->kind == ops::Collective::Kind::AwaitSums) {
+            return;
+        }
+        require(nccl().start_group(), "start an exchange");
+        for (const auto& [data, type] : tensors) {
+            require(
+                op->kind == ops::Collective::Kind::Broadcast
+                    ? nccl().broadcast(data, data, type.bytes(), ncclUint8, static_cast<int>(op->root), cards, stream)
+                    : nccl().all_reduce(data, data, type.shape.elements(), type_of(type.dtype), ncclSum, cards, stream),
+                op->name());
+        }
+        require(nccl().end_group(), "launch an exchange");
+    }
+};
+
+} // namespace
+
+Nccl::Nccl(Communicator& group) {
+    ncclUniqueId id{};
+    std::string failure;
+    try {
+        const Library& library = nccl();
+        require(group.leads() ? library.unique_id(&id) : ncclSuccess, "name the group");
+    } catch (const Error& error) {
+        failure = error.what();
+    }
+    for (const std::string& each : group.gather(failure)) {
+        if (!each.empty()) {
+            throw unmet("{}", each);
+        }
+    }
+    group.broadcast_bytes(std::as_writable_bytes(std::span(&id, 1)), 0);
+    require(nccl().init(&cards_, static_cast<int>(group.ranks()), id, static_cast<int>(group.rank())),
+            "join the cards");
+}
+
+/// The orderly way to close waits for the other ranks, which never come after a failure. All work has been waited for.
+Nccl::~Nccl() {
+    nccl().close(cards_);
+}
+
+std::unique_ptr<CardKernel> Nccl::prepare(const KernelRequest& request) const {
+    auto kernel = std::make_unique<Exchange>();
+    kernel->cards = cards_;
+    kernel->op = &dynamic_cast<const ops::Collective&>(*request.op);
+    for (std::size_t i = 0; i < request.outputs.size(); ++i) {
+        kernel->tensors.emplace_back(address(request.outputs[i]), request.types.outputs[i]);
+    }
+    return kernel;
+}
+
+} // namespace vernier::cuda
+
+#else
+
+namespace vernier::cuda {
+
+Nccl::Nccl(Communicator& /*group*/) {
+    throw unmet("this build found no nccl.h, so it trains on one card only; install NCCL, and build again");
+}
+
+Nccl::~Nccl() = default;
+
+std::unique_ptr<CardKernel> Nccl::prepare(const KernelRequest& /*request*/) const {
+    internal_fault("no cards have been joined");
+}
+
+} // namespace vernier::cuda
+
+#endif

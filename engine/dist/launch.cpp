@@ -1,0 +1,90 @@
+#include "engine/dist/launch.h"
+
+#include "engine/core/error.h"
+#include "engine/core/interruption.h"
+#include "engine/core/platform.h"
+#include "engine/core/strings.h"
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace vernier::dist {
+namespace {
+
+constexpr int not_found = 127;
+
+std::vector<std::string> command_for(Index ranks, const std::vector<std::string>& arguments) {
+    // The ranks divide the cores among themselves, and may be more than those. Rank 0 reports any failure itself.
+    std::vector<std::string> command{
+        "mpirun", "-n", std::to_string(ranks), "--oversubscribe", "--bind-to", "none", "--quiet", "--stdin", "none"};
+    if (geteuid() == 0) {
+        command.emplace_back("--allow-run-as-root");
+    }
+    command.push_back(own_program());
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    return command;
+}
+
+/// In a process group of its own, because mpirun answers Ctrl-C by killing the ranks before they have saved.
+pid_t start(std::vector<std::string> command) {
+    std::vector<char*> words;
+    words.reserve(command.size() + 1);
+    for (std::string& word : command) {
+        words.push_back(word.data());
+    }
+    words.push_back(nullptr);
+    const pid_t child = fork();
+    if (child < 0) {
+        throw unmet("cannot start a process for mpirun");
+    }
+    if (child == 0) {
+        setpgid(0, 0);
+        end_with_parent();
+        std::signal(SIGTTOU, SIG_IGN); // It still writes to the terminal.
+        execvp(words[0], words.data());
+        _exit(not_found);
+    }
+    return child;
+}
+
+int wait_for(pid_t child) {
+    int status = 0;
+    for (bool has_asked = false; waitpid(child, &status, WNOHANG) == 0;) {
+        if (was_interrupted() && !std::exchange(has_asked, true)) {
+            kill(child, SIGUSR1);
+        }
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+} // namespace
+
+Index launched_ranks() {
+    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+        if (const std::optional<Index> ranks = whole_number(environment(name).value_or(""))) {
+            return std::max<Index>(*ranks, 1);
+        }
+    }
+    return 1;
+}
+
+int launch(Index ranks, const std::vector<std::string>& arguments) {
+    catch_interruptions();
+    const int status = wait_for(start(command_for(ranks, arguments)));
+    if (status == not_found) {
+        throw unmet("--ranks {} needs Open MPI, and mpirun was not found; on Debian, install openmpi-bin", ranks);
+    }
+    if (status > 128) {
+        throw unmet("a rank was ended by signal {}, and the others with it; `vernier train --resume RUN` goes on from "
+                    "the last checkpoint",
+                    status - 128);
+    }
+    return status;
+}
+
+} // namespace vernier::dist

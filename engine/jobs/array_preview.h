@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/io/json.h"
+#include "engine/io/report/document.h"
+#include "engine/jobs/options.h"
+#include "engine/network/shapes.h"
+
+namespace vernier {
+
+/// What a network would be fed. All measured.
+struct ArrayPreview {
+    struct Input {
+        std::string name;
+        std::string source;
+        std::string element;
+        Shape shape;
+        double least, most, mean, deviation;
+    };
+
+    Index examples = 0;
+    Index targets = 0;
+    std::vector<Input> inputs;
+};
+
+/// Throws the Error that training would.
+ArrayPreview preview_arrays(const JobOptions& options, const network::ShapedNetwork& shaped);
+
+Json arrays_summary(const ArrayPreview& preview);
+report::Section arrays_section(const ArrayPreview& preview);
+
+} // namespace vernier

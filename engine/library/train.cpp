@@ -1,0 +1,38 @@
+#include "engine/io/model_files.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/own_inputs.h"
+#include "engine/library/options.h"
+#include "engine/network/lowering.h"
+#include "engine/network/net_data.h"
+
+namespace vernier::nn {
+namespace {
+
+std::vector<std::string_view> training_keys() {
+    using enum OptionGroup;
+    std::vector<std::string_view> keys;
+    for (const OptionSpec& spec : option_table()) {
+        if (spec.is_in({Device, Seed, Job, Training, Tuning}) && !spec.is_in({Data, Adapter})) {
+            keys.push_back(spec.key);
+        }
+    }
+    return keys;
+}
+
+} // namespace
+
+Trained train(const Net& net, const Arrays& data, const std::string& run, const Options& options) {
+    JobOptions job = job_options(options, training_keys());
+    job.out = run;
+    // So that a mistake is reported in the caller's terms, and not in those of the files that follow.
+    const Examples checked(network::schema_of(network::infer_shapes(net.data().network), Purpose::Train), stored(data));
+
+    OwnInputs inputs(run, "inputs");
+    net.save(job.model = inputs.path(graph_file));
+    save(data, job.data = inputs.path("data.safetensors"));
+    Warnings monitor;
+    const TrainResult result = vernier::train(job, monitor);
+    return {result.steps, result.loss, result.held_out_loss, result.model};
+}
+
+} // namespace vernier::nn

@@ -1,0 +1,184 @@
+#include "engine/passes/distribute.h"
+
+#include "engine/graph/rewriter.h"
+#include "engine/ops/collective.h"
+#include "engine/passes/training.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace vernier {
+namespace {
+
+using Kind = ops::Collective::Kind;
+
+/// Large enough for a network's latency not to count, and small enough that the last leaves little to wait for.
+constexpr Index bucket_elements = Index{1} << 22;
+
+struct Trained {
+    ValueId parameter;
+    ValueId gradient;
+};
+
+std::vector<Trained> trained_parameters(const Graph& graph) {
+    std::vector<Trained> trained;
+    for (const ValueId parameter : graph.sources(Role::Parameter)) {
+        if (const std::optional<ValueId> gradient = graph.find(graph[parameter].name + suffix::gradient)) {
+            trained.push_back({parameter, *gradient});
+        }
+    }
+    return trained;
+}
+
+/// The number of nodes up to the last that touches the value before the optimizer does.
+Index done_with(const Graph& graph, const Uses& uses, ValueId id) {
+    Index end = index_of(graph[id].producer.value_or(NodeId{})) + 1;
+    for (const NodeId reader : uses.readers(id)) {
+        const Node& node = graph[reader];
+        if (node.origin.phase != Phase::Optimizer && !node.op->is_collective()) {
+            end = std::max(end, node.op->is_view() ? done_with(graph, uses, node.outputs[0]) : index_of(reader) + 1);
+        }
+    }
+    return end;
+}
+
+class Distributor {
+public:
+    Distributor(const Graph& graph, const Sharing& sharing) : graph_(&graph), rewriter_(graph) {
+        std::vector<Bucket> buckets = buckets_of(graph);
+        const Index optimizer = std::ranges::count_if(
+            graph.nodes(), [](const Node& node) { return node.origin.phase != Phase::Optimizer; });
+        buckets.back().gradients.push_back(graph.find(port::loss).value_or(ValueId{}));
+        buckets.back().ready = optimizer;
+
+        std::vector<ValueId> summed;
+        for (const Bucket& bucket : buckets) {
+            copy_until(bucket.ready);
+            exchange(ops::Collective(Kind::StartSum), bucket.gradients, Phase::Backward);
+            summed.insert(summed.end(), bucket.gradients.begin(), bucket.gradients.end());
+        }
+        exchange(ops::Collective(Kind::AwaitSums), summed, Phase::Optimizer);
+        copy_until(std::ssize(graph.nodes()));
+        for (const auto& [root, weights] : weights_by_sender(sharing)) {
+            send(weights, root);
+        }
+    }
+
+    Graph finish() { return rewriter_.finish(); }
+
+private:
+    void copy_until(Index end) {
+        for (; copied_ < end; ++copied_) {
+            rewriter_.copy(graph_->nodes()[copied_]);
+        }
+    }
+
+    Tensors apply(const ops::Collective& op, const std::vector<ValueId>& values, Phase phase) {
+        Builder& builder = rewriter_.builder();
+        std::vector<ValueId> inputs;
+        std::vector<DType> dtypes;
+        for (const Tensor& input : rewriter_(values)) {
+            if (is_scaled(input.type().dtype) && op.kind != Kind::Broadcast) {
+                throw PolicyError("gradients: {} is {}, which cannot be summed over ranks; give it a wider type",
+                                  builder.graph()[input.id()].name, name_of(input.type().dtype));
+            }
+            inputs.push_back(input.id());
+            dtypes.push_back(input.type().dtype);
+        }
+        const NodeId node =
+            builder.graph().add_node(std::make_shared<const ops::Collective>(op), inputs, {"", phase}, dtypes, {});
+        return builder.tensors(builder.graph()[node].outputs);
+    }
+
+    void exchange(const ops::Collective& op, const std::vector<ValueId>& values, Phase phase) {
+        rewriter_.replace(values, apply(op, values, phase));
+    }
+
+    /// Each rank has moved its running statistics by its own rows, and all take rank 0's.
+    [[nodiscard]] std::map<Index, std::vector<ValueId>> weights_by_sender(const Sharing& sharing) const {
+        std::map<Index, std::vector<ValueId>> senders;
+        for (const Update& update : graph_->updates()) {
+            if ((*graph_)[update.state].role == Role::Parameter &&
+                (*graph_)[update.next].origin.phase == Phase::Forward) {
+                senders[0].push_back(update.state);
+            }
+        }
+        const std::vector<Trained> trained =
+            sharing.shards_optimizer ? trained_parameters(*graph_) : std::vector<Trained>{};
+        std::vector<Index> sizes(trained.size());
+        std::ranges::transform(trained, sizes.begin(),
+                               [&](Trained each) { return (*graph_)[each.parameter].type.shape.elements(); });
+        const std::vector<Index> owners = owners_of(sizes, sharing.ranks);
+        for (std::size_t i = 0; i < trained.size(); ++i) {
+            senders[owners[i]].push_back(trained[i].parameter);
+        }
+        return senders;
+    }
+
+    void send(const std::vector<ValueId>& weights, Index root) {
+        std::vector<ValueId> latest = weights;
+        for (const Update& update : graph_->updates()) {
+            std::ranges::replace(latest, update.state, update.next);
+        }
+        const Tensors sent = apply(ops::Collective(Kind::Broadcast, root), latest, Phase::Optimizer);
+        for (std::size_t i = 0; i < weights.size(); ++i) {
+            if (latest[i] == weights[i]) {
+                rewriter_.builder().update(rewriter_({weights[i]})[0], sent[i]);
+            } else {
+                rewriter_.replace({latest[i]}, {sent[i]});
+            }
+        }
+    }
+
+    const Graph* graph_;
+    Rewriter rewriter_;
+    Index copied_ = 0;
+};
+
+} // namespace
+
+ValueId before_exchanges(const Graph& graph, ValueId id) {
+    const std::optional<NodeId> producer = graph[id].producer;
+    if (!producer || !graph[*producer].op->is_collective()) {
+        return id;
+    }
+    return before_exchanges(graph, graph[*producer].inputs[index_of(id) - index_of(graph[*producer].outputs[0])]);
+}
+
+std::vector<Index> owners_of(const std::vector<Index>& sizes, Index ranks) {
+    std::vector<Index> order(sizes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{}, [&](Index tensor) { return sizes[tensor]; });
+    std::vector<Index> loads(ranks);
+    std::vector<Index> owners(sizes.size());
+    for (const Index tensor : order) {
+        owners[tensor] = std::ranges::min_element(loads) - loads.begin();
+        loads[owners[tensor]] += sizes[tensor];
+    }
+    const Index fullest = std::ranges::max_element(loads) - loads.begin();
+    std::ranges::transform(owners, owners.begin(), [&](Index owner) { return (owner + ranks - fullest) % ranks; });
+    return owners;
+}
+
+std::vector<Bucket> buckets_of(const Graph& graph) {
+    const Uses uses(graph);
+    std::vector<Bucket> buckets;
+    const std::vector<Trained> trained = trained_parameters(graph);
+    for (auto each = trained.rbegin(); each != trained.rend(); ++each) {
+        const Index elements = graph[each->gradient].type.shape.elements();
+        if (buckets.empty() || buckets.back().elements + elements > bucket_elements) {
+            buckets.push_back({.ready = buckets.empty() ? 0 : buckets.back().ready});
+        }
+        Bucket& bucket = buckets.back();
+        bucket.gradients.push_back(each->gradient);
+        bucket.elements += elements;
+        bucket.ready = std::max(bucket.ready, done_with(graph, uses, before_exchanges(graph, each->gradient)));
+    }
+    return buckets;
+}
+
+Graph distribute(const Graph& graph, const Sharing& sharing) {
+    return Distributor(graph, sharing).finish();
+}
+
+} // namespace vernier
