@@ -2,11 +2,14 @@
 
 #include "engine/core/rounding.h"
 #include "engine/io/policy_file.h"
+#include "engine/jobs/feeder.h"
 #include "engine/jobs/trial.h"
+#include "engine/runtime/transfer.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace vernier {
 namespace {
@@ -132,6 +135,23 @@ std::vector<Remedy> candidates(const Plan& failed, const std::string& tensor, co
     return all;
 }
 
+/// Outside training a network may compute something else, as a batch norm does, so a finite step is not enough.
+bool evaluates_finitely(Job& job, const Policy& policy, std::span<const Row> rows, const Monitor& monitor) {
+    if (job.model().network() == nullptr) {
+        return true;
+    }
+    QuietMonitor quietly(monitor);
+    LoadedModel loaded(job, job.compile_for({Purpose::Evaluate}, policy), quietly);
+    Feeder feeder(loaded[0]);
+    bool is_finite = true;
+    while (is_finite && !rows.empty()) {
+        rows = feeder.feed(rows);
+        loaded[0].run();
+        is_finite = std::isfinite(read_doubles(loaded[0], loaded[0].find(port::loss))[0]);
+    }
+    return is_finite;
+}
+
 } // namespace
 
 std::optional<Remedy> find_remedy(Job& job, const Plan& failed, std::span<const Row> rows,
@@ -144,7 +164,8 @@ std::optional<Remedy> find_remedy(Job& job, const Plan& failed, std::span<const 
     for (const auto& [change, policy] : candidates(failed, diagnosis.tensor, largest.value_or(Magnitudes{}))) {
         // Where fp32 overflows too, only doing without the loss scale can help.
         if ((largest || (failed.policy.loss_scaling && !policy.loss_scaling)) &&
-            Trial(job, on_floor(policy), monitor).run(diagnosis.step, rows).skip != StepEvent::Skip::NonFinite) {
+            Trial(job, on_floor(policy), monitor).run(diagnosis.step, rows).skip != StepEvent::Skip::NonFinite &&
+            evaluates_finitely(job, policy, rows, monitor)) {
             return Remedy{change, policy};
         }
     }

@@ -86,7 +86,9 @@ Lowering::Lowering(const ShapedNetwork& shaped, const LoweringOptions& options)
     for (Index i = 0; i < std::ssize(needed); ++i) {
         move_to(i);
         try {
+            const Index first_new = std::ssize(builder_.graph().values());
             values_[i] = needed[i] || is_weight(step()) ? find_verb(step().verb).lower(*this) : Lowered{};
+            name_result(first_new);
         } catch (const Error& error) {
             throw error.at(step().title());
         }
@@ -108,6 +110,19 @@ Lowering::Lowering(const ShapedNetwork& shaped, const LoweringOptions& options)
 void Lowering::move_to(Index step) {
     at_ = step;
     builder_.set_origin({this->step().module()});
+}
+
+/// So that a pin or a diagnosis means the same tensor in every plan, and one that the author can find.
+void Lowering::name_result(Index first_new) {
+    const Tensor* result = std::get_if<Tensor>(&values_[at_]);
+    Graph& graph = builder_.graph();
+    for (ValueId id = result != nullptr ? result->id() : ValueId{-1}; index_of(id) >= first_new;) {
+        const std::optional<NodeId> producer = graph[id].producer;
+        if (!producer || !graph[*producer].op->is_view()) {
+            return producer ? graph.label(id, step().name, Role::Activation) : void();
+        }
+        id = graph[*producer].inputs[0];
+    }
 }
 
 Tensor Lowering::tensor_of(Index step) {

@@ -49,6 +49,7 @@ public:
 private:
     Tensor tensor_of(Index step);
     void move_to(Index step);
+    void name_result(Index first_new);
     void add_loss(Index step);
     void add_update(Index state, Index next);
 

@@ -6,6 +6,7 @@
 #include "engine/ops/dropout.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/map.h"
+#include "engine/ops/matmul.h"
 
 #include <algorithm>
 
@@ -43,6 +44,12 @@ Tensor aligned(Lowering& out, Index operand) {
     return ops::reshape(out.operand(operand), Shape(extents));
 }
 
+bool is_product(Tensor x) {
+    const Graph& graph = x.builder().graph();
+    const std::optional<NodeId> producer = graph[x.id()].producer;
+    return producer && dynamic_cast<const ops::MatMul*>(graph[*producer].op.get()) != nullptr;
+}
+
 /// As one of the ops that can be the epilogue of a product, if it is one.
 std::optional<Tensor> plain_sum(const Tensors& terms, const Shape& shape) {
     if (terms.size() != 2 || terms[0].shape() != shape || shape.rank() == 0 ||
@@ -52,7 +59,9 @@ std::optional<Tensor> plain_sum(const Tensors& terms, const Shape& shape) {
     if (terms[1].shape() == shape) {
         return ops::add(terms[0], terms[1]);
     }
-    return terms[1].shape() == Shape{shape.columns()} ? std::optional(ops::add_bias(terms[0], terms[1])) : std::nullopt;
+    return terms[1].shape() == Shape{shape.columns()} && is_product(terms[0])
+               ? std::optional(ops::add_bias(terms[0], terms[1]))
+               : std::nullopt;
 }
 
 template <Code Function>

@@ -131,7 +131,10 @@ std::optional<ConvolutionSize> convolution_in(const LoopNest& nest) {
     const auto window = [&](Index i) { return window_of(image[leading + i], nest.output[leading + i], kernel[1 + i]); };
     const std::optional<Window> down = places == 2 ? window(0) : Window{};
     const std::optional<Window> across = window(places - 1);
-    if (!down || !across || down->taps * across->taps == 1) {
+    const auto is_every_pixel = [](const Window& each) {
+        return each.taps == 1 && each.input == each.output && each.padding == 0;
+    };
+    if (!down || !across || (is_every_pixel(*down) && is_every_pixel(*across))) {
         return std::nullopt;
     }
     return ConvolutionSize{shape_of({image.begin(), image.begin() + leading}).elements(), kernel.back().extent,

@@ -215,10 +215,10 @@ void MaxBackward::reference(const ReferenceCall& call) const {
     });
 }
 
-Tensor sum_to(Tensor x, const Shape& shape) {
-    const Shape from = x.shape();
-    if (from.elements() == shape.elements()) {
-        return reshape(x, shape);
+Tensor sum_to(const Tensors& factors, const Shape& shape, double scale) {
+    const Shape from = factors[0].shape();
+    if (from.elements() == shape.elements() && factors.size() == 1 && scale == 1) {
+        return reshape(factors[0], shape);
     }
     std::vector<Index> all(from.rank());
     std::iota(all.begin(), all.end(), 0);
@@ -227,7 +227,9 @@ Tensor sum_to(Tensor x, const Shape& shape) {
         const Index loop = axis + from.rank() - shape.rank();
         kept.push_back(shape[axis] == 1 ? AxisIndex{1, {}} : AxisIndex{shape[axis], {{loop}}});
     }
-    return emit(Einsum({from.extents(), {plain_access(from.extents(), all)}, kept}), {x})[0];
+    return emit(
+        Einsum({from.extents(), {factors.size(), plain_access(from.extents(), all)}, kept}, Reduction::Sum, scale),
+        factors)[0];
 }
 
 } // namespace vernier::ops

@@ -78,7 +78,8 @@ struct MaxBackward final : Op {
     void reference(const ReferenceCall& call) const override;
 };
 
-/// Sums over the axes along which a tensor of `shape` would be broadcast to x. Adds no kernel if there are none.
-Tensor sum_to(Tensor x, const Shape& shape);
+/// Sums the product of one or two tensors, of one shape, over the axes along which a tensor of `shape` would be
+/// broadcast to them. Adds no kernel if that leaves nothing to do.
+Tensor sum_to(const Tensors& factors, const Shape& shape, double scale = 1);
 
 } // namespace vernier::ops

@@ -27,6 +27,29 @@ Index element_of(Index flat, const Shape& shape, const std::vector<Index>& strid
     return element;
 }
 
+/// A step of a formula over `shape`, summed down to `to`. A sum can multiply as it goes, so a last product of the
+/// inputs and constants is left to it, and is never stored.
+Tensor summed_map(const Formula& formula, Index result, const Tensors& inputs, const Shape& shape, const Shape& to) {
+    const Formula::Step& last = formula.steps()[result];
+    Tensors factors;
+    double scale = 1;
+    bool is_product = last.code == Code::Multiply && to.elements() < shape.elements();
+    for (Index i = 0; is_product && i < 2; ++i) {
+        const Formula::Step& factor = formula.steps()[last.operands.at(i)];
+        if (factor.code == Code::Constant) {
+            scale *= factor.constant;
+        } else if (factor.code == Code::Input && inputs[factor.operands[0]].type() == inputs.back().type()) {
+            factors.push_back(inputs[factor.operands[0]]);
+        } else {
+            is_product = false;
+        }
+    }
+    if (is_product && !factors.empty()) {
+        return sum_to(factors, to, scale);
+    }
+    return sum_to({map(inputs.back().builder(), formula, result, inputs, shape)}, to);
+}
+
 } // namespace
 
 std::string Map::attributes() const {
@@ -52,16 +75,23 @@ double Map::flops(const Signature& types) const {
 
 GradientList Map::gradient(const GradientRequest& request) const {
     const Index count = std::ssize(request.inputs);
+    Index result = std::ssize(formula.steps()) - 1;
     Tensors operands = request.inputs;
     operands.push_back(request.incoming());
+    // A ReLU's result says where it let values through. Without this, each input's gradient would work that out again.
+    if (const Formula::Step& last = formula.steps().back();
+        last.code == Code::Activate && last.activation == Activation::Relu) {
+        operands.back() = emit(ActivateBackward(Activation::Relu), {request.outputs[0], request.incoming()})[0];
+        result = last.operands[0];
+    }
     Formula extended = formula;
     const Index seed = extended.input(count);
-    const auto places = extended.differentiate(std::ssize(formula.steps()) - 1, seed, count);
+    const auto places = extended.differentiate(result, seed, count);
 
     GradientList gradients(count);
     for (Index i = 0; i < count; ++i) {
         if (const std::optional<Index>& place = places[i]; place && is_float(operands[i].type().dtype)) {
-            gradients[i] = sum_to(map(operands[i].builder(), extended, *place, operands, shape), operands[i].shape());
+            gradients[i] = summed_map(extended, *place, operands, shape, operands[i].shape());
         }
     }
     return gradients;

@@ -37,7 +37,7 @@ def events(run):
 def assert_same_run(run, expected, tolerance=1e-4):
     for ours, theirs in zip(events(run), events(expected), strict=True):
         for key in ("step", "loss", "grad_norm", "tokens", "loss_scale", "skipped"):
-            assert ours.get(key) == pytest.approx(theirs.get(key), rel=tolerance), ours
+            assert ours.get(key, 0) == pytest.approx(theirs.get(key, 0), rel=tolerance), ours
     ours, theirs = (load_file(next(each.glob("[am]*/*.safetensors"))) for each in (run, expected))
     for name, weight in theirs.items():
         assert np.linalg.norm(ours[name] - weight) <= tolerance * np.linalg.norm(weight), name
