@@ -381,6 +381,14 @@
         <source>The demo&apos;s model answers %1% of %2 held-out questions exactly (measured).</source>
         <translation>Das Modell der Demo beantwortet %1% von %2 zurückgehaltenen Fragen exakt (gemessen).</translation>
     </message>
+    <message>
+        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).</source>
+        <translation>Nach %1 exportiert. Erneut geladen weichen die Gewichte um %2 ihrer Norm ab (gemessen).</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model is right on %1% of %2 test images (measured).</source>
+        <translation>Das Modell der Demo erkennt %1% von %2 Testbildern richtig (gemessen).</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -567,6 +575,21 @@
     <message>
         <source>Saving the model</source>
         <translation>Modell speichern</translation>
+    </message>
+    <message>
+        <source>%1 targets/s (measured)</source>
+        <translation>%1 Ziele/s (gemessen)</translation>
+    </message>
+    <message>
+        <source>%1 × %2 tokens</source>
+        <translation>%1 × %2 Tokens</translation>
+    </message>
+    <message numerus="yes">
+        <source>%n example(s)</source>
+        <translation>
+            <numerusform>%n Beispiel</numerusform>
+            <numerusform>%n Beispiele</numerusform>
+        </translation>
     </message>
 </context>
 <context>
@@ -1752,6 +1775,22 @@ läuft über</translation>
         <source>Browse</source>
         <translation>Durchsuchen</translation>
     </message>
+    <message>
+        <source>Ranks</source>
+        <translation>Ränge</translation>
+    </message>
+    <message>
+        <source>Processes</source>
+        <translation>Prozesse</translation>
+    </message>
+    <message>
+        <source>Shard the optimizer</source>
+        <translation>Optimierer aufteilen</translation>
+    </message>
+    <message>
+        <source>Rows in a step</source>
+        <translation>Zeilen pro Schritt</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ParityPanel</name>
@@ -2161,10 +2200,6 @@ läuft über</translation>
 <context>
     <name>vernier::views::RooflinePanel</name>
     <message>
-        <source>%1 × %2 tokens take %3 (measured)</source>
-        <translation>%1 × %2 Tokens dauern %3 (gemessen)</translation>
-    </message>
-    <message>
         <source> or %1 (predicted)</source>
         <translation> oder %1 (vorhergesagt)</translation>
     </message>
@@ -2311,6 +2346,38 @@ läuft über</translation>
     <message>
         <source>Before: %1</source>
         <translation>Vorher: %1</translation>
+    </message>
+    <message>
+        <source>%1 take %2 (measured)</source>
+        <translation>%1 dauern %2 (gemessen)</translation>
+    </message>
+    <message>
+        <source>Scaling</source>
+        <translation>Skalierung</translation>
+    </message>
+    <message>
+        <source>Predicts a step on up to 64 ranks, from the calibration and the link between them.</source>
+        <translation>Sagt einen Schritt auf bis zu 64 Rängen vorher, aus der Kalibrierung und der Verbindung zwischen ihnen.</translation>
+    </message>
+    <message>
+        <source>Bandwidth</source>
+        <translation>Bandbreite</translation>
+    </message>
+    <message>
+        <source> Gbit/s</source>
+        <translation> Gbit/s</translation>
+    </message>
+    <message>
+        <source>Latency</source>
+        <translation>Latenz</translation>
+    </message>
+    <message>
+        <source> µs</source>
+        <translation> µs</translation>
+    </message>
+    <message>
+        <source>Predict</source>
+        <translation>Vorhersagen</translation>
     </message>
 </context>
 <context>
@@ -2654,10 +2721,6 @@ läuft über</translation>
         <translation>Modelle im Hub-Cache</translation>
     </message>
     <message>
-        <source>Demos, which need no files and no network</source>
-        <translation>Demos, die weder Dateien noch Netz brauchen</translation>
-    </message>
-    <message>
         <source>Start %1</source>
         <translation>%1 starten</translation>
     </message>
@@ -2672,6 +2735,34 @@ läuft über</translation>
     <message>
         <source>There are none yet. Type openai-community/gpt2 above to fetch one.</source>
         <translation>Es gibt noch keine. Geben Sie oben openai-community/gpt2 ein, um eines zu holen.</translation>
+    </message>
+    <message>
+        <source>An MLP tells two half circles apart, in a second.</source>
+        <translation>Ein MLP unterscheidet zwei Halbkreise, in einer Sekunde.</translation>
+    </message>
+    <message>
+        <source>An encoder and a decoder learn to reverse twelve digits, in a few seconds.</source>
+        <translation>Ein Encoder und ein Decoder lernen in wenigen Sekunden, zwölf Ziffern umzukehren.</translation>
+    </message>
+    <message>
+        <source>LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.</source>
+        <translation>LeNet-5 lernt in etwa einer Minute die Kleidung aus Fashion-MNIST.</translation>
+    </message>
+    <message>
+        <source>A small ResNet learns the same images, in a few minutes.</source>
+        <translation>Ein kleines ResNet lernt dieselben Bilder in wenigen Minuten.</translation>
+    </message>
+    <message>
+        <source>A small MobileNet learns them too, in a few minutes.</source>
+        <translation>Ein kleines MobileNet lernt sie ebenfalls in wenigen Minuten.</translation>
+    </message>
+    <message>
+        <source>Demos, which need no network</source>
+        <translation>Demos, die kein Netz brauchen</translation>
+    </message>
+    <message>
+        <source>It reaches an accuracy of at least %1%.</source>
+        <translation>Sie erreicht eine Genauigkeit von mindestens %1%.</translation>
     </message>
 </context>
 <context>
@@ -2815,8 +2906,8 @@ läuft über</translation>
         <translation>Schritt %1 wurde ausgelassen.</translation>
     </message>
     <message>
-        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
-        <translation>Schritt %1, gemessen: Verlust %2, Gradientennorm %3, Lernrate %4, %L5 Tokens/s</translation>
+        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s</source>
+        <translation>Schritt %1, gemessen: Verlust %2, Gradientennorm %3, Lernrate %4, %L5 Ziele/s</translation>
     </message>
 </context>
 <context>
@@ -3282,6 +3373,10 @@ läuft über</translation>
         <source>Export a report</source>
         <translation>Bericht exportieren</translation>
     </message>
+    <message>
+        <source>Predict scaling</source>
+        <translation>Skalierung vorhersagen</translation>
+    </message>
 </context>
 <context>
     <name>vernier::workbench::ProjectFile</name>
@@ -3326,10 +3421,6 @@ läuft über</translation>
 </context>
 <context>
     <name>vernier::workbench::Session</name>
-    <message>
-        <source>%1 with %2 parameters, %3 × %4 tokens a pass, on %5</source>
-        <translation>%1 mit %2 Parametern, %3 × %4 Tokens pro Durchgang, auf %5</translation>
-    </message>
     <message>
         <source>Attached: process %1 is training this run, and goes on if the window closes.</source>
         <translation>Verbunden: Prozess %1 trainiert diesen Lauf und macht weiter, wenn das Fenster geschlossen wird.</translation>
@@ -3397,6 +3488,10 @@ läuft über</translation>
     <message>
         <source>The run is no longer followed. Open it again to try anew.</source>
         <translation>Der Lauf wird nicht mehr verfolgt. Öffnen Sie ihn erneut, um es noch einmal zu versuchen.</translation>
+    </message>
+    <message>
+        <source>%1 with %2 parameters, %3 a pass, on %4</source>
+        <translation>%1 mit %2 Parametern, %3 pro Durchgang, auf %4</translation>
     </message>
 </context>
 </TS>

@@ -33,6 +33,16 @@
     </message>
 </context>
 <context>
+    <name>Words</name>
+    <message numerus="yes">
+        <source>%n example(s)</source>
+        <translation>
+            <numerusform>%n example</numerusform>
+            <numerusform>%n examples</numerusform>
+        </translation>
+    </message>
+</context>
+<context>
     <name>vernier::views::ArenasPlot</name>
     <message numerus="yes">
         <source>Reused in place by %n more tensor(s), the last being %1</source>

@@ -377,6 +377,14 @@
         <source>The demo&apos;s model answers %1% of %2 held-out questions exactly (measured).</source>
         <translation>演示模型在 %2 道留出题中完全答对 %1%（实测）。</translation>
     </message>
+    <message>
+        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).</source>
+        <translation>已导出到 %1。重新加载后，权重的差异为其范数的 %2（实测）。</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model is right on %1% of %2 test images (measured).</source>
+        <translation>演示模型在 %2 张测试图像上的正确率为 %1%（实测）。</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -563,6 +571,20 @@
     <message>
         <source>Saving the model</source>
         <translation>正在保存模型</translation>
+    </message>
+    <message>
+        <source>%1 targets/s (measured)</source>
+        <translation>%1 个目标/秒（实测）</translation>
+    </message>
+    <message>
+        <source>%1 × %2 tokens</source>
+        <translation>%1 × %2 个词元</translation>
+    </message>
+    <message numerus="yes">
+        <source>%n example(s)</source>
+        <translation>
+            <numerusform>%n 个样本</numerusform>
+        </translation>
     </message>
 </context>
 <context>
@@ -1746,6 +1768,22 @@ overflows</source>
         <source>Browse</source>
         <translation>浏览</translation>
     </message>
+    <message>
+        <source>Ranks</source>
+        <translation>多进程</translation>
+    </message>
+    <message>
+        <source>Processes</source>
+        <translation>进程数</translation>
+    </message>
+    <message>
+        <source>Shard the optimizer</source>
+        <translation>分片优化器</translation>
+    </message>
+    <message>
+        <source>Rows in a step</source>
+        <translation>每步行数</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ParityPanel</name>
@@ -2155,10 +2193,6 @@ overflows</source>
 <context>
     <name>vernier::views::RooflinePanel</name>
     <message>
-        <source>%1 × %2 tokens take %3 (measured)</source>
-        <translation>%1 × %2 个词元耗时 %3（实测）</translation>
-    </message>
-    <message>
         <source> or %1 (predicted)</source>
         <translation>，或 %1（预测）</translation>
     </message>
@@ -2305,6 +2339,38 @@ overflows</source>
     <message>
         <source>Before: %1</source>
         <translation>之前：%1</translation>
+    </message>
+    <message>
+        <source>%1 take %2 (measured)</source>
+        <translation>%1 用时 %2（实测）</translation>
+    </message>
+    <message>
+        <source>Scaling</source>
+        <translation>扩展性</translation>
+    </message>
+    <message>
+        <source>Predicts a step on up to 64 ranks, from the calibration and the link between them.</source>
+        <translation>根据校准结果和进程间的链路，预测最多 64 个进程上的一步。</translation>
+    </message>
+    <message>
+        <source>Bandwidth</source>
+        <translation>带宽</translation>
+    </message>
+    <message>
+        <source> Gbit/s</source>
+        <translation> Gbit/s</translation>
+    </message>
+    <message>
+        <source>Latency</source>
+        <translation>延迟</translation>
+    </message>
+    <message>
+        <source> µs</source>
+        <translation> 微秒</translation>
+    </message>
+    <message>
+        <source>Predict</source>
+        <translation>预测</translation>
     </message>
 </context>
 <context>
@@ -2648,10 +2714,6 @@ overflows</source>
         <translation>Hub 缓存中的模型</translation>
     </message>
     <message>
-        <source>Demos, which need no files and no network</source>
-        <translation>演示（无需文件和网络）</translation>
-    </message>
-    <message>
         <source>Start %1</source>
         <translation>启动 %1</translation>
     </message>
@@ -2666,6 +2728,34 @@ overflows</source>
     <message>
         <source>There are none yet. Type openai-community/gpt2 above to fetch one.</source>
         <translation>目前还没有。在上方输入 openai-community/gpt2 即可获取一个。</translation>
+    </message>
+    <message>
+        <source>An MLP tells two half circles apart, in a second.</source>
+        <translation>一个 MLP 在一秒内学会区分两个半圆。</translation>
+    </message>
+    <message>
+        <source>An encoder and a decoder learn to reverse twelve digits, in a few seconds.</source>
+        <translation>编码器和解码器在几秒内学会倒序十二个数字。</translation>
+    </message>
+    <message>
+        <source>LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.</source>
+        <translation>LeNet-5 在约一分钟内学会识别 Fashion-MNIST 的服装。</translation>
+    </message>
+    <message>
+        <source>A small ResNet learns the same images, in a few minutes.</source>
+        <translation>一个小型 ResNet 在几分钟内学会同样的图像。</translation>
+    </message>
+    <message>
+        <source>A small MobileNet learns them too, in a few minutes.</source>
+        <translation>一个小型 MobileNet 也在几分钟内学会它们。</translation>
+    </message>
+    <message>
+        <source>Demos, which need no network</source>
+        <translation>无需联网的演示</translation>
+    </message>
+    <message>
+        <source>It reaches an accuracy of at least %1%.</source>
+        <translation>其准确率至少达到 %1%。</translation>
     </message>
 </context>
 <context>
@@ -2809,8 +2899,8 @@ overflows</source>
         <translation>第 %1 步已跳过。</translation>
     </message>
     <message>
-        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
-        <translation>第 %1 步（实测）：损失 %2，梯度范数 %3，学习率 %4，%L5 词元/秒</translation>
+        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s</source>
+        <translation>第 %1 步，实测：损失 %2，梯度范数 %3，学习率 %4，%L5 个目标/秒</translation>
     </message>
 </context>
 <context>
@@ -3276,6 +3366,10 @@ overflows</source>
         <source>Export a report</source>
         <translation>导出报告</translation>
     </message>
+    <message>
+        <source>Predict scaling</source>
+        <translation>预测扩展性</translation>
+    </message>
 </context>
 <context>
     <name>vernier::workbench::ProjectFile</name>
@@ -3320,10 +3414,6 @@ overflows</source>
 </context>
 <context>
     <name>vernier::workbench::Session</name>
-    <message>
-        <source>%1 with %2 parameters, %3 × %4 tokens a pass, on %5</source>
-        <translation>%1，%2 个参数，每遍 %3 × %4 个词元，运行于 %5</translation>
-    </message>
     <message>
         <source>Attached: process %1 is training this run, and goes on if the window closes.</source>
         <translation>已连接：进程 %1 正在训练此次运行，窗口关闭后仍会继续。</translation>
@@ -3391,6 +3481,10 @@ overflows</source>
     <message>
         <source>The run is no longer followed. Open it again to try anew.</source>
         <translation>已不再跟踪此次运行。重新打开它即可再试。</translation>
+    </message>
+    <message>
+        <source>%1 with %2 parameters, %3 a pass, on %4</source>
+        <translation>%1，%2 个参数，每次传递 %3，运行于 %4</translation>
     </message>
 </context>
 </TS>

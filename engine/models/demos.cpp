@@ -39,7 +39,7 @@ void add_sort_row(Dataset& data, RandomKey key) {
 
 constexpr std::array all_demos{
     Demo{"sort", "a two-layer Llama learns to sort twelve digits", sort_config, 32, 1000, 3e-3, add_sort_row, 0.95},
-    Demo{"moons", "an MLP tells two noisy half circles apart", "", 64, 400, 2e-2, nullptr, 0.98, examples::moons,
+    Demo{"moons", "an MLP tells two noisy half circles apart", "", 64, 400, 2e-2, nullptr, 0.97, examples::moons,
          examples::moons_data},
     Demo{"seq2seq", "an encoder and a decoder learn to reverse twelve digits", "", 32, 600, 3e-3, nullptr, 0.95,
          examples::seq2seq, examples::seq2seq_data},

@@ -7,6 +7,11 @@ add_test(NAME gui/journeys
     COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" $<TARGET_FILE:journeys>)
 set_tests_properties(gui/journeys PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=xcb;${no_card}")
 
+vernier_test_from(gui/networks networks.cpp vernier_window)
+target_compile_definitions(networks PRIVATE
+    VERNIER_PROGRAMS="$<TARGET_FILE_DIR:vernier>" VERNIER_MPI=$<BOOL:${VERNIER_HAS_MPI}>)
+add_dependencies(networks vernier)
+
 # The job layer again, under ThreadSanitizer. GCC 12's cannot start among addresses that are random in too many bits.
 set(job_layer job_runner.cpp job_queue.cpp detached.cpp)
 list(TRANSFORM job_layer PREPEND ${PROJECT_SOURCE_DIR}/app/workbench/)
