@@ -13,6 +13,14 @@ def pytest_addoption(parser):
     parser.addoption("--bin", type=Path, default=TESTS.parent / "build/bin", help="the folder of the built programs")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """So that no test meets the user's calibrations or tunings. The hub's downloads stay shared."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    os.environ.setdefault("HF_HOME", str(usual / "huggingface"))
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 class Vernier:
     def __init__(self, folder):
         self.program = folder / "vernier"

@@ -793,10 +793,6 @@
         <translation>Tempo</translation>
     </message>
     <message>
-        <source>nats a token (measured)</source>
-        <translation>Nats pro Token (gemessen)</translation>
-    </message>
-    <message>
         <source>norm (measured)</source>
         <translation>Norm (gemessen)</translation>
     </message>
@@ -811,6 +807,10 @@
     <message>
         <source>%1 (emulated)</source>
         <translation>%1 (emuliert)</translation>
+    </message>
+    <message>
+        <source>loss a target (measured)</source>
+        <translation>Verlust pro Ziel (gemessen)</translation>
     </message>
 </context>
 <context>
@@ -1222,10 +1222,6 @@ läuft über</translation>
 <context>
     <name>vernier::views::LossPlot</name>
     <message>
-        <source>loss (nats a token)</source>
-        <translation>Verlust (Nats pro Token)</translation>
-    </message>
-    <message>
         <source>Loss</source>
         <translation>Verlust</translation>
     </message>
@@ -1248,6 +1244,10 @@ läuft über</translation>
     <message>
         <source>held-out loss (measured)</source>
         <translation>Validierungsverlust (gemessen)</translation>
+    </message>
+    <message>
+        <source>loss a target</source>
+        <translation>Verlust pro Ziel</translation>
     </message>
 </context>
 <context>
@@ -2757,12 +2757,12 @@ läuft über</translation>
         <translation>Ein kleines MobileNet lernt sie ebenfalls in wenigen Minuten.</translation>
     </message>
     <message>
-        <source>Demos, which need no network</source>
-        <translation>Demos, die kein Netz brauchen</translation>
-    </message>
-    <message>
         <source>It reaches an accuracy of at least %1%.</source>
         <translation>Sie erreicht eine Genauigkeit von mindestens %1%.</translation>
+    </message>
+    <message>
+        <source>Demos, which need no download</source>
+        <translation>Demos, die keinen Download brauchen</translation>
     </message>
 </context>
 <context>

@@ -787,10 +787,6 @@
         <translation>速度</translation>
     </message>
     <message>
-        <source>nats a token (measured)</source>
-        <translation>每词元奈特（实测）</translation>
-    </message>
-    <message>
         <source>norm (measured)</source>
         <translation>范数（实测）</translation>
     </message>
@@ -805,6 +801,10 @@
     <message>
         <source>%1 (emulated)</source>
         <translation>%1（模拟）</translation>
+    </message>
+    <message>
+        <source>loss a target (measured)</source>
+        <translation>每个目标的损失（实测）</translation>
     </message>
 </context>
 <context>
@@ -1216,10 +1216,6 @@ overflows</source>
 <context>
     <name>vernier::views::LossPlot</name>
     <message>
-        <source>loss (nats a token)</source>
-        <translation>损失（每词元奈特）</translation>
-    </message>
-    <message>
         <source>Loss</source>
         <translation>损失</translation>
     </message>
@@ -1242,6 +1238,10 @@ overflows</source>
     <message>
         <source>held-out loss (measured)</source>
         <translation>验证损失（实测）</translation>
+    </message>
+    <message>
+        <source>loss a target</source>
+        <translation>每个目标的损失</translation>
     </message>
 </context>
 <context>
@@ -2750,12 +2750,12 @@ overflows</source>
         <translation>一个小型 MobileNet 也在几分钟内学会它们。</translation>
     </message>
     <message>
-        <source>Demos, which need no network</source>
-        <translation>无需联网的演示</translation>
-    </message>
-    <message>
         <source>It reaches an accuracy of at least %1%.</source>
         <translation>其准确率至少达到 %1%。</translation>
+    </message>
+    <message>
+        <source>Demos, which need no download</source>
+        <translation>无需下载的演示</translation>
     </message>
 </context>
 <context>

@@ -54,7 +54,7 @@ void FindingsPage::show_table(const report::Table& table) {
             cell->setTextAlignment(side | Qt::AlignVCenter);
             return cell;
         };
-        table_->setHorizontalHeaderItem(shown, item(table.columns[column]));
+        table_->setHorizontalHeaderItem(shown, item(table.columns[column] + ' ')); // Or it would touch the next.
         for (int row = 0; row < table_->rowCount(); ++row) {
             table_->setItem(row, shown, item(table.rows[row][column]));
         }

@@ -68,7 +68,7 @@ QWidget* StartPage::make_demos() {
         {"lenet", tr("LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.")},
         {"resnet", tr("A small ResNet learns the same images, in a few minutes.")},
         {"mobilenet", tr("A small MobileNet learns them too, in a few minutes.")}};
-    auto* group = new QGroupBox(tr("Demos, which need no network"));
+    auto* group = new QGroupBox(tr("Demos, which need no download"));
     auto* grid = new QGridLayout(group);
     constexpr int rows = 3;
     for (int i = 0; i < std::ssize(demos()); ++i) {

@@ -94,35 +94,49 @@ public:
             std::cerr << app_.help();
             throw bad_input("a command is required");
         }
-        if (config_) {
+        if (const std::optional<std::string>& run = arguments_.resumed_run) {
+            arguments_.options = options_for_resuming(*run);
+        } else if (config_) {
             arguments_.options = read_options(*config_, groups_);
             if (arguments_.command != Command::Train && (is_project(*config_) || has_format(*config_, run_format))) {
                 arguments_.options.out.clear(); // That is a run's folder.
             }
-        } else if (const std::optional<std::string>& run = arguments_.resumed_run) {
-            arguments_.options = options_to_resume(*run);
         }
+        const Index recorded_ranks = arguments_.options.ranks;
         apply_flags(arguments_.options, flags_);
         adopt_launched_ranks();
+        if (arguments_.resumed_run && arguments_.options.ranks != recorded_ranks && !flags_.contains("threads")) {
+            arguments_.options.threads.reset(); // They were one rank's share.
+        }
         arguments_.words.assign(argv + 1, argv + argc);
         return arguments_;
     }
 
 private:
-    /// mpirun counts as a flag: it wins over a config file and a run, and must agree with --ranks.
+    /// mpirun counts as a flag: it wins over a config file and a run. With --ranks 1, each process is on its own.
     void adopt_launched_ranks() {
-        const Index launched = dist::launched_ranks();
-        if (launched == 1) {
+        const std::optional<Index> launched = dist::launched_ranks();
+        Index& ranks = arguments_.options.ranks;
+        if (!launched || arguments_.command != Command::Train || (flags_.contains("ranks") && ranks == 1)) {
             return;
         }
-        if (arguments_.command != Command::Train || arguments_.estimates) {
-            throw bad_input("only `vernier train` runs on several ranks; start this without mpirun");
+        if (flags_.contains("ranks") && ranks != *launched) {
+            throw bad_input("--ranks is {}, but mpirun has started {}; leave it out", ranks, *launched);
         }
-        if (flags_.contains("ranks") && arguments_.options.ranks != launched) {
-            throw bad_input("--ranks is {}, but {} have been started; leave it out", arguments_.options.ranks,
-                            launched);
+        ranks = *launched;
+    }
+
+    /// A run's own options, or all of them anew from another run.json.
+    [[nodiscard]] JobOptions options_for_resuming(const std::string& run) const {
+        if (!config_) {
+            return options_to_resume(run);
         }
-        arguments_.options.ranks = launched;
+        if (!has_format(*config_, run_format)) {
+            throw bad_input("{}: with --resume, --config takes only a whole run.json; give changes as flags", *config_);
+        }
+        JobOptions options = read_options(*config_, groups_);
+        options.out = run;
+        return options;
     }
 
     CLI::App& add(Command command, const std::string& name, const std::string& description, const OptionGroups& groups,
@@ -210,7 +224,7 @@ private:
         app.add_option("--resume", arguments_.resumed_run,
                        "Go on with a run from its last checkpoint, with its options")
             ->type_name("RUN")
-            ->excludes(estimate, "--config", "--out");
+            ->excludes(estimate, "--out");
     }
 
     void declare_export(CLI::App& app) {

@@ -19,8 +19,8 @@ public:
 } // namespace
 
 Report train_on_ranks(const Arguments& arguments, TrainMonitor& monitor) {
-    if (dist::launched_ranks() == 1) {
-        return Report::silent(dist::launch(arguments.options.ranks, arguments.words));
+    if (!dist::launched_ranks()) {
+        return Report::silent(dist::launch(arguments.options.ranks, arguments.words, arguments.options.out));
     }
     const std::unique_ptr<Communicator> group = dist::join();
     Follower follower;

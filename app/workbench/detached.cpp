@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/jobs/option_table.h"
 #include "engine/jobs/planning.h"
 #include "engine/jobs/project.h"
 #include "engine/jobs/run_writer.h"
@@ -84,20 +85,20 @@ Error Detached::no_command() {
     return unmet("{}", tr("The program vernier is neither beside the workbench nor on the PATH.").toStdString());
 }
 
-void Detached::train_on_ranks(JobOptions options, bool resumes, JobMonitor& monitor) {
+void Detached::train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor) {
     require_no_target(options);
     monitor.planned(plan_regardless(options, Purpose::Train, monitor));
-    const fs::path run = resumes ? std::exchange(options.out, "") : options.out;
-    std::vector<std::string> words = command_arguments(options);
-    if (resumes) {
-        words.insert(words.end(), {"--resume", run});
-    } else {
+    const fs::path run = options.out;
+    if (!resumes) {
         require_vacant(run);
     }
     const TemporaryFolder scratch;
     const fs::path log = scratch.path() / "log";
+    const fs::path config =
+        scratch.path() / run_options_file; // Unlike flags, it can also say that an option is not set.
+    write_file(config, run_options_text(options));
     QProcess process;
-    prepare(process, words, log);
+    prepare(process, {"train", "--config", config, resumes ? "--resume" : "--out", run}, log);
     process.start();
     if (!process.waitForStarted()) {
         throw no_command();

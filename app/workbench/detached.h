@@ -17,7 +17,7 @@ public:
     static JobRunner::Work start(const JobOptions& options);
     /// Has `vernier` start the options' ranks, and tells what their run logs. The work ends with them, and they with
     /// the window.
-    static void train_on_ranks(JobOptions options, bool resumes, JobMonitor& monitor);
+    static void train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor);
     /// Tells what the run logs from here on, and who is writing it. The work never ends by itself. A run
     /// that `has_writer` may have ended before the first look, and is then said to have.
     static JobRunner::Work follow(RunTail tail, bool has_writer = false);

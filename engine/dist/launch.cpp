@@ -64,25 +64,22 @@ int wait_for(pid_t child) {
 
 } // namespace
 
-Index launched_ranks() {
-    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-        if (const std::optional<Index> ranks = whole_number(environment(name).value_or(""))) {
-            return std::max<Index>(*ranks, 1);
-        }
-    }
-    return 1;
+std::optional<Index> launched_ranks() {
+    // Slurm's tasks can find each other only if it gives them a process manager.
+    const bool by_slurm = !environment("OMPI_COMM_WORLD_SIZE") && (environment("PMIX_RANK") || environment("PMI_RANK"));
+    return whole_number(environment(by_slurm ? "SLURM_STEP_NUM_TASKS" : "OMPI_COMM_WORLD_SIZE").value_or(""));
 }
 
-int launch(Index ranks, const std::vector<std::string>& arguments) {
+int launch(Index ranks, const std::vector<std::string>& arguments, const std::string& run) {
     catch_interruptions();
     const int status = wait_for(start(command_for(ranks, arguments)));
     if (status == not_found) {
         throw unmet("--ranks {} needs Open MPI, and mpirun was not found; on Debian, install openmpi-bin", ranks);
     }
     if (status > 128) {
-        throw unmet("a rank was ended by signal {}, and the others with it; `vernier train --resume RUN` goes on from "
-                    "the last checkpoint",
-                    status - 128);
+        throw unmet("a rank was ended by signal {}, and the others with it; to go on from the last checkpoint: vernier "
+                    "train --resume {}",
+                    status - 128, run);
     }
     return status;
 }

@@ -26,6 +26,15 @@ std::vector<Index> without_ones(std::span<const Index> extents) {
     return kept;
 }
 
+void require_each_field(const Schema& schema, const StoredArrays& arrays, const std::string& source) {
+    for (const Field& field : schema.fields) {
+        if (!arrays.contains(field.name)) {
+            throw bad_input("{}: there is no array named {}; the network reads {}", source, field.name,
+                            names_of(schema));
+        }
+    }
+}
+
 void check_shape(const Field& field, const StoredArray& array) {
     const std::span<const Index> extents = array.shape.extents();
     if (extents.empty() || without_ones(extents.subspan(1)) != without_ones(field.shape.extents())) {
@@ -107,16 +116,13 @@ StoredArrays open_arrays(const std::string& data, const Schema& schema) {
 
 } // namespace
 
-Examples::Examples(Schema schema, StoredArrays arrays) : schema_(std::move(schema)) {
+Examples::Examples(Schema schema, StoredArrays arrays, const std::string& source) : schema_(std::move(schema)) {
     if (schema_.fields.empty()) {
         throw bad_input("the network reads no input");
     }
+    require_each_field(schema_, arrays, source);
     for (const Field& field : schema_.fields) {
-        const auto found = arrays.find(field.name);
-        if (found == arrays.end()) {
-            throw bad_input("there is no array named {}; the network reads {}", field.name, names_of(schema_));
-        }
-        const StoredArray& array = arrays_.emplace_back(std::move(found->second));
+        const StoredArray& array = arrays_.emplace_back(std::move(arrays.at(field.name)));
         check_shape(field, array);
         if (array.shape[0] != size()) {
             throw bad_input("{}: it has {} examples, but {} has {}", array.source, array.shape[0], arrays_[0].source,
@@ -170,13 +176,7 @@ std::string Examples::digest() const {
 }
 
 Examples open_examples(const std::string& data, const Schema& schema) {
-    StoredArrays arrays = open_arrays(data, schema);
-    for (const Field& field : schema.fields) {
-        if (!arrays.contains(field.name)) {
-            throw bad_input("{}: there is no array named {}; the network reads {}", data, field.name, names_of(schema));
-        }
-    }
-    return {schema, std::move(arrays)};
+    return {schema, open_arrays(data, schema), data};
 }
 
 std::string with_absolute_paths(const std::string& data) {

@@ -25,7 +25,7 @@ struct Schema {
 class Examples {
 public:
     /// Takes an array for each field. Throws an Error that names the array, and the example if a value is at fault.
-    Examples(Schema schema, StoredArrays arrays);
+    Examples(Schema schema, StoredArrays arrays, const std::string& source = "the data");
 
     [[nodiscard]] Index size() const { return arrays_.front().shape[0]; }
     [[nodiscard]] Index targets(Index example) const { return targets_.empty() ? schema_.targets : targets_[example]; }

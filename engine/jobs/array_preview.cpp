@@ -33,7 +33,7 @@ ArrayPreview::Input survey(const std::string& name, const StoredArray& array) {
 } // namespace
 
 ArrayPreview preview_arrays(const JobOptions& options, const network::ShapedNetwork& shaped) {
-    refuse_text_options(options);
+    refuse_idle_options(options, shaped);
     const Schema schema = network::schema_of(shaped, Purpose::Train);
     const auto examples = std::make_shared<const Examples>(open_examples(options.data, schema));
     ArrayPreview preview{examples->size(), count_targets(Dataset(examples))};

@@ -1,18 +1,21 @@
 #include "engine/jobs/example_data.h"
 
 #include "engine/io/digest.h"
-#include "engine/jobs/option_table.h"
+#include "engine/jobs/option_subsets.h"
 #include "engine/network/lowering.h"
 
 #include <algorithm>
 
 namespace vernier {
 
-void refuse_text_options(const JobOptions& options) {
+void refuse_idle_options(const JobOptions& options, const network::ShapedNetwork& network) {
+    if (options.dropout.value_or(0) > 0 &&
+        std::ranges::count(network.network.steps(), "dropout", &network::Step::verb) == 0) {
+        throw bad_input("{}: --dropout replaces the rates of a network's dropouts, and this one has none",
+                        options.model);
+    }
     for (const OptionSpec& spec : option_table()) {
-        const bool is_for_text = (spec.is_in({OptionGroup::Data, OptionGroup::Adapter}) && spec.key != "data") ||
-                                 spec.key.starts_with("lora") || spec.key.starts_with("spars") || spec.key == "chunk";
-        if (is_for_text && spec.text(options) != spec.text({})) {
+        if (is_for_text(spec) && spec.text(options) != spec.text({})) {
             throw bad_input("{}: {} applies only to a language model, and this is a graph file", options.model,
                             spec.flag());
         }

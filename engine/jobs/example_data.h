@@ -6,8 +6,8 @@
 
 namespace vernier {
 
-/// Throws an Error if an option is set that only a language model has a use for.
-void refuse_text_options(const JobOptions& options);
+/// Throws an Error if an option is set that this network has no use for, like those of a language model.
+void refuse_idle_options(const JobOptions& options, const network::ShapedNetwork& network);
 
 /// Reads the arrays if the options name any, and settles their paths.
 JobData read_example_data(JobOptions& options, const network::ShapedNetwork& network);

@@ -33,18 +33,15 @@ void write_tokens(std::string_view name, const Row& row, std::span<std::int32_t>
     }
 }
 
-/// Place `i` of a batch. Repeats fill it up, and not zeros, because a batch norm sees them.
-void write_example(std::string_view name, DType dtype, std::span<const Row> rows, Index i, std::span<std::byte> to) {
+void write_example(std::string_view name, DType dtype, const Row& row, bool is_own, std::span<std::byte> to) {
     const std::span integers = elements_in<std::int32_t>(to);
-    const bool is_own = i < std::ssize(rows);
     if (name.starts_with(port::counting)) {
         std::iota(integers.begin(), integers.end(), 0);
     } else if (name == port::present) {
         elements_in<float>(to)[0] = is_own ? 1 : 0;
-    } else if (name == port::targets ? !is_own : rows.empty()) {
-        std::ranges::fill(integers, name == port::targets ? no_label : 0);
+    } else if (name == port::targets && !is_own) {
+        std::ranges::fill(integers, no_label);
     } else {
-        const Row& row = rows[i % std::ssize(rows)];
         const StoredArray& array =
             name == port::targets ? row.examples->labels() : row.examples->array(name.substr(port::data.size()));
         const Index first = row.index * std::ssize(integers);
@@ -73,24 +70,24 @@ Feeder::Feeder(Executable& executable)
     }
 }
 
-std::span<const std::byte> Feeder::fill(std::span<const Row> rows, std::vector<std::byte>& inputs) const {
+std::span<const std::byte> Feeder::fill(std::span<const Row> rows, Index own, std::vector<std::byte>& inputs) const {
     for (const Port& port : ports_) {
         const Index places = port.type.shape[0];
         const Index bytes = port.type.bytes() / places;
         for (Index i = 0; i < places; ++i) {
             const std::span<std::byte> place = std::span(inputs).subspan(port.offset + i * bytes, bytes);
             if (is_decoder_) {
-                write_tokens(port.name, i < std::ssize(rows) ? rows[i] : Row{}, elements_in<std::int32_t>(place));
+                write_tokens(port.name, i < own ? rows[i] : Row{}, elements_in<std::int32_t>(place));
             } else {
-                write_example(port.name, port.type.dtype, rows, i, place);
+                // Repeats fill the batch up, and not zeros, because a batch norm sees them.
+                write_example(port.name, port.type.dtype, rows[i % std::ssize(rows)], i < own, place);
             }
         }
     }
     return inputs;
 }
 
-std::span<const Row> Feeder::feed(std::span<const Row> rows) {
-    const std::span<const std::byte> inputs = fill(rows, current_);
+void Feeder::write(std::span<const std::byte> inputs) {
     const std::optional<BufferView> on_device = prefetcher_ ? prefetcher_->take(inputs) : std::nullopt;
     for (const Port& port : ports_) {
         if (on_device) {
@@ -99,12 +96,21 @@ std::span<const Row> Feeder::feed(std::span<const Row> rows) {
             executable_->write(port.id, inputs.subspan(port.offset, port.type.bytes()));
         }
     }
+}
+
+std::span<const Row> Feeder::feed(std::span<const Row> rows) {
+    ensure(is_decoder_ || !rows.empty(), "a network is given an example");
+    write(fill(rows, std::ssize(rows), current_));
     return rows.subspan(std::min(batch_, std::ssize(rows)));
+}
+
+void Feeder::feed_nothing(std::span<const Row> others) {
+    write(fill(others, 0, current_));
 }
 
 void Feeder::prefetch(std::span<const Row> rows) {
     if (prefetcher_ && !rows.empty()) {
-        prefetcher_->send(fill(rows, upcoming_));
+        prefetcher_->send(fill(rows, std::ssize(rows), upcoming_));
     }
 }
 

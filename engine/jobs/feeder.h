@@ -21,6 +21,9 @@ public:
 
     /// Writes the first batch of `rows`, and returns the rest. Wait for the executable before the next call.
     std::span<const Row> feed(std::span<const Row> rows);
+    /// A batch with no loss at all, for a rank that has no rows of its own. A network need not be finite on zeros, so
+    /// it is given repeats of these.
+    void feed_nothing(std::span<const Row> others);
     /// A hint, for when a run has been enqueued: these rows are fed next. A card then gets them while it computes.
     void prefetch(std::span<const Row> rows);
 
@@ -32,8 +35,9 @@ private:
         Index offset; ///< In a batch's bytes.
     };
 
-    /// Puts each port's values in its place.
-    std::span<const std::byte> fill(std::span<const Row> rows, std::vector<std::byte>& inputs) const;
+    /// Puts each port's values in its place. Only the first `own` rows have a loss.
+    std::span<const std::byte> fill(std::span<const Row> rows, Index own, std::vector<std::byte>& inputs) const;
+    void write(std::span<const std::byte> inputs);
 
     Executable* executable_;
     Index batch_;

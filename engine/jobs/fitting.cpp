@@ -31,7 +31,7 @@ public:
         if (std::optional<Fitted> whole = room_ > 0 ? with_passes_of(batch_) : std::nullopt) {
             return *whole;
         }
-        const Fitted smallest = attempt(utmost_savings(1));
+        const Fitted smallest = attempt(utmost_savings(job_->least_pass_rows()));
         if (smallest.report.fits()) {
             return in_several_passes().value_or(smallest);
         }
@@ -77,7 +77,7 @@ private:
     /// Shorter passes need less recomputing, but each reads every weight again. So they shrink while that pays.
     [[nodiscard]] std::optional<Fitted> in_several_passes() const {
         std::optional<Fitted> best;
-        for (Index rows = batch_; rows > 1;) {
+        for (Index rows = batch_; rows > job_->least_pass_rows();) {
             rows = fewer_rows(rows);
             std::optional<Fitted> next = with_passes_of(rows);
             if (next && best && seconds(*next) >= seconds(*best)) {
@@ -117,15 +117,19 @@ std::string what_would_help(const PlanReport& report) {
     const PerArena<ArenaLayout>& arenas = report.plan->arenas;
     const Index state = arenas[Arena::Gradients].bytes + arenas[Arena::Optimizer].bytes;
     const bool is_lean = report.options.policy == "bf16-lean";
-    std::string advice = "Shorter rows (--seq) shrink only the activations";
+    std::string advice = report.options.seq ? "Shorter rows (--seq) shrink only the activations"
+                                            : "A smaller --batch shrinks only the activations";
     advice += is_lean ? "" : "; --policy bf16-lean takes about half of what fp32 does";
     if (report.options.lora) {
         advice +=
             is_lean || !report.options.frozen_dtype.empty() ? "" : "; --frozen-dtype bf16 halves the weights alone";
     } else if (state > 0) {
         advice += report.options.optimizer == "sgd" ? "" : "; --optimizer sgd needs no moments";
-        advice += fmt::format("; LoRA (--lora 8) would spare nearly all of the {} of gradients and optimizer state",
-                              format_bytes(state));
+        advice +=
+            report.options.seq
+                ? fmt::format("; LoRA (--lora 8) would spare nearly all of the {} of gradients and optimizer state",
+                              format_bytes(state))
+                : "";
     }
     return advice;
 }

@@ -166,6 +166,7 @@ std::vector<TokenId> read_eos(const JobOptions& options, Model& model, Monitor& 
 } // namespace
 
 GenerationRequest read_request(const JobOptions& options, Model& model, Monitor& monitor) {
+    const DecoderConfig& config = model.config(); // A network is refused before all else.
     require_consistent(options, monitor);
     GenerationRequest request{.sampling = sampling_of(options),
                               .stop_ids = parse_ids(options.stop_ids, "--stop-ids", model)};
@@ -175,7 +176,7 @@ GenerationRequest read_request(const JobOptions& options, Model& model, Monitor&
         request.prompt = parse_ids(options.ids, "--ids", model);
         request.detokenizer = detokenizer_if_any(model, monitor);
     }
-    settle_lengths(options, model.config(), monitor, request);
+    settle_lengths(options, config, monitor, request);
     if (const std::vector<TokenId> eos = read_eos(options, model, monitor); !options.ignore_eos) {
         request.stop_ids.insert(request.stop_ids.end(), eos.begin(), eos.end());
     }

@@ -145,7 +145,7 @@ Job::Job(JobOptions options, Monitor& monitor, const Communicator::Seat& seat)
     }
     target_ = backend_->make_target(device_options_);
     if (model_.network() != nullptr) {
-        refuse_text_options(options_);
+        refuse_idle_options(options_, *model_.network());
     } else {
         settle_lora(options_, model_, monitor);
     }
@@ -284,6 +284,9 @@ void Job::check_policy(const Plan& plan) const {
     const bool ask_training = !plan.decisions.idle.empty() && plan.first_optimizer_step() == std::ssize(plan.steps);
     const PlanPtr training = ask_training ? compile_for({Purpose::Train}, policy_).front() : nullptr;
     std::vector<std::string> sentences = (training ? *training : plan).decisions.idle;
+    if (model_.network() != nullptr && !options_.policy.starts_with('{')) {
+        sentences.clear(); // A preset has rules for parts that a network need not have.
+    }
     std::ranges::move(review_optimizer_types(plan), std::back_inserter(sentences));
     for (const std::string& sentence : sentences) {
         monitor_->warn("in the policy, " + sentence);
@@ -311,6 +314,10 @@ PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
 
 void Job::require_fit(const PlanReport& report) const {
     vernier::require_fit(report, model_.config_path());
+}
+
+Index Job::least_pass_rows() const {
+    return model_.network() != nullptr && network::mixes_examples(*model_.network()) ? options_.batch : 1;
 }
 
 Index Job::budget() const {

@@ -52,6 +52,8 @@ public:
     [[nodiscard]] PlanReport report(const std::vector<PlanPtr>& plans) const;
     /// Throws an Error, which says what takes the memory, if the plan does not fit.
     void require_fit(const PlanReport& report) const;
+    /// The fewest rows that a pass can be cut down to, with the same result.
+    [[nodiscard]] Index least_pass_rows() const;
     /// --budget, or the memory that is available now if that is less.
     [[nodiscard]] Index budget() const;
     /// For trying other sizes of plan. The data stays as it was read.

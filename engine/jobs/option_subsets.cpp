@@ -33,6 +33,11 @@ bool is_for_reading(const OptionSpec& spec) {
     return (spec.is_in({OptionGroup::Data}) && spec.key != "seq" && spec.key != "pack") || spec.key == "val_data";
 }
 
+bool is_for_text(const OptionSpec& spec) {
+    return (spec.is_in({OptionGroup::Data, OptionGroup::Adapter}) && spec.key != "data") ||
+           spec.key.starts_with("lora") || spec.key.starts_with("spars") || spec.key == "chunk";
+}
+
 JobOptions with_runs_system(JobOptions options) {
     if (options.system.empty() && !options.model.empty() && is_run(options.model)) {
         options.system = read_run_options(fs::path(options.model) / run_options_file).system;

@@ -10,6 +10,8 @@ JobOptions only(const JobOptions& options, const OptionGroups& groups);
 void require_only(const JobOptions& options, const OptionGroups& groups, std::string_view needs);
 /// Whether it only says what data is read, or how, and so does not shape a plan.
 bool is_for_reading(const OptionSpec& spec);
+/// Whether only a language model has a use for it.
+bool is_for_text(const OptionSpec& spec);
 /// For a job that makes a run's plan again, and reads nothing.
 JobOptions without_data(JobOptions options);
 /// If the model is a run and there is no --system, with the run's.

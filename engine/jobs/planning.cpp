@@ -105,7 +105,7 @@ Largest find_largest(const JobOptions& options, Purpose purpose, Extent extent, 
         monitor.throw_if_stopped();
         job.resize(is_batch ? size : job.options().batch, is_batch ? job.options().seq.value_or(0) : size);
     };
-    const Index least = is_batch ? 1 : 2;
+    const Index least = is_batch && job.least_pass_rows() == 1 ? 1 : 2;
     const Index most = is_batch ? Index{1} << 20 : job.model().config().context_length;
     Largest largest;
     largest.without_savings = largest_where(least, most, [&](Index size) {

@@ -40,14 +40,10 @@ JobOptions options_to_resume(const fs::path& run) {
 }
 
 JobOptions with_same_steps(const JobOptions& before, JobOptions now) {
-    if (now.ranks == before.ranks) {
-        return now;
-    }
-    if (now.accumulate == before.accumulate && now.step_rows == before.step_rows) {
+    if (now.ranks != before.ranks && now.accumulate == before.accumulate && now.step_rows == before.step_rows) {
         now.step_rows = before.rows_per_step();
         now.accumulate = 1;
     }
-    now.threads = now.threads == before.threads ? std::nullopt : now.threads; // They were one rank's share.
     return now;
 }
 

@@ -42,6 +42,10 @@ std::optional<RunInputs> RunInputs::load(const fs::path& run) {
 void RunInputs::require_same_data(const Job& job) const {
     if (job.all_data().digest != data_digest) {
         const JobOptions& options = job.options();
+        if (!options.seq) {
+            throw bad_input("{}: the data has changed since the run began. Put it back, or begin a new run",
+                            options.data);
+        }
         throw bad_input("{}: the data has changed since the run began: with this tokenizer and template{} it gives "
                         "other rows. Put it back, name a copy of the original with --data, or begin a new run",
                         options.data, options.val_data.empty() ? "" : ", and --val-data,");

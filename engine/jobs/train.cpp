@@ -291,6 +291,7 @@ TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonit
     require_alike(group, "what they find of the run", had_finished ? "finished" : "", shared_folder);
     if (had_finished) {
         monitor.warn(fmt::format("{}: the run had finished; raise --steps or --epochs to go further", options.out));
+        saved->result.counted = run->job.options().seq ? "tokens" : "targets";
         return saved->result;
     }
     together(group, [&] {

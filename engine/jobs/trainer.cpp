@@ -102,7 +102,11 @@ void Trainer::feed_pass(Index step, std::span<const Row> rows, Index pass) {
     if (accumulates_ && pass == own_passes(rows).first) {
         executable_->zero(Arena::Gradients);
     }
-    feeder_.feed(from_pass(rows, pass));
+    if (const std::span<const Row> own = from_pass(rows, pass); own.empty()) {
+        feeder_.feed_nothing(rows);
+    } else {
+        feeder_.feed(own);
+    }
     scalars_.loss_weight = static_cast<float>(1.0 / static_cast<double>(count_targets(rows)));
     executable_->write(ports_.loss_weight, bytes_of(scalars_.loss_weight));
     if (ports_.random_key) {

@@ -7,6 +7,7 @@
 #include "engine/network/net_data.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace vernier::nn {
 namespace {
@@ -86,6 +87,9 @@ public:
     }
 
     double step(const Arrays& examples, double learning_rate) {
+        if (!std::isfinite(learning_rate) || learning_rate < 0) {
+            throw bad_input("a learning rate is at least 0, and this one is {}", learning_rate);
+        }
         const Dataset data = dataset(examples, Purpose::Train);
         if (const Index most = job_.options().rows_per_step(); data.size() > most) {
             throw bad_input("a step takes at most {} examples, and was given {}; raise batch or accumulate", most,

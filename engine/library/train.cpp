@@ -1,4 +1,5 @@
 #include "engine/io/model_files.h"
+#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/own_inputs.h"
 #include "engine/library/options.h"
@@ -12,7 +13,8 @@ std::vector<std::string_view> training_keys() {
     using enum OptionGroup;
     std::vector<std::string_view> keys;
     for (const OptionSpec& spec : option_table()) {
-        if (spec.is_in({Device, Seed, Job, Training, Tuning}) && !spec.is_in({Data, Adapter})) {
+        if (spec.is_in({Device, Seed, Job, Training, Tuning}) && !is_for_text(spec) && spec.key != "data" &&
+            spec.key != "ranks") {
             keys.push_back(spec.key);
         }
     }

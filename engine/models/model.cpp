@@ -99,7 +99,8 @@ Model::Model(const std::string& name, Monitor& monitor, const std::string& adapt
       files_(name, monitor, adapter),
       config_path_(files_.config()),
       document_(JsonDocument::load(config_path_)) {
-    if (!network::is_graph(document_.root())) {
+    if (const JsonView root = document_.root();
+        !network::is_graph(root) && (root["model_type"] || !root["steps"].is_array())) {
         read_language_model();
         return;
     }

@@ -163,7 +163,7 @@ void Lowering::add_loss(Index step) {
     builder_.output(port::loss, emit(ops::Einsum({loops, {ops::plain_access(loops, {0, 1})}, {}}), {losses})[0]);
 }
 
-/// A pass that overflows is skipped by the optimizer, and must leave no trace in a state either.
+/// The optimizer skips a pass that overflows, so that a run survives it. A state must survive it too.
 void Lowering::add_update(Index state, Index next) {
     move_to(state);
     const Tensor stored(builder_, builder_.graph().find(step().name).value_or(ValueId{}));

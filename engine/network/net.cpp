@@ -117,7 +117,11 @@ std::string Net::dot() const {
 }
 
 void Net::save(const std::string& path) const {
-    network::infer_shapes(data_->network); // So that no file is written which would not open.
+    // So that no file is written which would not train.
+    if (const network::ShapedNetwork shaped = network::infer_shapes(data_->network); shaped.network.loss()) {
+        network::lower(shaped, {.batch = 2});
+    }
+    require_folder_of(path);
     if (path_exists(path) && !has_format(path, network::graph_format)) {
         throw bad_input("{}: this exists and is no graph file; choose another name", path);
     }

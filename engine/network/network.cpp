@@ -1,7 +1,9 @@
 #include "engine/network/network.h"
 
 #include "engine/core/strings.h"
+#include "engine/graph/purpose.h"
 #include "engine/network/verb.h"
+#include "engine/passes/training.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,13 +25,14 @@ void require_name(const std::string& name, bool may_have_dots) {
 
 /// A plan holds a weight under its own name, beside the tensors that the engine adds.
 bool is_reserved(const std::string& name) {
-    constexpr std::array whole{"loss",   "loss_weight", "learning_rate", "loss_limit",     "norm_limit", "loss_scale",
-                               "step",   "grad_norm",   "rounding_key",  "gradient_scale", "ids",        "targets",
-                               "logits", "random_key",  "finite_steps",  "present",        "positions"};
-    constexpr std::array starts{"data.", "out.", "positions."};
-    constexpr std::array ends{".grad", ".grad_sum", ".master", ".mask", ".packed"};
+    using namespace port;
+    constexpr std::array whole{loss,   loss_weight, learning_rate, loss_limit,     norm_limit,    loss_scale,
+                               step,   grad_norm,   rounding_key,  gradient_scale, ids,           targets,
+                               logits, random_key,  present,       positions,      "finite_steps"};
+    constexpr std::array starts{data, result, counting};
+    constexpr std::array ends{suffix::gradient, suffix::gradient_sum, suffix::master, suffix::mask, suffix::packed};
     return std::ranges::count(whole, name) > 0 ||
-           std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); }) ||
+           std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); }) ||
            std::ranges::any_of(ends, [&](const char* end) { return name.ends_with(end); });
 }
 

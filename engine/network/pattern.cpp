@@ -123,6 +123,9 @@ private:
 
     std::vector<Item> row() {
         std::vector<Item> items;
+        if (rest().starts_with('-') && !rest().starts_with("->")) {
+            throw error("nothing counts from the end here: an unknown size is ?, and slice() takes negative places");
+        }
         if (at_name() || at_number() || rest().starts_with('.') || rest().starts_with('?')) {
             items.push_back(item());
             while (take(",")) {
@@ -157,6 +160,9 @@ private:
         add_term(sum);
         while (!rest().starts_with("->")) {
             if (take("-")) {
+                if (at_name()) {
+                    throw error("only a number can be subtracted");
+                }
                 sum.offset -= number();
             } else if (take("+")) {
                 add_term(sum);

@@ -71,6 +71,10 @@ Lowered lower_function(Lowering& out) {
     std::array<Index, 3> places{};
     for (Index i = 0; i < std::ssize(out.step().operands); ++i) {
         if (const double* number = std::get_if<double>(&out.lowered(i))) {
+            if (Function == Code::Divide && i == 1 && *number == 0) {
+                throw bad_input("it divides by 0 at a batch of {}; a batch norm needs two values of each channel",
+                                out.options().batch);
+            }
             places.at(i) = formula.constant(*number);
         } else {
             places.at(i) = formula.input(std::ssize(inputs));

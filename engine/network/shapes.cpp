@@ -137,6 +137,17 @@ std::string Form::text() const {
     return all.substr(0, all.find_last_not_of(' ') + 1);
 }
 
+bool mixes_examples(const ShapedNetwork& shaped) {
+    const auto example_axes = [](const std::vector<Index>& sizes) { return std::ranges::count(sizes, per_batch); };
+    return std::ranges::any_of(shaped.forms, [&](const Form& form) {
+        Index looped_over = 0;
+        for (const auto& [name, sizes] : form.variables) {
+            looped_over += example_axes(sizes);
+        }
+        return looped_over > std::min<Index>(example_axes(form.sizes()), 1);
+    });
+}
+
 ShapedNetwork infer_shapes(Network network) {
     Solver solver;
     const std::vector<Unknowns> all = state_rules(network, solver);

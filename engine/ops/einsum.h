@@ -60,6 +60,8 @@ struct Einsum final : Op {
     [[nodiscard]] std::string attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
+    /// A sum over all axes but one soon overflows fp16.
+    [[nodiscard]] bool needs_fp32(Index /*output*/) const override { return nest.output.size() == 1; }
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
     void reference(const ReferenceCall& call) const override;
 };

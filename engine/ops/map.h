@@ -22,6 +22,8 @@ struct Map final : Op {
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+    /// A vector is a statistic of a larger tensor, like a variance, or that statistic's gradient.
+    [[nodiscard]] bool needs_fp32(Index /*output*/) const override { return shape.rank() == 1; }
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     void reference(const ReferenceCall& call) const override;
 };

@@ -84,7 +84,7 @@ private:
         if (states_.contains(id)) {
             return "a running statistic is fp32";
         }
-        if (value.producer) {
+        if (value.producer && resolver_->site_of(*old_, id).aspect != Aspect::Gradients) {
             const Node& node = (*old_)[*value.producer];
             if (node.op->needs_fp32(std::ranges::find(node.outputs, id) - node.outputs.begin())) {
                 return "its op needs it in fp32";
@@ -221,20 +221,26 @@ private:
         return arithmetic;
     }
 
-    void add_view(const Node& node) {
-        const ValueId input = operand(node, 0, {});
-        const ValueId view =
-            graph_[graph_.add_node(node.op, {input}, node.origin, {graph_[input].type.dtype}, {})].outputs[0];
-        const auto viewed = decisions_.by_value.find((*old_)[node.inputs[0]].name);
-        if (viewed != decisions_.by_value.end()) {
-            decisions_.by_value.emplace((*old_)[node.outputs[0]].name, viewed->second);
+    /// Each output lies in the memory of its input, and so has that one's type.
+    void add_in_place(const Node& node) {
+        std::vector<ValueId> inputs;
+        std::vector<DType> dtypes;
+        for (Index i = 0; i < std::ssize(node.inputs); ++i) {
+            dtypes.push_back(graph_[inputs.emplace_back(operand(node, i, {}))].type.dtype);
         }
-        adopt(node.outputs[0], view);
+        const std::vector<ValueId> outputs = graph_[graph_.add_node(node.op, inputs, node.origin, dtypes, {})].outputs;
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+            const auto same = decisions_.by_value.find((*old_)[node.inputs[i]].name);
+            if (same != decisions_.by_value.end()) {
+                decisions_.by_value.emplace((*old_)[node.outputs[i]].name, same->second);
+            }
+            adopt(node.outputs[i], outputs[i]);
+        }
     }
 
     void add_node(const Node& node) {
-        if (node.op->is_view()) {
-            add_view(node);
+        if (node.op->is_view() || node.op->is_collective()) {
+            add_in_place(node);
             return;
         }
         const Arithmetic arithmetic = arithmetic_of(node);

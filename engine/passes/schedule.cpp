@@ -29,7 +29,9 @@ public:
 
     NodeId take_next() {
         std::set<NodeId>& ready = ready_.empty() ? ready_for_optimizer_ : ready_;
-        ensure(!ready.empty(), "state is not read after its update");
+        if (ready.empty()) {
+            throw bad_input("two states are each updated from the other's old value, but a state is updated in place");
+        }
         const auto thrifty = std::ranges::find_if(ready, [&](NodeId id) { return growth(id) <= 0; });
         const NodeId next = ready.extract(thrifty != ready.end() ? thrifty : ready.begin()).value();
         for (const ValueId input : (*graph_)[next].inputs) {

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import struct
 import subprocess
 from pathlib import Path
@@ -138,6 +139,31 @@ def test_it_learns_under_every_preset(vernier, graph, data, tmp_path, policy):
     vernier.json("train", graph, *flags, "--steps", 80, "--lr", 0.02, "--out", tmp_path / "run")
     assert vernier.json("eval", tmp_path / "run", *flags)["accuracy"] > 0.95
     assert np.all(load_file(tmp_path / "run/model/model.safetensors")["norm.running_var"] != 1)
+
+
+def test_a_batch_norm_of_many_values_does_not_overflow_fp16(vernier, graphs, tmp_path):
+    random = np.random.default_rng(0)
+    save_file(
+        {"image": random.integers(2, size=(64, 28, 28)) * 255, "label": np.arange(64) % 10},
+        tmp_path / "data.safetensors",
+    )
+    variances = []
+    for policy in ("fp32", "fp16-mixed"):
+        flags = ["--data", tmp_path / "data.safetensors", "--batch", 64, "--val-fraction", 0, "--policy", policy]
+        assert "warning: in the policy" not in vernier.error(
+            0, "train", graphs / "resnet.json", *flags, "--out", tmp_path / policy
+        )
+        variances.append(load_file(tmp_path / policy / "model/model.safetensors")["stem.norm.running_var"])
+    # A square of a value that was rounded three times.
+    assert variances[1] == pytest.approx(variances[0], rel=6 * 2**-11)
+
+
+def test_a_batch_norm_is_never_cut_into_passes_or_given_one_value(vernier, graphs, tmp_path):
+    resnet = ["plan", graphs / "resnet.json", "--batch", 64]
+    least = re.search(r"that it fits is (\w+)", vernier.error(3, *resnet, "--budget", "1MiB"))[1]
+    assert "passes a step" not in vernier.run(*resnet, "--budget", least).stdout
+    (tmp_path / "pixel.json").write_text((graphs / "batch_norm.json").read_text().replace("9, 8, 3", "1, 1, 3"))
+    assert "a batch norm needs two values" in vernier.error(2, "plan", tmp_path / "pixel.json", "--batch", 1)
 
 
 def test_a_run_resumes_to_the_same_bits_and_exports(vernier, graph, data, tmp_path):

@@ -142,6 +142,34 @@ def test_a_network_agrees_and_every_rank_has_the_same_statistics(vernier, graphs
     assert result["val_loss"] == pytest.approx(vernier.json("eval", tmp_path / "norm", *data[:2])["loss"], rel=1e-6)
 
 
+def test_a_rank_without_rows_adds_nothing_even_where_zeros_are_not_finite(vernier, tmp_path):
+    steps = [
+        {"name": "x", "op": "input", "shape": "3", "classes": 0},
+        {"name": "w", "op": "parameter", "shape": "3", "init": "constant", "scale": 2},
+        {"name": "product", "op": "multiply", "operands": ["x", "w"]},
+        {"name": "y", "op": "log", "operands": ["product"]},
+    ]
+    (tmp_path / "log.json").write_text(
+        json.dumps({"format": "vernier-graph", "version": 1, "steps": steps, "loss": "y"})
+    )
+    np.save(tmp_path / "x.npy", np.random.default_rng(0).uniform(1, 2, (10, 3)))
+    job = ["train", tmp_path / "log.json", "--data", tmp_path, *SGD]
+    vernier.json(*job, "--batch", 8, "--out", tmp_path / "one")
+    vernier.json(*job, "--batch", 4, "--ranks", 2, "--out", tmp_path / "two")
+    assert_same_run(tmp_path / "two", tmp_path / "one")
+
+
+def test_what_launched_it_wins_over_a_run_and_a_flag_over_both(vernier, job, tmp_path):
+    run = tmp_path / "run"
+    vernier.json(*job[:-2], "--steps", 1, "--ranks", 2, "--threads", 1, "--out", run)
+    command = [*MPIRUN, "-n", 1, vernier.program, "train", "--resume", run, "--steps", 2, "--threads", 1]
+    subprocess.run(list(map(str, command)), capture_output=True, check=True)
+    recorded = json.loads((run / "run.json").read_text())
+    assert (recorded["ranks"], recorded["threads"], recorded["step_rows"]) == (1, 1, 8)
+    # Slurm's tasks are no ranks unless it has joined them.
+    assert vernier.json("train", "--resume", run, "--steps", 3, SLURM_STEP_NUM_TASKS="4")["steps"] == 3
+
+
 def start_long_run(vernier, job, run):
     command = [vernier.program, *job[:-2], "--steps", 10**6, "--ranks", 2, "--checkpoint-every", 3, "--out", run]
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

@@ -153,7 +153,8 @@ Tensor matmul(const Tensor& weight, const Tensor& x);
 Tensor reshape(const Tensor& x, const std::string& shape);
 /// Axis i of the result's output row is axis order[i] of x's.
 Tensor permute(const Tensor& x, const std::vector<Size>& order);
-// These count axes as they lie in memory: batch, output, input. A negative axis or place counts from the end.
+// These take floats, and count axes as they lie in memory: batch, output, input. A negative axis or place counts from
+// the end.
 inline constexpr Size to_end = Size{1} << 30;
 Tensor slice(const Tensor& x, Size axis, Size begin, Size end = to_end, Size step = 1);
 Tensor concat(const std::vector<Tensor>& parts, Size axis = -1);

@@ -9,7 +9,7 @@
 
 namespace vernier::nn {
 
-/// The command line's options, without their dashes: {{"batch", "64"}, {"policy", "bf16-mixed"}}.
+/// The command line's options, named as in a config file: {{"batch", "64"}, {"weight_decay", "0"}}.
 using Options = std::map<std::string, std::string>;
 
 /// All measured.
