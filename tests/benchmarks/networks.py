@@ -36,7 +36,7 @@ def pytorch_step(name: str, weights_file: Path, layout: str, compiled: bool) -> 
     def loss() -> Any:
         return torch.nn.functional.cross_entropy(DEMOS[name][0](Module(weights, training=True), data), labels)
 
-    forward = torch.compile(loss) if compiled else loss
+    forward = torch.compile(loss, dynamic=False) if compiled else loss
 
     def step() -> None:
         optimizer.zero_grad()
@@ -59,6 +59,7 @@ def median_seconds(step: Callable[[], None]) -> float:
 
 
 def compare(name: str, folder: Path, arguments: argparse.Namespace) -> bool:
+    torch.compiler.reset()
     graph = folder / f"{name}.json"
     vernier(arguments, "export", graph, "--to", folder / name)
     peers = {

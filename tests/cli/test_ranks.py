@@ -61,6 +61,15 @@ def test_ranks_agree_with_one_large_batch(vernier, job, tmp_path, ranks, batch, 
     assert_same_run(tmp_path / "many", tmp_path / "one")
 
 
+def test_weights_larger_than_a_message_and_a_bucket_agree_too(vernier, job, tmp_path):
+    config = {"model_type": "gpt2", "n_layer": 1, "n_embd": 64, "n_head": 2, "vocab_size": 70_000}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    job = ["train", tmp_path / "config.json", *job[2:-2], *SGD, "--dropout", 0, "--steps", 2, "--shard-optimizer"]
+    vernier.json(*job, "--batch", 4, "--out", tmp_path / "one")
+    vernier.json(*job, "--batch", 2, "--ranks", 2, "--out", tmp_path / "two")
+    assert_same_run(tmp_path / "two", tmp_path / "one")
+
+
 def test_mpirun_needs_no_flag_and_dropout_is_that_of_accumulation(vernier, job, tmp_path):
     job += [*SGD, "--dropout", 0.2, "--batch", 2]
     vernier.json(*job, "--accumulate", 2, "--out", tmp_path / "one")

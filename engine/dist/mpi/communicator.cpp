@@ -18,6 +18,14 @@ public:
     template <class Exchange>
     void pass(std::span<const HostTensor> tensors, std::optional<DType> as, const Exchange& exchange) {
         for (Place from; from.tensor < std::ssize(tensors);) {
+            // What would fill the buffer as it is needs no copy.
+            const auto& [bytes, dtype] = tensors[from.tensor];
+            if (const Index room = std::ssize(buffer_) * size_of(DType::F32);
+                as.value_or(dtype) == dtype && std::ssize(bytes) - from.byte > room) {
+                exchange(bytes.subspan(from.byte, room));
+                from.byte += room;
+                continue;
+            }
             const std::span<std::byte> filled = walk(tensors, from, as, true).second;
             exchange(filled);
             from = walk(tensors, from, as, false).first;
