@@ -389,6 +389,10 @@
         <source>The demo&apos;s model is right on %1% of %2 test images (measured).</source>
         <translation>Das Modell der Demo erkennt %1% von %2 Testbildern richtig (gemessen).</translation>
     </message>
+    <message>
+        <source>Exported to %1</source>
+        <translation>Nach %1 exportiert</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -2630,6 +2634,10 @@ läuft über</translation>
     <message>
         <source>The checkpoint of step %1</source>
         <translation>Der Checkpoint von Schritt %1</translation>
+    </message>
+    <message>
+        <source>Core ML package</source>
+        <translation>Core-ML-Paket</translation>
     </message>
 </context>
 <context>

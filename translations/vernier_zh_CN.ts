@@ -385,6 +385,10 @@
         <source>The demo&apos;s model is right on %1% of %2 test images (measured).</source>
         <translation>演示模型在 %2 张测试图像上的正确率为 %1%（实测）。</translation>
     </message>
+    <message>
+        <source>Exported to %1</source>
+        <translation>已导出到 %1</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -2623,6 +2627,10 @@ overflows</source>
     <message>
         <source>The checkpoint of step %1</source>
         <translation>第 %1 步的检查点</translation>
+    </message>
+    <message>
+        <source>Core ML package</source>
+        <translation>Core ML 包</translation>
     </message>
 </context>
 <context>

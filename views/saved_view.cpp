@@ -44,6 +44,7 @@ QLayout* SavedView::make_export_form() {
     format_->setObjectName("export_format");
     format_->addItem(tr("Whole model, for transformers"), "hf");
     format_->addItem(tr("Adapter, for PEFT"), "peft");
+    format_->addItem(tr("Core ML package"), "coreml");
     dtype_->setObjectName("export_dtype");
     dtype_->addItems({"fp32", "bf16", "fp16"});
     folder_->setObjectName("export_to");

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 
+#include "app/cli/manual.h"
 #include "engine/dist/launch.h"
 #include "engine/io/json.h"
 #include "engine/io/run_layout.h"
@@ -22,6 +23,8 @@ public:
     Parser() {
         using enum OptionGroup;
         app_.set_version_flag("--version", "vernier " VERNIER_VERSION);
+        app_.add_flag("--manual", prints_manual_, "Print the manual page, in roff");
+        app_.add_flag("--completion", prints_completion_, "Print the completion of commands and options, for bash");
         app_.footer("Exit status: 0 done; 2 bad usage or input; 3 a sound request that cannot be met; 1 a fault of "
                     "Vernier's own.");
         app_.require_subcommand(0, 1);
@@ -43,7 +46,7 @@ public:
         add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
         add(Command::Generate, "generate", "Continue a prompt with a model, or with a run's saved one",
             {Model, Device, Seed, Prefill, Generation});
-        declare_export(add(Command::Export, "export", "Write a run or a model as a folder for transformers or PEFT",
+        declare_export(add(Command::Export, "export", "Write a run or a model for transformers, PEFT or Core ML",
                            {Model, Threads, Seed, Adapter, Saving}));
         add(Command::Policy, "policy", "Check a precision policy and print it as a file, or list the presets", {})
             .add_option("POLICY", arguments_.subject, "A preset or a file");
@@ -89,6 +92,10 @@ public:
             throw bad_input("unexpected arguments: {}; see --help", fmt::join(app_.remaining(true), " "));
         } catch (const CLI::ParseError& error) {
             throw bad_input("{}; see --help", error.what());
+        }
+        if (prints_manual_ || prints_completion_) {
+            std::cout << (prints_manual_ ? manual_page(app_) : bash_completion(app_));
+            return std::nullopt;
         }
         if (app_.get_subcommands().empty()) {
             std::cerr << app_.help();
@@ -231,10 +238,17 @@ private:
         ExportRequest& request = arguments_.exporting;
         app.add_option("--to", request.to, "A new folder")->type_name("FOLDER");
         app.add_option("--format", request.format,
-                       "The whole model with any adapter merged into it, or the adapter [hf]")
-            ->check(CLI::IsMember({"hf", "peft"}));
+                       "The whole model with any adapter merged into it, the adapter, or an .mlpackage [hf]")
+            ->check(CLI::IsMember({"hf", "peft", "coreml"}));
         app.add_option("--dtype,--save-dtype", request.dtype, "The dtype of the weights [fp32]")
             ->check(CLI::IsMember({"fp32", "bf16", "fp16"}));
+        app.add_option("--seq", request.tokens,
+                       "For Core ML, the tokens that it takes [256; at most the model's context]")
+            ->check(CLI::Range(1, 1 << 15))
+            ->type_name("VALUE");
+        app.add_option("--layer", request.layer, "For Core ML, this transformer layer alone, from 0")
+            ->check(CLI::NonNegativeNumber)
+            ->type_name("VALUE");
         app.add_option("--checkpoint", request.checkpoint, "Of a run: last, best or a step [what it has saved]")
             ->type_name("VALUE");
     }
@@ -290,6 +304,8 @@ private:
     CLI::App app_{"Vernier fine-tunes Hugging Face models, and shows where the memory and the time go.", "vernier"};
     Arguments arguments_;
     OptionGroups groups_;
+    bool prints_manual_ = false;
+    bool prints_completion_ = false;
     std::optional<std::string> config_;
     std::map<std::string, std::string> flags_;
 };

@@ -7,6 +7,10 @@ namespace vernier::cli {
 
 Report export_command(const Arguments& arguments, Monitor& monitor) {
     const auto [path, files, drift, step] = export_job(arguments.options, arguments.exporting, monitor);
+    if (arguments.exporting.format == "coreml") {
+        return {{{"path", path.string()}, {"files", files}, {"step", or_null(step)}},
+                fmt::format("Wrote {}. It has not been run: that takes Core ML.\n", path.string())};
+    }
     std::string text =
         fmt::format("Wrote {}{}: {}.\nLoaded again, it differs from the original by (measured):\n", path.string(),
                     step ? fmt::format(" from step {}", *step) : "", fmt::join(files, ", "));

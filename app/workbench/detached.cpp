@@ -1,5 +1,6 @@
 #include "app/workbench/detached.h"
 
+#include "engine/core/processes.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/jobs/option_table.h"
@@ -17,11 +18,6 @@ namespace vernier::workbench {
 namespace {
 
 constexpr double seconds_between_looks = 0.2;
-
-/// One that has ended has no working directory, even before it is waited for.
-bool is_alive(qint64 process) {
-    return path_exists(fmt::format("/proc/{}/cwd", process));
-}
 
 std::string complaint_in(const fs::path& log) {
     const std::string text = trimmed(read_file(log, 64 * mebibyte));
@@ -123,12 +119,12 @@ JobRunner::Work Detached::start(const JobOptions& options) {
         }
         try {
             for (bool was_alive = true; !is_run(options.out); monitor.sleep(seconds_between_looks / 4)) {
-                if (!std::exchange(was_alive, is_alive(id))) {
+                if (!std::exchange(was_alive, is_alive(static_cast<int>(id)))) {
                     throw unmet("{}", complaint_in(log));
                 }
             }
         } catch (const Error&) {
-            if (is_alive(id)) {
+            if (is_alive(static_cast<int>(id))) {
                 kill(static_cast<pid_t>(id), SIGINT);
             }
             throw;
@@ -156,9 +152,9 @@ JobRunner::Work Detached::follow(RunTail tail, bool has_writer) {
 }
 
 bool Detached::can_stop(int writer) {
-    std::error_code is_not_ours;
-    const std::string program = fs::read_symlink(fmt::format("/proc/{}/exe", writer), is_not_ours).filename();
-    return !is_not_ours && writer != QCoreApplication::applicationPid() && !program.starts_with("vernier-workbench");
+    const std::string program = program_of(writer);
+    return !program.empty() && writer != QCoreApplication::applicationPid() &&
+           !program.starts_with("vernier-workbench");
 }
 
 void Detached::stop(const fs::path& run) {

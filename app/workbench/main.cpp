@@ -169,6 +169,7 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     std::setlocale(LC_NUMERIC, "C"); // Qt has just adopted the user's, and files must not depend on it.
     QApplication::setApplicationName("vernier-workbench");
+    QApplication::setDesktopFileName("vernier-workbench");
     QApplication::setApplicationVersion(VERNIER_VERSION);
     return vernier::workbench::run(headless);
 }

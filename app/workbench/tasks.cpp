@@ -99,6 +99,9 @@ JobRunner::Work Tasks::estimate(const JobOptions& options) {
 JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& request) {
     return [run, request](Monitor& monitor) {
         const ExportResult result = export_job({.model = run}, request, monitor);
+        if (request.format == "coreml") {
+            return tr("Exported to %1").arg(qt(result.path.string()));
+        }
         if (result.drift.tokens == 0) {
             return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).")
                 .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2));

@@ -1,6 +1,10 @@
+// Every call that only Linux has is in this file, so another system needs another of these and nothing else.
+
 #include "engine/core/platform.h"
 
+#include "engine/core/caches.h"
 #include "engine/core/error.h"
+#include "engine/core/processes.h"
 #include "engine/core/units.h"
 
 #include <algorithm>
@@ -10,6 +14,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <set>
 #include <sstream>
 #include <thread>
 #include <vector>
@@ -74,6 +79,26 @@ bool has_open(int process, const std::string& file) {
     return false;
 }
 
+struct Cache {
+    Index bytes = 0;
+    std::string shared_by;
+};
+
+Cache largest_cache_of(int core) {
+    Cache largest;
+    for (int index = 0;; ++index) {
+        const std::string folder = fmt::format("/sys/devices/system/cpu/cpu{}/cache/index{}/", core, index);
+        Index kibibytes = 0;
+        if (!(std::ifstream(folder + "size") >> kibibytes)) {
+            return largest;
+        }
+        if (kibibytes * 1024 > largest.bytes) {
+            largest.bytes = kibibytes * 1024;
+            std::ifstream(folder + "shared_cpu_list") >> largest.shared_by;
+        }
+    }
+}
+
 } // namespace
 
 Index usable_cores() {
@@ -91,6 +116,21 @@ Index usable_cores() {
     return std::max<Index>(cores, 1);
 }
 
+Index last_level_cache_bytes(Index threads) {
+    cpu_set_t mask{};
+    sched_getaffinity(0, sizeof mask, &mask);
+    Index bytes = 0;
+    std::set<std::string> instances;
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+        if (CPU_ISSET(core, &mask)) {
+            const Cache cache = largest_cache_of(core);
+            bytes = std::max(bytes, cache.bytes);
+            instances.insert(cache.shared_by);
+        }
+    }
+    return bytes * std::min<Index>(threads, std::ssize(instances));
+}
+
 std::string machine_name() {
     std::array<char, 256> name{};
     gethostname(name.data(), name.size() - 1);
@@ -105,6 +145,16 @@ std::string allowed_cores() {
 
 std::string own_program() {
     return fs::read_symlink("/proc/self/exe");
+}
+
+bool is_alive(int process) {
+    std::error_code has_ended; // It then has no working directory.
+    return fs::exists(fmt::format("/proc/{}/cwd", process), has_ended);
+}
+
+std::string program_of(int process) {
+    std::error_code is_not_ours;
+    return fs::read_symlink(fmt::format("/proc/{}/exe", process), is_not_ours).filename();
 }
 
 void end_with_parent() {

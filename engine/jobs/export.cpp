@@ -4,6 +4,7 @@
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/run_folder.h"
 #include "engine/jobs/run_inputs.h"
+#include "engine/models/coreml/export.h"
 #include "engine/models/export.h"
 
 #include <algorithm>
@@ -101,10 +102,34 @@ void warn_of_lost_update(const Drift& drift, const ExportRequest& request, Monit
     }
 }
 
+void check_request(const JobOptions& options, const ExportRequest& request, const fs::path& to) {
+    if (request.format != "coreml") {
+        if (request.tokens || request.layer) {
+            throw bad_input("--seq and --layer apply only with --format coreml");
+        }
+    } else if (to.extension() != ".mlpackage") {
+        throw bad_input("{}: Core ML opens only a folder whose name ends in .mlpackage", request.to);
+    } else if (request.dtype == "bf16") {
+        throw bad_input("Core ML has no bf16; choose --dtype fp16, which the Neural Engine needs, or fp32");
+    } else if (options.shard_size != JobOptions{}.shard_size) {
+        throw bad_input("--shard-size applies only with --format hf");
+    }
+}
+
+void write_coreml(Job& job, const WeightSource& weights, const fs::path& to, const ExportRequest& request) {
+    if (request.layer && job.model().network() != nullptr) {
+        throw bad_input("{}: --layer applies only to a language model, and this is a graph file", job.options().model);
+    }
+    coreml::export_model(
+        job.model(), weights, to,
+        {dtype_named(request.dtype).value_or(DType::F32), job.options().seq.value_or(0), request.layer});
+}
+
 } // namespace
 
 ExportResult export_job(const JobOptions& options, const ExportRequest& request, Monitor& monitor) {
     ExportResult result{.path = vacant_destination(request.to)};
+    check_request(options, request, result.path);
     const bool of_run = !options.model.empty() && is_run(options.model);
     if (!of_run && !request.checkpoint.empty()) {
         throw bad_input("{}: --checkpoint applies only to a run, and this is none", options.model);
@@ -112,6 +137,7 @@ ExportResult export_job(const JobOptions& options, const ExportRequest& request,
     JobOptions source = of_run ? options_for_run(options, !request.checkpoint.empty()) : options;
     source.device = "cpu";
     source.data.clear();
+    source.seq = request.tokens;
     Job job(source, monitor);
     ExportOptions how = export_options(job, request);
     Model& model = job.model();
@@ -120,12 +146,15 @@ ExportResult export_job(const JobOptions& options, const ExportRequest& request,
     } else {
         job.bind_weights();
     }
-    how.companions.merge(model.files().read_companions());
-    how.check = [&](const fs::path& folder) { result.drift = measure_drift(job, folder, monitor); };
-    export_model(model, stoppable(initial_weights(model, source.seed, job.sparsity()), monitor), result.path, how,
-                 monitor);
-
-    warn_of_lost_update(result.drift, request, monitor);
+    const WeightSource weights = stoppable(initial_weights(model, source.seed, job.sparsity()), monitor);
+    if (request.format == "coreml") {
+        write_coreml(job, weights, result.path, request);
+    } else {
+        how.companions.merge(model.files().read_companions());
+        how.check = [&](const fs::path& folder) { result.drift = measure_drift(job, folder, monitor); };
+        export_model(model, weights, result.path, how, monitor);
+        warn_of_lost_update(result.drift, request, monitor);
+    }
     for (const fs::path& file : list_folder(result.path)) {
         result.files.push_back(file.filename());
     }

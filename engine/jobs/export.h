@@ -5,16 +5,19 @@
 namespace vernier {
 
 struct ExportRequest {
-    std::string format = "hf"; ///< Or "peft".
+    std::string format = "hf"; ///< Or "peft" or "coreml".
     std::string dtype = "fp32";
     std::string checkpoint; ///< Of a run: "last", "best" or a step. Empty for what it has saved.
     std::string to;
+    // For Core ML.
+    std::optional<Index> tokens;
+    std::optional<Index> layer;
 };
 
 struct ExportResult {
     fs::path path;
     std::vector<std::string> files;
-    Drift drift;
+    Drift drift;               ///< Not measured for Core ML, which cannot run here.
     std::optional<Index> step; ///< Of the checkpoint.
 };
 

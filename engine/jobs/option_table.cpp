@@ -59,7 +59,7 @@ std::vector<OptionSpec> make_table() {
          Device,
          "Who multiplies matrices [packed on a CPU, cublaslt on a card]",
          {},
-         {"packed", "native", "cblas", "cublaslt", "plain"},
+         {"packed", "native", "cblas", "accelerate", "cublaslt", "plain"},
          "device"},
         {"streams", &O::streams, Device, "The most steps that a card runs at once [3]", {1, 16}, {}, "device"},
         {"target",

@@ -10,7 +10,9 @@ namespace vernier {
 inline std::vector<std::string> providers_of(const Backend& backend) {
     std::vector<std::string> names;
     for (const Variant& variant : backend.variants()) {
-        if (std::ranges::count(names, variant.options.gemm) == 0) {
+        const bool is_foreign =
+            variant.options.gemm == "accelerate" && variant.unavailable; // Only a Mac could have it.
+        if (!is_foreign && std::ranges::count(names, variant.options.gemm) == 0) {
             names.push_back(variant.options.gemm);
         }
     }

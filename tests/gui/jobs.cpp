@@ -129,7 +129,7 @@ private Q_SLOTS:
 // Qt Test's watchdog is joined by code that the sanitizer cannot see. The job layer has no QWaitCondition.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's hook
 extern "C" const char* __tsan_default_suppressions() {
-    return "race:QWaitCondition::~QWaitCondition\n";
+    return "race:QWaitCondition::~QWaitCondition\ncalled_from_lib:libQt6Test.so\n";
 }
 
 QTEST_GUILESS_MAIN(JobsTest)

@@ -48,7 +48,7 @@ std::optional<std::string> refuse(const DeviceOptions& options) {
         return "--streams and --target apply only to --device cuda";
     }
     if (!options.gemm.empty() && std::ranges::count(provider_names, options.gemm) == 0) {
-        return fmt::format("--gemm {} is not for a CPU, which has packed, native and cblas", options.gemm);
+        return fmt::format("--gemm {} is not for a CPU, which has packed, native, cblas and accelerate", options.gemm);
     }
     return std::nullopt;
 }
@@ -68,11 +68,11 @@ std::optional<std::string> why_unavailable(const Machine& machine) {
     if (machine.provider == Provider::Native && !machine.isa->has_bf16) {
         return "--gemm native needs the instruction set avx512, on a processor with AVX512-BF16";
     }
-    return machine.provider == Provider::Cblas ? cblas_unavailable() : std::nullopt;
+    return is_cblas(machine.provider) ? cblas_unavailable(machine.provider) : std::nullopt;
 }
 
 DeviceSpec spec_of(const Machine& machine) {
-    constexpr std::array gemms{"packed GEMM", "CBLAS GEMM", "packed GEMM with native bf16"};
+    constexpr std::array gemms{"packed GEMM", "CBLAS GEMM", "packed GEMM with native bf16", "Accelerate's GEMM"};
     const kernels::KernelSet& set = *machine.isa->kernels;
     return {.name = "cpu",
             .description = fmt::format("{}, {}, {}", processor_name(), machine.isa->name,
@@ -80,7 +80,7 @@ DeviceSpec spec_of(const Machine& machine) {
             .threads = machine.threads,
             .dtypes = kernel_dtypes(),
             .lanes = set.lanes,
-            .panel_width = machine.provider == Provider::Cblas ? 0 : set.gemm_tile_columns};
+            .panel_width = is_cblas(machine.provider) ? 0 : set.gemm_tile_columns};
 }
 
 Recipe recipe_for(const Op& op, const Signature& types, const Machine& machine) {
@@ -130,8 +130,7 @@ public:
                             .reason = std::move(recipe.reason),
                             .workspace_bytes = checked_product(recipe.workspace_floats, sizeof(float)),
                             .is_native = recipe.is_native,
-                            .library_bytes =
-                                machine.provider == Provider::Cblas ? cblas_bytes_per_thread * machine.threads : 0};
+                            .library_bytes = is_cblas(machine.provider) ? cblas_bytes_per_thread * machine.threads : 0};
     }
 
     [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override {
@@ -234,7 +233,7 @@ std::vector<Variant> variants() {
     for (const kernels::InstructionSet& isa : kernels::instruction_sets()) {
         all.push_back({std::string(isa.name), {.isa = std::string(isa.name), .gemm = "packed"}});
     }
-    for (const char* gemm : {"cblas", "native"}) {
+    for (const char* gemm : {"cblas", "native", "accelerate"}) {
         all.push_back({gemm, {.isa = std::string(find_instruction_set("").name), .gemm = gemm}});
     }
     for (Variant& variant : all) {

@@ -21,21 +21,29 @@ struct Library {
     std::string failure;
 };
 
-Library load() {
-    void* handle = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+/// `use_one_thread` names a function that, given 1, keeps the library to the thread that calls it. Vernier's pool owns
+/// the cores, and gives each of its threads a block to multiply.
+Library load(const std::string& title, const char* file, const char* use_one_thread = nullptr) {
+    void* handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     void* sgemm = handle != nullptr ? dlsym(handle, "cblas_sgemm") : nullptr;
-    void* set_threads = sgemm != nullptr ? dlsym(handle, "openblas_set_num_threads") : nullptr;
-    if (set_threads == nullptr) {
-        return {.failure = std::string("OpenBLAS cannot be loaded: ") + dlerror()};
+    void* set_threads = sgemm != nullptr && use_one_thread != nullptr ? dlsym(handle, use_one_thread) : nullptr;
+    if (sgemm == nullptr || (set_threads == nullptr && use_one_thread != nullptr)) {
+        return {.failure = title + " cannot be loaded: " + dlerror()};
     }
-    // Vernier's pool owns the cores, and gives each of its threads a block to multiply.
-    reinterpret_cast<void (*)(int)>(set_threads)(1);
+    if (set_threads != nullptr) {
+        reinterpret_cast<void (*)(int)>(set_threads)(1);
+    }
     return {.sgemm = reinterpret_cast<Sgemm>(sgemm)};
 }
 
-const Library& library() {
-    static const Library loaded = load();
-    return loaded;
+const Library& library_of(Provider provider) {
+    if (provider == Provider::Accelerate) {
+        static const Library accelerate =
+            load("Apple's Accelerate", "/System/Library/Frameworks/Accelerate.framework/Accelerate");
+        return accelerate;
+    }
+    static const Library openblas = load("OpenBLAS", "libopenblas.so.0", "openblas_set_num_threads");
+    return openblas;
 }
 
 /// The edge of the blocks in which a product is handed over, if CBLAS cannot read and write it where it is.
@@ -55,12 +63,12 @@ Layout layout_of(const kernels::Operand& matrix, Index columns) {
 }
 
 /// For plain operands and an fp32 result. It leaves the bias, the addend and the epilogue to its caller.
-void multiply(const kernels::Gemm& problem, bool adds) {
+void multiply(Sgemm sgemm, const kernels::Gemm& problem, bool adds) {
     const Layout a = layout_of(problem.a, problem.k);
     const Layout b = layout_of(problem.b, problem.n);
-    library().sgemm(row_major, a.form, b.form, static_cast<int>(problem.m), static_cast<int>(problem.n),
-                    static_cast<int>(problem.k), 1, problem.a.values.floats(), a.stride, problem.b.values.floats(),
-                    b.stride, adds ? 1 : 0, problem.c.floats(), static_cast<int>(problem.c_stride));
+    sgemm(row_major, a.form, b.form, static_cast<int>(problem.m), static_cast<int>(problem.n),
+          static_cast<int>(problem.k), 1, problem.a.values.floats(), a.stride, problem.b.values.floats(), b.stride,
+          adds ? 1 : 0, problem.c.floats(), static_cast<int>(problem.c_stride));
 }
 
 bool is_direct(const kernels::Gemm& problem) {
@@ -68,12 +76,12 @@ bool is_direct(const kernels::Gemm& problem) {
 }
 
 /// An addend may be `c` itself, so the product is added to it.
-void multiply_directly(kernels::Gemm problem, const kernels::KernelSet& set) {
+void multiply_directly(Sgemm sgemm, kernels::Gemm problem, const kernels::KernelSet& set) {
     const bool adds = static_cast<bool>(problem.addend);
     for (Index row = 0; adds && problem.addend.data != problem.c.data && row < problem.m; ++row) {
         set.copy(problem.addend + row * problem.c_stride, problem.c + row * problem.c_stride, problem.n);
     }
-    multiply(problem, adds);
+    multiply(sgemm, problem, adds);
     problem.addend = {};
     set.gemm_finish(problem, problem.c.floats(), problem.c_stride);
 }
@@ -90,13 +98,14 @@ kernels::Operand widened(const kernels::Operand& matrix, Index rows, Index colum
     return by_rows ? kernels::Operand{to, length, 1} : kernels::Operand{to, 1, length};
 }
 
-void multiply_staged(const kernels::Gemm& part, const kernels::KernelSet& set, float* sums) {
+void multiply_staged(Sgemm sgemm, const kernels::Gemm& part, const kernels::KernelSet& set, float* sums) {
     const bool rounds = part.accumulation != kernels::Format::F32;
     const Index run = rounds ? kernels::accumulation_run : block;
     for (Index p = 0; p < part.k; p += run) {
         const Index k = std::min(run, part.k - p);
         float* copies = sums + part.m * part.n;
-        multiply({part.m, part.n, k, widened(part.a.from(0, p), part.m, k, set, copies),
+        multiply(sgemm,
+                 {part.m, part.n, k, widened(part.a.from(0, p), part.m, k, set, copies),
                   widened(part.b.from(p, 0), k, part.n, set, copies + part.m * k), sums, part.n},
                  p > 0);
         if (rounds) {
@@ -108,8 +117,9 @@ void multiply_staged(const kernels::Gemm& part, const kernels::KernelSet& set, f
 
 } // namespace
 
-std::optional<std::string> cblas_unavailable() {
-    return library().sgemm == nullptr ? std::optional(library().failure) : std::nullopt;
+std::optional<std::string> cblas_unavailable(Provider provider) {
+    const Library& library = library_of(provider);
+    return library.sgemm == nullptr ? std::optional(library.failure) : std::nullopt;
 }
 
 Index cblas_scratch_floats(const kernels::Gemm& problem) {
@@ -118,14 +128,15 @@ Index cblas_scratch_floats(const kernels::Gemm& problem) {
     return is_direct(problem) ? 0 : m * n + (m + n) * std::min(problem.k, block);
 }
 
-void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch) {
+void cblas_gemm(Provider provider, const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch) {
+    const Sgemm sgemm = library_of(provider).sgemm;
     if (is_direct(problem)) {
-        multiply_directly(problem, set);
+        multiply_directly(sgemm, problem, set);
         return;
     }
     for (Index row = 0; row < problem.m; row += block) {
         for (Index column = 0; column < problem.n; column += block) {
-            multiply_staged(problem.part(row, column, block, block), set, scratch);
+            multiply_staged(sgemm, problem.part(row, column, block, block), set, scratch);
         }
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cpu/kernels.h"
+#include "engine/backends/cpu/recipe.h"
 
 #include <optional>
 #include <string>
@@ -10,12 +10,12 @@ namespace vernier::cpu {
 /// What OpenBLAS was measured to add to a process's peak for each thread that calls it, with a margin.
 constexpr kernels::Index cblas_bytes_per_thread = kernels::Index{10} << 20;
 
-/// Loads the CBLAS library on first use, and says why if that fails. It is not linked, so a process that does not ask
-/// for it neither needs it nor pays for its threads and buffers.
-std::optional<std::string> cblas_unavailable();
+/// Loads a provider's CBLAS library on first use, and says why if that fails. It is not linked, so a process that does
+/// not ask for it neither needs it nor pays for its threads and buffers.
+std::optional<std::string> cblas_unavailable(Provider provider);
 
 /// The same contracts as the KernelSet's two, on the calling thread. The library must be available.
 kernels::Index cblas_scratch_floats(const kernels::Gemm& problem);
-void cblas_gemm(const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch);
+void cblas_gemm(Provider provider, const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch);
 
 } // namespace vernier::cpu

@@ -1,5 +1,6 @@
 #include "engine/backends/cpu/knobs.h"
 
+#include "engine/backends/cpu/cblas.h"
 #include "engine/ops/attention.h"
 
 #include <array>
@@ -59,6 +60,9 @@ std::vector<Alternative> choices(const Op& op, const Signature& types, const Mac
         all.push_back({"provider", "native"});
     }
     all.push_back({"provider", "cblas"});
+    if (!cblas_unavailable(Provider::Accelerate)) {
+        all.push_back({"provider", "accelerate"});
+    }
     if (op.in_chunks_of(1) != nullptr) {
         add_numbers(all, "chunk", {64, 128, 256, 512, 1024});
     }

@@ -71,7 +71,7 @@ double ParallelGemm::cost_of(const kernels::Gemm& piece) const {
 }
 
 ParallelGemm::Method ParallelGemm::method_for(const kernels::Gemm& problem, const Machine& machine) {
-    if (machine.provider == Provider::Cblas) {
+    if (is_cblas(machine.provider)) {
         return Method::Cblas;
     }
     if (problem.accumulation != kernels::Format::F32) {
@@ -107,7 +107,7 @@ void ParallelGemm::multiply(kernels::Gemm piece, float* scratch) const {
     case Method::Thin:
         return set.thin_gemm(piece, scratch);
     case Method::Cblas:
-        return cblas_gemm(piece, set, scratch);
+        return cblas_gemm(machine_.provider, piece, set, scratch);
     default:
         return set.gemm(piece, scratch);
     }

@@ -18,9 +18,14 @@ namespace vernier::cpu {
 enum class Provider : std::uint8_t {
     Packed,
     Cblas,
-    Native, ///< The packed GEMM, with the processor's own instructions for products in bf16.
+    Native,     ///< The packed GEMM, with the processor's own instructions for products in bf16.
+    Accelerate, ///< Apple's CBLAS. Cblas is OpenBLAS.
 };
-constexpr std::array<std::string_view, 3> provider_names{"packed", "cblas", "native"};
+constexpr std::array<std::string_view, 4> provider_names{"packed", "cblas", "native", "accelerate"};
+constexpr bool is_cblas(Provider provider) {
+    return provider == Provider::Cblas || provider == Provider::Accelerate;
+}
+
 /// The name must be one of those.
 Provider provider_named(std::string_view name);
 

@@ -144,6 +144,8 @@ private:
 } // namespace
 
 std::unique_ptr<Communicator> join() {
+    // A sum that waits for another rank would otherwise spin on a core that the backward pass needs.
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0); // NOLINT(concurrency-mt-unsafe): no job has started
     return std::make_unique<MpiCommunicator>();
 }
 
