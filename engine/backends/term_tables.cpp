@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 namespace vernier {
 namespace {
@@ -169,7 +170,7 @@ void TermTables::list_terms(const LoopNest& nest, const std::vector<Loop>& loops
             point[carry--] = 0;
         }
     }
-    std::ranges::stable_sort(found, {}, &std::pair<Index, kernels::Term>::first);
+    std::ranges::sort(found, {}, [](const auto& each) { return std::tuple(each.first, each.second.a, each.second.b); });
 
     // An element that no term reaches has a range too, so that it is written.
     std::vector<Loop> axes;

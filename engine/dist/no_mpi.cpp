@@ -1,3 +1,5 @@
+#ifndef VERNIER_MPI
+
 #include "engine/core/error.h"
 #include "engine/dist/launch.h"
 
@@ -8,3 +10,5 @@ std::unique_ptr<Communicator> join() {
 }
 
 } // namespace vernier::dist
+
+#endif

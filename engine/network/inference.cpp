@@ -107,7 +107,10 @@ Dim Inference::variable(const std::string& name) {
 
 Dim Inference::window(const Item& item, const Spec& spec) {
     std::vector<Item::Term> terms = item.terms;
-    std::ranges::stable_partition(terms, [&](const Item::Term& term) { return mentions(spec.result, term.name); });
+    const auto is_kept = [&](const Item::Term& term) { return mentions(spec.result, term.name); };
+    if (const auto place = std::ranges::find_if(terms, is_kept); place != terms.end()) {
+        std::iter_swap(terms.begin(), place);
+    }
     const std::string origin =
         fmt::format("axis {} of {}", terms.empty() ? std::to_string(item.offset) : terms[0].name, step_->title());
     Window rule{solver_, solver_->dim("what is read along " + origin), {}, item.offset, origin};

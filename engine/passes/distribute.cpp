@@ -148,7 +148,7 @@ ValueId before_exchanges(const Graph& graph, ValueId id) {
 std::vector<Index> owners_of(const std::vector<Index>& sizes, Index ranks) {
     std::vector<Index> order(sizes.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater{}, [&](Index tensor) { return sizes[tensor]; });
+    std::ranges::sort(order, {}, [&](Index tensor) { return std::pair(-sizes[tensor], tensor); });
     std::vector<Index> loads(ranks);
     std::vector<Index> owners(sizes.size());
     for (const Index tensor : order) {
@@ -163,16 +163,17 @@ std::vector<Index> owners_of(const std::vector<Index>& sizes, Index ranks) {
 std::vector<Bucket> buckets_of(const Graph& graph) {
     const Uses uses(graph);
     std::vector<Bucket> buckets;
-    const std::vector<Trained> trained = trained_parameters(graph);
-    for (auto each = trained.rbegin(); each != trained.rend(); ++each) {
-        const Index elements = graph[each->gradient].type.shape.elements();
+    std::vector<Trained> trained = trained_parameters(graph);
+    std::ranges::reverse(trained);
+    for (const Trained& each : trained) {
+        const Index elements = graph[each.gradient].type.shape.elements();
         if (buckets.empty() || buckets.back().elements + elements > bucket_elements) {
             buckets.push_back({.ready = buckets.empty() ? 0 : buckets.back().ready});
         }
         Bucket& bucket = buckets.back();
-        bucket.gradients.push_back(each->gradient);
+        bucket.gradients.push_back(each.gradient);
         bucket.elements += elements;
-        bucket.ready = std::max(bucket.ready, done_with(graph, uses, before_exchanges(graph, each->gradient)));
+        bucket.ready = std::max(bucket.ready, done_with(graph, uses, before_exchanges(graph, each.gradient)));
     }
     return buckets;
 }

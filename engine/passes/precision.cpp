@@ -223,10 +223,11 @@ private:
 
     /// Each output lies in the memory of its input, and so has that one's type.
     void add_in_place(const Node& node) {
-        std::vector<ValueId> inputs;
-        std::vector<DType> dtypes;
-        for (Index i = 0; i < std::ssize(node.inputs); ++i) {
-            dtypes.push_back(graph_[inputs.emplace_back(operand(node, i, {}))].type.dtype);
+        std::vector<ValueId> inputs(node.inputs.size());
+        std::vector<DType> dtypes(inputs.size());
+        for (Index i = 0; i < std::ssize(inputs); ++i) {
+            inputs[i] = operand(node, i, {});
+            dtypes[i] = graph_[inputs[i]].type.dtype;
         }
         const std::vector<ValueId> outputs = graph_[graph_.add_node(node.op, inputs, node.origin, dtypes, {})].outputs;
         for (std::size_t i = 0; i < outputs.size(); ++i) {

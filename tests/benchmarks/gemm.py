@@ -59,7 +59,7 @@ def compare(config: Path, arguments: argparse.Namespace) -> bool:
         rate = rows[0]["flops_per_second"] / 1e9
         print(f"  {size:>16} {product['layout']} {rate:5.0f} GFLOP/s, {ratios[-1]:.2f}x {name}", flush=True)
     print(f"  {best / ours:.2f}x over a step, from {min(ratios):.2f}x to {max(ratios):.2f}x (goal: {LEAST_RATIO})")
-    return min(ratios) >= LEAST_RATIO
+    return bool(min(ratios) >= LEAST_RATIO)
 
 
 def main() -> None:
