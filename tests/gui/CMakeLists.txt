@@ -23,7 +23,6 @@ target_link_options(sanitized_jobs PUBLIC -fsanitize=thread)
 vernier_test_program(jobs jobs.cpp sanitized_jobs)
 add_test(NAME gui/jobs COMMAND setarch --addr-no-randomize $<TARGET_FILE:jobs>)
 
-# CTest runs neither, and they are built only on request.
+# CTest runs neither. They are built all the same, for the warnings and the linter.
 vernier_test_program(pictures pictures.cpp vernier_window)
 vernier_test_program(workbench_speed ../benchmarks/workbench_speed.cpp vernier_window)
-set_target_properties(pictures workbench_speed PROPERTIES EXCLUDE_FROM_ALL ON)
