@@ -173,7 +173,7 @@ void Plot::settle() {
 
 void Plot::show_all() {
     for (const auto& [axis, range] : whole_) {
-        if (axis) {
+        if (axis != nullptr) {
             axis->setRange(range);
         }
     }
