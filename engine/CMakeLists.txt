@@ -44,7 +44,7 @@ vernier_layer(models nlohmann_json::nlohmann_json)
 vernier_layer(dist ${CMAKE_DL_LIBS})
 vernier_layer(jobs nlohmann_json::nlohmann_json)
 vernier_layer(library)
-set_source_files_properties(jobs/calibrate.cpp PROPERTIES COMPILE_DEFINITIONS VERNIER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(jobs/calibration/calibrate.cpp PROPERTIES COMPILE_DEFINITIONS VERNIER_VERSION="${PROJECT_VERSION}")
 
 if(VERNIER_HAS_CUDA)
     target_link_libraries(vernier_backends PRIVATE vernier_kernels_cuda)

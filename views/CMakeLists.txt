@@ -1,6 +1,6 @@
 find_package(QCustomPlotQt6 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(vernier_views STATIC ${sources})
 set_target_properties(vernier_views PROPERTIES AUTOMOC ON)
 target_link_libraries(vernier_views PUBLIC vernier::engine Qt6::Widgets QCustomPlotQt6::QCustomPlotQt6 PRIVATE Qt6::Svg)

@@ -1,6 +1,6 @@
 #include "views/focus.h"
 
-#include "engine/jobs/explanation.h"
+#include "engine/jobs/planning/explanation.h"
 
 #include <QAbstractItemView>
 #include <QScopedValueRollback>

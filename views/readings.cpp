@@ -1,6 +1,6 @@
 #include "views/readings.h"
 
-#include "engine/jobs/explanation.h"
+#include "engine/jobs/planning/explanation.h"
 
 namespace vernier::views {
 

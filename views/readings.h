@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/jobs/numerics_record.h"
-#include "engine/jobs/profile.h"
+#include "engine/jobs/profiling/profile.h"
+#include "engine/jobs/runs/numerics_record.h"
 
 namespace vernier::views {
 

@@ -1,7 +1,7 @@
 #include "views/words.h"
 
 #include "engine/core/units.h"
-#include "engine/jobs/explanation.h"
+#include "engine/jobs/planning/explanation.h"
 #include "views/style.h"
 
 #include <cmath>

@@ -6,7 +6,7 @@
 #include "engine/io/run_layout.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/project.h"
-#include "engine/jobs/resumed_options.h"
+#include "engine/jobs/training/resumed_options.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

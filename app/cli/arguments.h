@@ -2,8 +2,8 @@
 
 #include "engine/cost/link.h"
 #include "engine/jobs/export.h"
-#include "engine/jobs/gemm_sweep.h"
-#include "engine/jobs/layout_advice.h"
+#include "engine/jobs/tuning/gemm_sweep.h"
+#include "engine/jobs/tuning/layout_advice.h"
 
 #include <optional>
 #include <string>

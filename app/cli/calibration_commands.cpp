@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/io/calibration_file.h"
-#include "engine/jobs/calibrate.h"
-#include "engine/jobs/calibration_report.h"
+#include "engine/jobs/calibration/calibrate.h"
+#include "engine/jobs/calibration/calibration_report.h"
 #include "engine/jobs/report.h"
 
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #include "app/cli/arguments.h"
 #include "app/cli/terminal.h"
 #include "engine/io/json_optional.h"
-#include "engine/jobs/train.h"
+#include "engine/jobs/training/train.h"
 
 namespace vernier::cli {
 

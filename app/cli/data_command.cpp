@@ -3,7 +3,7 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/jobs/data_preview.h"
+#include "engine/jobs/data/data_preview.h"
 #include "engine/jobs/option_subsets.h"
 
 #include <fmt/format.h>

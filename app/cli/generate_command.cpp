@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/jobs/generate.h"
-#include "engine/jobs/plan_file.h"
+#include "engine/jobs/generation/generate.h"
+#include "engine/jobs/planning/plan_file.h"
 
 #include <nlohmann/json.hpp>
 

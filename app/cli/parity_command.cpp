@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/jobs/parity.h"
+#include "engine/jobs/checks/parity.h"
 
 #include <nlohmann/json.hpp>
 

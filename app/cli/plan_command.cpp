@@ -3,12 +3,12 @@
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/printer.h"
-#include "engine/jobs/explanation.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/plan_file.h"
-#include "engine/jobs/planning.h"
-#include "engine/jobs/prediction.h"
-#include "engine/jobs/scaling.h"
+#include "engine/jobs/planning/explanation.h"
+#include "engine/jobs/planning/plan_file.h"
+#include "engine/jobs/planning/planning.h"
+#include "engine/jobs/planning/prediction.h"
+#include "engine/jobs/planning/scaling.h"
 
 #include <nlohmann/json.hpp>
 

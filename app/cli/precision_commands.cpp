@@ -1,9 +1,9 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
 #include "engine/io/policy_file.h"
-#include "engine/jobs/diagnosis.h"
-#include "engine/jobs/run_folder.h"
-#include "engine/jobs/tune_precision.h"
+#include "engine/jobs/runs/run_folder.h"
+#include "engine/jobs/training/diagnosis.h"
+#include "engine/jobs/tuning/tune_precision.h"
 
 #include <nlohmann/json.hpp>
 

@@ -2,7 +2,7 @@
 #include "engine/core/rates.h"
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"
-#include "engine/jobs/profile_file.h"
+#include "engine/jobs/profiling/profile_file.h"
 
 #include <nlohmann/json.hpp>
 

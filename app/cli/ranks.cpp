@@ -3,7 +3,7 @@
 #include "engine/core/interruption.h"
 #include "engine/dist/launch.h"
 #include "engine/jobs/failure.h"
-#include "engine/jobs/together.h"
+#include "engine/jobs/training/together.h"
 
 #include <cstdio>
 

@@ -3,10 +3,10 @@
 #include "app/cli/sections.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/jobs/comparison.h"
 #include "engine/jobs/demo.h"
-#include "engine/jobs/estimate.h"
 #include "engine/jobs/evaluate.h"
+#include "engine/jobs/runs/comparison.h"
+#include "engine/jobs/training/estimate.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/sections.h"
 #include "engine/core/units.h"
-#include "engine/jobs/tuning_report.h"
+#include "engine/jobs/tuning/tuning_report.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "app/workbench/comparer.h"
 
-#include "views/compare_panel.h"
+#include "views/compare/compare_panel.h"
 #include "views/style.h"
 
 namespace vernier::workbench {

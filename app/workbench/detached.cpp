@@ -4,9 +4,9 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/planning.h"
+#include "engine/jobs/planning/planning.h"
 #include "engine/jobs/project.h"
-#include "engine/jobs/run_writer.h"
+#include "engine/jobs/training/run_writer.h"
 #include "views/style.h"
 
 #include <QProcess>

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/io/report/document.h"
-#include "engine/jobs/checkpoint.h"
-#include "engine/jobs/data_preview.h"
-#include "engine/jobs/parity.h"
-#include "engine/jobs/profile.h"
-#include "engine/jobs/run_summary.h"
-#include "engine/jobs/run_tail.h"
-#include "engine/jobs/tune_precision.h"
-#include "views/findings_kind.h"
+#include "engine/jobs/checks/parity.h"
+#include "engine/jobs/data/data_preview.h"
+#include "engine/jobs/profiling/profile.h"
+#include "engine/jobs/runs/run_summary.h"
+#include "engine/jobs/runs/run_tail.h"
+#include "engine/jobs/training/checkpoint.h"
+#include "engine/jobs/tuning/tune_precision.h"
+#include "views/roofline/findings_kind.h"
 
 namespace vernier::workbench {
 

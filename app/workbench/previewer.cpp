@@ -1,7 +1,7 @@
 #include "app/workbench/previewer.h"
 
 #include "engine/jobs/option_subsets.h"
-#include "views/data_panel.h"
+#include "views/data/data_panel.h"
 #include "views/style.h"
 
 #include <QEvent>

@@ -1,9 +1,9 @@
 #include "app/workbench/prompter.h"
 
 #include "app/workbench/tasks.h"
-#include "views/options_form.h"
-#include "views/prompt_panel.h"
+#include "views/generation/prompt_panel.h"
 #include "views/style.h"
+#include "views/training/options_form.h"
 
 namespace vernier::workbench {
 

@@ -1,8 +1,8 @@
 #include "app/workbench/replier.h"
 
 #include "app/workbench/tasks.h"
-#include "views/options_form.h"
 #include "views/style.h"
+#include "views/training/options_form.h"
 
 namespace vernier::workbench {
 

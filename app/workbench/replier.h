@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_runner.h"
-#include "views/replies_view.h"
+#include "views/training/replies_view.h"
 
 namespace vernier::views {
 class OptionsForm;

@@ -3,13 +3,13 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/session.h"
 #include "app/workbench/tasks.h"
-#include "engine/jobs/resumed_options.h"
-#include "views/parity_panel.h"
-#include "views/precision_panel.h"
-#include "views/roofline_panel.h"
-#include "views/saved_view.h"
+#include "engine/jobs/training/resumed_options.h"
+#include "views/parity/parity_panel.h"
+#include "views/precision/precision_panel.h"
+#include "views/roofline/roofline_panel.h"
 #include "views/style.h"
-#include "views/training_panel.h"
+#include "views/training/saved_view.h"
+#include "views/training/training_panel.h"
 
 namespace vernier::workbench {
 

@@ -4,11 +4,11 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/jobs/demo.h"
-#include "engine/jobs/estimate.h"
-#include "engine/jobs/generate.h"
+#include "engine/jobs/generation/generate.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/option_subsets.h"
-#include "engine/jobs/planning.h"
+#include "engine/jobs/planning/planning.h"
+#include "engine/jobs/training/estimate.h"
 #include "views/style.h"
 
 namespace vernier::workbench {

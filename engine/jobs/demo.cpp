@@ -1,11 +1,11 @@
 #include "engine/jobs/demo.h"
 
+#include "engine/jobs/data/feeder.h"
 #include "engine/jobs/evaluate.h"
-#include "engine/jobs/feeder.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_subsets.h"
-#include "engine/jobs/own_inputs.h"
-#include "engine/jobs/run_folder.h"
+#include "engine/jobs/runs/run_folder.h"
+#include "engine/jobs/training/own_inputs.h"
 #include "engine/runtime/transfer.h"
 
 #include <fmt/format.h>

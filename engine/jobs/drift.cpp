@@ -2,7 +2,7 @@
 
 #include "engine/core/meter.h"
 #include "engine/core/random.h"
-#include "engine/jobs/streamed_model.h"
+#include "engine/jobs/checks/streamed_model.h"
 #include "engine/models/weights.h"
 
 #include <cmath>

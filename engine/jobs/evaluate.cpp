@@ -1,9 +1,9 @@
 #include "engine/jobs/evaluate.h"
 
 #include "engine/io/examples.h"
-#include "engine/jobs/diagnosis.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_subsets.h"
+#include "engine/jobs/training/diagnosis.h"
 #include "engine/runtime/transfer.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/jobs/feeder.h"
+#include "engine/jobs/data/feeder.h"
+#include "engine/jobs/data/row_list.h"
 #include "engine/jobs/options.h"
-#include "engine/jobs/row_list.h"
 #include "engine/runtime/communicator.h"
 
 namespace vernier {

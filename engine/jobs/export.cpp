@@ -1,9 +1,9 @@
 #include "engine/jobs/export.h"
 
-#include "engine/jobs/checkpoint.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/run_folder.h"
-#include "engine/jobs/run_inputs.h"
+#include "engine/jobs/runs/run_folder.h"
+#include "engine/jobs/training/checkpoint.h"
+#include "engine/jobs/training/run_inputs.h"
 #include "engine/models/coreml/export.h"
 #include "engine/models/export.h"
 

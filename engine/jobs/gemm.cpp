@@ -2,8 +2,8 @@
 
 #include "engine/backends/registry.h"
 #include "engine/core/seconds.h"
-#include "engine/jobs/lone_product.h"
 #include "engine/jobs/providers.h"
+#include "engine/jobs/tuning/lone_product.h"
 #include "engine/ops/fused_matmul.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/io/tuning_file.h"
-#include "engine/jobs/job_data.h"
-#include "engine/jobs/plan_report.h"
+#include "engine/jobs/data/job_data.h"
+#include "engine/jobs/planning/plan_report.h"
 #include "engine/runtime/communicator.h"
 
 namespace vernier {

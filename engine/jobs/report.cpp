@@ -3,8 +3,8 @@
 #include "engine/core/strings.h"
 #include "engine/io/calibration_file.h"
 #include "engine/io/report/html.h"
-#include "engine/jobs/calibration_report.h"
-#include "engine/jobs/run_report.h"
+#include "engine/jobs/calibration/calibration_report.h"
+#include "engine/jobs/runs/run_report.h"
 
 #include <nlohmann/json.hpp>
 

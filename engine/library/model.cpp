@@ -1,6 +1,6 @@
 #include "engine/jobs/evaluate.h"
 #include "engine/jobs/loaded_model.h"
-#include "engine/jobs/trainer.h"
+#include "engine/jobs/training/trainer.h"
 #include "engine/library/options.h"
 #include "engine/models/export.h"
 #include "engine/network/lowering.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/train.h"
+#include "engine/jobs/training/train.h"
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 #include "engine/io/model_files.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/own_inputs.h"
+#include "engine/jobs/training/own_inputs.h"
 #include "engine/library/options.h"
 #include "engine/network/lowering.h"
 #include "engine/network/net_data.h"

@@ -2,8 +2,8 @@
 
 #include "engine/core/random.h"
 #include "tests/gui/desk.h"
-#include "views/arenas_plot.h"
-#include "views/drawing_view.h"
+#include "views/graph/drawing_view.h"
+#include "views/memory/arenas_plot.h"
 
 using namespace vernier;
 using namespace vernier::testing;

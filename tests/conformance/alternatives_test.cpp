@@ -1,6 +1,6 @@
 // Whatever tuning may choose has to pass the conformance cases, as the defaults do. tests/simt/ runs it too.
 
-#include "engine/jobs/conformance.h"
+#include "engine/jobs/checks/conformance.h"
 #include "engine/runtime/tuning.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/support.h"

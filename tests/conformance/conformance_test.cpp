@@ -1,5 +1,5 @@
 #include "engine/backends/registry.h"
-#include "engine/jobs/selftest.h"
+#include "engine/jobs/checks/selftest.h"
 #include "engine/ops/add.h"
 #include "engine/ops/registry.h"
 #include "tests/support/support.h"

@@ -1,8 +1,8 @@
 #include "tests/support/support.h"
-#include "views/bad_row_table.h"
-#include "views/data_lengths.h"
-#include "views/data_panel.h"
-#include "views/data_tables.h"
+#include "views/data/bad_row_table.h"
+#include "views/data/data_lengths.h"
+#include "views/data/data_panel.h"
+#include "views/data/data_tables.h"
 
 #include <QAbstractItemModelTester>
 #include <QSignalSpy>

@@ -1,10 +1,10 @@
 #include "engine/core/units.h"
 #include "engine/io/model_files.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/run_folder.h"
+#include "engine/jobs/runs/run_folder.h"
 #include "tests/gui/desk.h"
-#include "views/data_panel.h"
-#include "views/data_tokens.h"
+#include "views/data/data_panel.h"
+#include "views/data/data_tokens.h"
 
 #include <QPlainTextEdit>
 #include <QTableWidget>

@@ -6,12 +6,12 @@
 #include "engine/io/model_files.h"
 #include "engine/io/policy_file.h"
 #include "tests/gui/desk.h"
-#include "views/compare_panel.h"
-#include "views/compare_plot.h"
-#include "views/data_tokens.h"
-#include "views/numerics_model.h"
-#include "views/peak_table.h"
-#include "views/roofline_table.h"
+#include "views/compare/compare_panel.h"
+#include "views/compare/compare_plot.h"
+#include "views/data/data_tokens.h"
+#include "views/memory/peak_table.h"
+#include "views/numerics/numerics_model.h"
+#include "views/roofline/roofline_table.h"
 #include "views/style.h"
 
 #include <QAbstractItemModelTester>

@@ -1,4 +1,4 @@
-#include "engine/jobs/run_folder.h"
+#include "engine/jobs/runs/run_folder.h"
 #include "engine/models/demos.h"
 #include "tests/gui/desk.h"
 

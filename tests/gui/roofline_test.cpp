@@ -1,12 +1,12 @@
 #include "engine/core/seconds.h"
 #include "engine/io/calibration_file.h"
 #include "engine/io/tuning_file.h"
-#include "engine/jobs/layout_advice.h"
+#include "engine/jobs/tuning/layout_advice.h"
 #include "tests/gui/desk.h"
-#include "views/roofline_panel.h"
-#include "views/roofline_plots.h"
-#include "views/roofline_table.h"
-#include "views/sheet.h"
+#include "views/roofline/roofline_panel.h"
+#include "views/roofline/roofline_plots.h"
+#include "views/roofline/roofline_table.h"
+#include "views/roofline/sheet.h"
 
 #include <QAbstractItemModelTester>
 #include <QSpinBox>

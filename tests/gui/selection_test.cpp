@@ -3,12 +3,12 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
 #include "tests/gui/desk.h"
-#include "views/arenas_plot.h"
-#include "views/drawing_view.h"
 #include "views/focus.h"
-#include "views/rule_model.h"
+#include "views/graph/drawing_view.h"
+#include "views/memory/arenas_plot.h"
+#include "views/precision/rule_model.h"
+#include "views/precision/type_map_model.h"
 #include "views/style.h"
-#include "views/type_map_model.h"
 
 #include <QXmlStreamReader>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/jobs/generator.h"
-#include "engine/jobs/inference_plan.h"
+#include "engine/jobs/generation/generator.h"
 #include "engine/jobs/loaded_model.h"
+#include "engine/jobs/planning/inference_plan.h"
 
 namespace vernier::testing {
 

@@ -2,7 +2,7 @@
 
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/trainer.h"
+#include "engine/jobs/training/trainer.h"
 #include "engine/runtime/transfer.h"
 #include "tests/support/support.h"
 

@@ -1,6 +1,6 @@
 #include "engine/io/safetensors.h"
 #include "engine/io/text.h"
-#include "engine/jobs/job_data.h"
+#include "engine/jobs/data/job_data.h"
 #include "tests/support/support.h"
 
 using namespace vernier;

@@ -2,7 +2,7 @@
 #include "engine/compile/compile.h"
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/detokenizer.h"
-#include "engine/jobs/token_picker.h"
+#include "engine/jobs/generation/token_picker.h"
 #include "engine/models/kv_cache.h"
 #include "engine/ops/add.h"
 #include "engine/runtime/transfer.h"

@@ -3,7 +3,7 @@
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
 #include "engine/cost/roofline.h"
-#include "engine/jobs/calibration_timing.h"
+#include "engine/jobs/calibration/calibration_timing.h"
 #include "engine/runtime/microbenchmark.h"
 #include "tests/support/support.h"
 

@@ -1,7 +1,7 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/project.h"
-#include "engine/jobs/run_tail.h"
-#include "engine/jobs/run_writer.h"
+#include "engine/jobs/runs/run_tail.h"
+#include "engine/jobs/training/run_writer.h"
 #include "tests/support/rig.h"
 
 #include <QCoreApplication>

@@ -1,5 +1,5 @@
-#include "engine/jobs/sample_steps.h"
-#include "engine/jobs/step_timer.h"
+#include "engine/jobs/calibration/sample_steps.h"
+#include "engine/jobs/profiling/step_timer.h"
 #include "tests/support/support.h"
 
 #include <set>

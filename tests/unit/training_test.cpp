@@ -1,6 +1,6 @@
+#include "engine/jobs/data/sampler.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/run_folder.h"
-#include "engine/jobs/sampler.h"
+#include "engine/jobs/runs/run_folder.h"
 #include "tests/support/allocations.h"
 #include "tests/support/rig.h"
 #include "tests/support/support.h"

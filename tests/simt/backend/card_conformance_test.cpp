@@ -1,5 +1,5 @@
 #include "engine/backends/registry.h"
-#include "engine/jobs/selftest.h"
+#include "engine/jobs/checks/selftest.h"
 #include "engine/ops/attention.h"
 #include "engine/ops/registry.h"
 #include "tests/simt/cublaslt_model.h"

@@ -6,7 +6,7 @@
 #include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
 #include "engine/core/random.h"
-#include "engine/jobs/conformance.h"
+#include "engine/jobs/checks/conformance.h"
 #include "engine/ops/fused_matmul.h"
 #include "engine/runtime/probes.h"
 #include "engine/runtime/transfer.h"

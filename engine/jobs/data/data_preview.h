@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/io/data/layout.h"
+#include "engine/io/data/remarks.h"
+#include "engine/io/data/row_survey.h"
+#include "engine/jobs/data/array_preview.h"
+#include "engine/jobs/options.h"
+
+namespace vernier {
+
+struct ShownRow {
+    std::vector<std::int32_t> ids;
+    std::vector<std::int32_t> labels;
+    std::vector<std::string> pieces; ///< Each token's text, or its id and a space if there is no tokenizer.
+    Index lost_tokens = 0;           ///< To truncation.
+
+    /// Whether the model learns to predict this token.
+    [[nodiscard]] bool is_target(std::size_t token) const { return token > 0 && labels[token] != no_label; }
+};
+
+/// What a model would learn from a file. It is a plain value, which refers to no file.
+struct DataPreview {
+    std::string path;
+    Layout layout;
+    Remarks remarks;
+    RowSurvey survey;
+    Index row_tokens = 0;       ///< --seq, as it was settled.
+    Index packed_rows = 0;      ///< That --pack would leave.
+    std::vector<ShownRow> rows; ///< The first ones.
+    /// Why training would refuse the file, or empty. The members above then have what was found until that showed.
+    std::string problem;
+    std::optional<ArrayPreview> arrays; ///< For a network, in place of all but the path.
+
+    /// The share of so many rows that is tokens, and not padding.
+    [[nodiscard]] double filled_share(Index row_count) const {
+        return static_cast<double>(survey.tokens) / static_cast<double>(std::max<Index>(1, row_count * row_tokens));
+    }
+};
+
+struct PreviewRequest {
+    Index rows = 200;
+    bool with_pieces = true;
+};
+
+/// Reads all of --data. What is wrong with a file of text becomes the preview's `problem`, and no Error.
+DataPreview preview_data(const JobOptions& options, Monitor& monitor, const PreviewRequest& request = {});
+
+} // namespace vernier

@@ -1,0 +1,177 @@
+#include "engine/jobs/data/data_reader.h"
+
+#include "engine/core/platform.h"
+#include "engine/core/strings.h"
+#include "engine/core/units.h"
+#include "engine/io/data/token_cache.h"
+#include "engine/io/data/token_file.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace vernier {
+namespace {
+
+/// A smaller file is tokenized in about the time that the tokenizer takes to load.
+constexpr Index smallest_cached_file = 2 * mebibyte;
+
+std::optional<char> delimiter_of(const std::string& text) {
+    if (text == "tab" || text == "\\t") {
+        return '\t';
+    }
+    if (text.size() > 1 || text.find_first_of("\"\r\n") != std::string::npos) {
+        throw bad_input("--delimiter: expected tab, or one character that is no quote or line end, found '{}'",
+                        excerpt(text));
+    }
+    return text.empty() ? std::nullopt : std::optional(text.front());
+}
+
+DataFormat format_of(const JobOptions& options) {
+    return {options.data_format == "auto" ? "" : options.data_format, options.encoding, delimiter_of(options.delimiter),
+            !options.no_quotes, parse_columns(options.columns)};
+}
+
+/// Of all that decides the tokens. The length of a row is not among that.
+std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& monitor) {
+    const std::string encoder = how.encoder != nullptr ? how.encoder->fingerprint() : "";
+    return Digest()
+        .add(fmt::format("{}\n{}\n{}\n{}\n{}", token_file_magic, source.digest(monitor), how.vocabulary_size, encoder,
+                         how.layout->fingerprint()))
+        .finish();
+}
+
+std::string describe(const BadRow& row) {
+    return fmt::format("{}: {}", row.place, row.cause);
+}
+
+} // namespace
+
+Index text_row_tokens(const JobOptions& options, const DecoderConfig& config) {
+    constexpr Index usual = 256;
+    return options.seq.value_or(std::min(usual, config.context_length));
+}
+
+DataReader::DataReader(const JobOptions& options, Model& model, Monitor& monitor)
+    : options_(&options), model_(&model), monitor_(&monitor) {}
+
+void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
+    const DataFormat format = format_of(*options_);
+    const DataSource source(file.path, *monitor_);
+    file.layout = find_layout(source, format, *monitor_);
+    if (!file.layout.problem.empty()) {
+        throw bad_input("{}: {}", file.path, file.layout.problem);
+    }
+    Tokenized tokenized = tokenize(source, prepare_for(file.layout), on_bad_row);
+    file.rows = std::move(tokenized.data);
+    file.remarks = std::move(tokenized.remarks);
+    if (on_bad_row == OnBadRow::Stop) {
+        refuse_bad_rows(file.path, file.remarks); // Those that a cache remembers.
+    }
+    const DecoderConfig& config = model_->config();
+    file.rows.set_row_tokens(file.layout.kind == Layout::Kind::Text ? text_row_tokens(*options_, config)
+                                                                    : options_->seq.value_or(config.context_length));
+    file.survey = survey_rows(file.rows, *monitor_);
+    sizes_.dataset += file.rows.bytes();
+    sizes_.rows += file.rows.size();
+    sizes_.is_mapped = sizes_.is_mapped || file.rows.is_mapped();
+}
+
+Encoder& DataReader::encoder() {
+    if (!encoder_) {
+        encoder_.emplace(model_->files(), ChatOptions{options_->chat_template, options_->system}, *monitor_);
+        sizes_.tokenizer_file = File(model_->files().tokenizer(), File::Mode::Read).size();
+        sizes_.vocabulary = model_->config().vocabulary_size;
+    }
+    return *encoder_;
+}
+
+Tokenizing DataReader::prepare_for(const Layout& layout) {
+    has_records_ = has_records_ || layout.kind != Layout::Kind::Text;
+    if (layout.has_conversations && !std::exchange(has_conversations_, true)) {
+        encoder().prepare_chat(*monitor_);
+    }
+    return {&layout, layout.needs_tokenizer() ? &encoder() : nullptr, model_->config().vocabulary_size};
+}
+
+Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row) {
+    const Index threads = options_->threads.value_or(usable_cores());
+    sizes_.in_flight = std::max(sizes_.in_flight, bytes_in_flight(source, threads));
+    const Tokenize tokenize = [&](const auto& take) {
+        const auto take_if_good = [&](const Tokenized& stretch) {
+            if (on_bad_row == OnBadRow::Stop) {
+                refuse_bad_rows(source.path(), stretch.remarks);
+            }
+            take(stretch);
+        };
+        tokenize_file(source, how, threads, take_if_good, *monitor_);
+    };
+    return source.size() < smallest_cached_file ? tokenize_in_memory(tokenize)
+                                                : tokenize_once(cache_key(source, how, *monitor_), tokenize, *monitor_);
+}
+
+void DataReader::review(const DataFile& file) const {
+    const auto warn = [&](const std::string& message) { monitor_->warn(fmt::format("{}: {}", file.path, message)); };
+    const Remarks& remarks = file.remarks;
+    const RowSurvey& survey = file.survey;
+    if (remarks.bad_rows > 0 && survey.rows == 0) {
+        throw bad_input("{}: every record is bad, from {}", file.path, describe(remarks.first_bad_rows.front()));
+    }
+    if (remarks.bad_rows > 0 && options_->skip_bad_rows) {
+        warn(fmt::format("{} of {} records are bad, and were skipped; `vernier data` lists them; the first is at {}",
+                         format_count(remarks.bad_rows), format_count(remarks.bad_rows + survey.rows),
+                         describe(remarks.first_bad_rows.front())));
+    }
+    if (survey.targets == 0 && survey.lost.targets > 0) {
+        throw bad_input("{}: there are no targets left: {}", file.path, describe_truncation(survey));
+    }
+    if (survey.targets == 0) {
+        throw bad_input(
+            "{}: there are no targets: {}", file.path,
+            file.layout.has_conversations
+                ? "no conversation has a turn of the assistant's"
+                : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
+    }
+    if (const std::vector<std::string> unread = file.layout.unread_columns();
+        !unread.empty() && options_->columns.empty()) {
+        warn(fmt::format("these columns are not read: {}; see --columns",
+                         excerpt(fmt::to_string(fmt::join(unread, ", ")))));
+    }
+    if (survey.lost.rows > 0) {
+        warn(describe_truncation(survey));
+    }
+    if (survey.idle_rows > 0) {
+        warn(fmt::format("{} of {} rows have no targets; the first is row {}", format_count(survey.idle_rows),
+                         format_count(survey.rows), survey.first_idle_row));
+    }
+    if (remarks.empty_answers > 0) {
+        warn(fmt::format("{} of {} records have an empty {}; the first is at line {}",
+                         format_count(remarks.empty_answers), format_count(survey.rows),
+                         name_of(file.layout.mapping.shape->required.back()), remarks.first_empty_line));
+    }
+}
+
+void DataReader::review_options() const {
+    const auto warn_if = [&](bool is_idle, std::string_view flag, std::string_view reason) {
+        if (is_idle) {
+            monitor_->warn(fmt::format("{} changes nothing, since {} {}", flag, options_->data, reason));
+        }
+    };
+    warn_if(!has_conversations_ && !options_->system.empty(), "--system", "holds no conversations");
+    warn_if(!has_conversations_ && !options_->chat_template.empty(), "--chat-template", "holds no conversations");
+    warn_if(!has_records_ && options_->skip_bad_rows, "--skip-bad-rows", "is plain text, and has no records");
+    warn_if(!has_records_ && options_->pack, "--pack", "is plain text, whose rows are full already");
+}
+
+std::map<std::string, std::string> DataReader::companions() const {
+    return encoder_ ? encoder_->companions() : std::map<std::string, std::string>{};
+}
+
+void refuse_bad_rows(const std::string& path, const Remarks& remarks) {
+    if (remarks.bad_rows > 0) {
+        throw bad_input("{}: {} (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)", path,
+                        describe(remarks.first_bad_rows.front()));
+    }
+}
+
+} // namespace vernier

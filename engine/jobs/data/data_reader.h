@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/io/data/row_survey.h"
+#include "engine/io/data/tokenize_file.h"
+#include "engine/jobs/options.h"
+#include "engine/jobs/planning/footprint.h"
+#include "engine/models/model.h"
+
+namespace vernier {
+
+/// A data file, as far as it has been read.
+struct DataFile {
+    std::string path;
+    Layout layout;
+    Dataset rows;
+    Remarks remarks;
+    RowSurvey survey;
+};
+
+/// The length of the rows that plain text is cut into.
+Index text_row_tokens(const JobOptions& options, const DecoderConfig& config);
+
+/// Reads data files for one model, as a job's options say. Its arguments must outlive it.
+class DataReader {
+public:
+    enum class OnBadRow : std::uint8_t { Stop, List };
+
+    DataReader(const JobOptions& options, Model& model, Monitor& monitor);
+
+    /// Fills in `file`, whose path is set. If it throws an Error, `file` keeps what had been found by then.
+    void read(DataFile& file, OnBadRow on_bad_row);
+    /// Throws an Error if nothing can be learned from a file, and warns of all that is left out of it.
+    void review(const DataFile& file) const;
+    /// Warns of options that none of the files so far had a use for.
+    void review_options() const;
+
+    /// Loads the tokenizer, the first time.
+    Encoder& encoder();
+    /// See Encoder::companions().
+    [[nodiscard]] std::map<std::string, std::string> companions() const;
+    [[nodiscard]] const InputSizes& sizes() const { return sizes_; }
+
+private:
+    [[nodiscard]] Tokenizing prepare_for(const Layout& layout);
+    [[nodiscard]] Tokenized tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row);
+
+    const JobOptions* options_;
+    Model* model_;
+    Monitor* monitor_;
+    std::optional<Encoder> encoder_;
+    bool has_records_ = false;
+    bool has_conversations_ = false;
+    InputSizes sizes_;
+};
+
+/// Throws an Error for the first bad row, if there is one.
+void refuse_bad_rows(const std::string& path, const Remarks& remarks);
+
+} // namespace vernier

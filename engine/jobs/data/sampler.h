@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/jobs/data/job_data.h"
+
+namespace vernier {
+
+/// Decides which rows are held out, and which each step trains on. Both depend only on the options.
+class Sampler {
+public:
+    /// The data must outlive it. Throws an Error if no row would be left to train on.
+    Sampler(const JobData& data, const JobOptions& options);
+
+    [[nodiscard]] RowList& held_out() { return held_out_; }
+    /// --val-fraction, as it was settled. Empty with --val-data.
+    [[nodiscard]] std::optional<double> held_out_share() const { return share_; }
+    /// Records are packed once, and whole rows are shuffled, so every epoch has as many.
+    [[nodiscard]] Index steps_per_epoch() const { return ceil_div(training_.size(), rows_per_step_); }
+
+    /// `step` counts from 1. The last step of an epoch takes the rows that are left. Valid until the next call.
+    [[nodiscard]] std::span<const Row> rows_of(Index step);
+    /// The next step's, unless it begins an epoch, which is not shuffled yet. They leave this step's valid.
+    [[nodiscard]] std::span<const Row> rows_after(Index step);
+
+private:
+    /// Puts the rows in the order of the step's epoch, and returns the step's first.
+    Index seek(Index step);
+
+    RandomKey key_;
+    Index rows_per_step_;
+    bool shuffle_;
+    std::optional<double> share_;
+    RowList held_out_;
+    RowList training_;
+    Index epoch_ = -1;
+};
+
+} // namespace vernier

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/io/tokenizer/detokenizer.h"
+#include "engine/jobs/generation/token_picker.h"
+#include "engine/jobs/options.h"
+#include "engine/models/model.h"
+
+namespace vernier {
+
+/// What to generate, settled from the options and the model's files.
+struct GenerationRequest {
+    std::vector<TokenId> prompt;
+    Index max_new = 0;
+    Index context = 0; ///< --seq, or else the prompt and the new tokens.
+    Sampling sampling;
+    std::vector<TokenId> stop_ids;
+    std::optional<Detokenizer> detokenizer; ///< Absent only where the prompt came as ids.
+};
+
+/// Throws an Error if the options contradict each other or the model.
+GenerationRequest read_request(const JobOptions& options, Model& model, Monitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/io/json.h"
+#include "engine/jobs/planning/prediction.h"
+
+namespace vernier {
+
+/// The sizes and costs of a plan: what `vernier plan --json` prints.
+Json plan_summary(const PlanReport& report);
+/// The summary, and every value, step and slot.
+Json plan_in_full(const PlanReport& report);
+/// The keys that a prediction, or the lack of one, adds to either.
+Json plan_time(const std::optional<StepPrediction>& prediction);
+/// Each tensor and product as a policy names it, with its type and the reason.
+Json plan_tensors(const Plan& plan);
+
+} // namespace vernier

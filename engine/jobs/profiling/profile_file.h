@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/io/json.h"
+#include "engine/jobs/profiling/profile.h"
+
+namespace vernier {
+
+inline constexpr std::string_view trace_format = "vernier-trace";
+
+/// What `vernier profile --json` prints.
+Json profile_summary(const Profile& profile);
+/// The median step in Chrome's trace format, with each op inside its modules and its phase.
+std::string trace_text(const Profile& profile);
+
+} // namespace vernier

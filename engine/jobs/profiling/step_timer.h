@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/backends/timed_device.h"
+#include "engine/jobs/data/sampler.h"
+#include "engine/jobs/loaded_model.h"
+#include "engine/jobs/training/trainer.h"
+
+namespace vernier {
+
+/// The steps of a training plan that launch a kernel, in the order in which so many passes and the optimizer run them.
+std::vector<Index> launch_order(const Plan& plan, Index passes);
+
+/// Says so if the options have several ranks, of which only one is about to be timed.
+void warn_if_timed_alone(const JobOptions& options, Monitor& monitor);
+
+/// A job's training plan on its device, for taking one step again and again. The learning rate is zero, so each time is
+/// the same work.
+class StepTimer {
+public:
+    /// `plans` are from job.prepare(), with training's first. The rows are those of the run's first step that has
+    /// targets, or random ids if the job has no data.
+    StepTimer(Job& job, const std::vector<PlanPtr>& plans, Monitor& monitor);
+
+    /// Takes steps until the memory has been touched and the loss scale has settled. Returns the last.
+    StepEvent warm_up();
+    /// As `train` takes it.
+    StepEvent step();
+    /// Its kernels are those of launch_order().
+    Timeline timed_step();
+    /// Writes the first pass's inputs, for a caller that then runs the steps before the optimizer's by itself.
+    [[nodiscard]] Executable& begin_pass();
+
+    [[nodiscard]] Index passes() const { return ceil_div(std::ssize(rows_), trainer_.batch()); }
+
+private:
+    Monitor* monitor_;
+    Dataset random_data_;
+    std::optional<Sampler> sampler_;
+    std::vector<Row> rows_;
+    LoadedModel loaded_; ///< On a TimedDevice.
+    Trainer trainer_;
+};
+
+} // namespace vernier

@@ -1,0 +1,45 @@
+#include "engine/jobs/training/learning_rate.h"
+
+#include "engine/core/error.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace vernier {
+namespace {
+
+Index decay_steps_of(const JobOptions& options, Index after_warmup) {
+    if (options.schedule != "wsd") {
+        return options.schedule == "constant" ? 0 : after_warmup;
+    }
+    const Index cooldown = options.cooldown.value_or(ceil_div(after_warmup, 5));
+    if (cooldown > after_warmup) {
+        throw bad_input("--cooldown {} is more than the {} steps that follow warm-up", cooldown, after_warmup);
+    }
+    return cooldown;
+}
+
+} // namespace
+
+LearningRate::LearningRate(const JobOptions& options, Index steps)
+    : peak_(options.lr),
+      steps_(steps),
+      warmup_(options.warmup),
+      decay_steps_(decay_steps_of(options, std::max<Index>(0, steps - options.warmup))),
+      linear_(options.schedule == "linear") {}
+
+double LearningRate::at(Index step) const {
+    const Index done = step - 1;
+    if (done < warmup_) {
+        return peak_ * static_cast<double>(done) / static_cast<double>(warmup_);
+    }
+    const Index decayed = done - (steps_ - decay_steps_);
+    if (decayed <= 0) {
+        return peak_;
+    }
+    const double share = static_cast<double>(decayed) / static_cast<double>(decay_steps_);
+    return peak_ * (linear_ ? 1 - share : (1 + std::cos(std::numbers::pi * share)) / 2);
+}
+
+} // namespace vernier

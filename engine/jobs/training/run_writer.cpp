@@ -1,0 +1,135 @@
+#include "engine/jobs/training/run_writer.h"
+
+#include "engine/io/model_files.h"
+#include "engine/io/safetensors.h"
+#include "engine/io/tensorboard.h"
+#include "engine/jobs/option_table.h"
+#include "engine/jobs/runs/run_folder.h"
+
+#include <nlohmann/json.hpp>
+
+namespace vernier {
+namespace {
+
+constexpr const char* tensorboard_file = "events.out.tfevents.0.vernier";
+
+fs::path in_new_folder(const fs::path& folder, const char* file) {
+    make_folders(folder);
+    return folder / file;
+}
+
+/// A log that has been cut short by other means may end within a record, so nothing can follow it.
+void cut_back(const fs::path& log, Index bytes, Monitor& monitor) {
+    if (!path_exists(log)) {
+        return;
+    }
+    if (File file(log, File::Mode::Append); file.size() >= bytes) {
+        file.truncate(bytes);
+    } else {
+        monitor.warn(
+            fmt::format("{}: the log is shorter than at the checkpoint, so a new one begins; the old one is {}",
+                        log.string(), set_aside(log).filename().string()));
+    }
+}
+
+/// The saved model goes first, since a run that has one and has logged its last step counts as finished.
+fs::path rewind(const JobOptions& options, const LogSizes& kept, Monitor& monitor) {
+    fs::path folder = options.out;
+    remove_staged(folder);
+    remove_staged(checkpoints_folder(folder));
+    for (const fs::path& part : {model_folder(folder), adapter_folder(folder), folder / memory_file}) {
+        remove_whole(part);
+    }
+    write_file(folder / run_options_file, run_options_text(options));
+    cut_back(folder / events_file, kept.events, monitor);
+    cut_back(folder / numerics_file, kept.numerics, monitor);
+    cut_back(folder / tensorboard_file, kept.tensorboard, monitor);
+    return folder;
+}
+
+std::string tensorboard_record(const RunEvent& event) {
+    if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
+        return tensorboard::scalars_record(held_out->step, {{"eval/loss", held_out->loss}});
+    }
+    const auto* step = std::get_if<StepEvent>(&event);
+    if (step == nullptr || step->tokens == 0) {
+        return {};
+    }
+    return tensorboard::scalars_record(
+        step->step, {{"train/loss", step->loss},
+                     {"train/grad_norm", step->grad_norm},
+                     {"train/learning_rate", step->lr},
+                     {"train/loss_scale", step->loss_scale},
+                     {"train/tokens_per_second", static_cast<double>(step->tokens) / step->seconds}});
+}
+
+Index synced_size(File& file) {
+    file.sync();
+    return file.size();
+}
+
+} // namespace
+
+void require_vacant(const fs::path& path) {
+    if (path.empty()) {
+        throw bad_input("--out is required: name a folder for the run");
+    }
+    if (path_exists(path) && !is_folder(path)) {
+        throw bad_input("{}: --out must be a folder, and this is a file", path.string());
+    }
+    for (const fs::path& part :
+         {path / run_options_file, path / events_file, path / numerics_file, path / memory_file,
+          path / tensorboard_file, model_folder(path), adapter_folder(path), checkpoints_folder(path)}) {
+        if (std::error_code ignored; path_exists(part) || fs::is_symlink(part, ignored)) {
+            throw bad_input("{}: the folder already holds a run ({} exists); choose another --out{}", path.string(),
+                            part.filename().string(), is_run(path) ? ", or go on with it by --resume" : "");
+        }
+    }
+    if ((path_exists(path / "config.json") || path_exists(path / graph_file)) &&
+        (path_exists(path / weights_file) || path_exists(path / weights_index_file))) {
+        throw bad_input("{}: the folder holds a model; choose another --out", path.string());
+    }
+}
+
+RunLock::RunLock(const fs::path& run) : file_(in_new_folder(run, lock_file), File::Mode::Append) {
+    if (!file_.try_lock()) {
+        throw bad_input("{}: another process is writing this run", run.string());
+    }
+}
+
+RunWriter::RunWriter(const JobOptions& options, const LogSizes& kept, Monitor& monitor)
+    : folder_(rewind(options, kept, monitor)),
+      events_(folder_ / events_file, File::Mode::Append),
+      tensorboard_(folder_ / tensorboard_file, File::Mode::Append) {
+    if (tensorboard_.size() == 0) {
+        tensorboard_.write(tensorboard::header_record());
+    }
+}
+
+void RunWriter::log(const RunEvent& event) {
+    events_.write(to_line(event) + "\n");
+    tensorboard_.write(tensorboard_record(event));
+}
+
+void RunWriter::log(const NumericsRecord& record) {
+    File(folder_ / numerics_file, File::Mode::Append).write(to_text(json_of(record)) + "\n");
+}
+
+LogSizes RunWriter::sync() {
+    LogSizes sizes{.events = synced_size(events_), .tensorboard = synced_size(tensorboard_)};
+    if (path_exists(folder_ / numerics_file)) {
+        File numerics(folder_ / numerics_file, File::Mode::Append);
+        sizes.numerics = synced_size(numerics);
+    }
+    return sizes;
+}
+
+void RunWriter::record_memory(Index predicted_bytes, Index measured_bytes) {
+    const Json record{{"format", "vernier-memory"},
+                      {"version", memory_version},
+                      {"predicted_bytes", predicted_bytes},
+                      {"measured_bytes", measured_bytes}};
+    write_file(folder_ / memory_file, to_text(record, 2) + "\n");
+}
+
+} // namespace vernier

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/jobs/options.h"
+#include "engine/jobs/runs/events.h"
+#include "engine/jobs/runs/numerics_record.h"
+
+namespace vernier {
+
+/// Throws an Error if `path` is a file, holds a run, or is a model's folder. It changes nothing.
+void require_vacant(const fs::path& path);
+
+/// The right to write a run. It ends with the process, however that ends.
+class RunLock {
+public:
+    /// Makes the folder if need be. Throws an Error if another has the right.
+    explicit RunLock(const fs::path& run);
+
+private:
+    File file_;
+};
+
+/// How many bytes each of a run's logs has.
+struct LogSizes {
+    Index events = 0;
+    Index numerics = 0;
+    Index tensorboard = 0;
+};
+
+/// Writes run.json, the logs and memory.json. Its owner holds the RunLock.
+class RunWriter {
+public:
+    /// Takes the folder back to when its logs had these sizes, and it had saved no model.
+    RunWriter(const JobOptions& options, const LogSizes& kept, Monitor& monitor);
+
+    /// One write for each event, so a reader sees it at once.
+    void log(const RunEvent& event);
+    void log(const NumericsRecord& record);
+    /// Makes what is logged outlast a power cut.
+    LogSizes sync();
+    /// The peak resident size of the process.
+    void record_memory(Index predicted_bytes, Index measured_bytes);
+
+private:
+    fs::path folder_;
+    File events_;
+    File tensorboard_;
+};
+
+} // namespace vernier

@@ -1,0 +1,223 @@
+#include "engine/jobs/training/training_loop.h"
+
+#include "engine/jobs/evaluate.h"
+#include "engine/jobs/training/saved_tensors.h"
+
+#include <algorithm>
+
+namespace vernier {
+
+namespace {
+
+OutlierWindow window_of(const JobOptions& options, const std::vector<double>& earlier) {
+    return {options.outlier_window.value_or(default_outlier_window),
+            options.outlier_threshold.value_or(default_outlier_threshold), earlier};
+}
+
+} // namespace
+
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer,
+                           const std::optional<Checkpoint>& start, TrainMonitor& monitor, Communicator& group)
+    : TrainingLoop(run, loaded, writer, start ? start->state : RunState{}, monitor, group) {
+    if (start) {
+        last_checkpoint_ = start->step();
+    }
+}
+
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const RunState& state,
+                           TrainMonitor& monitor, Communicator& group)
+    : run_(&run),
+      options_(&run.report.options),
+      training_(&loaded[0]),
+      evaluation_(&loaded[1]),
+      writer_(writer),
+      checkpoints_(options_->out),
+      monitor_(&monitor),
+      group_(&group),
+      state_(*training_, group),
+      trainer_(*training_, options_->seed, state.result.steps - state.result.skipped_steps, group),
+      losses_(window_of(*options_, state.recent_losses)),
+      norms_(window_of(*options_, state.recent_norms)),
+      overflows_on_floor_(state.overflows_on_floor),
+      result_(state.result) {
+    result_.counted = targets_are(training_->plan().graph);
+    if (options_->numerics_every > 0 && group.leads()) {
+        probes_.emplace(*training_);
+    }
+}
+
+TrainingLoop::Outcome TrainingLoop::run() {
+    try {
+        run_steps();
+    } catch (const Error& error) {
+        throw error.at(fmt::format("{}: the run ended after step {} with no model saved, and --resume goes on from {}",
+                                   options_->out, result_.steps,
+                                   last_checkpoint_ ? fmt::format("step {}", *last_checkpoint_) : "its start"));
+    }
+    result_.emulated = training_->plan().is_emulated();
+    return {result_, divergence_};
+}
+
+void TrainingLoop::run_steps() {
+    review();
+    // A pause is no part of the pace, so the time is added up step by step.
+    double seconds = result_.seconds;
+    while (result_.steps < run_->steps && !divergence_) {
+        monitor_->wait_while_paused();
+        if (monitor_->cancel_requested()) {
+            throw stopped();
+        }
+        if (group_->sum_of(monitor_->stop_requested() ? 1 : 0) > 0) {
+            break;
+        }
+        const Stopwatch stopwatch;
+        take_step(result_.steps + 1);
+        monitor_->progress({"train", Progress::Unit::Steps, result_.steps, run_->steps, seconds + stopwatch.seconds(),
+                            result_.tokens, result_.counted});
+        review();
+        seconds += stopwatch.seconds();
+    }
+    result_.stopped = result_.steps < run_->steps;
+    if (result_.stopped && !divergence_ && last_checkpoint_ != result_.steps) {
+        write_checkpoint(true);
+    }
+}
+
+void TrainingLoop::review() {
+    const Index step = result_.steps;
+    const bool measured =
+        !divergence_ && !result_.held_out_loss && evaluates_at(step, run_->steps, *options_) && measure_held_out();
+    if (divergence_ || step == 0 || options_->checkpoint_every == 0) {
+        return;
+    }
+    const bool is_due = (step % options_->checkpoint_every == 0 || step == run_->steps) && last_checkpoint_ != step;
+    if (is_due || measured) {
+        write_checkpoint(is_due);
+    }
+}
+
+void TrainingLoop::write_checkpoint(bool is_due) {
+    bool is_written = false;
+    state_.lead([&] {
+        const std::optional<Checkpoint> best = is_due ? std::nullopt : best_of(checkpoints_.list());
+        if (best && !(result_.held_out_loss < best->state.result.held_out_loss)) {
+            return;
+        }
+        if (!has_finite_weights(state_)) {
+            return monitor_->warn(
+                fmt::format("step {} has no checkpoint, because its weights are not finite", result_.steps));
+        }
+        checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), state_,
+                           options_->keep_checkpoints, *monitor_);
+        monitor_->checkpointed(options_->out);
+        is_written = true;
+    });
+    if (group_->sum_of(is_written ? 1 : 0) > 0) {
+        last_checkpoint_ = result_.steps;
+    }
+}
+
+void TrainingLoop::take_step(Index step) {
+    Sampler& sampler = run_->sampler;
+    const std::span<const Row> rows = sampler.rows_of(step);
+    Probes* probes = probes_ && (step == 1 || step % options_->numerics_every == 0) ? &*probes_ : nullptr;
+    const StepLimits limits = options_->outliers == "skip" ? StepLimits{losses_.limit(), norms_.limit()} : StepLimits{};
+    StepEvent event = trainer_.step(step, rows, run_->rate.at(step), limits, probes, sampler.rows_after(step));
+    judge_outlier(event);
+    log(event);
+    if (event.skip == StepEvent::Skip::NoTargets) {
+        return;
+    }
+    if (probes != nullptr) {
+        record_numerics(event, probes->readings());
+    }
+    judge_non_finite(event, rows);
+}
+
+void TrainingLoop::judge_outlier(StepEvent& event) {
+    if (options_->outliers == "off" || !std::isfinite(event.grad_norm)) {
+        return;
+    }
+    event.outlier =
+        event.skip == StepEvent::Skip::Outlier || event.loss > losses_.limit() || event.grad_norm > norms_.limit();
+    losses_.add(event.loss);
+    norms_.add(event.grad_norm);
+}
+
+/// An overflow of scaled gradients is how the scale finds its level, and ends a run only once it can fall no further.
+void TrainingLoop::judge_non_finite(const StepEvent& event, std::span<const Row> rows) {
+    const std::optional<ops::LossScaling>& scaling = training_->plan().policy.loss_scaling;
+    const bool overflowed = event.skip == StepEvent::Skip::NonFinite;
+    overflows_on_floor_ = overflowed && scaling && scaling->is_on_floor(event.loss_scale) ? overflows_on_floor_ + 1 : 0;
+    std::string symptom;
+    if (!std::isfinite(event.loss)) {
+        symptom = fmt::format("the loss is {}", std::abs(event.loss));
+    } else if (overflowed && !scaling) {
+        symptom = fmt::format("the gradient norm is {}", std::abs(event.grad_norm));
+    } else if (scaling && overflows_on_floor_ >= scaling->max_skips) {
+        symptom = fmt::format("the gradients overflowed {} times in a row at the least loss scale, {:g}",
+                              overflows_on_floor_, event.loss_scale);
+    } else {
+        return;
+    }
+    diverge(event, symptom, rows, [&] {
+        return diagnose(*training_, rows, [&](Index pass) { trainer_.feed_pass(event.step, rows, pass); });
+    });
+}
+
+void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows,
+                           const std::function<Diagnosis()>& diagnose) {
+    Diagnosis diagnosis = group_->leads() ? diagnose() : Diagnosis{};
+    diagnosis.event.step = when.step;
+    divergence_ = {std::move(symptom),
+                   {rows.begin(), rows.end()},
+                   std::move(diagnosis.event),
+                   result_.steps > result_.skipped_steps};
+    if (last_surveyed_ != when.step && group_->leads()) {
+        record_numerics(when, std::move(diagnosis.readings));
+    }
+}
+
+void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings) {
+    const NumericsRecord record = make_record(event.step, event.loss_scale, std::move(readings));
+    last_surveyed_ = event.step;
+    writer_->log(record);
+    monitor_->probed(record);
+
+    // Under stochastic rounding, the updates that do get through make up for the rest.
+    const Policy& policy = training_->plan().policy;
+    const double lost = record.share_rounded_away().value_or(0);
+    if (lost > 0.5 && !policy.masters && !policy.stochastic && !warned_of_rounding_) {
+        warned_of_rounding_ = true;
+        monitor_->warn(
+            fmt::format(R"(at step {}, {:.1f}% of the updates were rounded away (measured): they are below half the )"
+                        R"(spacing of the weights; give the policy "masters": "fp32" or "rounding": "stochastic")",
+                        event.step, 100 * lost));
+    }
+}
+
+bool TrainingLoop::measure_held_out() {
+    const std::optional<Evaluation> measured =
+        evaluate_rows(*evaluation_, run_->sampler.held_out(), *monitor_, {}, *group_);
+    if (!measured || measured->tokens == 0) {
+        return false;
+    }
+    log(EvalEvent{result_.steps, measured->loss, measured->tokens});
+    if (const std::span<const Row> rows = measured->non_finite_rows; !rows.empty()) {
+        diverge({.step = std::max<Index>(result_.steps, 1)},
+                fmt::format("the held-out loss {} it is {}", result_.steps > 0 ? "after" : "before",
+                            std::abs(measured->loss)),
+                rows, [&] { return diagnose_evaluation(*evaluation_, rows); });
+    }
+    return true;
+}
+
+void TrainingLoop::log(const RunEvent& event) {
+    if (writer_ != nullptr) {
+        writer_->log(event);
+    }
+    result_.add(event);
+    monitor_->logged(event);
+}
+
+} // namespace vernier

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "engine/jobs/loaded_model.h"
+#include "engine/jobs/training/checkpoint.h"
+#include "engine/jobs/training/diagnosis.h"
+#include "engine/jobs/training/outliers.h"
+#include "engine/jobs/training/prepared_run.h"
+#include "engine/jobs/training/trainer.h"
+
+namespace vernier {
+
+/// What ended a run that stopped being finite.
+struct Divergence {
+    std::string symptom;      ///< "the loss is nan"
+    std::vector<Row> rows;    ///< That show it.
+    NonFiniteEvent diagnosis; ///< On rank 0.
+    bool has_trained = false; ///< Whether any step had changed the weights.
+};
+
+/// The steps of a run whose weights are loaded, with what watches over them. All that it is given must outlive it.
+class TrainingLoop {
+public:
+    /// If there is a checkpoint to start from, its tensors have been restored.
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const std::optional<Checkpoint>& start,
+                 TrainMonitor& monitor)
+        : TrainingLoop(run, loaded, &writer, start, monitor, alone()) {}
+    /// For each rank of a group. They take every decision alike, and only rank 0 has a writer.
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const std::optional<Checkpoint>& start,
+                 TrainMonitor& monitor, Communicator& group);
+
+    struct Outcome {
+        TrainResult result;
+        std::optional<Divergence> divergence;
+    };
+
+    /// Ends early on request, or with a divergence. The state is then that of the last step that was taken.
+    Outcome run();
+
+private:
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const RunState& state, TrainMonitor& monitor,
+                 Communicator& group);
+
+    void run_steps();
+    void take_step(Index step);
+    /// Measures the held-out loss and writes a checkpoint, where they are due.
+    void review();
+    /// Unless it is due, only if its held-out loss is the lowest so far.
+    void write_checkpoint(bool is_due);
+    void judge_outlier(StepEvent& event);
+    void judge_non_finite(const StepEvent& event, std::span<const Row> rows);
+    void diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows,
+                 const std::function<Diagnosis()>& diagnose);
+    void record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings);
+    /// Whether there was one to measure, and time to do it.
+    bool measure_held_out();
+    void log(const RunEvent& event);
+
+    PreparedRun* run_;
+    const JobOptions* options_;
+    Executable* training_;
+    Executable* evaluation_;
+    RunWriter* writer_;
+    Checkpoints checkpoints_;
+    TrainMonitor* monitor_;
+    Communicator* group_;
+    TrainingState state_;
+    Trainer trainer_;
+    std::optional<Probes> probes_;
+    OutlierWindow losses_;
+    OutlierWindow norms_;
+    Index overflows_on_floor_; ///< In a row.
+    std::optional<Index> last_checkpoint_;
+    Index last_surveyed_ = 0;
+    bool warned_of_rounding_ = false;
+    TrainResult result_;
+    std::optional<Divergence> divergence_;
+};
+
+} // namespace vernier

@@ -1,0 +1,143 @@
+#include "views/data/data_panel.h"
+
+#include "views/data/bad_row_table.h"
+#include "views/data/data_columns.h"
+#include "views/data/data_lengths.h"
+#include "views/data/data_tables.h"
+#include "views/data/data_tokens.h"
+#include "views/notice.h"
+#include "views/roofline/findings_page.h"
+#include "views/style.h"
+#include "views/widgets.h"
+
+namespace vernier::views {
+namespace {
+
+/// The columns from `first_wide` on share the spare width.
+QTableView* make_table(QAbstractItemModel& model, const QString& name, const QString& title, int first_wide) {
+    auto* table = new QTableView;
+    table->setObjectName(name);
+    table->setAccessibleName(title);
+    table->setModel(&model);
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setSelectionMode(QAbstractItemView::SingleSelection);
+    table->setWordWrap(false);
+    table->verticalHeader()->hide();
+    for (int column = 0; column < model.columnCount(); ++column) {
+        table->horizontalHeader()->setSectionResizeMode(column, column < first_wide ? QHeaderView::ResizeToContents
+                                                                                    : QHeaderView::Stretch);
+    }
+    compact_rows(*table);
+    return table;
+}
+
+QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+} // namespace
+
+DataPanel::DataPanel(QWidget* parent)
+    : QWidget(parent),
+      status_(plain_label()),
+      problem_(new Notice),
+      columns_(new DataColumns),
+      lengths_(new DataLengths),
+      bad_rows_(new BadRowTable(this)),
+      bad_rows_title_(plain_label()),
+      rows_(new DataRowTable(this)),
+      rows_title_(plain_label()),
+      tokens_(new DataTokens),
+      arrays_(new FindingsPage("arrays", {})) {
+    status_->setObjectName("data_status");
+    problem_->setObjectName("data_problem");
+    auto* top = new QHBoxLayout;
+    top->addWidget(status_, 1);
+    add_button(*top, "reload_data", tr("&Read again"), [this] { Q_EMIT reload_requested(); });
+    bad_rows_box_ =
+        titled({bad_rows_title_}, make_table(*bad_rows_, "bad_rows", tr("Bad records"), BadRowTable::Cause));
+    QSplitter* both = split(Qt::Horizontal, titled({columns_}, lengths_), make_row_side(), {4300, 8300});
+
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(top);
+    layout->addWidget(problem_);
+    text_side_ = split(Qt::Vertical, both, bad_rows_box_, {5000, 1300});
+    layout->addWidget(text_side_, 1);
+    layout->addWidget(arrays_, 1);
+    connect(columns_, &DataColumns::changed, this, &DataPanel::columns_changed);
+    clear();
+}
+
+QWidget* DataPanel::make_row_side() {
+    row_view_ = make_table(*rows_, "data_rows", tr("Rows"), DataRowTable::Learned);
+    connect(row_view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& row) { tokens_->show_row(row.isValid() ? shown_.at(row.row()) : ShownRow{}); });
+    QLabel* key = plain_label(tr("The model learns to write what is blue and underlined. It only reads the rest."));
+    return split(Qt::Vertical, titled({rows_title_}, row_view_), titled({key}, tokens_), {2000, 3000});
+}
+
+QString DataPanel::summary_of(const DataPreview& preview) {
+    const RowSurvey& survey = preview.survey;
+    QStringList sentences{tr("%1, read as %2.").arg(qt(preview.path), qt(preview.layout.format()))};
+    if (survey.rows == 0) {
+        return preview.layout.columns.empty() ? qt(preview.path) : sentences.front();
+    }
+    sentences << tr("Rows: %L1. Tokens: %L2, of which %L3 are targets.")
+                     .arg(survey.rows)
+                     .arg(survey.tokens)
+                     .arg(survey.targets);
+    if (survey.idle_rows > 0) {
+        sentences << tr("Rows with no targets: %L1.").arg(survey.idle_rows);
+    }
+    if (survey.lost.rows > 0) {
+        sentences << tr("Truncated rows: %L1, which lose %L2 targets; a sequence length of %L3 would keep all.")
+                         .arg(survey.lost.rows)
+                         .arg(survey.lost.targets)
+                         .arg(survey.length_at(1));
+    }
+    if (preview.packed_rows < survey.rows) {
+        sentences << tr("Tokens fill %L1% of padded rows, and %L2% of packed ones.")
+                         .arg(100 * preview.filled_share(survey.rows), 0, 'f', 0)
+                         .arg(100 * preview.filled_share(preview.packed_rows), 0, 'f', 0);
+    }
+    return sentences.join(' ');
+}
+
+void DataPanel::show_preview(const DataPreview& preview) {
+    set_status(summary_of(preview));
+    text_side_->setVisible(!preview.arrays);
+    arrays_->setVisible(preview.arrays.has_value());
+    arrays_->set_findings(preview.arrays ? std::optional(arrays_section(*preview.arrays)) : std::nullopt);
+    problem_->hide();
+    if (!preview.problem.empty()) {
+        problem_->add(qt(preview.problem), true);
+    }
+    columns_->show_layout(preview.layout);
+    lengths_->show_lengths(preview.survey, preview.row_tokens);
+
+    const Remarks& remarks = preview.remarks;
+    bad_rows_->set_rows(remarks.first_bad_rows);
+    bad_rows_title_->setText(tr("Bad records: %L1 shown of %L2").arg(bad_rows_->rowCount()).arg(remarks.bad_rows));
+    bad_rows_box_->setVisible(remarks.bad_rows > 0);
+
+    shown_ = preview.rows;
+    tokens_->clear();
+    rows_->set_rows(shown_);
+    rows_title_->setText(tr("Rows: %L1 shown of %L2").arg(rows_->rowCount()).arg(preview.survey.rows));
+    row_view_->selectRow(0);
+}
+
+void DataPanel::set_status(const QString& text) {
+    status_->setText(text);
+}
+
+void DataPanel::clear() {
+    show_preview({});
+    set_status(tr("Open a model, and choose a file for Data in the Training panel."));
+}
+
+} // namespace vernier::views

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/jobs/data/data_preview.h"
+
+#include <QAbstractTableModel>
+
+namespace vernier::views {
+
+/// A small table of plain values, whose numbers are set to the right.
+class ValueTable : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    ValueTable(QStringList headings, QObject* parent);
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+
+protected:
+    void set_values(std::vector<QVariantList> values);
+
+private:
+    QStringList headings_;
+    std::vector<QVariantList> values_;
+};
+
+class DataRowTable : public ValueTable {
+    Q_OBJECT
+
+public:
+    enum Column : std::uint8_t { Number, Tokens, Targets, Lost, Learned };
+
+    explicit DataRowTable(QObject* parent = nullptr);
+    void set_rows(const std::vector<ShownRow>& rows);
+};
+
+} // namespace vernier::views

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "views/graph/diagram.h"
+
+#include <QPainterPath>
+#include <QProcess>
+
+namespace vernier::views {
+
+/// Where the parts of a Diagram lie, in pixels and in its order.
+struct DiagramLayout {
+    struct Edge {
+        std::pair<Index, Index> ends;
+        QPainterPath line;
+        QPolygonF arrow;
+        QRectF bounds;
+    };
+
+    std::vector<QRectF> boxes;
+    std::vector<QRectF> frames;
+    std::vector<Edge> edges;
+    QRectF whole;
+};
+
+/// Lays diagrams out in layers with Graphviz's `dot`. That runs as a process: its library is not reentrant, cannot be
+/// stopped, and ends the program on some graphs.
+class DiagramLayouter : public QObject {
+    Q_OBJECT
+
+public:
+    explicit DiagramLayouter(QObject* parent = nullptr);
+    ~DiagramLayouter() override;
+
+    /// Abandons the one before. If only what the boxes say has changed, it is done before this returns.
+    void start(const Diagram& diagram, const std::vector<QSizeF>& sizes);
+    void abandon();
+    [[nodiscard]] bool is_busy() const { return process_ != nullptr; }
+
+Q_SIGNALS:
+    void finished(const vernier::views::DiagramLayout& layout);
+    void failed(const QString& message);
+
+private:
+    void read_result();
+
+    QProcess* process_ = nullptr;
+    std::string source_; ///< Of the layout that is done, or on its way.
+    DiagramLayout layout_;
+};
+
+} // namespace vernier::views

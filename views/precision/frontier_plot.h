@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/jobs/tuning/tune_precision.h"
+#include "views/plot.h"
+
+namespace vernier::views {
+
+/// Memory against error: the policies of a search, and the one being edited.
+class FrontierPlot : public Plot {
+    Q_OBJECT
+
+public:
+    explicit FrontierPlot(QWidget* parent = nullptr);
+
+    void set_frontier(std::vector<Candidate> frontier, double max_error);
+    void set_current(Index total_bytes, double predicted_error);
+    void clear_current();
+
+Q_SIGNALS:
+    /// The user has clicked a candidate.
+    void chosen(const vernier::Policy& policy);
+
+private:
+    void refresh();
+    void choose_near(QPointF position);
+
+    std::vector<Candidate> frontier_;
+    QCPGraph* predicted_;
+    QCPGraph* measured_;
+    QCPGraph* current_;
+    QCPItemStraightLine* limit_;
+};
+
+} // namespace vernier::views

@@ -1,0 +1,139 @@
+#include "views/precision/precision_panel.h"
+
+#include "engine/core/units.h"
+#include "engine/jobs/option_table.h"
+#include "views/precision/frontier_plot.h"
+#include "views/precision/rule_editor.h"
+#include "views/precision/type_map.h"
+#include "views/style.h"
+#include "views/widgets.h"
+
+namespace vernier::views {
+
+PrecisionPanel::PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* parent)
+    : QWidget(parent),
+      document_(&document),
+      rules_(new RuleEditor(document, focus)),
+      map_(new TypeMap(document, focus)),
+      summary_(plain_label()),
+      max_error_(new QLineEdit(QStringLiteral("0.01"))),
+      goal_(new Choice),
+      keep_state_(new QCheckBox(tr("Keep fp32 state"))),
+      frontier_(new FrontierPlot),
+      status_(plain_label()) {
+    summary_->setObjectName("precision_summary");
+    status_->setObjectName("search_status");
+    auto* lower = new QSplitter;
+    lower->addWidget(map_);
+    lower->addWidget(make_search());
+    lower->setSizes({8200, 4400});
+    auto* both = new QSplitter(Qt::Vertical);
+    both->addWidget(rules_);
+    both->addWidget(lower);
+    both->setStretchFactor(1, 1);
+    both->setSizes({190, 440});
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(both, 1);
+    layout->addWidget(summary_);
+
+    connect(rules_, &RuleEditor::failed, this, &PrecisionPanel::failed);
+    connect(frontier_, &FrontierPlot::chosen, this,
+            [this](const Policy& policy) { document_->replace(policy, tr("choosing from the frontier")); });
+    connect(document_, &PolicyDocument::edited, this, [this] {
+        if (error_model_.is_calibrated()) {
+            set_status(tr("Click a point to apply that policy.")); // What it said was about the winner.
+        }
+    });
+    clear();
+    set_state(State::Editable);
+}
+
+QWidget* PrecisionPanel::make_search() {
+    max_error_->setObjectName("max_error");
+    max_error_->setAccessibleName(tr("Largest error"));
+    max_error_->setToolTip(tr("The relative L2 error of the gradient against fp32"));
+    goal_->addItem(tr("Smallest"), "smallest");
+    goal_->addItem(tr("Fastest"), "fastest");
+    goal_->setAccessibleName(tr("Goal"));
+    keep_state_->setToolTip(tr("Keep masters, gradients and moments in fp32"));
+    auto* wanted = new QHBoxLayout;
+    wanted->addWidget(goal_);
+    wanted->addWidget(new QLabel(tr("with an error within")));
+    wanted->addWidget(max_error_, 1);
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(keep_state_, 1);
+    search_ = add_button(*buttons, "search", tr("&Search"), [this] { Q_EMIT search_requested(); });
+    stop_ = add_button(*buttons, "stop_search", tr("S&top"), [this] { Q_EMIT stop_requested(); });
+
+    auto* holder = new QWidget;
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins({});
+    layout->addLayout(wanted);
+    layout->addLayout(buttons);
+    layout->addWidget(frontier_, 1);
+    layout->addWidget(status_);
+    return holder;
+}
+
+void PrecisionPanel::fill_in(JobOptions& options) const {
+    apply_flags(options, {{"max_error", max_error_->text().trimmed().toStdString()},
+                          {"goal", goal_->currentData().toString().toStdString()}});
+    options.keep_state = keep_state_->isChecked();
+}
+
+void PrecisionPanel::set_state(State state) {
+    const bool can_edit = state != State::Searching && state != State::Locked;
+    for (QWidget* widget : std::initializer_list<QWidget*>{rules_, map_, max_error_, goal_, keep_state_, frontier_}) {
+        widget->setEnabled(can_edit);
+    }
+    search_->setEnabled(state == State::Ready);
+    stop_->setEnabled(state == State::Searching);
+}
+
+void PrecisionPanel::load_policy_file(const QString& path) {
+    rules_->load(path);
+}
+
+void PrecisionPanel::set_report(const PlanReport& report) {
+    const Plan& plan = *report.plan;
+    map_->set_plan(report.plan);
+    const double error = error_model_.predict(plan.graph);
+    frontier_->set_current(plan.total_bytes(), error);
+    const auto size = [&](Arena arena) { return qt(format_bytes(plan.arenas[arena].bytes)); };
+    QStringList sentences{tr("Predicted: %1 of arenas (weights %2, gradients %3, optimizer %4, activations %5), and a "
+                             "gradient error of %6.")
+                              .arg(qt(format_bytes(plan.total_bytes())), size(Arena::Weights), size(Arena::Gradients),
+                                   size(Arena::Optimizer), size(Arena::Activations), QString::number(error, 'g', 2))};
+    if (error > 0 && !error_model_.is_calibrated()) {
+        sentences.append(tr("That is only an order of magnitude until a search has measured this model."));
+    }
+    if (plan.is_emulated()) {
+        sentences.append(tr("This device emulates the policy's arithmetic."));
+    }
+    summary_->setText(sentences.join(' '));
+}
+
+void PrecisionPanel::clear_report() {
+    map_->set_plan(nullptr);
+    frontier_->clear_current();
+    summary_->clear();
+}
+
+void PrecisionPanel::show_search(const SearchResult& result) {
+    error_model_ = result.model;
+    frontier_->set_frontier(result.frontier, result.max_error);
+    document_->replace(result.winner.policy, tr("the search"));
+}
+
+void PrecisionPanel::set_status(const QString& text) {
+    status_->setText(text);
+}
+
+void PrecisionPanel::clear() {
+    error_model_ = {};
+    frontier_->set_frontier({}, 0);
+    clear_report();
+    set_status(tr("The search takes its data and its budget from the Training panel."));
+}
+
+} // namespace vernier::views

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/jobs/planning/plan_report.h"
+#include "engine/jobs/tuning/tune_precision.h"
+#include "views/precision/policy_document.h"
+
+class QCheckBox;
+class QLabel;
+class QPushButton;
+
+namespace vernier::views {
+
+class Focus;
+class FrontierPlot;
+class RuleEditor;
+class TypeMap;
+
+/// The policy's rules, what they make of each tensor and of memory, and the search for a better one.
+class PrecisionPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class State : std::uint8_t { Editable, Ready, Searching, Locked };
+
+    PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
+
+    void set_state(State state);
+    /// As an edit that can be undone.
+    void load_policy_file(const QString& path);
+    /// Adds the search's own options. Throws an Error that names one whose text is no value for it.
+    void fill_in(JobOptions& options) const;
+
+    void set_report(const PlanReport& report);
+    /// For a policy that has no plan, so that the last one's is not taken for it.
+    void clear_report();
+    /// Applies the winner, as an edit that can be undone.
+    void show_search(const SearchResult& result);
+    void set_status(const QString& text);
+    /// Forgets all that was of one model.
+    void clear();
+
+Q_SIGNALS:
+    void search_requested();
+    void stop_requested();
+    void failed(const QString& message);
+
+private:
+    [[nodiscard]] QWidget* make_search();
+
+    PolicyDocument* document_;
+    RuleEditor* rules_;
+    TypeMap* map_;
+    QLabel* summary_;
+    QLineEdit* max_error_;
+    QComboBox* goal_;
+    QCheckBox* keep_state_;
+    QPushButton* search_ = nullptr;
+    QPushButton* stop_ = nullptr;
+    FrontierPlot* frontier_;
+    QLabel* status_;
+    ErrorModel error_model_;
+};
+
+} // namespace vernier::views

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "views/precision/policy_document.h"
+
+class QBoxLayout;
+class QTableView;
+
+namespace vernier::views {
+
+class Focus;
+
+/// Edits all of a policy but its pins: presets, files, undo, the rules and the recipe.
+class RuleEditor : public QWidget {
+    Q_OBJECT
+
+public:
+    RuleEditor(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
+
+    void load(const QString& path);
+    void save(const QString& path);
+
+Q_SIGNALS:
+    void failed(const QString& message);
+
+private:
+    [[nodiscard]] QLayout* make_file_row();
+    [[nodiscard]] QLayout* make_rule_row();
+    void add_recipe(QBoxLayout& row);
+    void add_rule();
+    void remove_rule();
+    void move_rule(int by);
+    /// Of the rule that is current, or -1.
+    [[nodiscard]] int current_rule() const;
+
+    PolicyDocument* document_;
+    QTableView* table_;
+};
+
+} // namespace vernier::views

@@ -1,0 +1,325 @@
+#include "views/roofline/roofline_panel.h"
+
+#include "engine/core/rates.h"
+#include "engine/core/seconds.h"
+#include "engine/jobs/calibration/calibration_report.h"
+#include "engine/jobs/planning/explanation.h"
+#include "views/focus.h"
+#include "views/roofline/findings_page.h"
+#include "views/roofline/roofline_plots.h"
+#include "views/roofline/roofline_table.h"
+#include "views/roofline/sheet.h"
+#include "views/style.h"
+#include "views/widgets.h"
+#include "views/words.h"
+
+#include <ranges>
+
+namespace vernier::views {
+namespace {
+
+QString percent(double share) {
+    return QString::number(100 * share, 'f', 1) + '%';
+}
+
+QString describe_step(const Profile& profile) {
+    const PlanReport& report = profile.report;
+    QString text =
+        RooflinePanel::tr("%1 take %2 (measured)")
+            .arg(Words::rows(report, report.options.rows_per_rank()), qt(format_seconds(profile.step_seconds)));
+    if (profile.predicted_step_seconds) {
+        text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_seconds(*profile.predicted_step_seconds)));
+    }
+    if (profile.peak_share) {
+        text += RooflinePanel::tr(", at %1 of the peak in useful FLOPs").arg(percent(*profile.peak_share));
+    }
+    return text + (report.plan->is_emulated() ? RooflinePanel::tr(", with emulated arithmetic.") : ".");
+}
+
+/// A module's row is that of all its own ops.
+bool is_row_of(const ProfileRow& row, const Node& node) {
+    const Origin& origin = node.origin;
+    return row.module == in_any_layer(origin.module) &&
+           (row.op.empty() ||
+            (row.op == node.op->name() && row.phase == origin.phase && row.recomputed == origin.recomputed));
+}
+
+} // namespace
+
+RooflinePanel::RooflinePanel(Focus& focus, QWidget* parent)
+    : QWidget(parent),
+      focus_(&focus),
+      quick_(new QCheckBox(tr("&Quick"))),
+      time_(new QSpinBox),
+      status_(plain_label()),
+      machine_(plain_label()),
+      step_(plain_label()),
+      bandwidth_(new BandwidthPlot),
+      roofs_(new RooflinePlot),
+      grouping_(new Choice),
+      rows_(new ProfileModel(this)),
+      table_(new QTableView),
+      tabs_(new QTabWidget) {
+    quick_->setObjectName("quick_calibration");
+    status_->setObjectName("roofline_status");
+    machine_->setObjectName("roofline_machine");
+    step_->setObjectName("roofline_step");
+
+    auto* plots = new QSplitter;
+    plots->addWidget(bandwidth_);
+    plots->addWidget(roofs_);
+    plots->setSizes({2000, 3000});
+    auto* body = new QSplitter(Qt::Vertical);
+    body->addWidget(plots);
+    tabs_->setObjectName("roofline_pages");
+    tabs_->tabBar()->setAccessibleName(tr("Findings"));
+    tabs_->addTab(make_table(), tr("Profile"));
+    add_pages();
+    body->addWidget(tabs_);
+    body->setSizes({3000, 2600});
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(make_controls());
+    layout->addWidget(machine_);
+    layout->addWidget(body, 1);
+    set_calibration({});
+}
+
+QLayout* RooflinePanel::make_controls() {
+    auto* row = new QHBoxLayout;
+    calibrate_ =
+        add_button(*row, "calibrate", tr("&Calibrate"), [this] { Q_EMIT calibration_requested(quick_->isChecked()); });
+    row->addWidget(quick_);
+    profile_button_ = add_button(*row, "profile", tr("Pr&ofile"), [this] { Q_EMIT profile_requested(); });
+    tune_ = add_button(*row, "tune_kernels", tr("Tu&ne"), [this] { Q_EMIT tuning_requested(time_->value()); });
+    time_->setObjectName("tuning_time");
+    time_->setAccessibleName(tr("Time for tuning"));
+    time_->setToolTip(time_->accessibleName());
+    time_->setRange(1, 86'400);
+    time_->setValue(static_cast<int>(JobOptions{}.time));
+    time_->setSuffix(tr(" s"));
+    row->addWidget(time_);
+    stop_ = add_button(*row, "stop_roofline", tr("S&top"), [this] { Q_EMIT stop_requested(); });
+    row->addWidget(status_, 1);
+    export_calibration_ =
+        add_button(*row, "export_calibration", tr("E&xport the calibration…"), [this] { ask_where_to_export(false); });
+    export_run_ = add_button(*row, "export_report", tr("Export the r&un…"), [this] { ask_where_to_export(true); });
+    return row;
+}
+
+QWidget* RooflinePanel::make_table() {
+    grouping_->setObjectName("roofline_rows");
+    grouping_->setAccessibleName(tr("Rows"));
+    grouping_->addItem(tr("Ops"), "ops");
+    grouping_->addItem(tr("Modules"), "modules");
+    connect(grouping_, &QComboBox::currentIndexChanged, this, &RooflinePanel::show_rows);
+    step_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+
+    table_->setObjectName("profile_table");
+    table_->setAccessibleName(tr("The most recoverable time first"));
+    table_->setModel(rows_);
+    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table_->setSelectionMode(QAbstractItemView::SingleSelection);
+    table_->setWordWrap(false);
+    table_->verticalHeader()->hide();
+    table_->horizontalHeader()->setDefaultSectionSize(14 * fontMetrics().averageCharWidth() + 12);
+    compact_rows(*table_);
+    when_chosen(*table_, [this](const QModelIndex& index) { pick(rows_->row(index.row())); });
+    connect(roofs_, &Plot::clicked, this, [this](QPointF pixel) {
+        if (const ProfileRow* row = roofs_->row_at(pixel)) {
+            pick(*row);
+        }
+    });
+    connect(focus_, &Focus::changed, this, &RooflinePanel::mark_pick);
+    return titled({grouping_, step_}, table_);
+}
+
+void RooflinePanel::add_pages() {
+    const auto add = [this](Page page, const char* name, const QString& title,
+                            const QString& invitation) -> QHBoxLayout& {
+        tabs_->addTab(pages_[page] = new FindingsPage(name, invitation), title);
+        return pages_[page]->controls();
+    };
+    add(Page::Tuning, "tuning", tr("Tuning"),
+        tr("Tune looks for faster kernels for the Training panel's options. Later runs use what it finds."));
+
+    QHBoxLayout& layout = add(Page::Layout, "advice", tr("Layout"),
+                              tr("Advise shows which padding and layout would suit each of the model's products."));
+    auto* measures = new QCheckBox(tr("Measure"));
+    measures->setObjectName("measure_advice");
+    advise_ = add_button(layout, "advise", tr("Advise"), [=, this] { Q_EMIT advice_requested(measures->isChecked()); });
+    layout.addWidget(measures);
+
+    QHBoxLayout& sweep = add(Page::Sweep, "sweep", tr("GEMM"),
+                             tr("Times matrix products by themselves, with each provider that the device has."));
+    sweep_ = add_button(sweep, "sweep", tr("Usual sizes"), [this] { Q_EMIT sweep_requested(false); });
+    sweep_model_ = add_button(sweep, "sweep_model", tr("The model's sizes"), [this] { Q_EMIT sweep_requested(true); });
+
+    add_link_controls(add(Page::Scaling, "scaling", tr("Scaling"),
+                          tr("Predicts a step on up to 64 ranks, from the calibration and the link between them.")));
+}
+
+void RooflinePanel::add_link_controls(QHBoxLayout& row) {
+    const auto make = [](const char* name, const QString& title, const QString& unit, double least, double value) {
+        auto* box = new QDoubleSpinBox;
+        box->setObjectName(name);
+        box->setAccessibleName(title);
+        box->setToolTip(title);
+        box->setSuffix(unit);
+        box->setDecimals(1);
+        box->setRange(least, 1e5);
+        box->setValue(value);
+        return box;
+    };
+    QDoubleSpinBox* bandwidth = make("link_bandwidth", tr("Bandwidth"), tr(" Gbit/s"), 0.1, Link{}.bandwidth * 8 / 1e9);
+    QDoubleSpinBox* latency = make("link_latency", tr("Latency"), tr(" µs"), 0, Link{}.latency * 1e6);
+    predict_scaling_ = add_button(row, "predict_scaling", tr("Predict"), [=, this] {
+        Q_EMIT scaling_requested({bandwidth->value() * 1e9 / 8, latency->value() / 1e6});
+    });
+    row.addWidget(bandwidth);
+    row.addWidget(latency);
+}
+
+void RooflinePanel::show_findings(Page page, const report::Section& findings) {
+    pages_.at(page)->set_findings(findings);
+    tabs_->setCurrentWidget(pages_.at(page));
+}
+
+void RooflinePanel::ask_where_to_export(bool of_run) {
+    export_with(this, of_run ? tr("Export the run") : tr("Export the calibration"),
+                {"HTML (*.html)", "JSON (*.json)", "CSV (*.csv)", "PDF (*.pdf)", "PNG (*.png)"},
+                [=, this](const std::string& path) { Q_EMIT export_requested(of_run, qt(path)); });
+}
+
+void RooflinePanel::set_calibration(std::optional<Calibration> calibration) {
+    calibration_ = std::move(calibration);
+    if (profile_ && profile_->calibration != calibration_) {
+        before_ = std::exchange(profile_, {});
+    }
+    roofline_ = calibration_ ? fit_roofline(*calibration_) : Roofline{};
+    bandwidth_->set_calibration(calibration_.value_or(Calibration{}), roofline_);
+    roofs_->set_roofline(roofline_);
+    machine_->setText(describe_machine());
+    show_rows();
+    set_state(state_);
+}
+
+void RooflinePanel::show_profile(const Profile& profile) {
+    if (profile_) {
+        before_ = profile_;
+    }
+    profile_ = profile;
+    tabs_->setCurrentIndex(0);
+    set_calibration(profile.calibration);
+}
+
+void RooflinePanel::clear_profiles() {
+    profile_.reset();
+    before_.reset();
+    for (const auto& [kind, page] : pages_) {
+        page->set_findings({});
+    }
+    status_->clear();
+    show_rows();
+}
+
+void RooflinePanel::show_rows() {
+    const auto rows_of = [this](const std::optional<Profile>& profile) {
+        const auto rows = grouping_->currentData() == "ops" ? &Profile::ops : &Profile::modules;
+        return profile ? (*profile).*rows : std::vector<ProfileRow>();
+    };
+    rows_->set_rows(rows_of(profile_), rows_of(before_));
+    roofs_->set_rows(rows_of(profile_), rows_of(before_));
+    table_->horizontalHeader()->setSectionResizeMode(ProfileModel::Name, QHeaderView::Stretch);
+    step_->setText(describe_profiles());
+    mark_pick();
+    Q_EMIT profile_changed();
+}
+
+/// An op stands for its result in the first layer.
+void RooflinePanel::pick(const ProfileRow& row) {
+    if (row.op.empty() || !focus_->plan()) {
+        focus_->pick_module(row.module);
+        return;
+    }
+    const Graph& graph = focus_->plan()->graph;
+    const auto found = std::ranges::find_if(graph.nodes(), [&](const Node& node) { return is_row_of(row, node); });
+    if (found != graph.nodes().end()) {
+        focus_->pick_tensor(graph[found->outputs[0]].name);
+    }
+}
+
+void RooflinePanel::mark_pick() {
+    const Node* node = focus_->node();
+    std::vector<ProfileRow> marked;
+    QItemSelection selection;
+    for (int i = 0; i < rows_->rowCount(); ++i) {
+        if (const ProfileRow& row = rows_->row(i);
+            node != nullptr ? is_row_of(row, *node) : focus_->pick().covers(row.module)) {
+            marked.push_back(row);
+            selection.select(rows_->index(i, 0), rows_->index(i, rows_->columnCount() - 1));
+        }
+    }
+    roofs_->mark(marked);
+    table_->selectionModel()->select(selection, QItemSelectionModel::ClearAndSelect);
+    if (!selection.isEmpty() && !table_->hasFocus()) {
+        table_->scrollTo(selection.front().topLeft());
+    }
+}
+
+void RooflinePanel::set_status(const QString& text) {
+    status_->setText(text);
+}
+
+void RooflinePanel::set_state(const State& state) {
+    state_ = state;
+    calibrate_->setEnabled(state.is_free);
+    quick_->setEnabled(state.is_free);
+    time_->setEnabled(state.is_free);
+    sweep_->setEnabled(state.is_free);
+    for (QPushButton* button : {profile_button_, tune_, advise_, sweep_model_, predict_scaling_}) {
+        button->setEnabled(state.is_free && state.has_model);
+    }
+    stop_->setEnabled(state.can_stop);
+    export_calibration_->setEnabled(state.is_free && calibration_);
+    export_run_->setEnabled(state.is_free && state.has_run);
+}
+
+QString RooflinePanel::describe_machine() const {
+    if (!calibration_) {
+        return tr("There is no calibration yet. Calibrate measures the Training panel's device.");
+    }
+    const std::optional<double> flops = roofline_.peak_flops();
+    const std::optional<double> bandwidth = roofline_.peak_bandwidth();
+    QString text = tr("%1, threads: %2. The peak in fp32 is %3, and that of main memory %4 (measured).")
+                       .arg(qt(calibration_->machine.description), QString::number(calibration_->machine.threads),
+                            flops ? qt(format_flop_rate(*flops)) : tr("unconstrained"),
+                            bandwidth ? qt(format_bandwidth(*bandwidth)) : tr("unconstrained"));
+    for (const std::string& warning : roofline_.warnings) {
+        text += '\n' + tr("Warning: %1").arg(qt(warning));
+    }
+    return text;
+}
+
+QString RooflinePanel::describe_profiles() const {
+    const QString now = profile_ ? tr("Now: %1").arg(describe_step(*profile_))
+                                 : tr("Profile times a step of the open model, with the Training panel's options.");
+    return before_ ? now + '\n' + tr("Before: %1").arg(describe_step(*before_)) : now;
+}
+
+report::Document RooflinePanel::document() const {
+    report::Document document = calibration_document(calibration_.value_or(Calibration{}));
+    for (const auto& [kind, page] : pages_ | std::views::reverse) {
+        if (const std::optional<report::Section>& findings = page->findings()) {
+            document.sections.insert(document.sections.begin(), *findings);
+        }
+    }
+    if (profile_) {
+        document.sections.insert(document.sections.begin(), {tr("Profile").toStdString(),
+                                                             {report::Paragraph{profile_->report.describe_model()},
+                                                              report::Paragraph{describe_profiles().toStdString()},
+                                                              as_block(*roofs_), as_block(*rows_)}});
+    }
+    return document;
+}
+
+} // namespace vernier::views

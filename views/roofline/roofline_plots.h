@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/cost/roofline.h"
+#include "engine/jobs/profiling/profile.h"
+#include "views/plot.h"
+
+namespace vernier::views {
+
+/// Makes an axis logarithmic, with marks like "4 MiB".
+void make_bytes(QCPAxis& axis);
+
+/// The bandwidth of each sweep against its working set, under the levels that were fitted to them.
+class BandwidthPlot : public Plot {
+    Q_OBJECT
+
+public:
+    explicit BandwidthPlot(QWidget* parent = nullptr);
+
+    void set_calibration(const Calibration& calibration, const Roofline& roofline);
+
+private:
+    void draw_levels(const Roofline& roofline);
+};
+
+/// A roof for each type and each level of memory, and under them a profile's ops. An op has no point if it has no
+/// FLOPs, or if it takes under a thousandth of the time and is not marked.
+class RooflinePlot : public Plot {
+    Q_OBJECT
+
+public:
+    explicit RooflinePlot(QWidget* parent = nullptr);
+
+    void set_roofline(const Roofline& roofline);
+    void set_rows(const std::vector<ProfileRow>& rows, const std::vector<ProfileRow>& before);
+    /// Rings these rows' points, and no others.
+    void mark(const std::vector<ProfileRow>& rows);
+    /// Null if no point is near.
+    [[nodiscard]] const ProfileRow* row_at(QPointF pixel) const;
+    [[nodiscard]] QString describe_at(QPointF pixel) const override;
+
+private:
+    QCPGraph* add_roof(const QString& name, const QPen& pen);
+    void refresh();
+
+    QCPGraph* before_;
+    QCPGraph* native_;
+    QCPGraph* emulated_;
+    QCPGraph* marked_;
+    std::vector<QCPGraph*> roofs_;
+    std::vector<ProfileRow> rows_; ///< That have points.
+};
+
+} // namespace vernier::views

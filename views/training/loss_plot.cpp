@@ -1,0 +1,81 @@
+#include "views/training/loss_plot.h"
+
+#include "views/style.h"
+
+namespace vernier::views {
+namespace {
+
+/// QCustomPlot leaves a gap at NaN, but cannot scale an axis to infinity.
+double finite_or_gap(double loss) {
+    return std::isfinite(loss) ? loss : qQNaN();
+}
+
+} // namespace
+
+LossPlot::LossPlot(QWidget* parent)
+    : StepPlot(parent), training_(addGraph()), held_out_(addGraph()), smoothed_(addGraph()) {
+    yAxis->setLabel(tr("loss a target"));
+    setAccessibleName(tr("Loss"));
+    smoothed_->setName(tr("smoothed"));
+    offer_smoothing([this](double weight) { smooth(weight); });
+    smooth(0);
+}
+
+void LossPlot::add(std::span<const RunEvent> events) {
+    for (const RunEvent& event : events) {
+        if (const auto* step = std::get_if<StepEvent>(&event)) {
+            training_->addData(static_cast<double>(step->step), finite_or_gap(step->loss));
+            if (weight_ > 0) {
+                smoothed_->addData(static_cast<double>(step->step), smoother_.add(step->loss));
+            }
+        } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
+            held_out_->addData(static_cast<double>(held_out->step), finite_or_gap(held_out->loss));
+        }
+    }
+    restyle();
+    refresh_soon();
+}
+
+void LossPlot::set_emulated(bool is_emulated) {
+    is_emulated_ = is_emulated;
+    restyle();
+    refresh_soon();
+}
+
+void LossPlot::clear() {
+    smoother_ = Smoother(weight_);
+    StepPlot::clear();
+}
+
+void LossPlot::smooth(double weight) {
+    weight_ = weight;
+    smoother_ = Smoother(weight);
+    smoothed_->data()->clear();
+    if (weight > 0) {
+        for (const QCPGraphData& point : *training_->data()) {
+            smoothed_->addData(point.key, smoother_.add(point.value));
+        }
+    }
+    weight > 0 ? smoothed_->addToLegend() : smoothed_->removeFromLegend();
+    restyle();
+}
+
+/// Marks and dots say nothing on a long curve, and are slow to draw there.
+void LossPlot::restyle() {
+    constexpr int most_marks = 100;
+    const Basis basis = is_emulated_ ? Basis::Emulated : Basis::Measured;
+    const auto style = [&](QCPGraph& graph, QColor color, double size) {
+        const bool is_short = graph.dataCount() <= most_marks;
+        graph.setPen(line_for(is_short ? basis : Basis::Measured, color));
+        graph.setScatterStyle(is_short ? marker_for(basis, color, size) : QCPScatterStyle());
+        graph.setAntialiased(graph.dataCount() < 50 * most_marks);
+    };
+    const QColor own = is_emulated_ ? colors::purple : colors::blue;
+    style(*training_, weight_ > 0 ? blend(own, colors::grey, 0.7) : own, 4);
+    style(*held_out_, colors::vermilion, 8);
+    smoothed_->setPen(QPen(own, smoothed_->dataCount() < 50 * most_marks ? 2 : 1));
+    training_->setName(is_emulated_ ? tr("training loss (measured, emulated)") : tr("training loss (measured)"));
+    held_out_->setName(is_emulated_ ? tr("held-out loss (measured, emulated)") : tr("held-out loss (measured)"));
+}
+
+} // namespace vernier::views

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/jobs/runs/events.h"
+#include "views/smoothing.h"
+#include "views/step_plot.h"
+
+namespace vernier::views {
+
+/// The training and held-out losses against the step.
+class LossPlot : public StepPlot {
+    Q_OBJECT
+
+public:
+    explicit LossPlot(QWidget* parent = nullptr);
+
+    void add(std::span<const RunEvent> events);
+    /// Whether the run's arithmetic is.
+    void set_emulated(bool is_emulated);
+    void clear() override;
+
+private:
+    void smooth(double weight);
+    void restyle();
+
+    QCPGraph* training_;
+    QCPGraph* held_out_;
+    QCPGraph* smoothed_;
+    double weight_ = 0;
+    Smoother smoother_;
+    bool is_emulated_ = false;
+};
+
+} // namespace vernier::views

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "engine/jobs/runs/events.h"
+#include "views/training/options_form.h"
+
+class QLabel;
+class QPushButton;
+
+namespace vernier::views {
+
+class LossPlot;
+class RepliesView;
+class SavedView;
+
+/// A run's options, the buttons that drive it, its loss as it comes, and what it has made.
+class TrainingPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    struct State {
+        bool can_edit = true;
+        bool can_start = false;
+        bool can_queue = false;
+        bool can_resume = false;
+        bool can_pause = false;
+        bool can_stop = false;
+        bool can_export = false;
+    };
+
+    explicit TrainingPanel(PolicyDocument& policy, QWidget* parent = nullptr);
+
+    [[nodiscard]] OptionsForm& form() const { return *form_; }
+    [[nodiscard]] SavedView& saved() const { return *saved_; }
+    [[nodiscard]] RepliesView& replies() const { return *replies_; }
+    void set_state(const State& state);
+
+    void clear_run();
+    void add_events(std::span<const RunEvent> events);
+    /// Whether the run's arithmetic is.
+    void set_emulated(bool is_emulated);
+    /// The line under the curve: what is going on, or how it ended.
+    void set_status(const QString& text);
+
+Q_SIGNALS:
+    void estimate_requested();
+    /// After the jobs that are waiting, if there are any.
+    void start_requested();
+    void detached_start_requested();
+    void pause_requested(bool paused);
+    void stop_requested();
+    void resume_requested();
+
+private:
+    [[nodiscard]] QWidget* make_buttons();
+    [[nodiscard]] QWidget* make_results();
+    void show_step(const StepEvent& step);
+
+    OptionsForm* form_;
+    QPushButton* estimate_ = nullptr;
+    QPushButton* start_ = nullptr;
+    QPushButton* queue_ = nullptr;
+    QPushButton* detach_ = nullptr;
+    QPushButton* pause_ = nullptr;
+    QPushButton* stop_ = nullptr;
+    QPushButton* resume_ = nullptr;
+    QLabel* hint_;
+    QLabel* latest_;
+    QLabel* held_out_;
+    QLabel* status_;
+    LossPlot* plot_;
+    SavedView* saved_;
+    RepliesView* replies_;
+};
+
+} // namespace vernier::views
