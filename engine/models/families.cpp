@@ -98,6 +98,47 @@ DecoderConfig read_qwen3(ConfigReader& config) {
     return model;
 }
 
+const std::vector<Family>& families() {
+    constexpr std::string_view rope_buffer = "rotary_emb.inv_freq";
+    static const std::vector<Family> all{
+        {.name = "gpt2",
+         .architecture = "GPT2LMHeadModel",
+         .read = read_gpt2,
+         .buffers = {".attn.bias", ".attn.masked_bias"},
+         .ties_head = true},
+        {.name = "llama", .architecture = "LlamaForCausalLM", .read = read_llama, .buffers = {rope_buffer}},
+        {.name = "qwen2", .architecture = "Qwen2ForCausalLM", .read = read_qwen2, .buffers = {rope_buffer}},
+        {.name = "qwen3", .architecture = "Qwen3ForCausalLM", .read = read_qwen3, .buffers = {rope_buffer}},
+        {.name = "gemma2",
+         .architecture = "Gemma2ForCausalLM",
+         .read = read_gemma2,
+         .buffers = {rope_buffer},
+         .ties_head = true},
+        {.name = "gemma3_text",
+         .architecture = "Gemma3ForCausalLM",
+         .read = read_gemma3_text,
+         .ties_head = true,
+         .inert_keys = {"attn_logit_softcapping"}},
+        {.name = "gemma3",
+         .architecture = "Gemma3ForCausalLM",
+         .read = read_gemma3,
+         .ties_head = true,
+         .inert_keys = {"attn_logit_softcapping", "final_logit_softcapping"},
+         .text_type = "gemma3_text",
+         .text_module = "language_model",
+         .other_modules = {"vision_tower", "multi_modal_projector"}},
+        {.name = "gemma4_text", .architecture = "Gemma4ForCausalLM", .read = read_gemma4_text, .ties_head = true},
+        {.name = "gemma4",
+         .architecture = "Gemma4ForCausalLM",
+         .read = read_gemma4_text,
+         .ties_head = true,
+         .text_type = "gemma4_text",
+         .text_module = "language_model",
+         .other_modules = {"vision_tower", "embed_vision", "audio_tower", "embed_audio"}},
+    };
+    return all;
+}
+
 void refuse_variants(const JsonView& config) {
     if (config["quantization_config"]) {
         throw config["quantization_config"].error("quantised models are not supported");
@@ -120,34 +161,9 @@ JsonView Family::text_config(const JsonView& config) const {
 }
 
 const Family& find_family(const JsonView& config) {
-    static const std::vector<Family> families{
-        {"gpt2", "GPT2LMHeadModel", read_gpt2, {".attn.bias", ".attn.masked_bias"}, true},
-        {"llama", "LlamaForCausalLM", read_llama, {"rotary_emb.inv_freq"}},
-        {"qwen2", "Qwen2ForCausalLM", read_qwen2, {"rotary_emb.inv_freq"}},
-        {"qwen3", "Qwen3ForCausalLM", read_qwen3, {"rotary_emb.inv_freq"}},
-        {"gemma2", "Gemma2ForCausalLM", read_gemma2, {"rotary_emb.inv_freq"}, true},
-        {"gemma3_text", "Gemma3ForCausalLM", read_gemma3_text, {}, true, {"attn_logit_softcapping"}},
-        {"gemma3",
-         "Gemma3ForCausalLM",
-         read_gemma3,
-         {},
-         true,
-         {"attn_logit_softcapping", "final_logit_softcapping"},
-         "gemma3_text",
-         {"vision_tower", "multi_modal_projector"}},
-        {"gemma4_text", "Gemma4ForCausalLM", read_gemma4_text, {}, true},
-        {"gemma4",
-         "Gemma4ForCausalLM",
-         read_gemma4_text,
-         {},
-         true,
-         {},
-         "gemma4_text",
-         {"vision_tower", "embed_vision", "audio_tower", "embed_audio"}},
-    };
     refuse_variants(config);
     std::string known;
-    for (const Family& family : families) {
+    for (const Family& family : families()) {
         if (family.name == config["model_type"].text()) {
             refuse_variants(family.text_config(config));
             return family;

@@ -18,6 +18,7 @@ struct Family {
 
     // For a language model that is nested in one that also sees or hears.
     std::string_view text_type;                  ///< The `model_type` of its `text_config`, and of an export.
+    std::string_view text_module;                ///< Its name as a submodule.
     std::vector<std::string_view> other_modules; ///< Their weights are not read.
 
     [[nodiscard]] bool is_nested() const { return !text_type.empty(); }

@@ -43,10 +43,6 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
                     fmt::format("no linear layer that can have an adapter; they are {}", fmt::join(kinds, ", ")));
 }
 
-Frozen freeze(const DecoderConfig& config, const std::vector<std::string>& globs, std::optional<DType> dtype) {
-    return freeze(decoder_parameters(config), globs, dtype);
-}
-
 Frozen freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs,
               std::optional<DType> dtype) {
     const bool has_adapters = std::ranges::any_of(parameters, &ParameterSpec::is_adapter);

@@ -12,7 +12,6 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
 
 /// The parameters that training leaves alone: all but the adapters if there are any, and those that match a glob.
 /// Matrices among them are held as `dtype`. Throws an Error if a glob matches nothing, or nothing is left to train.
-Frozen freeze(const DecoderConfig& config, const std::vector<std::string>& globs, std::optional<DType> dtype);
 Frozen freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs,
               std::optional<DType> dtype);
 

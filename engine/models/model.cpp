@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/models/lora.h"
 #include "engine/models/peft.h"
+#include "engine/models/tensor_names.h"
 #include "engine/network/graph_file.h"
 #include "engine/network/lowering.h"
 
@@ -11,6 +12,11 @@
 namespace vernier {
 namespace {
 
+/// A graph file whose `format` is wrong should be told so, and not that it lacks a `model_type`.
+bool is_meant_as_graph(const JsonView& root) {
+    return network::is_graph(root) || (!root["model_type"] && root["steps"].is_array());
+}
+
 DecoderConfig read_config(const Family& family, const JsonView& root, std::vector<Setting>& settings) {
     ConfigReader reader(root, settings);
     reader.text("model_type", "");
@@ -18,65 +24,6 @@ DecoderConfig read_config(const Family& family, const JsonView& root, std::vecto
     DecoderConfig config = family.read(text);
     config.tied_head = reader.flag("tie_word_embeddings", family.ties_head);
     return config;
-}
-
-/// Checkpoints differ in what they put before a name.
-std::string graph_name(std::string name, const Family& family, const ModuleNames& names) {
-    for (const std::string_view prefix : {"language_model.", "model.language_model."}) {
-        if (family.is_nested() && name.starts_with(prefix)) {
-            name.erase(0, prefix.size());
-        }
-    }
-    const std::string base = fmt::format("{}.", names.base);
-    return name.starts_with(base) || name.starts_with(names.head) ? name : base + name;
-}
-
-/// How the names start of tensors that a checkpoint may hold, but that the language model never reads.
-std::vector<std::string> unread_prefixes(const Family& family, const DecoderConfig& config) {
-    const ModuleNames& names = config.names;
-    std::vector<std::string> prefixes(family.other_modules.size());
-    std::ranges::transform(family.other_modules, prefixes.begin(),
-                           [&](std::string_view module) { return fmt::format("{}.{}.", names.base, module); });
-    for (std::size_t i = 0; i < config.layers.size(); ++i) {
-        if (config.layers[i].kv_source) {
-            for (const std::string_view module : {names.k, names.v, names.k_norm}) {
-                prefixes.push_back(
-                    fmt::format("{}.{}.{}.{}.{}.", names.base, names.layers, i, names.attention, module));
-            }
-        }
-    }
-    return prefixes;
-}
-
-/// Gives every tensor the name that the graph has for it, and drops those that are no parameters.
-StoredTensors with_graph_names(const StoredTensors& stored, const Family& family, const DecoderConfig& config) {
-    const std::vector<std::string> unread = unread_prefixes(family, config);
-    StoredTensors renamed;
-    for (const auto& entry : stored) {
-        const std::string name = graph_name(entry.first, family, config.names);
-        if (std::ranges::any_of(family.buffers, [&](std::string_view ending) { return name.ends_with(ending); }) ||
-            std::ranges::any_of(unread, [&](const std::string& prefix) { return name.starts_with(prefix); })) {
-            continue;
-        }
-        if (!renamed.emplace(name, entry.second).second) {
-            throw bad_input("{}: tensor {} is stored under two names", entry.second.file->path().string(),
-                            excerpt(entry.first));
-        }
-    }
-    return renamed;
-}
-
-StoredTensors without_prefixes(const StoredTensors& adapter) {
-    StoredTensors renamed;
-    for (const auto& [name, tensor] : adapter) {
-        const std::optional<std::string> bare = without_peft_prefix(name);
-        if (!bare) {
-            throw bad_input("{}: tensor {} lacks the prefix of PEFT's names, so PEFT would pass over it",
-                            tensor.file->path().string(), excerpt(name));
-        }
-        renamed.emplace(*bare, tensor);
-    }
-    return renamed;
 }
 
 bool same_values(const StoredTensor& a, const StoredTensor& b) {
@@ -99,8 +46,7 @@ Model::Model(const std::string& name, Monitor& monitor, const std::string& adapt
       files_(name, monitor, adapter),
       config_path_(files_.config()),
       document_(JsonDocument::load(config_path_)) {
-    if (const JsonView root = document_.root();
-        !network::is_graph(root) && (root["model_type"] || !root["steps"].is_array())) {
+    if (!is_meant_as_graph(document_.root())) {
         read_language_model();
         return;
     }
@@ -151,7 +97,7 @@ void Model::read_language_model() {
 void Model::read_adapter(Repository& adapter) {
     Lora lora = read_peft_config(JsonDocument::load(adapter.require(adapter_config_file)).root());
     const fs::path path = adapter.require(adapter_weights_file, "; Vernier reads safetensors only");
-    StoredTensors stored = with_graph_names(without_prefixes(open_safetensors(path)), *family_, config_);
+    StoredTensors stored = with_graph_names(without_peft_prefix(open_safetensors(path)), *family_, config_);
     for (const std::string& layer : choose_linear_layers(config_, {})) {
         if (stored.contains(fmt::format("{}.{}.weight", layer, Lora::down))) {
             lora.modules.insert(layer);

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/models/lora.h"
+#include "engine/models/tensor_names.h"
 
 #include <nlohmann/json.hpp>
 
@@ -66,18 +67,13 @@ void refuse_variants(const JsonView& root) {
     }
 }
 
-/// In transformers, a nested language model is a submodule of the one that also sees or hears.
-std::string in_transformers(const Family& family, std::string name) {
-    return family.is_nested() ? name.insert(name.find('.'), ".language_model") : name;
-}
-
 /// PEFT takes a target as the end of a module's path. The last components are listed if they choose the same layers.
 std::set<std::string> target_modules(const Family& family, const DecoderConfig& config, const Lora& lora) {
     std::set<std::string> kinds;
     std::set<std::string> paths;
     for (const std::string& module : lora.modules) {
         kinds.insert(last_component(module));
-        paths.insert(in_transformers(family, module));
+        paths.insert(transformers_name(family, module));
     }
     return !family.is_nested() && choose_linear_layers(config, {kinds.begin(), kinds.end()}) == lora.modules ? kinds
                                                                                                              : paths;
@@ -117,11 +113,19 @@ std::string peft_config_text(const Family& family, const DecoderConfig& config, 
 }
 
 std::string peft_tensor_name(const Family& family, const std::string& parameter) {
-    return std::string(prefix) + in_transformers(family, parameter);
+    return std::string(prefix) + transformers_name(family, parameter);
 }
 
-std::optional<std::string> without_peft_prefix(const std::string& tensor) {
-    return tensor.starts_with(prefix) ? std::optional(tensor.substr(prefix.size())) : std::nullopt;
+StoredTensors without_peft_prefix(const StoredTensors& adapter) {
+    StoredTensors renamed;
+    for (const auto& [name, tensor] : adapter) {
+        if (!name.starts_with(prefix)) {
+            throw bad_input("{}: tensor {} lacks the prefix of PEFT's names, so PEFT would pass over it",
+                            tensor.file->path().string(), excerpt(name));
+        }
+        renamed.emplace(name.substr(prefix.size()), tensor);
+    }
+    return renamed;
 }
 
 } // namespace vernier

@@ -2,7 +2,7 @@
 
 // PEFT's LoRA folders: adapter_config.json, and the names in adapter_model.safetensors.
 
-#include "engine/io/json.h"
+#include "engine/io/safetensors.h"
 #include "engine/models/families.h"
 
 namespace vernier {
@@ -14,7 +14,7 @@ std::string peft_config_text(const Family& family, const DecoderConfig& config, 
 
 /// The name in an adapter's file of the parameter that has this name in the graph.
 std::string peft_tensor_name(const Family& family, const std::string& parameter);
-/// What a tensor's name in an adapter's file is without PEFT's own prefix. Empty if it lacks that.
-std::optional<std::string> without_peft_prefix(const std::string& tensor);
+/// The tensors of an adapter's file, named without PEFT's own prefix. Throws an Error that names one which lacks it.
+StoredTensors without_peft_prefix(const StoredTensors& adapter);
 
 } // namespace vernier
