@@ -13,8 +13,16 @@
 namespace vernier::network {
 namespace {
 
+void infer_layer_norm(Inference& in) {
+    in.follow("... | ..., c ; c ; c => ... | ..., c");
+}
+
 Lowered lower_layer_norm(Lowering& out) {
     return ops::layer_norm(out.operand(0), out.operand(1), out.operand(2), out.step().number("epsilon"));
+}
+
+void infer_rms_norm(Inference& in) {
+    in.follow("... | ..., c ; c => ... | ..., c");
 }
 
 Lowered lower_rms_norm(Lowering& out) {
@@ -108,16 +116,8 @@ std::vector<Verb> layer_verbs() {
     const Attribute epsilon{"epsilon", Attribute::Kind::Number, 1e-30, 1};
     const Attribute base{"base", Attribute::Kind::Number, 1, 1e12};
     return {
-        {"layer_norm",
-         {"fff"},
-         {epsilon},
-         [](Inference& in) { in.follow("... | ..., c ; c ; c => ... | ..., c"); },
-         lower_layer_norm},
-        {"rms_norm",
-         {"ff"},
-         {epsilon},
-         [](Inference& in) { in.follow("... | ..., c ; c => ... | ..., c"); },
-         lower_rms_norm},
+        {"layer_norm", {"fff"}, {epsilon}, infer_layer_norm, lower_layer_norm},
+        {"rms_norm", {"ff"}, {epsilon}, infer_rms_norm, lower_rms_norm},
         {"causal_attention", {"fff"}, {}, infer_attention, lower_attention},
         {"rotary", {"f"}, {base}, infer_rotary, lower_rotary},
         {"sinusoids", {"f"}, {base}, infer_sinusoids, lower_sinusoids},

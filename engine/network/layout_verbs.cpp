@@ -39,8 +39,11 @@ struct Total {
             if (size == per_batch) {
                 throw bad_input("the axis of examples cannot be cut, joined or merged with another");
             }
-            known = combine(known, size.value_or(none));
-            unknown.insert(unknown.end(), size ? 0 : 1, axis);
+            if (size) {
+                known = combine(known, *size);
+            } else {
+                unknown.push_back(axis);
+            }
         }
     }
 };

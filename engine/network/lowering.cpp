@@ -16,6 +16,10 @@ bool is_cross_entropy(const Step& step) {
     return step.verb == "cross_entropy";
 }
 
+bool needs_loss(Purpose purpose) {
+    return purpose == Purpose::Train || purpose == Purpose::Evaluate;
+}
+
 Index loss_of(const ShapedNetwork& shaped) {
     const std::optional<Index> loss = shaped.network.loss();
     if (!loss) {
@@ -33,7 +37,7 @@ Index loss_of(const ShapedNetwork& shaped) {
 std::vector<Index> results_of(const ShapedNetwork& shaped, Purpose purpose) {
     const Network& network = shaped.network;
     std::vector<Index> results;
-    if (purpose == Purpose::Train || purpose == Purpose::Evaluate) {
+    if (needs_loss(purpose)) {
         results.push_back(loss_of(shaped));
     } else if (network.outputs().empty()) {
         throw bad_input("the network has no outputs to predict; name them with output()");
@@ -93,7 +97,7 @@ Lowering::Lowering(const ShapedNetwork& shaped, const LoweringOptions& options)
             throw error.at(step().title());
         }
     }
-    if (options.purpose == Purpose::Train || options.purpose == Purpose::Evaluate) {
+    if (needs_loss(options.purpose)) {
         add_loss(loss_of(shaped));
     } else {
         for (const auto& [name, result] : network.outputs()) {
@@ -115,11 +119,18 @@ void Lowering::move_to(Index step) {
 /// So that a pin or a diagnosis means the same tensor in every plan, and one that the author can find.
 void Lowering::name_result(Index first_new) {
     const Tensor* result = std::get_if<Tensor>(&values_[at_]);
+    if (result == nullptr) {
+        return;
+    }
     Graph& graph = builder_.graph();
-    for (ValueId id = result != nullptr ? result->id() : ValueId{-1}; index_of(id) >= first_new;) {
+    for (ValueId id = result->id(); index_of(id) >= first_new;) {
         const std::optional<NodeId> producer = graph[id].producer;
-        if (!producer || !graph[*producer].op->is_view()) {
-            return producer ? graph.label(id, step().name, Role::Activation) : void();
+        if (!producer) {
+            return;
+        }
+        if (!graph[*producer].op->is_view()) {
+            graph.label(id, step().name, Role::Activation);
+            return;
         }
         id = graph[*producer].inputs[0];
     }
@@ -196,7 +207,7 @@ Schema schema_of(const ShapedNetwork& shaped, Purpose purpose) {
     const std::vector<bool> also = purpose == Purpose::Train ? needed_steps(shaped, Purpose::Evaluate) : needed;
     Schema schema;
     std::optional<Index> labels;
-    if (purpose == Purpose::Train || purpose == Purpose::Evaluate) {
+    if (needs_loss(purpose)) {
         const Index loss = loss_of(shaped);
         schema.targets = shaped.forms[loss].shape(1).elements();
         labels = is_cross_entropy(network[loss]) ? std::optional(network[loss].operands[1]) : std::nullopt;

@@ -34,12 +34,18 @@ std::string call_of(const Network& network, const Step& step) {
 std::vector<std::string> roles_of(const Network& network, Index step) {
     std::vector<std::string> roles;
     for (const auto& [name, output] : network.outputs()) {
-        roles.insert(roles.end(), output == step ? 1 : 0, "the output " + name);
+        if (output == step) {
+            roles.push_back("the output " + name);
+        }
     }
     for (const auto& [state, next] : network.updates()) {
-        roles.insert(roles.end(), next == step ? 1 : 0, "the next " + network[state].name);
+        if (next == step) {
+            roles.push_back("the next " + network[state].name);
+        }
     }
-    roles.insert(roles.end(), network.loss() == step ? 1 : 0, "the loss");
+    if (network.loss() == step) {
+        roles.emplace_back("the loss");
+    }
     return roles;
 }
 

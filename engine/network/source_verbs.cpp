@@ -55,6 +55,14 @@ void infer_scalar(Inference& in) {
     }
 }
 
+Lowered lower_constant(Lowering& out) {
+    return out.step().number("value");
+}
+
+Lowered lower_count(Lowering& out) {
+    return static_cast<double>(out.shape(0).elements());
+}
+
 double elements_of(const std::vector<Axis>& row) {
     double count = 1;
     for (const Axis& axis : row) {
@@ -101,16 +109,8 @@ std::vector<Verb> source_verbs() {
         {"input", {""}, {{"shape"}, {"classes", Whole, 0, 1 << 24}}, infer_input, lower_input},
         {"parameter", {""}, {{"shape"}, {"init"}, {"scale", Number}}, infer_weight, lower_weight},
         {"state", {""}, {{"shape"}, {"value", Number}}, infer_weight, lower_weight},
-        {"constant",
-         {""},
-         {{"value", Number}},
-         infer_scalar,
-         [](Lowering& out) -> Lowered { return out.step().number("value"); }},
-        {"count",
-         {"a"},
-         {},
-         infer_scalar,
-         [](Lowering& out) -> Lowered { return static_cast<double>(out.shape(0).elements()); }},
+        {"constant", {""}, {{"value", Number}}, infer_scalar, lower_constant},
+        {"count", {"a"}, {}, infer_scalar, lower_count},
     };
 }
 
