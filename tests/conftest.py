@@ -21,6 +21,13 @@ def own_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """Vernier's folder in a cache that only this test uses."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/vernier"
+
+
 class Vernier:
     def __init__(self, folder):
         self.program = folder / "vernier"

@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from support.json_lines import jsonl, read_events
 
 CONFIG = {"model_type": "gpt2", "vocab_size": 2000, "n_embd": 64, "n_layer": 4, "n_head": 2, "n_positions": 512}
 MIB = 2**20
@@ -15,12 +16,8 @@ def job(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(CONFIG))
     draw = random.Random(0)
     rows = [{"input_ids": draw.choices(range(2000), k=draw.randint(100, 256))} for _ in range(10)]
-    (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (tmp_path / "rows.jsonl").write_text(jsonl(rows))
     return [tmp_path / "config.json", "--data", tmp_path / "rows.jsonl", "--batch", 5, "--seq", 256, "--dropout", 0]
-
-
-def steps_of(run):
-    return [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
 
 
 def test_the_smallest_budget_that_a_refusal_names_trains_the_same_batch(vernier, job, tmp_path):
@@ -32,7 +29,7 @@ def test_the_smallest_budget_that_a_refusal_names_trains_the_same_batch(vernier,
     result = vernier.run("train", *job, "--budget", f"{least}MiB", "--out", tmp_path / "small")
     assert "passes a step" in result.stderr
     vernier.json("train", *job, "--out", tmp_path / "whole")
-    for small, whole in zip(steps_of(tmp_path / "small"), steps_of(tmp_path / "whole"), strict=True):
+    for small, whole in zip(read_events(tmp_path / "small"), read_events(tmp_path / "whole"), strict=True):
         assert small["tokens"] == whole["tokens"]
         # The same sums in another order, to the bound of the parity tests.
         assert (small["loss"], small["grad_norm"]) == pytest.approx((whole["loss"], whole["grad_norm"]), rel=1e-4)
@@ -86,8 +83,10 @@ def test_a_run_records_its_predicted_and_measured_peak(vernier, job, tmp_path):
     assert record["measured_bytes"] == pytest.approx(result["peak_resident_bytes"], abs=2 * MIB)
 
 
-@pytest.mark.parametrize("flags", [["--batch", 2**20, "--seq", 2**24], ["--alignment", 48]])
-def test_an_impossible_size_is_refused(vernier, tmp_path, flags):
+@pytest.mark.parametrize(
+    ("flags", "cause"), [(["--batch", 2**20, "--seq", 2**24], "too large"), (["--alignment", 48], "power of two")]
+)
+def test_an_impossible_size_is_refused(vernier, tmp_path, flags, cause):
     config = tmp_path / "config.json"
     config.write_text(json.dumps({"model_type": "llama", "hidden_size": 2**20, "num_hidden_layers": 1}))
-    assert vernier.error(2, "plan", config, *flags)
+    assert cause in vernier.error(2, "plan", config, *flags)

@@ -10,11 +10,7 @@ import pytest
 
 STREAM_FLOPS_PER_BYTE = {"copy": 0, "scale": 1 / 8, "add": 1 / 12, "triad": 2 / 12}
 
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return tmp_path / "cache/vernier/calibrations"
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache):
@@ -47,7 +43,7 @@ def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache
     assert binding["bytes_exact"]
     assert binding["working_set_bytes"] >= 4 * stored["machine"]["last_cache_bytes"]
     assert fit["launch"]["seconds"] == rows[fit["launch"]["row"]]["seconds"]
-    assert [kept.read_text() for kept in cache.iterdir()] == [path.read_text()]
+    assert [kept.read_text() for kept in (cache / "calibrations").iterdir()] == [path.read_text()]
 
     assert f"{len(rows)} of them from before" in vernier.run("calibrate", "--quick", "--out", path).stdout
     appended = json.loads(path.read_text())
@@ -57,7 +53,7 @@ def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache
 
 def test_the_reference_device_is_calibrated_into_the_cache(vernier, cache):
     printed = vernier.json("calibrate", "--quick", "--device", "reference")
-    assert [str(kept) for kept in cache.iterdir()] == [printed["path"]]
+    assert [str(kept) for kept in (cache / "calibrations").iterdir()] == [printed["path"]]
     assert [name for name, roof in printed["fit"]["compute"].items() if roof["native"]] == ["fp64"]
 
 

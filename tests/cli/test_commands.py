@@ -5,10 +5,7 @@ import subprocess
 import time
 
 import pytest
-
-
-def events(run):
-    return [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
+from support.json_lines import read_events, read_jsonl
 
 
 def training(fixtures, run):
@@ -77,15 +74,15 @@ def test_run_json_repeats_a_run_bit_for_bit(vernier, fixtures, tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
     result = vernier.json(*training(fixtures, first), "--epochs", 2, "--val-fraction", 0.2, "--eval-every", 4)
     assert result["steps"] == 6
-    assert [event["step"] for event in events(first) if event["type"] == "eval"] == [0, 4, 6]
-    assert result["loss"] == events(first)[-2]["loss"]
+    assert [event["step"] for event in read_events(first) if event["type"] == "eval"] == [0, 4, 6]
+    assert result["loss"] == read_events(first)[-2]["loss"]
     vernier.json("train", "--config", first / "run.json", "--out", second)
     assert (first / "model/model.safetensors").read_bytes() == (second / "model/model.safetensors").read_bytes()
 
 
 def test_eval_does_not_depend_on_the_batch(vernier, fixtures):
     model = fixtures / "models/qwen3-yarn"
-    rows = [json.loads(line) for line in (model / "rows.jsonl").read_text().splitlines()]
+    rows = read_jsonl(model / "rows.jsonl")
     one, seven = (vernier.json("eval", model, "--data", model / "rows.jsonl", "--batch", n) for n in (1, 7))
     assert one["tokens"] == seven["tokens"] == sum(label != -100 for row in rows for label in row["labels"][1:])
     assert one["loss"] == pytest.approx(seven["loss"], rel=2**-23)
@@ -95,7 +92,7 @@ def test_divergence_is_status_3_with_a_diagnosis(vernier, fixtures, tmp_path):
     message = vernier.error(3, *training(fixtures, tmp_path), "--lr", 1e30, "--steps", 9)
     assert "diverged" in message
     assert "no policy can help; try a lower --lr" in message
-    *_, step, diagnosis = events(tmp_path)
+    *_, step, diagnosis = read_events(tmp_path)
     assert None in (step["loss"], step["grad_norm"])
     assert (diagnosis["type"], diagnosis["step"], diagnosis["fix"]) == ("nonfinite", step["step"], None)
 
@@ -119,7 +116,7 @@ def test_an_interrupted_run_saves_its_model(vernier, fixtures, tmp_path, interru
             time.sleep(0.01)
         process.send_signal(interruption)
         result = json.load(process.stdout)
-    assert (process.returncode, result["stopped"], result["steps"]) == (3, True, len(events(tmp_path)))
+    assert (process.returncode, result["stopped"], result["steps"]) == (3, True, len(read_events(tmp_path)))
     assert vernier.json("inspect", tmp_path / "model")["family"] == "gpt2"
 
 

@@ -10,7 +10,8 @@ import signal
 import subprocess
 
 import pytest
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+from support.byte_level import train_tokenizer
+from support.json_lines import jsonl
 
 START, END = 0, 1
 TEMPLATE = (
@@ -32,14 +33,8 @@ class Bench:
 
     def __init__(self, vernier, folder):
         self.vernier, self.folder, self.cache = vernier, folder, folder / "cache/vernier/tokens"
-        self.tokenizer = tokenizer = Tokenizer(models.BPE())
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        tokenizer.decoder = decoders.ByteLevel()
-        alphabet = pre_tokenizers.ByteLevel.alphabet()
-        trainer = trainers.BpeTrainer(special_tokens=["<s>", "</s>"], initial_alphabet=alphabet, show_progress=False)
-        tokenizer.train_from_iterator(["the plan shows where memory goes, café 模型  \n\n"], trainer)
-        tokenizer.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", START)])
-        tokenizer.save(str(folder / "tokenizer.json"))
+        self.tokenizer = train_tokenizer("the plan shows where memory goes, café 模型  \n\n", ["<s>", "</s>"])
+        self.tokenizer.save(str(folder / "tokenizer.json"))
         self.write("chat_template.jinja", TEMPLATE)
         self.configure()
 
@@ -82,10 +77,6 @@ class Bench:
 @pytest.fixture
 def bench(vernier, tmp_path):
     return Bench(vernier, tmp_path)
-
-
-def jsonl(records):
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
 def table(records, **dialect):

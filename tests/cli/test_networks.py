@@ -162,6 +162,7 @@ def test_a_batch_norm_is_never_cut_into_passes_or_given_one_value(vernier, graph
     resnet = ["plan", graphs / "resnet.json", "--batch", 64]
     least = re.search(r"that it fits is (\w+)", vernier.error(3, *resnet, "--budget", "1MiB"))[1]
     assert "passes a step" not in vernier.run(*resnet, "--budget", least).stdout
+    assert vernier.json(*resnet, "--budget", least)["savings"]["passes"] == 1
     (tmp_path / "pixel.json").write_text((graphs / "batch_norm.json").read_text().replace("9, 8, 3", "1, 1, 3"))
     assert "a batch norm needs two values" in vernier.error(2, "plan", tmp_path / "pixel.json", "--batch", 1)
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from safetensors.numpy import load_file
+from support.json_lines import read_events
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +72,7 @@ def test_a_forward_overflow_is_diagnosed_as_on_the_cpu(vernier, job, tmp_path):
     def diagnosis(device):
         flags = ["--policy", "fp16-mixed", "--optimizer", "sgd", "--lr", 1e5, "--clip", 0, "--loss-scale", 1]
         vernier.error(3, "train", *job, *flags, "--steps", 5, "--device", device, "--out", tmp_path / device)
-        event = json.loads((tmp_path / device / "events.jsonl").read_text().splitlines()[-1])
+        event = read_events(tmp_path / device)[-1]
         return [event[key] for key in ("type", "step", "tensor", "phase")]
 
     assert diagnosis("cuda") == diagnosis("cpu")

@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from support.json_lines import jsonl, read_events
 
 # The bound that the parity tests hold fp32 to. Attention across records moves these losses by 1e-2 and more.
 ROUNDING = 1e-4
@@ -14,14 +15,8 @@ def write_records(path, count, seed=0):
     draw = random.Random(seed)
     rows = [[*draw.choices(range(1, 50), k=draw.randrange(1, 12)), 0] for _ in range(count)]
     labels = [[-100] * (masked := draw.randrange(len(ids))) + ids[masked:] for ids in rows]
-    path.write_text(
-        "".join(json.dumps({"input_ids": i, "labels": j}) + "\n" for i, j in zip(rows, labels, strict=True))
-    )
+    path.write_text(jsonl({"input_ids": i, "labels": j} for i, j in zip(rows, labels, strict=True)))
     return sum(label != -100 for row in labels for label in row[1:])
-
-
-def events(run, kind):
-    return [e for e in map(json.loads, (run / "events.jsonl").read_text().splitlines()) if e["type"] == kind]
 
 
 @pytest.mark.parametrize("name", ["gpt2", "llama-sharded", "qwen2-window", "gemma2", "gemma4-shared-kv"])
@@ -35,7 +30,7 @@ def test_packed_padded_and_accumulated_rows_teach_the_same(vernier, fixtures, tm
     def steps(run, *flags):
         training = ["--steps", 3, "--dropout", 0, "--optimizer", "sgd", "--lr", 0.1, "--out", tmp_path / run]
         vernier.json("train", *job, *training, *flags)
-        return [step[key] for step in events(tmp_path / run, "step") for key in ("tokens", "loss", "grad_norm")]
+        return [step[key] for step in read_events(tmp_path / run, "step") for key in ("tokens", "loss", "grad_norm")]
 
     expected = pytest.approx(steps("padded", "--batch", 24), rel=ROUNDING)
     assert steps("accumulated", "--batch", 5, "--accumulate", 5) == expected
@@ -49,7 +44,7 @@ def test_a_packed_epoch_has_the_rows_that_the_report_counts(vernier, fixtures, t
     report = vernier.json("data", *job)
     assert report["packed_rows"] <= -(-report["tokens"] // 23) + 1
     vernier.json("train", *job, "--batch", 1, "--epochs", 2, "--out", tmp_path / "run")
-    tokens = [step["tokens"] for step in events(tmp_path / "run", "step")]
+    tokens = [step["tokens"] for step in read_events(tmp_path / "run", "step")]
     first, second = tokens[: report["packed_rows"]], tokens[report["packed_rows"] :]
     assert sum(first) == targets
     assert first != second
@@ -64,8 +59,8 @@ def test_a_file_of_held_out_rows(vernier, fixtures, tmp_path, monkeypatch, flags
     train = ["train", model, "--data", "a.jsonl", "--val-data", "b.jsonl", "--out", run, *flags]
     assert "give one of them" in vernier.error(2, *train, "--val-fraction", 0.1)
     vernier.json(*train)
-    assert sum(step["tokens"] for step in events(run, "step")) == trained
-    first = events(run, "eval")[0]
+    assert sum(step["tokens"] for step in read_events(run, "step")) == trained
+    first = read_events(run, "eval")[0]
     assert first["tokens"] == held
     assert first["loss"] == pytest.approx(vernier.json("eval", model, "--data", "b.jsonl")["loss"], rel=ROUNDING)
     options = json.loads((run / "run.json").read_text())

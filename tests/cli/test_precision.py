@@ -6,6 +6,7 @@ import math
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
+from support.json_lines import jsonl, read_events
 
 FP16 = {"parameters": "fp16", "activations": "fp16", "matmul_input": "fp16"}
 
@@ -33,8 +34,7 @@ class Bench:
         )
 
     def events(self, kind):
-        lines = map(json.loads, (self.run / "events.jsonl").read_text().splitlines())
-        return [line for line in lines if line["type"] == kind]
+        return read_events(self.run, kind)
 
     def trained(self):
         return load_file(self.run / "model/model.safetensors")
@@ -71,7 +71,7 @@ def test_a_forward_overflow_is_named_and_fixed(bench, flags):
 
 def test_the_diagnosis_names_the_rows(bench):
     rows = [{"input_ids": [1, 2, 3 + (number == 7), 5]} for number in range(1, 9)]
-    bench.data.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    bench.data.write_text(jsonl(rows))
     bench.weights["transformer.wte.weight"][4] = 1e5
     policy = bench.policy(defaults={"activations": "fp16"})
     assert "on row 7 of the data" in bench.train(policy, "--no-shuffle", "--batch", 2, "--accumulate", 2, status=3)
@@ -187,7 +187,7 @@ def test_small_updates_need_masters_or_stochastic_rounding(bench):
 @pytest.mark.parametrize("mode", ["off", "flag", "skip"])
 def test_an_outlier_is_flagged_or_skipped(bench, mode):
     rows = [{"input_ids": [7] * 9}] * 39 + [{"input_ids": [7, 9, 11, 13, 15, 17]}]
-    bench.data.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    bench.data.write_text(jsonl(rows))
     window = [] if mode == "off" else ["--outlier-window", 10]
     bench.train("fp32", "--no-shuffle", "--batch", 1, "--lr", 0.01, "--dropout", 0, "--outliers", mode, *window)
     steps = bench.events("step")

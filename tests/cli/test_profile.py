@@ -17,10 +17,7 @@ def row(kernel, seconds, flops=0, moved=0, exact=True, working_set=0):
 
 ROOFS = [row("peak", 1, flops=FLOPS), row("triad", 1, moved=BANDWIDTH, working_set=1 << 30), row("launch", LAUNCH)]
 
-
-@pytest.fixture(autouse=True)
-def own_cache(monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
+from support.json_lines import read_events
 
 HOSTILE = '=1+1,"</td></svg><script>alert(1)</script>&amp;\n'
 
@@ -108,7 +109,7 @@ def test_a_run_is_reported_as_it_was_logged(vernier, report, fixtures, tmp_path)
     model, run = fixtures / "models/gpt2", tmp_path / "run"
     options = ["--steps", 6, "--val-fraction", 0.2, "--checkpoint-every", 2, "--policy", "fp16-mixed"]
     vernier.json("train", model, "--data", model / "rows.jsonl", *options, "--out", run)
-    events = [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
+    events = read_events(run)
     losses, held_out = ([event["loss"] for event in events if event["type"] == kind] for kind in ("step", "eval"))
     memory = json.loads((run / "memory.json").read_text())
 
@@ -129,7 +130,7 @@ def test_a_run_is_reported_as_it_was_logged(vernier, report, fixtures, tmp_path)
 
 def test_a_diverged_run_shows_its_diagnosis(report, fixtures):
     run = fixtures / "run-v1-diverged"
-    diagnosis = json.loads((run / "events.jsonl").read_text().splitlines()[-1])
+    diagnosis = read_events(run)[-1]
     page, data = report(run, "html"), report(run, "json")
     assert all(diagnosis[key] in page.text for key in ("tensor", "cause", "advice"))
     assert (data["state"], data["diagnosis"]["tensor"]) == ("diverged", diagnosis["tensor"])

@@ -9,6 +9,7 @@ import subprocess
 import time
 
 import pytest
+from support.json_lines import read_events
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 # Dropout, several epochs with a short last step, overflows, skipped outliers, and a scale that grows.
@@ -56,8 +57,7 @@ class Run:
             time.sleep(0.001)
 
     def events(self, kind=None):
-        lines = map(json.loads, (self.folder / "events.jsonl").read_text().splitlines())
-        return [line | {"seconds": 0} for line in lines if kind in (None, line["type"])]
+        return [event | {"seconds": 0} for event in read_events(self.folder, kind)]
 
     def scalars(self, tag):
         return [(each.step, each.value) for each in EventAccumulator(str(self.folder)).Reload().Scalars(tag)]

@@ -54,5 +54,5 @@ def test_no_widget_is_given_words_that_bypass_tr():
     bare = re.compile(
         rf'(?:{setters}|new Q(?:Label|PushButton|CheckBox|GroupBox))\((?:QStringLiteral\()?"[^"]*[a-z]{{3}}'
     )
-    sources = [*TRANSLATIONS.parent.glob("views/**/*.cpp"), *TRANSLATIONS.parent.glob("app/workbench/*.cpp")]
+    sources = [*TRANSLATIONS.parent.glob("views/**/*.cpp"), *TRANSLATIONS.parent.glob("app/workbench/**/*.cpp")]
     assert [(source.name, found) for source in sources for found in bare.findall(source.read_text())] == []

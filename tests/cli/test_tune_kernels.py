@@ -9,11 +9,7 @@ from pathlib import Path
 import pytest
 from safetensors.numpy import load_file
 
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return tmp_path / "cache/vernier"
+pytestmark = pytest.mark.usefixtures("cache")
 
 
 @pytest.fixture

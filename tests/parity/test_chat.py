@@ -5,8 +5,10 @@ import re
 from datetime import datetime
 
 import pytest
+from support.byte_level import train_tokenizer
+from support.json_lines import jsonl
 from test_pretrained import require_on_hub
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+from tokenizers import Tokenizer
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedTokenizerFast
 from transformers.utils import chat_template_utils
 
@@ -45,17 +47,10 @@ class Model:
 
     def __init__(self, vernier, folder):
         self.vernier, self.folder = vernier, folder
-        tokenizer = Tokenizer(models.BPE())
-        tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-        tokenizer.decoder = decoders.ByteLevel()
-        alphabet = pre_tokenizers.ByteLevel.alphabet()
-        trainer = trainers.BpeTrainer(special_tokens=SPECIALS, initial_alphabet=alphabet, show_progress=False)
-        tokenizer.train_from_iterator(["assistant user Hello Hi there: two Because. Sure"], trainer)
-        tokenizer.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 0)])
-        tokenizer.save(str(folder / "tokenizer.json"))
-        self.tokenizer = tokenizer
+        self.tokenizer = train_tokenizer("assistant user Hello Hi there: two Because. Sure", SPECIALS)
+        self.tokenizer.save(str(folder / "tokenizer.json"))
         self.config = {"model_type": "gpt2", "n_embd": 16, "n_head": 2, "n_layer": 1, "n_positions": 8192}
-        self.config |= {"vocab_size": tokenizer.get_vocab_size(), "bos_token_id": 0, "eos_token_id": [1, 4]}
+        self.config |= {"vocab_size": self.tokenizer.get_vocab_size(), "bos_token_id": 0, "eos_token_id": [1, 4]}
         self.write("config.json", self.config)
 
     def write(self, name, content):
@@ -63,7 +58,7 @@ class Model:
         return self.folder / name
 
     def command(self, records, template, *flags):
-        data = self.write("data.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+        data = self.write("data.jsonl", jsonl(records))
         if template is not None:
             flags = ("--chat-template", self.write("given.jinja", template), *flags)
         return ["data", self.folder / "config.json", "--data", data, "--seq", 8192, *flags]

@@ -6,6 +6,7 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
+from support.json_lines import read_jsonl
 
 
 def loss_in_transformers(folder, data):
@@ -14,7 +15,7 @@ def loss_in_transformers(folder, data):
     )
     assert not any(info.values())
     total = targets = 0
-    for row in map(json.loads, data.read_text().splitlines()):
+    for row in read_jsonl(data):
         count = sum(label != -100 for label in row["labels"][1:])
         total += count * model(**{key: torch.tensor([ids]) for key, ids in row.items()}).loss.item()
         targets += count

@@ -1,24 +1,20 @@
 """Greedy output against transformers', on every fixture and on pretrained models."""
 
-from pathlib import Path
-
 import pytest
 import tokenizers
 import torch
-import transformers
+from support.peers import MODELS, load_model
 from test_pretrained import GPT2, require_on_hub
-
-FIXTURES = sorted((Path(__file__).parents[1] / "fixtures/models").iterdir())
 
 
 def greedy_in_transformers(name, prompt, count):
-    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32, attn_implementation="eager")
+    model = load_model(name)
     ids = torch.tensor([prompt])
     result = model.generate(ids, attention_mask=torch.ones_like(ids), max_new_tokens=count, do_sample=False)
     return result[0, len(prompt) :].tolist()
 
 
-@pytest.mark.parametrize("folder", FIXTURES, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", MODELS, ids=lambda folder: folder.name)
 def test_fixtures(vernier, folder):
     prompt = [5, 17, 3, 29, 11, 8, 40, 21, 9]
     expected = greedy_in_transformers(folder, prompt, 10)

@@ -5,21 +5,12 @@ import json
 import peft
 import pytest
 import torch
-import transformers
 from fixtures import generate_models as models
 from safetensors.torch import load_file, save_file
+from support.json_lines import read_events, read_jsonl
+from support.peers import MODELS, load_model
 from test_gemma import SMALL, VISION, save_model
 
-FAMILIES = [
-    "gpt2",
-    "llama-linear-biases-f16",
-    "qwen2-window",
-    "qwen3-yarn",
-    "gemma2",
-    "gemma3",
-    "gemma4-shared-kv",
-    "gemma4-k-eq-v",
-]
 WEIGHTS = "adapter_model.safetensors"
 # The bound of the full models' parity: an adapter adds two short sums to each layer.
 PARITY = 1e-4
@@ -29,15 +20,11 @@ GRADIENT_STEP = {"optimizer": "sgd", "lr": 1, "clip": 0, "weight_decay": 0, "ste
 pytestmark = pytest.mark.filterwarnings("ignore:fan_in_fan_out", "error:.*missing adapter keys")
 
 
-def load(folder, dtype=torch.float64):
-    return transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=dtype, attn_implementation="eager").eval()
-
-
 def adapt(base, to, **settings):
     """An adapter from PEFT in which B is not zero, so that A has a gradient."""
     torch.manual_seed(0)
     usual = {"r": 3, "lora_alpha": 5, "target_modules": "all-linear", "init_lora_weights": False}
-    model = peft.get_peft_model(load(base, torch.float32), peft.LoraConfig(task_type="CAUSAL_LM", **usual | settings))
+    model = peft.get_peft_model(load_model(base), peft.LoraConfig(task_type="CAUSAL_LM", **usual | settings))
     with torch.no_grad():
         for name, weight in model.named_parameters():
             weight.mul_(0.2 if "lora_B" in name else 1)
@@ -50,7 +37,7 @@ def adapters_of(model):
 
 
 def output_of(model, data, step=None):
-    rows = [json.loads(line) for line in data.read_text().splitlines()]
+    rows = read_jsonl(data)
     rows = rows if step is None else rows[step * models.BATCH : (step + 1) * models.BATCH]
     return model(input_ids=models.padded(rows, "input_ids", 0), labels=models.padded(rows, "labels", -100))
 
@@ -59,16 +46,16 @@ def train(vernier, model, data, run, options):
     config = run.with_suffix(".json")
     config.write_text(json.dumps(models.OPTIONS | options))
     vernier.json("train", model, "--data", data, "--out", run, "--config", config)
-    return [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
+    return read_events(run)
 
 
 def assert_close(found, expected, name=""):
     assert (found - expected).norm() <= PARITY * expected.norm(), name
 
 
-@pytest.fixture(params=FAMILIES)
-def base(request, fixtures):
-    return fixtures / "models" / request.param
+@pytest.fixture(params=MODELS, ids=lambda folder: folder.name)
+def base(request):
+    return request.param
 
 
 @pytest.fixture
@@ -100,7 +87,11 @@ def test_training_from_a_new_adapter_is_pefts(vernier, qwen, tmp_path, passes):
         assert 0.8 * bound <= weight.abs().max() <= bound, name
 
     events = train(vernier, qwen, data, tmp_path / "run", options | passes)
-    model = peft.PeftModel.from_pretrained(load(qwen), tmp_path / "start/adapter", is_trainable=True).double().eval()
+    model = (
+        peft.PeftModel.from_pretrained(load_model(qwen, torch.float64), tmp_path / "start/adapter", is_trainable=True)
+        .double()
+        .eval()
+    )
     optimizer = models.make_optimizer(model, models.OPTIONS | options)
     assert len(events) == models.STEPS
     for step, event in enumerate(events):
@@ -119,10 +110,12 @@ def assert_exports_agree(vernier, base, data, run, *flags):
     vernier.json("train", base, "--data", data, "--out", run, "--lora", 2, "--lr", 0.02, *flags)
     drift = vernier.json("export", run, "--format", "hf", "--to", run / "merged")["drift"]
     assert drift["weights"] <= 2**-24
-    adapted = peft.PeftModel.from_pretrained(load(base), run / "adapter").double()
+    adapted = peft.PeftModel.from_pretrained(load_model(base, torch.float64), run / "adapter").double()
     expected = output_of(adapted, data)
-    assert_close(output_of(load(run / "merged"), data).logits, expected.logits)
-    assert (output_of(load(base), data).logits - expected.logits).norm() > 100 * PARITY * expected.logits.norm()
+    assert_close(output_of(load_model(run / "merged", torch.float64), data).logits, expected.logits)
+    assert (
+        output_of(load_model(base, torch.float64), data).logits - expected.logits
+    ).norm() > 100 * PARITY * expected.logits.norm()
     assert vernier.json("eval", run, "--data", data)["loss"] == pytest.approx(expected.loss.item(), rel=PARITY)
     return adapted
 
@@ -220,7 +213,7 @@ def test_every_key_of_an_adapter_binds(vernier, fixtures, qwen, tmp_path):
 def test_frozen_weights_stay_and_the_rest_learn_as_in_pytorch(vernier, fixtures, tmp_path, name, globs, is_frozen):
     folder = fixtures / "models" / name
     (event,) = train(vernier, folder, folder / "rows.jsonl", tmp_path / "run", GRADIENT_STEP | {"freeze": globs})
-    model = load(folder)
+    model = load_model(folder, torch.float64)
     output_of(model, folder / "rows.jsonl", 0).loss.backward()
     saved = load_file(tmp_path / "run/model/model.safetensors")
     trained = {key: weight for key, weight in model.named_parameters() if not is_frozen(key)}

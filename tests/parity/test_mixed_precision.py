@@ -6,8 +6,9 @@ import math
 
 import pytest
 import torch
-import transformers
 from safetensors.torch import load_file, save_file
+from support.json_lines import read_events, read_jsonl
+from support.peers import load_model
 
 TORCH_TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "e4m3": torch.float8_e4m3fn, "e5m2": torch.float8_e5m2}
 
@@ -18,7 +19,7 @@ def policy(**members):
 
 def train(vernier, model, run, *flags, data=None):
     vernier.json("train", model, "--data", data or model / "rows.jsonl", "--out", run, *flags)
-    return [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
+    return read_events(run)
 
 
 def rounded(tensor, name):
@@ -84,9 +85,9 @@ def test_fp8_weights_round_as_in_pytorch(vernier, fixtures, copy_model, name):
 @pytest.mark.parametrize(("matmul_input", "name"), [("bf16", "bf16"), ("fp8", "e4m3")])
 def test_products_round_their_inputs(vernier, fixtures, tmp_path, matmul_input, name):
     folder = fixtures / "models/qwen2-window"
-    ids = json.loads((folder / "rows.jsonl").read_text().splitlines()[0])["input_ids"]
+    ids = read_jsonl(folder / "rows.jsonl")[0]["input_ids"]
     (tmp_path / "row.jsonl").write_text(json.dumps({"input_ids": ids}))
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32, attn_implementation="eager")
+    model = load_model(folder)
 
     def loss():
         return model(torch.tensor([ids]), labels=torch.tensor([ids])).loss.item()
@@ -105,7 +106,7 @@ def test_products_round_their_inputs(vernier, fixtures, tmp_path, matmul_input, 
 
 def test_the_search_reports_the_error_that_pytorch_sees(vernier, fixtures, tmp_path):
     folder = fixtures / "models/gpt2"
-    ids = json.loads((folder / "rows.jsonl").read_text().splitlines()[0])["input_ids"]
+    ids = read_jsonl(folder / "rows.jsonl")[0]["input_ids"]
     data = tmp_path / "rows.jsonl"
     data.write_text(2 * (json.dumps({"input_ids": ids}) + "\n"))
     flags = ["--batch", 1, "--dropout", 0, "--optimizer", "sgd", "--lr", 1, "--clip", 0, "--weight-decay", 0]
@@ -117,7 +118,7 @@ def test_the_search_reports_the_error_that_pytorch_sees(vernier, fixtures, tmp_p
     # One step of plain SGD at a rate of 1 takes the gradient from the masters.
     train(vernier, folder, tmp_path / "run", *flags, "--policy", result["path"], "--steps", 1, data=data)
     after = load_file(tmp_path / "run/model/model.safetensors")
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float64, attn_implementation="eager")
+    model = load_model(folder, torch.float64)
     model(torch.tensor([ids]), labels=torch.tensor([ids])).loss.backward()
     exact = torch.cat([weight.grad.flatten() for weight in model.parameters()])
     ours = torch.cat([(weight.detach() - after[name]).flatten() for name, weight in model.named_parameters()])

@@ -8,6 +8,7 @@ import pytest
 import tokenizers
 import torch
 import transformers
+from support.peers import load_model
 
 GPT2, SMOLLM2 = "openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M"
 
@@ -29,7 +30,7 @@ def text(shared_data, tmp_path):
 
 def loss_in_transformers(name, text, row_tokens):
     ids = transformers.AutoTokenizer.from_pretrained(name)(text.read_text(), return_tensors="pt").input_ids
-    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32, attn_implementation="eager")
+    model = load_model(name)
     rows = ids.split(row_tokens, dim=1)
     with torch.no_grad():
         total = sum(model(row, labels=row).loss.item() * (row.numel() - 1) for row in rows)

@@ -4,10 +4,11 @@ import json
 
 import pytest
 import torch
-import transformers
 from fixtures import generate_models as models
 from fixtures.generate_sparse import mask_of
 from safetensors.torch import load_file
+from support.json_lines import jsonl, read_events, read_jsonl
+from support.peers import load_model
 from torch.nn.utils import prune
 from transformers.pytorch_utils import Conv1D
 
@@ -25,18 +26,18 @@ def folder(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     torch.manual_seed(0)
     models.make_model(models.Fixture(*request.param)).save_pretrained(folder)
-    (folder / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in models.make_rows()))
+    (folder / "rows.jsonl").write_text(jsonl(models.make_rows()))
     return folder
 
 
 def pruned_in_pytorch(folder):
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float64, attn_implementation="eager")
+    model = load_model(folder, torch.float64)
     for module in model.base_model.modules():
         if isinstance(module, torch.nn.Linear):
             prune.custom_from_mask(module, "weight", mask_of(module.weight))
         elif isinstance(module, Conv1D):
             prune.custom_from_mask(module, "weight", mask_of(module.weight.T).T)
-    return model.eval()
+    return model
 
 
 def weights_of(model):
@@ -48,7 +49,7 @@ def weights_of(model):
 
 
 def loss_of(model, folder, rows=slice(None)):
-    batch = [json.loads(line) for line in (folder / "rows.jsonl").read_text().splitlines()][rows]
+    batch = read_jsonl(folder / "rows.jsonl")[rows]
     return model(input_ids=models.padded(batch, "input_ids", 0), labels=models.padded(batch, "labels", -100)).loss
 
 
@@ -56,7 +57,7 @@ def train(vernier, folder, run, options):
     config = run.with_suffix(".json")
     config.write_text(json.dumps(models.OPTIONS | options))
     vernier.json("train", folder, "--data", folder / "rows.jsonl", "--out", run, "--config", config, *SPARSE)
-    events = [json.loads(line) for line in (run / "events.jsonl").read_text().splitlines()]
+    events = read_events(run)
     return events, load_file(run / "model/model.safetensors")
 
 

@@ -3,18 +3,12 @@
 #include "engine/ops/matmul.h"
 #include "engine/runtime/transfer.h"
 #include "tests/support/support.h"
-
-#include <cmath>
+#include "tests/support/wave.h"
 
 using namespace vernier;
+using namespace vernier::testing;
 
 namespace {
-
-std::vector<float> wave(Index count, float step) {
-    std::vector<float> values(count);
-    std::ranges::generate(values, [step, x = 0.0F]() mutable { return std::sin(x += step); });
-    return values;
-}
 
 struct Products {
     bool is_in_panels = false;

@@ -5,6 +5,7 @@
 #include "engine/ops/matmul.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/rig.h"
+#include "tests/support/wave.h"
 
 #include <cmath>
 
@@ -19,12 +20,6 @@ constexpr Index side = 96;
 void upload(Stream& stream, BufferView to, const std::vector<float>& values) {
     stream.upload(std::as_bytes(std::span(values)), to);
     stream.wait();
-}
-
-std::vector<float> wave(Index count, float step) {
-    std::vector<float> values(count);
-    std::ranges::generate(values, [step, x = 0.0F]() mutable { return std::sin(x += step); });
-    return values;
 }
 
 /// Two of its alternatives are faulty. One reads b transposed, and one writes its result somewhere else.
