@@ -45,6 +45,17 @@ public:
     [[nodiscard]] const std::vector<ParameterSpec>& parameters() const { return parameters_; }
     [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
 
+    [[nodiscard]] std::map<ValueId, std::string> side_inputs() const {
+        std::map<ValueId, std::string> names;
+        for (const Tensor& input : per_layer_inputs_) {
+            names.emplace(input.id(), "per_layer_input");
+        }
+        for (const auto& [k, v] : keys_and_values_) {
+            names.insert({{k.id(), "shared_keys"}, {v.id(), "shared_values"}});
+        }
+        return names;
+    }
+
 private:
     struct Hidden {
         Tensor states;
@@ -161,19 +172,19 @@ private:
         const Index layers = std::ssize(config_->layers);
         const Index all = checked_product(layers, width);
         const Tensor own =
-            embed("embed_tokens_per_layer", ids_, {rows, all}, config_->padding_id, std::sqrt(width)).states;
-        Tensor projected = linear("per_layer_model_projection", embedded, all, false);
+            embed(names_.per_layer.embedding, ids_, {rows, all}, config_->padding_id, std::sqrt(width)).states;
+        Tensor projected = linear(names_.per_layer.projection, embedded, all, false);
         projected = ops::scale(projected, 1 / std::sqrt(config_->hidden_size));
-        projected = norm("per_layer_projection_norm",
+        projected = norm(names_.per_layer.projection_norm,
                          ops::reshape(projected, own.shape().with_columns(layers).with_appended(width)));
         const Tensor blend = ops::scale(ops::add(ops::reshape(projected, own.shape()), own), std::sqrt(0.5));
         return ops::split(blend, std::vector(layers, width));
     }
 
     Tensor per_layer_branch(Tensor x, Tensor input) {
-        const Tensor gate = linear("per_layer_input_gate", x, config_->per_layer.width, false);
+        const Tensor gate = linear(names_.per_layer.gate, x, config_->per_layer.width, false);
         const Tensor gated = ops::gate(gate, input, config_->activation);
-        return norm("post_per_layer_input_norm", write_residual("per_layer_projection", gated, false));
+        return norm(names_.per_layer.out_norm, write_residual(names_.per_layer.out, gated, false));
     }
 
     Tensor write_residual(std::string_view name, Tensor x, bool bias) {
@@ -307,7 +318,7 @@ Graph build_decoder_chunk(const DecoderConfig& config, Index batch, Index chunk,
 
 StagedDecoder build_staged_decoder(const DecoderConfig& config, Index batch, Index tokens) {
     DecoderBuilder builder(config, Purpose::Predict, {batch, tokens}, DType::F32);
-    return {builder.finish(), builder.stages()};
+    return {builder.finish(), builder.stages(), builder.side_inputs()};
 }
 
 std::vector<ParameterSpec> decoder_parameters(const DecoderConfig& config) {

@@ -5,6 +5,8 @@
 #include "engine/models/decoder_config.h"
 #include "engine/passes/training.h"
 
+#include <map>
+
 namespace vernier {
 
 /// The forward graph. Throws an Error if the model has no positions for that many tokens.
@@ -23,6 +25,8 @@ struct Stage {
 struct StagedDecoder {
     Graph graph;
     std::vector<Stage> stages;
+    /// What a layer may read of earlier stages besides their last states, each with a name for its kind.
+    std::map<ValueId, std::string> side_inputs;
 };
 
 /// The graph for Purpose::Predict, and where it can be cut.

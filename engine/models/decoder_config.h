@@ -12,6 +12,18 @@
 
 namespace vernier {
 
+/// Of the modules that make and use PerLayerInputs.
+struct PerLayerNames {
+    std::string_view embedding;
+    std::string_view projection; ///< Of the main embedding.
+    std::string_view projection_norm;
+
+    // Within a layer.
+    std::string_view gate;
+    std::string_view out;
+    std::string_view out_norm;
+};
+
 /// A family's names for the decoder's modules. Values in the graph carry the checkpoint's own names, so weights load
 /// and export by name, and users see the names that they know. An empty name is a module that the family lacks.
 struct ModuleNames {
@@ -45,6 +57,8 @@ struct ModuleNames {
     std::string_view gate;
     std::string_view up;
     std::string_view down;
+
+    PerLayerNames per_layer;
 };
 
 struct RotaryPositions {

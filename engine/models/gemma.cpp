@@ -12,6 +12,15 @@ namespace {
 constexpr const char* sliding = "sliding_attention";
 constexpr const char* full = "full_attention";
 
+constexpr PerLayerNames per_layer_names{
+    .embedding = "embed_tokens_per_layer",
+    .projection = "per_layer_model_projection",
+    .projection_norm = "per_layer_projection_norm",
+    .gate = "per_layer_input_gate",
+    .out = "per_layer_projection",
+    .out_norm = "post_per_layer_input_norm",
+};
+
 /// The defaults in which the generations differ.
 struct Generation {
     Index vocabulary_size, context_length, layers, window;
@@ -230,6 +239,7 @@ DecoderConfig read_gemma4_text(ConfigReader& config) {
     model.names.k_norm = "k_norm";
     model.names.v_norm = "v_norm";
     model.names.layer_scalar = "layer_scalar";
+    model.names.per_layer = per_layer_names;
     const bool values_are_keys = config.flag("attention_k_eq_v", false);
     for (LayerConfig& layer : model.layers) {
         layer.scale = 1;

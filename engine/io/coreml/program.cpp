@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <protozero/pbf_writer.hpp>
+#include <set>
 
 namespace vernier::coreml {
 namespace {
@@ -78,13 +80,42 @@ std::string stored_as(Type type, std::span<const double> values) {
     return bytes;
 }
 
+/// With an underscore for each character that a name cannot have, and after a word that the language keeps.
+std::string identifier(std::string_view name) {
+    static const std::set<std::string> keywords{"any",   "bf16",  "bool",    "dict",   "false",  "fp16",
+                                                "fp32",  "fp64",  "func",    "int8",   "int16",  "int32",
+                                                "int64", "list",  "program", "state",  "string", "tensor",
+                                                "true",  "tuple", "uint8",   "uint16", "uint32", "uint64"};
+    std::string text(name);
+    std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    if (text.empty() || std::isdigit(static_cast<unsigned char>(text[0])) != 0) {
+        return "_" + text;
+    }
+    return keywords.contains(text) ? text + "_" : text;
+}
+
+void require_few_axes(std::string_view what, const Shape& shape) {
+    constexpr Index most_axes = 5;
+    if (shape.rank() > most_axes) {
+        throw unmet("{} a tensor of shape {}, and Core ML's have at most {} axes", what, to_string(shape), most_axes);
+    }
+}
+
 constexpr std::string_view manifest = R"({
   "fileFormatVersion": "1.0.0",
   "itemInfoEntries": {
-    "00000000-0000-4000-8000-000000000001":
-      {"author": "com.apple.CoreML", "description": "The program", "name": "model.mlmodel", "path": "com.apple.CoreML/model.mlmodel"},
-    "00000000-0000-4000-8000-000000000002":
-      {"author": "com.apple.CoreML", "description": "Its weights", "name": "weights", "path": "com.apple.CoreML/weights"}
+    "00000000-0000-4000-8000-000000000001": {
+      "author": "com.apple.CoreML",
+      "description": "The program",
+      "name": "model.mlmodel",
+      "path": "com.apple.CoreML/model.mlmodel"
+    },
+    "00000000-0000-4000-8000-000000000002": {
+      "author": "com.apple.CoreML",
+      "description": "Its weights",
+      "name": "weights",
+      "path": "com.apple.CoreML/weights"
+    }
   },
   "rootModelIdentifier": "00000000-0000-4000-8000-000000000001"
 }
@@ -96,23 +127,21 @@ DType dtype_of(Type type) {
     return type == Type::F16 ? DType::F16 : DType::F32;
 }
 
-std::string identifier(std::string_view name) {
-    std::string text(name);
-    std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    return text.empty() || std::isdigit(static_cast<unsigned char>(text[0])) != 0 ? "_" + text : text;
+Var Program::port(const std::string& name, Type type, const Shape& shape) const {
+    require_few_axes(name + " is", shape);
+    Var var{identifier(name), type, shape};
+    if (std::ranges::count(inputs_, var.name, &Var::name) + std::ranges::count(outputs_, var.name, &Var::name) > 0) {
+        throw bad_input("Core ML needs a name for each input and output, and two would be {}", var.name);
+    }
+    return var;
 }
 
 Var Program::input(const std::string& name, Type type, const Shape& shape) {
-    return inputs_.emplace_back(Var{identifier(name), type, shape});
+    return inputs_.emplace_back(port(name, type, shape));
 }
 
 void Program::output(const std::string& name, const Var& value) {
-    const Var result{identifier(name), Type::F32, value.shape};
-    if (std::ranges::count(inputs_, result.name, &Var::name) + std::ranges::count(outputs_, result.name, &Var::name) >
-        0) {
-        throw bad_input("Core ML needs a name for each input and output, and two would be {}", result.name);
-    }
-    outputs_.push_back(add("identity", {{"x", cast(value, Type::F32)}}, result));
+    outputs_.push_back(add("identity", {{"x", cast(value, Type::F32)}}, port(name, Type::F32, value.shape)));
 }
 
 void Program::name_after(const std::string& module) {
@@ -120,6 +149,7 @@ void Program::name_after(const std::string& module) {
 }
 
 Var Program::add(const std::string& op, const Operands& operands, Var result, const std::string& value) {
+    require_few_axes("it needs", result.shape);
     if (result.name.empty()) {
         result.name = fmt::format("{}__{}_{}", stem_, op, operations_.size());
     }
@@ -138,15 +168,11 @@ Var Program::add(const std::string& op, const Operands& operands, Var result, co
 }
 
 Var Program::apply(const std::string& op, const Operands& operands, Type type, const Shape& shape) {
-    constexpr Index most_axes = 5;
-    if (shape.rank() > most_axes) {
-        throw unmet("it needs a tensor of shape {}, and Core ML's have at most {} axes", to_string(shape), most_axes);
-    }
     return add(op, operands, {"", type, shape});
 }
 
 Var Program::cast(const Var& x, Type type) {
-    const std::map<Type, std::string> names{{Type::F16, "fp16"}, {Type::F32, "fp32"}, {Type::Bool, "bool"}};
+    static const std::map<Type, std::string> names{{Type::F16, "fp16"}, {Type::F32, "fp32"}, {Type::Bool, "bool"}};
     return x.type == type ? x : apply("cast", {{"x", x}, {"dtype", text(names.at(type))}}, type, x.shape);
 }
 
@@ -181,8 +207,14 @@ Var Program::weight(Type type, const Shape& shape, std::function<void(File&)> wr
     return constant(type, shape, Message().bytes(2, value_type(type, shape)).bytes(5, place));
 }
 
-Var Program::weight(Type type, const Shape& shape, const std::vector<double>& values) {
-    return weight(type, shape, [bytes = stored_as(type, values)](File& file) { file.write(bytes); });
+Var Program::table(Type type, const Shape& shape, std::function<double(Index)> element) {
+    return weight(type, shape, [type, shape, element = std::move(element)](File& file) {
+        std::vector<double> row(shape.columns());
+        for (Index next = 0; next < shape.elements();) {
+            std::ranges::generate(row, [&] { return element(next++); });
+            file.write(stored_as(type, row));
+        }
+    });
 }
 
 std::string Program::model() const {

@@ -22,7 +22,8 @@ struct Var {
 /// The operands of an op, by the names that Core ML gives them. One that takes a list has its name several times.
 using Operands = std::multimap<std::string, Var>;
 
-/// One function of Core ML 6, which macOS 13 and iOS 16 have. It checks nothing: its caller states each result's type.
+/// One function of Core ML 6, which macOS 13 and iOS 16 have. It infers nothing: its caller states each result's type.
+/// It throws an Error for a tensor of too many axes, and for two inputs or outputs of one name.
 class Program {
 public:
     Var input(const std::string& name, Type type, const Shape& shape);
@@ -42,7 +43,8 @@ public:
     Var number(double value, Type type);
     /// `write` appends its elements, when the package is written.
     Var weight(Type type, const Shape& shape, std::function<void(File&)> write);
-    Var weight(Type type, const Shape& shape, const std::vector<double>& values);
+    /// A weight that is a function of each element's index. Only a row of it is ever in memory.
+    Var table(Type type, const Shape& shape, std::function<double(Index)> element);
 
     /// Fills a folder, which is then an .mlpackage.
     void write(const fs::path& folder) const;
@@ -55,6 +57,8 @@ private:
         std::function<void(File&)> write;
     };
 
+    /// An input or an output.
+    [[nodiscard]] Var port(const std::string& name, Type type, const Shape& shape) const;
     Var add(const std::string& op, const Operands& operands, Var result, const std::string& value = "");
     Var constant(Type type, const Shape& shape, const std::string& value);
     [[nodiscard]] std::string model() const;
@@ -67,9 +71,7 @@ private:
     std::vector<Blob> blobs_;
 };
 
-/// A float type.
+/// Of a float type.
 DType dtype_of(Type type);
-/// With an underscore for each character that a name cannot have.
-std::string identifier(std::string_view name);
 
 } // namespace vernier::coreml

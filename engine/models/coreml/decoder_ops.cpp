@@ -11,6 +11,7 @@
 #include "engine/ops/scale.h"
 
 #include <cmath>
+#include <utility>
 
 namespace vernier::coreml {
 namespace {
@@ -110,12 +111,10 @@ Vars rope(const ops::Rope& /*op*/, Writer& out, const Vars& in, const Signature&
 Var causal_mask(Writer& out, Index tokens, Index window) {
     const auto [mask, is_new] = out.shared().try_emplace(fmt::format("mask of {} within {}", tokens, window));
     if (is_new) {
-        std::vector<double> values(checked_product(tokens, tokens));
-        for (Index i = 0; i < std::ssize(values); ++i) {
+        mask->second = out.program().table(out.real(), {tokens, tokens}, [=](Index i) {
             const Index distance = i / tokens - i % tokens;
-            values[i] = distance < 0 || (window > 0 && distance >= window) ? -HUGE_VAL : 0;
-        }
-        mask->second = out.program().weight(out.real(), {tokens, tokens}, values);
+            return distance < 0 || (window > 0 && distance >= window) ? -HUGE_VAL : 0;
+        });
     }
     return mask->second;
 }

@@ -24,8 +24,8 @@ const Cookbook& cookbook() {
 struct Part {
     Graph graph;
     std::map<std::string, ValueId> outputs;
-    Index first_node = 0;             ///< What earlier ones compute becomes an input.
-    std::optional<ValueId> states_in; ///< The one of those that is a layer's hidden states.
+    Index first_node = 0;                       ///< What earlier ones compute becomes an input.
+    std::map<ValueId, std::string> input_names; ///< For those.
 };
 
 Part part_of_network(const network::ShapedNetwork& shaped) {
@@ -38,15 +38,20 @@ Part part_of_network(const network::ShapedNetwork& shaped) {
 
 Part part_of_decoder(DecoderConfig config, const ExportOptions& options) {
     config.lora.reset(); // The weights come merged.
-    auto [graph, stages] = build_staged_decoder(config, 1, options.tokens);
+    auto [graph, stages, side_inputs] = build_staged_decoder(config, 1, options.tokens);
     if (!options.layer) {
         return {std::move(graph), {{"logits", stages.back().states}}};
     }
-    if (*options.layer >= std::ssize(config.layers)) {
+    if (*options.layer < 0 || *options.layer >= std::ssize(config.layers)) {
         throw bad_input("--layer is {}, but the model's go from 0 to {}", *options.layer, config.layers.size() - 1);
     }
     const Stage& before = stages[*options.layer];
-    return {std::move(graph), {{"output", stages[*options.layer + 1].states}}, before.end, before.states};
+    side_inputs.emplace(before.states, "hidden_states");
+    return {std::move(graph), {{"output", stages[*options.layer + 1].states}}, before.end, std::move(side_inputs)};
+}
+
+std::string without_data_prefix(const std::string& name) {
+    return name.starts_with(port::data) ? name.substr(port::data.size()) : name;
 }
 
 /// Lowers what the outputs need, and nothing else.
@@ -93,9 +98,9 @@ private:
 
     void translate(const Node& node) {
         program_.name_after(node.origin.module);
-        Vars operands(node.inputs.size());
-        std::ranges::transform(node.inputs, operands.begin(), [&](ValueId id) { return var_of(id); });
         try {
+            Vars operands(node.inputs.size());
+            std::ranges::transform(node.inputs, operands.begin(), [&](ValueId id) { return var_of(id); });
             const Cookbook::Entry* recipe = cookbook().find(*node.op);
             if (recipe == nullptr) {
                 throw unmet("Core ML has nothing for it");
@@ -129,9 +134,7 @@ private:
         if (value.name == port::positions || value.name.starts_with(port::counting)) {
             return program_.integers(counting<Index>(shape), shape);
         }
-        const std::string name = id == part_->states_in
-                                     ? "hidden_states"
-                                     : value.name.substr(value.name.starts_with(port::data) ? port::data.size() : 0);
+        const std::string name = value.producer ? part_->input_names.at(id) : without_data_prefix(value.name);
         return is_float(value.type.dtype) ? program_.cast(program_.input(name, Type::F32, shape), writer_.real())
                                           : program_.input(name, Type::I32, shape);
     }
@@ -150,7 +153,8 @@ private:
         const std::vector<double> positions = counting<double>(types.inputs[0].shape);
         std::vector<double> values(types.outputs[0].shape.elements());
         node.op->reference({types, {positions}, {values}});
-        return program_.weight(writer_.real(), types.outputs[0].shape, values);
+        return program_.table(writer_.real(), types.outputs[0].shape,
+                              [all = std::move(values)](Index i) { return all[i]; });
     }
 
     Var weight(const Value& value) {

@@ -6,6 +6,7 @@
 #include "engine/ops/map.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace vernier::coreml {
@@ -97,23 +98,42 @@ std::optional<Var> permuted_and_reduced(const ops::Einsum& op, Writer& out, Var 
 
     const Shape shape = ops::shape_of(op.nest.output);
     const bool is_max = op.reduction == ops::Reduction::Max;
-    const Index terms = x.shape.elements() / shape.elements();
     // A mean cannot overflow fp16 on its way, as a sum that is then scaled can.
-    x = reduced.empty() ? x : out.reduce(is_max ? "reduce_max" : "reduce_mean", x, reduced);
-    return out.times(out.reshape(out.transpose(x, order), shape), is_max ? 1 : op.scale * static_cast<double>(terms));
+    const bool is_mean = !is_max && op.scale != 1;
+    const Index terms = x.shape.elements() / shape.elements();
+    if (!reduced.empty()) {
+        x = out.reduce(is_max ? "reduce_max" : is_mean ? "reduce_mean" : "reduce_sum", x, reduced);
+    }
+    return out.times(out.reshape(out.transpose(x, order), shape), is_mean ? op.scale * static_cast<double>(terms) : 1);
 }
 
 Vars einsum(const ops::Einsum& op, Writer& out, const Vars& in, const Signature& /*types*/) {
-    std::optional<Var> result = in.size() == 1 ? permuted_and_reduced(op, out, in[0]) : std::nullopt;
-    result = result || in.size() > 1 ? result : pooled(op, out, in[0]);
-    if (!result) {
-        throw unmet("of einsums that are no product, it takes those that permute, reduce or pool one operand");
+    if (in.size() == 1) {
+        if (const std::optional<Var> result = permuted_and_reduced(op, out, in[0])) {
+            return {*result};
+        }
+        if (const std::optional<Var> result = pooled(op, out, in[0])) {
+            return {*result};
+        }
     }
-    return {*result};
+    throw unmet("of einsums that are no product, it takes those that permute, reduce or pool one operand");
+}
+
+/// Core ML infers the result's shape from the two choices alone, so they must be as large as the condition.
+Var selected(Writer& out, const Var& condition, Var then, const Var& otherwise) {
+    Program& program = out.program();
+    const Shape choices = broadcast(then.shape, otherwise.shape);
+    const Shape shape = broadcast(condition.shape, choices);
+    if (shape != choices) {
+        const Operands zeros{{"shape", program.integers(shape.extents())}, {"value", out.number(0)}};
+        then = out.binary("add", program.apply("fill", zeros, out.real(), shape), then);
+    }
+    return program.apply("select", {{"cond", program.cast(condition, Type::Bool)}, {"a", then}, {"b", otherwise}},
+                         out.real(), shape);
 }
 
 Var formula_step(Writer& out, const ops::Formula::Step& step, const Vars& in, const Vars& earlier) {
-    const std::map<Code, std::string> names{
+    static const std::map<Code, std::string> names{
         {Code::Exp, "exp"},         {Code::Sqrt, "sqrt"},       {Code::Tanh, "tanh"},    {Code::Sigmoid, "sigmoid"},
         {Code::Detach, "identity"}, {Code::Add, "add"},         {Code::Subtract, "sub"}, {Code::Multiply, "mul"},
         {Code::Divide, "real_div"}, {Code::Greater, "greater"}, {Code::Equal, "equal"}};
@@ -128,12 +148,8 @@ Var formula_step(Writer& out, const ops::Formula::Step& step, const Vars& in, co
         return out.unary("log", operand(0), {{"epsilon", out.number(0)}});
     case Code::Activate:
         return out.activation(step.activation, operand(0));
-    case Code::Select: {
-        const Shape shape = broadcast(operand(0).shape, broadcast(operand(1).shape, operand(2).shape));
-        return program.apply("select",
-                             {{"cond", program.cast(operand(0), Type::Bool)}, {"a", operand(1)}, {"b", operand(2)}},
-                             out.real(), shape);
-    }
+    case Code::Select:
+        return selected(out, operand(0), operand(1), operand(2));
     default:
         return ops::operand_count(step.code) == 1
                    ? out.unary(names.at(step.code), operand(0))
@@ -141,12 +157,20 @@ Var formula_step(Writer& out, const ops::Formula::Step& step, const Vars& in, co
     }
 }
 
+/// fp16 tells whole numbers apart only up to 2,048, and has no number above 65,504.
+bool exceeds_fp16(const ops::Formula& formula, const Vars& in) {
+    constexpr double largest = 65504;
+    const auto is_too_large = [](const ops::Formula::Step& step) { return std::abs(step.constant) > largest; };
+    return std::ranges::count(in, Type::I32, &Var::type) > 0 || std::ranges::any_of(formula.steps(), is_too_large);
+}
+
 Vars map(const ops::Map& op, Writer& out, const Vars& in, const Signature& /*types*/) {
+    Writer arithmetic(out.program(), exceeds_fp16(op.formula, in) ? Type::F32 : out.real());
     Vars values;
     for (const ops::Formula::Step& step : op.formula.steps()) {
-        values.push_back(formula_step(out, step, in, values));
+        values.push_back(formula_step(arithmetic, step, in, values));
     }
-    return {out.reshape(values.back(), op.shape)};
+    return {out.reshape(out.program().cast(values.back(), out.real()), op.shape)};
 }
 
 } // namespace
