@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/ops/einsum.h"
-#include "engine/ops/formula.h"
 #include "kernels/common/loops.h"
 
 namespace vernier {
@@ -37,9 +36,5 @@ private:
 
 /// The nest that sends each maximum's gradient back: from the maxima and their shares, to the elements of x.
 ops::LoopNest routing_of(const ops::LoopNest& maximum);
-
-std::vector<kernels::Instruction> instructions_of(const ops::Formula& formula);
-/// The loops of `to`, moving as `a` through a tensor that broadcasts to it. There is at least one.
-std::vector<kernels::Loop> broadcast_loops(const Shape& from, const Shape& to);
 
 } // namespace vernier

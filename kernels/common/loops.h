@@ -1,6 +1,6 @@
 #pragma once
 
-// How the kernels of einsums and of formulas are told what to do. The tables lie in the memory of the device.
+// A nest of loops, as the tables that kernels walk. They lie in the memory of the device.
 
 #include "kernels/common/types.h"
 
@@ -60,36 +60,5 @@ struct Terms {
     }
     return at;
 }
-
-/// As engine/ops/formula.h defines them.
-enum class Code : std::uint8_t {
-    Input,
-    Constant,
-    Exp,
-    Log,
-    Sqrt,
-    Tanh,
-    Sigmoid,
-    Activate,
-    Slope,
-    Detach,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Greater,
-    Equal,
-    Select,
-};
-
-constexpr int most_instructions = 192;
-
-/// Its operands are the results of earlier instructions, by their place. For an input, `a` is its number.
-struct Instruction {
-    Code code;
-    Activation activation;
-    std::uint8_t a, b, c;
-    float constant;
-};
 
 } // namespace vernier::kernels

@@ -7,6 +7,7 @@
 #include "kernels/cpu/isa_kernels.h"
 #include "kernels/cpu/math.h"
 #include "kernels/cpu/panels.h"
+#include "kernels/cpu/random.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
@@ -114,7 +115,7 @@ public:
         : column_(column),
           count_(min(lanes, strip.queries - column)),
           first_key_(strip.first_key),
-          // A tile that crosses the diagonal reads a few scores beyond it, which so must be zero.
+          // A tile that crosses the diagonal reads a few scores beyond it, so those must be zero.
           end_key_(min(strip.first + column + count_ + tile_rows - 1, strip.end())),
           scale_(head.scale),
           cap_(head.softcap),

@@ -26,12 +26,11 @@ Operand by_token(const CachedHead& head, Input values, Index stride) {
 }
 
 Gemm queries_times_keys(const CachedHead& head, const KeyRun& block, float* scores) {
-    const Operand keys = by_token(head, block.k, block.stride);
     return {.m = head.queries,
             .n = block.count,
             .k = head.head_dim,
             .a = by_token(head, head.q, head.q_stride),
-            .b = {keys.values, 1, block.stride, keys.rounding},
+            .b = transposed(by_token(head, block.k, block.stride)),
             .c = scores,
             .c_stride = block_keys};
 }

@@ -30,7 +30,8 @@ struct Contiguous {
     }
 };
 
-struct Anyhow {
+/// Operands of any format and stride.
+struct Strided {
     static Floats first(const Einsum& p, Index at, Index count) {
         return load_strided(p.a + at, p.terms.lane.a, count);
     }
@@ -165,7 +166,7 @@ template <Combine How>
 void reduce_places(const Einsum& problem, Index first, Index count) {
     const auto is_plain = [](Input operand, Index stride) { return operand.format == Format::F32 && stride == 1; };
     if (!is_plain(problem.a, problem.terms.lane.a) || (problem.b && !is_plain(problem.b, problem.terms.lane.b))) {
-        reduce_places<How, Anyhow>(problem, first, count);
+        reduce_places<How, Strided>(problem, first, count);
     } else if (How != Combine::Max && problem.b) {
         reduce_places<How, Contiguous<true>>(problem, first, count);
     } else {

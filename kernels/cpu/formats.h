@@ -2,6 +2,7 @@
 
 // Loading and storing vectors in any format. The 16-bit ones are inlined, because a training step is full of them.
 
+#include "kernels/cpu/pointers.h"
 #include "kernels/cpu/simd.h"
 
 namespace vernier::kernels::VERNIER_ISA {

@@ -3,8 +3,16 @@
 // The members of this instruction set's KernelSet. Their contracts are in kernels.h.
 
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/simd.h"
 
 namespace vernier::kernels::VERNIER_ISA {
+
+/// The tokens of a sparse product's tile, which has one output: enough sums to hide the latency of adding to one.
+constexpr Index sparse_tile_rows = 8 * lanes;
+
+/// The vectors that multiply_add() keeps: more than any core's latency times its multiply-add units, with registers
+/// left for the operands.
+constexpr Index peak_sums = vector_registers * 3 / 4;
 
 Blocking gemm_blocks(const Gemm& problem);
 Index gemm_scratch_floats(const Gemm& problem);

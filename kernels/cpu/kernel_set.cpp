@@ -1,6 +1,5 @@
 #include "kernels/cpu/isa_kernels.h"
-#include "kernels/cpu/microbenchmarks.h"
-#include "kernels/cpu/panels.h"
+#include "kernels/cpu/tiles.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 

@@ -3,9 +3,11 @@
 // The CPU kernels. Each runs on the calling thread, allocates nothing and takes any alignment: splitting work across
 // threads is the backend's job. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/formula.h"
 #include "kernels/common/loops.h"
 #include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
+#include "kernels/cpu/pointers.h"
 
 namespace vernier::kernels {
 
@@ -33,9 +35,6 @@ struct Operand {
         return values.format == Format::F32 && rounding == Format::F32;
     }
 };
-
-/// A 16-bit accumulator is rounded after this many products, as a tensor core's is.
-constexpr Index accumulation_run = 16;
 
 /// A product with at most this many rows, or columns, is thin.
 constexpr Index most_thin = 32;
@@ -113,9 +112,6 @@ struct Einsum {
     float scale = 1;
 };
 
-/// 2:4 metadata has a word for this many columns of a row. engine/ops/sparse_pattern.h defines the format.
-constexpr Index sparse_word_columns = 32;
-
 /// Which elements of an `out` x `in` weight are kept.
 struct SparseMask {
     const std::int32_t* metadata;
@@ -141,6 +137,14 @@ struct Norm {
     Input weight; ///< May be null.
     Input bias;   ///< May be null.
     float offset; ///< Added to the weight.
+};
+
+/// What a dropout site needs to regenerate its mask. Element (row, column) is kept when its random word is at least
+/// `threshold`. The words are those that engine/core/random.h defines.
+struct DropoutMask {
+    std::uint64_t key = 0;
+    std::uint32_t threshold = 0; ///< 0 keeps everything.
+    float scale = 1;             ///< Applied to what is kept.
 };
 
 /// Causal attention of one query head over one sequence.
@@ -202,6 +206,13 @@ struct State {
     Output next;
 };
 
+/// How an optimizer rounds what it stores in 16 bits. Element i draws on word i of the key: the weight on its high
+/// half, the first moment on its low half, and the second on its middle.
+struct Dither {
+    bool stochastic = false;
+    std::uint64_t key = 0;
+};
+
 /// What every optimizer works on: `count` elements of each tensor, from `first` on.
 struct Update {
     Index first;
@@ -212,8 +223,25 @@ struct Update {
     Dither dither;
 };
 
-/// One count for each value of an fp32 exponent field: the first is of zeros, the last of infinities and NaNs.
-constexpr Index exponent_bins = 256;
+/// One AdamW step's scalars, with the bias corrections already folded in.
+struct AdamWStep {
+    float gradient_scale;
+    float decay; ///< 1 - lr * weight_decay
+    float one_minus_beta1;
+    float beta2;
+    float one_minus_beta2;
+    float step_size;          ///< lr / (1 - beta1^t)
+    float inverse_correction; ///< 1 / sqrt(1 - beta2^t)
+    float epsilon;
+};
+
+struct SgdStep {
+    float gradient_scale;
+    float learning_rate;
+    float weight_decay;
+    float momentum;
+    bool nesterov;
+};
 
 /// Every kernel, compiled for one instruction set. Elementwise kernels may write over an input.
 struct KernelSet {
@@ -290,8 +318,8 @@ struct KernelSet {
     void (*sgd)(const SgdStep&, const Update& update, State velocity);
 
     void (*sweep)(const Sweep&);
-    /// In each pass it adds 1 x 1 to each of so many sums in registers. Then it stores them.
     Index multiply_add_sums;
+    /// In each pass it adds 1 x 1 to each of `multiply_add_sums` sums in registers. Then it stores them.
     void (*multiply_add)(Index passes, float* totals);
     /// The same in bf16, whose instruction adds two products. The processor must have it.
     void (*multiply_add_pairs)(Index passes, float* totals);

@@ -1,5 +1,3 @@
-#include "kernels/cpu/microbenchmarks.h"
-
 #include "kernels/cpu/isa_kernels.h"
 #include "kernels/cpu/tiles.h"
 

@@ -1,6 +1,6 @@
 #include "kernels/cpu/formats.h"
 #include "kernels/cpu/isa_kernels.h"
-#include "kernels/cpu/math.h"
+#include "kernels/cpu/random.h"
 
 namespace vernier::kernels::VERNIER_ISA {
 namespace {

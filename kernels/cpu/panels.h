@@ -10,9 +10,6 @@
 
 namespace vernier::kernels::VERNIER_ISA {
 
-/// The tokens of a sparse product's tile, which has one output: enough sums to hide the latency of adding to one.
-constexpr Index sparse_tile_rows = 8 * lanes;
-
 constexpr Index panel_floats(Index rows, Index columns) {
     return rows * round_up(columns, tile_columns);
 }

@@ -217,7 +217,7 @@ void sparse_gemm(const SparseGemm& problem, float* scratch) {
     float* sums = scratch + block_floats;
     float* wide_values = sums + problem.n * sparse_tile_rows;
     const BlockFunction add = block_function(ceil_div(problem.m, lanes), std::make_index_sequence<strip_vectors>{});
-    const Operand by_columns{problem.a.values, 1, problem.a.row_stride, problem.a.rounding};
+    const Operand by_columns = transposed(problem.a);
     for (Index first = 0; first < problem.k; first += block_depth) {
         const Index depth = min(block_depth, problem.k - first);
         const Matrix values =

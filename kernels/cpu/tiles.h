@@ -14,7 +14,7 @@ constexpr Index tile_columns = tile_vectors * lanes;
 /// What the 32 bits of an operand's cell hold.
 enum class Cells : std::uint8_t {
     Single, ///< One fp32 value.
-    Pairs,  ///< Two bf16 values that follow each other along the summed axis, which so is half as long.
+    Pairs,  ///< Two bf16 values that follow each other along the summed axis, which is then half as long.
 };
 
 /// The left operand of a tile. One of the two strides is 1.
@@ -71,7 +71,7 @@ template <Cells Kind>
     sums += a * b;
 }
 
-/// The kinds of cell that this instruction set has code for.
+/// Whether this instruction set has code for Cells::Pairs.
 #if defined(__AVX512F__)
 constexpr bool can_have_pairs = true;
 #else

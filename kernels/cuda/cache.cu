@@ -1,3 +1,4 @@
+#include "kernels/cuda/math.h"
 #include "kernels/cuda/vector.h"
 
 namespace vernier::kernels::cuda {

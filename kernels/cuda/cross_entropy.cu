@@ -1,4 +1,5 @@
-#include "kernels/cuda/epilogue.h"
+#include "kernels/cuda/math.h"
+#include "kernels/cuda/vector.h"
 
 #include <algorithm>
 #include <cfloat>

@@ -1,6 +1,7 @@
 // Kernels that are told by tables which elements to read: einsums that are no matrix product, and formulas.
 
-#include "kernels/cuda/epilogue.h"
+#include "kernels/cuda/math.h"
+#include "kernels/cuda/vector.h"
 
 namespace vernier::kernels::cuda {
 namespace {

@@ -36,7 +36,6 @@ __global__ void transpose(Copy p) {
     }
 }
 
-constexpr int exponent_bins = 256;
 static_assert(exponent_bins == block_threads, "each thread looks after one bin");
 
 /// Counts and maxima come out the same in any order, so atomics cost no repeatability here.

@@ -10,8 +10,6 @@ constexpr int depth = 32; ///< Of the operands' tiles.
 constexpr int tile_stride = edge + 4;
 constexpr int tile_floats = depth * tile_stride;
 constexpr int rows_per_thread = edge * edge / per_vector / block_threads;
-/// A 16-bit accumulator is rounded after this many products, as a tensor core's is.
-constexpr int accumulation_run = 16;
 static_assert(edge * depth == block_threads * per_vector, "each thread fetches one vector of a tile");
 
 /// Fills tile[k][i] from an operand whose summed axis is its columns if `along_k`, and else its rows.

@@ -3,6 +3,7 @@
 // The arguments of every CUDA kernel, as plain data. This header needs no toolkit, so any build can plan for a card.
 // Every pointer is to the card's memory. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/formula.h"
 #include "kernels/common/loops.h"
 #include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
@@ -210,7 +211,8 @@ struct Total {
 
 // Products
 
-/// alpha a b, through the epilogue. The operands are alike in format, or both fp8. cuBLASLt has the first claim on it.
+/// alpha a b, through the epilogue. The operands are alike in format, or both fp8. The device gives it to cuBLASLt
+/// where that is wanted and has an algorithm, and else to the plain kernel.
 struct Gemm {
     struct Operand {
         Matrix stored;
@@ -278,6 +280,8 @@ struct AttentionTile {
     [[nodiscard]] constexpr int width(int depth) const { return (depth + columns - 1) / columns * columns; }
 };
 
+/// A block first holds its own 16 tokens a warp (of two tensors, in the backward pass) and two stages of two streamed
+/// tiles, each row padded by 16 bytes. Its fp32 results later take the same memory.
 constexpr Index attention_shared_bytes(Format format, int depth, int warps, bool backward) {
     const AttentionTile tile(format, depth);
     const Index rows = (backward ? 2 : 1) * 16 * warps + 4 * tile.tokens;
@@ -430,7 +434,7 @@ struct UpdateScale {
     std::int32_t* next_finite_steps;
 };
 
-// Told by tables
+// Einsums and formulas
 
 /// As the CPU's kernel of this name.
 struct Einsum {
@@ -486,11 +490,10 @@ struct MultiplyAdd {
 
 struct Idle {};
 
-using Launch =
-    std::variant<Clear, Copy, Survey, ChooseScale, Pointwise, Gate, GateBackward, Dropout, RopeTable, Rope, SumRows,
-                 Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm, AttentionForward, AttentionBackward,
-                 SparsePack, SparseUnpack, SparseMask, SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>,
-                 ManyTensors<Sgd>, ClipFactor, ScaleLoss, Guard, UpdateScale, Scale, SoftCap, CacheWrite,
-                 CachedAttention, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
+using Launch = std::variant<Clear, Copy, Survey, ChooseScale, Pointwise, Scale, SoftCap, Gate, GateBackward, Dropout,
+                            RopeTable, Rope, SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm,
+                            AttentionForward, AttentionBackward, CacheWrite, CachedAttention, SparsePack, SparseUnpack,
+                            SparseMask, SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>,
+                            ClipFactor, ScaleLoss, Guard, UpdateScale, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
 
 } // namespace vernier::kernels::cuda

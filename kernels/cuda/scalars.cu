@@ -1,6 +1,7 @@
 // The decisions within a step. They are made on the card, so that the host waits for none of them. Each is one warp.
 
-#include "kernels/cuda/vector.h"
+#include "kernels/cuda/floats.h"
+#include "kernels/cuda/grid.h"
 
 namespace vernier::kernels::cuda {
 namespace {

@@ -5,7 +5,7 @@
 namespace vernier::kernels::cuda {
 namespace {
 
-constexpr int word_columns = 32;
+constexpr int word_columns = sparse_word_columns;
 constexpr std::uint32_t first_two = 0x44444444U; ///< The metadata of groups that do not exist.
 
 /// NaN is the largest of all.

@@ -123,8 +123,8 @@ __device__ __forceinline__ std::uint32_t packed(float low, float high) {
     }
 }
 
-// add_product(c, a, b) is c += a b, for N rows of `b`. The results of one product
-// are the operand of the next, and never leave their registers.
+// add_product(c, a, b) is c += a b, for N rows of `b`. The results of one product are the operand of the next, and
+// never leave their registers.
 
 template <Format F, int Columns, int N>
     requires(size_of(F) == 2)

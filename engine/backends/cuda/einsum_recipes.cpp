@@ -1,6 +1,6 @@
 #include "engine/backends/cuda/recipe.h"
+#include "engine/backends/map_tables.h"
 #include "engine/backends/term_tables.h"
-#include "engine/ops/map.h"
 
 namespace vernier::cuda {
 namespace {
