@@ -4,33 +4,13 @@
 #include "engine/backends/cpu/knobs.h"
 #include "engine/backends/cpu/microbenchmarks.h"
 #include "engine/backends/cpu/recipe.h"
+#include "engine/backends/cpu/target.h"
 #include "engine/backends/host.h"
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
 
 namespace vernier::cpu {
 namespace {
-
-const Cookbook& cookbook() {
-    static const Cookbook book = [] {
-        Cookbook all;
-        add_attention_recipes(all);
-        add_cache_recipes(all);
-        add_convolution_recipes(all);
-        add_einsum_recipes(all);
-        add_elementwise_recipes(all);
-        add_format_recipes(all);
-        add_layout_recipes(all);
-        add_loss_recipes(all);
-        add_map_recipes(all);
-        add_matmul_recipes(all);
-        add_optimizer_recipes(all);
-        add_row_recipes(all);
-        add_sparse_recipes(all);
-        return all;
-    }();
-    return book;
-}
 
 const kernels::InstructionSet& find_instruction_set(std::string_view name) {
     std::string known;
@@ -71,99 +51,9 @@ std::optional<std::string> why_unavailable(const Machine& machine) {
     return is_cblas(machine.provider) ? cblas_unavailable(machine.provider) : std::nullopt;
 }
 
-DeviceSpec spec_of(const Machine& machine) {
-    constexpr std::array gemms{"packed GEMM", "CBLAS GEMM", "packed GEMM with native bf16", "Accelerate's GEMM"};
-    const kernels::KernelSet& set = *machine.isa->kernels;
-    return {.name = "cpu",
-            .description = fmt::format("{}, {}, {}", processor_name(), machine.isa->name,
-                                       gemms.at(static_cast<std::size_t>(machine.provider))),
-            .threads = machine.threads,
-            .dtypes = kernel_dtypes(),
-            .lanes = set.lanes,
-            .panel_width = is_cblas(machine.provider) ? 0 : set.gemm_tile_columns};
-}
-
-Recipe recipe_for(const Op& op, const Signature& types, const Machine& machine) {
-    const Cookbook::Entry* entry = cookbook().find(op);
-    ensure(entry != nullptr, "a planned op has a recipe");
-    return (*entry)(op, types, machine);
-}
-
-bool takes_panels(const Op& op, const Signature& types, const Machine& machine) {
-    for (Index i = 0; i < std::ssize(types.inputs); ++i) {
-        const PanelLayout& stored = types.inputs[i].panels;
-        if (stored && packed_form(op, types, i, machine).width != stored.width) {
-            return false;
-        }
-    }
-    return true;
-}
-
-class CpuTarget final : public Target {
-public:
-    explicit CpuTarget(const DeviceOptions& options) : machine_(machine_for(options)), spec_(spec_of(machine_)) {}
-
-    [[nodiscard]] const Machine& machine() const { return machine_; }
-    [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
-    [[nodiscard]] Index alignment() const override { return alignof(double); }
-
-    [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
-        return select_with(op, types, {});
-    }
-
-    [[nodiscard]] Selection select_with(const Op& op, const Signature& types, const Settings& settings) const override {
-        if (op.is_collective()) {
-            return HostDevice::exchange_choice();
-        }
-        if (cookbook().find(op) == nullptr) {
-            return Unsupported{fmt::format("it has no kernel for {}", op.name())};
-        }
-        if (const std::optional<Unsupported> refusal = refuse_types(op, types)) {
-            return *refusal;
-        }
-        const Machine machine = machine_for_node(machine_, types, settings);
-        if (!takes_panels(op, types, machine)) {
-            return Unsupported{"only the packed GEMM reads a weight that is stored in panels"};
-        }
-        Recipe recipe = recipe_for(op, types, machine);
-        return KernelChoice{.name = fmt::format("{}.{}", op.name(), machine.isa->name),
-                            .reason = std::move(recipe.reason),
-                            .workspace_bytes = checked_product(recipe.workspace_floats, sizeof(float)),
-                            .is_native = recipe.is_native,
-                            .library_bytes = is_cblas(machine.provider) ? cblas_bytes_per_thread * machine.threads : 0};
-    }
-
-    [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override {
-        if (op.is_collective()) {
-            return {};
-        }
-        const auto cost_with = [&](const Settings& settings) {
-            return recipe_for(op, types, machine_for_node(machine_, types, settings)).cost;
-        };
-        std::vector<Alternative> all = choices(op, types, machine_);
-        const double usual = cost_with({});
-        for (Alternative& each : all) {
-            each.predicted = cost_with({{each.knob, each.value}}) / usual;
-        }
-        return all;
-    }
-
-    /// An operand that is rounded as it is packed would have to be copied all the same.
-    [[nodiscard]] PanelLayout preferred_panels(const Op& op, const Signature& types, Index input) const override {
-        const PanelLayout panels = packed_form(op, types, input, machine_for_node(machine_, types, {}));
-        const Shape& shape = types.inputs[input].shape;
-        const bool fits = panels && (panels.of_rows ? shape.rows() : shape.columns()) % panels.width == 0;
-        return fits && !types.arithmetic.rounding_of(DType::F32) ? panels : PanelLayout{};
-    }
-
-private:
-    Machine machine_;
-    DeviceSpec spec_;
-};
-
 class CpuDevice final : public HostDevice {
 public:
-    explicit CpuDevice(const DeviceOptions& options) : target_(options), pool_(target_.machine().threads) {
+    explicit CpuDevice(const DeviceOptions& options) : target_(machine_for(options)), pool_(target_.machine().threads) {
         if (const std::optional<std::string> reason = why_unavailable(target_.machine())) {
             throw unmet("{}", *reason);
         }
@@ -249,7 +139,7 @@ const Backend backend{
     .variants = variants,
     .resolve = resolve,
     .make_target = [](const DeviceOptions& options) -> std::unique_ptr<Target> {
-        return std::make_unique<CpuTarget>(options);
+        return std::make_unique<CpuTarget>(machine_for(options));
     },
     .open = [](const DeviceOptions& options) -> std::unique_ptr<Device> {
         return std::make_unique<CpuDevice>(options);

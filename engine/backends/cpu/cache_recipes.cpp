@@ -1,4 +1,4 @@
-#include "engine/backends/cpu/parallel_gemm.h"
+#include "engine/backends/cpu/recipe.h"
 #include "engine/ops/cache.h"
 
 namespace vernier::cpu {

@@ -1,7 +1,5 @@
 #include "engine/backends/cpu/cblas.h"
 
-#include "engine/core/index.h"
-
 #include <algorithm>
 
 #include <dlfcn.h>

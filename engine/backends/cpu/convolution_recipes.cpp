@@ -36,18 +36,19 @@ public:
         }
     }
 
-    /// A copy of the kernel, one that is turned for each part, and then each thread's image and result.
+    /// A copy of the kernel, one that is transposed for each part, and then each thread's image and result.
     [[nodiscard]] Index workspace_floats(Index threads) const { return thread_offset(threads); }
 
     void forward(const Call& call) const {
-        float* turned = call.workspace + kernel_floats();
-        turn(widened(call, 1, 0, size_.kernel().elements(), call.workspace), size_.filters, size_.depth(), turned);
+        float* transposed = call.workspace + kernel_floats();
+        transpose(widened(call, 1, 0, size_.kernel().elements(), call.workspace), size_.filters, size_.depth(),
+                  transposed);
         call.for_each(size_.batch, [&](Index sample, Index thread) {
             float* image = pad(call, sample, thread);
             const kernels::Output out = call.out(0) + sample * result_floats();
             float* sums = out.format == Format::F32 ? out.floats() : image + image_floats();
             call.kernels->listed_gemm({size_.pixels(), size_.filters, size_.depth(), image, windows_.data(),
-                                       depths_.data(), turned, size_.filters, sums});
+                                       depths_.data(), transposed, size_.filters, sums});
             if (sums != out.floats()) {
                 call.kernels->copy(sums, out, result_floats());
             }
@@ -89,7 +90,7 @@ public:
         for (Index part = 1; part < parts_; ++part) {
             call.kernels->add(total, total + part * kernel_floats(), total, count);
         }
-        turn(total, size_.depth(), size_.filters, call.workspace);
+        transpose(total, size_.depth(), size_.filters, call.workspace);
         call.kernels->copy(call.workspace, call.out(0), count);
     }
 
@@ -103,7 +104,7 @@ private:
         return (1 + parts_) * kernel_floats() + thread * (image_floats() + whole_lines(result_floats()));
     }
 
-    static void turn(const float* from, Index rows, Index columns, float* to) {
+    static void transpose(const float* from, Index rows, Index columns, float* to) {
         for (Index column = 0; column < columns; ++column) {
             for (Index row = 0; row < rows; ++row) {
                 *to++ = from[row * columns + column];

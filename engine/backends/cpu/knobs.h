@@ -1,8 +1,12 @@
 #pragma once
 
-#include "engine/backends/cpu/recipe.h"
+#include "engine/backends/cpu/machine.h"
+#include "engine/runtime/target.h"
 
 namespace vernier::cpu {
+
+/// The name must be one of `provider_names`.
+Provider provider_named(std::string_view name);
 
 /// The device as one node's recipe sees it. The settings are among the node's choices().
 Machine machine_for_node(const Machine& device, const Signature& types, const Settings& settings);

@@ -209,7 +209,7 @@ private:
 
     [[nodiscard]] kernels::Format sums() const { return kernel_format(arithmetic_.accumulation); }
 
-    /// No gradient of a logit exceeds the loss's weight, which so gives an fp8 scale with no pass over them.
+    /// No gradient of a logit exceeds the loss's weight, so that gives an fp8 scale with no pass over them.
     void round_gradients(const Call& call, float weight, float* d_logits) const {
         const DType dtype = is_scaled(arithmetic_.input) ? DType::E5M2 : arithmetic_.input;
         if (dtype != DType::F32) {

@@ -6,7 +6,8 @@
 
 namespace vernier::cpu {
 
-/// One launch, with a task for each thread. `memory` is where the request's lies. `in_pairs` makes Peak bf16's own.
+/// One launch, with a task for each thread. `memory` is the address of `request.memory`. With `in_pairs`, Peak uses
+/// the processor's bf16 instructions.
 void run_benchmark(const Microbenchmark& request, std::byte* memory, const kernels::KernelSet& kernels,
                    ThreadPool& pool, bool in_pairs);
 

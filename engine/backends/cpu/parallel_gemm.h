@@ -4,16 +4,6 @@
 
 namespace vernier::cpu {
 
-/// Stands in for a Call while a product is planned: its pointers are null, and have the node's formats.
-struct Unbound {
-    const Signature* types;
-
-    [[nodiscard]] kernels::Input in(Index i) const { return {nullptr, kernel_format(types->inputs[i].dtype), 1}; }
-    [[nodiscard]] kernels::Output out(Index i) const {
-        return {nullptr, kernel_format(types->outputs[i].dtype), 1, nullptr};
-    }
-};
-
 /// Runs a matrix product on the pool, each thread a block of the result. No sum is split, so no thread waits for
 /// another, and the packed GEMM's result does not depend on their number.
 class ParallelGemm {

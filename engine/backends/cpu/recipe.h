@@ -1,54 +1,18 @@
 #pragma once
 
 #include "engine/backends/cookbook.h"
+#include "engine/backends/cpu/machine.h"
 #include "engine/backends/kernel_types.h"
 #include "engine/core/monitor.h"
 #include "engine/core/thread_pool.h"
 #include "engine/ops/dropout.h"
 #include "engine/runtime/target.h"
-#include "kernels/cpu/dispatch.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 namespace vernier::cpu {
 
-/// Who multiplies matrices.
-enum class Provider : std::uint8_t {
-    Packed,
-    Cblas,
-    Native,     ///< The packed GEMM, with the processor's own instructions for products in bf16.
-    Accelerate, ///< Apple's CBLAS. Cblas is OpenBLAS.
-};
-constexpr std::array<std::string_view, 4> provider_names{"packed", "cblas", "native", "accelerate"};
-constexpr bool is_cblas(Provider provider) {
-    return provider == Provider::Cblas || provider == Provider::Accelerate;
-}
-
-/// The name must be one of those.
-Provider provider_named(std::string_view name);
-
-/// How threads share the result of a product.
-enum class Split : std::uint8_t {
-    Even, ///< A block each, on the grid that is predicted to finish first.
-    Rows,
-    Columns,
-    Fine, ///< Several blocks each, so that a slow core takes fewer.
-};
-
-/// What a plan for the CPU depends on. Tuning can set all but the first two for each node.
-struct Machine {
-    const kernels::InstructionSet* isa;
-    Index threads;
-    Provider provider;
-    Split split = Split::Even;
-    kernels::Blocking blocking;
-    Index strip = 96;           ///< Of attention's queries.
-    std::optional<Index> chunk; ///< Of the loss's rows.
-};
-
-using vernier::kernel_activation;
 using vernier::kernel_format;
 
 /// One of a node's inputs or outputs.
@@ -78,7 +42,7 @@ struct Call {
     }
     [[nodiscard]] const std::int32_t* last_integers() const { return integers(std::ssize(inputs) - 1); }
 
-    /// Unless the plan has made the two one already.
+    /// Does nothing if the plan has put both in the same memory.
     void copy(kernels::Input from, kernels::Output to, Index count) const {
         if (from.data != to.data) {
             for_ranges(count, task_floats, [&](Index first, Index n) { kernels->copy(from + first, to + first, n); });
@@ -118,6 +82,16 @@ struct Call {
     static constexpr Index task_floats = 32768;
 };
 
+/// Stands in for a Call while a node is planned: its pointers are null, and have the node's formats.
+struct Unbound {
+    const Signature* types;
+
+    [[nodiscard]] kernels::Input in(Index i) const { return {nullptr, kernel_format(types->inputs[i].dtype), 1}; }
+    [[nodiscard]] kernels::Output out(Index i) const {
+        return {nullptr, kernel_format(types->outputs[i].dtype), 1, nullptr};
+    }
+};
+
 /// How one node runs. Planning and running both come from here, so the workspace that is planned is the one in use.
 struct Recipe {
     std::string reason;
@@ -128,6 +102,10 @@ struct Recipe {
 };
 
 using Cookbook = BasicCookbook<Recipe, const Signature&, const Machine&>;
+
+const Cookbook& cookbook();
+/// The cookbook must have the op.
+Recipe recipe_for(const Op& op, const Signature& types, const Machine& machine);
 
 // One for each file of recipes.
 void add_attention_recipes(Cookbook& book);

@@ -143,10 +143,6 @@ Recipe rope(const ops::Rope& op, const Signature& types, const Machine& /*machin
 
 } // namespace
 
-kernels::DropoutMask dropout_mask(const ops::DropoutSite& site, const std::int32_t* key) {
-    return {site.key(key[0], key[1]).bits(), site.threshold(), static_cast<float>(site.scale())};
-}
-
 void add_row_recipes(Cookbook& book) {
     book.add(add_bias);
     book.add(sum_rows);
