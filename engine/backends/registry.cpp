@@ -21,6 +21,14 @@ const Backend& automatic(const DeviceOptions& options) {
     return on_card ? cuda::backend : cpu::backend;
 }
 
+/// If "auto" passes over a card that is here, why.
+std::optional<std::string> why_not_the_card(const DeviceOptions& options) {
+    if (&automatic(options) == &cuda::backend || !cuda::is_any_card_visible()) {
+        return std::nullopt;
+    }
+    return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");
+}
+
 const Backend& named(std::string_view name) {
     std::string known = "auto";
     for (const Backend* backend : backends) {
@@ -53,13 +61,6 @@ const Backend& find_backend(std::string_view name, const DeviceOptions& options)
         throw unmet("device {} is not available: {}; `vernier plan --target` needs no card", backend.name, *reason);
     }
     return backend;
-}
-
-std::optional<std::string> why_not_the_card(const DeviceOptions& options) {
-    if (&automatic(options) == &cuda::backend || !cuda::is_any_card_visible()) {
-        return std::nullopt;
-    }
-    return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");
 }
 
 void warn_if_not_the_card(std::string_view name, const DeviceOptions& options, Monitor& monitor) {

@@ -19,9 +19,7 @@ std::vector<DeviceStatus> list_devices();
 /// is unavailable when the options name no card to plan for.
 const Backend& find_backend(std::string_view name, const DeviceOptions& options = {});
 
-/// If "auto" passes over a card that is here, why.
-std::optional<std::string> why_not_the_card(const DeviceOptions& options);
-/// Says so, if `name` is "auto".
+/// Says why, if `name` is "auto" and that passes over a card that is here.
 void warn_if_not_the_card(std::string_view name, const DeviceOptions& options, Monitor& monitor);
 
 } // namespace vernier

@@ -7,9 +7,7 @@ namespace {
 using namespace ops::cached_input;
 
 Outcome cache_write(const ops::CacheWrite& /*op*/, NodeWriter& node) {
-    if (node.in(0).values.data != node.out(0).values.data) {
-        node.add(gpu::Copy{flat(node.in(0)), flat(node.out(0))});
-    }
+    node.add_copy(node.in(0), node.out(0));
     const Shape& chunk = node.types().inputs[1].shape;
     node.add(gpu::CacheWrite{{node.in(1), node.out(0).values},
                              {node.integers(2), chunk[1], chunk[2], node.types().inputs[0].shape[2]}});

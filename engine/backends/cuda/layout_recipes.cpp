@@ -38,9 +38,7 @@ Outcome embedding_backward(const ops::EmbeddingBackward& op, NodeWriter& node) {
 }
 
 Outcome embedding_accumulate(const ops::EmbeddingAccumulate& op, NodeWriter& node) {
-    if (node.in(2).values.data != node.out(0).values.data) {
-        node.add(gpu::Copy{flat(node.in(2)), flat(node.out(0))});
-    }
+    node.add_copy(node.in(2), node.out(0));
     return scatter(node, op.padding_id);
 }
 

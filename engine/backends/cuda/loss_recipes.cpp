@@ -77,7 +77,7 @@ private:
         Matrix room = node_->scratch_matrix(is_scaled(input) ? Format::E5M2 : kernel_format(input), logits_.rows,
                                             logits_.columns);
         if (is_scaled(input)) {
-            // No gradient of a logit exceeds the loss's weight, which so gives the scale with no pass over them.
+            // No gradient of a logit exceeds the loss's weight, so that gives the scale with no pass over them.
             room.values.scale = node_->scratch<float>(1);
             node_->add(gpu::ChooseScale{node_->scalar(Head::DLoss), room.values});
         }

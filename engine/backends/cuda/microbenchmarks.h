@@ -10,7 +10,7 @@ struct BenchmarkLaunch {
     double peak_flops = 0; ///< As in PreparedBenchmark.
 };
 
-/// `memory` is where the request's lies. There is no Peak for fp8, which only cuBLASLt multiplies.
+/// `memory` is the address of `request.memory`. There is no Peak for fp8, which only cuBLASLt multiplies.
 std::optional<BenchmarkLaunch> benchmark_launch(const Microbenchmark& request, std::byte* memory, const Card& card);
 
 } // namespace vernier::cuda

@@ -29,10 +29,15 @@ gpu::DropoutSite NodeWriter::dropout(const ops::DropoutSite& site) const {
             static_cast<float>(site.scale())};
 }
 
+void NodeWriter::add_copy(const Matrix& from, const Matrix& to) {
+    if (from.values.data != to.values.data) {
+        add(gpu::Copy{flat(from), flat(to)});
+    }
+}
+
 std::byte* NodeWriter::scratch_bytes(Index bytes, Index alignment) {
     std::byte* start = binding_->workspace + taken_;
-    // The most padding that any workspace could need is always counted, so that the total does not depend on where it
-    // is.
+    // Counting the most padding that could be needed keeps the total independent of where the workspace lies.
     taken_ = checked_sum(taken_, round_up(bytes, operand_alignment) + alignment - operand_alignment);
     most_taken_ = std::max(most_taken_, taken_);
     return start + (-reinterpret_cast<std::uintptr_t>(start) & (alignment - 1));

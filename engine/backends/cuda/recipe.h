@@ -39,6 +39,8 @@ public:
     [[nodiscard]] gpu::DropoutSite dropout(const ops::DropoutSite& site) const;
 
     void add(const gpu::Launch& launch) { program_->launches_.push_back(launch); }
+    /// Adds nothing if the plan has put both in the same memory.
+    void add_copy(const Matrix& from, const Matrix& to);
     /// For a kernel that takes many tensors in one launch.
     template <class Entry>
     void add_to_many(const Entry& entry) {

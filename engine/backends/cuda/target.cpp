@@ -1,8 +1,9 @@
 #include "engine/backends/cuda/target.h"
 
 #include "engine/backends/cuda/recipe.h"
-#include "engine/core/error.h"
 #include "engine/ops/attention.h"
+
+#include <fmt/core.h>
 
 namespace vernier::cuda {
 namespace {
@@ -71,8 +72,7 @@ std::vector<Alternative> CardTarget::alternatives(const Op& op, const Signature&
     }
     if (machine_.cublaslt && !op.products(types.inputs).empty()) {
         add_numbers(all, "algorithm", {1, 2, 3, 4, 5, 6, 7});
-        // The plain kernel has no tensor cores, and is taken to reach a quarter of the peak. So it is for small
-        // products.
+        // The plain kernel is taken to reach a quarter of the peak, so it can win only in small products.
         if (const Cost cost{op.flops(types), op.bytes(types)}; types.arithmetic == Arithmetic{}) {
             const Card& card = machine_.card;
             all.push_back({"provider", "plain",

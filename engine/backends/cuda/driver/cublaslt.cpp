@@ -1,34 +1,23 @@
 #include "engine/backends/cuda/driver/cublaslt.h"
 
+#include "engine/backends/cuda/driver/libraries.h"
 #include "engine/core/error.h"
-
-#include <dlfcn.h>
 
 namespace vernier::cuda {
 namespace {
 
-/// Where the loader looks, or else where a toolkit is usually installed.
-void load_library() {
-    const std::string name = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR);
-    for (const char* folder : {"", VERNIER_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
-        if (dlopen((folder + name).c_str(), RTLD_NOW | RTLD_GLOBAL) != nullptr) {
-            return;
-        }
-    }
-    throw unmet("{} cannot be loaded; install the CUDA toolkit, or add its libraries to LD_LIBRARY_PATH", name);
-}
-
-/// From the global scope, as linking would find it, so that whatever interposes on the library is honoured.
 template <class Function>
 void find(Function& function, const char* name) {
-    function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
+    function = find_function<Function>(name);
     if (function == nullptr) {
         throw unmet("the cuBLASLt that is installed has no {}", name);
     }
 }
 
 CublasLt load() {
-    load_library();
+    if (const std::string file = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR); !load_library(file)) {
+        throw unmet("{} cannot be loaded; install the CUDA toolkit, or add its libraries to LD_LIBRARY_PATH", file);
+    }
     CublasLt lt{};
     find(lt.create, "cublasLtCreate");
     find(lt.destroy, "cublasLtDestroy");

@@ -1,9 +1,8 @@
 #include "engine/backends/cuda/driver/nccl.h"
 
+#include "engine/backends/cuda/driver/libraries.h"
 #include "engine/core/error.h"
 #include "engine/ops/collective.h"
-
-#include <dlfcn.h>
 
 #if __has_include(<nccl.h>)
 #include <nccl.h>
@@ -11,15 +10,12 @@
 namespace vernier::cuda {
 namespace {
 
-/// From the global scope, as linking would find it, so that whatever interposes on the library is honoured.
 template <class Function>
 Function find(const char* name) {
-    for (const char* folder : {"", VERNIER_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
-        if (dlsym(RTLD_DEFAULT, name) == nullptr) {
-            dlopen(fmt::format("{}libnccl.so.{}", folder, NCCL_MAJOR).c_str(), RTLD_NOW | RTLD_GLOBAL);
-        }
+    if (find_function<Function>(name) == nullptr) {
+        load_library(fmt::format("libnccl.so.{}", NCCL_MAJOR));
     }
-    const auto function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
+    const auto function = find_function<Function>(name);
     if (function == nullptr) {
         throw unmet("libnccl.so.{} cannot be loaded; install NCCL, or add it to LD_LIBRARY_PATH", NCCL_MAJOR);
     }
