@@ -147,7 +147,6 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
                                               cublasLtMatmulPreference_t preference, int wanted,
                                               cublasLtMatmulHeuristicResult_t results[], int* found) {
     ++blas_model().heuristics;
-    blas_model().most_wanted = std::max(blas_model().most_wanted, wanted);
     return answer(handle, [&] {
         require_valid(wanted > 0 && results != nullptr && found != nullptr, "there must be room for a result");
         *found = 0;

@@ -7,7 +7,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <memory> // It spells an attribute __noinline__, so it must come before that macro.
 #include <type_traits>
 
 #include <cuda_runtime.h>
@@ -18,7 +17,6 @@
 // GCC does not report the load of a struct, such as __half, that goes straight into a call. Flattening leaves no calls.
 #undef __global__
 #define __global__ __attribute__((flatten))
-#define __noinline__ __attribute__((noinline, flatten))
 #define __launch_bounds__(...)
 
 inline constexpr const uint3& threadIdx = vernier::simt::position.thread;
@@ -95,34 +93,12 @@ inline float __fdividef(float x, float y) {
     return std::fabs(y) > 0x1p126F ? x * std::copysign(0.0F, y) : x / y;
 }
 
-extern "C" inline float rsqrtf(float x) noexcept {
-    return 1 / std::sqrt(x);
-}
-
 inline unsigned __float_as_uint(float x) {
     return std::bit_cast<unsigned>(x);
 }
 
 inline float __uint_as_float(unsigned bits) {
     return std::bit_cast<float>(bits);
-}
-
-inline int __popc(unsigned bits) {
-    return std::popcount(bits);
-}
-
-template <class A, class B>
-    requires std::is_integral_v<A> && std::is_integral_v<B>
-auto min(A a, B b) {
-    using Common = std::common_type_t<A, B>;
-    return Common(a) < Common(b) ? Common(a) : Common(b);
-}
-
-template <class A, class B>
-    requires std::is_integral_v<A> && std::is_integral_v<B>
-auto max(A a, B b) {
-    using Common = std::common_type_t<A, B>;
-    return Common(a) < Common(b) ? Common(b) : Common(a);
 }
 
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

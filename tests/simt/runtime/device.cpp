@@ -65,7 +65,7 @@ bool declare(const void* address, std::size_t bytes, Access access) {
 
 } // namespace
 
-Device::Device(const Card& inserted) : card(inserted), random(inserted.seed) {
+Device::Device(const Card& inserted) : spec(inserted), random(inserted.seed) {
     streams.objects[nullptr].queues = {queues.open()};
 }
 
@@ -94,7 +94,7 @@ void Device::fail(const Fault& cause) {
 }
 
 std::size_t Device::shared_bytes_limit() const {
-    const std::size_t kibibytes = card.capability == 80 ? 163 : card.capability == 90 ? 227 : 99;
+    const std::size_t kibibytes = spec.capability == 80 ? 163 : spec.capability == 90 ? 227 : 99;
     return kibibytes << 10;
 }
 
@@ -122,7 +122,7 @@ void insert(const Card& card) {
 }
 
 const Card& card() {
-    return device().card;
+    return device().spec;
 }
 
 std::string fault() {

@@ -60,7 +60,7 @@ struct Device {
     void fail(const Fault& cause);
     std::size_t shared_bytes_limit() const;
 
-    Card card;
+    Card spec;
     Counts counts;
     std::mt19937_64 random;
 

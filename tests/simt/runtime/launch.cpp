@@ -56,10 +56,6 @@ using namespace vernier::simt;
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
     return call([&](Device& card) {
-        if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-            require(value >= -1 && value <= 100);
-            return;
-        }
         require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize, cudaErrorNotSupported,
                 "this attribute of a kernel has no model");
         require(value >= 0 && static_cast<std::size_t>(value) <= card.shared_bytes_limit(), cudaErrorInvalidValue,

@@ -99,7 +99,7 @@ void release(Allocations& allocations, void* start) {
 }
 
 std::size_t free_bytes(const Device& card) {
-    return card.card.memory_bytes - card.memory.bytes();
+    return card.spec.memory_bytes - card.memory.bytes();
 }
 
 } // namespace
@@ -107,7 +107,7 @@ std::size_t free_bytes(const Device& card) {
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
     return call([&](Device& card) {
         *free = free_bytes(card);
-        *total = card.card.memory_bytes;
+        *total = card.spec.memory_bytes;
     });
 }
 

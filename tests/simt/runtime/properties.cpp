@@ -86,16 +86,8 @@ cudaError_t cudaDriverGetVersion(int* version) {
     return call([&](Device&) { *version = CUDART_VERSION; });
 }
 
-cudaError_t cudaRuntimeGetVersion(int* version) {
-    return call([&](Device&) { *version = CUDART_VERSION; });
-}
-
 cudaError_t cudaGetDeviceCount(int* count) {
     return call([&](Device&) { *count = 1; });
-}
-
-cudaError_t cudaSetDevice(int ordinal) {
-    return call([&](Device&) { require(ordinal == 0, cudaErrorInvalidDevice); });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
@@ -103,9 +95,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
         require(ordinal == 0, cudaErrorInvalidDevice);
         *properties = {};
         std::strcpy(properties->name, "SIMT emulator");
-        properties->major = card.card.capability / 10;
-        properties->minor = card.card.capability % 10;
-        properties->totalGlobalMem = card.card.memory_bytes;
+        properties->major = card.spec.capability / 10;
+        properties->minor = card.spec.capability % 10;
+        properties->totalGlobalMem = card.spec.memory_bytes;
         properties->multiProcessorCount = 4;
         properties->sharedMemPerBlockOptin = card.shared_bytes_limit();
     });

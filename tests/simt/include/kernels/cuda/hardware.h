@@ -59,10 +59,6 @@ T* shared_memory() {
     return static_cast<T*>(simt::shared_memory_start());
 }
 
-inline unsigned shared_address(const void* pointer) {
-    return static_cast<unsigned>(static_cast<const char*>(pointer) - shared_memory<char>());
-}
-
 inline float fast_exp2(float x) {
     return x < -126 ? 0 : exp2f(x);
 }
