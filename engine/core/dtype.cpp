@@ -33,36 +33,6 @@ template <class From, class Convert>
     }
 }
 
-struct Traits {
-    std::string_view name;
-    Index size;
-    double (*load)(const std::byte*);
-    void (*store)(std::byte*, double);
-};
-
-// In the order of DType.
-constexpr std::array<Traits, 8> all_traits{{
-    {"fp64", 8, read<double>, write<double>},
-    {"fp32", 4, [](const std::byte* p) -> double { return read<float>(p); },
-     [](std::byte* p, double x) { write(p, static_cast<float>(x)); }},
-    {"fp16", 2, [](const std::byte* p) -> double { return from_fp16(read<std::uint16_t>(p)); },
-     [](std::byte* p, double x) { write(p, to_fp16(static_cast<float>(x))); }},
-    {"bf16", 2, [](const std::byte* p) -> double { return from_bf16(read<std::uint16_t>(p)); },
-     [](std::byte* p, double x) { write(p, to_bf16(static_cast<float>(x))); }},
-    {"int32", 4, [](const std::byte* p) -> double { return read<std::int32_t>(p); },
-     [](std::byte* p, double x) { write(p, static_cast<std::int32_t>(x)); }},
-    {"e4m3", 1, [](const std::byte* p) -> double { return from_e4m3(read<std::uint8_t>(p)); },
-     [](std::byte* p, double x) { write(p, to_e4m3(static_cast<float>(x))); }},
-    {"e5m2", 1, [](const std::byte* p) -> double { return from_e5m2(read<std::uint8_t>(p)); },
-     [](std::byte* p, double x) { write(p, to_e5m2(static_cast<float>(x))); }},
-    {"tf32", 4, [](const std::byte* p) -> double { return read<float>(p); },
-     [](std::byte* p, double x) { write(p, static_cast<float>(round_to(DType::TF32, x))); }},
-}};
-
-const Traits& traits(DType dtype) {
-    return all_traits.at(static_cast<std::size_t>(dtype));
-}
-
 /// Drops the low `bits` bits, rounding to nearest even.
 std::uint32_t round_off(std::uint32_t value, unsigned bits) {
     const std::uint32_t odd = (value >> bits) & 1U;
@@ -109,6 +79,36 @@ constexpr SmallFloat fp16{10, 15, 0x7C00, 0x7E00, 0x8000};
 constexpr SmallFloat e4m3{3, 7, 0x7F, 0x7F, 0x80};
 constexpr SmallFloat e5m2{2, 15, 0x7C, 0x7E, 0x80};
 
+struct Traits {
+    std::string_view name;
+    Index size;
+    double (*load)(const std::byte*);
+    void (*store)(std::byte*, double);
+};
+
+// In the order of DType.
+constexpr std::array<Traits, 8> all_traits{{
+    {"fp64", 8, read<double>, write<double>},
+    {"fp32", 4, [](const std::byte* p) -> double { return read<float>(p); },
+     [](std::byte* p, double x) { write(p, static_cast<float>(x)); }},
+    {"fp16", 2, [](const std::byte* p) -> double { return from_fp16(read<std::uint16_t>(p)); },
+     [](std::byte* p, double x) { write(p, to_fp16(static_cast<float>(x))); }},
+    {"bf16", 2, [](const std::byte* p) -> double { return from_bf16(read<std::uint16_t>(p)); },
+     [](std::byte* p, double x) { write(p, to_bf16(static_cast<float>(x))); }},
+    {"int32", 4, [](const std::byte* p) -> double { return read<std::int32_t>(p); },
+     [](std::byte* p, double x) { write(p, static_cast<std::int32_t>(x)); }},
+    {"e4m3", 1, [](const std::byte* p) -> double { return e4m3.decode(read<std::uint8_t>(p)); },
+     [](std::byte* p, double x) { write(p, static_cast<std::uint8_t>(e4m3.encode(static_cast<float>(x)))); }},
+    {"e5m2", 1, [](const std::byte* p) -> double { return e5m2.decode(read<std::uint8_t>(p)); },
+     [](std::byte* p, double x) { write(p, static_cast<std::uint8_t>(e5m2.encode(static_cast<float>(x)))); }},
+    {"tf32", 4, [](const std::byte* p) -> double { return read<float>(p); },
+     [](std::byte* p, double x) { write(p, static_cast<float>(round_to(DType::TF32, x))); }},
+}};
+
+const Traits& traits(DType dtype) {
+    return all_traits.at(static_cast<std::size_t>(dtype));
+}
+
 } // namespace
 
 Index size_of(DType dtype) {
@@ -140,28 +140,12 @@ std::uint16_t to_bf16(float value) {
     return std::isnan(value) ? 0x7FC0U : static_cast<std::uint16_t>(round_off(std::bit_cast<std::uint32_t>(value), 16));
 }
 
-std::uint8_t to_e4m3(float value) {
-    return static_cast<std::uint8_t>(e4m3.encode(value));
-}
-
-std::uint8_t to_e5m2(float value) {
-    return static_cast<std::uint8_t>(e5m2.encode(value));
-}
-
 float from_fp16(std::uint16_t bits) {
     return fp16.decode(bits);
 }
 
 float from_bf16(std::uint16_t bits) {
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits) << 16U);
-}
-
-float from_e4m3(std::uint8_t bits) {
-    return e4m3.decode(bits);
-}
-
-float from_e5m2(std::uint8_t bits) {
-    return e5m2.decode(bits);
 }
 
 void convert(DType from, std::span<const std::byte> source, DType to, std::span<std::byte> destination, double factor) {

@@ -39,17 +39,14 @@ constexpr Index scale_offset(Index elements) {
     return round_up(elements, scale_bytes);
 }
 
-/// Narrowing rounds to nearest even, and overflows to infinity; e4m3, which has none, overflows to NaN.
+/// Narrowing rounds to nearest even, and overflows to infinity.
 std::uint16_t to_fp16(float value);
 std::uint16_t to_bf16(float value);
-std::uint8_t to_e4m3(float value);
-std::uint8_t to_e5m2(float value);
 float from_fp16(std::uint16_t bits);
 float from_bf16(std::uint16_t bits);
-float from_e4m3(std::uint8_t bits);
-float from_e5m2(std::uint8_t bits);
 
 /// Converts every element, times `factor`. The spans hold the same number of elements, at any alignment.
+/// It narrows as those above do, except that e4m3, which has no infinity, overflows to NaN.
 void convert(DType from, std::span<const std::byte> source, DType to, std::span<std::byte> destination,
              double factor = 1);
 

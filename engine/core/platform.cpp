@@ -2,7 +2,6 @@
 
 #include "engine/core/platform.h"
 
-#include "engine/core/caches.h"
 #include "engine/core/error.h"
 #include "engine/core/processes.h"
 #include "engine/core/units.h"
@@ -70,9 +69,9 @@ std::optional<Index> room_in(const fs::path& group, const char* limit_file, cons
 
 bool has_open(int process, const std::string& file) {
     std::error_code failure;
-    std::filesystem::directory_iterator descriptor("/proc/" + std::to_string(process) + "/fd", failure);
-    for (; descriptor != std::filesystem::directory_iterator(); descriptor.increment(failure)) {
-        if (std::filesystem::equivalent(descriptor->path(), file, failure)) {
+    fs::directory_iterator descriptor("/proc/" + std::to_string(process) + "/fd", failure);
+    for (; descriptor != fs::directory_iterator(); descriptor.increment(failure)) {
+        if (fs::equivalent(descriptor->path(), file, failure)) {
             return true;
         }
     }

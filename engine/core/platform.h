@@ -12,11 +12,13 @@ namespace vernier {
 
 /// The cores that this process may use, given its affinity mask and its control group's quota.
 Index usable_cores();
+/// The most last-level cache that so many threads of this process can reach. Zero if the system does not say.
+Index last_level_cache_bytes(Index threads);
 /// The memory that this process could still take without swapping, given its control group's limit.
 Index available_memory();
 /// The most memory that this process has had resident.
 Index peak_resident_memory();
-/// Makes that what is resident now, for a process that takes one job after another.
+/// Lowers that peak to what is resident now, for a process that takes one job after another.
 void reset_peak_resident_memory();
 /// Gives the heap's free pages back to the system, so that they do not count toward a peak that follows.
 void release_free_memory();
@@ -26,7 +28,7 @@ std::string machine_name();
 std::string allowed_cores();
 /// The path of the program that is running.
 std::string own_program();
-/// Has this process sent SIGTERM when its parent ends. It is safe between fork() and exec().
+/// Asks that this process be sent SIGTERM when its parent ends. It is safe between fork() and exec().
 void end_with_parent();
 
 /// The process that has a file locked with flock(). It finds that out without taking the lock.

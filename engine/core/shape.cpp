@@ -41,8 +41,8 @@ void PanelLayout::lay_out(std::span<const float> from, Index rows, Index columns
 }
 
 Index TensorType::bytes() const {
-    const Index elements = checked_product(shape.elements(), size_of(dtype));
-    return is_scaled(dtype) ? scale_offset(elements) + scale_bytes : elements;
+    const Index unscaled = checked_product(shape.elements(), size_of(dtype));
+    return is_scaled(dtype) ? scale_offset(unscaled) + scale_bytes : unscaled;
 }
 
 std::string to_string(const Shape& shape) {
