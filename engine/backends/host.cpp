@@ -1,18 +1,13 @@
 #include "engine/backends/host.h"
 
-#include "engine/core/caches.h"
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
+#include "engine/core/work_queue.h"
 #include "engine/ops/collective.h"
 
 #include <algorithm>
-#include <array>
-#include <condition_variable>
 #include <cstring>
-#include <exception>
-#include <system_error>
-#include <thread>
 #include <utility>
 
 namespace vernier {
@@ -35,109 +30,45 @@ std::span<std::byte> bytes_of(BufferView view) {
     return {dynamic_cast<HostBuffer&>(*view.buffer).pages.data() + view.offset, static_cast<std::size_t>(view.bytes)};
 }
 
-/// A kernel if it has one, else a copy if it has a source, else a fill.
-struct Command {
-    const HostKernel* kernel = nullptr;
-    std::span<const std::byte> from;
-    std::span<std::byte> to;
-    std::byte value{};
-
-    void run() const {
-        if (kernel != nullptr) {
-            kernel->body();
-        } else if (!from.empty()) {
-            std::memcpy(to.data(), from.data(), to.size());
-        } else if (!to.empty()) {
-            std::memset(to.data(), static_cast<int>(value), to.size());
-        }
-    }
-};
-
 class HostStream final : public Stream {
 public:
-    explicit HostStream(std::mutex& device) : device_(&device), worker_([this] { work(); }) {}
-    HostStream(const HostStream&) = delete;
-    HostStream& operator=(const HostStream&) = delete;
+    explicit HostStream(std::mutex& device) : device_(&device) {}
 
-    ~HostStream() override {
-        {
-            const std::scoped_lock lock(mutex_);
-            closing_ = true;
-        }
-        work_arrived_.notify_one();
-        worker_.join();
+    void launch(const Kernel& kernel) override {
+        enqueue([body = &dynamic_cast<const HostKernel&>(kernel).body] { (*body)(); });
     }
 
-    void launch(const Kernel& kernel) override { enqueue({.kernel = &dynamic_cast<const HostKernel&>(kernel)}); }
     void upload(std::span<const std::byte> from, BufferView to) override { transfer(from, bytes_of(to)); }
     void download(BufferView from, std::span<std::byte> to) override { transfer(bytes_of(from), to); }
     void copy(BufferView from, BufferView to) override { transfer(bytes_of(from), bytes_of(to)); }
-    void fill(BufferView to, std::byte value) override { enqueue({.to = bytes_of(to), .value = value}); }
 
-    void drain() noexcept override {
-        std::unique_lock lock(mutex_);
-        drained_.wait(lock, [&] { return finished_ == enqueued_; });
-    }
-
-    void wait() override {
-        drain();
-        if (failure_) {
-            std::rethrow_exception(std::exchange(failure_, nullptr));
+    void fill(BufferView to, std::byte value) override {
+        if (const std::span<std::byte> bytes = bytes_of(to); !bytes.empty()) {
+            enqueue([bytes, value] { std::memset(bytes.data(), static_cast<int>(value), bytes.size()); });
         }
     }
+
+    void wait() override { queue_.wait(); }
+    void drain() noexcept override { queue_.drain(); }
 
 private:
     void transfer(std::span<const std::byte> from, std::span<std::byte> to) {
         ensure(from.size() == to.size(), "both ends of a copy have the same size");
-        enqueue({.from = from, .to = to});
+        if (!to.empty()) {
+            enqueue([from, to] { std::memcpy(to.data(), from.data(), to.size()); });
+        }
     }
 
+    template <class Command>
     void enqueue(const Command& command) {
-        std::unique_lock lock(mutex_);
-        drained_.wait(lock, [&] { return enqueued_ - finished_ < ring_.size(); });
-        ring_[enqueued_++ % ring_.size()] = command;
-        work_arrived_.notify_one();
-    }
-
-    void work() {
-        std::unique_lock lock(mutex_);
-        while (true) {
-            work_arrived_.wait(lock, [&] { return closing_ || finished_ < enqueued_; });
-            if (finished_ == enqueued_) {
-                return;
-            }
-            const Command& command = ring_[finished_ % ring_.size()];
-            lock.unlock();
-            run(command);
-            lock.lock();
-            if (++finished_ == enqueued_) {
-                drained_.notify_one();
-            }
-        }
-    }
-
-    /// After a failure the rest is skipped, because it would read what was never written.
-    void run(const Command& command) {
-        try {
-            const std::scoped_lock turn(*device_);
-            if (!failure_) {
-                command.run();
-            }
-        } catch (...) {
-            failure_ = std::current_exception();
-        }
+        queue_.start([device = device_, command] {
+            const std::scoped_lock turn(*device);
+            command();
+        });
     }
 
     std::mutex* device_;
-    std::mutex mutex_;
-    std::condition_variable work_arrived_;
-    std::condition_variable drained_;
-    std::array<Command, 2048> ring_{};
-    std::size_t enqueued_ = 0;
-    std::size_t finished_ = 0;
-    bool closing_ = false;
-    std::exception_ptr failure_; ///< The worker's, except while the queue is empty.
-    std::thread worker_;
+    WorkQueue queue_;
 };
 
 } // namespace
@@ -147,11 +78,7 @@ std::unique_ptr<Buffer> HostDevice::allocate(Index bytes, Index alignment) {
 }
 
 std::unique_ptr<Stream> HostDevice::make_stream() {
-    try {
-        return std::make_unique<HostStream>(running_);
-    } catch (const std::system_error& error) {
-        throw unmet("cannot start a thread: {}", error.what());
-    }
+    return std::make_unique<HostStream>(running_);
 }
 
 std::unique_ptr<Kernel> HostDevice::record(std::span<const Task> /*tasks*/, const Requests& /*request_of*/) {

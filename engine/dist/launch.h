@@ -16,6 +16,7 @@ std::unique_ptr<Communicator> join();
 
 /// Runs this program again with these arguments, as so many ranks on this machine, and returns their exit status. An
 /// interruption is passed on to them as a request to stop. Throws an Error if they cannot start, or if one is killed.
+/// That names `run` as the folder to resume.
 int launch(Index ranks, const std::vector<std::string>& arguments, const std::string& run);
 
 } // namespace vernier::dist

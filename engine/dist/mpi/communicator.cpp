@@ -1,8 +1,8 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
+#include "engine/core/work_queue.h"
 #include "engine/dist/launch.h"
 #include "engine/dist/mpi/world.h"
-#include "engine/dist/worker.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -80,7 +80,7 @@ void take_card(Index place) {
 class MpiCommunicator final : public Communicator {
 public:
     MpiCommunicator() {
-        worker_.run([this] { world_ = std::make_unique<World>(); });
+        queue_.run([this] { world_ = std::make_unique<World>(); });
         const Index rank = world_->rank();
         const std::vector<std::string> machines = gather(machine_name());
         const std::vector<std::string> cores = gather(machines[rank] + " " + allowed_cores());
@@ -90,7 +90,7 @@ public:
     }
 
     ~MpiCommunicator() override {
-        worker_.run([this] { world_.reset(); });
+        queue_.run([this] { world_.reset(); });
     }
 
     MpiCommunicator(const MpiCommunicator&) = delete;
@@ -99,7 +99,7 @@ public:
     [[nodiscard]] Seat seat() const override { return seat_; }
 
     void start_sum(std::span<const HostTensor> tensors) override {
-        worker_.start([this, tensors] {
+        queue_.start([this, tensors] {
             world_->meet();
             staging_.pass(tensors, DType::F32, [&](std::span<std::byte> part) {
                 world_->sum(std::span(reinterpret_cast<float*>(part.data()), part.size() / sizeof(float)));
@@ -107,17 +107,17 @@ public:
         });
     }
 
-    void finish_sums() override { worker_.wait(); }
+    void finish_sums() override { queue_.wait(); }
 
     void broadcast(std::span<const HostTensor> tensors, Index root) override {
-        worker_.run([&] {
+        queue_.run([&] {
             world_->meet();
             staging_.pass(tensors, std::nullopt, [&](std::span<std::byte> part) { world_->broadcast(part, root); });
         });
     }
 
     void sum(std::span<double> values) override {
-        worker_.run([&] {
+        queue_.run([&] {
             world_->meet();
             world_->sum(values);
         });
@@ -125,7 +125,7 @@ public:
 
     [[nodiscard]] std::vector<std::string> gather(const std::string& own) override {
         std::vector<std::string> all;
-        worker_.run([&] {
+        queue_.run([&] {
             world_->meet();
             all = world_->gather(own);
         });
@@ -138,7 +138,7 @@ private:
     std::unique_ptr<World> world_;
     Staging staging_;
     Seat seat_;
-    Worker worker_;
+    WorkQueue queue_;
 };
 
 } // namespace
