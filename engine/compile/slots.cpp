@@ -94,8 +94,7 @@ private:
                 needed_until_[index_of(id)] = index_of(uses.readers(id).back());
             }
         }
-        // State that is replaced dies with its last reader, so the way to its successor can take several steps in
-        // place.
+        // Replaced state dies with its last reader, so the way to its successor can take several steps in place.
         for (const Update& update : graph_->updates()) {
             if (!uses.readers(update.state).empty() && !uses.escapes(update.state)) {
                 needed_until_[index_of(update.state)] = index_of(uses.readers(update.state).back());

@@ -32,6 +32,7 @@ Tiling::Tiling(const DeviceSpec& device, DType input) {
     tile = {16, 8, 32 / size}; // That of the mma instruction.
     odd_rows_cost = tensor_core_odd_rows;
     if (is_scaled(input)) { // fp8 tensor cores read both operands along the summed axis.
+        // The multiply-adds that there is time for while one byte is read and written.
         const double copy = 2 / device.card->bandwidth * device.card->flops.at(input) / 2;
         a_copy = {0, copy};
         b_copy = {copy, 0};

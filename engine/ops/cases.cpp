@@ -286,7 +286,6 @@ void precision_cases(Cases& cases) {
     op_row(cases, "a large tensor", Survey{}, {constant({3, 101, 131}, -300, 200)});
     op_row(cases, "a weight", ScaleLoss{}, {small, large});
     op_row(cases, "within its limits", Guard{}, {small, small, large, small, large, large});
-
     op_row(cases, "waits", UpdateScale({.interval = 9}), {large, integers({}, 0, 5), small});
     op_row(cases, "grows", UpdateScale({.interval = 3}), {large, integers({}, 2, 3), small});
 }

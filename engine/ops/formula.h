@@ -53,7 +53,7 @@ public:
     /// All of another formula, with these places for its inputs.
     Index include(const Formula& other, const std::vector<Index>& inputs);
 
-    /// For each input, the place of `seed` times the last step's derivative by it. Empty where that is zero.
+    /// For each input, the place of `seed` times the derivative of step `result` by it. Empty where that is zero.
     [[nodiscard]] std::vector<std::optional<Index>> differentiate(Index result, Index seed, Index inputs);
     /// Only the steps that `result` needs, which is then the last. Its inputs are numbered anew, and `used` receives
     /// their old numbers.

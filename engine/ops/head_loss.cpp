@@ -111,7 +111,7 @@ Types HeadLoss::infer(const Types& inputs) const {
 }
 
 double HeadLoss::flops(const Signature& types) const {
-    const ProductSize size = product_size(types.inputs[Hidden].shape, types.inputs[Weight].shape, projection);
+    const ProductShape size = product_shape(types.inputs[Hidden].shape, types.inputs[Weight].shape, projection);
     const double logits = static_cast<double>(size.m) * static_cast<double>(size.n);
     return static_cast<double>(1 + gradients.count()) * size.flops() + (gradients.any() ? 5 : 4) * logits;
 }

@@ -6,15 +6,11 @@
 
 namespace vernier::ops {
 
-ProductSize product_size(const Shape& a, const Shape& b, Transposes transposes) {
+ProductShape product_shape(const Shape& a, const Shape& b, Transposes transposes) {
     return {.m = transposes.a ? a.columns() : a.rows(),
             .n = transposes.b ? b.rows() : b.columns(),
-            .k = transposes.a ? a.rows() : a.columns()};
-}
-
-ProductShape product_shape(const Shape& a, const Shape& b, Transposes transposes) {
-    const auto [m, n, k] = product_size(a, b, transposes);
-    return {m, n, k, transposes};
+            .k = transposes.a ? a.rows() : a.columns(),
+            .transposes = transposes};
 }
 
 std::string MatMul::attributes() const {
@@ -27,14 +23,14 @@ Types MatMul::infer(const Types& inputs) const {
     const TensorType& b = inputs[1];
     require_floats(a);
     require(b.dtype == a.dtype, "the operands differ in dtype");
-    const ProductSize size = product_size(a.shape, b.shape, transposes);
+    const ProductShape size = product_shape(a.shape, b.shape, transposes);
     const Index b_depth = transposes.b ? b.shape.columns() : b.shape.rows();
     require(size.k == b_depth, "the inner extents of {} are {} and {}", attributes(), size.k, b_depth);
     return {{a.dtype, transposes.a ? Shape{size.m, size.n} : a.shape.with_columns(size.n)}};
 }
 
 double MatMul::flops(const Signature& types) const {
-    return product_size(types.inputs[0].shape, types.inputs[1].shape, transposes).flops();
+    return product_shape(types.inputs[0].shape, types.inputs[1].shape, transposes).flops();
 }
 
 std::vector<ProductShape> MatMul::products(const Types& inputs) const {

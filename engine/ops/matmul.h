@@ -4,8 +4,6 @@
 
 namespace vernier::ops {
 
-using vernier::Transposes;
-
 /// An m x k matrix times a k x n one.
 struct ProductSize {
     Index m, n, k;
@@ -13,7 +11,6 @@ struct ProductSize {
     [[nodiscard]] double flops() const { return ProductShape{m, n, k}.flops(); }
 };
 
-ProductSize product_size(const Shape& a, const Shape& b, Transposes transposes);
 ProductShape product_shape(const Shape& a, const Shape& b, Transposes transposes);
 
 /// (a, b) -> their product. Each is seen as a matrix of rows and columns. Unless `a` is transposed, the result keeps

@@ -51,6 +51,7 @@ void finish(const ReferenceCall& call, Index states, const Storing& storing) {
     if (!storing.dither_site) {
         return;
     }
+    // The weight and each state take their 16 bits from different places in one word.
     constexpr std::array shifts{16U, 0U, 8U};
     const RandomKey key =
         storing.key(static_cast<std::int32_t>(call.inputs.back()[0]), static_cast<std::int32_t>(call.inputs.back()[1]));

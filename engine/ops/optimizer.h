@@ -31,7 +31,7 @@ struct Storing {
     /// one parameter's random numbers from another's.
     std::optional<Index> dither_site;
 
-    /// Of its child of the run-time key. Dropout's sites count up from 0.
+    /// Which child of the run-time key it draws from. It is negative, because dropout's sites count up from 0.
     [[nodiscard]] Index label() const { return -2 - dither_site.value_or(0); }
     /// Element i draws on word i of this key.
     [[nodiscard]] RandomKey key(std::int32_t low, std::int32_t high) const;

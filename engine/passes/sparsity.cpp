@@ -2,10 +2,10 @@
 
 #include "engine/core/error.h"
 #include "engine/graph/rewriter.h"
+#include "engine/graph/suffix.h"
 #include "engine/ops/fusion.h"
 #include "engine/ops/matmul.h"
 #include "engine/ops/sparse.h"
-#include "engine/precision/resolver.h"
 
 namespace vernier {
 namespace {
@@ -43,7 +43,7 @@ Graph use_sparse_products(const Graph& graph, const Sparsity& sparsity) {
             continue;
         }
         const bool transposed = sparsity.transposed.at(graph[node.inputs[1]].name);
-        ensure(product.op->transposes == ops::Transposes{.b = !transposed}, "a product sums along the sparse axis");
+        ensure(product.op->transposes == Transposes{.b = !transposed}, "a product sums along the sparse axis");
         rewriter.builder().set_origin(node.origin);
         const Tensors operands = rewriter(node.inputs);
         rewriter.replace(node.outputs, {sparse_product(operands[0], operands[1], transposed)});
