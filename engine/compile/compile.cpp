@@ -9,6 +9,7 @@
 #include "engine/graph/rewriter.h"
 #include "engine/graph/verifier.h"
 #include "engine/ops/registry.h"
+#include "engine/passes/distribute.h"
 #include "engine/passes/fuse.h"
 #include "engine/passes/fuse_maps.h"
 #include "engine/passes/precision.h"

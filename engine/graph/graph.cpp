@@ -2,6 +2,7 @@
 
 #include "engine/core/error.h"
 
+#include <algorithm>
 #include <array>
 
 namespace vernier {
@@ -55,6 +56,14 @@ std::optional<Phase> phase_named(std::string_view name) {
     return std::nullopt;
 }
 
+void Origin::add_sources_of(const Origin& other) {
+    for (const NodeId source : other.sources) {
+        if (std::ranges::find(sources, source) == sources.end()) {
+            sources.push_back(source);
+        }
+    }
+}
+
 std::vector<ValueId> Graph::value_ids() const {
     return all_ids<ValueId>(values_.size());
 }
@@ -67,6 +76,18 @@ std::vector<ValueId> Graph::sources(Role role) const {
     std::vector<ValueId> ids = value_ids();
     std::erase_if(ids, [&](ValueId id) { return (*this)[id].producer || (*this)[id].role != role; });
     return ids;
+}
+
+Index Graph::nodes_before_optimizer() const {
+    return std::ranges::count_if(nodes_, [](const Node& node) { return node.origin.phase != Phase::Optimizer; });
+}
+
+std::vector<Update> Graph::running_statistics() const {
+    std::vector<Update> found = updates_;
+    std::erase_if(found, [&](Update update) {
+        return (*this)[update.state].role != Role::Parameter || (*this)[update.next].origin.phase != Phase::Forward;
+    });
+    return found;
 }
 
 std::optional<ValueId> Graph::find(std::string_view name) const {

@@ -24,7 +24,7 @@ constexpr Index index_of(NodeId id) {
 /// What a value is for. That decides its arena and how long it lives.
 enum class Role : std::uint8_t {
     Input,     ///< Written by the host before each run.
-    Parameter, ///< Lasts from run to run, as do the next three.
+    Parameter, ///< Lasts from run to run, as do all but inputs and activations.
     Master,    ///< The fp32 copy of a narrow parameter, which the optimizer works on.
     Gradient,  ///< Of a parameter.
     OptimizerState,
@@ -48,6 +48,9 @@ struct Origin {
     Phase phase = Phase::Forward;
     std::vector<NodeId> sources; ///< The nodes of the graph as first built that it stands for, or derives from.
     bool recomputed = false;     ///< It repeats a node of the forward phase, whose results were not kept.
+
+    /// For a node that stands for another too.
+    void add_sources_of(const Origin& other);
 };
 
 struct Value {
@@ -91,6 +94,10 @@ public:
     [[nodiscard]] std::vector<ValueId> value_ids() const;
     [[nodiscard]] std::vector<NodeId> node_ids() const;
     [[nodiscard]] std::vector<ValueId> sources(Role role) const;
+    /// The number of nodes before the optimizer's, which come last once the graph is scheduled.
+    [[nodiscard]] Index nodes_before_optimizer() const;
+    /// The updates that the forward phase makes to parameters, as a batch norm does to its mean and variance.
+    [[nodiscard]] std::vector<Update> running_statistics() const;
     /// The output of this name, or else the source.
     [[nodiscard]] std::optional<ValueId> find(std::string_view name) const;
     [[nodiscard]] Types types(const std::vector<ValueId>& ids) const;

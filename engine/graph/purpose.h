@@ -14,14 +14,17 @@ enum class Purpose : std::uint8_t {
 };
 
 namespace port {
-// A decoder's are int32 [batch, tokens], but for the key.
+// A decoder's inputs, int32 [batch, tokens].
 inline constexpr const char* ids = "ids";
 inline constexpr const char* positions = "positions";
+
+// Of a decoder or a network.
 inline constexpr const char* targets = "targets";       ///< The classes to be predicted. Negative for no loss.
 inline constexpr const char* random_key = "random_key"; ///< Present only where there is dropout.
 inline constexpr const char* logits = "logits";
+inline constexpr const char* loss = "loss"; ///< A scalar.
 
-// A network has the last three too. Of its own ports, all but the last are how names begin.
+// A network's own. The first three are how names begin.
 inline constexpr std::string_view data = "data.";          ///< One of its inputs, for a batch.
 inline constexpr std::string_view counting = "positions."; ///< 0, 1, 2 and so on, along the last axis.
 inline constexpr std::string_view result = "out.";

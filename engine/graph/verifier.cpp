@@ -14,11 +14,11 @@ public:
     void check_nodes() const {
         for (const NodeId id : graph_->node_ids()) {
             const Node& node = (*graph_)[id];
-            const bool is_update = node.origin.phase == Phase::Optimizer;
+            const bool in_optimizer = node.origin.phase == Phase::Optimizer;
             for (const ValueId input : node.inputs) {
                 const Value& value = (*graph_)[input];
                 require(!value.producer || *value.producer < id, input, "is read before it is written");
-                require(is_update || value.origin.phase != Phase::Optimizer, input, "is read before its phase");
+                require(in_optimizer || value.origin.phase != Phase::Optimizer, input, "is read before its phase");
             }
             const Signature types = graph_->signature(node);
             require(as_reals(node.op->infer(as_reals(types.inputs))) == as_reals(types.outputs), node.outputs[0],

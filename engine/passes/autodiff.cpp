@@ -1,8 +1,8 @@
 #include "engine/passes/autodiff.h"
 
 #include "engine/core/error.h"
+#include "engine/graph/suffix.h"
 #include "engine/ops/add.h"
-#include "engine/precision/resolver.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
 #include "engine/passes/distribute.h"
 
+#include "engine/graph/purpose.h"
 #include "engine/graph/rewriter.h"
 #include "engine/ops/collective.h"
-#include "engine/passes/training.h"
+#include "engine/precision/resolver.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace vernier {
 namespace {
@@ -14,21 +14,6 @@ using Kind = ops::Collective::Kind;
 
 /// Large enough for a network's latency not to count, and small enough that the last leaves little to wait for.
 constexpr Index bucket_elements = Index{1} << 22;
-
-struct Trained {
-    ValueId parameter;
-    ValueId gradient;
-};
-
-std::vector<Trained> trained_parameters(const Graph& graph) {
-    std::vector<Trained> trained;
-    for (const ValueId parameter : graph.sources(Role::Parameter)) {
-        if (const std::optional<ValueId> gradient = graph.find(graph[parameter].name + suffix::gradient)) {
-            trained.push_back({parameter, *gradient});
-        }
-    }
-    return trained;
-}
 
 /// The number of nodes up to the last that touches the value before the optimizer does.
 Index done_with(const Graph& graph, const Uses& uses, ValueId id) {
@@ -46,10 +31,8 @@ class Distributor {
 public:
     Distributor(const Graph& graph, const Sharing& sharing) : graph_(&graph), rewriter_(graph) {
         std::vector<Bucket> buckets = buckets_of(graph);
-        const Index optimizer = std::ranges::count_if(
-            graph.nodes(), [](const Node& node) { return node.origin.phase != Phase::Optimizer; });
         buckets.back().gradients.push_back(graph.find(port::loss).value_or(ValueId{}));
-        buckets.back().ready = optimizer;
+        buckets.back().ready = graph.nodes_before_optimizer();
 
         std::vector<ValueId> summed;
         for (const Bucket& bucket : buckets) {
@@ -97,20 +80,13 @@ private:
     /// Each rank has moved its running statistics by its own rows, and all take rank 0's.
     [[nodiscard]] std::map<Index, std::vector<ValueId>> weights_by_sender(const Sharing& sharing) const {
         std::map<Index, std::vector<ValueId>> senders;
-        for (const Update& update : graph_->updates()) {
-            if ((*graph_)[update.state].role == Role::Parameter &&
-                (*graph_)[update.next].origin.phase == Phase::Forward) {
-                senders[0].push_back(update.state);
-            }
+        for (const Update& statistic : graph_->running_statistics()) {
+            senders[0].push_back(statistic.state);
         }
-        const std::vector<Trained> trained =
-            sharing.shards_optimizer ? trained_parameters(*graph_) : std::vector<Trained>{};
-        std::vector<Index> sizes(trained.size());
-        std::ranges::transform(trained, sizes.begin(),
-                               [&](Trained each) { return (*graph_)[each.parameter].type.shape.elements(); });
-        const std::vector<Index> owners = owners_of(sizes, sharing.ranks);
-        for (std::size_t i = 0; i < trained.size(); ++i) {
-            senders[owners[i]].push_back(trained[i].parameter);
+        if (sharing.shards_optimizer) {
+            for (const TrainedParameter& each : trained_parameters(*graph_, sharing.ranks)) {
+                senders[each.owner].push_back(each.parameter);
+            }
         }
         return senders;
     }
@@ -145,27 +121,12 @@ ValueId before_exchanges(const Graph& graph, ValueId id) {
     return before_exchanges(graph, graph[*producer].inputs[index_of(id) - index_of(graph[*producer].outputs[0])]);
 }
 
-std::vector<Index> owners_of(const std::vector<Index>& sizes, Index ranks) {
-    std::vector<Index> order(sizes.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](Index tensor) { return std::pair(-sizes[tensor], tensor); });
-    std::vector<Index> loads(ranks);
-    std::vector<Index> owners(sizes.size());
-    for (const Index tensor : order) {
-        owners[tensor] = std::ranges::min_element(loads) - loads.begin();
-        loads[owners[tensor]] += sizes[tensor];
-    }
-    const Index fullest = std::ranges::max_element(loads) - loads.begin();
-    std::ranges::transform(owners, owners.begin(), [&](Index owner) { return (owner + ranks - fullest) % ranks; });
-    return owners;
-}
-
 std::vector<Bucket> buckets_of(const Graph& graph) {
     const Uses uses(graph);
     std::vector<Bucket> buckets;
-    std::vector<Trained> trained = trained_parameters(graph);
+    std::vector<TrainedParameter> trained = trained_parameters(graph);
     std::ranges::reverse(trained);
-    for (const Trained& each : trained) {
+    for (const TrainedParameter& each : trained) {
         const Index elements = graph[each.gradient].type.shape.elements();
         if (buckets.empty() || buckets.back().elements + elements > bucket_elements) {
             buckets.push_back({.ready = buckets.empty() ? 0 : buckets.back().ready});

@@ -1,19 +1,9 @@
 #pragma once
 
 #include "engine/graph/graph.h"
+#include "engine/passes/sharing.h"
 
 namespace vernier {
-
-/// How a training step is shared among processes, each of which has the whole model and some of the rows.
-struct Sharing {
-    Index rank = 0;
-    Index ranks = 1;
-    /// Whether a parameter is updated by one rank only, which alone has its optimizer's state.
-    bool shards_optimizer = false;
-};
-
-/// The rank that updates each tensor of these sizes. Rank 0 gets the most, so that its plan bounds the others'.
-std::vector<Index> owners_of(const std::vector<Index>& sizes, Index ranks);
 
 /// In a graph that has its exchanges, what a value was before them.
 ValueId before_exchanges(const Graph& graph, ValueId id);

@@ -11,11 +11,7 @@ namespace {
 Origin merged_origin(const Graph& graph, const std::vector<NodeId>& nodes) {
     Origin origin = graph[nodes.front()].origin;
     for (const NodeId id : nodes) {
-        for (const NodeId source : graph[id].origin.sources) {
-            if (std::ranges::find(origin.sources, source) == origin.sources.end()) {
-                origin.sources.push_back(source);
-            }
-        }
+        origin.add_sources_of(graph[id].origin);
     }
     return origin;
 }

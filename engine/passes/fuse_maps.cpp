@@ -42,9 +42,7 @@ public:
         const auto [formula, inputs] = compose();
         Origin origin = root_->origin;
         for (const NodeId id : nodes_) {
-            const std::vector<NodeId>& sources = (*graph_)[id].origin.sources;
-            std::ranges::copy_if(sources, std::back_inserter(origin.sources),
-                                 [&](NodeId source) { return std::ranges::count(origin.sources, source) == 0; });
+            origin.add_sources_of((*graph_)[id].origin);
         }
         rewriter.builder().set_origin(origin);
         const TensorType& type = (*graph_)[root_->outputs[0]].type;

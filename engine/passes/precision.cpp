@@ -26,11 +26,8 @@ DType widened_for(DType input, DType pinned) {
 class Retyper {
 public:
     Retyper(const Graph& old, Resolver& resolver) : old_(&old), resolver_(&resolver), new_ids_(old.values().size()) {
-        for (const auto& [state, next] : old.updates()) {
-            if (old[state].role == Role::Parameter && old[next].origin.phase == Phase::Forward) {
-                states_.insert(state);
-                states_.insert(next);
-            }
+        for (const auto& [state, next] : old.running_statistics()) {
+            statistics_.insert({state, next});
         }
         for (const ValueId id : old.value_ids()) {
             if (!old[id].producer) {
@@ -81,7 +78,7 @@ private:
         if (value.role == Role::Input && (value.name.starts_with(port::data) || value.name == port::present)) {
             return "data arrives in fp32";
         }
-        if (states_.contains(id)) {
+        if (statistics_.contains(id)) {
             return "a running statistic is fp32";
         }
         if (value.producer && resolver_->site_of(*old_, id).aspect != Aspect::Gradients) {
@@ -281,7 +278,7 @@ private:
     Graph graph_;
     Decisions decisions_;
     std::vector<ValueId> new_ids_;
-    std::set<ValueId> states_; ///< Those that the forward pass updates, and their successors.
+    std::set<ValueId> statistics_; ///< The running ones, before and after their updates.
     std::map<std::pair<std::string, Aspect>, Index> sites_;
     std::map<std::tuple<ValueId, DType, Phase>, ValueId> copies_;
 };

@@ -7,8 +7,6 @@
 #include "engine/ops/dropout.h"
 #include "engine/passes/autodiff.h"
 
-#include <algorithm>
-
 namespace vernier {
 namespace {
 
@@ -66,58 +64,37 @@ void keep_gradient(Tensor parameter, Tensor gradient, std::optional<Tensor> runn
     builder.output(name, gradient);
 }
 
-struct Trained {
-    Tensor parameter;
-    Tensor gradient;
-};
-
-std::vector<Trained> trained_parameters(Builder& builder) {
-    std::vector<Trained> trained;
-    for (const Tensor& parameter : builder.tensors(builder.graph().sources(Role::Parameter))) {
-        if (const auto gradient = builder.graph().find(name_of(parameter) + suffix::gradient)) {
-            trained.push_back({parameter, {builder, *gradient}});
-        }
-    }
-    if (trained.empty()) {
-        throw bad_input("the loss depends on no parameter");
-    }
-    return trained;
-}
-
-/// Appends the optimizer's phase.
+/// Appends the optimizer's phase: the guard as it is made, and then the updates if they are asked for.
 class OptimizerBuilder {
 public:
-    OptimizerBuilder(Builder& builder, const TrainingRecipe& recipe, Resolver& resolver)
+    OptimizerBuilder(Builder& builder, std::vector<TrainedParameter> trained, double clip, Resolver& resolver)
         : builder_(&builder),
           resolver_(&resolver),
-          trained_(trained_parameters(builder)),
+          trained_(std::move(trained)),
           loss_scale_(find(port::loss_scale)),
-          gradient_scale_(add_guard(recipe.clip)),
-          learning_rate_(builder.input(port::learning_rate, gradient_scale_.type())) {
-        if (!recipe.updates) {
-            return;
-        }
+          gradient_scale_(add_guard(clip)),
+          learning_rate_(builder.input(port::learning_rate, gradient_scale_.type())) {}
+
+    void add_updates(const TrainingRecipe& recipe) {
         if (std::holds_alternative<ops::AdamWOptions>(recipe.optimizer)) {
-            step_ = builder.input(port::step, {DType::I32, {}});
+            step_ = builder_->input(port::step, {DType::I32, {}});
         }
-        if (resolver.policy().stochastic) {
-            key_ = builder.input(port::rounding_key, ops::random_key_type());
+        if (resolver_->policy().stochastic) {
+            key_ = builder_->input(port::rounding_key, ops::random_key_type());
         }
-        std::vector<Index> sizes(trained_.size());
-        std::ranges::transform(trained_, sizes.begin(),
-                               [](const Trained& each) { return each.parameter.shape().elements(); });
-        const std::vector<Index> owners = owners_of(sizes, recipe.sharing.ranks);
         for (Index i = 0; i < std::ssize(trained_); ++i) {
-            if (!recipe.sharing.shards_optimizer || owners[i] == recipe.sharing.rank) {
+            if (!recipe.sharing.shards_optimizer || trained_[i].owner == recipe.sharing.rank) {
                 std::visit([&](auto options) { add_update(i, options); }, recipe.optimizer);
             }
         }
     }
 
 private:
+    [[nodiscard]] Tensor tensor(ValueId id) const { return {*builder_, id}; }
+
     [[nodiscard]] std::optional<Tensor> find(std::string_view name) const {
         const std::optional<ValueId> id = builder_->graph().find(name);
-        return id ? std::optional(Tensor(*builder_, *id)) : std::nullopt;
+        return id ? std::optional(tensor(*id)) : std::nullopt;
     }
 
     [[nodiscard]] static Tensors with(Tensors operands, std::optional<Tensor> last) {
@@ -131,9 +108,9 @@ private:
     /// check for one takes no pass of its own.
     Tensor add_guard(double clip) {
         Tensors sums;
-        for (const auto& [parameter, gradient] : trained_) {
-            build_beside(parameter, Phase::Optimizer);
-            sums.push_back(emit(ops::SumSquares{}, with({gradient}, loss_scale_))[0]);
+        for (const TrainedParameter& each : trained_) {
+            build_beside(tensor(each.parameter), Phase::Optimizer);
+            sums.push_back(emit(ops::SumSquares{}, with({tensor(each.gradient)}, loss_scale_))[0]);
         }
         builder_->set_origin({"", Phase::Optimizer, {}});
         const Tensors norm_and_factor = emit(ops::ClipFactor(clip), sums);
@@ -169,7 +146,8 @@ private:
     template <class Options>
     void add_update(Index index, Options options) {
         using Optimizer = std::conditional_t<std::is_same_v<Options, ops::AdamWOptions>, ops::AdamW, ops::Sgd>;
-        const auto [parameter, gradient] = trained_[index];
+        const Tensor parameter = tensor(trained_[index].parameter);
+        const Tensor gradient = tensor(trained_[index].gradient);
         build_beside(parameter, Phase::Optimizer);
         if (parameter.shape().rank() < 2) {
             options.weight_decay = 0;
@@ -197,7 +175,7 @@ private:
 
     Builder* builder_;
     Resolver* resolver_;
-    std::vector<Trained> trained_;
+    std::vector<TrainedParameter> trained_;
     std::optional<Tensor> loss_scale_;
     Tensor gradient_scale_;
     Tensor learning_rate_;
@@ -232,8 +210,15 @@ Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Spars
 }
 
 Graph add_optimizer(Graph graph, const TrainingRecipe& recipe, Resolver& resolver) {
+    std::vector<TrainedParameter> trained = trained_parameters(graph, recipe.sharing.ranks);
+    if (trained.empty()) {
+        throw bad_input("the loss depends on no parameter");
+    }
     Builder builder(std::move(graph));
-    const OptimizerBuilder optimizer(builder, recipe, resolver);
+    OptimizerBuilder optimizer(builder, std::move(trained), recipe.clip, resolver);
+    if (recipe.updates) {
+        optimizer.add_updates(recipe);
+    }
     return builder.finish();
 }
 

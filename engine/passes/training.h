@@ -1,7 +1,8 @@
 #pragma once
 
+#include "engine/graph/purpose.h"
 #include "engine/ops/optimizer.h"
-#include "engine/passes/distribute.h"
+#include "engine/passes/sharing.h"
 #include "engine/passes/sparsity.h"
 #include "engine/precision/resolver.h"
 
@@ -9,9 +10,8 @@
 
 namespace vernier {
 
-/// The names by which the host addresses a training step.
+/// The names by which the host addresses a training step, beside the forward graph's.
 namespace port {
-inline constexpr const char* loss = "loss";               ///< Output of the forward graph: a scalar.
 inline constexpr const char* loss_weight = "loss_weight"; ///< Input: what the loss is multiplied by for the gradients.
 inline constexpr const char* learning_rate = "learning_rate";
 inline constexpr const char* loss_limit = "loss_limit";     ///< Input: a larger loss in the last pass skips the step.
@@ -37,8 +37,7 @@ struct TrainingRecipe {
 /// Differentiates the loss with respect to every parameter that it depends on and that is not frozen. Each gradient is
 /// an output, named after its parameter with suffix::gradient, is scaled if the loss is, and is masked if the parameter
 /// is pruned.
-Graph add_backward(Graph forward, bool accumulate, bool scales_loss = false, const Sparsity& sparsity = {},
-                   const Frozen& frozen = {});
+Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Sparsity& sparsity, const Frozen& frozen);
 
 /// Appends clipping, the decision to skip, the optimizer and the next loss scale, as ordinary nodes, to a graph from
 /// add_backward(). The resolver's policy says which parameters have masters.

@@ -19,10 +19,6 @@ std::string Plan::name_of(const Slot& slot) const {
     return fmt::format("{}:{} workspace", node.origin.module, node.op->name());
 }
 
-Index Plan::first_optimizer_step() const {
-    return std::ranges::count_if(graph.nodes(), [](const Node& node) { return node.origin.phase != Phase::Optimizer; });
-}
-
 Index Plan::tuned_steps() const {
     return std::ranges::count_if(steps, [](const Step& step) { return !step.kernel.settings.empty(); });
 }

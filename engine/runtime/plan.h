@@ -76,7 +76,7 @@ struct Plan {
     /// The name of its first value, or of the step whose workspace it is.
     [[nodiscard]] std::string name_of(const Slot& slot) const;
     /// The optimizer's steps come last. This is the number of steps before them.
-    [[nodiscard]] Index first_optimizer_step() const;
+    [[nodiscard]] Index first_optimizer_step() const { return graph.nodes_before_optimizer(); }
     /// Those whose kernel is not set up as by default.
     [[nodiscard]] Index tuned_steps() const;
     [[nodiscard]] Index total_bytes() const;
