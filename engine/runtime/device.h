@@ -87,8 +87,7 @@ public:
     [[nodiscard]] virtual std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) = 0;
 
     [[nodiscard]] virtual PreparedBenchmark prepare_benchmark(const Microbenchmark& request) = 0;
-    /// Kernels that are prepared from now on fail if the monitor cancels. A device whose steps are short may not heed
-    /// it.
+    /// Kernels that are prepared from now on fail if the monitor cancels. A device with short steps may ignore it.
     virtual void heed(const Monitor& /*monitor*/) {}
     /// Collective ops that are prepared from now on exchange with this group, which must outlive the device. Until then
     /// they do nothing. Every rank must call it.

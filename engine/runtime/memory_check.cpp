@@ -1,7 +1,6 @@
 #include "engine/runtime/memory_check.h"
 
 #include "engine/core/error.h"
-#include "engine/runtime/executable.h"
 
 #include <algorithm>
 

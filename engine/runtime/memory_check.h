@@ -1,11 +1,8 @@
 #pragma once
 
-#include "engine/runtime/device.h"
-#include "engine/runtime/plan.h"
+#include "engine/runtime/memory.h"
 
 namespace vernier {
-
-class Memory;
 
 /// Runs the steps of a plan that has canaries. It catches a kernel that writes beyond its tensors, and makes one that
 /// reads a dead or unwritten tensor give NaN. It waits at every step, so it is slow.
@@ -22,8 +19,8 @@ private:
 
     const Plan* plan_;
     const Memory* memory_;
-    std::vector<std::vector<const Slot*>>
-        dead_; ///< For each step, the activations that have died since the one before.
+    /// For each step, the activations that have died since the one before.
+    std::vector<std::vector<const Slot*>> dead_;
 };
 
 } // namespace vernier
