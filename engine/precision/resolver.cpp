@@ -31,6 +31,11 @@ std::optional<DType> choice_for(const Choices& choices, Aspect aspect) {
     return forward == DType::E4M3 ? DType::E5M2 : forward;
 }
 
+/// The packed values of a 2:4 weight are pinned and frozen by the weight's own name.
+std::string stored_name(const std::string& name) {
+    return name.ends_with(suffix::packed) ? name.substr(0, name.rfind('.')) : name;
+}
+
 } // namespace
 
 Resolver::Resolver(const Policy& policy, const Graph& forward, Frozen frozen)
@@ -84,7 +89,7 @@ Decision Resolver::decide(const Site& site) {
             decision.rule = static_cast<Index>(i);
         }
     }
-    const std::string stored = site.name.substr(0, site.name.rfind(suffix::packed));
+    const std::string stored = stored_name(site.name);
     if (const auto frozen = frozen_.find(stored); frozen != frozen_.end()) {
         const std::optional<DType> dtype = frozen->second;
         decision.dtype = dtype.value_or(decision.dtype);

@@ -1,6 +1,7 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/precision/ladder.h"
+#include "engine/precision/resolver.h"
 #include "tests/support/support.h"
 
 using namespace vernier;
@@ -66,6 +67,13 @@ private Q_SLOTS:
         QCOMPARE(policy_text(policy), read_file(path, 1 << 20));
         QVERIFY(load_policy(policy_source(policy)) == policy);
         VERIFY_ERROR("a newer Vernier", load_policy(R"({"version": 2})"));
+    }
+
+    void a_pin_holds_in_a_module_named_packed() {
+        const Policy policy{.pins = {{"net.packed.weight", DType::BF16}}};
+        Resolver resolver(policy, Graph{});
+        QVERIFY(resolver.decide({"net.packed.weight", Aspect::Parameters}).dtype == DType::BF16);
+        QVERIFY(resolver.decide({"net.packed.weight.packed", Aspect::Parameters}).dtype == DType::BF16);
     }
 
     void only_a_policy_is_written_over() {
