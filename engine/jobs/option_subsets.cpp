@@ -3,19 +3,12 @@
 #include "engine/io/run_layout.h"
 
 namespace vernier {
-namespace {
-
-void copy(const OptionSpec& spec, const JobOptions& from, JobOptions& to) {
-    std::visit([&](auto member) { to.*member = from.*member; }, spec.member);
-}
-
-} // namespace
 
 JobOptions only(const JobOptions& options, const OptionGroups& groups) {
     JobOptions chosen;
     for (const OptionSpec& spec : option_table()) {
         if (spec.is_in(groups)) {
-            copy(spec, options, chosen);
+            spec.copy(options, chosen);
         }
     }
     return chosen;
@@ -48,7 +41,7 @@ JobOptions with_runs_system(JobOptions options) {
 JobOptions without_data(JobOptions options) {
     for (const OptionSpec& spec : option_table()) {
         if (is_for_reading(spec)) {
-            copy(spec, {}, options);
+            spec.copy({}, options);
         }
     }
     return options;

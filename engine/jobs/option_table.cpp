@@ -2,12 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/io/card_file.h"
-#include "engine/io/format_version.h"
-#include "engine/io/policy_file.h"
-#include "engine/io/run_layout.h"
-#include "engine/io/tuning_file.h"
-#include "engine/jobs/project.h"
+#include "engine/ops/guard.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -19,8 +14,6 @@
 
 namespace vernier {
 namespace {
-
-constexpr Index run_version = 1;
 
 std::vector<OptionSpec> make_table() {
     using enum OptionGroup;
@@ -259,12 +252,6 @@ bool brings(OptionGroup group, OptionGroup wanted) {
            });
 }
 
-const OptionSpec* find_spec(std::string key) {
-    std::ranges::replace(key, '-', '_');
-    const auto found = std::ranges::find(option_table(), key, &OptionSpec::key);
-    return found == option_table().end() ? nullptr : &*found;
-}
-
 template <class Number>
 void parse(const OptionSpec& spec, std::string_view text, Number& value) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -306,10 +293,6 @@ void parse(const OptionSpec& spec, std::string_view text, std::string& value) {
     }
 }
 
-void set(JobOptions& options, const OptionSpec& spec, std::string_view text) {
-    std::visit([&](auto member) { parse(spec, text, options.*member); }, spec.member);
-}
-
 template <class T>
 Json to_json(const T& value) {
     return value;
@@ -322,72 +305,6 @@ Json to_json(const std::optional<T>& value) {
 
 Json to_json(const std::string& text) {
     return text.empty() ? Json() : Json(text);
-}
-
-Json json_of(const JobOptions& options, const OptionSpec& spec) {
-    if (spec.key == "policy" || spec.key == "target" || spec.key == "tuning") {
-        const std::string& source = options.*std::get<std::string JobOptions::*>(spec.member);
-        if (source.starts_with('{') && Json::accept(source)) {
-            return Json::parse(source);
-        }
-    }
-    return std::visit([&](auto member) { return to_json(options.*member); }, spec.member);
-}
-
-enum class FileKind : std::uint8_t { Config, Run, Project };
-
-/// One from a later release may mean something else.
-FileKind kind_of(const JsonView& root) {
-    const std::string format = root["format"].text_or(std::string(run_format));
-    if (format != run_format && format != project_format) {
-        throw root["format"].unexpected(fmt::format("{} or {}", run_format, project_format));
-    }
-    if (format == project_format) {
-        refuse_newer_version(root["version"], project_version, "project");
-        return FileKind::Project;
-    }
-    if (root["version"]) {
-        refuse_newer_version(root["version"], run_version);
-    }
-    return root["format"].exists() ? FileKind::Run : FileKind::Config;
-}
-
-/// A project names what lies beside it from its own folder.
-void anchor_paths(JobOptions& options, const fs::path& project) {
-    for (const OptionSpec& spec : option_table()) {
-        if (const std::string text = spec.text(options);
-            spec.may_name_a_path() && (text.starts_with("./") || text.starts_with("../"))) {
-            set(options, spec, absolute_path(absolute_path(project).parent_path() / text).string());
-        }
-    }
-}
-
-void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& value) {
-    if (spec.key == "policy" && value.is_object()) {
-        options.policy = policy_source(read_policy(value));
-        return;
-    }
-    if (spec.key == "target" && value.is_object()) {
-        options.target = card_text(read_card(value));
-        return;
-    }
-    if (spec.key == "tuning" && value.is_object()) {
-        options.tuning = tuning_source(read_tuning(value));
-        return;
-    }
-    if (value.is_array() || value.is_object() ||
-        (std::holds_alternative<std::string JobOptions::*>(spec.member) && !value.is_text())) {
-        throw value.unexpected(fmt::format("a value for {}", spec.flag()));
-    }
-    std::string text = value.is_text() ? value.text() : value.dump();
-    if (!value.is_text() && text.ends_with(".0")) {
-        text.resize(text.size() - 2); // JSON has one kind of number, so 1e3 is a whole one.
-    }
-    try {
-        set(options, spec, text);
-    } catch (const Error& error) {
-        throw value.error(error.what());
-    }
 }
 
 } // namespace
@@ -408,12 +325,30 @@ bool OptionSpec::may_name_a_path() const {
     return std::ranges::count(keys, key) > 0;
 }
 
+Json OptionSpec::json(const JobOptions& options) const {
+    if (key == "policy" || key == "target" || key == "tuning") {
+        const std::string& source = options.*std::get<std::string JobOptions::*>(member);
+        if (source.starts_with('{') && Json::accept(source)) {
+            return Json::parse(source);
+        }
+    }
+    return std::visit([&](auto field) { return to_json(options.*field); }, member);
+}
+
 std::string OptionSpec::text(const JobOptions& options) const {
-    const Json value = json_of(options, *this);
+    const Json value = json(options);
     if (value.is_null()) {
         return "";
     }
     return value.is_string() ? value.get<std::string>() : to_text(value);
+}
+
+void OptionSpec::set(JobOptions& options, std::string_view typed) const {
+    std::visit([&](auto field) { parse(*this, typed, options.*field); }, member);
+}
+
+void OptionSpec::copy(const JobOptions& from, JobOptions& to) const {
+    std::visit([&](auto field) { to.*field = from.*field; }, member);
 }
 
 std::span<const OptionSpec> option_table() {
@@ -426,8 +361,14 @@ OptionGroups run_groups() {
     return {Model, Device, Seed, Job, Training, Out, OptionGroup::Target, OptionGroup::Tuning};
 }
 
+const OptionSpec* find_option_spec(std::string key) {
+    std::ranges::replace(key, '-', '_');
+    const auto found = std::ranges::find(option_table(), key, &OptionSpec::key);
+    return found == option_table().end() ? nullptr : &*found;
+}
+
 const OptionSpec& option_spec(std::string_view key) {
-    const OptionSpec* spec = find_spec(std::string(key));
+    const OptionSpec* spec = find_option_spec(std::string(key));
     ensure(spec != nullptr, "the option exists");
     return *spec;
 }
@@ -439,7 +380,7 @@ void apply_flags(JobOptions& options, const std::map<std::string, std::string>& 
     const JobOptions before = options;
     for (const auto& [key, text] : flags) {
         try {
-            set(options, option_spec(key), text);
+            option_spec(key).set(options, text);
         } catch (const Error& error) {
             throw error.at(option_spec(key).flag());
         }
@@ -448,51 +389,9 @@ void apply_flags(JobOptions& options, const std::map<std::string, std::string>& 
     for (const OptionSpec& spec : option_table()) {
         if (is_flag(spec.goes_with) && !is_flag(spec.key) &&
             option_spec(spec.goes_with).text(before) != option_spec(spec.goes_with).text(options)) {
-            std::visit([&](auto member) { options.*member = JobOptions{}.*member; }, spec.member);
+            spec.copy({}, options);
         }
     }
-}
-
-JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
-    const JsonDocument document = JsonDocument::load(path);
-    const FileKind kind = kind_of(document.root());
-    JobOptions options;
-    if (kind == FileKind::Run && option_spec("tuning").is_in(groups)) {
-        options.tuning = "off"; // Unless it says otherwise, a run was not tuned.
-    }
-    for (const auto& [key, value] : document.root().members()) {
-        if (key == "format" || key == "version") {
-            continue;
-        }
-        const OptionSpec* spec = find_spec(std::string(key));
-        if (spec == nullptr || (!spec->is_in(groups) && kind == FileKind::Config)) {
-            throw value.error(spec == nullptr ? "there is no such option" : "this command does not take that option");
-        }
-        if (key != spec->key && document.root()[spec->key].exists()) {
-            throw value.error(fmt::format("{} is given too", spec->key));
-        }
-        if (value && spec->is_in(groups)) {
-            read_member(options, *spec, value);
-        }
-    }
-    if (kind == FileKind::Project) {
-        anchor_paths(options, path);
-    }
-    return options;
-}
-
-JobOptions read_run_options(const fs::path& path) {
-    return read_options(path, run_groups());
-}
-
-std::string run_options_text(const JobOptions& options) {
-    Json file{{"format", run_format}, {"version", run_version}};
-    for (const OptionSpec& spec : option_table()) {
-        if (spec.is_in(run_groups())) {
-            file[std::string(spec.key)] = json_of(options, spec);
-        }
-    }
-    return to_text(file, 2) + "\n";
 }
 
 } // namespace vernier

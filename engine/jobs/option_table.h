@@ -60,18 +60,27 @@ struct OptionSpec {
     [[nodiscard]] bool is_in(const OptionGroups& groups) const;
     /// Some of those also take a name, like that of a preset or of a model on the hub.
     [[nodiscard]] bool may_name_a_path() const;
+    /// Null if it is not set.
+    [[nodiscard]] Json json(const JobOptions& options) const;
     /// Empty if it is not set.
     [[nodiscard]] std::string text(const JobOptions& options) const;
+    /// Throws an Error, which gives the cause and leaves the place to the caller, if this is no value for it.
+    void set(JobOptions& options, std::string_view typed) const;
+    void copy(const JobOptions& from, JobOptions& to) const;
 };
 
 std::span<const OptionSpec> option_table();
 /// What a run.json holds, and a project.
 OptionGroups run_groups();
+/// Null if there is none. The key may have dashes for its underscores.
+const OptionSpec* find_option_spec(std::string key);
 /// The option must exist.
 const OptionSpec& option_spec(std::string_view key);
 
 /// Sets options from the text that a user typed, by key. Throws an Error that names the flag and the cause.
 void apply_flags(JobOptions& options, const std::map<std::string, std::string>& flags);
+
+// These are in option_file.cpp.
 
 /// Reads a config file, a run.json or a project. An option outside `groups` is refused, except from the last two, which
 /// hold them all.
