@@ -11,6 +11,7 @@
 #include "engine/jobs/adaptation.h"
 #include "engine/jobs/data/example_data.h"
 #include "engine/jobs/device_cache.h"
+#include "engine/jobs/option_defaults.h"
 #include "engine/jobs/planning/fitting.h"
 #include "engine/jobs/planning/policy_review.h"
 #include "engine/jobs/training/run_inputs.h"
@@ -21,41 +22,6 @@
 
 namespace vernier {
 namespace {
-
-void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string_view needs) {
-    if (is_set && !applies) {
-        throw bad_input("{} applies only with {}", flag, needs);
-    }
-}
-
-JobOptions with_dependent_defaults(JobOptions options) {
-    const bool adamw = options.optimizer == "adamw";
-    refuse_unless(adamw, options.beta1 || options.beta2 || options.epsilon, "--beta1, --beta2 or --epsilon",
-                  "--optimizer adamw");
-    refuse_unless(!adamw, options.momentum.has_value(), "--momentum", "--optimizer sgd");
-    refuse_unless(options.momentum.value_or(0) > 0, options.nesterov, "--nesterov",
-                  "--optimizer sgd and a --momentum above 0");
-    refuse_unless(options.schedule == "wsd", options.cooldown.has_value(), "--cooldown", "--schedule wsd");
-    refuse_unless(options.outliers != "off", options.outlier_window || options.outlier_threshold,
-                  "--outlier-window or --outlier-threshold", "--outliers flag or skip");
-    refuse_unless(options.sparsity != "none", options.sparse_gemm, "--sparse-gemm", "--sparsity 2:4");
-    if (options.step_rows && options.accumulate > 1) {
-        throw bad_input("--step-rows and --accumulate each say how many rows a step takes; give one of them");
-    }
-    if (options.outliers != "off") {
-        options.outlier_window = options.outlier_window.value_or(default_outlier_window);
-        options.outlier_threshold = options.outlier_threshold.value_or(default_outlier_threshold);
-    }
-    if (adamw) {
-        const ops::AdamWOptions defaults;
-        options.beta1 = options.beta1.value_or(defaults.beta1);
-        options.beta2 = options.beta2.value_or(defaults.beta2);
-        options.epsilon = options.epsilon.value_or(defaults.epsilon);
-    } else {
-        options.momentum = options.momentum.value_or(0);
-    }
-    return options;
-}
 
 TrainingRecipe recipe_of(const JobOptions& options, Index rank) {
     TrainingRecipe recipe{.clip = options.clip,
@@ -260,7 +226,6 @@ Graph Job::forward_graph(Purpose purpose, Index rows) const {
 PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
                         CompileOptions how) const {
     const Index rows = savings.pass_rows.value_or(options_.batch);
-    how.alignment = options_.alignment;
     if (purpose == Purpose::Train) {
         how.training = recipe;
         how.training->accumulate = recipe.accumulate || rows < options_.batch;
@@ -268,10 +233,15 @@ PlanPtr Job::compile_as(Purpose purpose, const TrainingRecipe& recipe, const Sav
     how.loss_rows = savings.loss_rows;
     how.activation_bytes = savings.activation_bytes;
     how.bytes_per_repeat = target_->spec().card ? 0 : bookkeeping_bytes(1);
+    return compile_graph([&] { return forward_graph(purpose, rows); }, std::move(how));
+}
+
+PlanPtr Job::compile_graph(const std::function<Graph()>& build, CompileOptions how) const {
+    how.alignment = options_.alignment;
     how.checks_memory = options_.check_memory;
     try {
         how.sparsity = sparsity();
-        return compile(forward_graph(purpose, rows), *target_, how);
+        return compile(build(), *target_, how);
     } catch (const PolicyError& error) {
         throw error.at("the policy");
     } catch (const Error& error) {
@@ -331,16 +301,23 @@ void Job::resize(Index batch, Index tokens) {
 }
 
 bool Job::bind_weights() {
-    const std::size_t before = model_.parameters().size();
+    const auto has_tied_head = [this] { return model_.network() == nullptr && model_.config().tied_head; };
+    const bool was_tied = has_tied_head();
     model_.bind_weights();
+    warn_if_base_changed();
+    return was_tied && !has_tied_head();
+}
+
+void Job::warn_if_base_changed() {
     const fs::path run = fs::path(options_.adapter).parent_path();
-    if (const std::optional<RunInputs> inputs =
-            options_.adapter == adapter_folder(run) ? RunInputs::load(run) : std::nullopt;
+    if (options_.adapter != adapter_folder(run)) {
+        return;
+    }
+    if (const std::optional<RunInputs> inputs = RunInputs::load(run);
         inputs && inputs->model_digest != model_digest(*this)) {
         monitor_->warn(fmt::format("{}: these are not the config and the weights that {} was trained on",
                                    options_.model, options_.adapter));
     }
-    return model_.parameters().size() != before;
 }
 
 std::vector<PlanPtr> Job::prepare(const std::vector<Purpose>& purposes) {

@@ -5,6 +5,8 @@
 #include "engine/jobs/planning/plan_report.h"
 #include "engine/runtime/communicator.h"
 
+#include <functional>
+
 namespace vernier {
 
 struct CompileOptions;
@@ -45,6 +47,9 @@ public:
                                       const Savings& savings = {}) const;
     /// The training plan as it would be if no ops were fused, to be looked at.
     [[nodiscard]] PlanPtr compile_unfused(Index pass_rows) const;
+    /// A graph of the model, with the job's target, alignment, sparsity and memory checks. An Error in building or
+    /// compiling it names the policy or the model's config.
+    [[nodiscard]] PlanPtr compile_graph(const std::function<Graph()>& build, CompileOptions how) const;
     /// Warns of each rule and pin that matches nothing in the model, of types that ill suit the optimizer, and of a
     /// --tuning that is for other kernels.
     void check_policy(const Plan& plan) const;
@@ -72,6 +77,7 @@ public:
 private:
     void refuse_target() const;
     void settle_tuning();
+    void warn_if_base_changed();
     [[nodiscard]] Graph forward_graph(Purpose purpose, Index rows) const;
     [[nodiscard]] PlanPtr compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
                                      CompileOptions how) const;

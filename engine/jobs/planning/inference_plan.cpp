@@ -47,18 +47,10 @@ private:
     [[nodiscard]] PlanPtr compile_chunk(Index chunk) const {
         Policy policy = job_->policy();
         policy.keeps_twins = true; // There are no masters to cast them from.
-        try {
-            return compile(build_decoder_chunk(job_->model().config(), shape_.batch, chunk, shape_.context),
-                           job_->target(),
-                           {.alignment = job_->options().alignment,
-                            .policy = policy,
-                            .sparsity = job_->sparsity(),
-                            .checks_memory = job_->options().check_memory});
-        } catch (const PolicyError& error) {
-            throw error.at("the policy");
-        } catch (const Error& error) {
-            throw error.at(job_->model().config_path().string());
-        }
+        const auto build = [&] {
+            return build_decoder_chunk(job_->model().config(), shape_.batch, chunk, shape_.context);
+        };
+        return job_->compile_graph(build, {.policy = policy});
     }
 
     /// Memory is nearly linear in the chunk, so interpolation ends in a few tries. Bisection bounds the rest.
