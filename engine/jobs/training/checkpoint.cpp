@@ -5,7 +5,7 @@
 #include "engine/io/digest.h"
 #include "engine/io/format_version.h"
 #include "engine/io/json_optional.h"
-#include "engine/jobs/runs/run_folder.h"
+#include "engine/io/run_layout.h"
 #include "engine/jobs/training/saved_tensors.h"
 
 #include <fmt/format.h>

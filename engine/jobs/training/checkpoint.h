@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/jobs/training/run_writer.h"
-#include "engine/jobs/training/train.h"
+#include "engine/jobs/training/train_result.h"
 #include "engine/jobs/training/training_state.h"
 
 namespace vernier {

@@ -2,9 +2,9 @@
 
 #include "engine/core/rounding.h"
 #include "engine/core/units.h"
+#include "engine/graph/purpose.h"
 #include "engine/jobs/data/feeder.h"
-#include "engine/models/decoder.h"
-#include "engine/runtime/probes.h"
+#include "engine/passes/training.h"
 #include "engine/runtime/transfer.h"
 
 #include <fmt/format.h>

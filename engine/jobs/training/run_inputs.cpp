@@ -42,7 +42,7 @@ std::optional<RunInputs> RunInputs::load(const fs::path& run) {
 void RunInputs::require_same_data(const Job& job) const {
     if (job.all_data().digest != data_digest) {
         const JobOptions& options = job.options();
-        if (!options.seq) {
+        if (!options.seq) { // A network has no tokenizer.
             throw bad_input("{}: the data has changed since the run began. Put it back, or begin a new run",
                             options.data);
         }

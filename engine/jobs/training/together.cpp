@@ -22,6 +22,13 @@ void together(Communicator& group, const std::function<void()>& work) {
     }
 }
 
+void require_ranks(const Communicator& group, Index ranks) {
+    if (ranks != group.ranks()) {
+        throw bad_input("--ranks is {}, but {} running; `vernier train` starts them, and so does mpirun", ranks,
+                        group.ranks() == 1 ? "one process is" : fmt::format("{} processes are", group.ranks()));
+    }
+}
+
 void require_alike(Communicator& group, std::string_view what, const std::string& own, std::string_view advice) {
     const std::vector<std::string> all = group.gather(own);
     const auto other = std::ranges::find_if(all, [&](const std::string& each) { return each != all.front(); });

@@ -17,6 +17,9 @@ struct SharedError : Error {
 /// Does work that makes no calls to the group. If it throws an Error on any rank, every rank throws the first of those.
 void together(Communicator& group, const std::function<void()>& work);
 
+/// Throws an Error unless the group has as many ranks as --ranks asks for.
+void require_ranks(const Communicator& group, Index ranks);
+
 /// Throws an Error on every rank unless they all give the same text. `what` is like "the data".
 void require_alike(Communicator& group, std::string_view what, const std::string& own, std::string_view advice);
 

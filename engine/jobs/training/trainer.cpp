@@ -1,6 +1,7 @@
 #include "engine/jobs/training/trainer.h"
 
-#include "engine/models/decoder.h"
+#include "engine/graph/purpose.h"
+#include "engine/passes/training.h"
 
 namespace vernier {
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 namespace vernier {
-
 namespace {
 
 OutlierWindow window_of(const JobOptions& options, const std::vector<double>& earlier) {
@@ -16,16 +15,8 @@ OutlierWindow window_of(const JobOptions& options, const std::vector<double>& ea
 
 } // namespace
 
-TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer,
+TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, const TrainingState& state, RunWriter* writer,
                            const std::optional<Checkpoint>& start, TrainMonitor& monitor, Communicator& group)
-    : TrainingLoop(run, loaded, writer, start ? start->state : RunState{}, monitor, group) {
-    if (start) {
-        last_checkpoint_ = start->step();
-    }
-}
-
-TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const RunState& state,
-                           TrainMonitor& monitor, Communicator& group)
     : run_(&run),
       options_(&run.report.options),
       training_(&loaded[0]),
@@ -34,12 +25,15 @@ TrainingLoop::TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* wri
       checkpoints_(options_->out),
       monitor_(&monitor),
       group_(&group),
-      state_(*training_, group),
-      trainer_(*training_, options_->seed, state.result.steps - state.result.skipped_steps, group),
-      losses_(window_of(*options_, state.recent_losses)),
-      norms_(window_of(*options_, state.recent_norms)),
-      overflows_on_floor_(state.overflows_on_floor),
-      result_(state.result) {
+      state_(&state),
+      trainer_(*training_, options_->seed, start ? start->step() - start->state.result.skipped_steps : 0, group),
+      losses_(window_of(*options_, start ? start->state.recent_losses : std::vector<double>{})),
+      norms_(window_of(*options_, start ? start->state.recent_norms : std::vector<double>{})) {
+    if (start) {
+        overflows_on_floor_ = start->state.overflows_on_floor;
+        last_checkpoint_ = start->step();
+        result_ = start->state.result;
+    }
     result_.counted = targets_are(training_->plan().graph);
     if (options_->numerics_every > 0 && group.leads()) {
         probes_.emplace(*training_);
@@ -98,16 +92,16 @@ void TrainingLoop::review() {
 
 void TrainingLoop::write_checkpoint(bool is_due) {
     bool is_written = false;
-    state_.lead([&] {
+    state_->lead([&] {
         const std::optional<Checkpoint> best = is_due ? std::nullopt : best_of(checkpoints_.list());
         if (best && !(result_.held_out_loss < best->state.result.held_out_loss)) {
             return;
         }
-        if (!has_finite_weights(state_)) {
+        if (!has_finite_weights(*state_)) {
             return monitor_->warn(
                 fmt::format("step {} has no checkpoint, because its weights are not finite", result_.steps));
         }
-        checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), state_,
+        checkpoints_.write({result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(), *state_,
                            options_->keep_checkpoints, *monitor_);
         monitor_->checkpointed(options_->out);
         is_written = true;

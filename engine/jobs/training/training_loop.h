@@ -5,6 +5,7 @@
 #include "engine/jobs/training/diagnosis.h"
 #include "engine/jobs/training/outliers.h"
 #include "engine/jobs/training/prepared_run.h"
+#include "engine/jobs/training/train_monitor.h"
 #include "engine/jobs/training/trainer.h"
 
 namespace vernier {
@@ -20,13 +21,10 @@ struct Divergence {
 /// The steps of a run whose weights are loaded, with what watches over them. All that it is given must outlive it.
 class TrainingLoop {
 public:
-    /// If there is a checkpoint to start from, its tensors have been restored.
-    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter& writer, const std::optional<Checkpoint>& start,
-                 TrainMonitor& monitor)
-        : TrainingLoop(run, loaded, &writer, start, monitor, alone()) {}
-    /// For each rank of a group. They take every decision alike, and only rank 0 has a writer.
-    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const std::optional<Checkpoint>& start,
-                 TrainMonitor& monitor, Communicator& group);
+    /// For each rank of a group. They take every decision alike, and only rank 0 has a writer. If there is a checkpoint
+    /// to start from, its tensors have been restored.
+    TrainingLoop(PreparedRun& run, LoadedModel& loaded, const TrainingState& state, RunWriter* writer,
+                 const std::optional<Checkpoint>& start, TrainMonitor& monitor, Communicator& group);
 
     struct Outcome {
         TrainResult result;
@@ -37,9 +35,6 @@ public:
     Outcome run();
 
 private:
-    TrainingLoop(PreparedRun& run, LoadedModel& loaded, RunWriter* writer, const RunState& state, TrainMonitor& monitor,
-                 Communicator& group);
-
     void run_steps();
     void take_step(Index step);
     /// Measures the held-out loss and writes a checkpoint, where they are due.
@@ -63,12 +58,12 @@ private:
     Checkpoints checkpoints_;
     TrainMonitor* monitor_;
     Communicator* group_;
-    TrainingState state_;
+    const TrainingState* state_;
     Trainer trainer_;
     std::optional<Probes> probes_;
     OutlierWindow losses_;
     OutlierWindow norms_;
-    Index overflows_on_floor_; ///< In a row.
+    Index overflows_on_floor_ = 0; ///< In a row.
     std::optional<Index> last_checkpoint_;
     Index last_surveyed_ = 0;
     bool warned_of_rounding_ = false;

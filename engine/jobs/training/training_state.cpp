@@ -11,7 +11,7 @@
 namespace vernier {
 namespace {
 
-/// A line of JSON for each tensor of this rank.
+/// The name, dtype, extents, role and id of each tensor of this rank.
 Json describe_state(const Graph& graph) {
     std::vector<ValueId> state = graph.sources(Role::OptimizerState);
     for (const Update& update : graph.updates()) {

@@ -1,0 +1,122 @@
+// Going on with a run that has begun, as train.h declares it.
+
+#include "engine/jobs/runs/run_folder.h"
+#include "engine/jobs/training/loaded_run.h"
+#include "engine/jobs/training/resumed_options.h"
+#include "engine/jobs/training/run_inputs.h"
+#include "engine/jobs/training/together.h"
+#include "engine/jobs/training/train.h"
+
+namespace vernier {
+namespace {
+
+/// What the log says of a run that has saved a model.
+struct SavedRun {
+    TrainResult result;
+    bool diverged;
+};
+
+std::optional<SavedRun> find_saved(const fs::path& run) {
+    const std::optional<fs::path> saved = saved_by(run);
+    if (!saved) {
+        return std::nullopt;
+    }
+    const RunRecord record = read_run(run);
+    TrainResult result{.model = absolute_path(*saved)};
+    for (const RunEvent& event : record.events) {
+        result.add(event);
+    }
+    return SavedRun{result, record.diverged()};
+}
+
+/// Resuming removes the saved model. One that is later than the checkpoint could not be had again, so it is renamed.
+void keep_if_later(const TrainResult& saved, const std::optional<Checkpoint>& start, Monitor& monitor) {
+    if (saved.steps <= (start ? start->step() : 0)) {
+        return;
+    }
+    fs::path kept = fmt::format("{}-step-{}", saved.model.string(), saved.steps);
+    while (path_exists(kept)) {
+        kept += "-again";
+    }
+    rename_path(saved.model, kept);
+    monitor.warn(
+        fmt::format("no checkpoint has the weights of step {}, so the steps up to it are taken again; what the "
+                    "run had saved is now {}",
+                    saved.steps, kept.string()));
+}
+
+std::optional<Checkpoint> checkpoint_to_resume(const fs::path& run, Index steps, Monitor& monitor) {
+    const Checkpoints checkpoints(run);
+    if (const std::optional<fs::path> saved = saved_by(run); saved && !checkpoints.exist()) {
+        throw bad_input("{}: there is no checkpoint to go on from, and starting again would replace {}; give this run "
+                        "as MODEL to a new one",
+                        run.string(), saved->string());
+    }
+    std::optional<Checkpoint> last = checkpoints.last_sound(monitor);
+    if (last && last->step() > steps) {
+        throw bad_input("{}: the run is at step {}, so it cannot end at step {}", run.string(), last->step(), steps);
+    }
+    return last;
+}
+
+/// Rank 0 chooses, because that may set a damaged one aside.
+std::optional<Checkpoint> agreed_checkpoint(const fs::path& run, Index steps, Monitor& monitor, Communicator& group) {
+    std::optional<Checkpoint> start;
+    together(group, [&] { start = group.leads() ? checkpoint_to_resume(run, steps, monitor) : std::nullopt; });
+    const std::string step = group.gather(start ? std::to_string(start->step()) : "").front();
+    together(group, [&] { start = start || step.empty() ? start : Checkpoints(run).named(step); });
+    return start;
+}
+
+} // namespace
+
+TrainResult resume(const JobOptions& options, TrainMonitor& monitor) {
+    return resume_on(alone(), options, monitor);
+}
+
+TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonitor& monitor) {
+    JobOptions before;
+    std::optional<RunLock> lock;
+    std::unique_ptr<PreparedRun> run;
+    std::optional<RunInputs> inputs;
+    std::optional<SavedRun> saved;
+    together(group, [&] {
+        require_ranks(group, options.ranks);
+        before = options_to_resume(options.out);
+        if (group.leads()) {
+            lock.emplace(options.out);
+        }
+        require_inputs_present(before, options);
+        run = std::make_unique<PreparedRun>(with_same_steps(before, options), monitor, group.seat());
+        inputs = RunInputs::load(options.out);
+        refuse_changes(before, run->resolved_options());
+        if (inputs) {
+            inputs->require_same_data(run->job);
+        }
+        saved = find_saved(options.out);
+    });
+    const bool had_finished = saved && saved->result.steps == run->steps && !saved->diverged;
+    require_alike(group, "what they find of the run", had_finished ? "finished" : "",
+                  "to resume, every rank must see the run's folder");
+    if (had_finished) {
+        monitor.warn(fmt::format("{}: the run had finished; raise --steps or --epochs to go further", options.out));
+        saved->result.counted = run->job.options().seq ? "tokens" : "targets";
+        return saved->result;
+    }
+    together(group, [&] {
+        run->plan();
+        if (inputs) {
+            inputs->require_same_model(run->job);
+        }
+    });
+    const std::optional<Checkpoint> start = agreed_checkpoint(options.out, run->steps, monitor, group);
+    warn_of_changes(before, run->report.options, monitor);
+    monitor.planned(run->report);
+    LoadedRun loaded(*run, monitor, group);
+    if (saved && group.leads()) {
+        keep_if_later(saved->result, start, monitor);
+    }
+    return loaded.finish(start);
+}
+
+} // namespace vernier

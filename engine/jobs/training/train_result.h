@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/io/files.h"
+#include "engine/jobs/runs/events.h"
+
+namespace vernier {
+
+/// All measured.
+struct TrainResult {
+    Index steps = 0;
+    Index skipped_steps = 0;
+    bool emulated = false;      ///< See Plan::is_emulated().
+    bool stopped = false;       ///< On request, before the last step. It can be resumed.
+    std::optional<double> loss; ///< Of the last step that had targets.
+    std::optional<double> first_held_out_loss;
+    std::optional<double> held_out_loss; ///< Of the saved model.
+    Index tokens = 0;
+    double seconds = 0;                  ///< In the steps.
+    fs::path model;                      ///< Or the adapter.
+    std::string_view counted = "tokens"; ///< What the targets are called.
+
+    void add(const RunEvent& event);
+};
+
+} // namespace vernier
