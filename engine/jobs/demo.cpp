@@ -1,10 +1,10 @@
 #include "engine/jobs/demo.h"
 
+#include "engine/io/run_layout.h"
 #include "engine/jobs/data/feeder.h"
 #include "engine/jobs/evaluate.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_subsets.h"
-#include "engine/jobs/runs/run_folder.h"
 #include "engine/jobs/training/own_inputs.h"
 #include "engine/runtime/transfer.h"
 

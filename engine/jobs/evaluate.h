@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/jobs/data/feeder.h"
 #include "engine/jobs/data/row_list.h"
 #include "engine/jobs/options.h"
 #include "engine/runtime/communicator.h"
+#include "engine/runtime/executable.h"
 
 namespace vernier {
 

@@ -1,7 +1,7 @@
 #include "engine/jobs/export.h"
 
+#include "engine/io/run_layout.h"
 #include "engine/jobs/option_table.h"
-#include "engine/jobs/runs/run_folder.h"
 #include "engine/jobs/training/checkpoint.h"
 #include "engine/jobs/training/run_inputs.h"
 #include "engine/models/coreml/export.h"

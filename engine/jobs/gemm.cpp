@@ -158,7 +158,10 @@ std::unique_ptr<GemmRunner> choose(const GemmRequest& request, DType dtype, Gemm
     rank(entrants);
     std::unique_ptr<GemmRunner> runner;
     for (Entrant& entrant : entrants) {
-        runner = runner ? std::move(runner) : start(entrant, product, request.adds);
+        runner = start(entrant, product, request.adds);
+        if (runner) {
+            break;
+        }
     }
     rank(entrants); // The best may have had no room.
     choice.measured = request.measures;

@@ -1,7 +1,7 @@
 #include "engine/jobs/generation/generator.h"
 
 #include "engine/core/rounding.h"
-#include "engine/models/decoder.h"
+#include "engine/graph/purpose.h"
 #include "engine/models/kv_cache.h"
 
 #include <algorithm>

@@ -115,7 +115,7 @@ Json plan_summary(const PlanReport& report) {
 Json plan_in_full(const PlanReport& report) {
     const Plan& plan = *report.plan;
     Json file = plan_summary(report);
-    file["format"] = "vernier-plan";
+    file["format"] = plan_format;
     file["version"] = plan_version;
     file["policy"] = Json::parse(policy_text(plan.policy));
     for (const ValueId id : plan.graph.value_ids()) {

@@ -5,6 +5,8 @@
 
 namespace vernier {
 
+inline constexpr std::string_view plan_format = "vernier-plan";
+
 /// The sizes and costs of a plan: what `vernier plan --json` prints.
 Json plan_summary(const PlanReport& report);
 /// The summary, and every value, step and slot.

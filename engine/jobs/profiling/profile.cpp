@@ -106,9 +106,7 @@ Calibration calibrate_for(const JobOptions& job, bool quick, Monitor& monitor) {
 }
 
 Profile profile_step(const JobOptions& options, std::optional<Index> repeats, Monitor& monitor) {
-    if (options.check_memory) {
-        throw bad_input("--check-memory waits after every op, so its times would mean nothing; leave it out");
-    }
+    refuse_memory_checks(options);
     Job job(options, monitor);
     const std::vector<PlanPtr> plans = job.prepare({Purpose::Train, Purpose::Evaluate});
     Profile profile{.report = job.report(plans), .calibration = calibration_of(job, monitor)};

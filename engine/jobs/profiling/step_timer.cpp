@@ -46,6 +46,12 @@ std::vector<Index> launch_order(const Plan& plan, Index passes) {
     return order;
 }
 
+void refuse_memory_checks(const JobOptions& options) {
+    if (options.check_memory) {
+        throw bad_input("--check-memory waits after every op, so its times would mean nothing; leave it out");
+    }
+}
+
 void warn_if_timed_alone(const JobOptions& options, Monitor& monitor) {
     if (options.ranks > 1) {
         monitor.warn(fmt::format("this times one of the {} ranks by itself, with no communication; `vernier plan "

@@ -10,6 +10,8 @@ namespace vernier {
 /// The steps of a training plan that launch a kernel, in the order in which so many passes and the optimizer run them.
 std::vector<Index> launch_order(const Plan& plan, Index passes);
 
+/// Throws an Error for --check-memory, under which no time means anything.
+void refuse_memory_checks(const JobOptions& options);
 /// Says so if the options have several ranks, of which only one is about to be timed.
 void warn_if_timed_alone(const JobOptions& options, Monitor& monitor);
 

@@ -68,8 +68,11 @@ std::string bytes_text(std::optional<Index> bytes) {
 std::vector<Difference> differences_of(const std::vector<RunSummary>& runs) {
     std::vector<Difference> differences;
     for (const OptionSpec& spec : option_table()) {
+        if (spec.key == "out") {
+            continue;
+        }
         std::map<std::string, std::vector<std::string>> by_key;
-        for (std::size_t run = 0; run < runs.size() && spec.key != "out"; ++run) {
+        for (std::size_t run = 0; run < runs.size(); ++run) {
             for (const auto& [key, value] : entries_of(spec, runs[run].options)) {
                 by_key.try_emplace(key, runs.size()).first->second[run] = value;
             }

@@ -272,9 +272,7 @@ bool TuningResult::was_cut_short() const {
 }
 
 TuningResult tune_kernels(JobOptions options, Monitor& monitor) {
-    if (options.check_memory) {
-        throw bad_input("--check-memory waits after every op, so its times would mean nothing; leave it out");
-    }
+    refuse_memory_checks(options);
     options.tuning = "off";
     Tuner tuner(options, monitor);
     const DeviceSpec& device = tuner.job().target().spec();

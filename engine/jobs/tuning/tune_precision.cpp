@@ -50,20 +50,24 @@ std::vector<std::vector<Row>> draw_batches(const Job& job, RowList& rows, Monito
     return batches;
 }
 
-/// What each part costs in the goal's terms: the bytes that it holds at the peak, or those that it moves in a step.
-ByPart costs_of(const Plan& plan, const Parts& parts, bool for_speed) {
-    ByPart costs;
-    for (std::size_t i = 0; for_speed && i < plan.steps.size(); ++i) {
-        costs[parts.of(plan.graph.nodes()[i].origin.module)] += plan.steps[i].cost.bytes;
+ByPart bytes_moved_in_a_step(const Plan& plan, const Parts& parts) {
+    ByPart bytes;
+    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+        bytes[parts.of(plan.graph.nodes()[i].origin.module)] += plan.steps[i].cost.bytes;
     }
+    return bytes;
+}
+
+ByPart bytes_held_at_the_peak(const Plan& plan, const Parts& parts) {
+    ByPart bytes;
     const Index peak = plan.arenas[Arena::Activations].peak_step;
     for (const Slot& slot : plan.slots) {
         const bool is_held = slot.arena != Arena::Activations || (slot.first_step <= peak && peak <= slot.last_step);
-        if (!for_speed && is_held && !slot.values.empty()) {
-            costs[parts.of(plan.graph[slot.values.front()].origin.module)] += static_cast<double>(slot.bytes);
+        if (is_held && !slot.values.empty()) {
+            bytes[parts.of(plan.graph[slot.values.front()].origin.module)] += static_cast<double>(slot.bytes);
         }
     }
-    return costs;
+    return bytes;
 }
 
 bool keeps_state(const Plan& plan) {
@@ -175,10 +179,15 @@ private:
         }
     }
 
+    /// What each part costs in the goal's terms.
+    [[nodiscard]] ByPart costs_of(const Plan& plan) const {
+        return for_speed_ ? bytes_moved_in_a_step(plan, ladder_.parts) : bytes_held_at_the_peak(plan, ladder_.parts);
+    }
+
     /// Cheapest first. A move that saves nothing is left out, as is one to fp8 of a part with no product.
     [[nodiscard]] std::vector<Move> moves() const {
         std::vector<Move> all;
-        ByPart costs = costs_of(*plan_of(ladder_.policy({})), ladder_.parts, for_speed_);
+        ByPart costs = costs_of(*plan_of(ladder_.policy({})));
         ByPart errors;
         ByPart prices;
         // fp8 multiplies a part's error many times over, which is not worth a saving below a two-thousandth of the
@@ -187,7 +196,7 @@ private:
         const double least_fp8_saving = std::accumulate(fp32_costs.begin(), fp32_costs.end(), 0.0) / 2000;
         for (const Rung rung : {Rung::Half, Rung::Fp8}) {
             const PlanPtr plan = plan_of(ladder_.policy(ladder_.all_on(rung)));
-            ByPart new_costs = costs_of(*plan, ladder_.parts, for_speed_);
+            ByPart new_costs = costs_of(*plan);
             ByPart new_errors = result_.model.squared_errors(plan->graph);
             for (const std::string& part : ladder_.parts.names()) {
                 const double saving = costs[part] - new_costs[part];
