@@ -2,7 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/terminal.h"
-#include "engine/io/json_optional.h"
+#include "engine/io/json.h"
 #include "engine/jobs/training/train.h"
 
 namespace vernier::cli {
@@ -21,11 +21,6 @@ struct Report {
 private:
     explicit Report(int status) : exit_status(status) {}
 };
-
-/// For a file that a command is to write. An earlier one of this `format` may be replaced, but any other might be a
-/// model's config, or its weights. `what` is "plan" or "report".
-void require_replaceable(const fs::path& path, std::string_view format, std::string_view what,
-                         std::string_view flag = "--to");
 
 // model_commands.cpp
 Report inspect_command(const Arguments& arguments, Monitor& monitor);

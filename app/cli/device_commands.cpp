@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output.h"
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
 #include "engine/jobs/checks/selftest_file.h"

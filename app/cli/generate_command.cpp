@@ -1,14 +1,14 @@
 #include "app/cli/commands.h"
+#include "app/cli/output.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
+#include "engine/io/json_optional.h"
 #include "engine/jobs/generation/generate.h"
 #include "engine/jobs/planning/plan_file.h"
 
 #include <nlohmann/json.hpp>
 
 #include <array>
-#include <cerrno>
-#include <cstdio>
 
 namespace vernier::cli {
 namespace {
@@ -23,13 +23,9 @@ public:
     [[nodiscard]] bool stop_requested() const override { return unread_ || terminal_->stop_requested(); }
 
     void print(std::string_view piece) {
-        if (std::fwrite(piece.data(), 1, piece.size(), stdout) == piece.size() && std::fflush(stdout) == 0) {
-            return;
+        if (!write_stdout(piece)) {
+            unread_ = true;
         }
-        if (errno != EPIPE) {
-            throw file_error("standard output", "write", errno);
-        }
-        unread_ = true;
     }
 
 private:

@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
+#include "app/cli/output.h"
 #include "app/cli/terminal.h"
 #include "engine/jobs/failure.h"
 
-#include <cerrno>
 #include <cstdio>
 
 #include <fcntl.h>
@@ -11,8 +11,16 @@
 namespace vernier::cli {
 namespace {
 
+/// It is no error, because a run may be resumed on fewer ranks. `plan --scaling` has a use for it in any case.
+void warn_of_idle_sharding(const Arguments& arguments, Monitor& monitor) {
+    if (arguments.options.shard_optimizer && arguments.options.ranks == 1 && !arguments.scaling) {
+        monitor.warn("--shard-optimizer has no effect on one rank; see --ranks");
+    }
+}
+
 Report run_command(const Arguments& arguments) {
     Terminal terminal;
+    warn_of_idle_sharding(arguments, terminal);
     switch (arguments.command) {
     case Command::Demo:
         return demo_command(arguments, terminal);
@@ -78,12 +86,7 @@ int run(int argc, const char* const* argv) {
         return 0;
     }
     const Report report = run_command(*arguments);
-    const std::string output = arguments->json && !report.json.empty() ? report.json + "\n" : report.text;
-    const bool written =
-        std::fwrite(output.data(), 1, output.size(), stdout) == output.size() && std::fflush(stdout) == 0;
-    if (!written && errno != EPIPE) { // A `head` that has read enough is no error.
-        throw file_error("standard output", "write", errno);
-    }
+    write_stdout(arguments->json && !report.json.empty() ? report.json + "\n" : report.text);
     if (!report.shortfall.empty()) {
         throw unmet("{}", report.shortfall);
     }

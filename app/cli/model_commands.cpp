@@ -37,16 +37,6 @@ Report report_on_network(const Model& model, const std::string& heading, bool as
 
 } // namespace
 
-void require_replaceable(const fs::path& path, std::string_view format, std::string_view what, std::string_view flag) {
-    try {
-        if (!path_exists(path) || JsonDocument::load(path).root()["format"].text() == format) {
-            return;
-        }
-    } catch (const Error& /*of_another_kind*/) { // NOLINT(bugprone-empty-catch): refused below
-    }
-    throw bad_input("{}: this exists and is no {}; choose another {}", path.string(), what, flag);
-}
-
 Report inspect_command(const Arguments& arguments, Monitor& monitor) {
     Model model(arguments.options.model, monitor);
     const std::string weights = describe_weights(model);

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output.h"
 #include "app/cli/sections.h"
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"
@@ -126,7 +127,7 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
     const std::optional<StepPrediction> prediction = predict_step(report, monitor);
     summary.update(plan_time(prediction));
     if (!arguments.report_file.empty()) {
-        require_replaceable(arguments.report_file, "vernier-plan", "plan");
+        require_replaceable(arguments.report_file, plan_format, "plan");
         Json file = plan_in_full(report);
         file.update(plan_time(prediction));
         write_file(arguments.report_file, to_text(file, 1) + "\n");

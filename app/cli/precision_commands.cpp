@@ -27,9 +27,9 @@ std::string describe(const SearchResult& result, const fs::path& path) {
                                 each.seconds > 0 ? fmt::format("   {:.3g} s a step", each.seconds) : "");
         }
     }
-    return text + fmt::format("\nThe winner takes {} of arenas, and {} in all (predicted).\nIts gradient's error "
-                              "is {:.2e} on the search's "
-                              "rows and {:.2e} on unseen ones (measured{}).\nThe policy is in {}\n",
+    return text + fmt::format("\nThe winner takes {} of arenas, and {} in all (predicted).\n"
+                              "Its gradient's error is {:.2e} on the search's rows and {:.2e} on unseen ones "
+                              "(measured{}).\nThe policy is in {}\n",
                               format_bytes(result.winner.total_bytes), format_bytes(result.winner.process_bytes),
                               result.winner.error, result.confirmed_error,
                               result.emulated ? ", in emulated arithmetic" : "", path.string());

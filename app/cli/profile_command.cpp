@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output.h"
 #include "engine/core/rates.h"
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"

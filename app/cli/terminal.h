@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/training/train.h"
+#include "engine/jobs/training/train_monitor.h"
 
 namespace vernier::cli {
 

@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "app/cli/output.h"
 #include "app/cli/sections.h"
 #include "engine/core/units.h"
 #include "engine/jobs/tuning/tuning_report.h"

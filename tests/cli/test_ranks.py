@@ -87,6 +87,17 @@ def test_an_overflow_on_one_rank_skips_the_step_on_all(vernier, job, tmp_path):
     assert {True, False} <= set(two)
 
 
+def test_sharding_on_one_rank_is_said_to_have_no_effect(vernier, job, tmp_path):
+    note = "--shard-optimizer has no effect"
+    trained = vernier.run(*job, "--shard-optimizer", "--out", tmp_path / "run")
+    assert trained.returncode == 0, trained.stderr
+    assert trained.stderr.count(note) == 1
+    plan = ["plan", job[1], "--shard-optimizer"]
+    assert note in vernier.run(*plan).stderr
+    assert note not in vernier.run(*plan, "--ranks", 2).stderr
+    assert note not in vernier.run(*plan, "--target", "l4", "--scaling").stderr
+
+
 @pytest.mark.parametrize("policy", ["fp32", "bf16-mixed"])
 def test_sharding_divides_the_state_and_changes_no_bit(vernier, job, tmp_path, policy):
     job += ["--ranks", 3, "--batch", 2, "--policy", policy, "--lr", 0.01]
