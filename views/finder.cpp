@@ -1,7 +1,7 @@
 #include "views/finder.h"
 
 #include "views/focus.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QAbstractItemView>
@@ -57,16 +57,19 @@ void Finder::focusInEvent(QFocusEvent* event) {
 bool Finder::find(const QString& text) {
     list_names();
     const QStringList names = names_->stringList();
-    qsizetype at = names.indexOf(text);
-    if (at < 0) {
-        at =
-            std::ranges::find_if(names, [&](const QString& name) { return name.contains(text, Qt::CaseInsensitive); }) -
-            names.begin();
+    const auto contains_it = [&](const QString& name) { return name.contains(text, Qt::CaseInsensitive); };
+    auto found = std::ranges::find(names, text);
+    if (found == names.end()) {
+        found = std::ranges::find_if(names, contains_it);
     }
-    if (at == names.size() || text.isEmpty()) {
+    if (found == names.end() || text.isEmpty()) {
         return false;
     }
-    at < modules_ ? focus_->pick_module(names[at].toStdString()) : focus_->pick_tensor(names[at].toStdString());
+    if (found - names.begin() < modules_) {
+        focus_->pick_module(found->toStdString());
+    } else {
+        focus_->pick_tensor(found->toStdString());
+    }
     return true;
 }
 

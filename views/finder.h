@@ -22,12 +22,12 @@ protected:
     void focusInEvent(QFocusEvent* event) override;
 
 private:
-    /// A large model has some ten thousand, so they are listed only when they are needed.
+    /// A large model has some ten thousand names, so they are listed only when they are needed.
     void list_names();
 
     Focus* focus_;
     QStringListModel* names_; ///< The modules, and then the tensors.
-    qsizetype modules_ = 0;
+    qsizetype modules_ = 0;   ///< How many of the names are modules.
 };
 
 } // namespace vernier::views

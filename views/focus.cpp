@@ -2,7 +2,6 @@
 
 #include "engine/jobs/planning/explanation.h"
 
-#include <QAbstractItemView>
 #include <QScopedValueRollback>
 
 namespace vernier::views {
@@ -85,17 +84,6 @@ void Focus::set(Pick pick) {
     const QScopedValueRollback telling(is_telling_, true);
     Q_EMIT picked();
     Q_EMIT changed();
-}
-
-void when_chosen(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& action) {
-    QObject::connect(&view, &QAbstractItemView::clicked, &view, action);
-    QObject::connect(view.selectionModel(), &QItemSelectionModel::currentChanged, &view,
-                     [&view, action](const QModelIndex& index, const QModelIndex& before) {
-                         // A view makes its first item current as it gets the focus, or after a reset.
-                         if (index.isValid() && before.isValid() && view.hasFocus()) {
-                             action(index);
-                         }
-                     });
 }
 
 } // namespace vernier::views

@@ -4,10 +4,6 @@
 
 #include <QObject>
 
-#include <functional>
-
-class QAbstractItemView;
-
 namespace vernier::views {
 
 /// A module or a tensor, by names that mean the same in every plan of a model.
@@ -21,6 +17,7 @@ struct Pick {
     /// Whether a module is picked, and `path` is that one or lies in it. Either may have a star.
     [[nodiscard]] bool covers(const std::string& path) const;
     [[nodiscard]] bool holds(const Value& value) const { return value.name == tensor || covers(value.origin.module); }
+    [[nodiscard]] bool holds(const Site& other) const { return other.name == site || covers(other.place.module); }
 
     bool operator==(const Pick&) const = default;
 };
@@ -58,8 +55,5 @@ private:
     Pick pick_;
     bool is_telling_ = false; ///< A view that follows moves its own selection, and that is no new pick.
 };
-
-/// Calls `action` when the user moves to an item, by mouse or by key, and not when the program does.
-void when_chosen(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& action);
 
 } // namespace vernier::views

@@ -2,7 +2,7 @@
 
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/words.h"
 
 #include <QUrl>
@@ -19,6 +19,10 @@ QString link(const char* kind, const std::string& name) {
     return QStringLiteral("<a href='%1:%2'>%3</a>").arg(kind, QUrl::toPercentEncoding(qt(name)), name_html(name));
 }
 
+bool is_live_at(const Slot& slot, Index step) {
+    return slot.first_step <= step && step <= slot.last_step;
+}
+
 } // namespace
 
 Inspection::Inspection(const Focus& focus, const Readings& readings)
@@ -27,7 +31,9 @@ Inspection::Inspection(const Focus& focus, const Readings& readings)
     const std::vector<Value>& values = plan_->graph.values();
     const auto found = std::ranges::find(values, pick_->tensor, &Value::name);
     if (pick_->is_module()) {
-        inspect_module();
+        explain_module_types();
+        explain_module_memory();
+        explain_module_cost();
     } else if (found != values.end()) {
         inspect_tensor(static_cast<ValueId>(found - values.begin()));
     } else {
@@ -75,7 +81,7 @@ void Inspection::explain_place(ValueId id) {
     if (slot.arena != Arena::Activations) {
         add(tr("It has this place for the whole run."));
     } else {
-        const bool is_at_peak = slot.first_step <= arena.peak_step && arena.peak_step <= slot.last_step;
+        const bool is_at_peak = is_live_at(slot, arena.peak_step);
         add(tr("The place is taken from %1 until its last use in %2.")
                 .arg(step_name(slot.first_step), step_name(slot.last_step)) +
             ' ' + (is_at_peak ? tr("So it adds to the peak.") : tr("So it is not live at the peak.")));
@@ -153,7 +159,7 @@ void Inspection::list_neighbours(ValueId id) {
     add_links(tr("Goes into"), results);
 }
 
-void Inspection::inspect_module() {
+void Inspection::explain_module_types() {
     std::map<std::pair<QString, QString>, QStringList> classes; // By type and reason.
     for (const Decision& decision : plan_->decisions.all) {
         if (is_storage(decision.site.aspect) && decision.shape.rank() > 0 &&
@@ -166,11 +172,13 @@ void Inspection::inspect_module() {
         names.removeDuplicates();
         add(tr("%1 in %2.").arg(names.join(", "), why.first) + ' ' + why.second);
     }
+}
 
+void Inspection::explain_module_memory() {
     std::map<Arena, Index> bytes;
     const Index peak = plan_->arenas[Arena::Activations].peak_step;
     for (const Slot& slot : plan_->slots) {
-        const bool counts = slot.arena != Arena::Activations || (slot.first_step <= peak && peak <= slot.last_step);
+        const bool counts = slot.arena != Arena::Activations || is_live_at(slot, peak);
         if (counts && !slot.values.empty() && pick_->holds(plan_->graph[slot.values.front()])) {
             bytes[slot.arena] += slot.bytes;
         }
@@ -179,7 +187,9 @@ void Inspection::inspect_module() {
     for (const auto& [arena, size] : bytes) {
         add(tr("%1: %2").arg(Words::of(arena), qt(format_bytes(size))));
     }
+}
 
+void Inspection::explain_module_cost() {
     std::vector<Index> steps;
     double flops = 0;
     for (Index step = 0; step < std::ssize(plan_->steps); ++step) {

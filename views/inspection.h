@@ -23,7 +23,9 @@ private:
     void explain_place(ValueId id);
     void explain_step(Index step, bool writes_it);
     void explain_numerics(ValueId id);
-    void inspect_module();
+    void explain_module_types();
+    void explain_module_memory();
+    void explain_module_cost();
     void explain_time(const std::vector<Index>& steps);
     void list_neighbours(ValueId id);
 

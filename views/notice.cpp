@@ -1,6 +1,6 @@
 #include "views/notice.h"
 
-#include "views/style.h"
+#include "views/colors.h"
 
 #include <QCoreApplication>
 #include <QPainter>

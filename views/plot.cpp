@@ -2,7 +2,9 @@
 
 #include "engine/core/strings.h"
 #include "engine/io/report/csv.h"
-#include "views/style.h"
+#include "views/gestures.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QSvgGenerator>

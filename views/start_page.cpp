@@ -2,7 +2,8 @@
 
 #include "engine/io/hub/hub_repository.h"
 #include "engine/models/demos.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -10,6 +11,8 @@
 #include <QLabel>
 #include <QListWidget>
 #include <QPushButton>
+
+#include <map>
 
 namespace vernier::views {
 namespace {

@@ -1,12 +1,12 @@
 #include "views/step_plot.h"
 
+#include "views/plot_style.h"
+
 namespace vernier::views {
 
 StepPlot::StepPlot(QWidget* parent) : Plot(parent) {
     xAxis->setLabel(tr("step"));
-    auto whole_steps = QSharedPointer<QCPAxisTickerFixed>::create();
-    whole_steps->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
-    xAxis->setTicker(whole_steps);
+    tick_whole_numbers(*xAxis);
     xAxis->setNumberPrecision(10);
     legend->setVisible(true);
 

@@ -1,6 +1,6 @@
 #include "views/theme.h"
 
-#include "views/style.h"
+#include "views/colors.h"
 
 #include <QApplication>
 #include <QStyle>

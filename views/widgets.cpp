@@ -1,13 +1,18 @@
 #include "views/widgets.h"
 
 #include "engine/jobs/failure.h"
+#include "engine/jobs/option_table.h"
+#include "views/qt_string.h"
 
 #include <QBoxLayout>
 #include <QDir>
 #include <QFileDialog>
 #include <QHeaderView>
+#include <QLabel>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QScrollArea>
+#include <QSplitter>
 #include <QTableWidget>
 #include <QTextDocument>
 #include <QToolTip>
@@ -27,6 +32,14 @@ bool Field::event(QEvent* event) {
     const auto* key = event->type() == QEvent::ShortcutOverride ? dynamic_cast<QKeyEvent*>(event) : nullptr;
     const bool is_history = key != nullptr && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo));
     return is_history && !isModified() ? false : QLineEdit::event(event);
+}
+
+QLabel* plain_label(const QString& text) {
+    auto* label = new QLabel(text);
+    label->setTextFormat(Qt::PlainText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setWordWrap(true);
+    return label;
 }
 
 QPushButton* add_button(QBoxLayout& layout, const QString& name, const QString& text,
@@ -51,6 +64,22 @@ QWidget* titled(const std::vector<QWidget*>& controls, QWidget* body) {
     return holder;
 }
 
+QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
+QScrollArea* scrolling(QWidget* content) {
+    auto* area = new QScrollArea;
+    area->setWidget(content);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    return area;
+}
+
 void compact_rows(QTableView& table) {
     table.setTabKeyNavigation(false); // Or Tab would never leave it.
     const int height = table.fontMetrics().height() + 5;
@@ -58,17 +87,32 @@ void compact_rows(QTableView& table) {
     table.verticalHeader()->setDefaultSectionSize(height);
 }
 
+void set_up_list(QTableView& table, const QString& name, const QString& accessible_name) {
+    table.setObjectName(name);
+    table.setAccessibleName(accessible_name);
+    table.setSelectionBehavior(QAbstractItemView::SelectRows);
+    table.setWordWrap(false);
+    table.verticalHeader()->hide();
+    compact_rows(table);
+}
+
 QTableWidget* read_only_table(const QString& name, const QString& accessible_name) {
     auto* table = new QTableWidget;
-    table->setObjectName(name);
-    table->setAccessibleName(accessible_name);
+    set_up_list(*table, name, accessible_name);
     table->setEditTriggers(QAbstractItemView::NoEditTriggers);
-    table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    table->setWordWrap(false);
-    table->verticalHeader()->hide();
     table->horizontalHeader()->setStretchLastSection(true);
-    compact_rows(*table);
     return table;
+}
+
+void when_chosen(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& action) {
+    QObject::connect(&view, &QAbstractItemView::clicked, &view, action);
+    QObject::connect(view.selectionModel(), &QItemSelectionModel::currentChanged, &view,
+                     [&view, action](const QModelIndex& index, const QModelIndex& before) {
+                         // A view makes its first item current as it gets the focus, or after a reset.
+                         if (index.isValid() && before.isValid() && view.hasFocus()) {
+                             action(index);
+                         }
+                     });
 }
 
 void export_with(QWidget* parent, const QString& title, const QStringList& kinds,
@@ -84,8 +128,7 @@ void export_with(QWidget* parent, const QString& title, const QStringList& kinds
             write(dialog.selectedFiles().front().toStdString());
         }
     } catch (const std::exception& exception) {
-        QMessageBox box(QMessageBox::Warning, title, QString::fromStdString(explain(exception).message),
-                        QMessageBox::Ok, parent);
+        QMessageBox box(QMessageBox::Warning, title, qt(explain(exception).message), QMessageBox::Ok, parent);
         box.setTextFormat(Qt::PlainText);
         box.exec();
     }
@@ -95,18 +138,9 @@ void show_tip(QWidget& widget, QPointF global_position, const QString& text) {
     QToolTip::showText(global_position.toPoint(), text.isEmpty() ? text : Qt::convertFromPlainText(text), &widget);
 }
 
-bool is_a_drag(QPointF pressed_at, QPointF now) {
-    return (now - pressed_at).manhattanLength() > 3;
-}
-
-std::optional<KeyMove> key_move(const QKeyEvent& event) {
-    constexpr double pan = 0.1;
-    constexpr double zoom = 1.25;
-    const std::map<int, KeyMove> moves{{Qt::Key_Left, {{-pan, 0}}},    {Qt::Key_Right, {{pan, 0}}},
-                                       {Qt::Key_Up, {{0, -pan}}},      {Qt::Key_Down, {{0, pan}}},
-                                       {Qt::Key_Plus, {{}, zoom}},     {Qt::Key_Equal, {{}, zoom}},
-                                       {Qt::Key_Minus, {{}, 1 / zoom}}};
-    return moves.contains(event.key()) ? std::optional(moves.at(event.key())) : std::nullopt;
+QString option_tip(std::string_view key) {
+    const OptionSpec& spec = option_spec(key);
+    return QStringLiteral("%1\n%2").arg(qt(spec.flag()), qt(spec.help));
 }
 
 std::string typed_path(const QString& text) {

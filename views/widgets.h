@@ -4,13 +4,17 @@
 #include <QLineEdit>
 
 #include <functional>
-#include <optional>
+#include <string>
+#include <vector>
 
+class QAbstractItemView;
 class QBoxLayout;
+class QLabel;
 class QPushButton;
-class QKeyEvent;
-class QTableWidget;
+class QScrollArea;
+class QSplitter;
 class QTableView;
+class QTableWidget;
 
 namespace vernier::views {
 
@@ -29,17 +33,32 @@ protected:
     bool event(QEvent* event) override;
 };
 
+/// A label that never takes its text for markup, so it is safe for what users typed and for their file names.
+QLabel* plain_label(const QString& text = {});
+
 QPushButton* add_button(QBoxLayout& layout, const QString& name, const QString& text,
                         const std::function<void()>& action);
 
 /// A row of controls above a body, which takes the spare height.
 QWidget* titled(const std::vector<QWidget*>& controls, QWidget* body);
 
+/// The sizes are proportions.
+QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes);
+
+/// An area with no frame, which the content fills.
+QScrollArea* scrolling(QWidget* content);
+
 /// Makes a table's rows no higher than their text needs.
 void compact_rows(QTableView& table);
 
-/// For reading: whole rows are selected, nothing is edited, and the rows have no headers.
+/// Makes a table a list: its rows are compact, have no headers, and are selected whole.
+void set_up_list(QTableView& table, const QString& name, const QString& accessible_name);
+
+/// Such a list, in which nothing is edited and the last column takes the spare width.
 QTableWidget* read_only_table(const QString& name, const QString& accessible_name);
+
+/// Calls `action` when the user moves to an item, by mouse or by key, and not when the program does.
+void when_chosen(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& action);
 
 /// Asks for a file of one of these kinds, like "SVG (*.svg)", and has it written. A failure is shown in a box.
 void export_with(QWidget* parent, const QString& title, const QStringList& kinds,
@@ -47,15 +66,9 @@ void export_with(QWidget* parent, const QString& title, const QStringList& kinds
 
 /// Shows plain text beside the pointer, or for an empty one hides it.
 void show_tip(QWidget& widget, QPointF global_position, const QString& text);
-bool is_a_drag(QPointF pressed_at, QPointF now);
 
-/// What an arrow key, plus or minus does to a view.
-struct KeyMove {
-    QPointF pan; ///< As a share of the view's size.
-    double zoom = 1;
-};
-
-std::optional<KeyMove> key_move(const QKeyEvent& event);
+/// An option's flag and its help, for the field that sets it.
+QString option_tip(std::string_view key);
 
 /// No shell stands between the user and a field, so this expands a leading "~/".
 std::string typed_path(const QString& text);

@@ -2,8 +2,9 @@
 
 #include "engine/core/units.h"
 #include "engine/jobs/planning/explanation.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
+#include <array>
 #include <cmath>
 
 namespace vernier::views {
@@ -106,6 +107,15 @@ QString Words::rows(const PlanReport& report, Index count) {
 QString Words::percent(double share) {
     return (share > 0 && share < 0.001 ? QString::number(100 * share, 'g', 2) : QString::number(100 * share, 'f', 1)) +
            '%';
+}
+
+QString label_of(Aspect aspect) {
+    constexpr std::array labels{
+        QT_TRANSLATE_NOOP("Aspect", "Parameters"),           QT_TRANSLATE_NOOP("Aspect", "Activations"),
+        QT_TRANSLATE_NOOP("Aspect", "Activation gradients"), QT_TRANSLATE_NOOP("Aspect", "Gradients"),
+        QT_TRANSLATE_NOOP("Aspect", "Optimizer state"),      QT_TRANSLATE_NOOP("Aspect", "Matmul input"),
+        QT_TRANSLATE_NOOP("Aspect", "Accumulation")};
+    return QCoreApplication::translate("Aspect", labels.at(static_cast<std::size_t>(aspect)));
 }
 
 } // namespace vernier::views

@@ -29,4 +29,7 @@ private:
     static QString stage(std::string_view name);
 };
 
+/// As the heading of a column, or an item of a list.
+QString label_of(Aspect aspect);
+
 } // namespace vernier::views

@@ -1,7 +1,7 @@
 #include "app/workbench/comparer.h"
 
 #include "views/compare/compare_panel.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 namespace vernier::workbench {
 

@@ -7,7 +7,7 @@
 #include "engine/jobs/planning/planning.h"
 #include "engine/jobs/project.h"
 #include "engine/jobs/training/run_writer.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 #include <QProcess>
 #include <QStandardPaths>
@@ -19,10 +19,12 @@ namespace {
 
 constexpr double seconds_between_looks = 0.2;
 
+/// The command's last error message, or else the log's last line.
 std::string complaint_in(const fs::path& log) {
+    constexpr std::string_view prefix = "vernier: ";
     const std::string text = trimmed(read_file(log, 64 * mebibyte));
-    const std::size_t start = text.rfind("vernier: ");
-    return start == std::string::npos ? text.substr(text.rfind('\n') + 1) : text.substr(start + 9);
+    const std::size_t start = text.rfind(prefix);
+    return start == std::string::npos ? text.substr(text.rfind('\n') + 1) : text.substr(start + prefix.size());
 }
 
 void require_no_target(const JobOptions& options) {
@@ -90,8 +92,8 @@ void Detached::train_on_ranks(const JobOptions& options, bool resumes, JobMonito
     }
     const TemporaryFolder scratch;
     const fs::path log = scratch.path() / "log";
-    const fs::path config =
-        scratch.path() / run_options_file; // Unlike flags, it can also say that an option is not set.
+    // Unlike flags, a file can also say that an option is not set.
+    const fs::path config = scratch.path() / run_options_file;
     write_file(config, run_options_text(options));
     QProcess process;
     prepare(process, {"train", "--config", config, resumes ? "--resume" : "--out", run}, log);
@@ -136,9 +138,10 @@ JobRunner::Work Detached::start(const JobOptions& options) {
 JobRunner::Work Detached::follow(RunTail tail, bool has_writer) {
     return [start = std::move(tail), has_writer](JobMonitor& monitor) -> QString {
         RunTail own = start;
-        // The writer is looked for first, so that all is read of a run that is then said to have ended.
-        for (std::optional<int> known = has_writer ? std::optional(-1) : std::nullopt;;
-             monitor.sleep(seconds_between_looks)) {
+        constexpr int unknown_process = -1;
+        std::optional<int> known = has_writer ? std::optional(unknown_process) : std::nullopt;
+        while (true) {
+            // The writer is looked for first, so that all is read of a run that is then said to have ended.
             const std::optional<int> writer = writer_of(own.run());
             monitor.catch_up(own);
             if (std::exchange(known, writer) != writer) {
@@ -147,6 +150,7 @@ JobRunner::Work Detached::follow(RunTail tail, bool has_writer) {
                     monitor.measured(*peak);
                 }
             }
+            monitor.sleep(seconds_between_looks);
         }
     };
 }

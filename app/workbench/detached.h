@@ -18,10 +18,10 @@ public:
     /// Has `vernier` start the options' ranks, and tells what their run logs. The work ends with them, and they with
     /// the window.
     static void train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor);
-    /// Tells what the run logs from here on, and who is writing it. The work never ends by itself. A run
-    /// that `has_writer` may have ended before the first look, and is then said to have.
+    /// Tells what the run logs from here on, and who is writing it. The work never ends by itself. With `has_writer`,
+    /// the run's end is told even if it came before the first look.
     static JobRunner::Work follow(RunTail tail, bool has_writer = false);
-    /// Not if that is a workbench, which an interruption would close.
+    /// Whether the process may be interrupted. A workbench may not, since that would close it.
     static bool can_stop(int writer);
     /// As Ctrl-C in its terminal would.
     static void stop(const fs::path& run);

@@ -7,8 +7,9 @@
 #include "engine/jobs/runs/run_summary.h"
 #include "engine/jobs/runs/run_tail.h"
 #include "engine/jobs/training/checkpoint.h"
+#include "engine/jobs/training/train_monitor.h"
 #include "engine/jobs/tuning/tune_precision.h"
-#include "views/roofline/findings_kind.h"
+#include "views/findings_kind.h"
 
 namespace vernier::workbench {
 

@@ -1,7 +1,7 @@
 #include "app/workbench/job_queue.h"
 
 #include "engine/core/units.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 #include <QTime>
 
@@ -16,7 +16,11 @@ JobQueue::JobQueue(QObject* parent) : QAbstractTableModel(parent) {
         running_->news = text;
         running_->share = share;
         running_->seconds_left = seconds_left;
-        since_noted_.seconds() > seconds_between_lines ? note(*running_, text) : tell_of(*running_);
+        if (since_noted_.seconds() > seconds_between_lines) {
+            note(*running_, text);
+        } else {
+            tell_of(*running_);
+        }
     });
     connect(&runner_, &JobRunner::warned, this,
             [this](const QString& message) { note(*running_, tr("Warning: %1").arg(message)); });
@@ -56,7 +60,11 @@ void JobQueue::end(const Failure& outcome) {
 
 void JobQueue::stop_running() {
     if (running_ != nullptr) {
-        running_->activity == Activity::Training ? runner_.request_stop() : runner_.cancel();
+        if (running_->activity == Activity::Training) {
+            runner_.request_stop();
+        } else {
+            runner_.cancel();
+        }
         running_->state = State::Stopping;
         tell_of(*running_);
         Q_EMIT stopping();

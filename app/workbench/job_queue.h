@@ -29,7 +29,7 @@ struct QueuedJob {
     [[nodiscard]] bool is_over() const { return state >= State::Done; }
 };
 
-/// The jobs that need the machine to themselves, which run one after another, and those that have.
+/// The jobs that need the machine to themselves. They run one after another, and stay listed when they are over.
 class JobQueue : public QAbstractTableModel {
     Q_OBJECT
 
@@ -41,7 +41,7 @@ public:
     /// Its signals are those of the job that is running, except that the queue's own tell of the end.
     [[nodiscard]] JobRunner& runner() { return runner_; }
     [[nodiscard]] const std::deque<QueuedJob>& jobs() const { return jobs_; }
-    /// Null if there is none.
+    /// Null if no job is running.
     [[nodiscard]] const QueuedJob* running() const { return running_; }
     [[nodiscard]] bool has_waiting() const {
         return std::ranges::count(jobs_, QueuedJob::State::Waiting, &QueuedJob::state) > 0;
@@ -62,7 +62,7 @@ public:
 
 Q_SIGNALS:
     void started(const vernier::workbench::QueuedJob& job);
-    /// A failure with status 0 is none, and its message is the job's summary. The next job starts after this.
+    /// An outcome with status 0 is a success, whose message is the job's summary. The next job starts after this.
     void ended(const vernier::workbench::QueuedJob& job, const vernier::Failure& outcome);
     void stopping();
 

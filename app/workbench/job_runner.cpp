@@ -1,6 +1,6 @@
 #include "app/workbench/job_runner.h"
 
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/words.h"
 
 #include <atomic>

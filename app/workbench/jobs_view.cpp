@@ -15,29 +15,21 @@ namespace vernier::workbench {
 
 JobsView::JobsView(JobQueue& queue, QWidget* parent)
     : QWidget(parent), queue_(&queue), table_(new QTableView), log_(new QPlainTextEdit) {
-    table_->setObjectName("job_table");
-    table_->setAccessibleName(tr("Jobs"));
+    views::set_up_list(*table_, "job_table", tr("Jobs"));
     table_->setModel(queue_);
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
-    table_->setWordWrap(false);
-    table_->verticalHeader()->hide();
     table_->horizontalHeader()->setStretchLastSection(true);
     table_->horizontalHeader()->setDefaultSectionSize(21 * fontMetrics().averageCharWidth());
     table_->setColumnWidth(JobQueue::Share, 14 * fontMetrics().averageCharWidth());
     table_->setColumnWidth(JobQueue::Title, 36 * fontMetrics().averageCharWidth());
     table_->setColumnWidth(JobQueue::Status, 14 * fontMetrics().averageCharWidth());
-    views::compact_rows(*table_);
     log_->setObjectName("job_log");
     log_->setAccessibleName(tr("The job's log"));
     log_->setPlaceholderText(tr("Runs, searches and measurements are listed here, each with its log."));
     log_->setReadOnly(true);
     log_->setTabChangesFocus(true);
 
-    auto* both = new QSplitter;
-    both->addWidget(table_);
-    both->addWidget(log_);
-    both->setSizes({3000, 1700});
+    QSplitter* both = views::split(Qt::Horizontal, table_, log_, {3000, 1700});
     auto* buttons = new QVBoxLayout;
     cancel_ = views::add_button(*buttons, "cancel_job", tr("Cancel"),
                                 [this] { queue_->cancel(table_->currentIndex().row()); });

@@ -33,7 +33,7 @@ public:
     void open(const QString& name);
     /// As open(), except that a data file or a policy goes into the options.
     void drop(const QString& path);
-    /// The first, if no name is given.
+    /// With no name, the first demo.
     void start_demo(const QString& name = {});
     void show_panel(const QString& name);
     /// Picks a tensor or a module of the plan. Returns whether it has one of that name.
@@ -41,7 +41,6 @@ public:
     /// As closing it does, but with no question about unsaved changes.
     void quit();
 
-    [[nodiscard]] static QStringList panel_names() { return Panels::names(); }
     /// Whether some panel is still to be filled.
     [[nodiscard]] bool is_reading() const { return session_->is_reading(); }
     [[nodiscard]] ProjectFile& project() { return *project_; }

@@ -4,7 +4,7 @@
 #include "app/workbench/main_window.h"
 #include "app/workbench/panel_tabs.h"
 #include "views/finder.h"
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
 #include "views/theme.h"
 
 #include <QActionGroup>

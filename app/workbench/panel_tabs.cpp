@@ -1,5 +1,7 @@
 #include "app/workbench/panel_tabs.h"
 
+#include "views/widgets.h"
+
 #include <QDockWidget>
 #include <QEvent>
 #include <QMainWindow>
@@ -10,15 +12,12 @@
 namespace vernier::workbench {
 namespace {
 
-/// So that no panel keeps the window from being small. The splitter hides from the scroll area that wrapped text has a
-/// height for each width, which would make it scroll long before it must.
-QWidget* scrolling(QWidget* panel) {
+/// A page scrolls, so that no panel keeps the window from being small. The splitter hides from the scroll area that
+/// wrapped text has a height for each width, which would make it scroll long before it must.
+QWidget* page_for(QWidget* panel) {
     auto* holder = new QSplitter;
     holder->addWidget(panel);
-    auto* area = new QScrollArea;
-    area->setWidget(holder);
-    area->setWidgetResizable(true);
-    area->setFrameShape(QFrame::NoFrame);
+    QScrollArea* area = views::scrolling(holder);
     area->setFocusPolicy(Qt::NoFocus);
     return area;
 }
@@ -30,7 +29,7 @@ PanelTabs::PanelTabs(QMainWindow& window, const std::vector<Panels::Entry>& pane
     setDocumentMode(true);
     tabBar()->setAccessibleName(tr("Panels"));
     for (const auto& [widget, title] : panels) {
-        addTab(places_.emplace_back(Place{widget->objectName(), title, scrolling(widget)}).page, title);
+        addTab(places_.emplace_back(Place{widget->objectName(), title, page_for(widget)}).page, title);
     }
 }
 
@@ -40,7 +39,11 @@ QString PanelTabs::current_name() const {
 
 void PanelTabs::show_panel(const QString& name) {
     if (const auto place = std::ranges::find(places_, name, &Place::name); place != places_.end()) {
-        place->dock != nullptr ? place->dock->raise() : setCurrentWidget(place->page);
+        if (place->dock != nullptr) {
+            place->dock->raise();
+        } else {
+            setCurrentWidget(place->page);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "engine/jobs/option_subsets.h"
 #include "views/data/data_panel.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 #include <QEvent>
 

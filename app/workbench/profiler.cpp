@@ -9,15 +9,15 @@
 #include "engine/jobs/tuning/gemm_sweep.h"
 #include "engine/jobs/tuning/layout_advice.h"
 #include "engine/jobs/tuning/tuning_report.h"
+#include "views/qt_string.h"
 #include "views/roofline/roofline_panel.h"
 #include "views/roofline/sheet.h"
-#include "views/style.h"
 
 namespace vernier::workbench {
 
+using views::FindingsKind;
 using views::qt;
 using views::RooflinePanel;
-using Page = RooflinePanel::Page;
 
 namespace {
 
@@ -37,9 +37,9 @@ Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_for
     connect(panel_, &RooflinePanel::scaling_requested, this, &Profiler::predict_scaling);
     connect(panel_, &RooflinePanel::export_requested, this, &Profiler::export_to);
     connect(&machine, &JobRunner::profiled, panel_, &RooflinePanel::show_profile);
-    connect(&machine, &JobRunner::found, this, [this](Page page, const report::Section& findings) {
-        panel_->show_findings(page, findings);
-        if (page == Page::Tuning) {
+    connect(&machine, &JobRunner::found, this, [this](FindingsKind kind, const report::Section& findings) {
+        panel_->show_findings(kind, findings);
+        if (kind == FindingsKind::Tuning) {
             Q_EMIT tuned();
         }
     });
@@ -94,7 +94,7 @@ void Profiler::tune(int seconds) {
         form->out.clear(); // That is for a run.
         Q_EMIT work_requested(tr("Tune kernels"), [options = *form](JobMonitor& monitor) {
             const TuningResult result = tune_kernels(options, monitor);
-            monitor.found(Page::Tuning, tuning_section(result));
+            monitor.found(FindingsKind::Tuning, tuning_section(result));
             return result.has_gain() ? tr("Tuned. Runs and profiles with these options now use it.")
                                      : tr("Tuning found no gain.");
         });
@@ -104,7 +104,8 @@ void Profiler::tune(int seconds) {
 void Profiler::advise(bool measures) {
     if (const std::optional<JobOptions> form = read_form_()) {
         Q_EMIT work_requested(tr("Advise on layouts"), [options = *form, measures](JobMonitor& monitor) {
-            monitor.found(Page::Layout, advice_section(advise_layout(options, {.measures = measures}, monitor)));
+            monitor.found(FindingsKind::Layout,
+                          advice_section(advise_layout(options, {.measures = measures}, monitor)));
             return QString();
         });
     }
@@ -114,7 +115,7 @@ void Profiler::sweep(bool of_model) {
     if (const std::optional<JobOptions> form = read_form_()) {
         Q_EMIT work_requested(tr("Time products"),
                               [options = of_model ? *form : only(*form, {OptionGroup::Device})](JobMonitor& monitor) {
-                                  monitor.found(Page::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
+                                  monitor.found(FindingsKind::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
                                   return QString();
                               });
     }
@@ -125,7 +126,8 @@ void Profiler::predict_scaling(const Link& link) {
         form->calibration = form->target.empty() ? file_ : "";
         Q_EMIT work_requested(tr("Predict scaling"), [options = *form, link](JobMonitor& monitor) {
             const PlanReport report = plan_regardless(options, Purpose::Train, monitor);
-            monitor.found(Page::Scaling, scaling_section(vernier::predict_scaling(report, link, monitor), link));
+            monitor.found(FindingsKind::Scaling,
+                          scaling_section(vernier::predict_scaling(report, link, monitor), link));
             return QString();
         });
     }

@@ -2,7 +2,7 @@
 
 #include "app/workbench/session.h"
 #include "engine/jobs/project.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 #include <QFileDialog>
 #include <QMessageBox>

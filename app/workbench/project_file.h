@@ -20,7 +20,7 @@ public:
 
     /// Empty while there is none.
     [[nodiscard]] const QString& path() const { return path_; }
-    /// Without a project, options that a run has recorded are not, and neither is another model alone.
+    /// Without a project, options that a run has recorded count as saved, and a change of model alone is no change.
     [[nodiscard]] bool is_modified() const;
 
     /// Throws an Error if it is no sound project.
@@ -39,7 +39,7 @@ Q_SIGNALS:
     void failed(const QString& message);
 
 private:
-    /// None if they are malformed.
+    /// The session's options, or none if they are malformed.
     [[nodiscard]] std::optional<JobOptions> present() const;
     void mark_saved();
 

@@ -2,7 +2,7 @@
 
 #include "app/workbench/tasks.h"
 #include "views/generation/prompt_panel.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/training/options_form.h"
 
 namespace vernier::workbench {

@@ -1,7 +1,7 @@
 #include "app/workbench/replier.h"
 
 #include "app/workbench/tasks.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/training/options_form.h"
 
 namespace vernier::workbench {

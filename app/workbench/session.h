@@ -107,8 +107,8 @@ private:
     bool run_is_of_form_ = false;  ///< The run began with the form's options, or gave them to it.
     bool shows_runs_plan_ = false; ///< If not, the run's peak says nothing of the plan that is shown.
     bool adopts_options_ = false;  ///< The next plan's options go into the form, because a run or the demo chose them.
-    bool form_is_adopted_ = false;
-    bool is_diagnosed_ = false; ///< The run that is ending has explained itself in the Numerics panel.
+    bool form_is_adopted_ = false; ///< The form's options came with a run or the demo, and go with it.
+    bool is_diagnosed_ = false;    ///< The run that is ending has explained itself in the Numerics panel.
     bool replan_is_due_ = false;
     QTemporaryDir demo_runs_;
     int demos_started_ = 0;

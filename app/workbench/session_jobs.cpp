@@ -6,8 +6,8 @@
 #include "engine/jobs/training/resumed_options.h"
 #include "views/parity/parity_panel.h"
 #include "views/precision/precision_panel.h"
+#include "views/qt_string.h"
 #include "views/roofline/roofline_panel.h"
-#include "views/style.h"
 #include "views/training/saved_view.h"
 #include "views/training/training_panel.h"
 

@@ -9,7 +9,8 @@
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning/planning.h"
 #include "engine/jobs/training/estimate.h"
-#include "views/style.h"
+#include "engine/jobs/training/train.h"
+#include "views/qt_string.h"
 
 namespace vernier::workbench {
 

@@ -2,7 +2,7 @@
 #include "views/data/bad_row_table.h"
 #include "views/data/data_lengths.h"
 #include "views/data/data_panel.h"
-#include "views/data/data_tables.h"
+#include "views/data/data_row_table.h"
 
 #include <QAbstractItemModelTester>
 #include <QSignalSpy>
@@ -22,13 +22,13 @@ std::string tokenizer_of_letters() {
 }
 
 /// A panel, and a model that has a tokenizer.
-struct Desk {
+struct DataDesk {
     TemporaryFolder folder;
     DataPanel panel;
     QSignalSpy mapped{&panel, &DataPanel::columns_changed};
     JobOptions options{.model = folder.path() / "config.json", .data = folder.path() / "data.csv"};
 
-    explicit Desk(const std::string& content) {
+    explicit DataDesk(const std::string& content) {
         write_file(options.model, R"({"model_type": "gpt2", "vocab_size": 1000})");
         write_file(folder.path() / "tokenizer.json", tokenizer_of_letters());
         write_file(options.data, content);
@@ -80,7 +80,7 @@ class DataPanelTest : public QObject {
 
 private Q_SLOTS:
     void the_selected_row_shows_its_mask_and_markup_stays_text() {
-        Desk desk("prompt,completion\nfirst,reply\n<b>bold,<i>&amp;\n");
+        DataDesk desk("prompt,completion\nfirst,reply\n<b>bold,<i>&amp;\n");
         desk.read();
         QCOMPARE(desk.underlined(), "reply");
         desk.find<QTableView>("data_rows").selectRow(1);
@@ -95,7 +95,7 @@ private Q_SLOTS:
     }
 
     void unknown_columns_are_mapped_by_choosing() {
-        Desk desk("\"Q, long\",A,system\nwhy,because,\n");
+        DataDesk desk("\"Q, long\",A,system\nwhy,because,\n");
         desk.read();
         QVERIFY(desk.find<QLabel>("data_problem").text().contains("'Q, long', 'A'"));
         desk.choose("record_shape", "Prompt and completion");
@@ -114,7 +114,7 @@ private Q_SLOTS:
     }
 
     void bad_rows_are_listed_beside_the_good() {
-        Desk desk("prompt,completion\na,b\nlonely\nc,d\n");
+        DataDesk desk("prompt,completion\na,b\nlonely\nc,d\n");
         desk.read();
         QCOMPARE(desk.find<DataRowTable>().rowCount(), 2);
         QCOMPARE(desk.find<BadRowTable>().index(0, BadRowTable::Line).data(), 3);
@@ -130,7 +130,7 @@ private Q_SLOTS:
         for (std::string ids = "1"; ids.size() < 400; ids += ",1") { // Of each length from 1 to 200.
             content += "\"[" + ids + "]\"\n";
         }
-        Desk desk(content);
+        DataDesk desk(content);
         desk.options.seq = 131;
         desk.read();
         QCOMPARE(records_in(desk.find<DataLengths>(), 0), 131);

@@ -2,7 +2,7 @@
 
 #include "app/workbench/main_window.h"
 #include "tests/support/support.h"
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
 #include "views/theme.h"
 #include "views/training/loss_plot.h"
 

@@ -2,9 +2,11 @@
 #include "engine/io/model_files.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/runs/run_folder.h"
+#include "engine/jobs/training/train.h"
 #include "tests/gui/desk.h"
 #include "views/data/data_panel.h"
 #include "views/data/data_tokens.h"
+#include "views/qt_string.h"
 
 #include <QPlainTextEdit>
 #include <QTableWidget>
@@ -30,7 +32,7 @@ private Q_SLOTS:
         Desk desk;
         for (const OptionSpec& spec : option_table()) {
             if (spec.is_in({Device, Seed, Job, Training, Out}) && spec.key != "policy") {
-                const QString key = QString::fromUtf8(QByteArrayView(spec.key));
+                const QString key = views::qt(spec.key);
                 QVERIFY2(desk.find<QWidget>("training").findChild<QWidget*>(key) != nullptr, qPrintable(key));
             }
         }

@@ -11,8 +11,8 @@
 #include "views/data/data_tokens.h"
 #include "views/memory/peak_table.h"
 #include "views/numerics/numerics_model.h"
-#include "views/roofline/roofline_table.h"
-#include "views/style.h"
+#include "views/qt_string.h"
+#include "views/roofline/profile_model.h"
 
 #include <QAbstractItemModelTester>
 

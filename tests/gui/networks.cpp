@@ -1,4 +1,5 @@
 #include "engine/jobs/runs/run_folder.h"
+#include "engine/jobs/training/train_result.h"
 #include "engine/models/demos.h"
 #include "tests/gui/desk.h"
 

@@ -3,9 +3,8 @@
 #include "engine/io/tuning_file.h"
 #include "engine/jobs/tuning/layout_advice.h"
 #include "tests/gui/desk.h"
+#include "views/roofline/profile_model.h"
 #include "views/roofline/roofline_panel.h"
-#include "views/roofline/roofline_plots.h"
-#include "views/roofline/roofline_table.h"
 #include "views/roofline/sheet.h"
 
 #include <QAbstractItemModelTester>
@@ -39,8 +38,7 @@ struct RooflineDesk : Desk {
 
     int open_calibration() {
         save_calibration(out.path() / "calibration.json", made_up());
-        type("location", (out.path() / "calibration.json").c_str());
-        return wait();
+        return open((out.path() / "calibration.json").c_str());
     }
 
     int open_model() {

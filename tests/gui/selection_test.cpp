@@ -8,7 +8,7 @@
 #include "views/memory/arenas_plot.h"
 #include "views/precision/rule_model.h"
 #include "views/precision/type_map_model.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 #include <QXmlStreamReader>
 

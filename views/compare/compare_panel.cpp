@@ -1,8 +1,9 @@
 #include "views/compare/compare_panel.h"
 
 #include "engine/jobs/runs/comparison.h"
+#include "views/colors.h"
 #include "views/compare/compare_plot.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 namespace vernier::views {
@@ -24,10 +25,7 @@ ComparePanel::ComparePanel(QWidget* parent)
     table_->horizontalHeader()->setMinimumSectionSize(18 * fontMetrics().averageCharWidth());
     table_->horizontalHeader()->setTextElideMode(Qt::ElideMiddle);
     table_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(plot_);
-    both->addWidget(table_);
-    both->setSizes({3000, 2600});
+    QSplitter* both = split(Qt::Vertical, plot_, table_, {3000, 2600});
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(make_controls());
     layout->addWidget(hint_);

@@ -1,7 +1,9 @@
 #include "views/compare/compare_plot.h"
 
+#include "views/colors.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 #include "views/smoothing.h"
-#include "views/style.h"
 
 #include <cmath>
 

@@ -1,7 +1,6 @@
 #include "views/data/bad_row_table.h"
 
-#include "engine/core/strings.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 namespace vernier::views {
 

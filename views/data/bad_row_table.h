@@ -1,9 +1,11 @@
 #pragma once
 
-#include "views/data/data_tables.h"
+#include "engine/jobs/data/data_preview.h"
+#include "views/data/value_table.h"
 
 namespace vernier::views {
 
+/// The records that could not be read, and why.
 class BadRowTable : public ValueTable {
     Q_OBJECT
 

@@ -1,6 +1,6 @@
 #include "views/data/data_columns.h"
 
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QFormLayout>

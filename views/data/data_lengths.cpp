@@ -1,6 +1,7 @@
 #include "views/data/data_lengths.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
 
 namespace vernier::views {
 
@@ -16,11 +17,8 @@ DataLengths::DataLengths(QWidget* parent)
     limit_->setLineStyle(QCPGraph::lsImpulse);
     xAxis->setLabel(tr("tokens in a record"));
     yAxis->setLabel(tr("records (measured)"));
-    for (QCPAxis* axis : {xAxis, yAxis}) {
-        const auto whole_numbers = QSharedPointer<QCPAxisTickerFixed>::create();
-        whole_numbers->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
-        axis->setTicker(whole_numbers);
-    }
+    tick_whole_numbers(*xAxis);
+    tick_whole_numbers(*yAxis);
     setAccessibleName(tr("Histogram of the records' lengths"));
     show_lengths({}, 0);
 }

@@ -3,11 +3,11 @@
 #include "views/data/bad_row_table.h"
 #include "views/data/data_columns.h"
 #include "views/data/data_lengths.h"
-#include "views/data/data_tables.h"
+#include "views/data/data_row_table.h"
 #include "views/data/data_tokens.h"
+#include "views/findings_page.h"
 #include "views/notice.h"
-#include "views/roofline/findings_page.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 namespace vernier::views {
@@ -16,27 +16,14 @@ namespace {
 /// The columns from `first_wide` on share the spare width.
 QTableView* make_table(QAbstractItemModel& model, const QString& name, const QString& title, int first_wide) {
     auto* table = new QTableView;
-    table->setObjectName(name);
-    table->setAccessibleName(title);
+    set_up_list(*table, name, title);
     table->setModel(&model);
-    table->setSelectionBehavior(QAbstractItemView::SelectRows);
     table->setSelectionMode(QAbstractItemView::SingleSelection);
-    table->setWordWrap(false);
-    table->verticalHeader()->hide();
     for (int column = 0; column < model.columnCount(); ++column) {
         table->horizontalHeader()->setSectionResizeMode(column, column < first_wide ? QHeaderView::ResizeToContents
                                                                                     : QHeaderView::Stretch);
     }
-    compact_rows(*table);
     return table;
-}
-
-QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, const QList<int>& sizes) {
-    auto* splitter = new QSplitter(orientation);
-    splitter->addWidget(first);
-    splitter->addWidget(second);
-    splitter->setSizes(sizes);
-    return splitter;
 }
 
 } // namespace

@@ -10,12 +10,12 @@ class QTableView;
 namespace vernier::views {
 
 class BadRowTable;
-class Notice;
 class DataColumns;
 class DataLengths;
 class DataRowTable;
 class DataTokens;
 class FindingsPage;
+class Notice;
 
 /// Shows what a model would learn from a file, and what is wrong with the file.
 class DataPanel : public QWidget {
@@ -51,7 +51,7 @@ private:
     QTableView* row_view_ = nullptr;
     DataTokens* tokens_;
     QWidget* text_side_ = nullptr;
-    FindingsPage* arrays_; ///< For a network, in its place.
+    FindingsPage* arrays_; ///< For a network, in place of the text side.
     std::vector<ShownRow> shown_;
 };
 

@@ -1,6 +1,7 @@
 #include "views/data/data_tokens.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 
 namespace vernier::views {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/jobs/option_table.h"
 #include "views/growing_text.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -56,10 +56,9 @@ QWidget* PromptPanel::make_controls() {
                                      {"top_p", tr("Top-p")},
                                      {"seed", tr("Seed")},
                                      {"stop_ids", tr("Stop ids")}}) {
-        const OptionSpec& spec = option_spec(key);
         QLineEdit* field = fields_[key] = new QLineEdit;
         field->setObjectName("generate_" + qt(key));
-        field->setToolTip(QStringLiteral("%1\n%2").arg(qt(spec.flag()), qt(spec.help)));
+        field->setToolTip(option_tip(key));
         fields->addRow(label, field);
     }
     auto* buttons = new QHBoxLayout;

@@ -3,7 +3,8 @@
 #include "engine/core/seconds.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 #include "views/words.h"
 
 #include <cmath>

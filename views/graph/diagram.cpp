@@ -10,7 +10,7 @@ namespace {
 using Box = Diagram::Box;
 constexpr Index none = Diagram::none;
 
-/// "a", "a.b" and "a.b.c" for the last.
+/// For "a.b.c", these are "a", "a.b" and "a.b.c".
 std::vector<std::string> prefixes_of(const std::string& path) {
     std::vector<std::string> prefixes;
     for (std::size_t end = 0; end < path.size();) {
@@ -85,6 +85,7 @@ std::vector<Index> steps_of(const Plan& plan, Phase phase) {
     return steps;
 }
 
+/// Fills a diagram: gives each step a box, within the frames of its open modules, and then connects the boxes.
 class Drafter {
 public:
     Drafter(Diagram& diagram, const Plan& plan, Phase phase, const Folding& folding)

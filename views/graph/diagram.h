@@ -39,7 +39,7 @@ struct Diagram {
     std::vector<Frame> frames; ///< A parent comes before its children.
     std::vector<Box> boxes;
     std::vector<std::pair<Index, Index>> edges;
-    std::vector<Index> box_of_step; ///< A view has that of what it views.
+    std::vector<Index> box_of_step; ///< An op that only views memory has the box of what it views.
 
     Diagram() = default;
     Diagram(const Plan& plan, Phase phase, const Folding& folding);

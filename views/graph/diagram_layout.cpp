@@ -59,6 +59,7 @@ QRectF bounds_of(const QJsonObject& object) {
 }
 
 DiagramLayout layout_of(const QJsonObject& graph) {
+    const QString cluster = "cluster";
     DiagramLayout layout{.whole = bounds_of(graph)};
     const auto store = [](std::vector<QRectF>& all, qlonglong at, const QRectF& area) {
         all.resize(std::max<std::size_t>(all.size(), at + 1));
@@ -66,8 +67,8 @@ DiagramLayout layout_of(const QJsonObject& graph) {
     };
     for (const auto& each : graph["objects"].toArray()) {
         const QJsonObject object = each.toObject();
-        if (const QString name = object["name"].toString(); name.startsWith("cluster")) {
-            store(layout.frames, name.mid(7).toLongLong(), bounds_of(object));
+        if (const QString name = object["name"].toString(); name.startsWith(cluster)) {
+            store(layout.frames, name.mid(cluster.size()).toLongLong(), bounds_of(object));
         } else {
             QRectF area({}, points_per_inch *
                                 QSizeF(object["width"].toString().toDouble(), object["height"].toString().toDouble()));

@@ -1,6 +1,7 @@
 #include "views/graph/drawing.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 
 #include <QBuffer>
 #include <QPainter>

@@ -1,7 +1,6 @@
 #include "views/graph/drawing_view.h"
 
-#include "views/style.h"
-#include "views/widgets.h"
+#include "views/gestures.h"
 
 #include <QMouseEvent>
 #include <QPainter>

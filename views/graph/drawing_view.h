@@ -16,7 +16,7 @@ public:
     [[nodiscard]] const Drawing& drawing() const { return drawing_; }
     /// The view stays where it is.
     void set_drawing(Drawing drawing);
-    /// In place of a drawing.
+    /// Shows a text in place of a drawing.
     void set_message(const QString& text);
     void set_marks(std::set<Index> boxes, std::set<Index> frames);
 
@@ -59,9 +59,9 @@ private:
     Drawing drawing_;
     QString message_;
     double scale_ = 1;
-    QPointF origin_; ///< The pixel of the drawing's (0, 0).
-    std::optional<int> width_;
-    QPixmap minimap_; ///< Null when it is stale.
+    QPointF origin_;           ///< The pixel of the drawing's (0, 0).
+    std::optional<int> width_; ///< At the last resize.
+    QPixmap minimap_;          ///< Null when it is stale.
     QPointF pressed_at_;
     QPointF origin_at_press_;
     bool drags_minimap_ = false;

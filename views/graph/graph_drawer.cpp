@@ -40,7 +40,7 @@ void GraphDrawer::set_stacking(bool on) {
     draft();
 }
 
-void GraphDrawer::fold_all(bool open) {
+void GraphDrawer::set_all_open(bool open) {
     folding_ = {folding_.stacks_layers, open};
     starts_over_ = true;
     draft();

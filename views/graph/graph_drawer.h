@@ -16,7 +16,7 @@ public:
     /// A null plan clears it, and shows the message.
     void show(PlanPtr plan, Phase phase, BoxLooks::Colouring colouring, const QString& message);
     void set_stacking(bool on);
-    void fold_all(bool open);
+    void set_all_open(bool open);
     /// Unfolds what hides the pick, and pans to it.
     void reveal_pick();
     [[nodiscard]] bool is_busy() const { return layouter_.is_busy(); }

@@ -4,7 +4,7 @@
 #include "engine/io/files.h"
 #include "views/graph/graph_drawer.h"
 #include "views/graph/module_model.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -80,8 +80,8 @@ QWidget* GraphPanel::make_menu_button() {
     stacks->setCheckable(true);
     stacks->setChecked(true);
     connect(stacks, &QAction::toggled, drawer_, &GraphDrawer::set_stacking);
-    menu->addAction(tr("Unfold all"), this, [this] { drawer_->fold_all(true); })->setObjectName("unfold_all");
-    menu->addAction(tr("Fold all"), this, [this] { drawer_->fold_all(false); })->setObjectName("fold_all");
+    menu->addAction(tr("Unfold all"), this, [this] { drawer_->set_all_open(true); })->setObjectName("unfold_all");
+    menu->addAction(tr("Fold all"), this, [this] { drawer_->set_all_open(false); })->setObjectName("fold_all");
     menu->addSeparator();
     menu->addAction(tr("Zoom in"), this, [this] { view_->zoom(1.25, view_->rect().center()); });
     menu->addAction(tr("Zoom out"), this, [this] { view_->zoom(0.8, view_->rect().center()); });
@@ -106,7 +106,11 @@ void GraphPanel::make_table() {
     tree_->setAccessibleName(tr("Modules"));
     when_chosen(*tree_, [this](const QModelIndex& index) {
         const ModuleRow& row = model_->row_at(index);
-        row.kind == ModuleRow::Kind::Module ? focus_->pick_module(row.path) : focus_->pick_tensor(row.path);
+        if (row.kind == ModuleRow::Kind::Module) {
+            focus_->pick_module(row.path);
+        } else {
+            focus_->pick_tensor(row.path);
+        }
     });
 }
 

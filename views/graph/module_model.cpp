@@ -2,7 +2,8 @@
 
 #include "engine/core/units.h"
 #include "engine/jobs/planning/explanation.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 
 #include <QFont>
 

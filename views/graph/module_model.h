@@ -9,6 +9,7 @@
 
 namespace vernier::views {
 
+/// A tree of ModuleRows, for the graph panel's table.
 class ModuleModel : public QAbstractItemModel {
     Q_OBJECT
 
@@ -19,7 +20,7 @@ public:
 
     void set_tree(ModuleRow root);
     [[nodiscard]] const ModuleRow& row_at(const QModelIndex& index) const;
-    /// Its own row, or else the same one of another layer. Invalid if there is neither.
+    /// The pick's own row, or else the same one of another layer. Invalid if there is neither.
     [[nodiscard]] QModelIndex find(const Pick& pick) const;
 
     [[nodiscard]] QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;

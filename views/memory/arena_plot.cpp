@@ -1,6 +1,8 @@
 #include "views/memory/arena_plot.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/memory/slot_kind.h"
+#include "views/qt_string.h"
 
 #include <array>
 #include <cmath>
@@ -11,32 +13,6 @@ namespace {
 constexpr std::array unit_names{"B", "KiB", "MiB", "GiB", "TiB"};
 
 } // namespace
-
-SlotKind usual_kind(Arena arena) {
-    constexpr std::array kinds{SlotKind::Parameter, SlotKind::Gradient, SlotKind::OptimizerState, SlotKind::Forward,
-                               SlotKind::Forward};
-    return kinds.at(static_cast<std::size_t>(arena));
-}
-
-SlotKind kind_of(const Plan& plan, const Slot& slot) {
-    if (slot.arena != Arena::Activations) {
-        return usual_kind(slot.arena);
-    }
-    if (slot.values.empty()) {
-        return SlotKind::Workspace;
-    }
-    const Origin& origin = plan.graph[slot.values.front()].origin;
-    if (origin.recomputed) {
-        return SlotKind::Recomputed;
-    }
-    return origin.phase == Phase::Forward ? SlotKind::Forward : SlotKind::Backward;
-}
-
-QColor color_of(SlotKind kind) {
-    constexpr std::array all{colors::green,     colors::orange, colors::purple, colors::blue,
-                             colors::vermilion, colors::grey,   colors::yellow};
-    return all.at(static_cast<std::size_t>(kind));
-}
 
 ArenaPlot::ArenaPlot(QCPAxisRect& axes, Arena arena)
     : QCPAbstractPlottable(axes.axis(QCPAxis::atBottom), axes.axis(QCPAxis::atLeft)), arena_(arena) {

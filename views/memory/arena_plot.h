@@ -6,20 +6,12 @@
 
 namespace vernier::views {
 
-/// What the memory panel tells apart by colour.
-enum class SlotKind : std::uint8_t { Parameter, Gradient, OptimizerState, Forward, Backward, Workspace, Recomputed };
-
-QColor color_of(SlotKind kind);
-SlotKind usual_kind(Arena arena);
-SlotKind kind_of(const Plan& plan, const Slot& slot);
-
 /// One arena of a plan on a pair of axes: a rectangle for each slot, its steps across and its bytes upward.
 /// QCustomPlot owns it, as it does every plottable.
 class ArenaPlot : public QCPAbstractPlottable {
 public:
     ArenaPlot(QCPAxisRect& axes, Arena arena);
 
-    [[nodiscard]] Arena arena() const { return arena_; }
     /// Chooses the unit of the offset axis, and shows the whole arena. Null clears it.
     void set_plan(PlanPtr plan);
     /// Outlines the slots of what is picked.

@@ -2,7 +2,8 @@
 
 #include "engine/core/units.h"
 #include "engine/io/report/csv.h"
-#include "views/style.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 #include "views/words.h"
 
 namespace vernier::views {

@@ -1,8 +1,10 @@
 #include "views/memory/budget_bar.h"
 
 #include "engine/core/units.h"
-#include "views/memory/arena_plot.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/memory/slot_kind.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 
 #include <QPainter>
 

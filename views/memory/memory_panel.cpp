@@ -1,13 +1,17 @@
 #include "views/memory/memory_panel.h"
 
 #include "engine/core/units.h"
+#include "views/colors.h"
 #include "views/memory/arenas_plot.h"
 #include "views/memory/budget_bar.h"
 #include "views/memory/peak_table.h"
 #include "views/memory/sizing_bar.h"
-#include "views/style.h"
+#include "views/memory/slot_kind.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 #include "views/words.h"
+
+#include <fmt/core.h>
 
 namespace vernier::views {
 
@@ -22,10 +26,7 @@ MemoryPanel::MemoryPanel(Focus& focus, QWidget* parent)
       cursor_(new QSlider(Qt::Horizontal)),
       at_cursor_(plain_label()) {
     summary_->setObjectName("memory summary");
-    auto* splitter = new QSplitter;
-    splitter->addWidget(plot_);
-    splitter->addWidget(live_);
-    splitter->setSizes({3000, 1200});
+    QSplitter* splitter = split(Qt::Horizontal, plot_, live_, {3000, 1200});
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(sizing_);
     layout->addWidget(summary_);
@@ -49,9 +50,7 @@ QLayout* MemoryPanel::make_cursor_row() {
     at_cursor_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred); // Or the slider would jump as it moves.
     connect(cursor_, &QSlider::valueChanged, this, &MemoryPanel::show_cursor);
     auto* row = new QHBoxLayout;
-    add_button(*row, "to_peak", tr("To the &peak"), [this] {
-        cursor_->setValue(report_.plan ? static_cast<int>(report_.plan->arenas[Arena::Activations].peak_step) : 0);
-    });
+    add_button(*row, "to_peak", tr("To the &peak"), [this] { move_cursor_to_peak(); });
     row->addWidget(cursor_, 1);
     row->addWidget(at_cursor_, 2);
     return row;
@@ -80,7 +79,7 @@ void MemoryPanel::set_report(const PlanReport& report) {
                                   : tr("Open a model or a run, or start the demo, to see its memory."));
     const QSignalBlocker once(cursor_);
     cursor_->setRange(0, report.plan ? static_cast<int>(report.plan->steps.size()) - 1 : 0);
-    cursor_->setValue(report.plan ? static_cast<int>(report.plan->arenas[Arena::Activations].peak_step) : 0);
+    move_cursor_to_peak();
     show_cursor();
 }
 
@@ -123,6 +122,10 @@ void MemoryPanel::pick(const Slot& slot) {
     const Value& value = plan.graph[slot.values.empty() ? plan.graph.nodes()[step - plan.steps.begin()].outputs[0]
                                                         : slot.values.front()];
     focus_->pick_tensor(value.name, value.origin.module);
+}
+
+void MemoryPanel::move_cursor_to_peak() {
+    cursor_->setValue(report_.plan ? static_cast<int>(report_.plan->arenas[Arena::Activations].peak_step) : 0);
 }
 
 void MemoryPanel::show_cursor() {

@@ -34,6 +34,7 @@ private:
     [[nodiscard]] static QString summarise(const PlanReport& report);
     void click(QPointF pixel);
     void pick(const Slot& slot);
+    void move_cursor_to_peak();
     void show_cursor();
     void mark_pick();
 

@@ -2,8 +2,8 @@
 
 #include "engine/core/units.h"
 #include "engine/jobs/planning/explanation.h"
-#include "views/memory/arena_plot.h"
-#include "views/style.h"
+#include "views/memory/slot_kind.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QHeaderView>
@@ -11,16 +11,11 @@
 namespace vernier::views {
 
 PeakTable::PeakTable(QWidget* parent) : QTableWidget(0, 2, parent) {
-    setObjectName("live");
-    setAccessibleName(tr("Live at the cursor"));
+    set_up_list(*this, "live", tr("Live at the cursor"));
     setEditTriggers(NoEditTriggers);
-    setSelectionBehavior(SelectRows);
     setTextElideMode(Qt::ElideLeft);
-    setWordWrap(false);
-    verticalHeader()->hide();
     horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
     setColumnWidth(1, fontMetrics().horizontalAdvance("0000.0 MiB") + 8);
-    compact_rows(*this);
 }
 
 void PeakTable::show_step(PlanPtr plan, Index step) {

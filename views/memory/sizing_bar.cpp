@@ -3,7 +3,7 @@
 #include "engine/core/units.h"
 #include "engine/io/card_file.h"
 #include "engine/jobs/option_table.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>

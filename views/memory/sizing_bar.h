@@ -19,7 +19,7 @@ public:
 
     /// As `vernier plan --mode` takes it.
     [[nodiscard]] std::string mode() const;
-    /// Shows them, and says nothing.
+    /// Shows them. That is no edit, so nothing is emitted.
     void set_options(const JobOptions& options);
 
 Q_SIGNALS:

@@ -1,7 +1,9 @@
 #include "views/numerics/histogram_plot.h"
 
 #include "engine/core/rounding.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 
 #include <cmath>
 

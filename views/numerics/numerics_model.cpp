@@ -1,6 +1,7 @@
 #include "views/numerics/numerics_model.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 
 namespace vernier::views {
 namespace {

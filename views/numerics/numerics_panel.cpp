@@ -5,7 +5,7 @@
 #include "views/numerics/histogram_plot.h"
 #include "views/numerics/numerics_model.h"
 #include "views/numerics/scale_plot.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 namespace vernier::views {
@@ -14,11 +14,7 @@ namespace {
 constexpr std::array other_limits{DType::BF16, DType::F16, DType::E4M3, DType::E5M2};
 
 QSplitter* side_by_side(QWidget* left, QWidget* right) {
-    auto* splitter = new QSplitter;
-    splitter->addWidget(left);
-    splitter->addWidget(right);
-    splitter->setSizes({7600, 4200});
-    return splitter;
+    return split(Qt::Horizontal, left, right, {7600, 4200});
 }
 
 } // namespace
@@ -36,11 +32,9 @@ NumericsPanel::NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* pa
       table_(new QTableView),
       selected_(plain_label()),
       histogram_(new HistogramPlot) {
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(side_by_side(scale_, make_diagnosis()));
-    both->addWidget(side_by_side(make_table(), make_histogram()));
-    both->setSizes({250, 390});
-    (new QVBoxLayout(this))->addWidget(both);
+    QSplitter* upper = side_by_side(scale_, make_diagnosis());
+    QSplitter* lower = side_by_side(make_table(), make_histogram());
+    (new QVBoxLayout(this))->addWidget(split(Qt::Vertical, upper, lower, {250, 390}));
     connect(document_, &PolicyDocument::changed, this, &NumericsPanel::update_fix_button);
     clear_run();
 }
@@ -48,13 +42,9 @@ NumericsPanel::NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* pa
 QWidget* NumericsPanel::make_diagnosis() {
     diagnosis_->setObjectName("diagnosis");
     diagnosis_->setAlignment(Qt::AlignTop);
-    auto* scroll = new QScrollArea;
-    scroll->setWidget(diagnosis_);
-    scroll->setWidgetResizable(true);
-    scroll->setFrameShape(QFrame::NoFrame);
     auto* group = new QGroupBox(tr("Diagnosis"));
     auto* layout = new QVBoxLayout(group);
-    layout->addWidget(scroll, 1);
+    layout->addWidget(scrolling(diagnosis_), 1);
     apply_fix_ = add_button(*layout, "apply_fix", {},
                             [this] { document_->replace(fix_.value_or(document_->policy()), tr("the fix")); });
     return group;
@@ -63,21 +53,16 @@ QWidget* NumericsPanel::make_diagnosis() {
 QWidget* NumericsPanel::make_table() {
     sorted_->setSourceModel(model_);
     sorted_->setSortRole(NumericsModel::sort_role);
-    table_->setObjectName("tensors");
-    table_->setAccessibleName(tr("Tensors"));
+    set_up_list(*table_, "tensors", tr("Tensors"));
     table_->setModel(sorted_);
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     table_->setTextElideMode(Qt::ElideLeft); // All names begin alike.
-    table_->setWordWrap(false);
-    table_->verticalHeader()->hide();
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table_->horizontalHeader()->setResizeContentsPrecision(0); // Only the rows in sight, of what may be thousands.
     table_->horizontalHeader()->setSectionResizeMode(NumericsModel::Name, QHeaderView::Stretch);
     table_->horizontalHeader()->setSortIndicatorClearable(true);
     table_->sortByColumn(-1, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
-    compact_rows(*table_);
 
     steps_->setAccessibleName(tr("Step"));
     steps_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -157,7 +142,7 @@ void NumericsPanel::show_record() {
     Q_EMIT survey_shown(record);
 }
 
-/// For a module, its first tensor.
+/// If a module is picked, this selects its first tensor.
 void NumericsPanel::select_pick() {
     const Pick& pick = focus_->pick();
     for (int row = 0; row < model_->rowCount() && !table_->hasFocus(); ++row) {
@@ -169,7 +154,7 @@ void NumericsPanel::select_pick() {
     }
 }
 
-/// Or else the first.
+/// Selects the tensor's row, or the first if it has none.
 void NumericsPanel::select(const QString& tensor) {
     const QModelIndex first = sorted_->index(0, NumericsModel::Name);
     table_->setCurrentIndex(sorted_->match(first, Qt::DisplayRole, tensor, 1, Qt::MatchExactly).value(0, first));

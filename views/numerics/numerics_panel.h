@@ -2,8 +2,11 @@
 
 #include "engine/jobs/runs/events.h"
 #include "engine/jobs/runs/numerics_record.h"
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
 
+#include <QWidget>
+
+class QComboBox;
 class QLabel;
 class QPushButton;
 class QSortFilterProxyModel;

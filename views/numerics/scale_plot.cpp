@@ -1,6 +1,7 @@
 #include "views/numerics/scale_plot.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
 
 #include <cmath>
 

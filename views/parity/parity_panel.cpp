@@ -2,7 +2,6 @@
 
 #include "engine/jobs/option_table.h"
 #include "views/parity/parity_plot.h"
-#include "views/style.h"
 #include "views/widgets.h"
 
 namespace vernier::views {
@@ -14,7 +13,7 @@ QLineEdit* add_field(QBoxLayout& layout, const char* key, const QString& label, 
     field->setObjectName(key);
     field->setAccessibleName(label);
     field->setPlaceholderText(hint);
-    field->setToolTip(QStringLiteral("%1\n%2").arg(qt(option_spec(key).flag()), qt(option_spec(key).help)));
+    field->setToolTip(option_tip(key));
     layout.addWidget(new QLabel(label));
     layout.addWidget(field, stretch);
     return field;

@@ -1,6 +1,8 @@
 #include "views/parity/parity_plot.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 
 #include <cmath>
 

@@ -1,7 +1,8 @@
 #include "views/precision/frontier_plot.h"
 
 #include "engine/core/units.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
 
 #include <cmath>
 
@@ -36,7 +37,7 @@ FrontierPlot::FrontierPlot(QWidget* parent)
     yAxis->setLabel(tr("error of the gradient"));
     make_logarithmic(*yAxis, 10);
     legend->setVisible(true);
-    axisRect()->insetLayout()->setInsetAlignment(0, Qt::AlignTop | Qt::AlignLeft);
+    place_legend(*this, Qt::AlignTop | Qt::AlignLeft);
     setAccessibleName(tr("Memory against error"));
     connect(this, &Plot::clicked, this, &FrontierPlot::choose_near);
     set_frontier({}, 0);

@@ -5,7 +5,7 @@
 #include "views/precision/frontier_plot.h"
 #include "views/precision/rule_editor.h"
 #include "views/precision/type_map.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 namespace vernier::views {
@@ -23,10 +23,7 @@ PrecisionPanel::PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* 
       status_(plain_label()) {
     summary_->setObjectName("precision_summary");
     status_->setObjectName("search_status");
-    auto* lower = new QSplitter;
-    lower->addWidget(map_);
-    lower->addWidget(make_search());
-    lower->setSizes({8200, 4400});
+    QSplitter* lower = split(Qt::Horizontal, map_, make_search(), {8200, 4400});
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(rules_);
     both->addWidget(lower);

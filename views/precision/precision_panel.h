@@ -2,10 +2,14 @@
 
 #include "engine/jobs/planning/plan_report.h"
 #include "engine/jobs/tuning/tune_precision.h"
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
+
+#include <QWidget>
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
+class QLineEdit;
 class QPushButton;
 
 namespace vernier::views {

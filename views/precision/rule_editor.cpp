@@ -2,7 +2,7 @@
 
 #include "engine/io/policy_file.h"
 #include "views/precision/rule_model.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
+
+#include <QWidget>
 
 class QBoxLayout;
 class QTableView;

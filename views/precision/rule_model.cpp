@@ -1,6 +1,8 @@
 #include "views/precision/rule_model.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
+#include "views/words.h"
 
 namespace vernier::views {
 namespace {
@@ -44,9 +46,9 @@ void RuleModel::follow_document() {
 void RuleModel::mark(const Plan* plan, const Pick& pick) {
     marked_.clear();
     for (const Decision& decision : plan != nullptr ? std::span(plan->decisions.all) : std::span<const Decision>()) {
-        const bool is_picked = decision.site.name == pick.site || pick.covers(decision.site.place.module);
-        if (is_picked && (decision.source == Decision::Source::Rule || decision.source == Decision::Source::Default)) {
-            marked_.emplace(decision.source == Decision::Source::Rule ? decision.rule + 1 : 0, decision.site.aspect);
+        const bool is_by_rule = decision.source == Decision::Source::Rule;
+        if (pick.holds(decision.site) && (is_by_rule || decision.source == Decision::Source::Default)) {
+            marked_.emplace(is_by_rule ? decision.rule + 1 : 0, decision.site.aspect);
         }
     }
     Q_EMIT dataChanged(index(0, FirstAspect), index(rowCount() - 1, columnCount() - 1), {Qt::BackgroundRole});

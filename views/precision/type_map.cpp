@@ -1,7 +1,8 @@
 #include "views/precision/type_map.h"
 
 #include "engine/core/units.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 #include "views/words.h"
 
@@ -84,8 +85,11 @@ TypeMap::TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent)
     when_chosen(*table_, [this](const QModelIndex& index) {
         if (const Decision* decision = model_->decision_at(index)) {
             const Site& site = decision->site;
-            is_storage(site.aspect) ? focus_->pick_tensor(site.name, site.place.module)
-                                    : focus_->pick_module(site.place.module);
+            if (is_storage(site.aspect)) {
+                focus_->pick_tensor(site.name, site.place.module);
+            } else {
+                focus_->pick_module(site.place.module);
+            }
         }
     });
     refresh();

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "views/focus.h"
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
 #include "views/precision/type_map_model.h"
 
+#include <QWidget>
+
+class QComboBox;
 class QLabel;
 class QPushButton;
 class QTableView;

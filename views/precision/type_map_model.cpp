@@ -1,6 +1,7 @@
 #include "views/precision/type_map_model.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/qt_string.h"
 
 #include <QFont>
 
@@ -49,7 +50,7 @@ const Decision* TypeMapModel::decision_at(const QModelIndex& index) const {
 QItemSelection TypeMapModel::cells_of(const Pick& pick) const {
     QItemSelection cells;
     for (const auto& [place, decision] : grid_.cells) {
-        if (decision->site.name == pick.site || pick.covers(decision->site.place.module)) {
+        if (pick.holds(decision->site)) {
             cells.select(index(place.first, place.second), index(place.first, place.second));
         }
     }

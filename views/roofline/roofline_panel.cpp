@@ -4,12 +4,13 @@
 #include "engine/core/seconds.h"
 #include "engine/jobs/calibration/calibration_report.h"
 #include "engine/jobs/planning/explanation.h"
+#include "views/findings_page.h"
 #include "views/focus.h"
-#include "views/roofline/findings_page.h"
-#include "views/roofline/roofline_plots.h"
-#include "views/roofline/roofline_table.h"
+#include "views/qt_string.h"
+#include "views/roofline/bandwidth_plot.h"
+#include "views/roofline/profile_model.h"
+#include "views/roofline/roofline_plot.h"
 #include "views/roofline/sheet.h"
-#include "views/style.h"
 #include "views/widgets.h"
 #include "views/words.h"
 
@@ -65,18 +66,12 @@ RooflinePanel::RooflinePanel(Focus& focus, QWidget* parent)
     machine_->setObjectName("roofline_machine");
     step_->setObjectName("roofline_step");
 
-    auto* plots = new QSplitter;
-    plots->addWidget(bandwidth_);
-    plots->addWidget(roofs_);
-    plots->setSizes({2000, 3000});
-    auto* body = new QSplitter(Qt::Vertical);
-    body->addWidget(plots);
+    QSplitter* plots = split(Qt::Horizontal, bandwidth_, roofs_, {2000, 3000});
     tabs_->setObjectName("roofline_pages");
     tabs_->tabBar()->setAccessibleName(tr("Findings"));
     tabs_->addTab(make_table(), tr("Profile"));
     add_pages();
-    body->addWidget(tabs_);
-    body->setSizes({3000, 2600});
+    QSplitter* body = split(Qt::Vertical, plots, tabs_, {3000, 2600});
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(make_controls());
     layout->addWidget(machine_);
@@ -114,15 +109,10 @@ QWidget* RooflinePanel::make_table() {
     connect(grouping_, &QComboBox::currentIndexChanged, this, &RooflinePanel::show_rows);
     step_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
 
-    table_->setObjectName("profile_table");
-    table_->setAccessibleName(tr("The most recoverable time first"));
+    set_up_list(*table_, "profile_table", tr("The most recoverable time first"));
     table_->setModel(rows_);
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
-    table_->setWordWrap(false);
-    table_->verticalHeader()->hide();
     table_->horizontalHeader()->setDefaultSectionSize(14 * fontMetrics().averageCharWidth() + 12);
-    compact_rows(*table_);
     when_chosen(*table_, [this](const QModelIndex& index) { pick(rows_->row(index.row())); });
     connect(roofs_, &Plot::clicked, this, [this](QPointF pixel) {
         if (const ProfileRow* row = roofs_->row_at(pixel)) {
@@ -134,27 +124,27 @@ QWidget* RooflinePanel::make_table() {
 }
 
 void RooflinePanel::add_pages() {
-    const auto add = [this](Page page, const char* name, const QString& title,
+    const auto add = [this](FindingsKind kind, const char* name, const QString& title,
                             const QString& invitation) -> QHBoxLayout& {
-        tabs_->addTab(pages_[page] = new FindingsPage(name, invitation), title);
-        return pages_[page]->controls();
+        tabs_->addTab(pages_[kind] = new FindingsPage(name, invitation), title);
+        return pages_[kind]->controls();
     };
-    add(Page::Tuning, "tuning", tr("Tuning"),
+    add(FindingsKind::Tuning, "tuning", tr("Tuning"),
         tr("Tune looks for faster kernels for the Training panel's options. Later runs use what it finds."));
 
-    QHBoxLayout& layout = add(Page::Layout, "advice", tr("Layout"),
+    QHBoxLayout& layout = add(FindingsKind::Layout, "advice", tr("Layout"),
                               tr("Advise shows which padding and layout would suit each of the model's products."));
     auto* measures = new QCheckBox(tr("Measure"));
     measures->setObjectName("measure_advice");
     advise_ = add_button(layout, "advise", tr("Advise"), [=, this] { Q_EMIT advice_requested(measures->isChecked()); });
     layout.addWidget(measures);
 
-    QHBoxLayout& sweep = add(Page::Sweep, "sweep", tr("GEMM"),
+    QHBoxLayout& sweep = add(FindingsKind::Sweep, "sweep", tr("GEMM"),
                              tr("Times matrix products by themselves, with each provider that the device has."));
     sweep_ = add_button(sweep, "sweep", tr("Usual sizes"), [this] { Q_EMIT sweep_requested(false); });
     sweep_model_ = add_button(sweep, "sweep_model", tr("The model's sizes"), [this] { Q_EMIT sweep_requested(true); });
 
-    add_link_controls(add(Page::Scaling, "scaling", tr("Scaling"),
+    add_link_controls(add(FindingsKind::Scaling, "scaling", tr("Scaling"),
                           tr("Predicts a step on up to 64 ranks, from the calibration and the link between them.")));
 }
 
@@ -179,9 +169,9 @@ void RooflinePanel::add_link_controls(QHBoxLayout& row) {
     row.addWidget(latency);
 }
 
-void RooflinePanel::show_findings(Page page, const report::Section& findings) {
-    pages_.at(page)->set_findings(findings);
-    tabs_->setCurrentWidget(pages_.at(page));
+void RooflinePanel::show_findings(FindingsKind kind, const report::Section& findings) {
+    pages_.at(kind)->set_findings(findings);
+    tabs_->setCurrentWidget(pages_.at(kind));
 }
 
 void RooflinePanel::ask_where_to_export(bool of_run) {

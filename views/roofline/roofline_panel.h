@@ -4,7 +4,7 @@
 #include "engine/cost/roofline.h"
 #include "engine/io/report/document.h"
 #include "engine/jobs/profiling/profile.h"
-#include "views/roofline/findings_kind.h"
+#include "views/findings_kind.h"
 
 #include <QWidget>
 
@@ -37,8 +37,6 @@ public:
         bool has_run = false;
     };
 
-    using Page = FindingsKind;
-
     explicit RooflinePanel(Focus& focus, QWidget* parent = nullptr);
 
     /// A profile that was set against another calibration is put away, and becomes the next one's "before".
@@ -47,9 +45,9 @@ public:
     /// Shows it beside the one before it, under its own calibration's roofs.
     void show_profile(const Profile& profile);
     [[nodiscard]] const std::optional<Profile>& profile() const { return profile_; }
-    /// And what else was found for the model.
+    /// Forgets the profiles, and all else that was found for the model.
     void clear_profiles();
-    void show_findings(Page page, const report::Section& findings);
+    void show_findings(FindingsKind kind, const report::Section& findings);
 
     void set_status(const QString& text);
     void set_state(const State& state);
@@ -107,7 +105,7 @@ private:
     ProfileModel* rows_;
     QTableView* table_;
     QTabWidget* tabs_;
-    std::map<Page, FindingsPage*> pages_;
+    std::map<FindingsKind, FindingsPage*> pages_;
 };
 
 } // namespace vernier::views

@@ -1,9 +1,10 @@
 #include "views/roofline/sheet.h"
 
 #include "engine/core/strings.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
 #include "views/plotting.h"
-#include "views/roofline/roofline_plots.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBuffer>

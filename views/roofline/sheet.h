@@ -17,7 +17,7 @@ void save_sheet(const report::Document& document, const fs::path& path);
 
 // What is on the screen, as a part of a report.
 report::Table as_block(const QAbstractItemModel& model);
-/// Its axes are logarithmic.
+/// Both of the plot's axes must be logarithmic.
 report::Plot as_block(const QCustomPlot& plot);
 
 } // namespace vernier::views

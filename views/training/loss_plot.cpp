@@ -1,6 +1,7 @@
 #include "views/training/loss_plot.h"
 
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
 
 namespace vernier::views {
 namespace {
@@ -56,7 +57,11 @@ void LossPlot::smooth(double weight) {
             smoothed_->addData(point.key, smoother_.add(point.value));
         }
     }
-    weight > 0 ? smoothed_->addToLegend() : smoothed_->removeFromLegend();
+    if (weight > 0) {
+        smoothed_->addToLegend();
+    } else {
+        smoothed_->removeFromLegend();
+    }
     restyle();
 }
 

@@ -14,7 +14,7 @@ public:
     explicit LossPlot(QWidget* parent = nullptr);
 
     void add(std::span<const RunEvent> events);
-    /// Whether the run's arithmetic is.
+    /// Whether the device only emulates the run's arithmetic.
     void set_emulated(bool is_emulated);
     void clear() override;
 

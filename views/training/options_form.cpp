@@ -2,7 +2,7 @@
 
 #include "engine/io/policy_file.h"
 #include "engine/jobs/option_table.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QCheckBox>
@@ -126,11 +126,10 @@ QFormLayout& OptionsForm::add_group(const QString& title, const Fields& fields) 
     auto* group = new QGroupBox(title);
     auto* form = new QFormLayout(group);
     for (const auto& [key, label] : fields) {
-        const OptionSpec& spec = option_spec(key);
         QWidget* field = fields_[key] = make_field(key);
         field->setObjectName(qt(key));
         field->setAccessibleName(label);
-        field->setToolTip(QStringLiteral("%1\n%2").arg(qt(spec.flag()), qt(spec.help)));
+        field->setToolTip(option_tip(key));
         form->addRow(label, names_file(key) || names_folder(key) ? with_browse_button(key, field) : field);
     }
     layout()->addWidget(group);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/jobs/options.h"
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
 
 #include <QWidget>
 
@@ -21,7 +21,7 @@ public:
 
     /// Throws an Error that names a field whose text is no value for it.
     [[nodiscard]] JobOptions options() const;
-    /// That is no edit, and the undo history starts afresh.
+    /// Replaces every field. That is no edit, and the undo history starts afresh.
     void set_options(const JobOptions& options);
     /// As if the user had typed it.
     void edit(const std::string& key, const QString& text);

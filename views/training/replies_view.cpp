@@ -1,7 +1,6 @@
 #include "views/training/replies_view.h"
 
 #include "views/growing_text.h"
-#include "views/style.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>

@@ -1,6 +1,5 @@
 #include "views/training/saved_view.h"
 
-#include "views/style.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>

@@ -4,7 +4,7 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/training/run_writer.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QDialogButtonBox>
@@ -13,6 +13,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <fmt/core.h>
 
 namespace vernier::views {
 

@@ -1,6 +1,5 @@
 #include "views/training/training_panel.h"
 
-#include "views/style.h"
 #include "views/training/loss_plot.h"
 #include "views/training/replies_view.h"
 #include "views/training/saved_view.h"
@@ -43,10 +42,7 @@ TrainingPanel::TrainingPanel(PolicyDocument& policy, QWidget* parent)
     held_out_->setObjectName("held_out");
     latest_->setObjectName("latest_step");
     status_->setObjectName("status");
-    auto* scroll = new QScrollArea;
-    scroll->setWidget(form_);
-    scroll->setWidgetResizable(true);
-    scroll->setFrameShape(QFrame::NoFrame);
+    QScrollArea* scroll = scrolling(form_);
     scroll->setFocusPolicy(Qt::NoFocus);
 
     auto* splitter = new QSplitter;

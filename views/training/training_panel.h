@@ -36,7 +36,7 @@ public:
 
     void clear_run();
     void add_events(std::span<const RunEvent> events);
-    /// Whether the run's arithmetic is.
+    /// Whether the device only emulates the run's arithmetic.
     void set_emulated(bool is_emulated);
     /// The line under the curve: what is going on, or how it ended.
     void set_status(const QString& text);

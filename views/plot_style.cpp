@@ -1,62 +1,25 @@
-#include "views/style.h"
+#include "views/plot_style.h"
 
+#include "engine/core/units.h"
 #include "views/plotting.h"
+#include "views/qt_string.h"
 
-#include <QLabel>
+#include <array>
 
 namespace vernier::views {
+namespace {
 
-QColor blend(const QColor& from, const QColor& to, double share) {
-    const auto mix = [share](int a, int b) { return qRound(a + (b - a) * share); };
-    return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
-}
+class BytesTicker : public QCPAxisTickerLog {
+public:
+    BytesTicker() { setLogBase(8); }
 
-QColor series_color(std::size_t index) {
-    constexpr std::array all{colors::blue,      colors::orange, colors::green, colors::purple,
-                             colors::vermilion, colors::sky,    colors::grey};
-    const QColor color = all.at(index % all.size());
-    return index / all.size() % 2 == 0 ? color : color.darker(170);
-}
-
-QPixmap swatch(const QColor& color) {
-    QPixmap square(12, 12);
-    square.fill(color);
-    return square;
-}
-
-QColor color_of(DType dtype) {
-    switch (dtype) {
-    case DType::TF32:
-        return colors::green;
-    case DType::BF16:
-        return colors::sky;
-    case DType::F16:
-        return colors::orange;
-    case DType::E4M3:
-        return colors::purple;
-    case DType::E5M2:
-        return colors::vermilion;
-    default:
-        return colors::grey;
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+        return qt(format_bytes(static_cast<Index>(tick)));
     }
-}
+};
 
-QString label_of(Aspect aspect) {
-    constexpr std::array labels{
-        QT_TRANSLATE_NOOP("Aspect", "Parameters"),           QT_TRANSLATE_NOOP("Aspect", "Activations"),
-        QT_TRANSLATE_NOOP("Aspect", "Activation gradients"), QT_TRANSLATE_NOOP("Aspect", "Gradients"),
-        QT_TRANSLATE_NOOP("Aspect", "Optimizer state"),      QT_TRANSLATE_NOOP("Aspect", "Matmul input"),
-        QT_TRANSLATE_NOOP("Aspect", "Accumulation")};
-    return QCoreApplication::translate("Aspect", labels.at(static_cast<std::size_t>(aspect)));
-}
-
-QLabel* plain_label(const QString& text) {
-    auto* label = new QLabel(text);
-    label->setTextFormat(Qt::PlainText);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    label->setWordWrap(true);
-    return label;
-}
+} // namespace
 
 void apply_palette(QCustomPlot& plot) {
     const QColor text = plot.palette().color(QPalette::Text);
@@ -87,11 +50,42 @@ void apply_palette(QCustomPlot& plot) {
     }
 }
 
+void place_legend(QCustomPlot& plot, Qt::Alignment corner) {
+    plot.axisRect()->insetLayout()->setInsetAlignment(0, corner);
+}
+
+void list_graphs(QCustomPlot& plot) {
+    plot.legend->clearItems();
+    for (int i = 0; i < plot.graphCount(); ++i) {
+        if (QCPGraph* graph = plot.graph(i); graph->dataCount() > 0 && !graph->name().isEmpty()) {
+            graph->addToLegend();
+        }
+    }
+    plot.legend->setVisible(plot.legend->itemCount() > 0);
+}
+
 void make_logarithmic(QCPAxis& axis, double base) {
     auto ticker = QSharedPointer<QCPAxisTickerLog>::create();
     ticker->setLogBase(base);
     axis.setScaleType(QCPAxis::stLogarithmic);
     axis.setTicker(ticker);
+}
+
+void make_bytes(QCPAxis& axis) {
+    axis.setScaleType(QCPAxis::stLogarithmic);
+    axis.setTicker(QSharedPointer<BytesTicker>::create());
+}
+
+void tick_whole_numbers(QCPAxis& axis) {
+    auto ticker = QSharedPointer<QCPAxisTickerFixed>::create();
+    ticker->setScaleStrategy(QCPAxisTickerFixed::ssMultiples);
+    axis.setTicker(ticker);
+}
+
+void fit_to_data(QCPAxis& axis, double room_below, double room_above) {
+    axis.setRange(1, 1000);
+    axis.rescale();
+    axis.setRange(axis.range().lower / room_below, axis.range().upper * room_above);
 }
 
 QPen line_for(Basis basis, const QColor& color, double width) {

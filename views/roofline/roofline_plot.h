@@ -6,22 +6,6 @@
 
 namespace vernier::views {
 
-/// Makes an axis logarithmic, with marks like "4 MiB".
-void make_bytes(QCPAxis& axis);
-
-/// The bandwidth of each sweep against its working set, under the levels that were fitted to them.
-class BandwidthPlot : public Plot {
-    Q_OBJECT
-
-public:
-    explicit BandwidthPlot(QWidget* parent = nullptr);
-
-    void set_calibration(const Calibration& calibration, const Roofline& roofline);
-
-private:
-    void draw_levels(const Roofline& roofline);
-};
-
 /// A roof for each type and each level of memory, and under them a profile's ops. An op has no point if it has no
 /// FLOPs, or if it takes under a thousandth of the time and is not marked.
 class RooflinePlot : public Plot {

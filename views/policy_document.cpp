@@ -1,7 +1,7 @@
-#include "views/precision/policy_document.h"
+#include "views/policy_document.h"
 
 #include "engine/io/policy_file.h"
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 namespace vernier::views {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/jobs/data/data_preview.h"
-
 #include <QAbstractTableModel>
+
+#include <vector>
 
 namespace vernier::views {
 
@@ -24,16 +24,6 @@ protected:
 private:
     QStringList headings_;
     std::vector<QVariantList> values_;
-};
-
-class DataRowTable : public ValueTable {
-    Q_OBJECT
-
-public:
-    enum Column : std::uint8_t { Number, Tokens, Targets, Lost, Learned };
-
-    explicit DataRowTable(QObject* parent = nullptr);
-    void set_rows(const std::vector<ShownRow>& rows);
 };
 
 } // namespace vernier::views

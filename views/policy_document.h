@@ -2,8 +2,11 @@
 
 #include "engine/precision/policy.h"
 
-#include <QComboBox>
 #include <QUndoStack>
+
+#include <functional>
+
+class QComboBox;
 
 namespace vernier::views {
 

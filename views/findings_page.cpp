@@ -1,6 +1,6 @@
-#include "views/roofline/findings_page.h"
+#include "views/findings_page.h"
 
-#include "views/style.h"
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -48,8 +48,8 @@ void FindingsPage::show_table(const report::Table& table) {
     table_->setColumnCount(static_cast<int>(columns.size()));
     for (int shown = 0; shown < table_->columnCount(); ++shown) {
         const std::size_t column = columns[shown];
-        const auto item = [side =
-                               table.holds_numbers(column) ? Qt::AlignRight : Qt::AlignLeft](const std::string& text) {
+        const Qt::Alignment side = table.holds_numbers(column) ? Qt::AlignRight : Qt::AlignLeft;
+        const auto item = [side](const std::string& text) {
             auto* cell = new QTableWidgetItem(qt(text));
             cell->setTextAlignment(side | Qt::AlignVCenter);
             return cell;

@@ -1,8 +1,8 @@
-#include "views/roofline/roofline_plots.h"
+#include "views/roofline/roofline_plot.h"
 
-#include "engine/core/rates.h"
-#include "engine/core/units.h"
-#include "views/style.h"
+#include "views/colors.h"
+#include "views/plot_style.h"
+#include "views/qt_string.h"
 
 #include <cmath>
 
@@ -13,37 +13,6 @@ constexpr double giga = 1e9;
 // FLOPs a byte. The roofs reach at least this far.
 constexpr double least_intensity = 1.0 / 16;
 constexpr double most_intensity = 1024;
-
-class BytesTicker : public QCPAxisTickerLog {
-public:
-    BytesTicker() { setLogBase(8); }
-
-protected:
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
-        return qt(format_bytes(static_cast<Index>(tick)));
-    }
-};
-
-void place_legend(QCustomPlot& plot, Qt::Alignment corner) {
-    plot.axisRect()->insetLayout()->setInsetAlignment(0, corner);
-}
-
-/// The legend names what is drawn, and no more.
-void list_graphs(QCustomPlot& plot) {
-    plot.legend->clearItems();
-    for (int i = 0; i < plot.graphCount(); ++i) {
-        if (QCPGraph* graph = plot.graph(i); graph->dataCount() > 0 && !graph->name().isEmpty()) {
-            graph->addToLegend();
-        }
-    }
-    plot.legend->setVisible(plot.legend->itemCount() > 0);
-}
-
-void fit_to_data(QCPAxis& axis, double room_below, double room_above) {
-    axis.setRange(1, 1000);
-    axis.rescale();
-    axis.setRange(axis.range().lower / room_below, axis.range().upper * room_above);
-}
 
 void add_point(QCPGraph& graph, const ProfileRow& row) {
     if (row.cost.flops > 0 && row.cost.bytes > 0 && row.seconds > 0) {
@@ -62,65 +31,6 @@ std::vector<ProfileRow> worth_a_point(std::vector<ProfileRow> rows) {
 }
 
 } // namespace
-
-void make_bytes(QCPAxis& axis) {
-    axis.setScaleType(QCPAxis::stLogarithmic);
-    axis.setTicker(QSharedPointer<BytesTicker>::create());
-}
-
-BandwidthPlot::BandwidthPlot(QWidget* parent) : Plot(parent) {
-    xAxis->setLabel(tr("working set"));
-    make_bytes(*xAxis);
-    yAxis->setLabel(tr("GB/s (measured)"));
-    make_logarithmic(*yAxis, 2);
-    setAccessibleName(tr("Bandwidth against working set"));
-    place_legend(*this, Qt::AlignBottom | Qt::AlignLeft);
-    set_calibration({}, {});
-}
-
-void BandwidthPlot::set_calibration(const Calibration& calibration, const Roofline& roofline) {
-    clearGraphs();
-    clearItems();
-    std::map<std::string, QCPGraph*> sweeps;
-    for (const CalibrationRow& row : calibration.rows) {
-        if (!row.constrains_memory()) {
-            continue;
-        }
-        QCPGraph*& sweep = sweeps[row.kernel];
-        if (sweep == nullptr) {
-            sweep = addGraph();
-            as_markers(*sweep, qt(row.kernel), {QCPScatterStyle::ssDisc, series_color(sweeps.size() - 1), 5});
-        }
-        sweep->addData(static_cast<double>(row.working_set), row.bytes_per_second() / giga);
-    }
-    fit_to_data(*xAxis, 1.5, 1.5);
-    draw_levels(roofline);
-    fit_to_data(*yAxis, 1.5, 2);
-    list_graphs(*this);
-    settle();
-}
-
-void BandwidthPlot::draw_levels(const Roofline& roofline) {
-    QCPGraph* steps = addGraph();
-    steps->setObjectName("levels");
-    steps->setName(tr("fitted levels"));
-    steps->setPen(QPen(colors::grey, 1.5));
-    double from = xAxis->range().lower;
-    for (const MemoryLevel& level : roofline.levels) {
-        const double to = level.bytes ? static_cast<double>(*level.bytes) : xAxis->range().upper;
-        if (level.bandwidth) {
-            const double rate = level.bandwidth->value / giga;
-            steps->addData({from, to}, {rate, rate}, true);
-            auto* label = new QCPItemText(this);
-            label->setText(qt(level.name + '\n' + format_bandwidth(level.bandwidth->value)));
-            label->setFont(legend->font());
-            label->setColor(palette().color(QPalette::Text));
-            label->setPositionAlignment(Qt::AlignBottom | Qt::AlignHCenter);
-            label->position->setCoords(std::sqrt(from * to), rate);
-        }
-        from = std::nextafter(to, HUGE_VAL); // A graph orders its points by key.
-    }
-}
 
 RooflinePlot::RooflinePlot(QWidget* parent)
     : Plot(parent), before_(addGraph()), native_(addGraph()), emulated_(addGraph()), marked_(addGraph()) {
@@ -196,7 +106,11 @@ void RooflinePlot::mark(const std::vector<ProfileRow>& rows) {
     for (const ProfileRow& row : rows) {
         add_point(*marked_, row);
     }
-    is_moved() ? replot() : refresh();
+    if (is_moved()) {
+        replot();
+    } else {
+        refresh();
+    }
 }
 
 const ProfileRow* RooflinePlot::row_at(QPointF pixel) const {

@@ -4,7 +4,7 @@
 
 namespace vernier::views {
 
-/// The roofline panel's pages beside the profile's.
+/// Which job some findings come from. The roofline panel has a page for each.
 enum class FindingsKind : std::uint8_t { Tuning, Layout, Sweep, Scaling };
 
 } // namespace vernier::views

@@ -1,8 +1,10 @@
-#include "views/roofline/roofline_table.h"
+#include "views/roofline/profile_model.h"
 
 #include "engine/core/seconds.h"
 #include "engine/core/units.h"
-#include "views/style.h"
+#include "views/qt_string.h"
+
+#include <fmt/core.h>
 
 namespace vernier::views {
 namespace {
@@ -91,8 +93,8 @@ QString ProfileModel::words_of(const ProfileRow& row, int column) {
 
 std::optional<double> ProfileModel::number_of(const ProfileRow& row, int column) const {
     if (column < Before) {
-        return std::array{row.recoverable_seconds, row.cost.flops, row.cost.bytes, row.seconds}.at(column -
-                                                                                                   Recoverable);
+        const std::array numbers{row.recoverable_seconds, row.cost.flops, row.cost.bytes, row.seconds};
+        return numbers.at(column - Recoverable);
     }
     const auto before = std::ranges::find(before_, row.identity(), &ProfileRow::identity);
     if (before == before_.end()) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/jobs/data/data_preview.h"
+#include "views/data/value_table.h"
+
+namespace vernier::views {
+
+/// The rows of a preview, with their counts of tokens and the start of what is learned from each.
+class DataRowTable : public ValueTable {
+    Q_OBJECT
+
+public:
+    enum Column : std::uint8_t { Number, Tokens, Targets, Lost, Learned };
+
+    explicit DataRowTable(QObject* parent = nullptr);
+    void set_rows(const std::vector<ShownRow>& rows);
+};
+
+} // namespace vernier::views
