@@ -5,6 +5,8 @@ option(VERNIER_WORKBENCH "Build the Qt workbench" ON)
 option(VERNIER_CUDA "Build the CUDA backend, if the toolkit is found" ON)
 option(VERNIER_MPI "Build training on several ranks, if Open MPI is found" ON)
 option(VERNIER_TESTS "Build the tests" OFF)
+option(VERNIER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(VERNIER_FUZZ "Build the tests' fuzzers with libFuzzer, which needs Clang" OFF)
 option(VERNIER_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,6 +27,26 @@ target_include_directories(vernier_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(vernier_options INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
     -Wno-missing-field-initializers $<$<BOOL:${VERNIER_WERROR}>:-Werror>)
+
+if(VERNIER_SANITIZE)
+    # A tensor lies within an arena, but the standard containers can check their own bounds.
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    target_compile_options(vernier_options INTERFACE ${sanitizers} -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    target_link_options(vernier_options INTERFACE ${sanitizers})
+endif()
+if(VERNIER_FUZZ)
+    target_compile_options(vernier_options INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+
+# Parsing the libraries' headers would be most of the time that a file takes, so they are precompiled. Further arguments
+# are headers beside the standard ones. Other targets share the result through REUSE_FROM.
+function(vernier_precompile target)
+    target_precompile_headers(${target} PRIVATE
+        <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional>
+        <set> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+# So that ccache can keep Clang's.
+target_compile_options(vernier_options INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 if(VERNIER_CUDA)
     find_package(CUDAToolkit 12.8 QUIET)

@@ -8,71 +8,125 @@ import functools
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 import sys
+import tempfile
+import threading
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
-TIDY = "clang-tidy-19"
-FLAGS = ["--quiet", "--extra-arg=-Wno-unused-command-line-argument"]  # Some of the build's flags are for GCC alone.
+# Earlier releases run the checks over the system's headers too, and take several times as long.
+TIDY = "clang-tidy-22"
+CLANG = "clang++-22"
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vernier/tidy"
+PRECOMPILED = "cmake_pch.hxx"
 
 
-def output_of(*command: str) -> str:
-    return subprocess.run(command, cwd=BUILD, capture_output=True, text=True, check=True).stdout
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, cwd=BUILD, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+@dataclass
+class Command:
+    flags: list[str]
+    output: str
+    header: Path | None  # The one that GCC had precompiled.
+
+    @staticmethod
+    def parse(line: str) -> "Command":
+        _compiler, *flags, _o, output, _c, _source = shlex.split(line)
+        header = next((flag for flag in flags if flag.endswith(PRECOMPILED)), None)
+        if header:
+            del flags[flags.index(header) - 1 : flags.index(header) + 1]
+        # These bear only on the code that is made, but Clang takes no precompiled header that differs in them.
+        flags = [flag for flag in flags if not flag.startswith(("-O", "-fPI"))]
+        flags += ["-fPIC", "-Wno-unused-command-line-argument"]  # Some of the build's flags are for GCC alone.
+        return Command(flags, output, Path(header) if header else None)
+
+
+def compile_commands() -> dict[Path, list[Command]]:
+    """A kernel has one for each instruction set."""
+    commands = defaultdict(list)
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        commands[Path(entry["file"]).resolve()].append(Command.parse(entry["command"]))
+    return commands
 
 
 @functools.cache
 def digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return hashlib.sha256(path.read_bytes().replace(bytes(ROOT), b"")).hexdigest()
 
 
-def compile_commands() -> dict[Path, list[str]]:
-    """A kernel has one for each instruction set."""
-    commands = defaultdict(list)
-    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        commands[Path(entry["file"]).resolve()].append(entry["command"])
-    return commands
-
-
-def inputs_of(command: str) -> list[str]:
-    """Ninja recorded the includes when it compiled the source."""
-    words = command.split()
-    includes = output_of("ninja", "-t", "deps", words[words.index("-o") + 1]).splitlines()[1:]
-    if not includes:
+@functools.cache
+def includes_of(output: str) -> str:
+    """Their digest. Ninja recorded them when it compiled the source."""
+    names = [line.strip() for line in output_of("ninja", "-t", "deps", output).splitlines()[1:] if line.strip()]
+    if not names:
         sys.exit("the build is not up to date; run `installer/setup test` first")
-    return [command.replace(str(ROOT), "")] + [digest(BUILD / line.strip()) for line in includes if line.strip()]
+    return hashlib.sha256(
+        "".join(digest(BUILD / name) for name in names if not name.endswith(".gch")).encode()
+    ).hexdigest()
 
 
-def check(source: Path, commands: list[str], version: str) -> bool:
-    if not commands:
-        print(f"{source}: no target builds this file")
-        return False
-    configs = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
-    inputs = [version, *(digest(config) for config in configs if config.exists()), *map(inputs_of, commands)]
-    record = PASSED / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
-    if record.exists():
+class Linter:
+    def __init__(self, scratch: Path) -> None:
+        self.commands = compile_commands()
+        self.version = output_of(TIDY, "--version").splitlines()[0]
+        self.scratch = scratch
+        self.lock = threading.Lock()
+
+    def command_for(self, header: Path) -> Command:
+        return self.commands[Path(f"{header}.cxx").resolve()][0]
+
+    def precompile(self, header: Path) -> Path:
+        """Clang cannot read what GCC made of it."""
+        result = self.scratch / f"{header.parent.name}.pch"
+        with self.lock:
+            if not result.exists():
+                flags = self.command_for(header).flags
+                output_of(CLANG, *flags, "-fpch-instantiate-templates", "-x", "c++-header", header, "-o", result)
+        return result
+
+    def record_of(self, source: Path, command: Command) -> Path:
+        """The file that exists once the source has passed."""
+        configs = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
+        inputs = [self.version, *(digest(config) for config in configs if config.exists())]
+        inputs += [shlex.join(command.flags).replace(str(ROOT), ""), includes_of(command.output)]
+        if command.header:
+            inputs.append(includes_of(self.command_for(command.header).output))
+        return PASSED / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+
+    def passes(self, source: Path, command: Command) -> bool:
+        record = self.record_of(source, command)
+        if record.exists():
+            return True
+        header = ["-include-pch", str(self.precompile(command.header))] if command.header else []
+        arguments = [TIDY, "--quiet", str(source), "--", *header, *command.flags]
+        result = subprocess.run(arguments, cwd=BUILD, capture_output=True, text=True, check=False)
+        if result.returncode != 0:
+            print(result.stdout or result.stderr, flush=True)
+            return False
+        record.touch()
         return True
-    result = subprocess.run([TIDY, "-p", BUILD, *FLAGS, source], capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        print(result.stdout or result.stderr, flush=True)
-        return False
-    record.touch()
-    return True
+
+    def check(self, source: Path) -> bool:
+        if source not in self.commands:
+            print(f"{source}: no target builds this file")
+            return False
+        return all(self.passes(source, command) for command in self.commands[source])
 
 
 def main() -> None:
     PASSED.mkdir(parents=True, exist_ok=True)
-    commands = compile_commands()
-    version = output_of(TIDY, "--version").splitlines()[0]
-    sources = [Path(name).resolve() for name in sys.argv[1:]]
     # Any query may rewrite a log that has grown stale, and two that do so at once can lose it.
     output_of("ninja", "-t", "recompact")
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        clean = list(pool.map(lambda source: check(source, commands[source], version), sources))
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        clean = list(pool.map(Linter(Path(scratch)).check, [Path(name).resolve() for name in sys.argv[1:]]))
     print(f"clang-tidy: {sum(clean)} of {len(clean)} sources are clean")
     sys.exit(0 if all(clean) else 1)
 

@@ -10,8 +10,10 @@ function(vernier_instruction_set name)
         cpu/thin_gemm.cpp cpu/tiles.cpp cpu/microbenchmarks.cpp cpu/einsum.cpp cpu/formula.cpp cpu/listed_gemm.cpp)
     target_link_libraries(${target} PRIVATE vernier_options)
     target_compile_definitions(${target} PRIVATE VERNIER_ISA=${name})
-    # Optimised in every build type: register tiles exist only once the loops are unrolled.
-    target_compile_options(${target} PRIVATE -O3 -ffp-contract=fast -fno-math-errno ${ARGN})
+    # Optimised in every build type: register tiles exist only once the loops are unrolled. The sanitizers' checks would
+    # be unrolled with them, for minutes.
+    target_compile_options(${target} PRIVATE $<IF:$<BOOL:${VERNIER_SANITIZE}>,-O1,-O3>
+        -ffp-contract=fast -fno-math-errno ${ARGN})
     target_sources(vernier_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

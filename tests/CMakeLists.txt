@@ -3,13 +3,23 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 # So that --device auto is the CPU on every machine.
 set(no_card CUDA_VISIBLE_DEVICES=)
 
+# What the tests share: their settings, and for those without a window their precompiled headers.
+add_library(test_support OBJECT support/support.cpp)
+target_link_libraries(test_support PUBLIC vernier::engine Qt6::Test)
+target_compile_definitions(test_support PUBLIC QT_NO_KEYWORDS VERNIER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+target_compile_options(test_support PUBLIC -O1) # The tests' own code is not what takes their time.
+vernier_precompile(test_support <QTest>)
+
 # Further arguments are libraries to link.
 function(vernier_test_program name source)
     add_executable(${name} ${source})
     set_target_properties(${name} PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    target_link_libraries(${name} PRIVATE vernier::engine Qt6::Test ${ARGN})
-    target_compile_definitions(${name} PRIVATE QT_NO_KEYWORDS VERNIER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
-    target_compile_options(${name} PRIVATE -O1) # The tests' own code is not what takes their time.
+    target_link_libraries(${name} PRIVATE test_support ${ARGN})
+    if(vernier_window IN_LIST ARGN)
+        target_precompile_headers(${name} REUSE_FROM vernier_views)
+    elseif(NOT sanitized_jobs IN_LIST ARGN)
+        target_precompile_headers(${name} REUSE_FROM test_support)
+    endif()
 endfunction()
 
 function(vernier_test_from path source)
@@ -28,6 +38,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(TRANSFORM sources REPLACE "\\.cpp$" "")
 foreach(path IN LISTS sources)
     vernier_test(${path} vernier_kernels)
+    set_tests_properties(${path} PROPERTIES LABELS engine)
 endforeach()
 if(VERNIER_WORKBENCH)
     file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gui/*_test.cpp)
@@ -37,6 +48,8 @@ if(VERNIER_WORKBENCH)
     endforeach()
     add_subdirectory(gui)
 endif()
+
+add_subdirectory(fuzz)
 
 add_test(NAME checks/layers
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.cmake)

@@ -8,19 +8,10 @@
 
 namespace vernier::testing {
 
-inline fs::path fixture(const std::string& name) {
-    return fs::path(VERNIER_FIXTURES) / name;
-}
+fs::path fixture(const std::string& name);
 
 /// The message of the exception that `action` throws, or "no error".
-inline QString error_of(const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const std::exception& error) {
-        return error.what();
-    }
-    return "no error";
-}
+QString error_of(const std::function<void()>& action);
 
 } // namespace vernier::testing
 

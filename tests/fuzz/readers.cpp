@@ -1,0 +1,235 @@
+#include "tests/fuzz/readers.h"
+
+#include "engine/core/monitor.h"
+#include "engine/io/arrays.h"
+#include "engine/io/calibration_file.h"
+#include "engine/io/card_file.h"
+#include "engine/io/chat/chat_format.h"
+#include "engine/io/chat/conversation.h"
+#include "engine/io/chat/encoder.h"
+#include "engine/io/data/tokenize_file.h"
+#include "engine/io/digest.h"
+#include "engine/io/policy_file.h"
+#include "engine/io/report/html.h"
+#include "engine/io/safetensors.h"
+#include "engine/io/tokenizer/detokenizer.h"
+#include "engine/jobs/calibration/calibration_report.h"
+#include "engine/jobs/planning/planning.h"
+#include "engine/jobs/planning/prediction.h"
+#include "engine/jobs/report.h"
+#include "engine/jobs/training/resumed_options.h"
+#include "engine/jobs/training/train.h"
+#include "engine/models/model.h"
+#include "engine/network/graph_file.h"
+#include "tests/fuzz/files.h"
+#include "tests/fuzz/samples.h"
+
+#include <nlohmann/json.hpp>
+
+namespace vernier::fuzz {
+namespace {
+
+TrainMonitor silence;
+
+JobOptions small_job(const fs::path& model) {
+    return {.model = model, .device = "cpu", .threads = 1, .batch = 2, .tuning = "off"};
+}
+
+PlanReport plan_gpt2(const std::function<void(JobOptions&)>& change) {
+    JobOptions options = small_job(fixture("models/gpt2/config.json"));
+    change(options);
+    return plan_regardless(options, Purpose::Train, silence);
+}
+
+/// Random bytes are hardly ever the length of a header, so one that is JSON gets its length here.
+std::string safetensors_from(std::string_view input) {
+    if (!input.starts_with('{')) {
+        return std::string(input);
+    }
+    const auto [header, data] = parts_of(input);
+    const std::uint64_t length = header.size();
+    return std::string(reinterpret_cast<const char*>(&length), sizeof length).append(header).append(data);
+}
+
+void read_elements(const StoredArray& array) {
+    std::vector<double> elements(array.shape.elements());
+    array.read(0, elements);
+}
+
+void safetensors(std::string_view input) {
+    const fs::path path = put("model.safetensors", safetensors_from(input));
+    for (const auto& [name, tensor] : open_safetensors(path)) {
+        if (tensor.dtype && is_float(*tensor.dtype)) {
+            std::vector<float> elements(tensor.shape.elements());
+            tensor.read(0, DType::F32, std::as_writable_bytes(std::span(elements)));
+        }
+    }
+    for (const auto& [name, array] : read_arrays(path)) {
+        read_elements(array);
+    }
+}
+
+void array(std::string_view input) {
+    read_elements(read_array(put("array", input)));
+}
+
+void config(std::string_view input) {
+    constexpr std::size_t most_planned_layers = 8; // More take longer, and are like these.
+    const fs::path path = put("config/config.json", input);
+    const Model model(path, silence);
+    if (model.config().layers.size() <= most_planned_layers) {
+        (void)model.parameter_count();
+        (void)plan_regardless(small_job(path), input.size() % 2 == 0 ? Purpose::Train : Purpose::Generate, silence);
+    }
+}
+
+void tokenizer(std::string_view input) {
+    const auto [spec, text] = parts_of(input);
+    const JsonDocument document(spec, "tokenizer.json");
+    const Tokenizer loaded(document.root(), silence);
+    (void)loaded.last_safe_cut(text);
+    const std::vector<TokenId> ids = loaded.encode(text, silence);
+    const Detokenizer detokenizer(document.root());
+    (void)detokenizer.decode(ids);
+    TextStream stream(detokenizer, {});
+    for (const TokenId id : ids) {
+        (void)stream.add(id);
+    }
+    (void)stream.flush();
+}
+
+void chat_template(std::string_view input) {
+    static const Tokenizer tokens = Tokenizer::load(fixture("tokenizers/qwen.json"), silence);
+    static const auto record = nlohmann::ordered_json::parse(conversation_with_tools);
+    const SpecialTokens special{{{"bos_token", "<|im_start|>"}, {"eos_token", "<|im_end|>"}}};
+    const ChatFormat format(jinja::Template(input, "template"), special, tokens, "");
+    const jinja::Values messages = read_messages(record["messages"], "");
+    const ChatFormat::Transcript transcript = format.transcript(messages, read_tools(record["tools"]));
+    for (const jinja::Span reply : transcript.replies) {
+        ensure(0 <= reply.begin && reply.begin <= reply.end && reply.end <= std::ssize(transcript.text),
+               "a reply lies within its transcript");
+    }
+    (void)format.prompt(messages);
+}
+
+Encoder chat_encoder() {
+    put("chat/config.json", fixture_text("models/gpt2/config.json"));
+    put("chat/tokenizer.json", fixture_text("tokenizers/qwen.json"));
+    put("chat/chat_template.jinja", fixture_text("chat_templates/forgetful.jinja"));
+    ModelFiles files(scratch("chat"), silence);
+    Encoder encoder(files, {}, silence);
+    encoder.prepare_chat(silence);
+    return encoder;
+}
+
+/// The input's first part is the file's extension.
+void data(std::string_view input) {
+    static const Encoder encoder = chat_encoder();
+    const auto [extension, content] = parts_of(input);
+    const std::set<std::string_view> known{"txt", "jsonl", "json", "csv", "tsv"};
+    const DataSource source(put(fmt::format("data.{}", known.contains(extension) ? extension : "x"), content), silence);
+    const Layout layout = find_layout(source, {}, silence);
+    if (!layout.problem.empty()) {
+        throw bad_input("{}", layout.problem);
+    }
+    const auto check = [](const Tokenized& part) {
+        part.data.for_each([](const Row& row) { ensure(row.ids.size() == row.labels.size(), "each id has a label"); });
+    };
+    tokenize_file(source, {&layout, &encoder, 1000}, 1, check, silence);
+}
+
+void policy(std::string_view input) {
+    const fs::path path = put("policy.json", input);
+    const std::string text = policy_text(load_policy(path));
+    ensure(policy_text(load_policy(text)) == text, "a policy is read as it was written");
+    (void)plan_gpt2([&](JobOptions& options) { options.policy = path; });
+}
+
+/// Its description and its tensors, with checksums that fit. The run goes on from it for a step.
+void checkpoint(std::string_view input) {
+    const auto [description, tensors] = parts_of(input);
+    fs::remove_all(scratch("run"));
+    fs::copy(fixture("run-v1-checkpoint"), scratch("run"), fs::copy_options::recursive);
+    std::string checksums;
+    for (const auto& [name, content] : {std::pair("checkpoint.json", std::string(description)),
+                                        std::pair("state.safetensors", safetensors_from(tensors))}) {
+        put(fmt::format("run/checkpoints/step-000003/{}", name), content);
+        checksums += fmt::format("{}  {}\n", Digest().add(content).finish(), name);
+    }
+    put("run/checkpoints/step-000003/SHA256SUMS", checksums);
+    JobOptions options = options_to_resume(scratch("run"));
+    options.model = fixture("models/gpt2");
+    options.data = fixture("models/gpt2/rows.jsonl");
+    options.threads = 1;
+    options.steps = 4;
+    (void)report_document(scratch("run"));
+    (void)resume(options, silence);
+}
+
+/// Its run.json and its events.
+void run(std::string_view input) {
+    const auto [options, events] = parts_of(input);
+    put("logged/run.json", options);
+    put("logged/events.jsonl", events);
+    (void)report::html_of(report_document(scratch("logged")));
+}
+
+void calibration(std::string_view input) {
+    static const PlanReport planned = plan_gpt2([](JobOptions& /*options*/) {});
+    const Calibration loaded = load_calibration(put("calibration.json", input));
+    (void)report::html_of(calibration_document(loaded));
+    (void)calibration_csv(loaded);
+    (void)predict_step(*planned.plan, 1, loaded);
+}
+
+void device(std::string_view input) {
+    const fs::path path = put("device.json", input);
+    const auto plan_for_it = [&](JobOptions& options) {
+        options.device = "auto";
+        options.threads.reset();
+        options.target = path;
+    };
+    (void)load_card(path);
+    (void)predict_step(plan_gpt2(plan_for_it), silence);
+}
+
+void graph(std::string_view input) {
+    const auto rewritten = [](std::string_view text) {
+        return network::graph_text(network::read_graph(JsonDocument(text, "graph.json").root()));
+    };
+    const std::string text = rewritten(input);
+    ensure(rewritten(text) == text, "a graph is read as it was written");
+    (void)plan_regardless(small_job(put("network/graph.json", input)), Purpose::Train, silence);
+}
+
+} // namespace
+
+bool Reader::accepts(std::string_view input) const {
+    try {
+        read(input);
+        return true;
+    } catch (const Error& error) {
+        ensure(error.what()[0] != '\0', "a refusal gives its cause");
+        return false;
+    }
+}
+
+const std::vector<Reader>& readers() {
+    static const std::vector<Reader> all{
+        {"safetensors", samples::safetensors, safetensors},
+        {"array", samples::arrays, array},
+        {"config", samples::configs, config},
+        {"tokenizer", samples::tokenizers, tokenizer},
+        {"template", samples::templates, chat_template},
+        {"data", samples::data_files, data},
+        {"policy", samples::policies, policy},
+        {"checkpoint", samples::checkpoints, checkpoint},
+        {"run", samples::runs, run},
+        {"calibration", samples::calibrations, calibration},
+        {"device", samples::devices, device},
+        {"graph", samples::graphs, graph},
+    };
+    return all;
+}
+
+} // namespace vernier::fuzz
