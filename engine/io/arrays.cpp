@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/data/mapped_file.h"
+#include "engine/io/limits.h"
 #include "engine/io/safetensors.h"
 
 #include <algorithm>
@@ -125,7 +126,11 @@ void read_npy_header(StoredArray& array) {
     if (version < 1 || version > 3) {
         throw bad_input("it is of version {} of the .npy format, and versions 1 to 3 can be read", version);
     }
-    const std::string_view header = take(array, take_number(array, version == 1 ? 2 : 4, std::endian::little));
+    const Index length = take_number(array, version == 1 ? 2 : 4, std::endian::little);
+    if (length > limits::npy_header) {
+        throw bad_input("its header is longer than {} bytes", limits::npy_header);
+    }
+    const std::string_view header = take(array, length);
     const std::string_view code = npy_value(header, "descr", "'\"", "'\"");
     const auto* type = std::ranges::find(elements, code.substr(code.empty() ? 0 : 1), &Element::in_npy);
     if (type == elements.end()) {
@@ -147,28 +152,57 @@ void read_npy_header(StoredArray& array) {
     array.is_big_endian = code.starts_with('>');
 }
 
-void inflate_whole(StoredArray& array, const fs::path& path) {
-    constexpr Index most = 8192 * mebibyte;
-    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
-    const auto content = std::make_shared<std::vector<std::byte>>();
-    // A gzip file ends with its size, which may be wrong, so that only saves the vector from growing.
-    array.bytes = array.bytes.last(std::min<std::size_t>(4, array.bytes.size()));
-    content->reserve(std::min(take_number(array, 4, std::endian::little), 256 * mebibyte) + mebibyte);
-    for (int got = 1; file && got > 0;) {
-        const Index before = std::ssize(*content);
-        if (before > most) {
-            throw bad_input("it unpacks to more than {}; unpack it first, so that it can be mapped",
-                            format_bytes(most));
-        }
-        content->resize(before + mebibyte);
-        got = gzread(file.get(), content->data() + before, mebibyte);
-        content->resize(before + std::max(got, 0));
+/// Takes the header off the array's bytes, and returns how many it says will follow.
+Index read_header(StoredArray& array) {
+    if (as_text(array.bytes).starts_with("PK")) {
+        throw bad_input("this is a .npz or another zip archive; unzip it, and name the folder of its .npy files");
     }
-    if (int status = Z_ERRNO; !file || (gzerror(file.get(), &status), status != Z_OK)) {
+    (as_text(array.bytes).starts_with("\x93NUMPY") ? read_npy_header : read_idx_header)(array);
+    if (std::ssize(array.shape.extents()) > limits::array_axes) {
+        throw bad_input("it has more than {} axes", limits::array_axes);
+    }
+    return checked_product(array.shape.elements(), element_of(array).bytes);
+}
+
+Error wrong_length(const StoredArray& array, Index needed, std::string_view found) {
+    return bad_input("its header says {} of shape {}, which takes {} bytes, but {} follow it", array.element,
+                     to_string(array.shape), needed, found);
+}
+
+/// Adds to `content` until it has at least `wanted` bytes, or the file ends.
+void inflate_up_to(gzFile file, Index wanted, std::vector<std::byte>& content) {
+    for (int got = 1; file != nullptr && got > 0 && std::ssize(content) < wanted;) {
+        const Index before = std::ssize(content);
+        content.resize(before + mebibyte);
+        got = gzread(file, content.data() + before, mebibyte);
+        content.resize(before + std::max(got, 0));
+    }
+    if (int status = Z_ERRNO; file == nullptr || (gzerror(file, &status), status != Z_OK)) {
         throw bad_input("its compressed data is {}", status == Z_BUF_ERROR ? "cut short" : "damaged");
     }
-    array.bytes = *content;
+}
+
+/// Like read_header(), for a gzipped file. It unpacks little more than the header calls for.
+Index unpack(StoredArray& array, const fs::path& path) {
+    static_assert(limits::npy_header < mebibyte / 2, "a header lies in the first block");
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+    const auto content = std::make_shared<std::vector<std::byte>>();
+    inflate_up_to(file.get(), mebibyte, *content);
     array.owner = content;
+    array.bytes = *content;
+    const Index needed = read_header(array);
+    if (needed > limits::gzipped_array) {
+        throw bad_input("it unpacks to more than {}; unpack it first, so that it can be mapped",
+                        format_bytes(limits::gzipped_array));
+    }
+    const Index start = std::ssize(*content) - std::ssize(array.bytes);
+    content->reserve(start + std::min(needed, 256 * mebibyte) + mebibyte); // The header may be wrong.
+    inflate_up_to(file.get(), start + needed + 1, *content);
+    array.bytes = std::span(*content).subspan(start);
+    if (std::ssize(array.bytes) > needed) {
+        throw wrong_length(array, needed, "more");
+    }
+    return needed;
 }
 
 } // namespace
@@ -192,17 +226,9 @@ StoredArray read_array(const fs::path& path) {
     const auto mapped = std::make_shared<const MappedFile>(path);
     StoredArray array{.source = path, .bytes = mapped->bytes(), .owner = mapped};
     try {
-        if (as_text(array.bytes).starts_with("\x1f\x8b")) {
-            inflate_whole(array, path);
-        }
-        if (as_text(array.bytes).starts_with("PK")) {
-            throw bad_input("this is a .npz or another zip archive; unzip it, and name the folder of its .npy files");
-        }
-        (as_text(array.bytes).starts_with("\x93NUMPY") ? read_npy_header : read_idx_header)(array);
-        if (const Index needed = checked_product(array.shape.elements(), element_of(array).bytes);
-            needed != std::ssize(array.bytes)) {
-            throw bad_input("its header says {} of shape {}, which takes {} bytes, but {} follow it", array.element,
-                            to_string(array.shape), needed, array.bytes.size());
+        const Index needed = as_text(array.bytes).starts_with("\x1f\x8b") ? unpack(array, path) : read_header(array);
+        if (needed != std::ssize(array.bytes)) {
+            throw wrong_length(array, needed, std::to_string(array.bytes.size()));
         }
     } catch (const Error& error) {
         throw error.at(path.string());

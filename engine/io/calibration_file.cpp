@@ -1,10 +1,10 @@
 #include "engine/io/calibration_file.h"
 
-#include "engine/core/units.h"
 #include "engine/cost/roofline.h"
 #include "engine/graph/op.h"
 #include "engine/io/format_version.h"
 #include "engine/io/json_optional.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 #include <nlohmann/json.hpp>
@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::string_view calibration_format = "vernier-calibration";
 constexpr Index calibration_version = 1;
-constexpr Index largest_file = 64 * mebibyte;
 constexpr Index largest_size = Index{1} << 50;
 
 /// The bounds are far beyond any machine, and near enough that no rate is zero or infinite.
@@ -127,7 +126,7 @@ bool is_calibration(const fs::path& path) {
 }
 
 Calibration load_calibration(const fs::path& path) {
-    const std::string text = read_text(path, largest_file);
+    const std::string text = read_text(path, limits::calibration_file);
     const JsonDocument document(text, path.string());
     const JsonView root = document.root();
     if (root["format"].text_or("") != calibration_format) {

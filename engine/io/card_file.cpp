@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/format_version.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 #include <fmt/format.h>
@@ -85,7 +86,7 @@ Card load_card(const std::string& source) {
         throw bad_input("--target: '{}' is neither a file nor a known card; the cards are {}", excerpt(source),
                         fmt::join(card_names(), ", "));
     }
-    return parse_card(read_text(source, mebibyte), source);
+    return parse_card(read_text(source, limits::device_file), source);
 }
 
 Card read_card(const JsonView& root) {

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 #include <fmt/format.h>
@@ -13,24 +14,29 @@
 namespace vernier {
 namespace {
 
-constexpr Index largest_file = 512 * mebibyte;
-/// Copying and printing recurse, so unbounded nesting could exhaust the stack.
-constexpr Index deepest_nesting = 100;
-
-bool nests_too_deeply(std::string_view text) {
+/// Looks only at brackets, commas and quotes, so it refuses before any memory is spent.
+void require_within_limits(std::string_view text, const std::string& source) {
     Index depth = 0;
+    Index values = 1; // Each other value follows a comma or an opening bracket.
     bool in_string = false;
-    for (std::size_t i = 0; i < text.size() && depth <= deepest_nesting; ++i) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
         const char c = text[i];
-        if (in_string && c == '\\') {
-            ++i;
-        } else if (c == '"') {
-            in_string = !in_string;
-        } else if (!in_string) {
-            depth += static_cast<Index>(c == '[' || c == '{') - static_cast<Index>(c == ']' || c == '}');
+        if (in_string) {
+            i += c == '\\' ? 1 : 0;
+            in_string = c != '"';
+            continue;
+        }
+        const bool opens = c == '[' || c == '{';
+        in_string = c == '"';
+        depth += static_cast<Index>(opens) - static_cast<Index>(c == ']' || c == '}');
+        values += static_cast<Index>(opens || c == ',');
+        if (depth > limits::json_depth) {
+            throw bad_input("{}: the JSON nests deeper than {} levels", source, limits::json_depth);
+        }
+        if (values > limits::json_values) {
+            throw bad_input("{}: the JSON has more than {} values", source, format_count(limits::json_values));
         }
     }
-    return depth > deepest_nesting;
 }
 
 /// nlohmann's message, without its exception id or the input that it quotes at any length.
@@ -42,9 +48,7 @@ std::string cause_of(const Json::exception& error, bool one_line) {
 }
 
 Json parse(std::string_view text, const std::string& source) {
-    if (nests_too_deeply(text)) {
-        throw bad_input("{}: the JSON nests deeper than {} levels", source, deepest_nesting);
-    }
+    require_within_limits(text, source);
     try {
         return Json::parse(text);
     } catch (const Json::exception& error) {
@@ -52,17 +56,75 @@ Json parse(std::string_view text, const std::string& source) {
     }
 }
 
-/// An object or an array that a parser is inside of.
-struct Container {
-    std::string place;
-    bool is_array = false;
-    Index items = 0;
-    std::string key; ///< The latest.
-    std::set<std::string> keys;
+/// Every member has a copy of its parent's place, so a long key is cut. A message shows less of it still.
+std::string place_of_member(const std::string& parent, std::string_view key) {
+    constexpr std::size_t longest_key = 100;
+    return fmt::format("{}{}{}", parent, parent.empty() ? "" : ".", key.substr(0, longest_key));
+}
 
-    std::string next_place() {
-        return is_array ? fmt::format("{}[{}]", place, items++) : place + (place.empty() ? "" : ".") + key;
+/// Follows a parser, and builds nothing. One with a callback would take quadratic time over an array of objects.
+class UniqueKeys final : public Json::json_sax_t {
+public:
+    explicit UniqueKeys(const std::string& source) : source_(&source) {}
+
+    bool null() override { return count_item(); }
+    bool boolean(bool /*value*/) override { return count_item(); }
+    bool number_integer(number_integer_t /*value*/) override { return count_item(); }
+    bool number_unsigned(number_unsigned_t /*value*/) override { return count_item(); }
+    bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return count_item(); }
+    bool string(string_t& /*value*/) override { return count_item(); }
+    bool binary(binary_t& /*value*/) override { return count_item(); }
+    bool start_object(std::size_t /*size*/) override { return open(); }
+    bool start_array(std::size_t /*size*/) override { return open(); }
+    bool end_object() override { return close(); }
+    bool end_array() override { return close(); }
+    bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& /*why*/) override {
+        return false;
     }
+
+    bool key(string_t& name) override {
+        open_.back().latest_key = name;
+        if (!open_.back().keys.insert(name).second) {
+            throw bad_input("{}: {}: the key is given twice", *source_, excerpt(place()));
+        }
+        return true;
+    }
+
+private:
+    /// An object or an array that the parser is inside of. An array has no keys.
+    struct Container {
+        Index items = 0; ///< Those that have ended.
+        std::string latest_key;
+        std::set<std::string> keys;
+    };
+
+    bool count_item() {
+        if (!open_.empty()) {
+            ++open_.back().items;
+        }
+        return true;
+    }
+
+    bool open() {
+        open_.emplace_back();
+        return true;
+    }
+
+    bool close() {
+        open_.pop_back();
+        return count_item();
+    }
+
+    [[nodiscard]] std::string place() const {
+        std::string text;
+        for (const Container& each : open_) {
+            text = each.keys.empty() ? fmt::format("{}[{}]", text, each.items) : place_of_member(text, each.latest_key);
+        }
+        return text;
+    }
+
+    const std::string* source_;
+    std::vector<Container> open_;
 };
 
 /// Writers that know only doubles give 3.0 for 3.
@@ -101,7 +163,7 @@ JsonView JsonView::operator[](std::string_view key) const {
         const auto found = value_->find(key);
         member = found == value_->end() ? nullptr : &*found;
     }
-    return {member, source_, place_.empty() ? std::string(key) : fmt::format("{}.{}", place_, key)};
+    return {member, source_, place_of_member(place_, key)};
 }
 
 std::vector<std::pair<std::string_view, JsonView>> JsonView::members() const {
@@ -110,7 +172,7 @@ std::vector<std::pair<std::string_view, JsonView>> JsonView::members() const {
     }
     std::vector<std::pair<std::string_view, JsonView>> result;
     for (const auto& [key, value] : value_->get_ref<const Json::object_t&>()) {
-        result.emplace_back(key, JsonView(&value, source_, place_.empty() ? key : place_ + "." + key));
+        result.emplace_back(key, JsonView(&value, source_, place_of_member(place_, key)));
     }
     return result;
 }
@@ -195,7 +257,7 @@ JsonDocument::JsonDocument(std::string_view text, std::string source)
       value_(std::make_shared<Json>(parse(text, *source_))) {}
 
 JsonDocument JsonDocument::load(const fs::path& path) {
-    return {read_text(path, largest_file), path.string()};
+    return {read_text(path, limits::json_file), path.string()};
 }
 
 void require_known_keys(const JsonView& object, const std::vector<std::string_view>& known) {
@@ -207,24 +269,8 @@ void require_known_keys(const JsonView& object, const std::vector<std::string_vi
 }
 
 void require_unique_keys(std::string_view text, const std::string& source) {
-    using Event = Json::parse_event_t;
-    std::vector<Container> open{{}};
-    std::ignore = Json::parse(text, [&](int /*depth*/, Event event, const Json& parsed) {
-        if (event == Event::object_start || event == Event::array_start) {
-            open.push_back({open.back().next_place(), event == Event::array_start});
-        } else if (event == Event::object_end || event == Event::array_end) {
-            open.pop_back();
-        } else if (event == Event::value) {
-            open.back().next_place();
-        } else {
-            Container& object = open.back();
-            object.key = parsed.get<std::string>();
-            if (!object.keys.insert(object.key).second) {
-                throw bad_input("{}: {}: the key is given twice", source, excerpt(object.next_place()));
-            }
-        }
-        return true;
-    });
+    UniqueKeys follower(source);
+    Json::sax_parse(text, &follower);
 }
 
 bool has_format(const fs::path& path, std::string_view format) {

@@ -1,7 +1,7 @@
 #include "engine/io/model_files.h"
 
-#include "engine/core/units.h"
 #include "engine/io/json.h"
+#include "engine/io/limits.h"
 #include "engine/io/run_layout.h"
 
 #include <algorithm>
@@ -131,7 +131,7 @@ std::map<std::string, std::string> ModelFiles::read_companions() {
             reachable = false;
         }
         if (path) {
-            found[file] = read_file(*path, 512 * mebibyte);
+            found[file] = read_file(*path, limits::companion_file);
         }
     }
     return found;

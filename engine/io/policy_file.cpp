@@ -1,8 +1,8 @@
 #include "engine/io/policy_file.h"
 
 #include "engine/core/strings.h"
-#include "engine/core/units.h"
 #include "engine/io/format_version.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 #include <fmt/format.h>
@@ -14,9 +14,6 @@ namespace vernier {
 namespace {
 
 constexpr Index policy_version = 1;
-constexpr Index largest_file = 16 * mebibyte;
-/// Every rule is tried on every tensor.
-constexpr std::size_t most_rules = 4096;
 
 struct Preset {
     std::string_view name;
@@ -215,7 +212,7 @@ Policy load_policy(const std::string& source) {
         throw bad_input("--policy: '{}' is neither a file nor a preset; the presets are {}", excerpt(source),
                         fmt::join(preset_names(), ", "));
     }
-    return parse_policy(read_text(source, largest_file), source);
+    return parse_policy(read_text(source, limits::policy_file), source);
 }
 
 Policy read_policy(const JsonView& root) {
@@ -227,8 +224,8 @@ Policy read_policy(const JsonView& root) {
         policy.defaults = read_choices(root["defaults"], {});
     }
     for (const JsonView& rule : root["rules"] ? root["rules"].items() : std::vector<JsonView>{}) {
-        if (policy.rules.size() == most_rules) {
-            throw rule.error(fmt::format("a policy has at most {} rules", most_rules));
+        if (std::ssize(policy.rules) == limits::policy_rules) {
+            throw rule.error(fmt::format("a policy has at most {} rules", limits::policy_rules));
         }
         policy.rules.push_back(read_rule(rule));
     }
@@ -280,7 +277,7 @@ std::string policy_source(const Policy& policy) {
 void require_policy_or_nothing(const fs::path& path) {
     try {
         if (path_exists(path)) {
-            read_policy(JsonDocument(read_text(path, largest_file), path.string()).root());
+            read_policy(JsonDocument(read_text(path, limits::policy_file), path.string()).root());
         }
     } catch (const Error& /*not_a_policy*/) {
         throw bad_input("{}: this exists and is no policy; choose another name", path.string());

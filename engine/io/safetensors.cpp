@@ -2,12 +2,14 @@
 
 #include "engine/core/strings.h"
 #include "engine/io/json.h"
+#include "engine/io/limits.h"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace vernier {
 namespace {
@@ -15,7 +17,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors data is read and written as it is");
 
 constexpr Index length_bytes = 8;
-constexpr std::uint64_t largest_header = 100'000'000;
 
 struct Format {
     std::string_view name;
@@ -59,8 +60,9 @@ std::string read_header(const File& file) {
     if (std::string_view(reinterpret_cast<const char*>(&length), sizeof length) == "version ") {
         throw bad_input("{}: this is a Git LFS pointer, not the weights; run `git lfs pull`", name);
     }
-    if (length > largest_header) {
-        throw bad_input("{}: not a safetensors file: its header would be {} bytes long", name, length);
+    if (std::cmp_greater(length, limits::safetensors_header)) {
+        throw bad_input("{}: not a safetensors file: its header would be {} bytes long, and the limit is {}", name,
+                        length, format_count(limits::safetensors_header));
     }
     if (length_bytes + static_cast<Index>(length) > file.size()) {
         throw bad_input("{}: the file is cut short: it ends inside its header of {} bytes", name, length);
@@ -76,6 +78,9 @@ StoredTensor read_entry(const JsonView& entry, const std::shared_ptr<const File>
         throw entry["dtype"].unexpected("a safetensors dtype");
     }
     const std::vector<Index> extents = entry["shape"].integers();
+    if (std::ssize(extents) > limits::array_axes) {
+        throw entry["shape"].error(fmt::format("it has more than {} axes", limits::array_axes));
+    }
     const std::vector<Index> range = entry["data_offsets"].integers();
     if (range.size() != 2 || range[0] < 0 || range[1] < range[0] || range[1] > Index{1} << 56) {
         throw entry["data_offsets"].unexpected("[begin, end]");

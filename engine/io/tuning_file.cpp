@@ -1,8 +1,8 @@
 #include "engine/io/tuning_file.h"
 
 #include "engine/core/strings.h"
-#include "engine/core/units.h"
 #include "engine/io/format_version.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 #include <nlohmann/json.hpp>
@@ -11,7 +11,6 @@ namespace vernier {
 namespace {
 
 constexpr Index tuning_version = 1;
-constexpr Index largest_file = 16 * mebibyte;
 
 Tuning parse_tuning(const std::string& text, const std::string& source) {
     const JsonDocument document(text, source);
@@ -36,7 +35,7 @@ Tuning load_tuning(const std::string& source) {
     if (!path_exists(source)) {
         throw bad_input("--tuning: '{}' is not auto, off or a file", excerpt(source));
     }
-    return parse_tuning(read_text(source, largest_file), source);
+    return parse_tuning(read_text(source, limits::tuning_file), source);
 }
 
 Tuning read_tuning(const JsonView& root) {
@@ -47,8 +46,12 @@ Tuning read_tuning(const JsonView& root) {
     require_known_keys(root, {"format", "version", "kernels", "twins"});
     Tuning tuning;
     for (const auto& [form, settings] : root["kernels"].members()) {
+        Settings knobs;
         for (const auto& [knob, value] : settings.members()) {
-            tuning.kernels[std::string(form)][std::string(knob)] = read_value(value);
+            knobs.emplace(knob, read_value(value));
+        }
+        if (!knobs.empty()) {
+            tuning.kernels.emplace(form, std::move(knobs));
         }
     }
     if (const JsonView twins = root["twins"]) {

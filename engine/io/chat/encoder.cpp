@@ -1,9 +1,9 @@
 #include "engine/io/chat/encoder.h"
 
-#include "engine/core/units.h"
 #include "engine/io/chat/chat_format.h"
 #include "engine/io/chat/conversation.h"
 #include "engine/io/chat/template_source.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 #include <fmt/format.h>
@@ -50,7 +50,8 @@ std::optional<std::string> generation_config_with(TokenId stop, ModelFiles& file
 } // namespace
 
 struct Encoder::TokenizerFile {
-    explicit TokenizerFile(const fs::path& path) : text(read_text(path, 512 * mebibyte)), json(text, path.string()) {}
+    explicit TokenizerFile(const fs::path& path)
+        : text(read_text(path, limits::json_file)), json(text, path.string()) {}
 
     std::string text;
     JsonDocument json;

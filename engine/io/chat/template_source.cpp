@@ -1,9 +1,9 @@
 #include "engine/io/chat/template_source.h"
 
 #include "engine/core/strings.h"
-#include "engine/core/units.h"
 #include "engine/io/chat/special_tokens.h"
 #include "engine/io/jinja/python_string.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 
 namespace vernier {
@@ -52,7 +52,7 @@ std::optional<TemplateSource> template_in(ModelFiles& files, const std::string& 
 
 TemplateSource read_template_file(const fs::path& path) {
     if (lowercase(path.extension().string()) != ".json") {
-        return {path.string(), read_text(path, 16 * mebibyte)};
+        return {path.string(), read_text(path, limits::template_source)};
     }
     std::optional<TemplateSource> source = template_in(JsonDocument::load(path), path.string());
     if (!source) {

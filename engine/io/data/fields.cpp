@@ -3,8 +3,11 @@
 #include "engine/core/strings.h"
 #include "engine/io/data/columns.h"
 #include "engine/io/data/text_reader.h"
+#include "engine/io/limits.h"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 namespace vernier {
 namespace {
@@ -26,7 +29,40 @@ JsonDocument parse_record(const RawRecord& record) {
     }
 }
 
+bool has_too_many_keys(const Json& value) {
+    return value.is_object() && std::ssize(value) > limits::record_columns;
+}
+
+bool holds_too_many_keys(const Json& value) {
+    return has_too_many_keys(value) || (value.is_structured() && std::ranges::any_of(value, holds_too_many_keys));
+}
+
+Error too_many_keys(const JsonView& place) {
+    return place.error(fmt::format("an object has more than {} keys", limits::record_columns));
+}
+
+bool lists_messages(const std::string& text) {
+    const std::size_t start = text.find_first_not_of(" \t\r\n");
+    if (start == std::string::npos || text[start] != '[') {
+        return false;
+    }
+    try {
+        const JsonDocument cell(text, "");
+        const Json& list = cell.root().raw();
+        return !list.empty() && list[0].contains("role");
+    } catch (const Error& /*plain_text*/) {
+        return false;
+    }
+}
+
 } // namespace
+
+nlohmann::ordered_json parse_in_order(std::string_view text, const JsonView& parsed) {
+    if (holds_too_many_keys(parsed.raw())) {
+        throw too_many_keys(parsed);
+    }
+    return nlohmann::ordered_json::parse(text);
+}
 
 Fields::Fields(const RawRecord& record, std::span<const std::string> header)
     : record_(&record), place_(record.place()), names_(header.begin(), header.end()) {
@@ -50,6 +86,9 @@ Fields::Fields(const RawRecord& record, std::span<const std::string> header)
     documents_.push_back(parse_record(record));
     if (!root().is_object()) {
         throw root().unexpected(R"(a record like {"text": "..."})");
+    }
+    if (has_too_many_keys(root().raw())) {
+        throw too_many_keys(root());
     }
     for (const auto& member : root().raw().items()) {
         names_.push_back(member.key());
@@ -97,11 +136,11 @@ JsonView Fields::list(std::string_view column) {
 }
 
 nlohmann::ordered_json Fields::ordered_list(std::string_view column) {
-    std::ignore = list(column); // So that what follows cannot fail.
+    const JsonView parsed = list(column);
     if (const JsonView value = (*this)[column]; value.is_text()) {
-        return nlohmann::ordered_json::parse(value.text());
+        return parse_in_order(value.text(), parsed);
     }
-    return std::move(nlohmann::ordered_json::parse(record_->text).at(find_column(names_, column).value_or("")));
+    return std::move(parse_in_order(record_->text, root()).at(find_column(names_, column).value_or("")));
 }
 
 bool Fields::holds_messages(std::string_view column) const {
@@ -109,8 +148,7 @@ bool Fields::holds_messages(std::string_view column) const {
     if (!cells_ || !value.is_text()) {
         return value.is_array();
     }
-    const Json cell = Json::parse(value.text(), nullptr, false);
-    return value.text().starts_with("[{'role'") || (cell.is_array() && !cell.empty() && cell[0].contains("role"));
+    return value.text().starts_with("[{'role'") || lists_messages(value.text());
 }
 
 } // namespace vernier

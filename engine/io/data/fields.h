@@ -40,4 +40,8 @@ private:
     std::deque<JsonDocument> documents_; ///< A JSON record's own, and then those inside strings.
 };
 
+/// The text of `parsed` again, with its keys in their order. That takes quadratic time in the keys of an object, so it
+/// throws an Error if one has too many.
+nlohmann::ordered_json parse_in_order(std::string_view text, const JsonView& parsed);
+
 } // namespace vernier

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace vernier {
 namespace {
@@ -155,7 +156,7 @@ private:
 
     void add_columns(std::span<const std::string> names) {
         for (const std::string& name : names) {
-            if (!is_blank(name) && !find_column(layout_->columns, name)) {
+            if (!is_blank(name) && plain_columns_.insert(plain_name(name)).second) {
                 layout_->columns.push_back(name);
             }
         }
@@ -192,6 +193,7 @@ private:
     Monitor* monitor_;
     Index records_ = 0;
     std::string first_fault_;
+    std::set<std::string> plain_columns_;
 };
 
 /// A prompt that is plain text goes through no template, so it has no place for these.

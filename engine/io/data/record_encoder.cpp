@@ -39,6 +39,14 @@ Ordered message(std::string_view role, std::string content) {
     return {{"role", role}, {"content", std::move(content)}};
 }
 
+Ordered tool_call(const std::string& json) {
+    const JsonDocument function(json, "the call");
+    std::ignore = function.root()["name"].text();
+    Ordered call = message("assistant", "");
+    call["tool_calls"].push_back({{"type", "function"}, {"function", parse_in_order(json, function.root())}});
+    return call;
+}
+
 /// ShareGPT writes {"from": "human", "value": "..."}.
 Ordered from_sharegpt(const JsonView& turn) {
     static const std::map<std::string, std::string_view> roles{
@@ -48,13 +56,10 @@ Ordered from_sharegpt(const JsonView& turn) {
     const std::string& value = turn["value"].text();
     if (speaker == "function_call") {
         try {
-            std::ignore = JsonDocument(value, "the call").root()["name"].text();
+            return tool_call(value);
         } catch (const Error& error) {
             throw turn["value"].error(error.what());
         }
-        Ordered call = message("assistant", "");
-        call["tool_calls"].push_back({{"type", "function"}, {"function", Ordered::parse(value)}});
-        return call;
     }
     if (!roles.contains(speaker)) {
         throw turn["from"].unexpected("system, human, gpt, function_call or observation");

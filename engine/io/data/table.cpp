@@ -1,6 +1,7 @@
 #include "engine/io/data/table.h"
 
 #include "engine/core/strings.h"
+#include "engine/io/limits.h"
 
 #include <algorithm>
 
@@ -30,6 +31,8 @@ public:
         return true;
     }
 
+    [[nodiscard]] bool is_too_wide() const { return std::ssize(cells) > limits::record_columns; }
+
     std::vector<std::string> cells;
     bool has_stray_quote = false;
 
@@ -44,7 +47,9 @@ private:
         if (dialect_.pads_cells && !cells.empty()) {
             skip(' ');
         }
-        cells.emplace_back();
+        if (!is_too_wide()) { // Beyond that, the cells share one, so that a line of delimiters takes no memory.
+            cells.emplace_back();
+        }
         is_in_quotes_ = dialect_.has_quotes && skip('"');
     }
 
@@ -102,6 +107,9 @@ std::optional<RawRecord> read_row(TextReader& text, Dialect dialect) {
         row.fault = fmt::format("text follows a cell's closing quote{}; double the quotes inside a quoted cell, or "
                                 "give --no-quotes if they are plain text in this file",
                                 last_line > row.line ? fmt::format(", in a row that runs to line {}", last_line) : "");
+    }
+    if (parser.is_too_wide()) {
+        row.fault = fmt::format("the row has more than {} cells", limits::record_columns);
     }
     row.cells = std::move(parser.cells);
     return row;
@@ -211,6 +219,10 @@ TableHeader find_header(const DataSource& source, const std::string& encoding, s
     TextReader again(source, encoding);
     skip_to_line(again, header.line);
     header.names = read_row(again, header.dialect).value_or(RawRecord{}).cells;
+    if (std::ssize(header.names) > limits::record_columns) {
+        throw bad_input("{}: line {}: the header has more than {} columns", source.path().string(), header.line,
+                        limits::record_columns);
+    }
     while (!header.names.empty() && is_blank(header.names.back())) {
         header.names.pop_back();
     }

@@ -1,6 +1,7 @@
 #include "engine/io/data/text_reader.h"
 
 #include "engine/core/units.h"
+#include "engine/io/limits.h"
 
 #include <algorithm>
 
@@ -44,11 +45,10 @@ std::string TextReader::read_line() {
 }
 
 void TextReader::limit_record(std::size_t bytes, Index line) const {
-    constexpr Index longest = 256 * mebibyte;
-    if (static_cast<Index>(bytes) > longest) {
+    if (static_cast<Index>(bytes) > limits::record) {
         throw bad_input("{}: line {}: the record that starts here has not ended after {}; is a closing quote or "
                         "bracket missing?",
-                        path().string(), line, format_bytes(longest));
+                        path().string(), line, format_bytes(limits::record));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "engine/io/jinja/allowance.h"
 
 #include "engine/core/error.h"
+#include "engine/core/units.h"
 
 #include <limits>
 
@@ -8,12 +9,13 @@ namespace vernier::jinja {
 namespace {
 
 constexpr Index unbounded = std::numeric_limits<Index>::max();
+thread_local Index units_given = unbounded;
 thread_local Index units_left = unbounded;
 
 } // namespace
 
 Allowance::Allowance(Index units) {
-    units_left = units;
+    units_given = units_left = units;
 }
 
 Allowance::~Allowance() {
@@ -22,7 +24,8 @@ Allowance::~Allowance() {
 
 void spend(Index units) {
     if (units > units_left) {
-        throw bad_input("the template takes more steps or memory than it is allowed");
+        throw bad_input("the template takes more steps or memory than it is allowed: {} steps, or {}",
+                        format_count(units_given / Allowance::step), format_bytes(units_given));
     }
     units_left -= units;
 }

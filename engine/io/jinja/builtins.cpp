@@ -5,6 +5,7 @@
 #include "engine/io/jinja/operators.h"
 #include "engine/io/jinja/printing.h"
 #include "engine/io/jinja/python_string.h"
+#include "engine/io/limits.h"
 
 #include <algorithm>
 #include <array>
@@ -204,13 +205,12 @@ Value map(const Arguments& arguments) {
 // Functions.
 
 Value range(Given a) {
-    constexpr Index most = 100000; // The sandbox's limit.
     const Index stop = a[a[1].is_none() ? 0 : 1].integer();
     const Index step = a[2].integer();
     Values numbers;
     for (Index i = a[1].is_none() ? 0 : a[0].integer(); step >= 0 ? i < stop : i > stop;) {
-        if (std::ssize(numbers) == most) {
-            throw bad_input("a range has more than {} numbers", most);
+        if (std::ssize(numbers) == limits::template_range) {
+            throw bad_input("a range has more than {} numbers", limits::template_range);
         }
         numbers.emplace_back(i);
         if (__builtin_add_overflow(i, step, &i)) {

@@ -1,6 +1,7 @@
 #include "engine/io/jinja/interpreter.h"
 
 #include "engine/io/jinja/printing.h"
+#include "engine/io/limits.h"
 
 #include <algorithm>
 #include <span>
@@ -9,9 +10,6 @@
 
 namespace vernier::jinja {
 namespace {
-
-/// Of blocks, expressions and macros together.
-constexpr Index deepest_evaluation = 500;
 
 struct Scope {
     Scope* outer = nullptr;
@@ -56,8 +54,8 @@ private:
 
     [[nodiscard]] Override<Index> step_in() {
         spend(Allowance::step);
-        if (depth_ == deepest_evaluation) {
-            throw bad_input("macros and expressions nest deeper than {} levels", deepest_evaluation);
+        if (depth_ == limits::template_evaluation_depth) {
+            throw bad_input("macros and expressions nest deeper than {} levels", limits::template_evaluation_depth);
         }
         return {depth_, depth_ + 1};
     }

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/io/jinja/python_string.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/characters.h"
 
@@ -17,8 +18,6 @@ namespace {
 
 using Kind = Token::Kind;
 
-/// A chain like a + b + c is a tree as deep as it is long, and freeing that recurses.
-constexpr std::size_t most_tokens_in_tag = 4000;
 constexpr std::string_view digits = "0123456789";
 
 bool is_digit(char c) {
@@ -115,7 +114,7 @@ private:
     }
 
     void read_tag() {
-        const std::size_t first = tokens_.size();
+        const Index first = std::ssize(tokens_);
         add(Kind::Symbol, open());
         const std::string_view closer = tokens_.back().text == "{{" ? "}}" : "%}";
         open_braces_ = 0;
@@ -124,8 +123,8 @@ private:
                 tokens_.push_back({Kind::Symbol, std::string(closer), line});
                 return;
             }
-            if (tokens_.size() - first > most_tokens_in_tag) {
-                throw error(fmt::format("a tag has more than {} tokens", most_tokens_in_tag));
+            if (std::ssize(tokens_) - first > limits::template_tag_tokens) {
+                throw error(fmt::format("a tag has more than {} tokens", limits::template_tag_tokens));
             }
             read_token();
         }

@@ -1,13 +1,11 @@
 #include "engine/io/jinja/template.h"
 
-#include "engine/core/units.h"
 #include "engine/io/jinja/interpreter.h"
 #include "engine/io/jinja/parser.h"
+#include "engine/io/limits.h"
 
 namespace vernier::jinja {
 namespace {
-
-constexpr Index largest_source = mebibyte / 4;
 
 /// About its length as JSON.
 Index size_of(const Value& value);
@@ -37,8 +35,8 @@ Index size_of(const Value& value) {
 } // namespace
 
 Template::Template(std::string_view source, std::string name) : name_(std::move(name)) {
-    if (std::ssize(source) > largest_source) {
-        throw bad_input("{}: the template is longer than {} bytes", name_, largest_source);
+    if (std::ssize(source) > limits::template_source) {
+        throw bad_input("{}: the template is longer than {} bytes", name_, limits::template_source);
     }
     try {
         const std::vector<Token> tokens = tokenize(source);
@@ -55,9 +53,9 @@ Template::Template(std::string_view source, std::string name) : name_(std::move(
 
 Rendering Template::render(const Dict& variables, const Values& watched) const {
     const Index input = size_of(variables);
-    const Allowance allowance(128 * mebibyte + 256 * input);
+    const Allowance allowance(limits::template_work(input));
     try {
-        return interpret(*body_, variables, watched, mebibyte + 16 * input);
+        return interpret(*body_, variables, watched, limits::template_output(input));
     } catch (const Error& error) {
         throw error.at(name_);
     }

@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/strings.h"
 #include "engine/io/jinja/lexer.h"
+#include "engine/io/limits.h"
 
 #include <algorithm>
 #include <span>
@@ -56,8 +57,8 @@ public:
     /// Calls `parse` one level deeper.
     template <class Parse>
     auto nested(Parse parse) {
-        if (++depth_ > deepest) {
-            throw bad_input("the template nests deeper than {} levels", deepest);
+        if (++depth_ > limits::template_depth) {
+            throw bad_input("the template nests deeper than {} levels", limits::template_depth);
         }
         auto result = parse();
         --depth_;
@@ -65,8 +66,6 @@ public:
     }
 
 private:
-    static constexpr Index deepest = 64;
-
     std::span<const Token> tokens_;
     std::size_t next_ = 0;
     Index depth_ = 0;

@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/io/jinja/python_string.h"
+#include "engine/io/limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -10,12 +11,6 @@
 #include <utility>
 
 namespace vernier::jinja {
-namespace {
-
-/// Printing, comparing and freeing all recurse.
-constexpr Index deepest_value = 128;
-
-} // namespace
 
 Value::Value(std::string text) {
     spend(2 * Allowance::step + std::ssize(text));
@@ -168,8 +163,8 @@ Index Value::depth_as_item() const {
     } else if (is_dict()) {
         depth = dict().depth_;
     }
-    if (depth >= deepest_value) {
-        throw bad_input("a value nests deeper than {} levels", deepest_value);
+    if (depth >= limits::template_value_depth) {
+        throw bad_input("a value nests deeper than {} levels", limits::template_value_depth);
     }
     return depth;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/io/tokenizer/characters.h"
 #include "engine/io/tokenizer/regex.h"
+#include "engine/io/tokenizer/steps.h"
 
 #include <utf8proc.h>
 
@@ -28,29 +29,8 @@ Normalizer unicode_form(int options) {
     };
 }
 
-Normalizer sequence(const JsonView& specs) {
-    std::vector<Normalizer> steps;
-    for (const JsonView& spec : specs.items()) {
-        steps.push_back(read_normalizer(spec));
-    }
-    return [steps](std::string text, bool goes_on) {
-        for (const Normalizer& step : steps) {
-            text = step(std::move(text), goes_on);
-        }
-        return text;
-    };
-}
-
-} // namespace
-
-Normalizer read_normalizer(const JsonView& spec) {
-    if (!spec) {
-        return [](std::string text, bool /*goes_on*/) { return text; };
-    }
+Normalizer read_step(const JsonView& spec) {
     const std::string& type = spec["type"].text();
-    if (type == "Sequence") {
-        return sequence(spec["normalizers"]);
-    }
     if (type == "NFC" || type == "NFD" || type == "NFKC" || type == "NFKD") {
         return unicode_form((type.ends_with('C') ? UTF8PROC_COMPOSE : UTF8PROC_DECOMPOSE) |
                             (type[2] == 'K' ? UTF8PROC_COMPAT : 0));
@@ -65,6 +45,21 @@ Normalizer read_normalizer(const JsonView& spec) {
         };
     }
     throw spec["type"].unexpected("Sequence, NFC, NFD, NFKC, NFKD, Replace or Prepend");
+}
+
+} // namespace
+
+Normalizer read_normalizer(const JsonView& spec) {
+    std::vector<Normalizer> steps;
+    std::ranges::transform(steps_of(spec, "normalizers"), std::back_inserter(steps), read_step);
+    return [steps, growth = GrowthLimit(spec)](std::string text, bool goes_on) {
+        const std::size_t given = text.size();
+        for (const Normalizer& step : steps) {
+            text = step(std::move(text), goes_on);
+            growth.check(given, text.size());
+        }
+        return text;
+    };
 }
 
 } // namespace vernier

@@ -1,8 +1,10 @@
 #include "engine/io/tokenizer/pre_tokenizer.h"
 
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/byte_spelling.h"
 #include "engine/io/tokenizer/regex.h"
+#include "engine/io/tokenizer/steps.h"
 
 #include <algorithm>
 #include <array>
@@ -98,7 +100,7 @@ PreTokenizer byte_level(const JsonView& spec) {
 }
 
 PreTokenizer metaspace(const JsonView& spec) {
-    const std::string mark = spec["replacement"].text();
+    const std::string mark = metaspace_mark(spec);
     const std::string scheme =
         spec["prepend_scheme"].text_or(spec["add_prefix_space"].boolean_or(true) ? "always" : "never");
     PreTokenizer steps = [mark, space = Regex(" ")](std::string_view piece, bool is_first, const PieceSink& next) {
@@ -112,29 +114,12 @@ PreTokenizer metaspace(const JsonView& spec) {
     return spec["split"].boolean_or(true) ? chain(steps, split(Regex::literal(mark), Behavior::MergedWithNext)) : steps;
 }
 
-PreTokenizer sequence(const JsonView& specs) {
-    constexpr std::size_t most_steps = 100; // Each is a level of recursion.
-    const std::vector<JsonView> items = specs.items();
-    if (items.size() > most_steps) {
-        throw specs.error(fmt::format("more than {} steps", most_steps));
-    }
-    PreTokenizer steps = pass_on;
-    for (const JsonView& spec : items) {
-        steps = chain(steps, read_pre_tokenizer(spec));
-    }
-    return steps;
+bool respells(const JsonView& step) {
+    return step["type"].text() == "ByteLevel" || step["type"].text() == "Metaspace";
 }
 
-} // namespace
-
-PreTokenizer read_pre_tokenizer(const JsonView& spec) {
-    if (!spec) {
-        return pass_on;
-    }
+PreTokenizer read_step(const JsonView& spec) {
     const std::string& type = spec["type"].text();
-    if (type == "Sequence") {
-        return sequence(spec["pretokenizers"]);
-    }
     if (type == "ByteLevel") {
         return byte_level(spec);
     }
@@ -150,6 +135,20 @@ PreTokenizer read_pre_tokenizer(const JsonView& spec) {
         return metaspace(spec);
     }
     throw spec["type"].unexpected("Sequence, ByteLevel, Split, Digits or Metaspace");
+}
+
+} // namespace
+
+PreTokenizer read_pre_tokenizer(const JsonView& spec) {
+    const std::vector<JsonView> steps = steps_of(spec, "pretokenizers");
+    if (std::ranges::count_if(steps, respells) > limits::respelling_steps) {
+        throw spec.error(fmt::format("more than {} steps are ByteLevel or Metaspace", limits::respelling_steps));
+    }
+    PreTokenizer all = steps.empty() ? pass_on : read_step(steps.front());
+    for (std::size_t i = 1; i < steps.size(); ++i) {
+        all = chain(all, read_step(steps[i]));
+    }
+    return all;
 }
 
 } // namespace vernier

@@ -1,6 +1,8 @@
 #include "engine/io/tokenizer/regex.h"
 
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
+
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
@@ -11,6 +13,15 @@ namespace vernier {
 namespace {
 
 std::string describe(int error) {
+    if (error == PCRE2_ERROR_MATCHLIMIT) {
+        return fmt::format("one match takes more than {} steps", format_count(limits::pattern_steps));
+    }
+    if (error == PCRE2_ERROR_HEAPLIMIT) {
+        return fmt::format("one match takes more than {}", format_bytes(limits::pattern_memory));
+    }
+    if (error == PCRE2_ERROR_PARENTHESES_NEST_TOO_DEEP) {
+        return fmt::format("it nests deeper than {} levels", limits::pattern_depth);
+    }
     std::array<PCRE2_UCHAR, 256> message{};
     pcre2_get_error_message(error, message.data(), message.size());
     return reinterpret_cast<const char*>(message.data());
@@ -31,45 +42,7 @@ std::string with_unicode_spaces(std::string_view pattern) {
     return result;
 }
 
-} // namespace
-
-struct Regex::Code {
-    std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> compiled{nullptr, pcre2_code_free};
-
-    /// Whether there is a match at or after `from`.
-    bool find(std::string_view text, std::size_t from, pcre2_match_data* match) const {
-        const auto search = [&](std::uint32_t flags) {
-            return pcre2_match(compiled.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from,
-                               flags | PCRE2_NO_UTF_CHECK, match, nullptr);
-        };
-        int result = search(0);
-        if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
-            result = search(PCRE2_NO_JIT); // The interpreter backtracks on the heap.
-        }
-        if (result < PCRE2_ERROR_NOMATCH) {
-            throw bad_input("the tokenizer's pattern fails on this text: {}", describe(result));
-        }
-        return result >= 0;
-    }
-};
-
-Regex::Regex(std::string_view pattern) {
-    const std::string source = with_unicode_spaces(pattern);
-    int error = 0;
-    PCRE2_SIZE position = 0;
-    auto code = std::make_shared<Code>();
-    // In Oniguruma, ^ and $ match at every line.
-    code->compiled.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(source.data()), source.size(),
-                                       PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C, &error,
-                                       &position, nullptr));
-    if (!code->compiled) {
-        throw bad_input("the pattern is malformed: {}", describe(error));
-    }
-    pcre2_jit_compile(code->compiled.get(), PCRE2_JIT_COMPLETE); // Where this fails, the interpreter runs.
-    code_ = std::move(code);
-}
-
-Regex Regex::literal(std::string_view text) {
+std::string escaped(std::string_view text) {
     std::string pattern;
     for (const char c : text) {
         if (std::ispunct(static_cast<unsigned char>(c)) != 0) {
@@ -77,19 +50,68 @@ Regex Regex::literal(std::string_view text) {
         }
         pattern += c;
     }
-    return Regex(pattern);
+    return pattern;
+}
+
+} // namespace
+
+struct Regex::Code {
+    std::string name;
+    std::unique_ptr<pcre2_match_context, decltype(&pcre2_match_context_free)> bounds{
+        pcre2_match_context_create(nullptr), pcre2_match_context_free};
+    std::unique_ptr<pcre2_code, decltype(&pcre2_code_free)> compiled{nullptr, pcre2_code_free};
+
+    /// Whether there is a match at or after `from`.
+    bool find(std::string_view text, std::size_t from, pcre2_match_data* match) const {
+        const auto search = [&](std::uint32_t flags) {
+            return pcre2_match(compiled.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from,
+                               flags | PCRE2_NO_UTF_CHECK, match, bounds.get());
+        };
+        int result = search(0);
+        if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
+            result = search(PCRE2_NO_JIT); // The interpreter backtracks on the heap.
+        }
+        if (result < PCRE2_ERROR_NOMATCH) {
+            throw bad_input("{} fails on this text: {}", name, describe(result));
+        }
+        return result >= 0;
+    }
+};
+
+Regex::Regex(std::string_view pattern, std::string name) {
+    if (std::ssize(pattern) > limits::pattern) {
+        throw bad_input("{} is longer than {} bytes", name, limits::pattern);
+    }
+    const std::unique_ptr<pcre2_compile_context, decltype(&pcre2_compile_context_free)> context(
+        pcre2_compile_context_create(nullptr), pcre2_compile_context_free);
+    auto code = std::make_shared<Code>();
+    ensure(context && code->bounds, "PCRE2 starts");
+    code->name = std::move(name);
+    pcre2_set_parens_nest_limit(context.get(), limits::pattern_depth);
+    pcre2_set_match_limit(code->bounds.get(), limits::pattern_steps);
+    pcre2_set_heap_limit(code->bounds.get(), limits::pattern_memory / 1024);
+
+    const std::string source = with_unicode_spaces(pattern);
+    int error = 0;
+    PCRE2_SIZE position = 0;
+    // In Oniguruma, ^ and $ match at every line.
+    code->compiled.reset(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(source.data()), source.size(),
+                                       PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C, &error,
+                                       &position, context.get()));
+    if (!code->compiled) {
+        throw bad_input("{} is malformed: {}", code->name, describe(error));
+    }
+    pcre2_jit_compile(code->compiled.get(), PCRE2_JIT_COMPLETE); // Where this fails, the interpreter runs.
+    code_ = std::move(code);
+}
+
+Regex Regex::literal(std::string_view text) {
+    return Regex(escaped(text));
 }
 
 Regex Regex::from_json(const JsonView& pattern) {
-    if (pattern["String"]) {
-        return literal(pattern["String"].text());
-    }
-    const std::string& source = pattern["Regex"].text();
-    try {
-        return Regex(source);
-    } catch (const Error& error) {
-        throw pattern.error(error.what());
-    }
+    return Regex(pattern["String"] ? escaped(pattern["String"].text()) : pattern["Regex"].text(),
+                 pattern.error("the pattern").what());
 }
 
 void Regex::for_each_segment(std::string_view text, const std::function<void(const Segment&)>& visit) const {
@@ -118,9 +140,14 @@ bool Regex::matches_whole(std::string_view text) const {
 }
 
 std::string Regex::replace_all(std::string_view text, std::string_view replacement) const {
+    const Index longest = limits::rewritten_text(std::ssize(text));
     std::string result;
     for_each_segment(text, [&](const Segment& part) {
         result += part.matched ? replacement : text.substr(part.begin, part.end - part.begin);
+        if (std::ssize(result) > longest) {
+            throw bad_input("{} makes a text of {} bytes longer than the limit of {}", code_->name, text.size(),
+                            longest);
+        }
     });
     return result;
 }

@@ -17,8 +17,8 @@ struct Segment {
 /// A PCRE2 pattern over well-formed UTF-8, with Unicode classes. Copies share the compiled code.
 class Regex {
 public:
-    /// Throws an Error if the pattern is malformed.
-    explicit Regex(std::string_view pattern);
+    /// Throws an Error if the pattern is malformed. `name` begins every Error, from here or from a search.
+    explicit Regex(std::string_view pattern, std::string name = "the tokenizer's pattern");
     static Regex literal(std::string_view text);
     /// From a tokenizer's {"String": ...} or {"Regex": ...}.
     static Regex from_json(const JsonView& pattern);
@@ -26,6 +26,7 @@ public:
     /// Visits the matches, and what lies between them, in order.
     void for_each_segment(std::string_view text, const std::function<void(const Segment&)>& visit) const;
     [[nodiscard]] bool matches_whole(std::string_view text) const;
+    /// Throws an Error if the text would grow beyond limits::rewritten_text().
     [[nodiscard]] std::string replace_all(std::string_view text, std::string_view replacement) const;
 
 private:

@@ -3,6 +3,7 @@
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/byte_spelling.h"
 #include "engine/io/tokenizer/regex.h"
+#include "engine/io/tokenizer/steps.h"
 
 #include <fmt/format.h>
 
@@ -103,10 +104,10 @@ TokenDecoder on_each(const std::function<std::string(std::string_view)>& change)
 TokenDecoder strip(const JsonView& spec) {
     return on_each([content = spec["content"].text(), start = spec["start"].integer(),
                     stop = spec["stop"].integer()](std::string_view piece) {
-        for (Index i = 0; i < start && !piece.empty() && piece.starts_with(content); ++i) {
+        for (Index i = 0; i < start && !content.empty() && piece.starts_with(content); ++i) {
             piece.remove_prefix(content.size());
         }
-        for (Index i = 0; i < stop && !piece.empty() && piece.ends_with(content); ++i) {
+        for (Index i = 0; i < stop && !content.empty() && piece.ends_with(content); ++i) {
             piece.remove_suffix(content.size());
         }
         return std::string(piece);
@@ -117,7 +118,7 @@ TokenDecoder strip(const JsonView& spec) {
 TokenDecoder metaspace(const JsonView& spec) {
     const bool prepends =
         spec["prepend_scheme"] ? spec["prepend_scheme"].text() != "never" : spec["add_prefix_space"].boolean_or(true);
-    return [prepends, mark = Regex::literal(spec["replacement"].text())](Pieces pieces) {
+    return [prepends, mark = Regex::literal(metaspace_mark(spec))](Pieces pieces) {
         for (std::size_t i = 0; i < pieces.size(); ++i) {
             pieces[i] = mark.replace_all(pieces[i], i == 0 && prepends ? "" : " ");
         }
@@ -125,27 +126,16 @@ TokenDecoder metaspace(const JsonView& spec) {
     };
 }
 
-TokenDecoder sequence(const JsonView& specs) {
-    std::vector<TokenDecoder> steps;
-    std::ranges::transform(specs.items(), std::back_inserter(steps), read_token_decoder);
-    return [steps](Pieces pieces) {
-        for (const TokenDecoder& step : steps) {
-            pieces = step(std::move(pieces));
-        }
-        return pieces;
-    };
+std::size_t bytes_of(const Pieces& pieces) {
+    std::size_t bytes = 0;
+    for (const std::string& piece : pieces) {
+        bytes += piece.size();
+    }
+    return bytes;
 }
 
-} // namespace
-
-TokenDecoder read_token_decoder(const JsonView& spec) {
-    if (!spec) {
-        return join_with_spaces;
-    }
+TokenDecoder read_step(const JsonView& spec) {
     const std::string& type = spec["type"].text();
-    if (type == "Sequence") {
-        return sequence(spec["decoders"]);
-    }
     if (type == "ByteLevel") {
         return byte_level;
     }
@@ -166,6 +156,24 @@ TokenDecoder read_token_decoder(const JsonView& spec) {
         return metaspace(spec);
     }
     throw spec["type"].unexpected("Sequence, ByteLevel, Replace, ByteFallback, Fuse, Strip or Metaspace");
+}
+
+} // namespace
+
+TokenDecoder read_token_decoder(const JsonView& spec) {
+    if (!spec) {
+        return join_with_spaces;
+    }
+    std::vector<TokenDecoder> steps;
+    std::ranges::transform(steps_of(spec, "decoders"), std::back_inserter(steps), read_step);
+    return [steps, growth = GrowthLimit(spec)](Pieces pieces) {
+        const std::size_t given = bytes_of(pieces);
+        for (const TokenDecoder& step : steps) {
+            pieces = step(std::move(pieces));
+            growth.check(given, bytes_of(pieces));
+        }
+        return pieces;
+    };
 }
 
 std::optional<char> fallback_byte(std::string_view token) {

@@ -1,8 +1,10 @@
 #include "engine/io/tokenizer/tokenizer.h"
 
 #include "engine/core/strings.h"
+#include "engine/io/limits.h"
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/characters.h"
+#include "engine/io/tokenizer/steps.h"
 
 #include <algorithm>
 #include <utility>
@@ -140,18 +142,12 @@ void Tokenizer::read_added_tokens(const std::vector<JsonView>& specs, bool has_n
 }
 
 void Tokenizer::read_post_processor(const JsonView& spec) {
-    if (!spec) {
-        return;
-    }
-    const std::string& type = spec["type"].text();
-    if (type == "Sequence") {
-        for (const JsonView& step : spec["processors"].items()) {
-            read_post_processor(step);
+    for (const JsonView& step : steps_of(spec, "processors")) {
+        if (const std::string& type = step["type"].text(); type == "TemplateProcessing") {
+            read_template(step);
+        } else if (type != "ByteLevel") { // That one changes offsets, and no ids.
+            throw step["type"].unexpected("Sequence, TemplateProcessing or ByteLevel");
         }
-    } else if (type == "TemplateProcessing") {
-        read_template(spec);
-    } else if (type != "ByteLevel") { // That one changes offsets, and no ids.
-        throw spec["type"].unexpected("Sequence, TemplateProcessing or ByteLevel");
     }
 }
 
@@ -165,6 +161,9 @@ void Tokenizer::read_template(const JsonView& spec) {
         }
         for (const JsonView& id : spec["special_tokens"][part["SpecialToken"]["id"].text()]["ids"].items()) {
             (texts == 0 ? before : suffix_).push_back(read_token_id(id));
+        }
+        if (std::ssize(before) + std::ssize(prefix_) + std::ssize(suffix_) > limits::tokens_around_text) {
+            throw spec.error(fmt::format("it puts more than {} tokens around a text", limits::tokens_around_text));
         }
     }
     if (texts != 1) {
