@@ -55,6 +55,18 @@ def test_missing_shard(refused, copy_model):
     assert f"the shard {shard.name} is missing" in refused(shard.parent)
 
 
+@pytest.mark.parametrize("name", ["../{shard}", "{scratch}/{shard}", "a/../../{shard}", "..\\{shard}", "..", "", "a\0"])
+def test_a_shard_outside_the_folder(refused, copy_model, tmp_path, name):
+    index = copy_model("llama-sharded") / "model.safetensors.index.json"
+    shard = min(index.parent.glob("model-*"))
+    shard.rename(tmp_path / shard.name)
+    outside = name.format(shard=shard.name, scratch=tmp_path)
+    index.write_text(index.read_text().replace(f'"{shard.name}"', json.dumps(outside)))
+    message = refused(index.parent)
+    assert f"{index}: weight_map" in message
+    assert "expected the name of a file in the same folder" in message
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -36,9 +36,6 @@ std::string request_rest(const HttpClient& client, const RemoteFile& remote, Fil
     Index start = partial.size();
     Index received = 0;
     const HttpResponse response = client.get(remote.url, start, [&](long status, std::string_view bytes) {
-        if (status != 200 && status != 206) {
-            return;
-        }
         if (status == 200 && start > 0) { // The server ignored the range.
             partial.truncate();
             start = 0;
@@ -95,12 +92,12 @@ void download(const HttpClient& client, const RemoteFile& remote, const fs::path
     for (int tries = partial.size() > 0 ? 2 : 1; tries > 0; --tries) {
         complete(client, remote, partial, monitor);
         if (partial.size() == remote.size && matches_etag(partial.path(), remote, monitor)) {
-            fs::rename(partial.path(), blob);
+            rename_path(partial.path(), blob);
             return;
         }
         partial.truncate();
     }
-    fs::remove(partial.path());
+    remove_whole(partial.path());
     throw unmet("{}: the download does not match its checksum {}, and was discarded", remote.name, remote.etag);
 }
 

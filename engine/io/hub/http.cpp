@@ -2,6 +2,7 @@
 
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
+#include "engine/io/limits.h"
 
 #include <curl/curl.h>
 
@@ -15,14 +16,32 @@ namespace {
 
 constexpr long connect_seconds = 15;
 constexpr long stall_seconds = 60;
+/// A shorter token is a stand-in, which a harmless text may hold by chance.
+constexpr std::size_t shortest_secret = 8;
 
 /// What libcurl's callbacks share. An exception must not unwind through C, so it waits here.
 struct Exchange {
     CURL* handle;
     const Monitor* monitor;
     const HttpClient::Receiver* receive;
+    std::string_view token;
     HttpResponse response;
     std::exception_ptr exception;
+    Index overhead = 0;
+
+    [[nodiscard]] bool reveals_token(std::string_view text) const {
+        return token.size() >= shortest_secret && text.find(token) != std::string_view::npos;
+    }
+
+    /// Counts what is no part of a file. Returns false, and fails the exchange, once that is too much.
+    bool admit_overhead(std::size_t bytes) {
+        overhead += static_cast<Index>(bytes);
+        if (overhead > limits::http_overhead) {
+            response.failure = fmt::format("the server sent more than {} of headers or of an error",
+                                           format_bytes(limits::http_overhead));
+        }
+        return response.failure.empty();
+    }
 
     long status() {
         curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &response.status);
@@ -30,17 +49,26 @@ struct Exchange {
     }
 };
 
-std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* exchange) {
+/// Headers become file names, URLs and parts of messages, so one that repeats the token is not kept.
+std::size_t on_header(char* data, std::size_t /*one*/, std::size_t size, void* context) {
+    auto* exchange = static_cast<Exchange*>(context);
     const std::string_view line(data, size);
     if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
-        static_cast<Exchange*>(exchange)->response.headers[lowercase(line.substr(0, colon))] =
-            trimmed(line.substr(colon + 1));
+        const std::string name = lowercase(line.substr(0, colon));
+        if (!exchange->reveals_token(line)) {
+            exchange->response.headers[name] = trimmed(line.substr(colon + 1));
+        } else if (name == "location") {
+            exchange->response.failure = "the server redirects to an address that holds the token";
+        }
     }
-    return size;
+    return exchange->admit_overhead(size) ? size : CURL_WRITEFUNC_ERROR;
 }
 
 std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* context) {
     auto* exchange = static_cast<Exchange*>(context);
+    if (const long status = exchange->status(); status != 200 && status != 206) {
+        return exchange->admit_overhead(size) ? size : CURL_WRITEFUNC_ERROR;
+    }
     try {
         (*exchange->receive)(exchange->status(), {data, size});
         return size;
@@ -56,7 +84,7 @@ int on_tick(void* exchange, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_
 
 void set_limits_and_trust(CURL* handle) {
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(handle, CURLOPT_MAXREDIRS, static_cast<long>(limits::http_redirects));
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, connect_seconds);
     curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -106,7 +134,7 @@ HttpResponse HttpClient::perform(const std::string& url, Index offset, const Rec
     const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
         curl_slist_append(nullptr, "Accept-Encoding: identity"), curl_slist_free_all);
     ensure(handle && headers, "libcurl starts");
-    Exchange exchange{handle.get(), monitor_, receive};
+    Exchange exchange{handle.get(), monitor_, receive, token_};
     std::array<char, CURL_ERROR_SIZE> detail{};
 
     set_limits_and_trust(handle.get());
@@ -115,7 +143,7 @@ HttpResponse HttpClient::perform(const std::string& url, Index offset, const Rec
     curl_easy_setopt(handle.get(), CURLOPT_USERAGENT, "vernier");
     curl_easy_setopt(handle.get(), CURLOPT_HTTPHEADER, headers.get());
     curl_easy_setopt(handle.get(), CURLOPT_ERRORBUFFER, detail.data());
-    if (!token_.empty()) {
+    if (!token_.empty()) { // Given this way, libcurl keeps it from any other host, port or scheme.
         curl_easy_setopt(handle.get(), CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(handle.get(), CURLOPT_XOAUTH2_BEARER, token_.c_str());
     }
@@ -129,17 +157,18 @@ HttpResponse HttpClient::perform(const std::string& url, Index offset, const Rec
     }
     monitor_->throw_if_stopped();
     exchange.status();
-    if (result != CURLE_OK) {
-        exchange.response.failure = detail[0] != '\0' ? detail.data() : curl_easy_strerror(result);
+    if (result != CURLE_OK && exchange.response.failure.empty()) {
+        const bool has_detail = detail[0] != '\0' && !exchange.reveals_token(detail.data());
+        exchange.response.failure = has_detail ? detail.data() : curl_easy_strerror(result);
     }
     return std::move(exchange.response);
 }
 
-std::string percent_encoded(std::string_view text) {
+std::string percent_encoded(std::string_view path) {
     std::string encoded;
-    for (const char c : text) {
+    for (const char c : path) {
         const auto byte = static_cast<unsigned char>(c);
-        const bool plain = (byte < 128 && std::isalnum(byte) != 0) || c == '-' || c == '_' || c == '.';
+        const bool plain = (byte < 128 && std::isalnum(byte) != 0) || c == '-' || c == '_' || c == '.' || c == '/';
         encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
     }
     return encoded;

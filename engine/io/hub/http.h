@@ -17,10 +17,11 @@ struct HttpResponse {
     [[nodiscard]] std::string header(const std::string& name) const;
 };
 
-/// HTTP and HTTPS through libcurl. The token goes only to the host that a request names, never after a redirect.
+/// HTTP and HTTPS through libcurl. The token goes only to the scheme, host and port that a request names, and no
+/// header or failure of a response repeats it.
 class HttpClient {
 public:
-    /// Takes a part of a response's body.
+    /// Takes a part of the file. The status is 200 or 206: the text of an error is dropped.
     using Receiver = std::function<void(long status, std::string_view bytes)>;
 
     HttpClient(std::string token, const Monitor& monitor) : token_(std::move(token)), monitor_(&monitor) {}
@@ -37,6 +38,7 @@ private:
     const Monitor* monitor_;
 };
 
-std::string percent_encoded(std::string_view text);
+/// Its slashes stay.
+std::string percent_encoded(std::string_view path);
 
 } // namespace vernier

@@ -4,14 +4,13 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/hub/download.h"
+#include "engine/io/limits.h"
 
 #include <algorithm>
 #include <cctype>
 
 namespace vernier {
 namespace {
-
-constexpr int most_redirects = 5;
 
 /// What comes from a user or a server becomes part of a path only if it passes this.
 bool is_plain_word(std::string_view text) {
@@ -20,6 +19,12 @@ bool is_plain_word(std::string_view text) {
     };
     return !text.empty() && text.size() <= 96 && text.front() != '.' && text.front() != '-' &&
            std::ranges::all_of(text, plain);
+}
+
+/// A file may lie in a folder of the model's.
+bool stays_inside(const fs::path& file) {
+    return !file.empty() && file.is_relative() && file.native().find('\0') == std::string::npos &&
+           std::ranges::none_of(file, [](const fs::path& part) { return part.empty() || part == "." || part == ".."; });
 }
 
 std::optional<fs::path> path_from(const char* variable) {
@@ -39,17 +44,29 @@ fs::path cache_folder() {
     return path_from("HF_HUB_CACHE").value_or(path_from("HUGGINGFACE_HUB_CACHE").value_or(home_folder() / "hub"));
 }
 
-std::string first_line_of(const fs::path& file) {
-    return path_exists(file) ? trimmed(read_file(file, mebibyte)) : "";
+std::string first_line(std::string_view text) {
+    const std::string whole = trimmed(text);
+    return trimmed(whole.substr(0, whole.find_first_of("\r\n")));
 }
 
+std::string first_line_of(const fs::path& file) {
+    return path_exists(file) ? first_line(read_file(file, mebibyte)) : "";
+}
+
+/// One line, since a second would be sent as a header of its own.
 std::string find_token() {
     for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
         if (const std::optional<std::string> token = environment(variable)) {
-            return trimmed(*token);
+            return first_line(*token);
         }
     }
     return first_line_of(path_from("HF_TOKEN_PATH").value_or(home_folder() / "token"));
+}
+
+/// Weights are read in pieces, and a shard may have any name.
+bool is_read_whole(const fs::path& file) {
+    const fs::path extension = file.extension();
+    return extension == ".json" || extension == ".jinja" || extension == ".txt" || extension == ".model";
 }
 
 bool is_offline() {
@@ -77,6 +94,18 @@ RemoteFile remote_file(const HttpResponse& response, std::string name, std::stri
         throw unmet("{}: the server gave no usable commit, ETag and size; is HF_ENDPOINT a Hugging Face hub?", name);
     }
     return {std::move(name), std::move(url), etag, *size};
+}
+
+/// The link is relative, so that the cache can be moved.
+void link_to_blob(const fs::path& path, const fs::path& blob) {
+    make_folders(path.parent_path());
+    Staged link(path);
+    std::error_code error;
+    fs::create_symlink(blob.lexically_relative(path.parent_path()), link.path(), error);
+    if (error) {
+        throw file_error(path, "create", error.value());
+    }
+    link.commit();
 }
 
 } // namespace
@@ -120,6 +149,9 @@ HubRepository::HubRepository(std::string name, Monitor& monitor)
 }
 
 std::optional<fs::path> HubRepository::cached(const std::string& file) const {
+    if (!stays_inside(file)) {
+        throw bad_input("{}: '{}' is not the name of a file in the model's folder", name_, excerpt(file));
+    }
     const fs::path path = folder_ / "snapshots" / commit_ / file;
     return !commit_.empty() && path_exists(path) ? std::optional(path) : std::nullopt;
 }
@@ -137,8 +169,9 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
     }
     const std::string code = response.header("x-error-code");
     if (response.status == 404 && code == "EntryNotFound" && !commit_.empty()) {
-        make_folders(folder_ / ".no_exist" / commit_);
-        write_file(folder_ / ".no_exist" / commit_ / file, "");
+        const fs::path mark = folder_ / ".no_exist" / commit_ / file;
+        make_folders(mark.parent_path());
+        write_file(mark, "");
     }
     if (response.status == 404 && (code.empty() || code == "EntryNotFound")) {
         return std::nullopt;
@@ -148,15 +181,17 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
     }
 
     const RemoteFile remote = remote_file(response, fmt::format("{}/{}", name_, file), url);
-    download(client_, remote, folder_ / "blobs" / remote.etag,
-             folder_.parent_path() / ".locks" / folder_.filename() / (remote.etag + ".lock"), *monitor_);
+    if (is_read_whole(file) && remote.size > limits::companion_file) {
+        throw bad_input("{}: the file is larger than the limit of {}", remote.name,
+                        format_bytes(limits::companion_file));
+    }
+    const fs::path blob = folder_ / "blobs" / remote.etag;
+    download(client_, remote, blob, folder_.parent_path() / ".locks" / folder_.filename() / (remote.etag + ".lock"),
+             *monitor_);
     pin(response.header("x-repo-commit"));
-    const fs::path snapshot = folder_ / "snapshots" / commit_;
-    make_folders(snapshot);
-    Staged link(snapshot / file);
-    fs::create_symlink(fs::path("../../blobs") / remote.etag, link.path());
-    link.commit();
-    return snapshot / file;
+    const fs::path path = folder_ / "snapshots" / commit_ / file;
+    link_to_blob(path, blob);
+    return path;
 }
 
 std::string HubRepository::explain_absence(const std::string& file) const {
@@ -172,8 +207,8 @@ std::string HubRepository::explain_absence(const std::string& file) const {
 HttpResponse HubRepository::describe(std::string& url) const {
     const std::string origin = endpoint_.substr(0, endpoint_.find('/', endpoint_.find("//") + 2));
     HttpResponse response = client_.head(url);
-    for (int i = 0; i < most_redirects && response.status / 100 == 3 && !response.headers.contains("x-linked-size");
-         ++i) {
+    for (Index i = 0;
+         i < limits::http_redirects && response.status / 100 == 3 && !response.headers.contains("x-linked-size"); ++i) {
         const std::string location = response.header("location");
         const bool relative = location.starts_with('/') && !location.starts_with("//");
         if (!relative && !location.starts_with(origin + "/")) {

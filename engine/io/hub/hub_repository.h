@@ -14,7 +14,8 @@ bool is_hub_name(std::string_view name);
 std::vector<std::string> cached_hub_models();
 
 /// The main branch of a hub model, kept in the cache that huggingface_hub uses and set up by the same environment
-/// variables. Once any file is cached, all come from that commit.
+/// variables. Once any file is cached, all come from that commit. A file's name that would leave the model's folder is
+/// an Error.
 class HubRepository {
 public:
     HubRepository(std::string name, Monitor& monitor);
