@@ -68,6 +68,18 @@ Checkpoint read_checkpoint(const fs::path& folder) {
             {logs["events"].integer(), logs["numerics"].integer(), logs["tensorboard"].integer()}};
 }
 
+/// A later release may lay a checkpoint out otherwise, which must not be taken for damage.
+void refuse_if_newer(const fs::path& folder) {
+    std::optional<JsonDocument> document;
+    try {
+        document = JsonDocument::load(folder / description_file);
+        std::ignore = document->root()["version"].integer(1);
+    } catch (const Error& /*damaged*/) {
+        return;
+    }
+    refuse_newer_version(document->root()["version"], checkpoint_version, "checkpoint");
+}
+
 /// As sha256sum writes it.
 std::string checksum_line(const fs::path& file) {
     return fmt::format("{}  {}\n", Digest().add(File(file, File::Mode::Read)).finish(), file.filename().string());
@@ -119,6 +131,7 @@ std::map<Index, fs::path> Checkpoints::folders() const {
 std::vector<Checkpoint> Checkpoints::list() const {
     std::vector<Checkpoint> readable;
     for (const auto& [step, folder] : folders()) {
+        refuse_if_newer(folder);
         try {
             readable.push_back(read_checkpoint(folder));
         } catch (const Error& /*damaged*/) { // NOLINT(bugprone-empty-catch): last_sound() warns of it
@@ -173,6 +186,7 @@ void Checkpoints::write(const RunState& state, const LogSizes& logs, const Train
 std::optional<Checkpoint> Checkpoints::last_sound(Monitor& monitor) const {
     for (std::map<Index, fs::path> all = folders(); !all.empty(); all.erase(std::prev(all.end()))) {
         const fs::path& folder = all.rbegin()->second;
+        refuse_if_newer(folder);
         try {
             verify_folder(folder);
         } catch (const Error& error) {
