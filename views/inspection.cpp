@@ -1,6 +1,5 @@
 #include "views/inspection.h"
 
-#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "views/qt_string.h"
 #include "views/words.h"

@@ -247,7 +247,7 @@ private:
             ->check(CLI::Range(1, 1 << 15))
             ->type_name("VALUE");
         app.add_option("--layer", request.layer, "For Core ML, this transformer layer alone, from 0")
-            ->check(CLI::NonNegativeNumber)
+            ->check(CLI::Range(0, 1 << 15))
             ->type_name("VALUE");
         app.add_option("--checkpoint", request.checkpoint, "Of a run: last, best or a step [what it has saved]")
             ->type_name("VALUE");

@@ -39,6 +39,7 @@ Json json_of(const Generation& result) {
             {"text", or_null(result.text)},
             {"end", ends.at(static_cast<std::size_t>(result.end))},
             {"basis", "measured"},
+            {"arithmetic", result.report.plan->is_emulated() ? "emulated" : "native"},
             {"prompt_tokens", result.prompt_tokens},
             {"prefill_seconds", result.prefill_seconds},
             {"tokens_per_second", or_null(result.tokens_per_second())},
@@ -48,7 +49,8 @@ Json json_of(const Generation& result) {
 
 std::string describe(const Generation& result) {
     const std::optional<double> rate = result.tokens_per_second();
-    return fmt::format("Measured: {} prompt tokens in {:.2f} s, then {} new ones{}; peak memory {}",
+    return fmt::format("Measured{}: {} prompt tokens in {:.2f} s, then {} new ones{}; peak memory {}",
+                       result.report.plan->is_emulated() ? " in emulated arithmetic" : "",
                        format_count(result.prompt_tokens), result.prefill_seconds, format_count(std::ssize(result.ids)),
                        rate ? fmt::format(" at {:.1f} tokens/s", *rate) : "", format_bytes(peak_resident_memory()));
 }

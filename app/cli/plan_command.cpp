@@ -1,7 +1,6 @@
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "app/cli/sections.h"
-#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/printer.h"
 #include "engine/jobs/option_table.h"

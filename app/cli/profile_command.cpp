@@ -1,7 +1,5 @@
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
-#include "engine/core/rates.h"
-#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/jobs/profiling/profile_file.h"
 

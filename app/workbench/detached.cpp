@@ -1,6 +1,6 @@
 #include "app/workbench/detached.h"
 
-#include "engine/core/processes.h"
+#include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/jobs/option_table.h"

@@ -3,7 +3,6 @@
 #include "engine/core/platform.h"
 
 #include "engine/core/error.h"
-#include "engine/core/processes.h"
 #include "engine/core/units.h"
 
 #include <algorithm>

@@ -31,6 +31,10 @@ std::string own_program();
 /// Asks that this process be sent SIGTERM when its parent ends. It is safe between fork() and exec().
 void end_with_parent();
 
+/// A process that has ended is not, even before it has been waited for.
+bool is_alive(int process);
+/// The file name of the program that it runs. Empty if this user may not know.
+std::string program_of(int process);
 /// The process that has a file locked with flock(). It finds that out without taking the lock.
 std::optional<int> holder_of_lock(const std::string& file);
 

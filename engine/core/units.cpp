@@ -36,6 +36,16 @@ std::optional<double> unit_size(std::string_view unit) {
     return std::nullopt;
 }
 
+/// Three digits, with the prefix that suits them.
+std::string with_prefix(double amount, std::string_view unit) {
+    constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
+    std::size_t prefix = 0;
+    for (; amount >= 999.5 && prefix + 1 < prefixes.size(); ++prefix) {
+        amount /= 1000;
+    }
+    return fmt::format("{:.{}f} {}{}", amount, amount < 9.995 ? 2 : amount < 99.95 ? 1 : 0, prefixes.at(prefix), unit);
+}
+
 } // namespace
 
 std::string format_bytes(Index bytes) {
@@ -52,6 +62,24 @@ std::string format_count(Index count) {
 
 std::string format_flops(double flops) {
     return scaled(flops, 1000, flop_units);
+}
+
+std::string format_bandwidth(double bytes_per_second) {
+    return with_prefix(bytes_per_second, "B/s");
+}
+
+std::string format_flop_rate(double flops_per_second) {
+    return with_prefix(flops_per_second, "FLOP/s");
+}
+
+std::string format_seconds(double seconds) {
+    constexpr std::array units{"s", "ms", "us", "ns"};
+    std::size_t unit = 0;
+    for (; seconds > 0 && seconds < 1 && unit + 1 < units.size(); ++unit) {
+        seconds *= 1000;
+    }
+    const int decimals = (seconds < 100 ? 1 : 0) + (seconds < 10 ? 1 : 0);
+    return fmt::format("{:.{}f} {}", seconds, seconds > 0 ? decimals : 0, units.at(unit));
 }
 
 std::string format_duration(double seconds) {

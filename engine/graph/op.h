@@ -78,6 +78,10 @@ public:
     /// By default, one for each element of the first output.
     [[nodiscard]] virtual double flops(const Signature& types) const;
     [[nodiscard]] virtual double bytes(const Signature& types) const;
+    /// The share of its FLOPs that does not repeat another op's.
+    [[nodiscard]] virtual double useful_share() const { return 1; }
+    /// Whether its kernels may leave out the rows that have no target, which flops() counts.
+    [[nodiscard]] virtual bool skips_rows_without_targets() const { return false; }
 
     /// Builds the inputs' gradients from the outputs'. By default there is no rule, and asking is an Error.
     [[nodiscard]] virtual GradientList gradient(const GradientRequest& request) const;

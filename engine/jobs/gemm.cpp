@@ -1,7 +1,7 @@
 #include "engine/jobs/gemm.h"
 
 #include "engine/backends/registry.h"
-#include "engine/core/seconds.h"
+#include "engine/core/units.h"
 #include "engine/jobs/providers.h"
 #include "engine/jobs/tuning/lone_product.h"
 #include "engine/ops/fused_matmul.h"

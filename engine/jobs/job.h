@@ -99,9 +99,4 @@ private:
 /// With the card of --target, if there is one.
 DeviceOptions device_options_of(const JobOptions& options);
 
-/// The plan that `train`, `eval` or `generate` would run. It downloads no weights, and needs no device. A
-/// --budget stands even if less is available, because the plan may be for another machine. Throws an Error if nothing
-/// fits it.
-PlanReport plan_job(const JobOptions& options, Purpose purpose, Monitor& monitor);
-
 } // namespace vernier

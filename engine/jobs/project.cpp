@@ -1,5 +1,6 @@
 #include "engine/jobs/project.h"
 
+#include "engine/io/format_version.h"
 #include "engine/io/json.h"
 #include "engine/io/policy_file.h"
 #include "engine/jobs/option_table.h"
@@ -61,6 +62,9 @@ JobOptions load_project(const fs::path& path) {
 void save_project(const fs::path& path, const JobOptions& options) {
     if (path_exists(path) && !is_project(path)) {
         throw bad_input("{}: this exists and is no project, so it is not replaced", path.string());
+    }
+    if (path_exists(path)) { // A newer one may hold what this release would drop.
+        refuse_newer_version(JsonDocument::load(path).root()["version"], project_version, "project");
     }
     JobOptions stored = options;
     for (const OptionSpec& spec : option_table()) {

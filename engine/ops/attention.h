@@ -65,6 +65,8 @@ struct AttentionBackward final : Op {
     [[nodiscard]] std::string kernel_attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
+    /// One of its five products makes the scores again.
+    [[nodiscard]] double useful_share() const override { return 0.8; }
     [[nodiscard]] std::vector<Index> product_operands() const override;
     [[nodiscard]] bool rounds_inside() const override { return true; }
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;

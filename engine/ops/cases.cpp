@@ -62,9 +62,14 @@ Tensor adapted(In x) {
     return add(base, matmul(scale(matmul(x[0], x[2], {.b = true}), 2.0), x[3], {.b = true}));
 }
 
+/// An m x k matrix times a k x n one.
+struct Sizes {
+    Index m, n, k;
+};
+
 void matmul_cases(Cases& cases) {
     for (const auto& [m, n, k] :
-         {ProductSize{1, 1, 9}, {9, 7, 1}, {1, 70, 33}, {53, 201, 77}, {13, 67, 1100}, {1601, 9, 20}}) {
+         {Sizes{1, 1, 9}, {9, 7, 1}, {1, 70, 33}, {53, 201, 77}, {13, 67, 1100}, {1601, 9, 20}}) {
         for (const Transposes t : {Transposes{false, false}, {false, true}, {true, false}, {true, true}}) {
             op_row(
                 cases, fmt::format("{} x {} x {}, {}", m, n, k, MatMul(t).attributes()), MatMul(t),
@@ -133,7 +138,7 @@ void sparse_cases(Cases& cases) {
         }
         // fp32 has only a few numbers in this range.
         op_row(cases, fmt::format("ties{}", layout), SparsePack(transposed), {weight(21, 44, 1, 1 + 0x1p-22)});
-        for (const auto& [m, n, k] : {ProductSize{1, 1, 4}, {9, 7, 36}, {32, 64, 128}, {171, 83, 1100}, {5, 801, 76}}) {
+        for (const auto& [m, n, k] : {Sizes{1, 1, 4}, {9, 7, 36}, {32, 64, 128}, {171, 83, 1100}, {5, 801, 76}}) {
             row(cases, fmt::format("sparse_matmul ({} x {} x {}{})", m, n, k, layout),
                 {constant(m == 9 ? Shape{3, 3, k} : Shape{m, k}, 0, 1), weight(n, k, -0.5, 1)}, [=](In x) {
                     const Tensors packed = pack(x[1]);

@@ -4,13 +4,6 @@
 
 namespace vernier::ops {
 
-/// An m x k matrix times a k x n one.
-struct ProductSize {
-    Index m, n, k;
-
-    [[nodiscard]] double flops() const { return ProductShape{m, n, k}.flops(); }
-};
-
 ProductShape product_shape(const Shape& a, const Shape& b, Transposes transposes);
 
 /// (a, b) -> their product. Each is seen as a matrix of rows and columns. Unless `a` is transposed, the result keeps

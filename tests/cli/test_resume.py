@@ -116,6 +116,16 @@ def test_kills_at_any_moment(new_run):
     assert not list(run.folder.rglob("*.partial"))
 
 
+def test_a_run_that_was_stopped_within_its_epochs_is_unfinished(vernier, new_run, tmp_path):
+    run = new_run(steps=10**8, epochs=10**6, schedule="constant", eval_every=0)
+    with run.spawn(run.start) as process:
+        run.wait_for(process, 5)
+        process.terminate()
+        process.communicate()
+    vernier.json("report", run.folder, "--to", tmp_path / "report.json")
+    assert json.loads((tmp_path / "report.json").read_text())["state"] == "unfinished"
+
+
 @pytest.mark.parametrize(("interruption", "every"), [(signal.SIGINT, 0), (signal.SIGTERM, 1000)])
 def test_a_signal_saves_and_stops(vernier, new_run, interruption, every):
     run = new_run(steps=10**8, schedule="constant", checkpoint_every=every, eval_every=0)

@@ -1,7 +1,6 @@
 // Five journeys through a real window, each checked against the command line.
 
 #include "app/workbench/detached.h"
-#include "engine/core/rates.h"
 #include "engine/core/units.h"
 #include "engine/io/model_files.h"
 #include "engine/io/policy_file.h"

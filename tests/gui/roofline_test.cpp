@@ -1,4 +1,4 @@
-#include "engine/core/seconds.h"
+#include "engine/core/units.h"
 #include "engine/io/calibration_file.h"
 #include "engine/io/tuning_file.h"
 #include "engine/jobs/tuning/layout_advice.h"

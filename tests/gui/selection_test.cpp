@@ -2,6 +2,7 @@
 
 #include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
+#include "engine/jobs/planning/planning.h"
 #include "tests/gui/desk.h"
 #include "views/focus.h"
 #include "views/graph/drawing_view.h"

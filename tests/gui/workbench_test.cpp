@@ -1,5 +1,6 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
+#include "engine/jobs/planning/planning.h"
 #include "engine/jobs/runs/run_folder.h"
 #include "tests/gui/desk.h"
 #include "views/graph/module_model.h"

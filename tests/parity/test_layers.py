@@ -8,7 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-MANUAL = Path(__file__).parents[2] / "docs/parity.md"
+MANUAL = Path(__file__).parents[2] / "docs/formats.md"
 MODELS = ["gpt2", "qwen2-window", "gemma2", "gemma3", "gemma4-shared-kv", "gemma4-k-eq-v"]
 
 

@@ -3,6 +3,7 @@
 #include "engine/io/policy_file.h"
 #include "engine/jobs/planning/explanation.h"
 #include "engine/jobs/planning/fitting.h"
+#include "engine/jobs/planning/planning.h"
 #include "engine/ops/activation.h"
 #include "engine/ops/add.h"
 #include "engine/ops/attention.h"

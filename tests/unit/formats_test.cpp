@@ -1,6 +1,7 @@
-#include "engine/backends/cpu/recipe.h"
+#include "engine/backends/kernel_types.h"
 #include "engine/core/encoding.h"
 #include "engine/core/rounding.h"
+#include "kernels/cpu/dispatch.h"
 #include "tests/support/support.h"
 
 #include <bit>
@@ -53,7 +54,7 @@ struct Converter {
         if (kernels == nullptr) {
             convert(dtype, stored, DType::F32, std::as_writable_bytes(std::span(values)));
         } else {
-            kernels->copy({stored.data(), cpu::kernel_format(dtype), 1}, values.data(), std::ssize(values));
+            kernels->copy({stored.data(), kernel_format(dtype), 1}, values.data(), std::ssize(values));
         }
         return values;
     }
@@ -63,7 +64,7 @@ struct Converter {
         if (kernels == nullptr) {
             convert(DType::F32, std::as_bytes(std::span(values)), dtype, stored);
         } else {
-            kernels->copy(values.data(), {stored.data(), cpu::kernel_format(dtype), 1, nullptr}, std::ssize(values));
+            kernels->copy(values.data(), {stored.data(), kernel_format(dtype), 1, nullptr}, std::ssize(values));
         }
         return stored;
     }
@@ -174,7 +175,7 @@ private Q_SLOTS:
                     continue;
                 }
                 Bytes stored = converter.narrow(dtype, std::vector<float>(count, weight));
-                const kernels::Output weights{stored.data(), cpu::kernel_format(dtype), 1, nullptr};
+                const kernels::Output weights{stored.data(), kernel_format(dtype), 1, nullptr};
                 converter.kernels->sgd({1, 1, 0, 0, false},
                                        {0, count, gradient.data(), {weights, weights}, {}, {true, 7}}, {});
                 const std::vector<float> after = converter.widen(dtype, stored);

@@ -1,5 +1,6 @@
 #include "engine/core/random.h"
 #include "engine/jobs/job.h"
+#include "engine/jobs/planning/planning.h"
 #include "tests/support/support.h"
 
 #include <fmt/format.h>

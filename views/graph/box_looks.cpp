@@ -1,6 +1,5 @@
 #include "views/graph/box_looks.h"
 
-#include "engine/core/seconds.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "views/colors.h"

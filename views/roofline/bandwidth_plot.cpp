@@ -1,6 +1,6 @@
 #include "views/roofline/bandwidth_plot.h"
 
-#include "engine/core/rates.h"
+#include "engine/core/units.h"
 #include "views/colors.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"

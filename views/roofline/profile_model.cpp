@@ -1,6 +1,5 @@
 #include "views/roofline/profile_model.h"
 
-#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "views/qt_string.h"
 

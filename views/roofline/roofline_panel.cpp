@@ -1,7 +1,6 @@
 #include "views/roofline/roofline_panel.h"
 
-#include "engine/core/rates.h"
-#include "engine/core/seconds.h"
+#include "engine/core/units.h"
 #include "engine/jobs/calibration/calibration_report.h"
 #include "engine/jobs/planning/explanation.h"
 #include "views/findings_page.h"

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/backends/cookbook.h"
 #include "engine/backends/cpu/machine.h"
 #include "engine/backends/kernel_types.h"
 #include "engine/core/monitor.h"
 #include "engine/core/thread_pool.h"
+#include "engine/graph/cookbook.h"
 #include "engine/ops/dropout.h"
 #include "engine/runtime/target.h"
 
@@ -12,8 +12,6 @@
 #include <functional>
 
 namespace vernier::cpu {
-
-using vernier::kernel_format;
 
 /// One of a node's inputs or outputs.
 struct Bound {

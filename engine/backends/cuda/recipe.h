@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/backends/cookbook.h"
 #include "engine/backends/cuda/program.h"
 #include "engine/backends/kernel_types.h"
+#include "engine/graph/cookbook.h"
 #include "engine/ops/dropout.h"
 
 namespace vernier::cuda {

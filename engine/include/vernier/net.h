@@ -1,6 +1,6 @@
 #pragma once
 
-// Writing a model: its tensors, and the ops between them. docs/networks.md explains the notation of shapes.
+// Writing a model: its tensors, and the ops between them. docs/library.md explains the notation of shapes.
 //
 // Every mistake throws a std::runtime_error that says what is wrong. Shapes are inferred when they are first needed,
 // so a conflict between two of them is thrown then.

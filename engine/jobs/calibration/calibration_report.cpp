@@ -1,7 +1,5 @@
 #include "engine/jobs/calibration/calibration_report.h"
 
-#include "engine/core/rates.h"
-#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/graph/op.h"
 #include "engine/io/report/csv.h"

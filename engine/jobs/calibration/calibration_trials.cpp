@@ -25,7 +25,7 @@ constexpr std::array<StreamKernel, 4> stream_kernels{
     {{"copy", Kind::Copy, 0}, {"scale", Kind::Scale, 1}, {"add", Kind::Add, 1}, {"triad", Kind::Triad, 2}}};
 
 /// Small, then as in a pass of GPT-2, then large enough to fill a card.
-constexpr std::array<ops::ProductSize, 5> product_sizes{
+constexpr std::array<ProductShape, 5> product_sizes{
     {{64, 64, 64}, {256, 256, 256}, {1024, 768, 768}, {1024, 3072, 768}, {4096, 4096, 4096}}};
 
 Count exactly(Index count) {
@@ -54,7 +54,7 @@ public:
     std::vector<CalibrationTrial> all(SweepSizes sizes) {
         for (const DType input : inputs()) {
             add_peak(input);
-            for (const ops::ProductSize size : product_sizes) {
+            for (const ProductShape& size : product_sizes) {
                 add_product(input, size);
             }
         }
@@ -108,10 +108,9 @@ private:
     }
 
     /// As in a linear layer. Its bytes are those of its operands, though a kernel moves them more than once.
-    void add_product(DType input, ops::ProductSize size) {
+    void add_product(DType input, const ProductShape& size) {
         static const ops::MatMul op({.b = true});
-        const auto [m, n, k] = size;
-        const Signature types = ProductCase{{m, n, k, op.transposes}, input}.types();
+        const Signature types = ProductCase{{size.m, size.n, size.k, op.transposes}, input}.types();
         const Selection selection = device_->target().select(op, types);
         const auto* choice = std::get_if<KernelChoice>(&selection);
         if (choice == nullptr) {
@@ -130,7 +129,7 @@ private:
         }
         const CalibrationRow row{.backend = spec_->name,
                                  .kernel = "matmul",
-                                 .shape = fmt::format("{} x {} x {}", m, n, k),
+                                 .shape = fmt::format("{} x {} x {}", size.m, size.n, size.k),
                                  .input = input,
                                  .native = choice->is_native || multiplies_in(input),
                                  .working_set = static_cast<Index>(op.bytes(types)),

@@ -24,7 +24,7 @@ SavedStates::SavedStates(fs::path path, const DecoderConfig& config)
 const StoredTensor& SavedStates::find(const std::string& name) const {
     const auto found = tensors_.find(name);
     if (found == tensors_.end()) {
-        throw bad_input("{}: tensor {} is missing; docs/parity.md shows how to save hidden states", path_.string(),
+        throw bad_input("{}: tensor {} is missing; docs/formats.md shows how to save hidden states", path_.string(),
                         name);
     }
     return found->second;

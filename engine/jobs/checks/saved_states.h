@@ -6,7 +6,7 @@
 
 namespace vernier {
 
-/// What transformers computed for some rows, in a safetensors file. docs/parity.md gives its tensors.
+/// What transformers computed for some rows, in a safetensors file. docs/formats.md gives its tensors.
 class SavedStates {
 public:
     /// Throws an Error that names a tensor which is missing, or does not fit the model.

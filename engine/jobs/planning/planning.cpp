@@ -16,6 +16,9 @@ public:
         if (options.chunk && purpose != Purpose::Generate) {
             throw bad_input("--chunk applies only with --mode infer");
         }
+        if (purpose == Purpose::Train && job_.options().lora && options.sparsity != "none") {
+            monitor.warn("`train` would refuse --sparsity with adapters");
+        }
         try {
             if (job_.model().files().has_weights_at_hand()) {
                 job_.model().bind_weights();

@@ -6,6 +6,10 @@
 
 namespace vernier {
 
+/// The plan that `train`, `eval` or `generate` would run. It downloads no weights, and needs no device. A
+/// --budget stands even if less is available, because the plan may be for another machine. Throws an Error if nothing
+/// fits it.
+PlanReport plan_job(const JobOptions& options, Purpose purpose, Monitor& monitor);
 /// As plan_job(), whether or not anything fits.
 PlanReport plan_regardless(const JobOptions& options, Purpose purpose, Monitor& monitor);
 

@@ -1,6 +1,6 @@
 #include "engine/jobs/planning/scaling.h"
 
-#include "engine/core/seconds.h"
+#include "engine/core/units.h"
 #include "engine/jobs/planning/prediction.h"
 #include "engine/passes/distribute.h"
 

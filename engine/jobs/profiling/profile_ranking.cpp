@@ -3,8 +3,6 @@
 #include "engine/cost/roofline.h"
 #include "engine/graph/purpose.h"
 #include "engine/jobs/planning/explanation.h"
-#include "engine/ops/attention.h"
-#include "engine/ops/head_loss.h"
 
 #include <algorithm>
 
@@ -22,10 +20,7 @@ double share_with_targets(const Profile& profile) {
 }
 
 double useful_share(const Node& node) {
-    if (dynamic_cast<const ops::AttentionBackward*>(node.op.get()) != nullptr) {
-        return 0.8; // One of its five products makes the scores again.
-    }
-    return node.origin.recomputed ? 0 : 1;
+    return node.origin.recomputed ? 0 : node.op->useful_share();
 }
 
 /// Weights and the like were last touched a step ago, so a cache holds them only if it holds the whole plan.
@@ -65,16 +60,16 @@ ProfileRow row_of(const Profile& profile, const Roofline& roofline, Index step, 
     const Node& node = plan.graph.nodes()[step];
     const Index launches = node.origin.phase == Phase::Optimizer ? 1 : profile.passes;
     const Cost& cost = plan.steps[step].cost;
-    const bool is_head = dynamic_cast<const ops::HeadLoss*>(node.op.get()) != nullptr;
-    ProfileRow row{.module = in_any_layer(node.origin.module),
-                   .op = std::string(node.op->name()),
-                   .phase = node.origin.phase,
-                   .recomputed = node.origin.recomputed,
-                   .emulated = plan.is_emulated(step),
-                   .launches = launches,
-                   .cost = {cost.flops * static_cast<double>(launches) * (is_head ? share_with_targets(profile) : 1),
-                            cost.bytes * static_cast<double>(launches)},
-                   .seconds = seconds};
+    const double share_done = node.op->skips_rows_without_targets() ? share_with_targets(profile) : 1;
+    ProfileRow row{
+        .module = in_any_layer(node.origin.module),
+        .op = std::string(node.op->name()),
+        .phase = node.origin.phase,
+        .recomputed = node.origin.recomputed,
+        .emulated = plan.is_emulated(step),
+        .launches = launches,
+        .cost = {cost.flops * static_cast<double>(launches) * share_done, cost.bytes * static_cast<double>(launches)},
+        .seconds = seconds};
     set_roof(row, roofline, plan, step);
     row.recoverable_seconds = std::max(0.0, row.seconds - row.roof_seconds);
     return row;

@@ -47,7 +47,7 @@ Entries entries_of(const OptionSpec& spec, const JobOptions& options) {
     } else if (key == "tuning" && text.starts_with('{')) { // Its kernels' names are far too long for a table.
         entries[key] = fmt::format("tuned, #{:06x}", std::hash<std::string>{}(text) & 0xffffffU);
     } else if (text.starts_with('{') && Json::accept(text) && spec.may_name_a_path()) {
-        flatten(Json::parse(text), key, entries);
+        flatten(JsonDocument(text, key).root().raw(), key, entries);
     }
     if (entries.size() > 1 && text.starts_with('{')) {
         entries[key] = "custom";

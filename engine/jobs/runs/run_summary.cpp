@@ -103,14 +103,18 @@ RunSummary summarize_run(const fs::path& folder) {
     for (const RunEvent& event : run.events) {
         summary.result.add(event);
     }
-    if (summary.state == "finished" && !options.epochs && summary.result.steps < options.steps) {
-        summary.state = "unfinished"; // It was stopped, which saves a model too.
-    }
     if (run.diverged()) {
         summary.diagnosis = std::get<NonFiniteEvent>(run.events.back());
     }
+    // A stop saves a model too. A run that does not record it shows it only by falling short of its --steps.
+    bool was_stopped = !options.epochs && summary.result.steps < options.steps;
     if (run.measured_bytes) {
-        summary.predicted_bytes = JsonDocument::load(folder / memory_file).root()["predicted_bytes"].integer();
+        const JsonDocument end = JsonDocument::load(folder / memory_file);
+        summary.predicted_bytes = end.root()["predicted_bytes"].integer();
+        was_stopped = end.root()["stopped"].boolean_or(was_stopped);
+    }
+    if (summary.state == "finished" && was_stopped) {
+        summary.state = "unfinished";
     }
     return summary;
 }

@@ -127,7 +127,7 @@ void LoadedRun::conclude(TrainingLoop::Outcome& outcome, const WeightSource& wei
     }
     export_model(model, weights, result.model, saving_, *monitor_);
     const Index peak = peak_resident_memory();
-    writer_->record_memory(run_->report.process_bytes, peak);
+    writer_->record_end(run_->report.process_bytes, peak, result.stopped);
     monitor_->measured(peak);
 }
 

@@ -124,11 +124,12 @@ LogSizes RunWriter::sync() {
     return sizes;
 }
 
-void RunWriter::record_memory(Index predicted_bytes, Index measured_bytes) {
+void RunWriter::record_end(Index predicted_bytes, Index measured_bytes, bool stopped) {
     const Json record{{"format", "vernier-memory"},
                       {"version", memory_version},
                       {"predicted_bytes", predicted_bytes},
-                      {"measured_bytes", measured_bytes}};
+                      {"measured_bytes", measured_bytes},
+                      {"stopped", stopped}};
     write_file(folder_ / memory_file, to_text(record, 2) + "\n");
 }
 

@@ -37,8 +37,8 @@ public:
     void log(const NumericsRecord& record);
     /// Makes what is logged outlast a power cut.
     LogSizes sync();
-    /// The peak resident size of the process.
-    void record_memory(Index predicted_bytes, Index measured_bytes);
+    /// Once the model is saved: the peak resident size of the process, and whether the run was stopped early.
+    void record_end(Index predicted_bytes, Index measured_bytes, bool stopped);
 
 private:
     fs::path folder_;

@@ -2,9 +2,8 @@
 
 #include "engine/backends/registry.h"
 #include "engine/core/meter.h"
-#include "engine/core/rates.h"
-#include "engine/core/seconds.h"
 #include "engine/core/strings.h"
+#include "engine/core/units.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning/planning.h"
 #include "engine/jobs/providers.h"

@@ -1,6 +1,5 @@
 #include "engine/jobs/tuning/tuning_report.h"
 
-#include "engine/core/seconds.h"
 #include "engine/core/units.h"
 #include "engine/io/json_optional.h"
 

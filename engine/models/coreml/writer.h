@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/cookbook.h"
+#include "engine/graph/cookbook.h"
 #include "engine/io/coreml/program.h"
 #include "engine/ops/activation.h"
 
