@@ -25,12 +25,19 @@ Notice::Notice() {
 }
 
 void Notice::add(const QString& message, bool is_error) {
-    constexpr int most_lines = 6; // The job's log has them all.
-    QStringList lines = isHidden() ? QStringList() : text().split('\n');
-    has_error_ = is_error || (has_error_ && !isHidden());
-    if (!lines.contains(message)) {
-        setText((lines.mid(std::max<qsizetype>(0, lines.size() - most_lines + 1)) << message).join('\n'));
+    constexpr int most_messages = 6; // The job's log has them all.
+    if (isHidden()) {
+        messages_.clear();
+        has_error_ = false;
     }
+    has_error_ = has_error_ || is_error;
+    if (!messages_.contains(message)) {
+        messages_ << message;
+    }
+    if (messages_.size() > most_messages) {
+        messages_.removeFirst();
+    }
+    setText(messages_.join('\n'));
     show();
 }
 

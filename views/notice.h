@@ -9,13 +9,14 @@ class Notice : public QLabel {
 public:
     Notice();
 
-    /// Adds a line to what it shows, unless that has it already.
+    /// Adds a message to what it shows, unless that has it already.
     void add(const QString& message, bool is_error);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    QStringList messages_;
     bool has_error_ = false;
 };
 

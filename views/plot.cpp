@@ -183,10 +183,13 @@ void Plot::show_all() {
 }
 
 void Plot::set_logarithmic(bool on) {
-    if (on) {
+    const QSharedPointer<QCPAxisTicker> earlier = std::exchange(other_ticker_, yAxis->ticker());
+    yAxis->setScaleType(on ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    if (earlier) {
+        yAxis->setTicker(earlier);
+    } else if (on) {
         make_logarithmic(*yAxis, 10);
     } else {
-        yAxis->setScaleType(QCPAxis::stLinear);
         yAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
     }
     show_all();

@@ -50,6 +50,7 @@ private:
     QMenu* menu_;
     QToolButton* menu_button_;
     std::vector<std::pair<QPointer<QCPAxis>, QCPRange>> whole_;
+    QSharedPointer<QCPAxisTicker> other_ticker_; ///< That of the scale, linear or logarithmic, that was last left.
     QPointF pressed_at_;
     bool is_moved_ = false;
 };

@@ -147,13 +147,16 @@ void GraphDrawer::mark() {
     if (diagram.boxes.empty()) {
         return;
     }
-    std::set<Index> frames;
+    const auto is_picked = [&](Index frame) {
+        return frame != Diagram::none && focus_->pick().covers(diagram.frames[frame].module);
+    };
+    std::set<Index> outermost;
     for (Index i = 0; i < std::ssize(diagram.frames); ++i) {
-        if (focus_->pick().covers(diagram.frames[i].module) && !frames.contains(diagram.frames[i].parent)) {
-            frames.insert(i);
+        if (is_picked(i) && !is_picked(diagram.frames[i].parent)) {
+            outermost.insert(i);
         }
     }
-    view_->set_marks(boxes_of_pick(diagram), frames);
+    view_->set_marks(boxes_of_pick(diagram), outermost);
 }
 
 void GraphDrawer::reveal_pick() {
