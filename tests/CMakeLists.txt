@@ -1,4 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+# It would also define each test's folders, for QFINDTESTDATA, and then no two folders could share a precompiled header.
+set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 
 # So that --device auto is the CPU on every machine.
 set(no_card CUDA_VISIBLE_DEVICES=)

@@ -15,9 +15,9 @@ bool write_stdout(std::string_view text) {
     return written;
 }
 
-void require_replaceable(const fs::path& path, std::string_view format, std::string_view what, std::string_view flag) {
+void require_replaceable(const fs::path& path, std::string_view format, std::string_view what) {
     if (path_exists(path) && !has_format(path, format)) {
-        throw bad_input("{}: this exists and is no {}; choose another {}", path.string(), what, flag);
+        throw bad_input("{}: this exists and is no {}; choose another --to", path.string(), what);
     }
 }
 

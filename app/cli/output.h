@@ -8,9 +8,8 @@ namespace vernier::cli {
 /// throws an Error for any other failure.
 bool write_stdout(std::string_view text);
 
-/// For a file that a command is to write. An earlier one of this `format` may be replaced, but any other might be a
+/// For a file that `--to` names. An earlier one of this `format` may be replaced, but any other might be a
 /// model's config, or its weights. `what` names the format in the Error, like "plan".
-void require_replaceable(const fs::path& path, std::string_view format, std::string_view what,
-                         std::string_view flag = "--to");
+void require_replaceable(const fs::path& path, std::string_view format, std::string_view what);
 
 } // namespace vernier::cli

@@ -1,5 +1,4 @@
 #include "app/cli/commands.h"
-#include "app/cli/output.h"
 #include "app/cli/sections.h"
 #include "engine/core/units.h"
 #include "engine/jobs/tuning/tuning_report.h"
@@ -10,7 +9,7 @@ namespace vernier::cli {
 
 Report tune_kernels_command(const Arguments& arguments, Monitor& monitor) {
     if (const fs::path out = arguments.options.out; !out.empty()) {
-        require_replaceable(out, tuning_format, "tuning", "--out");
+        require_tuning_or_nothing(out);
         require_folder_of(out);
     }
     const TuningResult result = tune_kernels(arguments.options, monitor);

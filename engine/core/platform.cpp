@@ -1,4 +1,4 @@
-// Every call that only Linux has is in this file, so another system needs another of these and nothing else.
+// Every call that only Linux has is in this file, so another system needs another of these.
 
 #include "engine/core/platform.h"
 

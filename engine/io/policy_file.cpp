@@ -275,6 +275,9 @@ std::string policy_source(const Policy& policy) {
 }
 
 void require_policy_or_nothing(const fs::path& path) {
+    if (has_format(path, policy_format)) {
+        check_version(JsonDocument::load(path).root());
+    }
     try {
         if (path_exists(path)) {
             read_policy(JsonDocument(read_text(path, limits::policy_file), path.string()).root());

@@ -10,6 +10,7 @@
 namespace vernier {
 namespace {
 
+constexpr std::string_view tuning_format = "vernier-tuning";
 constexpr Index tuning_version = 1;
 
 Tuning parse_tuning(const std::string& text, const std::string& source) {
@@ -73,6 +74,14 @@ Json tuning_json(const Tuning& tuning) {
         file["twins"] = *tuning.keeps_twins ? "kept" : "cast";
     }
     return file;
+}
+
+void require_tuning_or_nothing(const fs::path& path) {
+    if (has_format(path, tuning_format)) {
+        refuse_newer_version(JsonDocument::load(path).root()["version"], tuning_version, "tuning");
+    } else if (path_exists(path)) {
+        throw bad_input("{}: this exists and is no tuning; choose another name", path.string());
+    }
 }
 
 void save_tuning(const fs::path& path, const Tuning& tuning) {

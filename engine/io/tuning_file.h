@@ -5,8 +5,6 @@
 
 namespace vernier {
 
-inline constexpr std::string_view tuning_format = "vernier-tuning";
-
 /// What a training job does otherwise than by default, to be faster.
 struct Tuning {
     KernelTuning kernels;
@@ -22,6 +20,8 @@ Tuning read_tuning(const JsonView& root);
 /// The source that load_tuning() turns into this tuning, with no file to lose: "off", or one line of JSON.
 std::string tuning_source(const Tuning& tuning);
 Json tuning_json(const Tuning& tuning);
+/// Throws an Error if save_tuning() would destroy something else, or what a newer release wrote.
+void require_tuning_or_nothing(const fs::path& path);
 /// Atomic.
 void save_tuning(const fs::path& path, const Tuning& tuning);
 

@@ -329,7 +329,7 @@ Json OptionSpec::json(const JobOptions& options) const {
     if (key == "policy" || key == "target" || key == "tuning") {
         const std::string& source = options.*std::get<std::string JobOptions::*>(member);
         if (source.starts_with('{') && Json::accept(source)) {
-            return JsonDocument(source, std::string(spec.key)).root().raw();
+            return JsonDocument(source, std::string(key)).root().raw();
         }
     }
     return std::visit([&](auto field) { return to_json(options.*field); }, member);

@@ -32,7 +32,7 @@ forbid("Q|qcustomplot|views/" "the engine and the command line have no Qt" engin
 forbid("engine/backends/|kernels/|app/" "views see plans and events" views/*)
 forbid("nlohmann/json.hpp|engine/ops/eigen_views.h" "this is too slow to compile for a header" engine/*.h views/*.h app/*.h)
 
-file(GLOB_RECURSE product ${ROOT}/engine/*.cpp ${ROOT}/kernels/*.cpp ${ROOT}/views/*.cpp ${ROOT}/app/*.cpp)
+file(GLOB_RECURSE product ${ROOT}/engine/* ${ROOT}/kernels/* ${ROOT}/views/* ${ROOT}/app/*)
 list(REMOVE_ITEM product ${ROOT}/engine/core/platform.cpp)
 foreach(file IN LISTS product)
     file(STRINGS ${file} lines REGEX "\"/(proc|sys)/|<(malloc|sched|sys/prctl|sys/sysinfo|linux/.*)\\.h>")

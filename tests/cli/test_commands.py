@@ -150,6 +150,11 @@ def test_workbench_options_are_honoured_or_refused(vernier, fixtures, tmp_path):
     assert not (tmp_path / "config/vernier").exists()
 
 
+def test_accelerate_is_refused_where_it_is_absent(vernier, fixtures):
+    message = vernier.error(2, "plan", fixtures / "models/gpt2", "--device", "cpu", "--gemm", "accelerate")
+    assert "Apple's Accelerate cannot be loaded" in message
+
+
 def test_the_selftest_report_replaces_only_its_own_kind(vernier, tmp_path):
     path = tmp_path / "report.json"
     path.write_text('{"model_type": "gpt2"}')

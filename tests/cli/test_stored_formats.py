@@ -32,6 +32,12 @@ READ = [
     ("graph-v1.json", "inspect graph-v1.json"),
 ]
 
+# Each sample that a command may replace, with that command.
+REPLACED = [
+    ("policy-v1.json", f"tune precision {GPT2} --data {GPT2}/rows.jsonl --max-error 0.1 --out policy-v1.json"),
+    ("tuning-v1.json", f"tune kernels {GPT2} --out tuning-v1.json"),
+]
+
 # Only other programs read these. Each sample, with a command that writes such a file. The self-test's is cut to its
 # first three rows.
 WRITTEN = [
@@ -79,7 +85,7 @@ def test_a_sample_opens(vernier, sample, command):
     assert "damaged" not in vernier.error(0, *command.split())
 
 
-@pytest.mark.parametrize(("sample", "command"), READ)
+@pytest.mark.parametrize(("sample", "command"), READ + REPLACED)
 def test_a_newer_version_is_refused_and_left_alone(vernier, samples, sample, command):
     raise_version(samples / sample)
     before = contents(samples)

@@ -182,6 +182,14 @@ void calibration(std::string_view input) {
     (void)predict_step(*planned.plan, 1, loaded);
 }
 
+void tuning(std::string_view input) {
+    (void)plan_gpt2([&](JobOptions& options) {
+        options.policy = "bf16-mixed"; // The sample names the products of this job.
+        options.seq = 16;
+        options.tuning = put("tuning.json", input);
+    });
+}
+
 void device(std::string_view input) {
     const fs::path path = put("device.json", input);
     const auto plan_for_it = [&](JobOptions& options) {
@@ -226,6 +234,7 @@ const std::vector<Reader>& readers() {
         {"checkpoint", samples::checkpoints, checkpoint},
         {"run", samples::runs, run},
         {"calibration", samples::calibrations, calibration},
+        {"tuning", samples::tunings, tuning},
         {"device", samples::devices, device},
         {"graph", samples::graphs, graph},
     };

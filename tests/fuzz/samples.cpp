@@ -117,6 +117,10 @@ std::vector<std::string> calibrations() {
     return {fixture_text("calibration-v1.json")};
 }
 
+std::vector<std::string> tunings() {
+    return {fixture_text("tuning-v1.json")};
+}
+
 std::vector<std::string> devices() {
     return {fixture_text("device-v1.json"), card_text(load_card("h100"))};
 }

@@ -25,6 +25,7 @@ std::vector<std::string> policies();
 std::vector<std::string> checkpoints();
 std::vector<std::string> runs();
 std::vector<std::string> calibrations();
+std::vector<std::string> tunings();
 std::vector<std::string> devices();
 std::vector<std::string> graphs();
 
