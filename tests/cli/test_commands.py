@@ -151,7 +151,8 @@ def test_workbench_options_are_honoured_or_refused(vernier, fixtures, tmp_path):
 
 
 def test_accelerate_is_refused_where_it_is_absent(vernier, fixtures):
-    message = vernier.error(2, "plan", fixtures / "models/gpt2", "--device", "cpu", "--gemm", "accelerate")
+    folder = fixtures / "models/gpt2"
+    message = vernier.error(3, "eval", folder, "--data", folder / "rows.jsonl", "--gemm", "accelerate")
     assert "Apple's Accelerate cannot be loaded" in message
 
 

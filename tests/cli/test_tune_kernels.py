@@ -25,9 +25,10 @@ def stored(fixtures):
 
 
 @pytest.fixture
-def kept(vernier, job, fixtures):
+def kept(vernier, job, fixtures, cache):
     """Where the job's tuning is kept, with the stored one in place of whatever won."""
     path = vernier.json("tune", "kernels", *job, "--time", 0.01)["path"]
+    assert Path(path).is_relative_to(cache)
     return Path(shutil.copy(fixtures / "tuning-v1.json", path))
 
 

@@ -73,7 +73,10 @@ std::vector<std::string> tokenizers() {
 std::vector<std::string> templates() {
     std::vector<std::string> all;
     for (const fs::path& path : fixtures_in("chat_templates")) {
-        all.push_back(fixture_text(path.string()));
+        // That one tries the language out, and prints no conversation.
+        const bool needs_messages = path.filename() == "language.jinja";
+        all.push_back(fixture_text(path.string()) +
+                      (needs_messages ? "{% for m in messages %}{{ m }}<|im_end|>{% endfor %}{{ tools }}" : ""));
     }
     return all;
 }
