@@ -9,7 +9,8 @@ set(no_card CUDA_VISIBLE_DEVICES=)
 add_library(test_support OBJECT support/support.cpp)
 target_link_libraries(test_support PUBLIC vernier::engine Qt6::Test)
 target_compile_definitions(test_support PUBLIC QT_NO_KEYWORDS VERNIER_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
-target_compile_options(test_support PUBLIC -O1) # The tests' own code is not what takes their time.
+# The tests' own code is not what takes their time.
+target_compile_options(test_support PUBLIC $<IF:$<BOOL:${VERNIER_SANITIZE}>,-O0,-O1>)
 vernier_precompile(test_support <QTest>)
 
 # Further arguments are libraries to link.

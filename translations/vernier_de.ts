@@ -813,7 +813,7 @@
         <translation>%1 (emuliert)</translation>
     </message>
     <message>
-        <source>loss a target (measured)</source>
+        <source>loss per target (measured)</source>
         <translation>Verlust pro Ziel (gemessen)</translation>
     </message>
 </context>
@@ -1250,7 +1250,7 @@ läuft über</translation>
         <translation>Validierungsverlust (gemessen)</translation>
     </message>
     <message>
-        <source>loss a target</source>
+        <source>loss per target</source>
         <translation>Verlust pro Ziel</translation>
     </message>
 </context>

@@ -807,7 +807,7 @@
         <translation>%1（模拟）</translation>
     </message>
     <message>
-        <source>loss a target (measured)</source>
+        <source>loss per target (measured)</source>
         <translation>每个目标的损失（实测）</translation>
     </message>
 </context>
@@ -1244,7 +1244,7 @@ overflows</source>
         <translation>验证损失（实测）</translation>
     </message>
     <message>
-        <source>loss a target</source>
+        <source>loss per target</source>
         <translation>每个目标的损失</translation>
     </message>
 </context>

@@ -74,7 +74,7 @@ std::string manual_page(const CLI::App& program) {
             page += option == app->get_help_ptr() ? "" : entry_of(*option);
         }
     }
-    return page + fmt::format(".SH EXIT STATUS\n{}\n.SH SEE ALSO\nThe manual is in /usr/share/doc/vernier.\n",
+    return page + fmt::format(".SH EXIT STATUS\n{}\n.SH SEE ALSO\nThe manual is in share/doc/vernier, beside bin.\n",
                               roff(program.get_footer()));
 }
 
@@ -97,6 +97,7 @@ std::string bash_completion(const CLI::App& program) {
     }
     return fmt::format(R"(_vernier() {{
     local before=${{COMP_WORDS[*]:1:COMP_CWORD-1}} words=
+    before=${{before% =}} # Bash makes three words of --option=value.
     case "${{before:+$before }}" in
 {}{}    esac
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")

@@ -93,7 +93,7 @@ void close_on_interruption(MainWindow& window) {
 /// What goes to a terminal is in English, as all is that `vernier` prints.
 void declare_options(QCommandLineParser& parser) {
     parser.setApplicationDescription("Shows a model's plan, and trains it.");
-    parser.addPositionalArgument("MODEL|RUN|CALIBRATION|PROJECT", "What to open.", "[MODEL|RUN|CALIBRATION|PROJECT]");
+    parser.addPositionalArgument("WHAT", "A model, a run, a calibration or a project to open.", "[WHAT]");
     parser.addOptions({{"demo", "Start the demo."},
                        {"panel", "Show this panel: " + Panels::names().join(", ") + ".", "NAME"},
                        {"pick", "Pick this tensor or module, once the plan is there.", "NAME"},

@@ -107,6 +107,9 @@ void check_request(const JobOptions& options, const ExportRequest& request, cons
         if (request.tokens || request.layer) {
             throw bad_input("--seq and --layer apply only with --format coreml");
         }
+        if (to.extension() == ".mlpackage") {
+            throw bad_input("{}: this names a Core ML package; add --format coreml", request.to);
+        }
     } else if (to.extension() != ".mlpackage") {
         throw bad_input("{}: Core ML opens only a folder whose name ends in .mlpackage", request.to);
     } else if (request.dtype == "bf16") {

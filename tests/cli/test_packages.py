@@ -40,6 +40,7 @@ def test_the_workbench_has_a_desktop_entry_and_its_icon(vernier, packages, tmp_p
     output_of("dpkg-deb", "--extract", package, tmp_path)
     assert output_of("desktop-file-validate", tmp_path / "usr/share/applications/vernier-workbench.desktop") == ""
     assert (tmp_path / "usr/share/icons/hicolor/scalable/apps/vernier.svg").exists()
+    assert "GPL-3" in (tmp_path / "usr/share/doc/vernier-workbench/copyright").read_text()
 
 
 @pytest.mark.parametrize("kind", ["deb", "archive"])
@@ -77,6 +78,7 @@ def test_the_manual_page_has_every_command_and_no_fault(vernier):
         ("train runs/a --shard-", "--shard-size --shard-optimizer"),
         ("tune kernels model --optimizer ", "adamw sgd"),
         ("export a --format c", "coreml"),
+        ("export a --format = c", "coreml"),
         ("train ru", ""),
     ],
 )

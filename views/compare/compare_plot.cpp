@@ -24,7 +24,7 @@ QStringList ComparePlot::quantity_names() {
 void ComparePlot::show_runs(std::vector<RunSummary> runs, Quantity quantity) {
     runs_ = std::move(runs);
     quantity_ = quantity;
-    const QString loss = tr("loss a target (measured)");
+    const QString loss = tr("loss per target (measured)");
     yAxis->setLabel(QStringList{loss, loss, tr("norm (measured)"), tr("learning rate"), tr("tokens/s (measured)")}.at(
         static_cast<int>(quantity)));
     draw_runs();

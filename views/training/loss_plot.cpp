@@ -15,7 +15,7 @@ double finite_or_gap(double loss) {
 
 LossPlot::LossPlot(QWidget* parent)
     : StepPlot(parent), training_(addGraph()), held_out_(addGraph()), smoothed_(addGraph()) {
-    yAxis->setLabel(tr("loss a target"));
+    yAxis->setLabel(tr("loss per target"));
     setAccessibleName(tr("Loss"));
     smoothed_->setName(tr("smoothed"));
     offer_smoothing([this](double weight) { smooth(weight); });

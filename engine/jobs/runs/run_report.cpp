@@ -57,7 +57,7 @@ Plot step_plot(const RunSummary& run, const std::string& title, Axis axis, Varia
 }
 
 Plot loss_plot(const RunSummary& run) {
-    Plot plot = step_plot(run, "Loss", {fmt::format("loss a target ({})", basis_of(run.options))}, &Stretch::loss);
+    Plot plot = step_plot(run, "Loss", {fmt::format("loss per target ({})", basis_of(run.options))}, &Stretch::loss);
     Series held_out{"held-out rows", Style::Dots, 1};
     for (const EvalEvent& event : run.held_out) {
         held_out.points.push_back({static_cast<double>(event.step), event.loss});

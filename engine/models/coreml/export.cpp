@@ -43,7 +43,8 @@ Part part_of_decoder(DecoderConfig config, const ExportOptions& options) {
         return {std::move(graph), {{"logits", stages.back().states}}};
     }
     if (*options.layer < 0 || *options.layer >= std::ssize(config.layers)) {
-        throw bad_input("--layer is {}, but the model's go from 0 to {}", *options.layer, config.layers.size() - 1);
+        throw bad_input("--layer is {}, but the model's layers go from 0 to {}", *options.layer,
+                        config.layers.size() - 1);
     }
     const Stage& before = stages[*options.layer];
     side_inputs.emplace(before.states, "hidden_states");
