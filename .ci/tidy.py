@@ -88,7 +88,7 @@ class Linter:
         result = self.scratch / f"{header.parent.name}.pch"
         with self.lock:
             if not result.exists():
-                flags = self.command_for(header).flags
+                flags = [*self.command_for(header).flags, "-Wno-pragma-system-header-outside-header"]
                 output_of(CLANG, *flags, "-fpch-instantiate-templates", "-x", "c++-header", header, "-o", result)
         return result
 

@@ -47,7 +47,9 @@ struct LinesOfPairs {
     [[nodiscard]] Floats operator()(Index line, Index i, Index /*count*/) const {
         const Index left = depth - 2 * i;
         if (std::is_same_v<Read, Reader<Assume<Format::BF16>>> && left >= 2 * lanes) {
-            return load(reinterpret_cast<const float*>(address(line, i)));
+            Floats pairs; // A line of odd length leaves the next one at no float's address.
+            std::memcpy(&pairs, address(line, i), sizeof pairs);
+            return pairs;
         }
         const Floats low = lines(line, 2 * i, min(left, lanes));
         const Floats high = left > lanes ? lines(line, 2 * i + lanes, min(left - lanes, lanes)) : Floats{};

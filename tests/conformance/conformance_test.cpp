@@ -40,8 +40,10 @@ private Q_SLOTS:
     void every_case_passes_on_every_variant_data() {
         QTest::addColumn<QString>("device");
         QTest::addColumn<int>("threads");
+#ifndef VERNIER_SANITIZE // There each row takes minutes, and the last runs the references and every kernel too.
         QTest::newRow("reference") << "reference" << 1;
         QTest::newRow("cpu, one thread") << "cpu" << 1;
+#endif
         QTest::newRow("cpu, six threads") << "cpu" << 6;
     }
 
