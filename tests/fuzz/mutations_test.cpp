@@ -7,6 +7,12 @@
 using namespace vernier;
 using namespace vernier::fuzz;
 
+#ifdef VERNIER_SANITIZE
+constexpr std::uint32_t trials = 60; // The sanitizers make each slow.
+#else
+constexpr std::uint32_t trials = 300;
+#endif
+
 class MutationsTest : public QObject {
     Q_OBJECT
 
@@ -23,7 +29,6 @@ private Q_SLOTS:
     }
 
     void mutatedSamplesAreReadOrRefused() {
-        constexpr std::uint32_t trials = 300;
         QFETCH(int, index);
         const Reader& reader = readers()[index];
         const std::vector<std::string> samples = reader.samples();
