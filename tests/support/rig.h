@@ -16,13 +16,16 @@ struct Rig {
           trainer(loaded[0], options.seed),
           rows(job.data().rows()) {}
 
-    /// Every weight, after two steps on the first rows.
+    /// The weights after two steps on the first rows, but for frozen ones in panels, which cannot be read back.
     std::vector<double> trained(std::size_t rows_per_step) {
         trainer.step(1, std::span(rows).first(rows_per_step), 0.01);
         trainer.step(2, std::span(rows).first(rows_per_step), 0.01);
         std::vector<double> weights;
-        for (const ValueId id : loaded[0].plan().graph.sources(Role::Parameter)) {
-            std::ranges::copy(read_doubles(loaded[0], id), std::back_inserter(weights));
+        const Graph& graph = loaded[0].plan().graph;
+        for (const ValueId id : graph.sources(Role::Parameter)) {
+            if (!graph[id].type.panels) {
+                std::ranges::copy(read_doubles(loaded[0], id), std::back_inserter(weights));
+            }
         }
         return weights;
     }
