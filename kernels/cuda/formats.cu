@@ -40,7 +40,8 @@ static_assert(exponent_bins == block_threads, "each thread looks after one bin")
 
 /// Counts and maxima come out the same in any order, so atomics cost no repeatability here.
 __global__ void survey(Survey p) {
-    std::int32_t* bins = shared_memory<std::int32_t>() + reduction_bytes / sizeof(std::int32_t);
+    constexpr Index reduction_words = reduction_bytes / sizeof(std::int32_t);
+    std::int32_t* bins = shared_memory<std::int32_t>() + reduction_words;
     bins[thread()] = 0;
     __syncthreads();
     float largest = 0;

@@ -15,7 +15,8 @@ namespace {
 
 using Floats = std::vector<float>;
 
-constexpr std::size_t slot_bytes = 1024;
+constexpr std::size_t slot_floats = 256;
+constexpr std::size_t slot_bytes = slot_floats * sizeof(float);
 constexpr auto success = CUBLAS_STATUS_SUCCESS, invalid = CUBLAS_STATUS_INVALID_VALUE,
                unsupported = CUBLAS_STATUS_NOT_SUPPORTED;
 
@@ -51,7 +52,7 @@ struct Call {
         cudaMalloc(&memory, 7 * slot_bytes);
         auto* next = static_cast<float*>(memory);
         for (float** slot : {&a, &b, &c, &d, &bias, &aux, &workspace}) {
-            *slot = std::exchange(next, next + slot_bytes / sizeof(float));
+            *slot = std::exchange(next, next + slot_floats);
         }
         upload(a, Floats{1, 4, 2, 5, 3, 6});
         upload(b, Floats{1, 0, 1, 0, 1, 1});

@@ -81,7 +81,7 @@ Problem read_problem(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a, c
 template <typename Value, typename Descriptor, typename Name>
 Value attribute(cublasStatus_t (*get)(Descriptor, Name, void*, std::size_t, std::size_t*), Descriptor descriptor,
                 Name name) {
-    Value value{};
+    Value value{}; // NOLINT(bugprone-invalid-enum-default-initialization): `get` writes it
     std::size_t written = 0;
     require_valid(get(descriptor, name, static_cast<void*>(&value), sizeof(Value), &written) == CUBLAS_STATUS_SUCCESS,
                   "a descriptor must be one that the library made");

@@ -189,7 +189,7 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
     download(client_, remote, blob, folder_.parent_path() / ".locks" / folder_.filename() / (remote.etag + ".lock"),
              *monitor_);
     pin(response.header("x-repo-commit"));
-    const fs::path path = folder_ / "snapshots" / commit_ / file;
+    fs::path path = folder_ / "snapshots" / commit_ / file;
     link_to_blob(path, blob);
     return path;
 }

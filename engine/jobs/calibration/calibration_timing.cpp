@@ -38,11 +38,12 @@ public:
             run(stream); // It fills the caches, and wakes the threads.
         }
         double seconds = run(stream);
-        for (; seconds < aim_ / 2; seconds = run(stream)) {
+        while (seconds < aim_ / 2) {
             passes_ = std::llround(static_cast<double>(passes_) * std::min(aim_ / seconds, 100.0));
             if (trial_.loops) {
                 kernel_ = trial_.prepare(passes_);
             }
+            seconds = run(stream);
         }
         seconds_.push_back(seconds / static_cast<double>(passes_));
     }

@@ -95,7 +95,7 @@ Nccl::Nccl(Communicator& group) {
 }
 
 /// The orderly way to close waits for the other ranks, which never come after a failure. All work has been waited for.
-Nccl::~Nccl() {
+Nccl::~Nccl() { // NOLINT(bugprone-exception-escape): the constructor has loaded the library
     nccl().close(cards_);
 }
 
