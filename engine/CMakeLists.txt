@@ -51,7 +51,7 @@ vernier_layer(network nlohmann_json::nlohmann_json)
 target_include_directories(vernier_network PUBLIC include)
 vernier_layer(models nlohmann_json::nlohmann_json)
 vernier_layer(dist ${CMAKE_DL_LIBS})
-vernier_layer(jobs nlohmann_json::nlohmann_json)
+vernier_layer(jobs nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 vernier_layer(library)
 set_source_files_properties(jobs/calibration/calibrate.cpp PROPERTIES COMPILE_DEFINITIONS VERNIER_VERSION="${PROJECT_VERSION}")
 

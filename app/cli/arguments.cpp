@@ -174,6 +174,19 @@ private:
                 std::string(spec.help));
             return;
         }
+        if (key == "template_var") {
+            const auto gather = [this, key](const std::vector<std::string>& texts) {
+                JobOptions all;
+                for (const std::string& text : texts) {
+                    apply_flags(all, {{key, text}});
+                }
+                flags_[key] = all.template_var;
+            };
+            app.add_option_function<std::vector<std::string>>(spec.flag(), gather, std::string(spec.help))
+                ->allow_extra_args(false)
+                ->type_name("NAME=VALUE");
+            return;
+        }
         const std::string usual = spec.text(JobOptions{});
         app.add_option_function<std::string>(
                spec.group == OptionGroup::Model ? "MODEL" : spec.flag(),

@@ -46,6 +46,10 @@ Json json_of(const DataPreview& preview) {
           {"p95", survey.length_at(0.95)},
           {"longest", survey.length_at(1)}}},
         {"truncated", {{"rows", survey.lost.rows}, {"tokens", survey.lost.tokens}, {"targets", survey.lost.targets}}},
+        {"left_out", survey.lost.left_out},
+        {"continued", survey.continued},
+        {"dropped_reasoning", remarks.dropped_reasoning},
+        {"undesirable", remarks.undesirable},
         {"packed_rows", packed_rows},
         {"bad_row_count", remarks.bad_rows},
         {"bad_rows", bad_rows},
@@ -78,7 +82,9 @@ std::string line(std::string_view label, std::string_view text) {
 
 std::string describe_layout(const Layout& layout) {
     std::string format(layout.format());
-    if (layout.kind == Layout::Kind::Table) {
+    if (layout.kind == Layout::Kind::Table && !layout.header.dialect.has_columns) {
+        format += fmt::format(", with one column and the header on line {}", layout.header.line);
+    } else if (layout.kind == Layout::Kind::Table) {
         format += fmt::format(", with '{}' between cells and the header on line {}", layout.header.dialect.delimiter,
                               layout.header.line);
     }
@@ -105,6 +111,12 @@ std::string describe_counts(const DataPreview& preview) {
     text += line("lengths", fmt::format("{} to {}; half are at most {}, and 95% at most {}", survey.length_at(0),
                                         survey.length_at(1), survey.length_at(0.5), survey.length_at(0.95)));
     text += line("truncation", survey.lost.rows > 0 ? describe_truncation(survey) : "none");
+    if (survey.continued > 0) {
+        text += line("continued", fmt::format("{} texts go on in the next row", format_count(survey.continued)));
+    }
+    if (const Index dropped = preview.remarks.dropped_reasoning; dropped > 0) {
+        text += line("reasoning", fmt::format("the template cuts that of {} earlier replies", format_count(dropped)));
+    }
     return text + line("packing",
                        fmt::format("tokens fill {:.1f}% of the padded rows; with --pack, {:.1f}% of {}",
                                    100 * preview.filled_share(survey.rows),
@@ -161,7 +173,7 @@ std::string describe(const DataPreview& preview) {
 Report data_command(const Arguments& arguments, Monitor& monitor) {
     constexpr Index usual_rows = 3;
     const Index rows = arguments.shown_rows.value_or(arguments.json ? std::numeric_limits<Index>::max() : usual_rows);
-    const DataPreview preview = preview_data(with_runs_system(arguments.options), monitor, {rows, !arguments.json});
+    const DataPreview preview = preview_data(with_runs_chat(arguments.options), monitor, {rows, !arguments.json});
     if (preview.arrays && arguments.shown_rows) {
         throw bad_input("--rows applies only to a language model, and this is a graph file");
     }
@@ -173,7 +185,7 @@ Report data_command(const Arguments& arguments, Monitor& monitor) {
         return report;
     }
     // Seeing the bad rows is how a user mends them, so they are shown before the refusal.
-    if (preview.survey.rows + preview.remarks.bad_rows > 0) {
+    if (preview.survey.records + preview.remarks.bad_rows > 0) {
         std::fputs((arguments.json ? report.json + "\n" : report.text).c_str(), stdout);
         std::fflush(stdout);
     }

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
-#include "app/cli/output.h"
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
+#include "engine/io/format_version.h"
 #include "engine/jobs/checks/selftest_file.h"
 
 #include <fmt/format.h>
@@ -98,7 +98,7 @@ Report devices_command() {
 Report selftest_command(const Arguments& arguments, Monitor& monitor) {
     const std::string path = report_path(arguments);
     if (!path.empty()) {
-        require_replaceable(path, selftest_format, "self-test report");
+        require_replaceable(path, selftest_format, selftest_version, "self-test report");
     }
     const SelfTestReport tested = self_test(arguments.options, monitor);
     for (const std::string& warning : tested.warnings) {

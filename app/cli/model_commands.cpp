@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
+#include "engine/io/chat/tokenizer_files.h"
 #include "engine/io/text.h"
 #include "engine/io/tokenizer/tokenizer.h"
 #include "engine/models/model.h"
@@ -70,7 +71,8 @@ Report tokenize_command(const Arguments& arguments, Monitor& monitor) {
         throw bad_input("tokenize needs --text or --file");
     }
     const std::string input = arguments.text ? *arguments.text : read_text(arguments.text_file, 2048 * mebibyte);
-    const Tokenizer tokenizer = Tokenizer::load(ModelFiles(arguments.options.model, monitor).tokenizer(), monitor);
+    ModelFiles files(arguments.options.model, monitor);
+    const Tokenizer tokenizer(TokenizerFile(files).json.root(), monitor);
     const std::vector<TokenId> ids = tokenizer.encode(input, monitor);
     std::string text;
     if (!arguments.json) {

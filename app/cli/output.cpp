@@ -1,6 +1,6 @@
 #include "app/cli/output.h"
 
-#include "engine/io/json.h"
+#include "engine/io/files.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -13,12 +13,6 @@ bool write_stdout(std::string_view text) {
         throw file_error("standard output", "write", errno);
     }
     return written;
-}
-
-void require_replaceable(const fs::path& path, std::string_view format, std::string_view what) {
-    if (path_exists(path) && !has_format(path, format)) {
-        throw bad_input("{}: this exists and is no {}; choose another --to", path.string(), what);
-    }
 }
 
 } // namespace vernier::cli

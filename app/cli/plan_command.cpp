@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
-#include "app/cli/output.h"
 #include "app/cli/sections.h"
 #include "engine/core/units.h"
 #include "engine/graph/printer.h"
+#include "engine/io/format_version.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/planning/explanation.h"
 #include "engine/jobs/planning/plan_file.h"
@@ -126,7 +126,7 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
     const std::optional<StepPrediction> prediction = predict_step(report, monitor);
     summary.update(plan_time(prediction));
     if (!arguments.report_file.empty()) {
-        require_replaceable(arguments.report_file, plan_format, "plan");
+        require_replaceable(arguments.report_file, plan_format, plan_version, "plan");
         Json file = plan_in_full(report);
         file.update(plan_time(prediction));
         write_file(arguments.report_file, to_text(file, 1) + "\n");

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/output.h"
 #include "engine/core/units.h"
+#include "engine/io/format_version.h"
 #include "engine/jobs/profiling/profile_file.h"
 
 #include <nlohmann/json.hpp>
@@ -66,7 +66,7 @@ std::string describe(const Profile& profile, Index top) {
 Report profile_command(const Arguments& arguments, Monitor& monitor) {
     const fs::path trace = arguments.report_file;
     if (!trace.empty()) {
-        require_replaceable(trace, trace_format, "trace of Vernier's");
+        require_replaceable(trace, trace_format, trace_version, "trace of Vernier's");
         require_folder_of(trace);
     }
     const Profile profile = profile_step(arguments.options, arguments.repeats, monitor);

@@ -28,7 +28,9 @@ Json json_of(const TrainResult& result) {
             {"stopped", result.stopped},
             {"loss", or_null(result.loss)},
             {"first_val_loss", or_null(result.first_held_out_loss)},
-            {"val_loss", or_null(result.held_out_loss)},
+            {"val_loss", or_null(result.saved_held_out_loss())},
+            {"last_val_loss", or_null(result.held_out_loss)},
+            {"kept_step", result.saved_step()},
             {"tokens_per_second", rate(result.tokens, result.seconds)},
             {"peak_resident_bytes", peak_resident_memory()}};
 }
@@ -42,9 +44,12 @@ std::string describe(const TrainResult& result) {
     if (result.loss) {
         text += fmt::format("  last loss       {:.4f}\n", *result.loss);
     }
-    if (result.first_held_out_loss && result.held_out_loss) {
-        text +=
-            fmt::format("  held-out loss   {:.4f}, from {:.4f}\n", *result.held_out_loss, *result.first_held_out_loss);
+    if (const std::optional<double> saved = result.saved_held_out_loss(); saved && result.first_held_out_loss) {
+        text += fmt::format("  held-out loss   {:.4f}, from {:.4f}\n", *saved, *result.first_held_out_loss);
+    }
+    if (result.kept && result.held_out_loss) {
+        text += fmt::format("  kept            step {}, since by the last step the held-out loss had risen to {:.4f}\n",
+                            format_count(result.kept->step), *result.held_out_loss);
     }
     return text + fmt::format("  speed           {} {}/s\n  peak memory     {}\n",
                               format_count(std::llround(rate(result.tokens, result.seconds))), result.counted,

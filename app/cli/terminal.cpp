@@ -68,6 +68,19 @@ void Terminal::planned(const PlanReport& report) {
     }
 }
 
+void Terminal::scheduled(const Schedule& schedule) {
+    print_line(fmt::format("learning rate {:g}{}; {:.3g} epoch{}{}, which is {} step{}", schedule.lr,
+                           schedule.chose_lr ? " (chosen for this model and method)" : "", schedule.epochs,
+                           schedule.epochs == 1 ? "" : "s", schedule.chose_epochs ? " (chosen for this much data)" : "",
+                           format_count(schedule.steps), schedule.steps == 1 ? "" : "s"));
+    if (schedule.held_out_rows > 0) {
+        print_line(fmt::format("held-out rows: {}, evaluated {}", format_count(schedule.held_out_rows),
+                               schedule.eval_every > 0
+                                   ? fmt::format("every {} steps", format_count(schedule.eval_every))
+                                   : "at the start and the end"));
+    }
+}
+
 void Terminal::began(const fs::path& /*run*/, Index steps_done) {
     if (steps_done > 0) {
         print_line(fmt::format("going on from the checkpoint of step {}", steps_done));

@@ -17,6 +17,7 @@ public:
     void warn(const std::string& message) override;
     [[nodiscard]] bool stop_requested() const override;
     void planned(const PlanReport& report) override;
+    void scheduled(const Schedule& schedule) override;
     void began(const fs::path& run, Index steps_done) override;
     void logged(const RunEvent& event) override;
 

@@ -70,6 +70,7 @@ public:
 
     void began(const fs::path& run, Index /*steps_done*/) override {
         post(&JobRunner::began);
+        post(&JobRunner::scheduled, schedule_);
         RunTail tail(run);
         catch_up(tail);
     }
@@ -104,6 +105,8 @@ public:
 
     void warn(const std::string& message) override { post(&JobRunner::warned, views::qt(message)); }
     void planned(const PlanReport& report) override { post(&JobRunner::planned, report); }
+    /// It is told once the run has begun, since that clears the panel.
+    void scheduled(const Schedule& schedule) override { schedule_ = schedule; }
     void measured(Index peak_bytes) override { post(&JobRunner::measured, peak_bytes); }
     void logged(const RunEvent& event) override { post(&JobRunner::logged, std::vector{event}); }
     void probed(const NumericsRecord& record) override { post(&JobRunner::probed, record); }
@@ -155,6 +158,7 @@ private:
     std::atomic<Order> order_ = Order::Go;
     std::atomic<bool> has_ended_ = false;
     Stopwatch since_progress_;
+    Schedule schedule_;
     std::optional<std::vector<Index>> checkpoint_steps_;
     std::jthread thread_; // Declared last: it starts when the rest is ready, and is joined before the rest goes.
 };

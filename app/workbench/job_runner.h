@@ -44,6 +44,7 @@ Q_SIGNALS:
     void measured(vernier::Index peak_bytes);
     /// What follows is all of a run, from its first step.
     void began();
+    void scheduled(const vernier::Schedule& schedule);
     void held();
     void checkpointed(const std::vector<vernier::Checkpoint>& all);
     void logged(const std::vector<vernier::RunEvent>& events);

@@ -5,6 +5,7 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScrollBar>
@@ -31,9 +32,8 @@ JobsView::JobsView(JobQueue& queue, QWidget* parent)
 
     QSplitter* both = views::split(Qt::Horizontal, table_, log_, {3000, 1700});
     auto* buttons = new QVBoxLayout;
-    cancel_ = views::add_button(*buttons, "cancel_job", tr("Cancel"),
-                                [this] { queue_->cancel(table_->currentIndex().row()); });
-    cancel_->setToolTip(tr("End it at once. A run keeps only the checkpoints that it has."));
+    cancel_ = views::add_button(*buttons, "cancel_job", tr("Cancel"), [this] { cancel_selected(); });
+    cancel_->setToolTip(tr("End it. A run first finishes its step and saves, unless this is pressed again."));
     cancel_all_ =
         views::add_button(*buttons, "cancel_waiting", tr("Cancel waiting"), [this] { queue_->cancel_waiting(); });
     buttons->addStretch();
@@ -55,6 +55,22 @@ JobsView::JobsView(JobQueue& queue, QWidget* parent)
         }
     });
     show_selected();
+}
+
+/// What a run has learned since its last checkpoint is given up only when the user says so.
+void JobsView::cancel_selected() {
+    const int row = table_->currentIndex().row();
+    const QueuedJob& job = queue_->jobs().at(row);
+    if (&job != queue_->running() || job.activity != Activity::Training) {
+        queue_->cancel(row);
+    } else if (job.state == QueuedJob::State::Running) {
+        queue_->stop_running();
+    } else if (QMessageBox::question(this, tr("The run is saving"),
+                                     tr("End it at once, and discard the steps since its last checkpoint?"),
+                                     QMessageBox::Discard | QMessageBox::Cancel,
+                                     QMessageBox::Cancel) == QMessageBox::Discard) {
+        queue_->cancel(row);
+    }
 }
 
 QSize JobsView::sizeHint() const {

@@ -20,6 +20,7 @@ public:
     [[nodiscard]] QSize sizeHint() const override;
 
 private:
+    void cancel_selected();
     void show_selected();
 
     JobQueue* queue_;

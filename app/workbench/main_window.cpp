@@ -191,6 +191,16 @@ void MainWindow::open(const QString& name) {
         session_->open_calibration(path);
     } else if (is_project(path) || path.ends_with(".vernier")) {
         open_project(qt(path));
+    } else {
+        session_->check_opens(path,
+                              [this, name](bool opens) { opens ? open_checked(name) : location_->setText(opened_); });
+    }
+}
+
+void MainWindow::open_checked(const QString& name) {
+    const std::string path = views::typed_path(name);
+    if (session_->is_busy()) { // It began during the check.
+        open(name);
     } else if (path.empty() || !is_run(path)) {
         show_opened(name.trimmed());
         session_->open_model(path);
@@ -291,7 +301,7 @@ void MainWindow::copy_command() {
 
 void MainWindow::ask_for_sweep() {
     if (const std::optional<JobOptions> base = session_->options_of_next_run("sweep-")) {
-        if (views::SweepDialog dialog(*base, this); dialog.exec() == QDialog::Accepted) {
+        if (views::SweepDialog dialog(*base, session_->usual_rate(), this); dialog.exec() == QDialog::Accepted) {
             for (const JobOptions& run : dialog.runs()) {
                 session_->queue_run(run);
             }

@@ -59,6 +59,8 @@ private:
     void build_docks();
     void connect_session();
     void show_opened(const QString& name);
+    /// A model or a run that is known to open.
+    void open_checked(const QString& name);
     void open_project(const QString& path);
     void new_project();
     void copy_command();

@@ -5,6 +5,8 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/tasks.h"
 #include "engine/core/units.h"
+#include "engine/jobs/option_table.h"
+#include "engine/models/model.h"
 #include "views/compare/compare_panel.h"
 #include "views/data/data_panel.h"
 #include "views/generation/prompt_panel.h"
@@ -23,6 +25,32 @@
 namespace vernier::workbench {
 
 using namespace views;
+
+namespace {
+
+void require_opens(const std::string& name, const Monitor& monitor) {
+    QuietMonitor quiet(monitor); // Opening it will give the same warnings.
+    if (is_run(name)) {
+        std::ignore = read_run_options(fs::path(name) / run_options_file);
+    } else {
+        std::ignore = Model(name, quiet);
+    }
+}
+
+/// Whether one small file shows that it does. An adapter's base may be on the hub.
+bool opens_from_here(const std::string& name) {
+    try {
+        if (!path_exists(name) || path_exists(fs::path(name) / adapter_config_file)) {
+            return false;
+        }
+        require_opens(name, Monitor());
+        return true;
+    } catch (const Error& /*is_found_again_and_shown*/) {
+        return false;
+    }
+}
+
+} // namespace
 
 Session::Session(Panels& panels)
     : panels_(&panels),
@@ -59,6 +87,7 @@ void Session::connect_panels() {
 void Session::connect_run_news(JobRunner& runner) {
     connect(&runner, &JobRunner::began, this, &Session::clear_run);
     connect(&runner, &JobRunner::planned, this, &Session::show_plan);
+    connect(&runner, &JobRunner::scheduled, panels_->training, &TrainingPanel::show_schedule);
     connect(&runner, &JobRunner::probed, panels_->numerics, &NumericsPanel::add_record);
     connect(&runner, &JobRunner::checkpointed, &panels_->training->saved(), &SavedView::set_checkpoints);
     connect(&runner, &JobRunner::warned, this, [this](const QString& message) { Q_EMIT warned(message, false); });
@@ -75,6 +104,17 @@ void Session::connect_run_news(JobRunner& runner) {
 }
 
 void Session::connect_planners() {
+    connect(&opener_, &JobRunner::finished, this, [this] {
+        std::exchange(after_check_, nullptr)(true);
+        update_controls();
+    });
+    connect(&opener_, &JobRunner::failed, this, [this](const Failure& failure) {
+        std::exchange(after_check_, nullptr)(false);
+        Q_EMIT notices_outdated();
+        Q_EMIT warned(qt(failure.message), true);
+        update_controls();
+        Q_EMIT settled(failure.exit_status, qt(failure.message));
+    });
     connect_run_news(planner_);
     connect(&planner_, &JobRunner::progressed, this, [this](const QString& text) { Q_EMIT described(text); });
     connect(&planner_, &JobRunner::finished, this,
@@ -104,6 +144,18 @@ bool Session::is_reading() const {
            unfuser_.is_busy() || panels_->graph->is_busy();
 }
 
+void Session::check_opens(const std::string& name, std::function<void(bool)> go_on) {
+    if (name.empty() || opens_from_here(name)) {
+        return go_on(true);
+    }
+    after_check_ = std::move(go_on);
+    opener_.start([name](Monitor& monitor) {
+        require_opens(name, monitor);
+        return QString();
+    });
+    update_controls();
+}
+
 void Session::open_model(const std::string& name) {
     close_model();
     model_ = name;
@@ -130,7 +182,7 @@ void Session::open_run(const std::string& folder) {
 }
 
 void Session::close_model() {
-    for (JobRunner* runner : {&planner_, &sizer_, &unfuser_, &follower_}) {
+    for (JobRunner* runner : {&opener_, &planner_, &sizer_, &unfuser_, &follower_}) {
         runner->abandon();
     }
     if (std::exchange(form_is_adopted_, false)) {

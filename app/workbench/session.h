@@ -19,6 +19,9 @@ class Session : public QObject {
 public:
     explicit Session(Panels& panels);
 
+    /// Finds out whether a model or a run can be opened, and leaves what is open as it is. Then it calls `go_on` with
+    /// the answer.
+    void check_opens(const std::string& name, std::function<void(bool)> go_on);
     /// The form keeps its options, unless they came with a run.
     void open_model(const std::string& name);
     /// With its options. It is followed if another process is writing it, or starts to.
@@ -45,7 +48,9 @@ public:
     [[nodiscard]] JobQueue& queue() { return queue_; }
     [[nodiscard]] bool is_ready() const { return !model_.empty() && is_confirmed_; }
     [[nodiscard]] bool is_busy() const { return queue_.running() != nullptr; }
-    [[nodiscard]] bool is_planning() const { return planner_.is_busy(); }
+    [[nodiscard]] bool is_planning() const { return planner_.is_busy() || opener_.is_busy(); }
+    /// That a run would choose, for the plan that is shown.
+    [[nodiscard]] double usual_rate() const { return report_.usual_lr; }
     /// Whether the open model is a demo's, whose files go with the window.
     [[nodiscard]] bool has_demo() const { return model_.starts_with(demo_runs_.path().toStdString()); }
     /// Whether an edit would disturb the job that is running, or be overwritten by it.
@@ -112,11 +117,14 @@ private:
     bool replan_is_due_ = false;
     QTemporaryDir demo_runs_;
     int demos_started_ = 0;
+    std::function<void(bool)> after_check_;
+    Stopwatch since_started_; ///< Since Start or Queue last added a run.
     // Declared last, so that their threads end first.
     Previewer previewer_;
     Prompter prompter_;
     Replier replier_;
     Comparer comparer_;
+    JobRunner opener_;
     JobRunner planner_;
     JobRunner sizer_;   ///< Plans for the memory panel, when that shows another mode than training.
     JobRunner unfuser_; ///< Plans for the graph panel, when that shows the ops before fusion.

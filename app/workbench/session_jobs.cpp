@@ -3,13 +3,17 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/session.h"
 #include "app/workbench/tasks.h"
+#include "engine/jobs/option_table.h"
 #include "engine/jobs/training/resumed_options.h"
+#include "engine/jobs/training/sources.h"
 #include "views/parity/parity_panel.h"
 #include "views/precision/precision_panel.h"
 #include "views/qt_string.h"
 #include "views/roofline/roofline_panel.h"
 #include "views/training/saved_view.h"
 #include "views/training/training_panel.h"
+
+#include <QApplication>
 
 namespace vernier::workbench {
 
@@ -116,7 +120,12 @@ void Session::queue_run(const JobOptions& options, std::optional<JobOptions> for
 }
 
 void Session::start_run() {
-    if (const std::optional<JobOptions> next = options_of_next_run()) {
+    // Queue takes the place of Start, and so gets the second half of a double click.
+    const bool is_same_click = since_started_.seconds() < 1e-3 * QApplication::doubleClickInterval() &&
+                               !queue_.jobs().empty() && !queue_.jobs().back().is_over() &&
+                               form_equals(queue_.jobs().back().form);
+    if (const std::optional<JobOptions> next = is_same_click ? std::nullopt : options_of_next_run()) {
+        since_started_ = {};
         queue_run(*next, options());
     }
 }
@@ -133,6 +142,7 @@ void Session::resume_run() {
     const std::optional<JobOptions> next = read_form([this](JobOptions& read) {
         read = run_is_of_form_ ? read : options_to_resume(run_);
         read.out = run_;
+        use_own_sources(read_run_options(fs::path(run_) / run_options_file), read);
     });
     if (next) {
         queue_.add({tr("Resume %1").arg(name_of_run(run_)), Activity::Training, Tasks::train(*next, true), run_,

@@ -1,7 +1,6 @@
 #include "app/workbench/tasks.h"
 
 #include "app/workbench/detached.h"
-#include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/jobs/demo.h"
 #include "engine/jobs/generation/generate.h"
@@ -20,10 +19,9 @@ namespace {
 
 TrainResult train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor) {
     Detached::train_on_ranks(options, resumes, monitor);
-    TrainResult result{.stopped = monitor.stop_requested(), .model = saved_by(options.out).value_or("")};
-    for (const RunEvent& event : read_run(options.out).events) {
-        result.add(event);
-    }
+    TrainResult result = read_run(options.out).result();
+    result.stopped = monitor.stop_requested();
+    result.model = saved_by(options.out).value_or("");
     return result;
 }
 
@@ -71,17 +69,20 @@ JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
 
 JobRunner::Work Tasks::train(const JobOptions& options, bool resumes) {
     return [options, resumes](JobMonitor& monitor) {
-        release_free_memory();
-        reset_peak_resident_memory(); // Or each run would report the largest peak of those before it.
         const TrainResult result = options.ranks > 1 ? train_on_ranks(options, resumes, monitor)
                                                      : (resumes ? resume : vernier::train)(options, monitor);
         const auto steps = static_cast<int>(result.steps);
         QString summary = result.stopped ? tr("Stopped after %n step(s).", nullptr, steps)
                                          : tr("Finished %n step(s).", nullptr, steps);
-        if (result.first_held_out_loss && result.held_out_loss) {
+        if (result.kept) {
+            summary +=
+                ' ' +
+                tr("The weights of step %1 are kept, since the held-out loss rose after it.").arg(result.kept->step);
+        }
+        if (const std::optional<double> saved = result.saved_held_out_loss(); saved && result.first_held_out_loss) {
             summary += ' ' + tr("The held-out loss went from %1 to %2 (measured).")
                                  .arg(*result.first_held_out_loss, 0, 'f', 4)
-                                 .arg(*result.held_out_loss, 0, 'f', 4);
+                                 .arg(*saved, 0, 'f', 4);
         }
         return summary + ' ' +
                (options.lora ? tr("The adapter is in %1") : tr("The model is in %1")).arg(qt(result.model.string()));
@@ -124,6 +125,8 @@ JobRunner::Work Tasks::generate(const JobOptions& form) {
     if (!options.chat) {
         options.chat_template.clear();
         options.system.clear();
+        options.template_var.clear();
+        options.date.clear();
     }
     return [options](JobMonitor& monitor) {
         const Generation result =

@@ -3,11 +3,13 @@
 #include "engine/core/platform.h"
 
 #include "engine/core/error.h"
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -17,10 +19,12 @@
 #include <thread>
 #include <vector>
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,24 +50,56 @@ std::optional<Index> number_after(const fs::path& file, std::string_view key = "
     return text >> number ? std::optional(number) : std::nullopt;
 }
 
-/// This process's version 2 control group and its ancestors, any of which can set a limit.
-std::vector<fs::path> control_groups() {
-    std::vector<fs::path> groups{"/sys/fs/cgroup"};
-    for (const fs::path& part : fs::path(line_after("/proc/self/cgroup", "0::").value_or("")).relative_path()) {
+/// The folders of this process's control group and its ancestors, any of which can set a limit. Version 1 has a tree
+/// for each controller, and version 2 one for all.
+std::vector<fs::path> control_groups(const fs::path& root, std::string_view controller) {
+    fs::path tree = root / "sys/fs/cgroup";
+    fs::path own;
+    std::ifstream lines(root / "proc/self/cgroup");
+    for (std::string line; std::getline(lines, line);) { // "4:cpu,cpuacct:/slurm/job_7", or "0::/user.slice"
+        const std::size_t first = line.find(':') + 1;
+        const std::size_t last = line.find(':', first);
+        const std::vector<std::string> controllers = comma_separated(line.substr(first, last - first));
+        if (std::ranges::count(controllers, controller) > 0) {
+            tree /= controller;
+            own = line.substr(last + 1);
+            break;
+        }
+        own = controllers.empty() ? fs::path(line.substr(last + 1)) : own;
+    }
+    std::vector<fs::path> groups{tree};
+    for (const fs::path& part : own.relative_path()) {
         groups.push_back(groups.back() / part);
     }
     return groups;
 }
 
 /// The room under a group's limit. Its page cache counts as room, because the kernel drops that first.
-std::optional<Index> room_in(const fs::path& group, const char* limit_file, const char* usage_file) {
+std::optional<Index> room_in(const fs::path& group, const char* limit_file, const char* usage_file,
+                             const std::string& stat_prefix = "") {
     const std::optional<Index> limit = number_after(group / limit_file);
     if (!limit) {
         return std::nullopt;
     }
-    const Index cache = number_after(group / "memory.stat", "inactive_file ").value_or(0) +
-                        number_after(group / "memory.stat", "active_file ").value_or(0);
+    const Index cache = number_after(group / "memory.stat", stat_prefix + "inactive_file ").value_or(0) +
+                        number_after(group / "memory.stat", stat_prefix + "active_file ").value_or(0);
     return std::max<Index>(0, *limit - std::max<Index>(0, number_after(group / usage_file).value_or(0) - cache));
+}
+
+Index own_status_bytes(std::string_view key) {
+    return number_after("/proc/self/status", key).value_or(0) * 1024;
+}
+
+/// What can be resident under `ulimit -v` or `-d`, which also count what is only mapped: the libraries, and the stack
+/// of each thread that is still to start.
+std::optional<Index> room_under(int resource, std::string_view usage_key) {
+    constexpr Index stack_bytes = 8 * mebibyte;
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+        return std::nullopt;
+    }
+    const Index only_mapped = own_status_bytes(usage_key) - resident_memory() + (usable_cores() + 1) * stack_bytes;
+    return std::max<Index>(0, static_cast<Index>(limit.rlim_cur) - only_mapped);
 }
 
 bool has_open(int process, const std::string& file) {
@@ -99,15 +135,15 @@ Cache largest_cache_of(int core) {
 
 } // namespace
 
-Index usable_cores() {
+Index usable_cores(const std::string& root) {
     cpu_set_t mask{};
     Index cores =
         sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : std::thread::hardware_concurrency();
-    for (const fs::path& group : control_groups()) {
-        std::ifstream limit(group / "cpu.max");
-        Index quota = 0;
-        Index period = 0;
-        if (limit >> quota >> period && period > 0) {
+    for (const fs::path& group : control_groups(root, "cpu")) {
+        Index quota = number_after(group / "cpu.cfs_quota_us").value_or(0);
+        Index period = number_after(group / "cpu.cfs_period_us").value_or(0);
+        std::ifstream(group / "cpu.max") >> quota >> period;
+        if (quota > 0 && period > 0) {
             cores = std::min(cores, ceil_div(quota, period));
         }
     }
@@ -159,23 +195,33 @@ void end_with_parent() {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-Index available_memory() {
-    const std::optional<Index> kibibytes = number_after("/proc/meminfo", "MemAvailable:");
+Index available_memory(const std::string& root) {
+    const std::optional<Index> kibibytes = number_after(fs::path(root) / "proc/meminfo", "MemAvailable:");
     Index bytes = kibibytes ? *kibibytes * 1024 : sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (const fs::path& group : control_groups()) {
-        bytes = std::min(bytes, room_in(group, "memory.max", "memory.current").value_or(bytes));
+    const auto limit_to = [&](std::optional<Index> room) { bytes = std::min(bytes, room.value_or(bytes)); };
+    for (const fs::path& group : control_groups(root, "memory")) {
+        limit_to(room_in(group, "memory.max", "memory.current"));
+        limit_to(room_in(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"));
     }
-    const std::optional<Index> version1 =
-        room_in("/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes");
-    return std::min(bytes, version1.value_or(bytes));
+    limit_to(room_under(RLIMIT_AS, "VmSize:"));
+    limit_to(room_under(RLIMIT_DATA, "VmData:"));
+    return bytes;
+}
+
+Index resident_memory() {
+    return own_status_bytes("VmRSS:");
 }
 
 Index peak_resident_memory() {
-    return number_after("/proc/self/status", "VmHWM:").value_or(0) * 1024;
+    return own_status_bytes("VmHWM:");
 }
 
-void reset_peak_resident_memory() {
-    std::ofstream("/proc/self/clear_refs") << 5; // The kernel's code for this.
+bool exchange_paths(const std::string& one, const std::string& other) {
+    return renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+std::string nvidia_driver_release() {
+    return line_after("/proc/driver/nvidia/version", "NVRM version:").value_or("");
 }
 
 std::optional<int> holder_of_lock(const std::string& file) {

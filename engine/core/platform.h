@@ -10,16 +10,16 @@
 
 namespace vernier {
 
-/// The cores that this process may use, given its affinity mask and its control group's quota.
-Index usable_cores();
+/// The cores that this process may use, given its affinity mask and its control group's quota. `root` is where
+/// proc/ and sys/ are.
+Index usable_cores(const std::string& root = "/");
 /// The most last-level cache that so many threads of this process can reach. Zero if the system does not say.
 Index last_level_cache_bytes(Index threads);
-/// The memory that this process could still take without swapping, given its control group's limit.
-Index available_memory();
+/// The memory that this process could still take without swapping, given its control group's limit and `ulimit`.
+Index available_memory(const std::string& root = "/");
+Index resident_memory();
 /// The most memory that this process has had resident.
 Index peak_resident_memory();
-/// Lowers that peak to what is resident now, for a process that takes one job after another.
-void reset_peak_resident_memory();
 /// Gives the heap's free pages back to the system, so that they do not count toward a peak that follows.
 void release_free_memory();
 std::string processor_name();
@@ -37,6 +37,11 @@ bool is_alive(int process);
 std::string program_of(int process);
 /// The process that has a file locked with flock(). It finds that out without taking the lock.
 std::optional<int> holder_of_lock(const std::string& file);
+
+/// Swaps the names of two files or folders in one step. False if the file system cannot.
+bool exchange_paths(const std::string& one, const std::string& other);
+/// Empty if there is no such driver.
+std::string nvidia_driver_release();
 
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);

@@ -6,6 +6,18 @@
 #include <algorithm>
 
 namespace vernier {
+namespace {
+
+/// Where the last run of targets ends that lies whole within the first `tokens`. 0 if none does.
+Index end_of_last_reply(std::span<const std::int32_t> labels, Index tokens) {
+    Index end = tokens;
+    while (end > 1 && (labels[end] != no_label || labels[end - 1] == no_label)) {
+        --end;
+    }
+    return end > 1 ? end : 0;
+}
+
+} // namespace
 
 Index Row::targets() const {
     if (examples != nullptr) {
@@ -62,20 +74,50 @@ void Dataset::append(const Dataset& other) {
     add_text(other.tokens());
 }
 
+void Dataset::set_row_tokens(Index tokens, Overflow overflow) {
+    row_tokens_ = tokens;
+    overflow_ = overflow;
+    long_records_.clear();
+    Index row = 0;
+    for (Index number = 0; number < std::ssize(places()); ++number) {
+        const Index length = places()[number].length;
+        if (length <= tokens) {
+            ++row;
+            continue;
+        }
+        Index kept = overflow == Overflow::Continue ? length : tokens;
+        if (overflow == Overflow::WholeReplies) {
+            kept = end_of_last_reply(record(number).labels, tokens);
+            release_pages();
+        }
+        long_records_.push_back({number, row, ceil_div(kept, tokens), kept});
+        row += long_records_.back().rows;
+    }
+    release_pages();
+}
+
 Index Dataset::size() const {
     if (examples_) {
         return examples_->size();
     }
-    // A last row of one token would have nothing to predict.
-    return places().empty() ? ceil_div(std::max<Index>(std::ssize(tokens()) - 1, 0), row_tokens_)
-                            : std::ssize(places());
+    if (places().empty()) { // A last row of one token would have nothing to predict.
+        return ceil_div(std::max<Index>(std::ssize(tokens()) - 1, 0), row_tokens_);
+    }
+    const LongRecord last = long_records_.empty() ? LongRecord{.rows = 1} : long_records_.back();
+    return last.first_row + last.rows + std::ssize(places()) - last.record - 1;
+}
+
+Row Dataset::record(Index number) const {
+    const auto [first, length, labels_offset] = places()[number];
+    return {tokens().subspan(first, length), tokens().subspan(first + labels_offset, length), number};
+}
+
+const Dataset::LongRecord* Dataset::long_record_before(Index row) const {
+    const auto next = std::ranges::upper_bound(long_records_, row, {}, &LongRecord::first_row);
+    return next == long_records_.begin() ? nullptr : &*std::prev(next);
 }
 
 Row Dataset::operator[](Index row) const {
-    return whole(row).first(row_tokens_);
-}
-
-Row Dataset::whole(Index row) const {
     if (examples_) {
         return {.index = row, .examples = examples_.get()};
     }
@@ -83,8 +125,28 @@ Row Dataset::whole(Index row) const {
         const std::span rest = tokens().subspan(row * row_tokens_);
         return Row{rest, rest, row}.first(row_tokens_);
     }
-    const auto [first, length, labels_offset] = places()[row];
-    return {tokens().subspan(first, length), tokens().subspan(first + labels_offset, length), row};
+    const LongRecord* cut = long_record_before(row);
+    const Index part = cut == nullptr ? 0 : row - cut->first_row;
+    if (cut == nullptr || part >= cut->rows) {
+        const Row whole = record(cut == nullptr ? row : cut->record + 1 + part - cut->rows);
+        return {whole.ids, whole.labels, row};
+    }
+    // A stop token that is left alone takes the token before it along, from which it is predicted.
+    const Index start = std::min(part * row_tokens_, std::max<Index>(cut->kept - 2, 0));
+    const Row kept = record(cut->record).first(cut->kept);
+    return Row{kept.ids.subspan(start), kept.labels.subspan(start), row}.first(row_tokens_);
+}
+
+Index Dataset::lost_after(Index row) const {
+    const LongRecord* cut = long_record_before(row);
+    return cut != nullptr && row + 1 == cut->first_row + cut->rows ? places()[cut->record].length - cut->kept : 0;
+}
+
+void Dataset::for_each_long(const std::function<void(const Row&, Index)>& visit) const {
+    for (const LongRecord& cut : long_records_) {
+        visit(record(cut.record), cut.kept);
+        release_pages();
+    }
 }
 
 std::vector<Row> Dataset::rows() const {
@@ -99,8 +161,9 @@ void Dataset::for_each(const std::function<void(const Row&)>& visit) const {
     constexpr Index most_resident_tokens = 1 << 17;
     Index resident = 0;
     for (Index row = 0; row < size(); ++row) {
-        visit((*this)[row]);
-        resident += std::ssize(whole(row).ids) + 1;
+        const Row each = (*this)[row];
+        visit(each);
+        resident += std::ssize(each.ids) + lost_after(row) + 1;
         if (resident > most_resident_tokens) {
             release_pages();
             resident = 0;
@@ -116,7 +179,8 @@ void Dataset::release_pages() const {
 }
 
 Index Dataset::bytes() const {
-    return static_cast<Index>(std::span(tokens_).size_bytes() + std::span(places_).size_bytes());
+    return static_cast<Index>(std::span(tokens_).size_bytes() + std::span(places_).size_bytes() +
+                              std::span(long_records_).size_bytes());
 }
 
 } // namespace vernier

@@ -45,6 +45,13 @@ struct RecordPlace {
     std::int32_t labels_offset = 0; ///< From the ids. 0 if the labels are the ids, which are then stored once.
 };
 
+/// What becomes of a record that is longer than a row.
+enum class Overflow : std::uint8_t {
+    Truncate,
+    WholeReplies, ///< It keeps the runs of targets that fit whole. If none does, it has no row.
+    Continue,     ///< It goes on in the next row.
+};
+
 /// Unpadded rows, in file order: records, or else one text that is cut into rows. Tokens are held whole, in memory or
 /// in a mapped file, so the length of a row can be settled after tokenizing.
 class Dataset {
@@ -59,13 +66,18 @@ public:
     void add(Row record);
     void add_text(std::span<const std::int32_t> ids);
     void append(const Dataset& other);
-    /// Records are truncated to this length, and text is cut into rows of it.
-    void set_row_tokens(Index tokens) { row_tokens_ = tokens; }
+    /// Text is cut into rows of this length, and no record's row exceeds it. It comes after the last record.
+    void set_row_tokens(Index tokens, Overflow overflow = Overflow::Truncate);
+
+    [[nodiscard]] Index row_tokens() const { return row_tokens_; }
+    [[nodiscard]] Overflow overflow() const { return overflow_; }
 
     [[nodiscard]] Index size() const;
     [[nodiscard]] Row operator[](Index row) const;
-    /// As it was before truncation.
-    [[nodiscard]] Row whole(Index row) const;
+    /// The tokens of its record that follow the row, and are in none.
+    [[nodiscard]] Index lost_after(Index row) const;
+    /// Visits each record that is longer than a row, with how many of its tokens are in rows.
+    void for_each_long(const std::function<void(const Row& record, Index kept)>& visit) const;
     /// For small data only: a Row takes more memory than a short record does.
     [[nodiscard]] std::vector<Row> rows() const;
     /// Visits each row in order, with only a little of a mapped file resident at a time.
@@ -82,12 +94,26 @@ public:
     [[nodiscard]] Index bytes() const;
 
 private:
+    /// Only these are listed, so that the others take no memory.
+    struct LongRecord {
+        Index record;
+        Index first_row;
+        Index rows;
+        Index kept; ///< Tokens.
+    };
+
+    [[nodiscard]] Row record(Index number) const;
+    /// The last that begins at or before this row. Null if none does.
+    [[nodiscard]] const LongRecord* long_record_before(Index row) const;
+
     std::vector<std::int32_t> tokens_;
     std::vector<RecordPlace> places_; ///< Text has none.
     std::shared_ptr<const MappedFile> file_;
     std::shared_ptr<const Examples> examples_;
     std::span<const std::int32_t> mapped_tokens_;
     std::span<const RecordPlace> mapped_places_;
+    std::vector<LongRecord> long_records_;
+    Overflow overflow_ = Overflow::Truncate;
     Index row_tokens_ = Index{1} << 31;
 };
 

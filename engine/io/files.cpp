@@ -3,6 +3,7 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -10,6 +11,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -146,6 +148,19 @@ void Staged::commit() {
     sync_folder(destination_.parent_path());
 }
 
+void Staged::replace() {
+    if (!path_exists(destination_)) {
+        commit();
+    } else if (exchange_paths(path_, destination_)) {
+        sync_folder(destination_.parent_path());
+    } else { // Under this name, the old one outlasts a kill between the two steps.
+        const fs::path old = unused_name(destination_.string() + ".previous");
+        rename_path(destination_, old);
+        commit();
+        remove_whole(old);
+    }
+}
+
 TemporaryFolder::TemporaryFolder() {
     std::string name = environment("TMPDIR").value_or("/tmp") + "/vernier-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
@@ -161,6 +176,11 @@ TemporaryFolder::~TemporaryFolder() {
 bool path_exists(const fs::path& path) {
     std::error_code ignored;
     return fs::exists(path, ignored);
+}
+
+bool is_taken(const fs::path& path) {
+    std::error_code ignored;
+    return fs::exists(fs::symlink_status(path, ignored));
 }
 
 bool is_folder(const fs::path& path) {
@@ -193,19 +213,51 @@ void remove_whole(const fs::path& path) {
     }
 }
 
+bool is_staged(const fs::path& path) {
+    static const std::string pattern = fmt::format(".*.[0-9]*-[0-9]*{}", staged_extension);
+    const std::string stamp = path.stem().extension(); // As temporary_name() makes it: ".PID-COUNT".
+    return fnmatch(pattern.c_str(), path.filename().c_str(), 0) == 0 && std::ranges::count(stamp, '-') == 1 &&
+           stamp.find_first_not_of("-0123456789", 1) == std::string::npos;
+}
+
 void remove_staged(const fs::path& folder) {
     for (const fs::path& path : list_folder(folder)) {
-        if (path.filename().string().starts_with('.') && path.extension() == staged_extension) {
+        if (is_staged(path)) {
             remove_quietly(path);
         }
     }
 }
 
+fs::path unused_name(const fs::path& wanted) {
+    fs::path name = wanted;
+    for (int number = 2; is_taken(name); ++number) {
+        name = fmt::format("{}-{}", wanted.string(), number);
+    }
+    return name;
+}
+
 fs::path set_aside(const fs::path& path) {
-    fs::path aside = path.string() + ".damaged";
-    remove_whole(aside);
+    fs::path aside = unused_name(path.string() + ".damaged");
     rename_path(path, aside);
     return aside;
+}
+
+void link_or_copy(const fs::path& from, const fs::path& to) {
+    using enum fs::copy_options;
+    std::error_code error;
+    fs::copy(from, to, recursive | copy_symlinks | create_hard_links, error);
+    if (error && error != std::errc::file_exists) {
+        remove_quietly(to);
+        fs::copy(from, to, recursive | copy_symlinks, error);
+    }
+    if (error) {
+        throw file_error(to, fmt::format("copy {} there", from.string()), error.value());
+    }
+}
+
+void make_private(const fs::path& path) {
+    std::error_code has_no_modes;
+    fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove, has_no_modes);
 }
 
 void rename_path(const fs::path& from, const fs::path& to) {

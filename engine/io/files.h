@@ -62,6 +62,8 @@ public:
 
     [[nodiscard]] const fs::path& path() const { return path_; }
     void commit();
+    /// The same, in place of a whole folder, which is removed only once this one has its name.
+    void replace();
     /// Leaves it under its temporary name for good.
     void keep() { path_.clear(); }
 
@@ -84,8 +86,10 @@ private:
     fs::path path_;
 };
 
-/// These two answer false where the standard ones would throw.
+/// These answer false where the standard ones would throw.
 bool path_exists(const fs::path& path);
+/// Also by a link that leads nowhere.
+bool is_taken(const fs::path& path);
 bool is_folder(const fs::path& path);
 
 /// Absolute, and without "." or "..". A file that is a link keeps its own name and folder.
@@ -96,10 +100,18 @@ void require_folder_of(const fs::path& path);
 void make_folders(const fs::path& path);
 /// Takes a file or a folder away in one step, so that nobody finds a part of it. It need not exist.
 void remove_whole(const fs::path& path);
+/// Whether it has the name of something that Vernier has Staged.
+bool is_staged(const fs::path& path);
 /// Removes what a killed process had staged in a folder. No other may be writing there.
 void remove_staged(const fs::path& folder);
-/// Renames what is damaged, in place of any earlier one of its name, and returns the new path.
+/// That name if it is free, and otherwise with a number after it.
+fs::path unused_name(const fs::path& wanted);
+/// Renames what is damaged, and returns the new path.
 fs::path set_aside(const fs::path& path);
+/// Gives a file, or all in a folder, a second name that is still free. It takes no space where hard links can be made.
+void link_or_copy(const fs::path& from, const fs::path& to);
+/// Leaves it to its owner alone.
+void make_private(const fs::path& path);
 /// Replaces a file or an empty folder.
 void rename_path(const fs::path& from, const fs::path& to);
 /// None if the folder cannot be read.

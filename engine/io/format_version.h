@@ -11,4 +11,14 @@ inline void refuse_newer_version(const JsonView& version, Index newest, std::str
     }
 }
 
+/// For a file that is about to be written. Throws an Error if something of another format, or of a newer version, is
+/// there.
+inline void require_replaceable(const fs::path& path, std::string_view format, Index newest, std::string_view what) {
+    if (has_format(path, format)) {
+        refuse_newer_version(JsonDocument::load(path).root()["version"], newest, what);
+    } else if (is_taken(path)) {
+        throw bad_input("{}: this exists and is no {}; choose another name", path.string(), what);
+    }
+}
+
 } // namespace vernier

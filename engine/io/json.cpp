@@ -142,6 +142,10 @@ JsonView::operator bool() const {
     return exists() && !value_->is_null();
 }
 
+bool JsonView::is_filled() const {
+    return value_ != nullptr && !value_->empty();
+}
+
 bool JsonView::is_text() const {
     return exists() && value_->is_string();
 }
@@ -271,6 +275,26 @@ void require_known_keys(const JsonView& object, const std::vector<std::string_vi
 void require_unique_keys(std::string_view text, const std::string& source) {
     UniqueKeys follower(source);
     Json::sax_parse(text, &follower);
+}
+
+void require_few_keys(const JsonView& place, const Json& value) {
+    if (value.is_object() && std::ssize(value) > limits::record_columns) {
+        throw place.error(fmt::format("an object has more than {} keys", limits::record_columns));
+    }
+}
+
+nlohmann::ordered_json parse_in_order(std::string_view text, const JsonView& parsed) {
+    for (std::vector pending{&parsed.raw()}; !pending.empty();) {
+        const Json& value = *pending.back();
+        pending.pop_back();
+        require_few_keys(parsed, value);
+        for (const Json& item : value) {
+            if (item.is_structured()) {
+                pending.push_back(&item);
+            }
+        }
+    }
+    return nlohmann::ordered_json::parse(text);
 }
 
 bool has_format(const fs::path& path, std::string_view format) {

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] bool exists() const { return value_ != nullptr; }
     /// Whether it is there and not null.
     explicit operator bool() const;
+    /// Nor an empty object or array, which Python takes for false.
+    [[nodiscard]] bool is_filled() const;
     [[nodiscard]] bool is_text() const;
     [[nodiscard]] bool is_array() const;
     [[nodiscard]] bool is_object() const;
@@ -66,6 +68,12 @@ private:
     std::shared_ptr<const std::string> source_;
     std::shared_ptr<const Json> value_;
 };
+
+/// Throws an Error, at `place`, if `value` is an object with more keys than a record may have.
+void require_few_keys(const JsonView& place, const Json& value);
+/// The text of `parsed` again, with its keys in their order. That takes quadratic time in the keys of an object, so it
+/// throws an Error if one has too many.
+nlohmann::ordered_json parse_in_order(std::string_view text, const JsonView& parsed);
 
 /// Whether the file is JSON whose "format" is this. Any other file, or none, is not.
 bool has_format(const fs::path& path, std::string_view format);

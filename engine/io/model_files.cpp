@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fnmatch.h>
+
 namespace vernier {
 namespace {
 
@@ -34,6 +36,11 @@ std::string saved_if_run(const std::string& name) {
 Repository base_of(const fs::path& adapter_config, Monitor& monitor) {
     const JsonDocument config = JsonDocument::load(adapter_config);
     const JsonView name = config.root()["base_model_name_or_path"];
+    // A run may have been moved since it named its own copy.
+    const fs::path own = sources_folder(absolute_path(adapter_config).parent_path().parent_path()) / "model";
+    if (name.is_text() && name.text().ends_with(sources_folder("/").string() + "/model") && is_folder(own)) {
+        return {own, monitor};
+    }
     try {
         return {name.text(), monitor};
     } catch (const Error& error) {
@@ -42,6 +49,11 @@ Repository base_of(const fs::path& adapter_config, Monitor& monitor) {
 }
 
 } // namespace
+
+bool is_weights_file(const std::string& file) {
+    return file == weights_file || file == weights_index_file || file == adapter_weights_file ||
+           fnmatch("model-[0-9][0-9][0-9][0-9][0-9]-of-[0-9][0-9][0-9][0-9][0-9].safetensors", file.c_str(), 0) == 0;
+}
 
 bool is_companion(std::string_view file) {
     return std::ranges::count(companion_files, file) > 0;
@@ -56,6 +68,7 @@ ModelFiles::ModelFiles(const std::string& name, Monitor& monitor, const std::str
         adapter_.emplace(base_.name(), monitor);
         if (!has_weights_at_hand()) {
             base_ = base_of(*config, monitor);
+            is_adapters_base_ = true;
         }
     } else if (!adapter.empty()) {
         adapter_.emplace(saved_if_run(adapter), monitor);
@@ -77,7 +90,7 @@ fs::path ModelFiles::config() {
 
 bool ModelFiles::has_weights_at_hand() const {
     const std::optional<fs::path> index = base_.at_hand(weights_index_file);
-    if (!base_.is_on_hub() || !index) {
+    if (!base_.is_on_hub() || !index || base_.at_hand(weights_file)) {
         return !lone_config_ && (index || base_.at_hand(weights_file));
     }
     const JsonDocument shards = JsonDocument::load(*index);
@@ -86,16 +99,17 @@ bool ModelFiles::has_weights_at_hand() const {
 }
 
 OpenedWeights ModelFiles::open_weights() {
-    std::optional<fs::path> index = base_.at_hand(weights_index_file);
-    if (index && base_.at_hand(weights_file)) {
-        monitor_->warn(
-            fmt::format("{}: using the shards that this index names, and not {}", index->string(), weights_file));
-    }
+    // As in transformers, the one file wins: an index beside it is left over from an earlier saving.
+    std::optional<fs::path> index = base_.at_hand(weights_file) ? std::nullopt : base_.at_hand(weights_index_file);
     if (!index && !base_.fetch(weights_file)) {
         index = base_.fetch(weights_index_file);
     }
     if (index) {
-        return {*index, open_shards(*index, [&](const std::string& shard) { return base_.fetch(shard); })};
+        return {*index, open_shards(*index, [&](const std::string& shard) {
+                    std::optional<fs::path> path = base_.fetch(shard);
+                    require_known(shard);
+                    return path;
+                })};
     }
     const fs::path single =
         base_.require(weights_file, ", as is an index of shards; Vernier reads safetensors only, and makes "
@@ -109,29 +123,29 @@ fs::path ModelFiles::tokenizer() {
 }
 
 std::optional<fs::path> ModelFiles::optional_file(const std::string& file) {
-    try {
-        return home_of(file).fetch(file);
-    } catch (const Error& error) {
-        monitor_->throw_if_stopped();
-        monitor_->warn(fmt::format("going on without {}: {}", file, error.what()));
-        return std::nullopt;
+    return home_of(file).fetch(file);
+}
+
+std::optional<fs::path> ModelFiles::base_file(const std::string& file) {
+    return base_.fetch(file);
+}
+
+void ModelFiles::require_known(const std::string& file) {
+    if (const std::optional<Error> doubt = home_of(file).doubt_about(file)) {
+        throw Error(doubt->kind(), fmt::format("{}, so it is not known whether the model has one", doubt->what()));
     }
 }
 
-std::map<std::string, std::string> ModelFiles::read_companions() {
-    std::map<std::string, std::string> found;
-    bool reachable = true;
+Companions ModelFiles::read_companions() {
+    Companions found;
     for (const char* file : companion_files) {
-        std::optional<fs::path> path;
-        try {
-            path = reachable ? home_of(file).fetch(file) : base_.at_hand(file);
-        } catch (const Error& error) {
-            monitor_->throw_if_stopped();
-            monitor_->warn(fmt::format("only cached tokenizer files will be exported: {}", error.what()));
-            reachable = false;
-        }
-        if (path) {
+        if (const std::optional<fs::path> path = optional_file(file)) {
             found[file] = read_file(*path, limits::companion_file);
+        }
+    }
+    for (const char* file : {"tokenizer.json", "tokenizer_config.json", "generation_config.json"}) {
+        if (const std::optional<Error> doubt = home_of(file).doubt_about(file)) {
+            monitor_->warn(fmt::format("{}, so what is saved will have none", doubt->what()));
         }
     }
     return found;
@@ -139,8 +153,9 @@ std::map<std::string, std::string> ModelFiles::read_companions() {
 
 Repository& ModelFiles::home_of(const std::string& file) {
     // A template may be in either of two files, so the base's must not hide the adapter's.
-    const bool is_adapters = adapter_ && (adapter_->fetch(file) ||
-                                          (file == "chat_template.jinja" && adapter_->fetch("tokenizer_config.json")));
+    const bool is_adapters =
+        adapter_ && is_companion(file) &&
+        (adapter_->fetch(file) || (file == "chat_template.jinja" && adapter_->fetch("tokenizer_config.json")));
     return is_adapters ? *adapter_ : base_;
 }
 

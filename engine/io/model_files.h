@@ -10,6 +10,11 @@ inline constexpr const char* graph_file = "graph.json";
 inline constexpr const char* adapter_config_file = "adapter_config.json";
 inline constexpr const char* adapter_weights_file = "adapter_model.safetensors";
 
+/// Whether Vernier saves weights, or their index, under this name.
+bool is_weights_file(const std::string& file);
+
+/// The content of the tokenizer, template and generation files, by name.
+using Companions = std::map<std::string, std::string>;
 /// Whether a file of this name travels with exported weights.
 bool is_companion(std::string_view file);
 
@@ -30,6 +35,8 @@ public:
     /// Null without one.
     [[nodiscard]] Repository* adapter() { return adapter_ ? &*adapter_ : nullptr; }
 
+    /// Whether the base is the one that the adapter names, and not the user's choice.
+    [[nodiscard]] bool is_adapters_base() const { return is_adapters_base_; }
     /// Then the weights are random. A tokenizer may still lie beside it.
     [[nodiscard]] bool is_lone_config() const { return lone_config_; }
 
@@ -41,11 +48,14 @@ public:
     // An adapter's own tokenizer, template and generation files come before those of its base.
 
     [[nodiscard]] fs::path tokenizer();
-    /// A file that a model need not have. If the hub cannot say whether it has it, that is a warning.
+    /// A file that a model need not have. Offline, one that is not in the cache counts as absent.
     [[nodiscard]] std::optional<fs::path> optional_file(const std::string& file);
-    /// The content of the tokenizer, template and generation files that exist, by name. They travel with exported
-    /// weights.
-    [[nodiscard]] std::map<std::string, std::string> read_companions();
+    /// The same, whatever an adapter has.
+    [[nodiscard]] std::optional<fs::path> base_file(const std::string& file);
+    /// For a file whose absence decides what is learned. Throws an Error if it only counts as absent.
+    void require_known(const std::string& file);
+    /// Those that exist.
+    [[nodiscard]] Companions read_companions();
 
 private:
     /// The one to ask for a companion.
@@ -55,6 +65,7 @@ private:
     Repository base_;
     std::optional<Repository> adapter_;
     bool lone_config_ = false;
+    bool is_adapters_base_ = false;
 };
 
 } // namespace vernier

@@ -25,9 +25,16 @@ std::optional<fs::path> Repository::fetch(const std::string& file) {
     return hub_ ? hub_->fetch(file) : at_hand(file);
 }
 
+std::optional<Error> Repository::doubt_about(const std::string& file) const {
+    return hub_ ? hub_->doubt_about(file) : std::nullopt;
+}
+
 fs::path Repository::require(const std::string& file, std::string_view advice) {
     if (const std::optional<fs::path> path = fetch(file)) {
         return *path;
+    }
+    if (const std::optional<Error> doubt = doubt_about(file)) {
+        throw Error(*doubt);
     }
     if (hub_) {
         throw bad_input("{}: {}{}", name_, hub_->explain_absence(file), advice);

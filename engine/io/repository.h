@@ -18,6 +18,8 @@ public:
     /// If it is here without a download.
     [[nodiscard]] std::optional<fs::path> at_hand(const std::string& file) const;
     [[nodiscard]] std::optional<fs::path> fetch(const std::string& file);
+    /// See HubRepository's.
+    [[nodiscard]] std::optional<Error> doubt_about(const std::string& file) const;
     /// Throws an Error, which ends with `advice`, if there is no such file.
     [[nodiscard]] fs::path require(const std::string& file, std::string_view advice = "");
 

@@ -13,7 +13,11 @@ inline constexpr const char* run_options_file = "run.json";
 inline constexpr const char* events_file = "events.jsonl";
 inline constexpr const char* numerics_file = "numerics.jsonl";
 inline constexpr const char* memory_file = "memory.json";
+inline constexpr const char* inputs_file = "inputs.json";
+inline constexpr std::string_view inputs_format = "vernier-inputs";
 inline constexpr const char* lock_file = ".lock";
+/// Where a demo keeps its model and data.
+inline constexpr const char* demo_folder = "demo";
 
 inline bool is_run(const fs::path& path) {
     return path_exists(path / run_options_file);
@@ -33,6 +37,11 @@ inline fs::path adapter_folder(const fs::path& run) {
 inline std::optional<fs::path> saved_by(const fs::path& run) {
     const fs::path folder = path_exists(adapter_folder(run)) ? adapter_folder(run) : model_folder(run);
     return path_exists(folder) ? std::optional(folder) : std::nullopt;
+}
+
+/// Where a run keeps the inputs that it took from another run, which may replace or remove its own.
+inline fs::path sources_folder(const fs::path& run) {
+    return run / "sources";
 }
 
 inline fs::path checkpoints_folder(const fs::path& run) {

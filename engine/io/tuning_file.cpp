@@ -77,11 +77,7 @@ Json tuning_json(const Tuning& tuning) {
 }
 
 void require_tuning_or_nothing(const fs::path& path) {
-    if (has_format(path, tuning_format)) {
-        refuse_newer_version(JsonDocument::load(path).root()["version"], tuning_version, "tuning");
-    } else if (path_exists(path)) {
-        throw bad_input("{}: this exists and is no tuning; choose another name", path.string());
-    }
+    require_replaceable(path, tuning_format, tuning_version, "tuning");
 }
 
 void save_tuning(const fs::path& path, const Tuning& tuning) {

@@ -142,14 +142,13 @@ DemoResult run_demo(const Demo& demo, const JobOptions& options, TrainMonitor& m
     job.batch = demo.batch;
     job.steps = demo.steps;
     job.lr = demo.learning_rate;
-    job.warmup = demo.steps / 20;
+    job.warmup = std::floor(static_cast<double>(demo.steps) / 20);
     job.eval_every = demo.steps / 10;
-    job.checkpoint_every = 0;
     std::optional<TemporaryFolder> scratch;
     if (job.out.empty()) {
         job.out = scratch.emplace().path();
     }
-    const OwnInputs folder(job.out, "demo");
+    const OwnInputs folder(job.out, demo_folder);
     return (demo.build != nullptr ? run_network : run_language_model)(demo, folder, job, monitor);
 }
 

@@ -110,7 +110,7 @@ std::optional<Evaluation> evaluate_rows(Executable& executable, RowList& rows, M
 
 Evaluation evaluate(const JobOptions& options, Monitor& monitor) {
     require_data(options);
-    Job job(with_runs_system(options), monitor);
+    Job job(with_runs_chat(options), monitor);
     LoadedModel loaded(job, job.prepare({Purpose::Evaluate}), monitor);
     RowList rows = job.all_data().list(job.data(), all_records(job.data()));
     std::optional<Evaluation> result = evaluate_rows(loaded[0], rows, monitor);

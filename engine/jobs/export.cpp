@@ -1,13 +1,16 @@
 #include "engine/jobs/export.h"
 
+#include "engine/core/strings.h"
+#include "engine/io/chat/companions.h"
 #include "engine/io/run_layout.h"
-#include "engine/jobs/option_table.h"
 #include "engine/jobs/training/checkpoint.h"
+#include "engine/jobs/training/resumed_options.h"
 #include "engine/jobs/training/run_inputs.h"
 #include "engine/models/coreml/export.h"
 #include "engine/models/export.h"
 
 #include <algorithm>
+#include <array>
 
 namespace vernier {
 namespace {
@@ -25,7 +28,7 @@ fs::path vacant_destination(const std::string& to) {
 
 /// With the options that a run's weights depend on. For a checkpoint, the model is the one that the run began with.
 JobOptions options_for_run(JobOptions options, bool from_checkpoint) {
-    const JobOptions run = read_run_options(fs::path(options.model) / run_options_file);
+    const JobOptions run = options_to_resume(options.model);
     if (!options.adapter.empty() || (options.seed != JobOptions{}.seed && options.seed != run.seed)) {
         throw bad_input("{}: a run has its own adapter and seed; leave out --adapter and --seed", options.model);
     }
@@ -48,11 +51,16 @@ JobOptions options_for_run(JobOptions options, bool from_checkpoint) {
 std::optional<Index> join_run(Job& job, const fs::path& run, const std::string& checkpoint, ExportOptions& how,
                               Monitor& monitor) {
     job.model().bind_weights();
-    if (const std::optional<RunInputs> inputs = RunInputs::load(run)) {
-        if (job.options().lora || !checkpoint.empty()) {
-            inputs->require_same_model(job);
-        }
-        how.companions = inputs->companions;
+    const std::optional<RunInputs> inputs = RunInputs::load(run);
+    if (inputs && (job.options().lora || !checkpoint.empty())) {
+        inputs->require_same_model(job);
+    }
+    // What it has saved has its own files already, which the user may have edited since.
+    const RunInputs carried = inputs.value_or(RunInputs{.has_conversations = true, .reading = 1});
+    if (checkpoint.empty() && carried.reading == RunInputs::present_reading) {
+        how.companions = job.model().files().read_companions();
+    } else {
+        how.companions = carried.companions_to_save(job.model().files(), options_to_resume(run));
     }
     if (checkpoint.empty()) {
         return std::nullopt;
@@ -103,6 +111,12 @@ void warn_of_lost_update(const Drift& drift, const ExportRequest& request, Monit
 }
 
 void check_request(const JobOptions& options, const ExportRequest& request, const fs::path& to) {
+    constexpr std::array of_files{".gguf", ".ggml", ".safetensors", ".bin", ".pt", ".pth",
+                                  ".ckpt", ".onnx", ".zip",         ".tar", ".gz"};
+    if (const std::string extension = lowercase(to.extension().string()); std::ranges::count(of_files, extension) > 0) {
+        throw bad_input("{}: Vernier writes no {} file, but a folder; name one{}", request.to, extension,
+                        extension == ".gguf" ? ", and give that to llama.cpp's convert_hf_to_gguf.py" : "");
+    }
     if (request.format != "coreml") {
         if (request.tokens || request.layer) {
             throw bad_input("--seq and --layer apply only with --format coreml");
@@ -148,12 +162,12 @@ ExportResult export_job(const JobOptions& options, const ExportRequest& request,
         result.step = join_run(job, options.model, request.checkpoint, how, monitor);
     } else {
         job.bind_weights();
+        how.companions = companions_to_save(model.files(), {}, {}, true);
     }
     const WeightSource weights = stoppable(initial_weights(model, source.seed, job.sparsity()), monitor);
     if (request.format == "coreml") {
         write_coreml(job, weights, result.path, request);
     } else {
-        how.companions.merge(model.files().read_companions());
         how.check = [&](const fs::path& folder) { result.drift = measure_drift(job, folder, monitor); };
         export_model(model, weights, result.path, how, monitor);
         warn_of_lost_update(result.drift, request, monitor);

@@ -2,6 +2,7 @@
 
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
+#include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/providers.h"
 #include "engine/jobs/tuning/lone_product.h"
 #include "engine/ops/fused_matmul.h"
@@ -107,6 +108,10 @@ std::vector<Entrant> entrants_for(const GemmRequest& request, const ProductCase&
         try {
             const Backend& backend = find_backend(name, options);
             const DeviceSpec device = backend.make_target(options)->spec();
+            Monitor quiet;
+            if (const auto reason = request.device == "auto" && device.card ? why_distrust_gpu(quiet) : std::nullopt) {
+                throw unmet("{}", *reason);
+            }
             for (const std::string& provider :
                  request.measures ? providers_of(backend) : std::vector{backend.resolve(options).gemm}) {
                 options.gemm = provider;

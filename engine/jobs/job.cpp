@@ -1,6 +1,5 @@
 #include "engine/jobs/job.h"
 
-#include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
@@ -9,6 +8,7 @@
 #include "engine/io/policy_file.h"
 #include "engine/io/run_layout.h"
 #include "engine/jobs/adaptation.h"
+#include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/data/example_data.h"
 #include "engine/jobs/device_cache.h"
 #include "engine/jobs/option_defaults.h"
@@ -103,9 +103,8 @@ Job::Job(JobOptions options, Monitor& monitor, const Communicator::Seat& seat)
       options_(with_dependent_defaults(std::move(options))),
       policy_(load_policy(options_.policy)),
       device_options_(device_options_of(options_)),
-      backend_(&find_backend(options_.device, device_options_)),
+      backend_(&choose_backend(options_.device, device_options_, monitor)),
       model_(options_.model, monitor, options_.adapter) {
-    warn_if_not_the_card(options_.device, device_options_, monitor);
     if (const std::optional<Index> all = backend_->resolve(device_options_).threads; all && !options_.threads) {
         device_options_.threads = std::max<Index>(*all / seat.on_cores, 1);
     }
@@ -279,7 +278,17 @@ PlanReport Job::report(const std::vector<PlanPtr>& plans) const {
             .budget_bytes = budget(),
             .device_bytes = footprint.device_bytes,
             .trained_parameters = trained_elements(graph),
-            .pass_rows = batch_of(graph).value_or(options_.batch)};
+            .pass_rows = batch_of(graph).value_or(options_.batch),
+            .usual_lr = usual_rate()};
+}
+
+double Job::usual_rate() const {
+    if (model_.network() != nullptr) {
+        return vernier::usual_rate(options_, std::nullopt, std::nullopt);
+    }
+    const std::optional<Lora>& lora = model_.config().lora;
+    return vernier::usual_rate(options_, model_.config().hidden_size,
+                               lora ? std::optional(lora->scale() * static_cast<double>(lora->rank)) : std::nullopt);
 }
 
 void Job::require_fit(const PlanReport& report) const {
@@ -304,19 +313,23 @@ bool Job::bind_weights() {
     const auto has_tied_head = [this] { return model_.network() == nullptr && model_.config().tied_head; };
     const bool was_tied = has_tied_head();
     model_.bind_weights();
-    warn_if_base_changed();
+    check_adapters_base();
     return was_tied && !has_tied_head();
 }
 
-void Job::warn_if_base_changed() {
+void Job::check_adapters_base() {
     const fs::path run = fs::path(options_.adapter).parent_path();
     if (options_.adapter != adapter_folder(run)) {
         return;
     }
     if (const std::optional<RunInputs> inputs = RunInputs::load(run);
         inputs && inputs->model_digest != model_digest(*this)) {
-        monitor_->warn(fmt::format("{}: these are not the config and the weights that {} was trained on",
-                                   options_.model, options_.adapter));
+        const std::string fault = fmt::format("{}: these are not the config and the weights that {} was trained on",
+                                              options_.model, options_.adapter);
+        if (model_.files().is_adapters_base()) {
+            throw bad_input("{}; give those as MODEL, and the adapter as --adapter", fault);
+        }
+        monitor_->warn(fault);
     }
 }
 

@@ -57,6 +57,8 @@ public:
     [[nodiscard]] PlanReport report(const std::vector<PlanPtr>& plans) const;
     /// Throws an Error, which says what takes the memory, if the plan does not fit.
     void require_fit(const PlanReport& report) const;
+    /// The learning rate of a run that is given none.
+    [[nodiscard]] double usual_rate() const;
     /// The fewest rows that a pass can be cut down to, with the same result.
     [[nodiscard]] Index least_pass_rows() const;
     /// --budget, or the memory that is available now if that is less.
@@ -67,8 +69,9 @@ public:
     [[nodiscard]] const fs::path& kept_tuning() const { return kept_tuning_; }
     void set_tuning(Tuning tuning);
 
-    /// Binds the model's weights. Returns whether that untied the head, so that plans have to be made again. Warns if a
-    /// run's adapter now lies on other weights than it was trained on.
+    /// Binds the model's weights. Returns whether that untied the head, so that plans have to be made again. If a run's
+    /// adapter lies on other weights than it was trained on, that is an Error, or a warning if the user has paired
+    /// them.
     bool bind_weights();
     /// Compiles plans that fit, and binds the model's weights.
     [[nodiscard]] std::vector<PlanPtr> prepare(const std::vector<Purpose>& purposes);
@@ -77,7 +80,7 @@ public:
 private:
     void refuse_target() const;
     void settle_tuning();
-    void warn_if_base_changed();
+    void check_adapters_base();
     [[nodiscard]] Graph forward_graph(Purpose purpose, Index rows) const;
     [[nodiscard]] PlanPtr compile_as(Purpose purpose, const TrainingRecipe& recipe, const Savings& savings,
                                      CompileOptions how) const;

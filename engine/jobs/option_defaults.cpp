@@ -2,8 +2,16 @@
 
 #include "engine/passes/training.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace vernier {
 namespace {
+
+constexpr Index wanted_steps = 100;
+constexpr Index most_epochs = 10;
+/// A forward pass over a row takes at most half as long as training on it.
+constexpr Index evaluated_per_trained = 2;
 
 void refuse_unless(bool applies, bool is_set, std::string_view flag, std::string_view needs) {
     if (is_set && !applies) {
@@ -44,6 +52,52 @@ JobOptions with_dependent_defaults(JobOptions options) {
         options.momentum = options.momentum.value_or(0);
     }
     return options;
+}
+
+double usual_rate(const JobOptions& options, std::optional<Index> width, std::optional<double> alpha) {
+    constexpr double for_all_weights = 0.1; // Times the width.
+    constexpr double for_adapters = 0.8;
+    constexpr double usual_alpha = 16;
+    constexpr double narrowest = 256;
+    double rate = 1e-3; // For a network, PyTorch's.
+    if (options.optimizer == "sgd") {
+        rate = (alpha ? 0.3 : 0.03) * (1 - options.momentum.value_or(0));
+    } else if (width) {
+        rate = (alpha ? for_adapters * std::sqrt(usual_alpha / *alpha) : for_all_weights) /
+               std::max(narrowest, static_cast<double>(*width));
+    }
+    return std::stod(fmt::format("{:.1e}", rate)); // So that it can be typed again.
+}
+
+Index usual_epochs(Index steps_per_epoch) {
+    return std::min(ceil_div(wanted_steps, steps_per_epoch), most_epochs);
+}
+
+Index usual_held_out_rows(const JobOptions& options, Index rows) {
+    constexpr Index fewest_to_spare_any = 50;
+    constexpr double enough = 16;
+    constexpr double ample = 512;
+    constexpr double trained_for_each = 25; // That leaves time for about five evaluations.
+    const auto all = static_cast<double>(rows);
+    const double trained = options.steps
+                               ? static_cast<double>(*options.steps) * static_cast<double>(options.rows_per_step())
+                               : all * options.epochs.value_or(usual_epochs(ceil_div(rows, options.rows_per_step())));
+    return rows < fewest_to_spare_any
+               ? 0
+               : std::llround(std::min(all / 10, std::clamp(trained / trained_for_each, enough, ample)));
+}
+
+Index usual_steps_between_evaluations(const JobOptions& options, Index steps, Index held_out_rows) {
+    constexpr Index most = 20;
+    constexpr Index shortest = 5; // Each may write a checkpoint.
+    if (held_out_rows == 0) {
+        return 0;
+    }
+    // A ninth of the steps' time is a tenth of the whole. One of them comes before the first step.
+    const Index affordable = steps * options.rows_per_step() * evaluated_per_trained / 9 /
+                             round_up(held_out_rows, options.batch * options.ranks);
+    const Index stretches = std::min({affordable - 1, steps / shortest, most});
+    return stretches > 1 ? ceil_div(steps, stretches) : 0;
 }
 
 } // namespace vernier

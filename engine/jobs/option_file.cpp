@@ -43,6 +43,17 @@ void anchor_paths(JobOptions& options, const fs::path& project) {
     }
 }
 
+/// A run that the first release began goes on as that release would have taken it.
+void supply_first_release(JobOptions& options, const OptionGroups& groups) {
+    if (option_spec("keep").is_in(groups)) {
+        options.keep = "last";
+        options.val_split = "random";
+    }
+    if (options.seq) {
+        options.date = "2024-07-26";
+    }
+}
+
 void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& value) {
     if (spec.key == "policy" && value.is_object()) {
         options.policy = policy_source(read_policy(value));
@@ -54,6 +65,10 @@ void read_member(JobOptions& options, const OptionSpec& spec, const JsonView& va
     }
     if (spec.key == "tuning" && value.is_object()) {
         options.tuning = tuning_source(read_tuning(value));
+        return;
+    }
+    if (spec.key == "template_var" && value.is_object()) {
+        spec.set(options, to_text(value.raw()));
         return;
     }
     if (value.is_array() || value.is_object() ||
@@ -94,6 +109,9 @@ JobOptions read_options(const fs::path& path, const OptionGroups& groups) {
         if (value && spec->is_in(groups)) {
             read_member(options, *spec, value);
         }
+    }
+    if (kind == FileKind::Run && !document.root()["keep"].exists()) {
+        supply_first_release(options, groups);
     }
     if (kind == FileKind::Project) {
         anchor_paths(options, path);

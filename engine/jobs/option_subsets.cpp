@@ -31,9 +31,11 @@ bool is_for_text(const OptionSpec& spec) {
            spec.key.starts_with("lora") || spec.key.starts_with("spars") || spec.key == "chunk";
 }
 
-JobOptions with_runs_system(JobOptions options) {
-    if (options.system.empty() && !options.model.empty() && is_run(options.model)) {
-        options.system = read_run_options(fs::path(options.model) / run_options_file).system;
+JobOptions with_runs_chat(JobOptions options) {
+    if (!options.model.empty() && is_run(options.model)) {
+        const JobOptions run = read_run_options(fs::path(options.model) / run_options_file);
+        options.system = options.system.empty() ? run.system : options.system;
+        options.date = options.date.empty() ? run.date : options.date;
     }
     return options;
 }

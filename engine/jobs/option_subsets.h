@@ -14,7 +14,7 @@ bool is_for_reading(const OptionSpec& spec);
 bool is_for_text(const OptionSpec& spec);
 /// For a job that makes a run's plan again, and reads nothing.
 JobOptions without_data(JobOptions options);
-/// If the model is a run and there is no --system, with the run's.
-JobOptions with_runs_system(JobOptions options);
+/// If the model is a run, with its --system and --date in place of those that are not given.
+JobOptions with_runs_chat(JobOptions options);
 
 } // namespace vernier

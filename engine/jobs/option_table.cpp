@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/io/jinja/date.h"
 #include "engine/ops/guard.h"
 
 #include <fmt/format.h>
@@ -39,10 +40,15 @@ std::vector<OptionSpec> make_table() {
         {"no_quotes", &O::no_quotes, Data, "Take the quotes in a table for plain text"},
         {"columns", &O::columns, Data, "Which column has which part, like prompt=question,completion=answer [by name]"},
         {"skip_bad_rows", &O::skip_bad_rows, Data, "Leave out records that cannot be read, and do not stop at them"},
+        {"truncate", &O::truncate, Data,
+         "Cut a record at --seq, even within a reply, in place of keeping its whole turns or going on in the next row"},
         {"pack", &O::pack, Data, "Put several short records in one row, with no attention from one to another"},
         {"chat_template", &O::chat_template, Text,
          "A Jinja or JSON file that turns a conversation into text [the model's]"},
         {"system", &O::system, Text, "The system message of each conversation that has none"},
+        {"template_var", &O::template_var, Text,
+         "A variable for the chat template, as NAME=VALUE, where VALUE is JSON or else a string; it may be repeated"},
+        {"date", &O::date, Text, "The day that a chat template takes for today, like 2025-03-31 [the run's first day]"},
         {"out", &O::out, Out, "Where to write: a new folder for a run, or the file of `tune` or `calibrate`"},
         {"device", &O::device, Device, "auto, or a name from `vernier devices`"},
         {"threads", &O::threads, Threads, "CPU threads [every usable core]", {1, 1024}, {}, "device"},
@@ -126,8 +132,8 @@ std::vector<OptionSpec> make_table() {
         {"epochs",
          &O::epochs,
          Training,
-         "Stop after this many passes over the data [1, without --steps]",
-         count,
+         "Stop after this many passes over the data, like 3 or 0.5 [without --steps, more for less data]",
+         {1e-9, 1e9},
          {},
          "steps"},
         {"accumulate", &O::accumulate, Training, "Passes whose gradients add up to one step", {1, 1 << 20}},
@@ -145,7 +151,7 @@ std::vector<OptionSpec> make_table() {
          {},
          "accumulate"},
         {"optimizer", &O::optimizer, Training, "The optimizer", {}, {"adamw", "sgd"}},
-        {"lr", &O::lr, Training, "The peak learning rate", {0, 1e38}},
+        {"lr", &O::lr, Training, "The peak learning rate [from the method and the model's width]", {0, 1e38}},
         {"weight_decay", &O::weight_decay, Training, "On tensors of rank 2 and up"},
         {"beta1", &O::beta1, Training, "AdamW's decay of the mean [0.9]", fraction, {}, "optimizer"},
         {"beta2", &O::beta2, Training, "AdamW's decay of the variance [0.999]", fraction, {}, "optimizer"},
@@ -188,7 +194,8 @@ std::vector<OptionSpec> make_table() {
          "The learning rate after warm-up",
          {},
          {"constant", "linear", "cosine", "wsd"}},
-        {"warmup", &O::warmup, Training, "Steps over which the learning rate rises from 0"},
+        {"warmup", &O::warmup, Training,
+         "Steps over which the learning rate rises from 0; below 1, their share of the run"},
         {"cooldown",
          &O::cooldown,
          Training,
@@ -200,7 +207,7 @@ std::vector<OptionSpec> make_table() {
         {"val_fraction",
          &O::val_fraction,
          Training,
-         "The share of rows held out [0.02; 0 below 50 rows]",
+         "The share of rows held out [up to 0.1; 0 below 50 rows]",
          fraction,
          {},
          "val_data"},
@@ -211,7 +218,20 @@ std::vector<OptionSpec> make_table() {
          {},
          {},
          "val_fraction"},
-        {"eval_every", &O::eval_every, Training, "Steps between held-out losses; 0 for the start and the end only"},
+        {"val_split",
+         &O::val_split,
+         Training,
+         "Whether a row is kept from being both held out and trained on, if it is there twice",
+         {},
+         {"distinct", "random"}},
+        {"eval_every", &O::eval_every, Training,
+         "Steps between held-out losses; 0 for the start and the end only [as often as a tenth of the time allows]"},
+        {"keep",
+         &O::keep,
+         Training,
+         "The run's result: an earlier checkpoint if its held-out loss is clearly lower, or the last step",
+         {},
+         {"best", "last"}},
         {"no_shuffle", &O::no_shuffle, Training, "Take rows in file order"},
         {"checkpoint_every", &O::checkpoint_every, Training,
          "Steps between checkpoints; with 0, a run writes one only if it is stopped"},
@@ -226,12 +246,33 @@ std::vector<OptionSpec> make_table() {
         {"tolerance", &O::tolerance, Parity, "The largest relative error of a layer [derived from its types]"},
         {"chunk", &O::chunk, Prefill, "Tokens of a prompt in one pass [the most that fit]", {1, 1 << 24}},
         {"prompt", &O::prompt, Generation, "The text to continue"},
-        {"chat", &O::chat, Generation, "Take --prompt as a user's message, and reply to it"},
+        {"chat", &O::chat, Generation,
+         "Take --prompt as a user's message, and reply to it [if the model was tuned on chats]"},
+        {"raw", &O::raw, Generation, "Continue --prompt as it is, with no chat template"},
         {"ids", &O::ids, Generation, "The tokens to continue, like 1,2,3"},
-        {"max_new", &O::max_new, Generation, "The most tokens to add [128, or as many as fit]", {0, 1 << 24}},
-        {"temperature", &O::temperature, Generation, "0 takes the likeliest token [0; 1 with --top-k or --top-p]"},
-        {"top_k", &O::top_k, Generation, "Sample from this many of the likeliest tokens; 0 for all"},
-        {"top_p", &O::top_p, Generation, "Sample from the fewest tokens that hold this much probability", {0, 1}},
+        {"max_new",
+         &O::max_new,
+         Generation,
+         "The most tokens to add [the model's own limit or 128, or as many as fit]",
+         {0, 1 << 24}},
+        {"temperature", &O::temperature, Generation,
+         "0 takes the likeliest token [the model's; else 0, or 1 with --top-k, --top-p or --min-p]"},
+        {"top_k", &O::top_k, Generation, "Sample from this many of the likeliest tokens; 0 for all [the model's]"},
+        {"top_p",
+         &O::top_p,
+         Generation,
+         "Sample from the fewest tokens that hold this much probability [the model's]",
+         {0, 1}},
+        {"min_p",
+         &O::min_p,
+         Generation,
+         "Sample from the tokens that are at least this likely, beside the likeliest [the model's]",
+         {0, 1}},
+        {"repetition_penalty",
+         &O::repetition_penalty,
+         Generation,
+         "Above 1, makes the tokens so far less likely [the model's, or 1]",
+         {1e-3, 1e3}},
         {"stop_ids", &O::stop_ids, Generation, "Also stop after any of these tokens, like 13,198"},
         {"ignore_eos", &O::ignore_eos, Generation, "Do not stop at the model's own end-of-sequence tokens"},
     };
@@ -293,6 +334,24 @@ void parse(const OptionSpec& spec, std::string_view text, std::string& value) {
     }
 }
 
+/// Adds NAME=VALUE, or a JSON object, to the variables so far.
+std::string with_variables(const std::string& earlier, std::string_view typed) {
+    Json variables = Json::parse(earlier.empty() ? "{}" : earlier);
+    const std::size_t sign = typed.find('=');
+    if (typed.starts_with('{')) {
+        variables.update(JsonDocument(typed, "the variables").root().raw());
+    } else if (sign != std::string_view::npos) {
+        const std::string value(typed.substr(sign + 1));
+        // People copy these from Python, and as strings they would both be true.
+        const std::string json = value == "True" || value == "False" ? lowercase(value) : value;
+        variables[trimmed(typed.substr(0, sign))] =
+            Json::accept(json) ? JsonDocument(json, "the value").root().raw() : Json(value);
+    } else if (!typed.empty()) {
+        throw bad_input("expected NAME=VALUE, like enable_thinking=false, found '{}'", excerpt(typed));
+    }
+    return variables.empty() ? "" : to_text(variables);
+}
+
 template <class T>
 Json to_json(const T& value) {
     return value;
@@ -326,13 +385,16 @@ bool OptionSpec::may_name_a_path() const {
 }
 
 Json OptionSpec::json(const JobOptions& options) const {
-    if (key == "policy" || key == "target" || key == "tuning") {
+    if (key == "policy" || key == "target" || key == "tuning" || key == "template_var") {
         const std::string& source = options.*std::get<std::string JobOptions::*>(member);
         if (source.starts_with('{') && Json::accept(source)) {
             return JsonDocument(source, std::string(key)).root().raw();
         }
     }
-    return std::visit([&](auto field) { return to_json(options.*field); }, member);
+    Json value = std::visit([&](auto field) { return to_json(options.*field); }, member);
+    const bool counts =
+        (key == "epochs" || key == "warmup") && value.is_number() && value == std::floor(value.get<double>());
+    return counts ? Json(value.get<Index>()) : std::move(value);
 }
 
 std::string OptionSpec::text(const JobOptions& options) const {
@@ -344,7 +406,16 @@ std::string OptionSpec::text(const JobOptions& options) const {
 }
 
 void OptionSpec::set(JobOptions& options, std::string_view typed) const {
+    if (key == "template_var") {
+        options.template_var = with_variables(options.template_var, typed);
+        return;
+    }
     std::visit([&](auto field) { parse(*this, typed, options.*field); }, member);
+    if (key == "date" && !typed.empty()) {
+        std::ignore = jinja::format_date(options.date, "");
+    } else if (key == "warmup" && options.warmup > 1 && options.warmup != std::floor(options.warmup)) {
+        throw bad_input("expected a whole number, or a share below 1, found {}", excerpt(typed));
+    }
 }
 
 void OptionSpec::copy(const JobOptions& from, JobOptions& to) const {

@@ -32,10 +32,10 @@ struct JobOptions {
     bool sparse_gemm = false;
 
     std::optional<Index> steps;
-    std::optional<Index> epochs;
+    std::optional<double> epochs;
     Index accumulate = 1;
     std::string optimizer = "adamw";
-    double lr = 5e-5;
+    std::optional<double> lr;
     double weight_decay = 0.01;
     std::optional<double> beta1;
     std::optional<double> beta2;
@@ -49,11 +49,13 @@ struct JobOptions {
     std::optional<double> outlier_threshold;
     Index numerics_every = 100;
     std::string schedule = "cosine";
-    Index warmup = 0;
+    double warmup = 0; ///< Steps, or below 1 their share.
     std::optional<Index> cooldown;
     std::optional<double> dropout;
     std::optional<double> val_fraction;
-    Index eval_every = 0;
+    std::string val_split = "distinct";
+    std::optional<Index> eval_every;
+    std::string keep = "best";
     bool no_shuffle = false;
     Index checkpoint_every = 100;
     std::string save_dtype = "fp32";
@@ -73,6 +75,8 @@ struct JobOptions {
     std::optional<double> temperature;
     std::optional<Index> top_k;
     std::optional<double> top_p;
+    std::optional<double> min_p;
+    std::optional<double> repetition_penalty;
     std::string stop_ids;
     bool ignore_eos = false;
 
@@ -86,12 +90,16 @@ struct JobOptions {
     bool no_quotes = false;
     std::string columns; ///< "prompt=question,completion=answer"
     bool skip_bad_rows = false;
+    bool truncate = false;
     bool pack = false;
     std::string val_data;
 
     bool chat = false;
+    bool raw = false;
     std::string chat_template; ///< A file's path.
     std::string system;
+    std::string template_var; ///< A JSON object.
+    std::string date;         ///< "2025-03-31"
 
     std::string adapter;
     std::optional<Index> lora;
@@ -109,6 +117,9 @@ struct JobOptions {
     Index ranks = 1;
     bool shard_optimizer = false;
     std::optional<Index> step_rows;
+
+    /// No option: the job that trains sets it. See ChatOptions::trains_adapter.
+    bool is_for_training = false;
 
     /// Over all ranks.
     [[nodiscard]] Index rows_per_step() const { return step_rows.value_or(batch * accumulate * ranks); }

@@ -60,12 +60,7 @@ JobOptions load_project(const fs::path& path) {
 }
 
 void save_project(const fs::path& path, const JobOptions& options) {
-    if (path_exists(path) && !is_project(path)) {
-        throw bad_input("{}: this exists and is no project, so it is not replaced", path.string());
-    }
-    if (path_exists(path)) { // A newer one may hold what this release would drop.
-        refuse_newer_version(JsonDocument::load(path).root()["version"], project_version, "project");
-    }
+    require_replaceable(path, project_format, project_version, "project");
     JobOptions stored = options;
     for (const OptionSpec& spec : option_table()) {
         if (spec.may_name_a_path()) {

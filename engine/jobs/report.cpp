@@ -1,19 +1,22 @@
 #include "engine/jobs/report.h"
 
 #include "engine/core/strings.h"
+#include "engine/core/units.h"
 #include "engine/io/calibration_file.h"
+#include "engine/io/digest.h"
+#include "engine/io/format_version.h"
 #include "engine/io/report/html.h"
+#include "engine/io/user_cache.h"
 #include "engine/jobs/calibration/calibration_report.h"
 #include "engine/jobs/runs/run_report.h"
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 namespace vernier {
 namespace {
 
-constexpr std::string_view json_start = "{\n \"format\": \"vernier-report\",\n";
+constexpr std::string_view report_format = "vernier-report";
+constexpr Index report_version = 1;
 
 /// Or else it is a file, which had better be a calibration.
 bool is_of_a_run(const fs::path& subject) {
@@ -23,65 +26,72 @@ bool is_of_a_run(const fs::path& subject) {
     return is_folder(subject);
 }
 
-std::string as_html(const fs::path& subject) {
-    return report::html_of(report_document(subject));
-}
-
 std::string as_json(const fs::path& subject) {
     const bool of_run = is_of_a_run(subject);
-    Json content = of_run ? run_json(summarize_run(subject)) : calibration_json(load_calibration(subject));
-    content.erase("format");
-    content["version"] = 1;
+    Json content =
+        of_run ? run_json(fit_to_share(summarize_run(subject))) : calibration_json(load_calibration(subject));
+    content["format"] = report_format;
+    content["version"] = report_version;
     content["subject"] = of_run ? "run" : "calibration";
-    return fmt::format("{}{}\n", json_start, to_text(content, 1).substr(std::string_view("{\n").size()));
+    return to_text(content, 1) + "\n";
 }
 
 std::string as_csv(const fs::path& subject) {
     return is_of_a_run(subject) ? run_csv(read_run(subject)) : calibration_csv(load_calibration(subject));
 }
 
-struct Format {
-    std::string_view extension;
-    std::string (*text_of)(const fs::path& subject);
-    std::vector<std::string> starts; ///< Each such report has one of these.
-};
-
-Format format_of(const fs::path& to) {
-    for (const Format& format : {Format{".html", as_html, {std::string(report::html_start)}},
-                                 Format{".json", as_json, {std::string(json_start)}},
-                                 Format{".csv", as_csv, {run_csv({}), calibration_csv({})}}}) {
-        if (lowercase(to.extension().string()) == format.extension) {
-            return format;
-        }
-    }
-    throw bad_input("{}: --to must end in .html, .json or .csv", to.string());
+/// Where the digest is kept of the report that was last written to a path.
+fs::path receipt_of(const fs::path& report) {
+    return user_cache_folder() / "reports" / Digest().add(absolute_path(report).string()).finish();
 }
 
-bool starts_with(const fs::path& path, const std::string& start) {
-    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) {
-        return false;
+/// People add to a table or a page, so one is replaced only if it is as Vernier wrote it, or if `text` holds all of it.
+void require_unedited(const fs::path& path, std::string_view text) {
+    if (!is_taken(path)) {
+        return;
     }
-    const File file(path, File::Mode::Read);
-    std::string text(std::min(file.size(), std::ssize(start)), ' ');
-    file.read_at(0, std::as_writable_bytes(std::span(text)));
-    return text == start;
+    if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
+        const File file(path, File::Mode::Read);
+        const std::string digest = Digest().add(file).finish();
+        if (digest == Digest().add(text.substr(0, file.size())).finish() ||
+            (path_exists(receipt_of(path)) && digest == read_file(receipt_of(path), mebibyte))) {
+            return;
+        }
+    }
+    throw bad_input("{}: this exists and is no report, or one that has been changed since Vernier wrote it; choose "
+                    "another --to",
+                    path.string());
+}
+
+void write_for_people(const fs::path& path, const std::string& text) {
+    require_unedited(path, text);
+    write_file(path, text);
+    try {
+        make_folders(receipt_of(path).parent_path());
+        write_file(receipt_of(path), Digest().add(text).finish());
+    } catch (const Error& /*no_cache*/) { // NOLINT(bugprone-empty-catch): the report is then not replaced
+    }
 }
 
 } // namespace
 
 report::Document report_document(const fs::path& subject) {
-    return is_of_a_run(subject) ? run_document(summarize_run(subject))
+    return is_of_a_run(subject) ? run_document(fit_to_share(summarize_run(subject)))
                                 : calibration_document(load_calibration(subject));
 }
 
 void write_report(const fs::path& subject, const fs::path& to) {
-    const Format format = format_of(to);
-    if (path_exists(to) &&
-        std::ranges::none_of(format.starts, [&](const std::string& start) { return starts_with(to, start); })) {
-        throw bad_input("{}: this exists and is no report; choose another --to", to.string());
+    const std::string extension = lowercase(to.extension().string());
+    if (extension != ".html" && extension != ".json" && extension != ".csv") {
+        throw bad_input("{}: --to must end in .html, .json or .csv", to.string());
     }
     require_folder_of(to);
-    write_file(to, format.text_of(subject));
+    if (extension == ".json") {
+        require_replaceable(to, report_format, report_version, "report");
+        write_file(to, as_json(subject));
+    } else {
+        write_for_people(to, extension == ".csv" ? as_csv(subject) : report::html_of(report_document(subject)));
+    }
 }
 
 } // namespace vernier

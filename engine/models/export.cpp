@@ -1,6 +1,7 @@
 #include "engine/models/export.h"
 
 #include "engine/core/meter.h"
+#include "engine/io/digest.h"
 #include "engine/models/peft.h"
 #include "engine/network/graph_file.h"
 
@@ -71,7 +72,7 @@ public:
         return std::nullopt;
     }
 
-    void write(const fs::path& folder, DType dtype, Index shard_bytes) const {
+    void write(const fs::path& folder, DType dtype, const ExportOptions& options) const {
         Meter meter = meter_for(is_peft_ ? "save adapter" : "save model", dtype);
         std::vector<TensorToWrite> tensors;
         for (const ParameterSpec& spec : parameters_) {
@@ -86,12 +87,13 @@ public:
         if (is_peft_) {
             write_safetensors_file(folder / adapter_weights_file, tensors);
             write_file(folder / adapter_config_file,
-                       peft_config_text(model_->family(), model_->config(), model_->files().name()));
+                       peft_config_text(model_->family(), model_->config(),
+                                        options.base.empty() ? model_->files().name() : options.base));
         } else if (const network::ShapedNetwork* shaped = model_->network()) {
-            write_safetensors(folder, tensors, shard_bytes);
+            write_safetensors(folder, tensors, options.shard_bytes);
             write_file(folder / graph_file, network::graph_text(shaped->network));
         } else {
-            write_safetensors(folder, tensors, shard_bytes);
+            write_safetensors(folder, tensors, options.shard_bytes);
             write_file(folder / "config.json", to_text(exported_config(*model_, dtype), 2) + "\n");
         }
     }
@@ -125,6 +127,29 @@ DType safe_dtype(const Exporter& exporter, const ExportOptions& options, const f
     return DType::F32;
 }
 
+std::string digest_of(const fs::path& path) {
+    return is_folder(path) ? "" : Digest().add(File(path, File::Mode::Read)).finish();
+}
+
+/// Of a saved model, only the weights are surely Vernier's. The rest stays, under another name if its own is taken.
+void carry_over(const fs::path& old, const fs::path& successor, Monitor& monitor) {
+    std::vector<fs::path> rivals;
+    for (const fs::path& path : list_folder(old)) {
+        const fs::path place = successor / path.filename();
+        if (!is_taken(place) && !is_weights_file(path.filename())) {
+            link_or_copy(path, place);
+        } else if (!is_weights_file(path.filename()) && digest_of(path) != digest_of(place)) {
+            rivals.push_back(path);
+        }
+    }
+    for (const fs::path& path : rivals) {
+        const fs::path aside = unused_name(successor / (path.filename().string() + ".previous"));
+        link_or_copy(path, aside);
+        monitor.warn(
+            fmt::format("{}: the new one differs, so this is kept as {}", path.string(), aside.filename().string()));
+    }
+}
+
 } // namespace
 
 void export_model(const Model& model, const WeightSource& weights, const fs::path& folder, const ExportOptions& options,
@@ -133,7 +158,7 @@ void export_model(const Model& model, const WeightSource& weights, const fs::pat
     const DType dtype = safe_dtype(exporter, options, folder, monitor);
     Staged staged(folder);
     make_folders(staged.path());
-    exporter.write(staged.path(), dtype, options.shard_bytes);
+    exporter.write(staged.path(), dtype, options);
     for (const auto& [name, content] : options.companions) {
         write_file(staged.path() / name, content);
     }
@@ -141,7 +166,12 @@ void export_model(const Model& model, const WeightSource& weights, const fs::pat
         options.check(staged.path());
     }
     try {
-        staged.commit();
+        if (options.may_replace) {
+            carry_over(folder, staged.path(), monitor);
+            staged.replace();
+        } else {
+            staged.commit();
+        }
     } catch (const Error& error) {
         const fs::path kept = staged.path();
         staged.keep();

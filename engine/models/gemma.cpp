@@ -108,19 +108,20 @@ JsonView ropes_by_type(const ConfigReader& config) {
 void read_gemma3_ropes(ConfigReader& config, DecoderConfig& model) {
     const JsonView ropes = ropes_by_type(config);
     const JsonView scaling = config["rope_scaling"];
-    if (scaling && ropes[full]) {
+    const bool is_scaled = scaling.is_filled();
+    if (is_scaled && ropes[full]) {
         throw scaling.error("rope_parameters describes the same layers; keep one of the two");
     }
     if (scaling["type"] && !scaling["rope_type"]) {
         throw scaling["type"].error("transformers would leave Gemma 3's RoPE unscaled; spell it rope_type");
     }
     read_rope(config, model, true, ropes[sliding], {"rope_local_base_freq", 1e4});
-    read_rope(config, model, false, scaling ? scaling : ropes[full], {"rope_theta", 1e6});
+    read_rope(config, model, false, is_scaled ? scaling : ropes[full], {"rope_theta", 1e6});
 }
 
 void read_gemma4_ropes(ConfigReader& config, DecoderConfig& model) {
     for (const char* key : {"rope_theta", "rope_scaling", "rope_local_base_freq"}) {
-        if (config[key]) {
+        if (config[key].is_filled()) {
             throw config[key].error("Gemma 4 takes its RoPE from rope_parameters alone");
         }
     }

@@ -95,13 +95,22 @@ void Model::read_language_model() {
 }
 
 void Model::read_adapter(Repository& adapter) {
-    Lora lora = read_peft_config(JsonDocument::load(adapter.require(adapter_config_file)).root());
+    const JsonDocument settings = JsonDocument::load(adapter.require(adapter_config_file));
+    Lora lora = read_peft_config(settings.root());
     const fs::path path = adapter.require(adapter_weights_file, "; Vernier reads safetensors only");
     StoredTensors stored = with_graph_names(without_peft_prefix(open_safetensors(path)), *family_, config_);
+    const std::size_t tensors = stored.size();
     for (const std::string& layer : choose_linear_layers(config_, {})) {
-        if (stored.contains(fmt::format("{}.{}.weight", layer, Lora::down))) {
+        if (!is_peft_target(settings.root(), transformers_name(*family_, layer))) {
+            std::erase_if(stored, [&](const auto& entry) { return entry.first.starts_with(layer + ".lora_"); });
+        } else if (stored.contains(fmt::format("{}.{}.weight", layer, Lora::down))) {
             lora.modules.insert(layer);
         }
+    }
+    if (stored.size() < tensors) {
+        monitor_->warn(fmt::format("{}: {} tensors are for layers that {} does not target, so as in PEFT they are not "
+                                   "applied",
+                                   path.string(), tensors - stored.size(), adapter_config_file));
     }
     config_.lora = lora;
     bind(std::move(stored), true, path.string());

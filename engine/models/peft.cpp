@@ -1,6 +1,7 @@
 #include "engine/models/peft.h"
 
 #include "engine/core/strings.h"
+#include "engine/io/tokenizer/regex.h"
 #include "engine/models/lora.h"
 #include "engine/models/tensor_names.h"
 
@@ -29,6 +30,7 @@ constexpr auto understood = std::to_array<std::string_view>({"peft_type",
                                                              "layers_pattern",
                                                              "fan_in_fan_out",
                                                              "base_model_name_or_path",
+                                                             "revision",
                                                              "auto_mapping",
                                                              "peft_version",
                                                              "inference_mode",
@@ -60,6 +62,11 @@ void refuse_variants(const JsonView& root) {
     if (!leaves_base_alone(root["init_lora_weights"])) {
         throw refusal(root["init_lora_weights"]);
     }
+    if (root["revision"].text_or("main") != "main" && !path_exists(root["base_model_name_or_path"].text_or(""))) {
+        throw root["revision"].error(
+            "Vernier downloads only a model's main branch; name a folder with that revision as "
+            "base_model_name_or_path");
+    }
     for (const auto& [key, value] : root.members()) {
         if (std::ranges::count(understood, key) == 0 && !is_off(value.raw())) {
             throw refusal(value);
@@ -79,7 +86,36 @@ std::set<std::string> target_modules(const Family& family, const DecoderConfig& 
                                                                                                              : paths;
 }
 
+/// `modules` is a pattern for a whole path, or a list of paths' ends.
+bool is_among(const JsonView& modules, const std::string& path) {
+    if (modules.is_text()) {
+        return Regex(fmt::format("^(?:{})$", modules.text()), modules.error("the pattern").what()).matches_whole(path);
+    }
+    return modules && std::ranges::any_of(modules.items(), [&](const JsonView& end) {
+               return ("." + path).ends_with("." + end.text());
+           });
+}
+
+bool is_in_chosen_layer(const JsonView& layers, const std::string& path) {
+    const std::vector<Index> chosen = layers.is_array() ? layers.integers() : std::vector{layers.integer()};
+    return chosen.empty() || std::ranges::any_of(chosen, [&](Index layer) {
+               return path.find(fmt::format(".{}.", layer)) != std::string::npos;
+           });
+}
+
 } // namespace
+
+bool is_peft_target(const JsonView& root, const std::string& path) {
+    const JsonView targets = root["target_modules"];
+    if (is_among(root["exclude_modules"], path)) {
+        return false;
+    }
+    if (!targets || (targets.is_text() && targets.text() == "all-linear")) {
+        return true;
+    }
+    return is_among(targets, path) &&
+           (targets.is_text() || !root["layers_to_transform"] || is_in_chosen_layer(root["layers_to_transform"], path));
+}
 
 Lora read_peft_config(const JsonView& root) {
     constexpr Index usual = 8; // PEFT's rank and alpha.

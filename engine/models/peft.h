@@ -9,6 +9,8 @@ namespace vernier {
 
 /// All but the modules, which the tensors show. Throws an Error that names a setting which Vernier cannot honour.
 Lora read_peft_config(const JsonView& root);
+/// Whether PEFT gives the module of this path in transformers an adapter. It passes over the tensors of any other.
+bool is_peft_target(const JsonView& root, const std::string& path);
 /// For a decoder with adapters. `base` is the name of its model.
 std::string peft_config_text(const Family& family, const DecoderConfig& config, const std::string& base);
 

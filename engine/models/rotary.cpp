@@ -84,7 +84,7 @@ void require_whole_heads(const JsonView& share) {
 } // namespace
 
 RotaryPositions read_rotary_positions(ConfigReader& config, Index head_dim, Index context_length) {
-    const JsonView rope = config["rope_scaling"] ? config["rope_scaling"] : config["rope_parameters"];
+    const JsonView rope = config[config["rope_scaling"].is_filled() ? "rope_scaling" : "rope_parameters"];
     return read_rotary_positions(config, config.within(rope), {}, head_dim, context_length);
 }
 

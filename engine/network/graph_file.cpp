@@ -10,8 +10,6 @@
 namespace vernier::network {
 namespace {
 
-constexpr Index graph_version = 1;
-
 Index step_named(const Network& network, const std::string& name, const JsonView& place) {
     if (const std::optional<Index> step = network.find(name)) {
         return *step;

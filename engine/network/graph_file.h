@@ -6,6 +6,7 @@
 namespace vernier::network {
 
 inline constexpr std::string_view graph_format = "vernier-graph";
+inline constexpr Index graph_version = 1;
 
 /// Whether a model's config is a graph file, and not that of a Hugging Face model.
 bool is_graph(const JsonView& root);

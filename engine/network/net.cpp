@@ -1,3 +1,4 @@
+#include "engine/io/format_version.h"
 #include "engine/network/graph_file.h"
 #include "engine/network/lowering.h"
 #include "engine/network/net_data.h"
@@ -122,9 +123,7 @@ void Net::save(const std::string& path) const {
         network::lower(shaped, {.batch = 2});
     }
     require_folder_of(path);
-    if (path_exists(path) && !has_format(path, network::graph_format)) {
-        throw bad_input("{}: this exists and is no graph file; choose another name", path);
-    }
+    require_replaceable(path, network::graph_format, network::graph_version, "graph file");
     write_file(path, network::graph_text(data_->network));
 }
 

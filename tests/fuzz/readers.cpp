@@ -102,14 +102,17 @@ void chat_template(std::string_view input) {
     static const Tokenizer tokens = Tokenizer::load(fixture("tokenizers/qwen.json"), silence);
     static const auto record = nlohmann::ordered_json::parse(conversation_with_tools);
     const SpecialTokens special{{{"bos_token", "<|im_start|>"}, {"eos_token", "<|im_end|>"}}};
-    const ChatFormat format(jinja::Template(input, "template"), special, tokens, "");
-    const jinja::Values messages = read_messages(record["messages"], "");
-    const ChatFormat::Transcript transcript = format.transcript(messages, read_tools(record["tools"]));
-    for (const jinja::Span reply : transcript.replies) {
-        ensure(0 <= reply.begin && reply.begin <= reply.end && reply.end <= std::ssize(transcript.text),
+    const ChatFormat format(jinja::Template(input, "template"), special, tokens,
+                            jinja::Dict({{jinja::date_variable, "2024-07-26"}}), "");
+    Conversation conversation;
+    conversation.add_messages(record["messages"]);
+    conversation.add_tools(record["tools"]);
+    const ChatFormat::Transcript transcript = format.transcript(conversation);
+    for (const auto [span, message] : transcript.replies) {
+        ensure(0 <= span.begin && span.begin <= span.end && span.end <= std::ssize(transcript.text),
                "a reply lies within its transcript");
     }
-    (void)format.prompt(messages);
+    (void)format.prompt(conversation);
 }
 
 Encoder chat_encoder() {

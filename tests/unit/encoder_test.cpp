@@ -80,7 +80,7 @@ private Q_SLOTS:
     void what_the_source_lacks_is_carried_along() {
         Folder model;
         const std::map<std::string, std::string> plain = model.encoder().companions();
-        QCOMPARE(plain.size(), 1);
+        QVERIFY(!plain.contains("generation_config.json"));
         QVERIFY(plain.at("chat_template.jinja").find("Assistant") != std::string::npos);
 
         model.write("generation_config.json", R"({"eos_token_id": 0, "top_k": 5})");
@@ -91,10 +91,12 @@ private Q_SLOTS:
                  (std::vector<Index>{0, encoder.tokenizer().find("<|end|>").value_or(-1)}));
         QCOMPARE(config.root()["top_k"].integer(), 5);
 
-        for (const auto& [name, content] : encoder.companions()) {
+        const Companions carried = encoder.companions();
+        for (const auto& [name, content] : carried) {
             model.write(name, content);
         }
-        QVERIFY(model.encoder().companions().empty());
+        const Companions again = model.encoder().companions();
+        QCOMPARE(again, (Companions{{"tokenizer_config.json", carried.at("tokenizer_config.json")}}));
     }
 
     void the_fingerprint_follows_every_input() {
@@ -104,7 +106,7 @@ private Q_SLOTS:
             return seen.insert(model.encoder(options).fingerprint()).second;
         };
         QVERIFY(!is_new());
-        QVERIFY(is_new({.system = "Obey."}));
+        QVERIFY(is_new({.defaults = {.system = "Obey."}}));
         model.write("chat_template.jinja", closing_template);
         QVERIFY(is_new());
         model.write("tokenizer_config.json", R"({"bos_token": "<s>"})");

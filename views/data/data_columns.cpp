@@ -24,8 +24,9 @@ DataColumns::DataColumns(QWidget* parent)
     form_->addRow(tr("Kind of record"), top);
 
     using enum Part;
-    for (const Part part : {InputIds, Labels, AttentionMask, Messages, Conversations, Instruction, Input, Output,
-                            Prompt, Completion, Text, System, Tools}) {
+    for (const Part part :
+         {InputIds, Labels, AttentionMask, AssistantMasks, CompletionMask, Messages, Conversations, Instruction, Input,
+          Output, History, Prompt, Completion, Text, System, Tools, TemplateVariables, Label}) {
         auto* choice = new Choice;
         choice->setObjectName("part_" + qt(name_of(part)));
         choice->setAccessibleName(tr("The column for %1").arg(qt(name_of(part))));
@@ -69,7 +70,7 @@ void DataColumns::show_parts(const Columns& chosen) {
 void DataColumns::choose_shape() {
     Columns by_name;
     for (const Part part : shape()->parts()) {
-        by_name[part] = name_of(part);
+        by_name[part] = part == Part::Label ? "" : name_of(part);
     }
     show_parts(by_name);
     announce();

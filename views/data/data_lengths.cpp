@@ -10,7 +10,7 @@ DataLengths::DataLengths(QWidget* parent)
     kept_->setName(tr("whole"));
     kept_->setPen(Qt::NoPen);
     kept_->setBrush(colors::blue);
-    truncated_->setName(tr("truncated"));
+    truncated_->setName(tr("longer than a row"));
     truncated_->setPen(Qt::NoPen);
     truncated_->setBrush(colors::vermilion);
     limit_->setPen(QPen(colors::grey, 2));

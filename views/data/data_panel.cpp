@@ -80,9 +80,15 @@ QString DataPanel::summary_of(const DataPreview& preview) {
     if (survey.idle_rows > 0) {
         sentences << tr("Rows with no targets: %L1.").arg(survey.idle_rows);
     }
+    if (preview.remarks.dropped_reasoning > 0) {
+        sentences
+            << tr("Earlier replies whose reasoning the template cuts: %L1.").arg(preview.remarks.dropped_reasoning);
+    }
     if (survey.lost.rows > 0) {
-        sentences << tr("Truncated rows: %L1, which lose %L2 targets; a sequence length of %L3 would keep all.")
+        sentences << tr("Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence "
+                        "length of %L4 would keep all.")
                          .arg(survey.lost.rows)
+                         .arg(survey.lost.left_out)
                          .arg(survey.lost.targets)
                          .arg(survey.length_at(1));
     }

@@ -24,6 +24,7 @@ PromptPanel::PromptPanel(QWidget* parent)
       status_(plain_label()) {
     source_->setObjectName("generate_from");
     form_->setObjectName("prompt_form");
+    form_->addItem(tr("As the model was tuned"), "auto");
     form_->addItem(tr("Text"), "prompt");
     form_->addItem(tr("Token ids, like 1,2,3"), "ids");
     form_->addItem(tr("A chat message"), "chat");
@@ -54,6 +55,8 @@ QWidget* PromptPanel::make_controls() {
                                      {"temperature", tr("Temperature")},
                                      {"top_k", tr("Top-k")},
                                      {"top_p", tr("Top-p")},
+                                     {"min_p", tr("Min-p")},
+                                     {"repetition_penalty", tr("Repetition penalty")},
                                      {"seed", tr("Seed")},
                                      {"stop_ids", tr("Stop ids")}}) {
         QLineEdit* field = fields_[key] = new QLineEdit;
@@ -95,6 +98,7 @@ void PromptPanel::set_sources(const std::string& model, const std::string& run) 
 void PromptPanel::fill_in(JobOptions& options) const {
     const QString form = form_->currentData().toString();
     options.chat = form == "chat";
+    options.raw = form == "prompt";
     std::map<std::string, std::string> flags{{"model", source_->currentData().toString().toStdString()},
                                              {form == "ids" ? "ids" : "prompt", prompt_->toPlainText().toStdString()}};
     for (const auto& [key, field] : fields_) {

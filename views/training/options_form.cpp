@@ -94,10 +94,14 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                               {"no_quotes", tr("No quotes")},
                               {"skip_bad_rows", tr("Skip bad rows")},
                               {"chat_template", tr("Chat template")},
-                              {"system", tr("System message")}});
+                              {"system", tr("System message")},
+                              {"template_var", tr("Template variables")},
+                              {"date", tr("Template's date")}});
     add_group(tr("Rows"), {{"pack", tr("Pack")},
+                           {"truncate", tr("Truncate")},
                            {"val_fraction", tr("Held-out share")},
                            {"val_data", tr("Held-out data")},
+                           {"val_split", tr("Split")},
                            {"eval_every", tr("Evaluate every")},
                            {"no_shuffle", tr("File order")},
                            {"seed", tr("Seed")}});
@@ -114,7 +118,8 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
     add_group(tr("Ranks"), {{"ranks", tr("Processes")},
                             {"shard_optimizer", tr("Shard the optimizer")},
                             {"step_rows", tr("Rows in a step")}});
-    add_group(tr("Saving"), {{"checkpoint_every", tr("Checkpoint every")},
+    add_group(tr("Saving"), {{"keep", tr("Result")},
+                             {"checkpoint_every", tr("Checkpoint every")},
                              {"keep_checkpoints", tr("Checkpoints kept")},
                              {"save_dtype", tr("Dtype")},
                              {"shard_size", tr("Shard size")}});
@@ -164,6 +169,7 @@ QWidget* OptionsForm::make_field(const std::string& key) {
                                                {"adapter", tr("none")},
                                                {"freeze", tr("nothing")},
                                                {"system", tr("none")},
+                                               {"template_var", tr("NAME=VALUE, or a JSON object")},
                                                {"val_data", tr("none")}};
     line->setPlaceholderText(hints.contains(key) ? hints.at(key) : tr("automatic"));
     connect(line, &QLineEdit::editingFinished, this, finished);

@@ -46,6 +46,7 @@ RepliesView::RepliesView(QWidget* parent)
 void RepliesView::fill_in(JobOptions& options) const {
     options.prompt = prompt_->text().toStdString();
     options.chat = chat_->isChecked();
+    options.raw = !options.chat;
 }
 
 void RepliesView::set_state(bool can_compare, bool is_comparing) {

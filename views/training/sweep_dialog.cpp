@@ -16,11 +16,18 @@
 #include <fmt/core.h>
 
 namespace vernier::views {
+namespace {
 
-SweepDialog::SweepDialog(JobOptions base, QWidget* parent)
+QString rates_around(double rate) {
+    return qt(fmt::format("{:.3g}, {:.3g}, {:.3g}", rate / 2, rate, rate * 2));
+}
+
+} // namespace
+
+SweepDialog::SweepDialog(JobOptions base, double usual_lr, QWidget* parent)
     : QDialog(parent),
       base_(std::move(base)),
-      rates_(new QLineEdit(qt(fmt::format("{:.3g}, {:.3g}, {:.3g}", base_.lr / 2, base_.lr, base_.lr * 2)))),
+      rates_(new QLineEdit(rates_around(base_.lr.value_or(usual_lr)))),
       policies_(new QListWidget),
       folder_(new QLineEdit(qt(base_.out))),
       summary_(plain_label()) {
@@ -73,7 +80,7 @@ std::vector<JobOptions> SweepDialog::read_fields() const {
             JobOptions run = base_;
             apply_flags(run, {{"lr", rate}, {"policy", policy}});
             run.out = fs::path(typed_path(folder_->text())) /
-                      fmt::format("{}-lr{}", policy.starts_with('{') ? "own" : policy, run.lr);
+                      fmt::format("{}-lr{}", policy.starts_with('{') ? "own" : policy, run.lr.value_or(0));
             require_vacant(run.out);
             if (std::ranges::count(runs, run) == 0) {
                 runs.push_back(run);

@@ -16,7 +16,7 @@ class SweepDialog : public QDialog {
 
 public:
     /// Each run is as `base` otherwise, and gets a folder within its `out`.
-    explicit SweepDialog(JobOptions base, QWidget* parent = nullptr);
+    SweepDialog(JobOptions base, double usual_lr, QWidget* parent = nullptr);
 
     [[nodiscard]] const std::vector<JobOptions>& runs() const { return runs_; }
 

@@ -33,6 +33,7 @@ TrainingPanel::TrainingPanel(PolicyDocument& policy, QWidget* parent)
     : QWidget(parent),
       form_(new OptionsForm(policy)),
       hint_(plain_label(tr("Open a model, choose its data and press Start; or start the demo."))),
+      schedule_(plain_label()),
       latest_(plain_label()),
       held_out_(plain_label()),
       status_(plain_label()),
@@ -40,6 +41,7 @@ TrainingPanel::TrainingPanel(PolicyDocument& policy, QWidget* parent)
       saved_(new SavedView),
       replies_(new RepliesView) {
     held_out_->setObjectName("held_out");
+    schedule_->setObjectName("run_schedule");
     latest_->setObjectName("latest_step");
     status_->setObjectName("status");
     QScrollArea* scroll = scrolling(form_);
@@ -89,7 +91,7 @@ QWidget* TrainingPanel::make_results() {
     tabs->addTab(saved_, tr("Checkpoints and export"));
     tabs->addTab(replies_, tr("Replies"));
     auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(column({hint_, latest_, held_out_, plot_, status_}, plot_));
+    splitter->addWidget(column({hint_, schedule_, latest_, held_out_, plot_, status_}, plot_));
     splitter->addWidget(tabs);
     splitter->setStretchFactor(0, 1);
     splitter->setSizes({400, 220});
@@ -118,10 +120,23 @@ void TrainingPanel::set_emulated(bool is_emulated) {
 
 void TrainingPanel::clear_run() {
     plot_->clear();
+    schedule_->hide();
     latest_->clear();
     held_out_->hide();
     saved_->set_checkpoints({});
     status_->clear();
+}
+
+void TrainingPanel::show_schedule(const Schedule& schedule) {
+    const auto shown = [](double value, bool is_chosen) {
+        const QString number = QString::number(value, 'g', 3);
+        return is_chosen ? tr("%1 (chosen)").arg(number) : number;
+    };
+    schedule_->setText(tr("Learning rate: %1. Epochs: %2. Steps: %L3. Held-out rows: %L4.")
+                           .arg(shown(schedule.lr, schedule.chose_lr), shown(schedule.epochs, schedule.chose_epochs))
+                           .arg(schedule.steps)
+                           .arg(schedule.held_out_rows));
+    schedule_->show();
 }
 
 void TrainingPanel::add_events(std::span<const RunEvent> events) {

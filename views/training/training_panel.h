@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/jobs/runs/events.h"
+#include "engine/jobs/training/schedule.h"
 #include "views/training/options_form.h"
 
 class QLabel;
@@ -35,6 +36,7 @@ public:
     void set_state(const State& state);
 
     void clear_run();
+    void show_schedule(const Schedule& schedule);
     void add_events(std::span<const RunEvent> events);
     /// Whether the device only emulates the run's arithmetic.
     void set_emulated(bool is_emulated);
@@ -64,6 +66,7 @@ private:
     QPushButton* stop_ = nullptr;
     QPushButton* resume_ = nullptr;
     QLabel* hint_;
+    QLabel* schedule_;
     QLabel* latest_;
     QLabel* held_out_;
     QLabel* status_;

@@ -1,24 +1,33 @@
 #pragma once
 
+#include "engine/io/chat/dialect.h"
 #include "engine/io/chat/special_tokens.h"
-#include "engine/io/jinja/template.h"
 
 namespace vernier {
 
-/// A chat template, and what trying it out has shown: how an assistant's turn begins and ends.
+/// Turns a conversation into text through a chat template, and finds the replies in that text.
 class ChatFormat {
 public:
-    struct Transcript {
-        std::string text;
-        std::vector<jinja::Span> replies; ///< In order. Each leaves its header out and takes its stop token in.
+    /// What the assistant writes. It leaves the turn's header out, and takes its stop token in.
+    struct Reply {
+        jinja::Span span;
+        Index message; ///< -1 if that is not known.
     };
 
-    /// `system` is tried out with it, unless that is empty.
-    ChatFormat(jinja::Template source, const SpecialTokens& special, const Tokenizer& tokenizer,
-               const std::string& system);
+    struct Transcript {
+        std::string text;
+        std::vector<Reply> replies;  ///< Those that are learned, in order.
+        Index dropped_reasoning = 0; ///< The earlier replies whose reasoning the template leaves out.
+    };
 
-    [[nodiscard]] Transcript transcript(const jinja::Values& messages, const jinja::Value& tools) const;
-    [[nodiscard]] std::string prompt(const jinja::Values& messages) const;
+    /// `variables` join the special tokens. `system` is tried out with the template, unless it is empty.
+    ChatFormat(jinja::Template source, const SpecialTokens& special, const Tokenizer& tokenizer,
+               const jinja::Dict& variables, const std::string& system);
+
+    /// Throws an Error if any piece of the conversation would be lost, other than earlier replies' reasoning.
+    [[nodiscard]] Transcript transcript(const Conversation& conversation) const;
+    [[nodiscard]] std::string prompt(const Conversation& conversation) const;
+    [[nodiscard]] const jinja::Template& source() const { return dialect_.source(); }
     /// Absent if the template ends a reply with no special token.
     [[nodiscard]] std::optional<TokenId> stop() const { return stop_; }
 
@@ -31,21 +40,21 @@ private:
         Prefixes, ///< How the rendering grows with each message. It takes quadratic time.
     };
 
-    void try_out(jinja::Values messages, const Tokenizer& tokenizer);
-    [[nodiscard]] jinja::Rendering render(const jinja::Values& messages, const jinja::Value& tools,
-                                          bool for_reply) const;
-    void require_all_printed(const jinja::Values& messages, const jinja::Value& tools, std::string_view whole) const;
-    [[nodiscard]] std::vector<jinja::Span> turns(const jinja::Rendering& whole, const jinja::Values& messages,
-                                                 const jinja::Value& tools) const;
-    [[nodiscard]] std::vector<jinja::Span> turns_by_prefixes(std::string_view whole, const jinja::Values& messages,
-                                                             const jinja::Value& tools) const;
-    [[nodiscard]] Index header_length(std::string_view turn) const;
+    void find_stop(const SpecialTokens& special, const Tokenizer& tokenizer);
+    /// The start of a turn that the prompt supplies. Empty if this evidence does not show the trial's turn.
+    [[nodiscard]] std::optional<std::string> find_header(const OrderedJson& variables) const;
+    [[nodiscard]] Transcript lay_out(const Conversation& conversation, std::string_view header) const;
+    /// Returns the messages whose reasoning is left out.
+    [[nodiscard]] std::set<Index> audit(const Conversation& conversation, std::string_view header) const;
+    [[nodiscard]] Transcript lay_out_with_reasoning(Conversation conversation, Index message,
+                                                    std::string_view header) const;
+    [[nodiscard]] std::vector<Reply> turns(const jinja::Rendering& whole, const Spelled& spelled) const;
+    [[nodiscard]] std::vector<Reply> turns_by_prefixes(std::string_view whole, const Spelled& spelled) const;
     [[nodiscard]] Index reply_end(std::string_view text, jinja::Span reply) const;
 
-    jinja::Template template_;
-    jinja::Dict constants_;
+    Dialect dialect_;
     Evidence evidence_ = Evidence::Markers;
-    std::string header_; ///< The start of a turn that the prompt supplies.
+    std::string header_;
     std::optional<TokenId> stop_;
     std::vector<std::string> stop_texts_; ///< The turn's, then the model's others, with which a tool's call may end.
 };

@@ -5,24 +5,10 @@
 namespace vernier {
 namespace {
 
-/// A token is a string, or an AddedToken object. Keys like "add_bos_token" hold neither.
-void add_named_tokens(const JsonView& config, std::map<std::string, std::string>& tokens) {
-    for (const auto& [name, token] : config.members()) {
-        if (name.ends_with("_token") && (token.is_text() || token.is_object())) {
-            tokens.emplace(name, (token.is_text() ? token : token["content"]).text());
-        }
-    }
-}
-
-void add_tokens_by_id(const JsonView& config, const Tokenizer& tokenizer, std::map<std::string, std::string>& tokens) {
-    for (const std::string name : {"bos_token", "eos_token"}) {
-        JsonView id = config[name + "_id"];
-        if (id.is_array() && !id.items().empty()) {
-            id = id.items().front();
-        }
-        if (id && !id.is_array() && id.number() >= 0 && !tokenizer.spelling(read_token_id(id)).empty()) {
-            tokens.emplace(name, tokenizer.spelling(read_token_id(id)));
-        }
+/// A template that prints `eos_token` needs one, or its replies would never end.
+void name_stop_token(SpecialTokens& tokens, const Tokenizer& tokenizer) {
+    if (tokens.end_of_text) {
+        tokens.by_name.emplace("eos_token", tokenizer.spelling(*tokens.end_of_text));
     }
 }
 
@@ -39,11 +25,6 @@ std::optional<TokenId> end_of_text(const SpecialTokens& tokens, const Tokenizer&
 
 } // namespace
 
-JsonDocument optional_json(ModelFiles& files, const std::string& name) {
-    const std::optional<fs::path> path = files.optional_file(name);
-    return path ? JsonDocument::load(*path) : JsonDocument("{}", name);
-}
-
 void add_stop_ids(const JsonView& config, std::vector<TokenId>& stop_ids) {
     const JsonView eos = config["eos_token_id"];
     if (!eos) {
@@ -56,28 +37,14 @@ void add_stop_ids(const JsonView& config, std::vector<TokenId>& stop_ids) {
     }
 }
 
-SpecialTokens read_special_tokens(ModelFiles& files, const Tokenizer& tokenizer) {
-    SpecialTokens tokens;
-    const JsonDocument settings = optional_json(files, "tokenizer_config.json");
-    const JsonDocument legacy = optional_json(files, "special_tokens_map.json");
-    // transformers lets the older file win, unless the newer lists the added tokens.
-    if (!settings.root()["added_tokens_decoder"]) {
-        add_named_tokens(legacy.root(), tokens.by_name);
-    }
-    add_named_tokens(settings.root(), tokens.by_name);
-    if (const JsonView extra = settings.root()["extra_special_tokens"]; extra.is_object()) {
-        add_named_tokens(extra, tokens.by_name);
-    }
-    add_named_tokens(legacy.root(), tokens.by_name);
-
-    add_stop_ids(optional_json(files, "generation_config.json").root(), tokens.stop_ids);
-    const JsonDocument config =
-        files.is_lone_config() ? JsonDocument::load(files.config()) : optional_json(files, "config.json");
-    for (const JsonView& level : {config.root(), config.root()["text_config"]}) {
-        add_tokens_by_id(level, tokenizer, tokens.by_name);
-        add_stop_ids(level, tokens.stop_ids);
-    }
+SpecialTokens read_special_tokens(ModelFiles& files, const TokenizerFile& file, const Tokenizer& tokenizer) {
+    SpecialTokens tokens{file.named_tokens};
+    add_stop_ids(optional_json(files, generation_config_file).root(), tokens.stop_ids);
+    const JsonDocument config = model_config(files);
+    add_stop_ids(config.root(), tokens.stop_ids);
+    add_stop_ids(config.root()["text_config"], tokens.stop_ids);
     tokens.end_of_text = end_of_text(tokens, tokenizer);
+    name_stop_token(tokens, tokenizer);
     return tokens;
 }
 

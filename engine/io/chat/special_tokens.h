@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/model_files.h"
+#include "engine/io/chat/tokenizer_files.h"
 #include "engine/io/tokenizer/tokenizer.h"
 
 #include <map>
@@ -14,12 +14,9 @@ struct SpecialTokens {
     std::optional<TokenId> end_of_text;         ///< One at which the model stops, if it stops at any.
 };
 
-SpecialTokens read_special_tokens(ModelFiles& files, const Tokenizer& tokenizer);
+SpecialTokens read_special_tokens(ModelFiles& files, const TokenizerFile& file, const Tokenizer& tokenizer);
 
 /// Appends the "eos_token_id" of a config, which is one id or a list, less those that are there.
 void add_stop_ids(const JsonView& config, std::vector<TokenId>& stop_ids);
-
-/// A model's JSON file, or an empty object if it has none of that name.
-JsonDocument optional_json(ModelFiles& files, const std::string& name);
 
 } // namespace vernier

@@ -1,7 +1,7 @@
 #include "engine/io/chat/template_source.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/chat/special_tokens.h"
+#include "engine/io/chat/tokenizer_files.h"
 #include "engine/io/jinja/python_string.h"
 #include "engine/io/limits.h"
 #include "engine/io/text.h"
@@ -23,7 +23,8 @@ constexpr std::string_view plain_body = R"({{- start }}
 {%- endif %}
 )";
 
-/// The value is a template, or a list of named ones.
+} // namespace
+
 std::optional<TemplateSource> template_in(const JsonDocument& config, std::string_view name) {
     const JsonView value = config.root()["chat_template"];
     if (!value) {
@@ -44,12 +45,6 @@ std::optional<TemplateSource> template_in(const JsonDocument& config, std::strin
     return source.text.empty() ? throw value.error("none is named \"default\"; give one with --chat-template") : source;
 }
 
-std::optional<TemplateSource> template_in(ModelFiles& files, const std::string& file) {
-    return template_in(optional_json(files, file), fmt::format("{}: {}", files.name(), file));
-}
-
-} // namespace
-
 TemplateSource read_template_file(const fs::path& path) {
     if (lowercase(path.extension().string()) != ".json") {
         return {path.string(), read_text(path, limits::template_source)};
@@ -62,15 +57,18 @@ TemplateSource read_template_file(const fs::path& path) {
 }
 
 std::optional<TemplateSource> find_model_template(ModelFiles& files) {
+    const auto listed_in = [&](const std::string& file) {
+        return template_in(optional_json(files, file), fmt::format("{}: {}", files.name(), file));
+    };
     std::optional<TemplateSource> source;
     if (const std::optional<fs::path> path = files.optional_file(chat_template_file)) {
         source = read_template_file(*path);
         source->has_rival_for_tools = files.optional_file("additional_chat_templates/tool_use.jinja").has_value();
     } else {
-        source = template_in(files, "tokenizer_config.json");
+        source = listed_in(tokenizer_config_file);
     }
     if (!source) {
-        return template_in(files, "chat_template.json"); // A processor's.
+        return listed_in("chat_template.json"); // A processor's.
     }
     source->travels = true;
     return source;

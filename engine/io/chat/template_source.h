@@ -14,6 +14,8 @@ struct TemplateSource {
     bool travels = false;             ///< Whether it is in a file that an export copies anyway.
 };
 
+/// The `chat_template` of a config, which is a template or a list of named ones. `name` is the config's.
+std::optional<TemplateSource> template_in(const JsonDocument& config, std::string_view name);
 TemplateSource read_template_file(const fs::path& path);
 /// Where transformers looks, in its order.
 std::optional<TemplateSource> find_model_template(ModelFiles& files);

@@ -11,9 +11,10 @@
 namespace vernier {
 namespace {
 
-constexpr std::array<std::string_view, 13> part_names{
-    "input_ids",   "labels", "attention_mask", "messages", "conversations", "system", "tools",
-    "instruction", "input",  "output",         "prompt",   "completion",    "text"};
+constexpr auto part_names =
+    std::to_array<std::string_view>({"input_ids", "labels", "attention_mask", "assistant_masks", "completion_mask",
+                                     "messages", "conversations", "system", "tools", "chat_template_kwargs", "label",
+                                     "instruction", "input", "output", "history", "prompt", "completion", "text"});
 
 Part part_named(std::string_view name) {
     const auto* found = std::ranges::find(part_names, plain_name(name));
@@ -48,7 +49,7 @@ std::string column_for(Part part, const Columns& given) {
     }
     const bool is_taken =
         std::ranges::any_of(given, [&](const auto& pair) { return plain_name(pair.second) == name_of(part); });
-    return std::string(is_taken ? "" : name_of(part));
+    return std::string(is_taken || part == Part::Label ? "" : name_of(part));
 }
 
 } // namespace
@@ -67,11 +68,14 @@ std::span<const RecordShape> record_shapes() {
     using enum Part;
     using Kind = RecordShape::Kind;
     static const std::vector<RecordShape> shapes{
-        {Kind::Ids, "input_ids", {InputIds}, {Labels, AttentionMask}},
-        {Kind::Messages, "messages", {Messages}, {System, Tools}},
-        {Kind::ShareGpt, "conversations", {Conversations}, {System, Tools}},
-        {Kind::Instruction, "instruction", {Instruction, Output}, {Input, System, Tools}},
-        {Kind::Completion, "prompt", {Prompt, Completion}, {System, Tools}},
+        {Kind::Ids, "input_ids", {InputIds}, {Labels, AttentionMask, AssistantMasks, CompletionMask}},
+        {Kind::Messages, "messages", {Messages}, {System, Tools, TemplateVariables, Label}},
+        {Kind::ShareGpt, "conversations", {Conversations}, {System, Tools, TemplateVariables, Label}},
+        {Kind::Instruction,
+         "instruction",
+         {Instruction, Output},
+         {Input, History, System, Tools, TemplateVariables, Label}},
+        {Kind::Completion, "prompt", {Prompt, Completion}, {System, Tools, TemplateVariables, Label}},
         {Kind::Text, "text", {Text}, {}}};
     return shapes;
 }

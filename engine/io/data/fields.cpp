@@ -29,18 +29,6 @@ JsonDocument parse_record(const RawRecord& record) {
     }
 }
 
-bool has_too_many_keys(const Json& value) {
-    return value.is_object() && std::ssize(value) > limits::record_columns;
-}
-
-bool holds_too_many_keys(const Json& value) {
-    return has_too_many_keys(value) || (value.is_structured() && std::ranges::any_of(value, holds_too_many_keys));
-}
-
-Error too_many_keys(const JsonView& place) {
-    return place.error(fmt::format("an object has more than {} keys", limits::record_columns));
-}
-
 bool lists_messages(const std::string& text) {
     const std::size_t start = text.find_first_not_of(" \t\r\n");
     if (start == std::string::npos || text[start] != '[') {
@@ -49,7 +37,7 @@ bool lists_messages(const std::string& text) {
     try {
         const JsonDocument cell(text, "");
         const Json& list = cell.root().raw();
-        return !list.empty() && list[0].contains("role");
+        return !list.empty() && (list[0].contains("role") || list[0].contains("from"));
     } catch (const Error& /*plain_text*/) {
         return false;
     }
@@ -57,19 +45,13 @@ bool lists_messages(const std::string& text) {
 
 } // namespace
 
-nlohmann::ordered_json parse_in_order(std::string_view text, const JsonView& parsed) {
-    if (holds_too_many_keys(parsed.raw())) {
-        throw too_many_keys(parsed);
-    }
-    return nlohmann::ordered_json::parse(text);
-}
-
 Fields::Fields(const RawRecord& record, std::span<const std::string> header)
     : record_(&record), place_(record.place()), names_(header.begin(), header.end()) {
     if (const std::optional<Index> offset = find_invalid_utf8(record.text)) {
         throw bad_input("{}: {}", place_, describe_stray_byte(record.text[*offset]));
     }
-    if (record.text.starts_with("```") && (record.cells.empty() || !record.fault.empty())) {
+    if (record.text.starts_with("```") &&
+        (record.cells.empty() || !record.fault.empty() || trimmed(record.text) == "```")) {
         throw bad_input("{}: this is a Markdown code fence; remove this line", place_);
     }
     if (!record.fault.empty()) {
@@ -87,9 +69,7 @@ Fields::Fields(const RawRecord& record, std::span<const std::string> header)
     if (!root().is_object()) {
         throw root().unexpected(R"(a record like {"text": "..."})");
     }
-    if (has_too_many_keys(root().raw())) {
-        throw too_many_keys(root());
-    }
+    require_few_keys(root(), root().raw());
     for (const auto& member : root().raw().items()) {
         names_.push_back(member.key());
     }
@@ -121,32 +101,48 @@ std::string Fields::text(std::string_view column) const {
     return value && value.raw().is_number_integer() ? value.dump() : value.text();
 }
 
-JsonView Fields::list(std::string_view column) {
+JsonView Fields::structure(std::string_view column) {
     JsonView value = (*this)[column];
-    if (value.is_text()) {
-        if (value.text().starts_with("[{'")) {
-            throw value.error("this is how Python prints a list, and not JSON; write the column with json.dumps");
-        }
-        value = documents_.emplace_back(value.text(), fmt::format("{}: {}", place_, excerpt(column))).root();
+    if (!value.is_text()) {
+        return value;
     }
-    if (!value.is_array()) {
-        throw value.unexpected("a list");
+    if (value.text().starts_with("[{'")) {
+        throw value.error("this is how Python prints a list, and not JSON; write the column with json.dumps");
     }
-    return value;
+    return documents_.emplace_back(value.text(), fmt::format("{}: {}", place_, excerpt(column))).root();
+}
+
+JsonView Fields::list(std::string_view column) {
+    const JsonView value = structure(column);
+    return value.is_array() ? value : throw value.unexpected("a list");
 }
 
 nlohmann::ordered_json Fields::ordered_list(std::string_view column) {
-    const JsonView parsed = list(column);
+    return in_order(column, list(column));
+}
+
+nlohmann::ordered_json Fields::ordered_object(std::string_view column) {
+    const JsonView parsed = structure(column);
+    return parsed.is_object() ? in_order(column, parsed) : throw parsed.unexpected("an object");
+}
+
+nlohmann::ordered_json Fields::in_order(std::string_view column, const JsonView& parsed) const {
     if (const JsonView value = (*this)[column]; value.is_text()) {
         return parse_in_order(value.text(), parsed);
     }
     return std::move(parse_in_order(record_->text, root()).at(find_column(names_, column).value_or("")));
 }
 
+std::optional<bool> Fields::truth(std::string_view column) const {
+    const JsonView value = (*this)[column];
+    const std::string word = value.is_text() ? plain_name(value.text()) : value ? value.dump() : "";
+    return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+}
+
 bool Fields::holds_messages(std::string_view column) const {
     const JsonView value = (*this)[column];
     if (!cells_ || !value.is_text()) {
-        return value.is_array();
+        return value.is_array() || value.is_object();
     }
     return value.text().starts_with("[{'role'") || lists_messages(value.text());
 }

@@ -25,6 +25,9 @@ public:
     [[nodiscard]] JsonView list(std::string_view column);
     /// The same with its keys in the file's order, which a chat template shows.
     [[nodiscard]] nlohmann::ordered_json ordered_list(std::string_view column);
+    [[nodiscard]] nlohmann::ordered_json ordered_object(std::string_view column);
+    /// If it is true or false, as JSON or a spreadsheet writes those.
+    [[nodiscard]] std::optional<bool> truth(std::string_view column) const;
     [[nodiscard]] bool holds_messages(std::string_view column) const;
 
     /// Throws an Error unless the record has this column.
@@ -32,6 +35,9 @@ public:
 
 private:
     [[nodiscard]] JsonView root() const;
+    /// The value, or the JSON that it holds if it is a string.
+    [[nodiscard]] JsonView structure(std::string_view column);
+    [[nodiscard]] nlohmann::ordered_json in_order(std::string_view column, const JsonView& parsed) const;
 
     const RawRecord* record_;
     std::string place_;
@@ -39,9 +45,5 @@ private:
     std::shared_ptr<const Json> cells_;
     std::deque<JsonDocument> documents_; ///< A JSON record's own, and then those inside strings.
 };
-
-/// The text of `parsed` again, with its keys in their order. That takes quadratic time in the keys of an object, so it
-/// throws an Error if one has too many.
-nlohmann::ordered_json parse_in_order(std::string_view text, const JsonView& parsed);
 
 } // namespace vernier

@@ -98,6 +98,21 @@ std::string quoted_list(std::span<const std::string> names) {
     return fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most_shown ? " and more" : "");
 }
 
+std::optional<std::string> first_among(std::span<const std::string> names, std::initializer_list<const char*> wanted) {
+    for (const char* name : wanted) {
+        if (std::optional<std::string> found = find_column(names, name)) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Whether its records have replies, of which this column is no part.
+bool has_replies(const Mapping& mapping, const std::string& column) {
+    return std::ranges::count(mapping.shape->optional, Part::Label) > 0 &&
+           std::ranges::count(mapping.columns, column, &Columns::value_type::second) == 0;
+}
+
 /// Looks at the first records, for their columns and for the first shape that one of them has.
 class Sample {
 public:
@@ -131,6 +146,9 @@ public:
                                    quoted_list(columns));
             }
         }
+        if (std::string preference = preference_problem(); !preference.empty()) {
+            return preference;
+        }
         if (layout_->mapping.shape == nullptr) {
             return fmt::format("the columns are {}, but a record needs text, prompt and completion, instruction and "
                                "output, messages, conversations or input_ids; say which is which, like --columns "
@@ -147,6 +165,25 @@ public:
     }
 
 private:
+    /// Read as plain examples, such a file teaches the bad replies, or none.
+    [[nodiscard]] std::string preference_problem() const {
+        const std::vector<std::string> unread = layout_->unread_columns();
+        if (find_column(unread, "chosen") && find_column(unread, "rejected")) {
+            const std::optional<std::string> prompt =
+                first_among(layout_->columns, {"prompt", "conversations", "messages", "question", "instruction"});
+            return fmt::format(
+                "the records are preferences, with a chosen and a rejected reply, which Vernier does not "
+                "train on; to learn the chosen ones, give --columns {}",
+                prompt ? fmt::format("prompt={},completion=chosen", *prompt) : "messages=chosen");
+        }
+        if (!verdicts_.empty() && !given_->contains(Part::Label)) {
+            return fmt::format("the records are preferences, whose '{0}' says if a reply is desirable; to learn those "
+                               "that are, give --columns label={0}, or to learn all, --columns label=",
+                               verdicts_);
+        }
+        return "";
+    }
+
     [[nodiscard]] std::string_view advice() const {
         if (layout_->kind == Kind::Table) {
             return ". The header is the first line that has the columns so named, and may need --delimiter";
@@ -165,6 +202,10 @@ private:
     void look_at(const Fields& record) {
         add_columns(record.names());
         const std::vector<Mapping> mappings = find_mappings(record.names(), *given_);
+        const std::optional<std::string> label = first_among(record.names(), {"label", "kto_tag"});
+        if (label && record.truth(*label).has_value() && !mappings.empty() && has_replies(mappings.front(), *label)) {
+            verdicts_ = *label;
+        }
         if (layout_->mapping.shape != nullptr || mappings.empty()) {
             return;
         }
@@ -182,7 +223,13 @@ private:
     static bool holds_conversation(const Fields& record, const Mapping& mapping) {
         using enum RecordShape::Kind;
         if (mapping.shape->kind == Completion) {
-            return record.holds_messages(mapping.columns.at(Part::Prompt));
+            // Plain text goes through no template, which is the only place for a system message or tools.
+            return std::ranges::any_of(mapping.columns, [&](const auto& pair) {
+                const auto& [part, column] = pair;
+                return part == Part::Prompt || part == Part::Completion
+                           ? record.holds_messages(column)
+                           : part != Part::Label && record[column].exists();
+            });
         }
         return mapping.shape->kind != Ids && mapping.shape->kind != Text;
     }
@@ -193,21 +240,9 @@ private:
     Monitor* monitor_;
     Index records_ = 0;
     std::string first_fault_;
+    std::string verdicts_; ///< The column that says true or false of a reply, if one does.
     std::set<std::string> plain_columns_;
 };
-
-/// A prompt that is plain text goes through no template, so it has no place for these.
-void drop_idle_parts(const fs::path& path, Layout& layout, Monitor& monitor) {
-    for (const Part part : {Part::System, Part::Tools}) {
-        if (!layout.has_conversations && layout.columns_found().contains(part)) {
-            monitor.warn(fmt::format("{}: the {} column is not read, since a prompt and its completion are no "
-                                     "conversation; to make them one, give --columns instruction=prompt,"
-                                     "output=completion",
-                                     path.string(), name_of(part)));
-            layout.mapping.columns.erase(part);
-        }
-    }
-}
 
 } // namespace
 
@@ -218,6 +253,12 @@ std::string_view Layout::format() const {
 
 bool Layout::needs_tokenizer() const {
     return mapping.shape == nullptr || mapping.shape->kind != RecordShape::Kind::Ids;
+}
+
+bool Layout::marks_replies() const {
+    const Columns found = columns_found();
+    return has_conversations || found.contains(Part::Completion) || found.contains(Part::AssistantMasks) ||
+           found.contains(Part::CompletionMask);
 }
 
 Columns Layout::columns_found() const {
@@ -235,9 +276,9 @@ std::vector<std::string> Layout::unread_columns() const {
 }
 
 std::string Layout::fingerprint() const {
-    const auto [delimiter, has_quotes, pads_cells] = header.dialect;
-    return fmt::format("{}\n{}\n{} {} {} {}\n{} {}", format(), encoding, delimiter, has_quotes, pads_cells, header.line,
-                       has_conversations, to_string(mapping.columns));
+    const auto [delimiter, has_quotes, pads_cells, has_columns] = header.dialect;
+    return fmt::format("{}\n{}\n{} {} {} {} {}\n{} {}", format(), encoding, delimiter, has_quotes, pads_cells,
+                       has_columns, header.line, has_conversations, to_string(mapping.columns));
 }
 
 Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& monitor) {
@@ -265,7 +306,6 @@ Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& 
         monitor.warn(fmt::format("{}: line {} is the header, so the lines above it are not read", path.string(),
                                  layout.header.line));
     }
-    drop_idle_parts(path, layout, monitor);
     return layout;
 }
 

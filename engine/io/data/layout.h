@@ -28,6 +28,8 @@ struct Layout {
     /// "text", "jsonl", "json", "csv" or "tsv".
     [[nodiscard]] std::string_view format() const;
     [[nodiscard]] bool needs_tokenizer() const;
+    /// Whether each run of targets in a record is a whole reply.
+    [[nodiscard]] bool marks_replies() const;
     /// The part of the mapping whose columns are there.
     [[nodiscard]] Columns columns_found() const;
     [[nodiscard]] std::vector<std::string> unread_columns() const;

@@ -1,17 +1,13 @@
 #include "engine/io/data/record_encoder.h"
 
-#include "engine/core/strings.h"
+#include "engine/io/chat/conversation.h"
 #include "engine/io/data/fields.h"
 #include "engine/io/dataset.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace vernier {
 namespace {
-
-using Ordered = nlohmann::ordered_json;
 
 std::vector<TokenId> read_ids(const JsonView& array, Index vocabulary_size, bool are_labels) {
     std::vector<TokenId> ids;
@@ -35,36 +31,14 @@ Index unpadded_length(const JsonView& mask, Index tokens) {
     return padding - values.begin();
 }
 
-Ordered message(std::string_view role, std::string content) {
-    return {{"role", role}, {"content", std::move(content)}};
-}
-
-Ordered tool_call(const std::string& json) {
-    const JsonDocument function(json, "the call");
-    std::ignore = function.root()["name"].text();
-    Ordered call = message("assistant", "");
-    call["tool_calls"].push_back({{"type", "function"}, {"function", parse_in_order(json, function.root())}});
-    return call;
-}
-
-/// ShareGPT writes {"from": "human", "value": "..."}.
-Ordered from_sharegpt(const JsonView& turn) {
-    static const std::map<std::string, std::string_view> roles{
-        {"system", "system"},       {"human", "user"}, {"user", "user"},       {"gpt", "assistant"},
-        {"assistant", "assistant"}, {"tool", "tool"},  {"observation", "tool"}};
-    const std::string speaker = plain_name(turn["from"].text());
-    const std::string& value = turn["value"].text();
-    if (speaker == "function_call") {
-        try {
-            return tool_call(value);
-        } catch (const Error& error) {
-            throw turn["value"].error(error.what());
-        }
+void apply_mask(const JsonView& mask, std::vector<TokenId>& labels) {
+    const std::vector<Index> values = mask.integers();
+    if (values.size() != labels.size() || std::ranges::any_of(values, [](Index on) { return on != 0 && on != 1; })) {
+        throw mask.error("expected a 0 or a 1 for each token");
     }
-    if (!roles.contains(speaker)) {
-        throw turn["from"].unexpected("system, human, gpt, function_call or observation");
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        labels[i] = values[i] == 1 ? labels[i] : no_label;
     }
-    return message(roles.at(speaker), value);
 }
 
 class RecordEncoder {
@@ -81,11 +55,14 @@ public:
         if (shape.kind == RecordShape::Kind::Ids) {
             return {ready_ids()};
         }
+        if (!column(Part::Label).empty() && !is_desirable()) {
+            return {.is_undesirable = true};
+        }
         const Encoder& encoder = *how_->encoder;
         if (how_->layout->has_conversations) {
-            const Ordered messages = with_system(conversation(shape));
-            const Ordered offered = tools();
-            return {checked([&] { return encoder.conversation(messages, offered); }), is_empty};
+            Conversation whole = conversation(shape);
+            const bool has_empty_reply = whole.has_empty_reply();
+            return {checked([&] { return encoder.conversation(std::move(whole)); }), has_empty_reply};
         }
         const std::string first = text(shape.required.front());
         if (shape.kind == RecordShape::Kind::Text) {
@@ -106,15 +83,27 @@ private:
     [[nodiscard]] bool has(Part part) const { return !fields_.lacks(column(part)); }
     [[nodiscard]] std::string text(Part part) const { return fields_.text(column(part)); }
 
-    /// The encoder's errors do not know their place.
-    Encoded checked(const std::function<Encoded()>& encode) const {
+    /// For the errors that do not know their place.
+    void placed(const std::function<void()>& action) const {
         try {
-            Encoded row = encode();
-            require_embeddings(row.ids, how_->vocabulary_size);
-            return row;
+            action();
         } catch (const Error& error) {
             throw error.at(fields_.place());
         }
+    }
+
+    Encoded checked(const std::function<Encoded()>& encode) const {
+        Encoded row;
+        placed([&] {
+            row = encode();
+            require_embeddings(row.ids, how_->vocabulary_size);
+        });
+        return row;
+    }
+
+    [[nodiscard]] bool is_desirable() const {
+        const std::optional<bool> verdict = fields_.truth(column(Part::Label));
+        return verdict ? *verdict : throw fields_[column(Part::Label)].unexpected("true or false");
     }
 
     Encoded ready_ids() {
@@ -128,6 +117,11 @@ private:
                     fmt::format("there are {} labels for {} input_ids", row.labels.size(), row.ids.size()));
             }
         }
+        for (const Part mask : {Part::AssistantMasks, Part::CompletionMask}) {
+            if (has(mask)) {
+                apply_mask(fields_.list(column(mask)), row.labels);
+            }
+        }
         if (has(Part::AttentionMask)) {
             row.ids.resize(unpadded_length(fields_.list(column(Part::AttentionMask)), std::ssize(row.ids)));
             row.labels.resize(row.ids.size());
@@ -135,47 +129,73 @@ private:
         return row;
     }
 
-    /// A list may have either style of message, whatever its column is called.
-    Ordered messages_of(Part part) {
-        Ordered messages = fields_.ordered_list(column(part));
-        const std::vector<JsonView> turns = fields_.list(column(part)).items();
-        for (std::size_t i = 0; i < turns.size(); ++i) {
-            if (!turns[i]["role"] && turns[i]["from"]) {
-                messages[i] = from_sharegpt(turns[i]);
-            }
-        }
-        return messages;
+    void add_messages(Part part, bool may_be_targets, Conversation& to) {
+        const OrderedJson list = fields_[column(part)].is_object()
+                                     ? OrderedJson::array({fields_.ordered_object(column(part))})
+                                     : fields_.ordered_list(column(part));
+        placed([&] { to.add_messages(list, may_be_targets); });
     }
 
-    Ordered conversation(const RecordShape& shape) {
+    void add_instruction(Conversation& to) {
+        for (const JsonView& pair :
+             has(Part::History) ? fields_.list(column(Part::History)).items() : std::vector<JsonView>{}) {
+            const std::vector<JsonView> texts = pair.items();
+            if (texts.size() != 2) {
+                throw pair.unexpected("a question and its answer");
+            }
+            to.add("user", texts[0].text());
+            to.add("assistant", texts[1].text());
+        }
+        std::string request = text(Part::Instruction);
+        if (has(Part::Input)) {
+            request += (request.empty() ? "" : "\n\n") + text(Part::Input);
+        }
+        to.add("user", request);
+        to.add("assistant", text(Part::Output));
+    }
+
+    void add_completion(Conversation& to) {
+        for (const auto& [part, role] : {std::pair{Part::Prompt, "user"}, {Part::Completion, "assistant"}}) {
+            if (fields_.holds_messages(column(part))) {
+                add_messages(part, part == Part::Completion, to);
+            } else {
+                to.add(role, text(part));
+            }
+        }
+    }
+
+    void add_system(Conversation& to) const {
+        const std::string system = has(Part::System) ? text(Part::System) : "";
+        if (!system.empty() && to.system() != nullptr && to.system()->content != system) {
+            throw fields_[column(Part::System)].error(
+                "the messages have another system message; keep one of the two, or give --columns system=");
+        }
+        to.supply_system(system);
+    }
+
+    Conversation conversation(const RecordShape& shape) {
+        Conversation whole;
         if (shape.kind == RecordShape::Kind::Instruction) {
-            std::string request = text(Part::Instruction);
-            if (has(Part::Input)) {
-                request += (request.empty() ? "" : "\n\n") + text(Part::Input);
+            add_instruction(whole);
+        } else if (shape.kind == RecordShape::Kind::Completion) {
+            add_completion(whole);
+        } else {
+            add_messages(shape.required.front(), true, whole);
+        }
+        add_system(whole);
+        if (has(Part::Tools)) {
+            const OrderedJson tools = fields_.ordered_list(column(Part::Tools));
+            placed([&] { whole.add_tools(tools); });
+        }
+        if (has(Part::TemplateVariables)) {
+            const OrderedJson variables = fields_.ordered_object(column(Part::TemplateVariables));
+            for (const auto& [name, value] : variables.items()) {
+                if (!value.is_null()) { // Arrow gives every record every key.
+                    whole.variables[name] = value;
+                }
             }
-            return Ordered::array({message("user", request), message("assistant", text(Part::Output))});
         }
-        Ordered messages = messages_of(shape.required.front());
-        if (shape.kind == RecordShape::Kind::Completion) {
-            const Ordered reply = fields_.holds_messages(column(Part::Completion))
-                                      ? messages_of(Part::Completion)
-                                      : Ordered::array({message("assistant", text(Part::Completion))});
-            messages.insert(messages.end(), reply.begin(), reply.end());
-        }
-        return messages;
-    }
-
-    [[nodiscard]] Ordered with_system(Ordered messages) const {
-        const bool has_own = !messages.empty() && messages[0].contains("role") && messages[0]["role"] == "system";
-        if (has(Part::System) && !has_own) {
-            messages.insert(messages.begin(), message("system", text(Part::System)));
-        }
-        return messages;
-    }
-
-    Ordered tools() {
-        Ordered tools = has(Part::Tools) ? fields_.ordered_list(column(Part::Tools)) : Ordered();
-        return tools.empty() ? Ordered() : tools;
+        return whole;
     }
 
     const Tokenizing* how_;

@@ -15,6 +15,7 @@ struct Tokenizing {
 struct EncodedRecord {
     Encoded row;
     bool has_empty_answer = false; ///< Or is an empty text. It teaches a model to stop at once.
+    bool is_undesirable = false;   ///< By its label. Then it has no row.
 };
 
 /// Throws an Error that starts with the record's place, if it is bad.

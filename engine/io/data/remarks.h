@@ -23,6 +23,8 @@ struct Remarks {
     std::vector<BadRow> first_bad_rows;
     Index empty_answers = 0;
     Index first_empty_line = 0;
+    Index dropped_reasoning = 0; ///< Earlier replies, from which the template has cut it.
+    Index undesirable = 0;       ///< Records that their label keeps out.
 
     /// Adds those of a later part of the file.
     void append(const Remarks& later) {
@@ -31,6 +33,8 @@ struct Remarks {
         first_bad_rows.resize(std::min(first_bad_rows.size(), most_listed));
         first_empty_line = empty_answers > 0 ? first_empty_line : later.first_empty_line;
         empty_answers += later.empty_answers;
+        dropped_reasoning += later.dropped_reasoning;
+        undesirable += later.undesirable;
     }
 };
 

@@ -10,7 +10,7 @@ Index RowSurvey::length_at(double share) const {
     Index seen = 0;
     for (const auto& [length, count] : lengths) {
         seen += count;
-        if (static_cast<double>(seen) >= share * static_cast<double>(rows)) {
+        if (static_cast<double>(seen) >= share * static_cast<double>(records)) {
             return length;
         }
     }
@@ -20,7 +20,7 @@ Index RowSurvey::length_at(double share) const {
 RowSurvey survey_rows(const Dataset& data, Monitor& monitor) {
     constexpr Index rows_between_reports = 4096;
     Meter meter(monitor, "count", Progress::Unit::Rows, data.size());
-    RowSurvey survey{.rows = data.size()};
+    RowSurvey survey{.rows = data.size(), .row_tokens = data.row_tokens(), .overflow = data.overflow()};
     Digest hash;
     data.for_each([&](const Row& row) {
         if ((row.index + 1) % rows_between_reports == 0) {
@@ -36,14 +36,21 @@ RowSurvey survey_rows(const Dataset& data, Monitor& monitor) {
         if (targets == 0 && survey.idle_rows++ == 0) {
             survey.first_idle_row = row.index + 1;
         }
-        const Row whole = data.whole(row.index);
-        ++survey.lengths[std::ssize(whole.ids)];
-        if (std::ssize(whole.ids) > length) {
-            ++survey.lost.rows;
-            survey.lost.tokens += std::ssize(whole.ids) - length;
-            survey.lost.targets += whole.targets() - targets;
-        }
+        ++survey.row_lengths[length];
     });
+    survey.lengths = data.places().empty() ? survey.row_lengths : std::map<Index, Index>();
+    for (const RecordPlace& place : data.places()) {
+        ++survey.lengths[place.length];
+    }
+    survey.records = data.places().empty() ? survey.rows : std::ssize(data.places());
+    data.for_each_long([&](const Row& record, Index kept) {
+        const Index lost = std::ssize(record.ids) - kept;
+        ++(lost > 0 ? survey.lost.rows : survey.continued);
+        survey.lost.left_out += kept == 0 ? 1 : 0;
+        survey.lost.tokens += lost;
+        survey.lost.targets += record.targets() - record.first(kept).targets();
+    });
+    data.release_pages();
     survey.digest = hash.finish();
     return survey;
 }
@@ -52,9 +59,14 @@ std::string describe_truncation(const RowSurvey& survey) {
     if (survey.lost.rows == 0) {
         return "";
     }
-    return fmt::format("{} of {} rows are longer than {} tokens, and were truncated, which loses {} tokens and {} of "
+    const RowSurvey::Lost& lost = survey.lost;
+    const std::string outcome = survey.overflow == Overflow::Truncate
+                                    ? "they were truncated"
+                                    : fmt::format("{} keep the whole turns that fit and {} are left out",
+                                                  format_count(lost.rows - lost.left_out), format_count(lost.left_out));
+    return fmt::format("{} of {} records are longer than {} tokens, so {}, which loses {} tokens and {} of "
                        "{} targets; --seq {} would keep all",
-                       format_count(survey.lost.rows), format_count(survey.rows), survey.longest_row,
+                       format_count(lost.rows), format_count(survey.records), survey.row_tokens, outcome,
                        format_count(survey.lost.tokens), format_count(survey.lost.targets),
                        format_count(survey.targets + survey.lost.targets), survey.length_at(1));
 }

@@ -54,7 +54,9 @@ private:
     }
 
     std::string_view take_to_delimiter() {
-        const auto ends_cell = [&](char c) { return c == dialect_.delimiter || c == '\r' || c == '\n'; };
+        const auto ends_cell = [&](char c) {
+            return (c == dialect_.delimiter && dialect_.has_columns) || c == '\r' || c == '\n';
+        };
         const std::string_view text(rest_.begin(), std::ranges::find_if(rest_, ends_cell));
         rest_.remove_prefix(text.size());
         return text;
@@ -214,6 +216,8 @@ TableHeader find_header(const DataSource& source, const std::string& encoding, s
         is_found = ends_with_header(lines, given);
     }
     TableHeader header = is_found ? lines.back() : likeliest_header(lines);
+    // Nothing shows which delimiter the program had in mind that saved one column, and so which it would have quoted.
+    header.dialect.has_columns = header.names.size() != 1 || delimiters.size() == 1;
 
     // A quoted name may run over several lines.
     TextReader again(source, encoding);

@@ -15,6 +15,7 @@ struct Dialect {
     char delimiter = ',';
     bool has_quotes = true;
     bool pads_cells = false; ///< A space follows each delimiter, and is no part of the cell.
+    bool has_columns = true; ///< If not, a row is one cell, and the delimiter is text.
 };
 
 struct TableHeader {

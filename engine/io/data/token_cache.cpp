@@ -35,7 +35,7 @@ void evict(const fs::path& newest, Index limit) {
         const fs::file_time_type used = entry.last_write_time(ignored);
         if (entry.path().extension() == extension) {
             files.emplace_back(used, entry.path());
-        } else if (entry.path().extension() == ".partial" && used < abandoned) {
+        } else if (is_staged(entry.path()) && used < abandoned) {
             fs::remove(entry.path(), ignored);
         }
     }
@@ -66,6 +66,7 @@ auto storing(const Action& action) {
 Tokenized tokenize_to(const fs::path& path, const Tokenize& tokenize) {
     TokenFileWriter writer = storing([&] {
         make_folders(path.parent_path());
+        make_private(path.parent_path());
         return TokenFileWriter(path);
     });
     tokenize([&](const Tokenized& stretch) { storing([&] { writer.add(stretch); }); });
@@ -97,6 +98,7 @@ Tokenized tokenize_once(const std::string& key, const Tokenize& tokenize, Monito
     const fs::path path = cache_folder() / (key + std::string(extension));
     const Index limit = cache_limit();
     if (path_exists(path)) {
+        make_private(path.parent_path());
         if (std::optional<Tokenized> cached = open_token_file(path, monitor)) {
             std::error_code ignored;
             fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);

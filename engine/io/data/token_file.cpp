@@ -11,7 +11,8 @@
 namespace vernier {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BadRow, line, place, cause, excerpt)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remarks, bad_rows, first_bad_rows, empty_answers, first_empty_line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Remarks, bad_rows, first_bad_rows, empty_answers, first_empty_line,
+                                                dropped_reasoning, undesirable)
 
 namespace {
 
@@ -78,6 +79,7 @@ TokenFileWriter::TokenFileWriter(const fs::path& path)
       file_(staged_.path(), File::Mode::CreateNew),
       staged_places_(path),
       places_(staged_places_.path(), File::Mode::CreateNew) {
+    make_private(staged_.path()); // Tokens give the text back, which others may not be meant to read.
     write(std::as_bytes(std::span(token_file_magic)));
 }
 
@@ -101,7 +103,13 @@ Tokenized TokenFileWriter::commit() {
     const std::vector<TokenId> padding(tokens_ % 2); // It aligns the places.
     write(std::as_bytes(std::span(padding)));
     for_each_block(File(places_.path(), File::Mode::Read), places_.size(), [&](auto block) { write(block); });
-    const std::string remarks = to_text(Json(remarks_));
+    Json noted = remarks_;
+    for (const char* rare : {"dropped_reasoning", "undesirable"}) {
+        if (noted[rare] == 0) {
+            noted.erase(rare);
+        }
+    }
+    const std::string remarks = to_text(noted);
     write(std::as_bytes(std::span(remarks)));
     const Sizes sizes{tokens_, places_.size() / static_cast<Index>(sizeof(RecordPlace)), std::ssize(remarks)};
     write(std::as_bytes(std::span(&sizes, 1)));

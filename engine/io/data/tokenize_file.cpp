@@ -27,11 +27,14 @@ Tokenized encode_records(const std::vector<RawRecord>& records, const Tokenizing
     Tokenized stretch;
     for (const RawRecord& record : records) {
         try {
-            const auto [row, has_empty_answer] = encode_record(record, how);
-            stretch.data.add({row.ids, row.labels});
-            if (has_empty_answer) {
-                stretch.remarks.append({.empty_answers = 1, .first_empty_line = record.line});
+            const auto [row, has_empty_answer, is_undesirable] = encode_record(record, how);
+            if (!is_undesirable) {
+                stretch.data.add({row.ids, row.labels});
             }
+            stretch.remarks.append({.empty_answers = has_empty_answer ? 1 : 0,
+                                    .first_empty_line = has_empty_answer ? record.line : 0,
+                                    .dropped_reasoning = row.dropped_reasoning,
+                                    .undesirable = is_undesirable ? 1 : 0});
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::BadInput) {
                 throw;

@@ -29,13 +29,13 @@ bool matches_etag(const fs::path& path, const RemoteFile& remote, Monitor& monit
     return digest_of(path, remote.etag.size() == sha1_digits) == remote.etag;
 }
 
-/// One request for what `partial` lacks. Returns why it fell short, in case it did.
-std::string request_rest(const HttpClient& client, const RemoteFile& remote, File& partial, Monitor& monitor) {
+/// One request for what `partial` lacks.
+HttpResponse request_rest(const HttpClient& client, const RemoteFile& remote, File& partial, Monitor& monitor) {
     const std::string stage = "download " + remote.name;
     const Stopwatch stopwatch;
     Index start = partial.size();
     Index received = 0;
-    const HttpResponse response = client.get(remote.url, start, [&](long status, std::string_view bytes) {
+    return client.get(remote.url, start, [&](long status, std::string_view bytes) {
         if (status == 200 && start > 0) { // The server ignored the range.
             partial.truncate();
             start = 0;
@@ -48,19 +48,23 @@ std::string request_rest(const HttpClient& client, const RemoteFile& remote, Fil
         partial.write(bytes);
         monitor.progress({stage, Progress::Unit::Bytes, received, remote.size - start, stopwatch.seconds()});
     });
-    return response.failure.empty() ? fmt::format("HTTP status {}", response.status) : response.failure;
 }
 
 void complete(const HttpClient& client, const RemoteFile& remote, File& partial, Monitor& monitor) {
     Index furthest = partial.size();
+    Backoff backoff(remote.name, monitor);
     for (int fruitless = 0; partial.size() < remote.size;) {
         std::this_thread::sleep_for(fruitless * std::chrono::milliseconds(300));
-        const std::string cause = request_rest(client, remote, partial, monitor);
+        const HttpResponse response = request_rest(client, remote, partial, monitor);
+        if (response.status >= 400 && backoff.waits_after(response)) {
+            continue;
+        }
         fruitless = partial.size() > furthest ? 0 : fruitless + 1;
         furthest = std::max(furthest, partial.size());
         if (fruitless == most_fruitless_attempts) {
             throw unmet("{}: the download stopped at {} of {} ({}); run again to resume it", remote.name,
-                        format_bytes(partial.size()), format_bytes(remote.size), cause);
+                        format_bytes(partial.size()), format_bytes(remote.size),
+                        response.failure.empty() ? fmt::format("HTTP status {}", response.status) : response.failure);
         }
     }
     partial.sync();

@@ -6,10 +6,12 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <exception>
 #include <memory>
+#include <thread>
 
 namespace vernier {
 namespace {
@@ -113,7 +115,35 @@ void set_callbacks(Exchange& exchange) {
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, &exchange);
 }
 
+/// From `Retry-After: 30`, or the hub's own `RateLimit: "resolvers";r=0;t=30`.
+std::optional<Index> seconds_asked_for(const HttpResponse& response) {
+    constexpr std::string_view spent = ";r=0;t=";
+    const std::string limit = response.header("ratelimit");
+    const std::size_t at = limit.find(spent);
+    return whole_number(at == std::string::npos ? response.header("retry-after") : limit.substr(at + spent.size()));
+}
+
 } // namespace
+
+bool Backoff::waits_after(const HttpResponse& response) {
+    constexpr Index most_retries = 5;
+    constexpr Index longest_wait = 600; // The hub's own limits are lifted every five minutes.
+    constexpr std::array<long, 6> passing{408, 429, 500, 502, 503, 504};
+    const Index seconds = seconds_asked_for(response).value_or(std::min<Index>(Index{1} << retries_, 8));
+    if ((!response.was_broken_off && std::ranges::count(passing, response.status) == 0) || retries_ == most_retries ||
+        seconds > longest_wait) {
+        return false;
+    }
+    monitor_->warn(
+        fmt::format("{}: {}; trying again in {} s ({} of {})", name_,
+                    response.was_broken_off ? response.failure : fmt::format("HTTP status {}", response.status),
+                    seconds, ++retries_, most_retries));
+    for (const Stopwatch waited; waited.seconds() < static_cast<double>(seconds);) {
+        monitor_->throw_if_stopped();
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    }
+    return true;
+}
 
 std::string HttpResponse::header(const std::string& name) const {
     const auto found = headers.find(name);
@@ -160,6 +190,9 @@ HttpResponse HttpClient::perform(const std::string& url, Index offset, const Rec
     if (result != CURLE_OK && exchange.response.failure.empty()) {
         const bool has_detail = detail[0] != '\0' && !exchange.reveals_token(detail.data());
         exchange.response.failure = has_detail ? detail.data() : curl_easy_strerror(result);
+        exchange.response.was_broken_off = result == CURLE_GOT_NOTHING || result == CURLE_RECV_ERROR ||
+                                           result == CURLE_SEND_ERROR ||
+                                           (result == CURLE_OPERATION_TIMEDOUT && exchange.overhead > 0);
     }
     return std::move(exchange.response);
 }

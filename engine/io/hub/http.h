@@ -13,6 +13,7 @@ struct HttpResponse {
     long status = 0;
     std::map<std::string, std::string> headers; ///< By lower-case name.
     std::string failure;                        ///< Why the exchange did not complete, if it did not.
+    bool was_broken_off = false;                ///< It failed after a connection had been made.
 
     [[nodiscard]] std::string header(const std::string& name) const;
 };
@@ -36,6 +37,21 @@ private:
 
     std::string token_;
     const Monitor* monitor_;
+};
+
+/// Retries as huggingface_hub does: five times, after 1, 2, 4, 8 and 8 seconds, or after as long as the server asks.
+class Backoff {
+public:
+    /// `name` begins each warning.
+    Backoff(std::string name, Monitor& monitor) : name_(std::move(name)), monitor_(&monitor) {}
+
+    /// Waits and returns true, if the response shows a fault that may pass and a try is left.
+    [[nodiscard]] bool waits_after(const HttpResponse& response);
+
+private:
+    std::string name_;
+    Monitor* monitor_;
+    Index retries_ = 0;
 };
 
 /// Its slashes stay.

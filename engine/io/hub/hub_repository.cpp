@@ -4,6 +4,7 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/hub/download.h"
+#include "engine/io/json.h"
 #include "engine/io/limits.h"
 
 #include <algorithm>
@@ -53,8 +54,16 @@ std::string first_line_of(const fs::path& file) {
     return path_exists(file) ? first_line(read_file(file, mebibyte)) : "";
 }
 
+bool is_set(const char* variable) {
+    const std::string value = lowercase(environment(variable).value_or(""));
+    return value == "1" || value == "on" || value == "yes" || value == "true";
+}
+
 /// One line, since a second would be sent as a header of its own.
 std::string find_token() {
+    if (is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
+        return "";
+    }
     for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}) {
         if (const std::optional<std::string> token = environment(variable)) {
             return first_line(*token);
@@ -69,9 +78,10 @@ bool is_read_whole(const fs::path& file) {
     return extension == ".json" || extension == ".jinja" || extension == ".txt" || extension == ".model";
 }
 
-bool is_offline() {
-    const std::string value = lowercase(environment("HF_HUB_OFFLINE").value_or(""));
-    return value == "1" || value == "on" || value == "yes" || value == "true";
+/// Empty unless the user forbids requests.
+std::string why_offline() {
+    const char* variable = environment("HF_HUB_OFFLINE") ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
+    return is_set(variable) ? fmt::format("{} is set", variable) : "";
 }
 
 std::string folder_name(std::string name) {
@@ -140,7 +150,7 @@ HubRepository::HubRepository(std::string name, Monitor& monitor)
       monitor_(&monitor),
       client_(find_token(), monitor),
       endpoint_(trimmed(environment("HF_ENDPOINT").value_or("https://huggingface.co"), "/ ")),
-      offline_(is_offline()),
+      why_offline_(why_offline()),
       folder_(cache_folder() / folder_name(name_)),
       commit_(first_line_of(folder_ / "refs" / "main")) {
     if (!is_plain_word(commit_)) {
@@ -157,7 +167,7 @@ std::optional<fs::path> HubRepository::cached(const std::string& file) const {
 }
 
 std::optional<fs::path> HubRepository::fetch(const std::string& file) {
-    if (cached(file) || offline_ || path_exists(folder_ / ".no_exist" / commit_ / file)) {
+    if (cached(file) || !why_offline_.empty() || is_known_absent(file)) {
         return cached(file);
     }
     std::string url = url_of("main", file);
@@ -168,12 +178,16 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
         response = describe(url);
     }
     const std::string code = response.header("x-error-code");
-    if (response.status == 404 && code == "EntryNotFound" && !commit_.empty()) {
-        const fs::path mark = folder_ / ".no_exist" / commit_ / file;
-        make_folders(mark.parent_path());
-        write_file(mark, "");
-    }
     if (response.status == 404 && (code.empty() || code == "EntryNotFound")) {
+        if (!commit_.empty()) {
+            make_folders(absence_mark(file).parent_path());
+            write_file(absence_mark(file), "");
+        }
+        return std::nullopt;
+    }
+    if (response.status == 0 && !response.was_broken_off && !commit_.empty()) {
+        why_offline_ = fmt::format("the hub cannot be reached: {}", response.failure);
+        is_unreachable_ = true;
         return std::nullopt;
     }
     if (!response.failure.empty() || response.status >= 400) {
@@ -194,19 +208,52 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
     return path;
 }
 
-std::string HubRepository::explain_absence(const std::string& file) const {
-    if (offline_) {
-        return fmt::format("there is no such folder, {} is not in the hub cache at {}, and HF_HUB_OFFLINE is set", file,
-                           folder_.parent_path().string());
+fs::path HubRepository::absence_mark(const std::string& file) const {
+    return folder_ / ".no_exist" / commit_ / file;
+}
+
+/// huggingface_hub's snapshot_download() leaves no marks, but a list of the commit's files.
+bool HubRepository::is_known_absent(const std::string& file) const {
+    const fs::path listing = folder_ / "trees" / (commit_ + ".json");
+    try {
+        if (path_exists(absence_mark(file)) || !path_exists(listing)) {
+            return path_exists(absence_mark(file));
+        }
+        const JsonDocument tree = JsonDocument::load(listing);
+        return tree.root()["files"].is_object() && !tree.root()["files"][file].exists();
+    } catch (const Error& /*unreadable*/) {
+        return false;
     }
+}
+
+std::optional<Error> HubRepository::doubt_about(const std::string& file) const {
+    if (why_offline_.empty() || cached(file) || is_known_absent(file)) {
+        return std::nullopt;
+    }
+    return Error(is_unreachable_ ? Error::Kind::Unmet : Error::Kind::BadInput,
+                 fmt::format("{}: {}{} is not in the hub cache at {}, and {}", name_,
+                             commit_.empty() ? "there is no such folder, " : "", file, folder_.parent_path().string(),
+                             why_offline_));
+}
+
+std::string HubRepository::explain_absence(const std::string& file) const {
     return commit_.empty() ? "there is no such folder, and no such model on the hub"
                            : fmt::format("the model has no {}", file);
+}
+
+HttpResponse HubRepository::head(const std::string& url) const {
+    Backoff backoff(name_, *monitor_);
+    HttpResponse response = client_.head(url);
+    while (backoff.waits_after(response)) {
+        response = client_.head(url);
+    }
+    return response;
 }
 
 /// Follows the redirects that stay on the hub, as after a renaming. One that leaves it carries the answer itself.
 HttpResponse HubRepository::describe(std::string& url) const {
     const std::string origin = endpoint_.substr(0, endpoint_.find('/', endpoint_.find("//") + 2));
-    HttpResponse response = client_.head(url);
+    HttpResponse response = head(url);
     for (Index i = 0;
          i < limits::http_redirects && response.status / 100 == 3 && !response.headers.contains("x-linked-size"); ++i) {
         const std::string location = response.header("location");
@@ -215,7 +262,7 @@ HttpResponse HubRepository::describe(std::string& url) const {
             break;
         }
         url = relative ? origin + location : location;
-        HttpResponse next = client_.head(url);
+        HttpResponse next = head(url);
         for (const char* kept : {"x-repo-commit", "x-linked-etag"}) {
             next.headers.insert(response.headers.extract(kept));
         }

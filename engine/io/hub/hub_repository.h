@@ -22,13 +22,18 @@ public:
 
     /// Asks nothing of the network.
     [[nodiscard]] std::optional<fs::path> cached(const std::string& file) const;
-    /// From the cache, or else downloaded. Empty if the model has no such file, or if it is not cached and
-    /// HF_HUB_OFFLINE is set.
+    /// From the cache, or else downloaded. Empty if the model has no such file, or if the hub may not be
+    /// asked or cannot be reached. Any other answer of the hub is an Error.
     [[nodiscard]] std::optional<fs::path> fetch(const std::string& file);
-    /// Why fetch() came back empty.
+    /// If fetch() came back empty although the model may have the file, an Error that says so.
+    [[nodiscard]] std::optional<Error> doubt_about(const std::string& file) const;
+    /// Why it did otherwise.
     [[nodiscard]] std::string explain_absence(const std::string& file) const;
 
 private:
+    [[nodiscard]] fs::path absence_mark(const std::string& file) const;
+    [[nodiscard]] bool is_known_absent(const std::string& file) const;
+    [[nodiscard]] HttpResponse head(const std::string& url) const;
     [[nodiscard]] HttpResponse describe(std::string& url) const;
     [[nodiscard]] Error refusal(const HttpResponse& response, const std::string& file) const;
     [[nodiscard]] std::string url_of(const std::string& revision, const std::string& file) const;
@@ -38,7 +43,8 @@ private:
     Monitor* monitor_;
     HttpClient client_;
     std::string endpoint_;
-    bool offline_;
+    std::string why_offline_; ///< Empty while the hub can be asked.
+    bool is_unreachable_ = false;
     fs::path folder_;
     std::string commit_; ///< Empty until it is known.
 };

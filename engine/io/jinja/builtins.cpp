@@ -1,15 +1,19 @@
 #include "engine/io/jinja/builtins.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/jinja/fixed_date.h"
+#include "engine/io/jinja/date.h"
 #include "engine/io/jinja/operators.h"
 #include "engine/io/jinja/printing.h"
 #include "engine/io/jinja/python_string.h"
 #include "engine/io/limits.h"
+#include "engine/io/tokenizer/characters.h"
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
 #include <map>
+#include <span>
 
 namespace vernier::jinja {
 namespace {
@@ -91,6 +95,24 @@ Value join(const Value& items, std::string_view separator) {
     return text;
 }
 
+Value capitalize(Given a) {
+    const std::string text = to_string(a[0]);
+    const std::size_t first = first_character(text).size();
+    return to_upper(text.substr(0, first)) + to_lower(text.substr(first));
+}
+
+Value indent(Given a) {
+    const std::string margin = (a[1].is_text() ? a[1] : find_operator("*")(" ", a[1])).text();
+    const std::string whole = to_string(a[0]);
+    const std::vector<std::string_view> lines = split_text(whole, "\n", -1);
+    std::string text = (a[2].is_true() ? margin : "") + std::string(lines.front());
+    for (const std::string_view line : std::span(lines).subspan(1)) {
+        spend(std::ssize(margin));
+        text.append("\n").append(line.empty() && !a[3].is_true() ? "" : margin).append(line);
+    }
+    return text;
+}
+
 Value dump_json(Given a) {
     JsonStyle style{.ascii_only = a[1].is_true(), .sort_keys = a[4].is_true()};
     if (!a[2].is_none()) {
@@ -102,6 +124,34 @@ Value dump_json(Given a) {
         style.key_separator = to_string(item_of(a[3], Index{1}));
     }
     return to_json(a[0], style);
+}
+
+// Numbers.
+
+template <class Number>
+std::optional<Number> parse_number(const Value& value) {
+    std::string_view text = value.is_text() ? strip_left(strip_right(value.text())) : "";
+    text.remove_prefix(text.starts_with('+') ? 1 : 0);
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> as_float(const Value& value) {
+    return value.is_number() ? value.number() : parse_number<double>(value);
+}
+
+Value to_integer(Given a) {
+    if (const std::optional<Index> whole = a[0].is_integer() ? a[0].integer() : parse_number<Index>(a[0])) {
+        return *whole;
+    }
+    const std::optional<double> number = as_float(a[0]);
+    return number && std::abs(*number) < 0x1p63 ? Value(static_cast<Index>(*number)) : a[1];
+}
+
+Value to_float(Given a) {
+    const std::optional<double> number = as_float(a[0]);
+    return number ? Value(*number) : a[1];
 }
 
 // Containers.
@@ -155,6 +205,47 @@ Value follow(Value value, const Value& path) {
         value = item_of(value, is_index ? Value(Index{std::stol(std::string(part))}) : Value(part));
     }
     return value;
+}
+
+/// What `sort`, `unique`, `min` and `max` compare of an item.
+Value key_of(const Value& item, const Value& case_sensitive, const Value& attribute) {
+    const Value key = attribute.is_none() ? item : follow(item, attribute);
+    return key.is_text() && !case_sensitive.is_true() ? to_lower(key.text()) : key;
+}
+
+Values sorted(const Value& sequence, bool descends, const Value& case_sensitive, const Value& attribute) {
+    Values items = sequence.iterate()->items;
+    std::ranges::stable_sort(
+        items, [&](const Value& a, const Value& b) { return descends ? less(b, a) : less(a, b); },
+        [&](const Value& item) { return key_of(item, case_sensitive, attribute); });
+    return items;
+}
+
+template <bool largest>
+Value extreme(Given a) {
+    return item_of(sorted(a[0], largest, a[1], a[2]), Index{0});
+}
+
+Value unique(Given a) {
+    Values keys;
+    Values items;
+    for (const auto sequence = a[0].iterate(); const Value& item : sequence->items) {
+        const Value key = key_of(item, a[1], a[2]);
+        if (std::ranges::none_of(keys, [&](const Value& seen) { return equal(key, seen); })) {
+            keys.push_back(key);
+            items.push_back(item);
+        }
+    }
+    return {std::move(items), SequenceKind::Generator};
+}
+
+Value reverse(Given a) {
+    if (a[0].is_text()) {
+        return slice_of(a[0], none, none, Index{-1});
+    }
+    Values items = a[0].iterate()->items;
+    std::ranges::reverse(items);
+    return {std::move(items), SequenceKind::Generator};
 }
 
 /// Applies the filter or test that is named at `position` to `item`, with the arguments after that.
@@ -237,12 +328,18 @@ Table filters() {
     const Builtin fallback = taking({"value", {"default_value", ""}, {"boolean", false}}, [](Given a) {
         return a[0].is_undefined() || (a[2].is_true() && !a[0].is_true()) ? a[1] : a[0];
     });
+    const std::vector<Parameter> comparing{"value", {"case_sensitive", false}, {"attribute", none}};
     return {
+        {"abs", of_one([](Given a) { return a[0].number() < 0 ? negate(a[0]) : a[0]; })},
+        {"capitalize", of_one(capitalize)},
         {"count", of_one(length)},
         {"d", fallback},
         {"default", fallback},
         {"dictsort", taking({"value", {"case_sensitive", false}}, sort_dict)},
         {"first", of_one([](Given a) { return item_of(a[0].iterate()->items, Index{0}); })},
+        {"float", taking({"value", {"default", 0.0}}, to_float)},
+        {"indent", taking({"value", {"width", Index{4}}, {"first", false}, {"blank", false}}, indent)},
+        {"int", taking({"value", {"default", Index{0}}}, to_integer)},
         {"items", of_one([](Given a) {
              return entries_of(a[0].is_undefined() ? Dict() : a[0], pair_of, SequenceKind::Generator);
          })},
@@ -252,25 +349,40 @@ Table filters() {
         {"list", of_one([](Given a) -> Value { return a[0].iterate()->items; })},
         {"lower", of_one([](Given a) -> Value { return to_lower(to_string(a[0])); })},
         {"map", map},
+        {"max", taking(comparing, extreme<true>)},
+        {"min", taking(comparing, extreme<false>)},
         {"reject", select<false, false>},
         {"rejectattr", select<false, true>},
         {"replace", taking({"value", "old", "new", {"count", Index{-1}}},
                            [](Given a) -> Value {
                                return replace_text(to_string(a[0]), to_string(a[1]), to_string(a[2]), a[3].integer());
                            })},
+        {"reverse", of_one(reverse)},
+        {"safe", of_one([](Given a) -> Value { return to_string(a[0]); })}, // Nothing is escaped in any case.
         {"select", select<true, false>},
         {"selectattr", select<true, true>},
+        {"sort", taking({"value", {"reverse", false}, {"case_sensitive", false}, {"attribute", none}},
+                        [](Given a) -> Value { return sorted(a[0], a[1].is_true(), a[2], a[3]); })},
         {"string", of_one([](Given a) -> Value { return to_string(a[0]); })},
         {"tojson",
          taking({"value", {"ensure_ascii", false}, {"indent", none}, {"separators", none}, {"sort_keys", false}},
                 dump_json)},
         {"trim", taking({"value", {"chars", none}}, [](Given a) { return strip(to_string(a[0]), a[1]); })},
+        {"unique", taking(comparing, unique)},
         {"upper", of_one([](Given a) -> Value { return to_upper(to_string(a[0])); })},
     };
 }
 
 bool is_iterable(const Value& value) {
     return value.is_text() || value.is_sequence() || value.is_dict() || value.is_undefined();
+}
+
+/// Templates ask it of true, false and none, of which Python has one each.
+Value is_same(Given a) {
+    if (a[1].get_if<bool>() == nullptr && !a[1].is_none()) {
+        throw bad_input("'sameas' is supported only with true, false and none");
+    }
+    return (a[0].get_if<bool>() != nullptr || a[0].is_none()) && equal(a[0], a[1]);
 }
 
 Table tests() {
@@ -283,15 +395,20 @@ Table tests() {
         {"even", of_one([](Given a) -> Value { return a[0].integer() % 2 == 0; })},
         {"false", of_one([](Given a) -> Value { return a[0].get_if<bool>() != nullptr && !a[0].is_true(); })},
         {"float", of_one([](Given a) -> Value { return a[0].get_if<double>() != nullptr; })},
+        {"ge", as_test(">=")},
+        {"gt", as_test(">")},
         {"in", as_test("in")},
         {"integer", of_one([](Given a) -> Value { return a[0].get_if<Index>() != nullptr; })},
         {"iterable", of_one([](Given a) -> Value { return is_iterable(a[0]); })},
+        {"le", as_test("<=")},
+        {"lt", as_test("<")},
         {"mapping", of_one([](Given a) -> Value { return a[0].is_dict(); })},
         {"ne", as_test("!=")},
         {"!=", as_test("!=")},
         {"none", of_one([](Given a) -> Value { return a[0].is_none(); })},
         {"number", of_one([](Given a) -> Value { return a[0].is_number(); })},
         {"odd", of_one([](Given a) -> Value { return a[0].integer() % 2 != 0; })},
+        {"sameas", taking({"value", "other"}, is_same)},
         {"sequence", of_one([](Given a) -> Value {
              return is_iterable(a[0]) && !a[0].is(SequenceKind::Generator) && !a[0].is(SequenceKind::View);
          })},
@@ -304,6 +421,7 @@ Table tests() {
 Table methods() {
     const std::vector<Parameter> stripping{"self", {"chars", none}};
     return {
+        {"capitalize", of_one(capitalize)},
         {"endswith", taking({"self", "suffix"}, has_affix<false>)},
         {"get", taking({"self", "key", {"default", none}}, get)},
         {"items", of_one([](Given a) { return entries_of(a[0], pair_of, SequenceKind::View); })},
@@ -338,7 +456,8 @@ Table functions() {
                                                           false));
                                    })},
         {"range", taking({"start", {"stop", none}, {"step", Index{1}}}, range)},
-        {"strftime_now", taking({"format"}, [](Given a) -> Value { return format_fixed_date(a[0].text()); })},
+        {"strftime_now",
+         taking({"format", "date"}, [](Given a) -> Value { return format_date(a[1].text(), a[0].text()); })},
     };
 }
 
@@ -373,8 +492,12 @@ const Builtin& require_builtin(BuiltinKind kind, std::string_view name) {
     if (const Builtin* builtin = find_builtin(kind, name)) {
         return *builtin;
     }
+    throw bad_input("{} is not supported", describe_builtin(kind, name));
+}
+
+std::string describe_builtin(BuiltinKind kind, std::string_view name) {
     constexpr std::array kinds{"filter", "test", "method", "function"};
-    throw bad_input("the {} '{}' is not supported", kinds.at(static_cast<std::size_t>(kind)), excerpt(name));
+    return fmt::format("the {} '{}'", kinds.at(static_cast<std::size_t>(kind)), excerpt(name));
 }
 
 } // namespace vernier::jinja

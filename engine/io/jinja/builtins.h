@@ -23,5 +23,7 @@ enum class BuiltinKind : std::uint8_t { Filter, Test, Method, Function };
 const Builtin* find_builtin(BuiltinKind kind, std::string_view name);
 /// Throws an Error that names one that is not supported.
 const Builtin& require_builtin(BuiltinKind kind, std::string_view name);
+/// "the filter 'trim'"
+std::string describe_builtin(BuiltinKind kind, std::string_view name);
 
 } // namespace vernier::jinja

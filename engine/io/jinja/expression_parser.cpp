@@ -112,8 +112,9 @@ private:
         while (tokens_->is_at_any({"|", "is"})) {
             result = tokens_->take() == "|" ? builtin(BuiltinKind::Filter, std::move(result)) : test(std::move(result));
         }
-        if (tokens_->is_at("**")) {
-            throw bad_input("the operator '**' is not supported");
+        if (tokens_->skip("**")) {
+            tokens_->nested([&] { return filtered(); });
+            return unsupported("the operator '**'", tokens_->line());
         }
         return result;
     }
@@ -133,8 +134,11 @@ private:
 
     Expression builtin(BuiltinKind kind, Expression subject) {
         Expression result = node(Kind::Native, std::move(subject));
-        result.builtin = &require_builtin(kind, tokens_->peek().text);
-        tokens_->take_name();
+        const std::string& name = tokens_->take_name();
+        result.builtin = find_builtin(kind, name);
+        if (result.builtin == nullptr) {
+            result = unsupported(describe_builtin(kind, name), result.line);
+        }
         if (tokens_->skip("(")) {
             read_arguments(result);
         }
@@ -211,7 +215,7 @@ private:
             return literal(none, tokens_->line());
         }
         if (tokens_->is_at_any({"varargs", "kwargs", "caller"})) {
-            throw bad_input("the variable '{}' is not supported", tokens_->peek().text);
+            return unsupported(fmt::format("the variable '{}'", tokens_->take()), tokens_->line());
         }
         Expression result = node(Kind::Variable);
         result.value = tokens_->take();
@@ -264,6 +268,10 @@ Expression parse_expression(TokenStream& tokens) {
 
 Expression parse_bare_tuple(TokenStream& tokens, bool with_conditional) {
     return ExpressionParser(tokens).tuple(with_conditional);
+}
+
+Expression unsupported(const std::string& what, Index line) {
+    return {.kind = Kind::Unsupported, .line = line, .value = what};
 }
 
 Expression literal(Value value, Index line) {

@@ -248,6 +248,9 @@ private:
             return operand(operand(1).is_true() ? 0 : 2);
         case Kind::Comparison:
             return holds(expression, scope);
+        case Kind::Unsupported:
+            line_ = expression.line;
+            throw bad_input("{} is not supported", expression.value.text());
         default:
             return apply(expression, operands_of(expression, scope), scope);
         }
@@ -321,6 +324,9 @@ private:
             throw callee.unexpected("a macro");
         }
         if (function == nullptr || function->macro == nullptr) {
+            if (name.text() == "strftime_now") {
+                arguments.named.set("date", look_up(date_variable, globals_));
+            }
             return require_builtin(BuiltinKind::Function, name.text())(std::move(arguments));
         }
         return call_macro(*function->macro, std::move(arguments));

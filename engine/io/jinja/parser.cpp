@@ -72,10 +72,21 @@ private:
         } else if (scope_ == Scope::Loop && tokens_.is_at_any({"break", "continue"})) {
             statement.kind = tokens_.take() == "break" ? Kind::Break : Kind::Continue;
         } else {
-            const std::string& name = tokens_.peek().text;
-            const bool is_stray = name.starts_with("end") || tokens_.is_at_any({"elif", "else", "break", "continue"});
-            throw bad_input("the tag '{}' is {}", excerpt(name), is_stray ? "out of place" : "not supported");
+            pass_over_tag(statement);
         }
+    }
+
+    /// It fails only a rendering that comes to it.
+    void pass_over_tag(Statement& statement) {
+        const std::string name = excerpt(tokens_.peek().text);
+        if (tokens_.is_at_any(
+                {"elif", "else", "break", "continue", "endif", "endfor", "endset", "endmacro", "endgeneration"})) {
+            throw bad_input("the tag '{}' is out of place", name);
+        }
+        while (tokens_.peek().kind != Token::Kind::End && !tokens_.is_at("%}")) {
+            tokens_.take();
+        }
+        statement.expressions.push_back(unsupported(fmt::format("the tag '{}'", name), statement.line));
     }
 
     void read_if(Statement& statement) {
@@ -108,8 +119,8 @@ private:
         if (tokens_.skip("if")) {
             statement.expressions.push_back(parse_expression(tokens_));
         }
-        if (tokens_.is_at("recursive")) {
-            throw bad_input("a 'recursive' loop is not supported");
+        if (tokens_.skip("recursive")) {
+            statement.expressions.front() = unsupported("a 'recursive' loop", statement.line);
         }
         read_block(statement, {"else", "endfor"}, Scope::Loop);
         if (tokens_.skip("else")) {
@@ -134,9 +145,6 @@ private:
     }
 
     void read_macro(Statement& statement) {
-        if (scope_ != Scope::Template) { // It would be a closure.
-            throw bad_input("a 'macro' inside a loop or another block is not supported");
-        }
         statement.kind = Kind::Macro;
         statement.names.emplace_back(tokens_.take_name());
         tokens_.expect("(");
@@ -147,6 +155,10 @@ private:
         });
         read_block(statement, {"endmacro"}, Scope::Other);
         tokens_.take();
+        if (scope_ != Scope::Template) { // It would be a closure.
+            statement = {
+                Kind::Print, statement.line, {unsupported("a 'macro' inside a loop or another block", statement.line)}};
+        }
     }
 
     TokenStream tokens_;

@@ -22,6 +22,7 @@ struct Expression {
         Comparison,  ///< A chain like a < b < c, with `operators` in between.
         Native,      ///< `builtin`, on the operands.
         Call,        ///< The macro or function that `value` names, on the operands.
+        Unsupported, ///< What `value` describes. It is an Error only if a rendering comes to it.
     };
 
     Kind kind = Kind::Literal;

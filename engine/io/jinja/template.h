@@ -6,6 +6,9 @@
 
 namespace vernier::jinja {
 
+/// The variable with the day that `strftime_now` takes for today. No template can spell its name.
+inline constexpr const char* date_variable = "the date";
+
 /// Offsets in bytes.
 struct Span {
     Index begin;

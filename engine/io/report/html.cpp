@@ -54,7 +54,7 @@ std::string html_of(const Plot& plot) {
 } // namespace
 
 std::string html_of(const Document& document) {
-    std::string html = fmt::format("{0}{1}<title>{2}</title>\n</head>\n<body>\n<h1>{2}</h1>\n", html_start, head,
+    std::string html = fmt::format("<!DOCTYPE html>\n{0}<title>{1}</title>\n</head>\n<body>\n<h1>{1}</h1>\n", head,
                                    escaped(document.title));
     for (const Section& section : document.sections) {
         html += fmt::format("<h2>{}</h2>\n", escaped(section.heading));

@@ -1,10 +1,10 @@
 #include "engine/jobs/calibration/calibrate.h"
 
-#include "engine/backends/registry.h"
 #include "engine/cost/roofline.h"
 #include "engine/io/calibration_file.h"
 #include "engine/jobs/calibration/calibration_timing.h"
 #include "engine/jobs/calibration/sample_steps.h"
+#include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/device_cache.h"
 
 #include <array>
@@ -110,10 +110,9 @@ Calibrated calibrate(const JobOptions& options, const CalibrationRequest& reques
         throw bad_input("--streams does not apply: a calibration times one kernel at a time");
     }
     const DeviceOptions chosen = options.device_options();
-    const Backend& backend = find_backend(options.device, chosen);
+    const Backend& backend = choose_backend(options.device, chosen, monitor);
     const std::unique_ptr<Device> device = backend.open(chosen);
     const DeviceSpec& spec = device->target().spec();
-    warn_if_not_the_card(options.device, chosen, monitor);
 
     const bool has_out = !options.out.empty();
     const fs::path path = has_out ? fs::path(options.out) : kept_path(spec);

@@ -9,8 +9,6 @@ namespace {
 
 using Verdict = CaseResult::Verdict;
 
-constexpr Index selftest_version = 1;
-
 Json json_of(const SelfTestRow& row) {
     return {{"variant", row.variant},
             {"case", row.name},

@@ -12,5 +12,6 @@ Json selftest_summary(const SelfTestReport& report);
 Json selftest_in_full(const SelfTestReport& report);
 
 inline constexpr std::string_view selftest_format = "vernier-selftest";
+inline constexpr Index selftest_version = 1;
 
 } // namespace vernier

@@ -12,7 +12,7 @@ std::vector<ShownRow> first_rows(const Dataset& data, Index count) {
         const Row row = data[i];
         rows.push_back({.ids = {row.ids.begin(), row.ids.end()},
                         .labels = {row.labels.begin(), row.labels.end()},
-                        .lost_tokens = std::ssize(data.whole(i).ids) - std::ssize(row.ids)});
+                        .lost_tokens = data.lost_after(i)});
     }
     return rows;
 }
@@ -41,12 +41,9 @@ void add_pieces(std::vector<ShownRow>& rows, const Encoder* encoder) {
 
 /// Packing depends only on the lengths, so this needs no list of the records.
 Index count_packed_rows(const RowSurvey& survey, Index row_tokens) {
-    LengthCounts lengths;
-    for (const auto& [length, count] : survey.lengths) {
-        lengths[std::min(length, row_tokens)] += count;
-    }
     Index rows = 0;
-    pack_lengths(lengths, row_tokens, [&](Index /*length*/, bool starts_row) { rows += starts_row ? 1 : 0; });
+    pack_lengths({survey.row_lengths.begin(), survey.row_lengths.end()}, row_tokens,
+                 [&](Index /*length*/, bool starts_row) { rows += starts_row ? 1 : 0; });
     return rows;
 }
 

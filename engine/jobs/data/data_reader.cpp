@@ -41,6 +41,14 @@ std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& 
         .finish();
 }
 
+/// Ready ids with no mask column do not say where a reply ends, or whether there is one.
+Overflow overflow_of(const Layout& layout, const JobOptions& options) {
+    if (options.truncate || (!layout.marks_replies() && !layout.needs_tokenizer())) {
+        return Overflow::Truncate;
+    }
+    return layout.marks_replies() ? Overflow::WholeReplies : Overflow::Continue;
+}
+
 std::string describe(const BadRow& row) {
     return fmt::format("{}: {}", row.place, row.cause);
 }
@@ -50,6 +58,10 @@ std::string describe(const BadRow& row) {
 Index text_row_tokens(const JobOptions& options, const DecoderConfig& config) {
     constexpr Index usual = 256;
     return options.seq.value_or(std::min(usual, config.context_length));
+}
+
+ChatOptions chat_options(const JobOptions& options, bool trains_adapter) {
+    return {options.chat_template, {options.system, options.template_var}, options.date, trains_adapter};
 }
 
 DataReader::DataReader(const JobOptions& options, Model& model, Monitor& monitor)
@@ -70,8 +82,11 @@ void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
     }
     const DecoderConfig& config = model_->config();
     file.rows.set_row_tokens(file.layout.kind == Layout::Kind::Text ? text_row_tokens(*options_, config)
-                                                                    : options_->seq.value_or(config.context_length));
+                                                                    : options_->seq.value_or(config.context_length),
+                             overflow_of(file.layout, *options_));
     file.survey = survey_rows(file.rows, *monitor_);
+    is_read_as_first_ = is_read_as_first_ && file.layout.header.dialect.has_columns && !file.layout.marks_replies() &&
+                        file.survey.continued == 0 && !(encoder_ && encoder_->was_tokenizer_completed());
     sizes_.dataset += file.rows.bytes();
     sizes_.rows += file.rows.size();
     sizes_.is_mapped = sizes_.is_mapped || file.rows.is_mapped();
@@ -79,7 +94,8 @@ void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
 
 Encoder& DataReader::encoder() {
     if (!encoder_) {
-        encoder_.emplace(model_->files(), ChatOptions{options_->chat_template, options_->system}, *monitor_);
+        encoder_.emplace(model_->files(), chat_options(*options_, options_->is_for_training && options_->lora),
+                         *monitor_);
         sizes_.tokenizer_file = File(model_->files().tokenizer(), File::Mode::Read).size();
         sizes_.vocabulary = model_->config().vocabulary_size;
     }
@@ -114,12 +130,12 @@ void DataReader::review(const DataFile& file) const {
     const auto warn = [&](const std::string& message) { monitor_->warn(fmt::format("{}: {}", file.path, message)); };
     const Remarks& remarks = file.remarks;
     const RowSurvey& survey = file.survey;
-    if (remarks.bad_rows > 0 && survey.rows == 0) {
+    if (remarks.bad_rows > 0 && survey.records == 0) {
         throw bad_input("{}: every record is bad, from {}", file.path, describe(remarks.first_bad_rows.front()));
     }
     if (remarks.bad_rows > 0 && options_->skip_bad_rows) {
         warn(fmt::format("{} of {} records are bad, and were skipped; `vernier data` lists them; the first is at {}",
-                         format_count(remarks.bad_rows), format_count(remarks.bad_rows + survey.rows),
+                         format_count(remarks.bad_rows), format_count(remarks.bad_rows + survey.records),
                          describe(remarks.first_bad_rows.front())));
     }
     if (survey.targets == 0 && survey.lost.targets > 0) {
@@ -129,7 +145,7 @@ void DataReader::review(const DataFile& file) const {
         throw bad_input(
             "{}: there are no targets: {}", file.path,
             file.layout.has_conversations
-                ? "no conversation has a turn of the assistant's"
+                ? "no conversation has a turn of the assistant's that is to be learned"
                 : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
     }
     if (const std::vector<std::string> unread = file.layout.unread_columns();
@@ -144,10 +160,20 @@ void DataReader::review(const DataFile& file) const {
         warn(fmt::format("{} of {} rows have no targets; the first is row {}", format_count(survey.idle_rows),
                          format_count(survey.rows), survey.first_idle_row));
     }
+    if (remarks.undesirable > 0) {
+        warn(fmt::format("{} records are left out, because their label is false", format_count(remarks.undesirable)));
+    }
+    if (remarks.dropped_reasoning > 0) {
+        warn(fmt::format("the template cuts the reasoning of {} earlier replies, as it does in a chat, so that is not "
+                         "learned; each last reply's is",
+                         format_count(remarks.dropped_reasoning)));
+    }
     if (remarks.empty_answers > 0) {
+        const Part last = file.layout.mapping.shape->required.back();
         warn(fmt::format("{} of {} records have an empty {}; the first is at line {}",
-                         format_count(remarks.empty_answers), format_count(survey.rows),
-                         name_of(file.layout.mapping.shape->required.back()), remarks.first_empty_line));
+                         format_count(remarks.empty_answers), format_count(survey.records),
+                         last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last),
+                         remarks.first_empty_line));
     }
 }
 
@@ -159,12 +185,14 @@ void DataReader::review_options() const {
     };
     warn_if(!has_conversations_ && !options_->system.empty(), "--system", "holds no conversations");
     warn_if(!has_conversations_ && !options_->chat_template.empty(), "--chat-template", "holds no conversations");
+    warn_if(!has_conversations_ && !options_->template_var.empty(), "--template-var", "holds no conversations");
+    warn_if(!has_records_ && options_->truncate, "--truncate", "is plain text, and has no records");
     warn_if(!has_records_ && options_->skip_bad_rows, "--skip-bad-rows", "is plain text, and has no records");
     warn_if(!has_records_ && options_->pack, "--pack", "is plain text, whose rows are full already");
 }
 
-std::map<std::string, std::string> DataReader::companions() const {
-    return encoder_ ? encoder_->companions() : std::map<std::string, std::string>{};
+Companions DataReader::companions() const {
+    return encoder_ ? encoder_->companions() : Companions{};
 }
 
 void refuse_bad_rows(const std::string& path, const Remarks& remarks) {

@@ -20,6 +20,8 @@ struct DataFile {
 /// The length of the rows that plain text is cut into.
 Index text_row_tokens(const JobOptions& options, const DecoderConfig& config);
 
+ChatOptions chat_options(const JobOptions& options, bool trains_adapter = false);
+
 /// Reads data files for one model, as a job's options say. Its arguments must outlive it.
 class DataReader {
 public:
@@ -37,7 +39,12 @@ public:
     /// Loads the tokenizer, the first time.
     Encoder& encoder();
     /// See Encoder::companions().
-    [[nodiscard]] std::map<std::string, std::string> companions() const;
+    [[nodiscard]] Companions companions() const;
+    [[nodiscard]] bool has_conversations() const { return has_conversations_; }
+    /// See Encoder::date().
+    [[nodiscard]] std::string date() const { return encoder_ ? encoder_->date() : ""; }
+    /// See JobData.
+    [[nodiscard]] bool is_read_as_first() const { return is_read_as_first_; }
     [[nodiscard]] const InputSizes& sizes() const { return sizes_; }
 
 private:
@@ -50,6 +57,7 @@ private:
     std::optional<Encoder> encoder_;
     bool has_records_ = false;
     bool has_conversations_ = false;
+    bool is_read_as_first_ = true;
     InputSizes sizes_;
 };
 

@@ -17,11 +17,12 @@ DataFile read_reviewed(DataReader& reader, const std::string& path, const JobOpt
     return file;
 }
 
-JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
+JobData read_files(JobOptions& options, Model& model, Monitor& monitor) {
     DataReader reader(options, model, monitor);
     DataFile training = read_reviewed(reader, options.data, options);
     DataFile held_out = read_reviewed(reader, options.val_data, options);
     reader.review_options();
+    options.date = options.date.empty() ? reader.date() : options.date;
 
     const Index row_tokens = options.seq.value_or(std::max(training.survey.longest_row, held_out.survey.longest_row));
     for (DataFile* file : {&training, &held_out}) {
@@ -37,6 +38,8 @@ JobData read_files(const JobOptions& options, Model& model, Monitor& monitor) {
                  .row_tokens = row_tokens,
                  .sizes = reader.sizes(),
                  .digest = Digest().add(training.survey.digest).add(held_out.survey.digest).finish(),
+                 .is_read_as_first = reader.is_read_as_first(),
+                 .has_conversations = reader.has_conversations(),
                  .companions = reader.companions()};
     if (options.pack) {
         data.packing = options.no_shuffle ? JobData::Packing::InOrder : JobData::Packing::Tight;

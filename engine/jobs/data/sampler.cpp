@@ -1,7 +1,11 @@
 #include "engine/jobs/data/sampler.h"
 
+#include "engine/jobs/option_defaults.h"
+
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace vernier {
 namespace {
@@ -10,8 +14,9 @@ std::optional<double> share_to_hold_out(const JobData& data, const JobOptions& o
     if (!options.val_data.empty()) {
         return std::nullopt;
     }
-    // A file too small to spare a row holds none out.
-    return options.val_fraction.value_or(data.rows.size() >= 50 ? 0.02 : 0);
+    const Index rows = data.rows.size();
+    return options.val_fraction.value_or(static_cast<double>(usual_held_out_rows(options, rows)) /
+                                         static_cast<double>(rows));
 }
 
 struct Split {
@@ -19,10 +24,62 @@ struct Split {
     std::vector<RecordNumber> held_out;
 };
 
+std::size_t hash_of(const Row& row) {
+    return std::hash<std::string_view>{}({reinterpret_cast<const char*>(row.ids.data()), row.ids.size_bytes()});
+}
+
+/// Changes the lots, so that those below `held` are of rows which are held out with all their copies. The lowest lots
+/// come first, as long as their copies fit.
+void keep_copies_together(const Dataset& data, Index held, std::vector<RecordNumber>& lots) {
+    const Index spare = held + 1000;
+    std::map<RecordNumber, std::size_t> by_lot;
+    std::unordered_map<std::size_t, Index> copies;
+    data.for_each([&](const Row& row) {
+        if (lots[row.index] < held + spare) {
+            copies.emplace(by_lot[lots[row.index]] = hash_of(row), 0);
+        }
+    });
+    data.for_each([&](const Row& row) {
+        if (const auto found = copies.find(hash_of(row)); found != copies.end()) {
+            ++found->second;
+        }
+    });
+    std::unordered_set<std::size_t> chosen;
+    Index room = held;
+    for (const auto& [lot, hash] : by_lot) {
+        room -= copies[hash] <= room && chosen.insert(hash).second ? copies[hash] : 0;
+    }
+    // Where each row has more copies than were asked for, the rarest goes, unless it is most of the data.
+    if (const auto rarest =
+            std::ranges::min_element(copies, {}, [](const auto& each) { return std::pair(each.second, each.first); });
+        chosen.empty() && 2 * rarest->second <= data.size()) {
+        chosen.insert(rarest->first);
+    }
+    data.for_each(
+        [&](const Row& row) { lots[row.index] = chosen.contains(hash_of(row)) ? 0 : static_cast<RecordNumber>(held); });
+}
+
+/// Those rows of `held_out` that `training` lacks.
+std::vector<RecordNumber> unseen_records(const Dataset& held_out, const Dataset& training) {
+    std::unordered_set<std::size_t> unseen;
+    held_out.for_each([&](const Row& row) { unseen.insert(hash_of(row)); });
+    training.for_each([&](const Row& row) { unseen.erase(hash_of(row)); });
+    std::vector<RecordNumber> records;
+    held_out.for_each([&](const Row& row) {
+        if (unseen.contains(hash_of(row))) {
+            records.push_back(static_cast<RecordNumber>(row.index));
+        }
+    });
+    return records;
+}
+
 /// Each record draws a lot, and the lowest lots are held out.
-Split split_records(const Dataset& data, Index held, RandomKey key) {
+Split split_records(const Dataset& data, Index held, bool is_distinct, RandomKey key) {
     std::vector<RecordNumber> lots = all_records(data);
     key.shuffle(std::span(lots));
+    if (is_distinct && held > 0) {
+        keep_copies_together(data, held, lots);
+    }
     Split split;
     Index kept = 0; // The training records take the place of the lots that have been read.
     for (RecordNumber record = 0; record < lots.size(); ++record) {
@@ -54,13 +111,20 @@ Sampler::Sampler(const JobData& data, const JobOptions& options)
     const double share = share_.value_or(0);
     const Index rows = data.rows.size();
     const Index held = share > 0 ? std::max<Index>(1, std::llround(share * static_cast<double>(rows))) : 0;
-    Split split = split_records(data.rows, held, key_.child("held out"));
+    const bool is_distinct = options.val_split == "distinct" && data.rows.examples() == nullptr;
+    Split split = split_records(data.rows, held, is_distinct, key_.child("held out"));
     if (!has_targets(data.rows, split.training)) {
         throw bad_input("{}: --val-fraction {} holds out {} of {} rows, and leaves no targets to train on",
                         options.data, share, held, rows);
     }
-    held_out_ =
-        share_ ? data.list(data.rows, std::move(split.held_out)) : data.list(data.held_out, all_records(data.held_out));
+    if (!share_) {
+        split.held_out = is_distinct ? unseen_records(data.held_out, data.rows) : all_records(data.held_out);
+        seen_rows_ = data.held_out.size() - std::ssize(split.held_out);
+        if (split.held_out.empty()) { // Then the user can only have meant it.
+            split.held_out = all_records(data.held_out);
+        }
+    }
+    held_out_ = data.list(share_ ? data.rows : data.held_out, std::move(split.held_out));
     training_ = data.list(data.rows, std::move(split.training), key_.child("packing"));
     training_.reserve(rows_per_step_, data.row_tokens);
 }

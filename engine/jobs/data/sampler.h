@@ -13,6 +13,8 @@ public:
     [[nodiscard]] RowList& held_out() { return held_out_; }
     /// --val-fraction, as it was settled. Empty with --val-data.
     [[nodiscard]] std::optional<double> held_out_share() const { return share_; }
+    /// Those of --val-data that are also trained on. They are not held out, unless all are such.
+    [[nodiscard]] Index seen_rows() const { return seen_rows_; }
     /// Records are packed once, and whole rows are shuffled, so every epoch has as many.
     [[nodiscard]] Index steps_per_epoch() const { return ceil_div(training_.size(), rows_per_step_); }
 
@@ -31,6 +33,7 @@ private:
     std::optional<double> share_;
     RowList held_out_;
     RowList training_;
+    Index seen_rows_ = 0;
     Index epoch_ = -1;
 };
 

@@ -3,7 +3,6 @@
 #include "engine/jobs/generation/generation_request.h"
 #include "engine/jobs/generation/generator.h"
 #include "engine/jobs/loaded_model.h"
-#include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning/inference_plan.h"
 
 #include <algorithm>
@@ -65,7 +64,7 @@ void continue_prompt(const GenerationRequest& request, Generator& generator, Gen
     std::span<const float> logits = generator.start(request.prompt, monitor);
     result.prefill_seconds = prefilling.seconds();
 
-    TokenPicker picker(request.sampling, std::ssize(logits));
+    TokenPicker picker(request.sampling, std::ssize(logits), request.prompt);
     const Stopwatch decoding;
     for (Index step = 0; step < request.max_new && result.end == Generation::End::Length; ++step) {
         if (step > 0) {
@@ -91,9 +90,6 @@ std::optional<double> Generation::tokens_per_second() const {
 
 Generation generate(JobOptions options, Monitor& monitor, const OutputSink& write) {
     options.data.clear();
-    if (options.chat) {
-        options = with_runs_system(options);
-    }
     Job job(options, monitor);
     const GenerationRequest request = read_request(options, job.model(), monitor);
     const InferencePlans chosen = prepare_inference(job, {1, request.context, std::ssize(request.prompt)});

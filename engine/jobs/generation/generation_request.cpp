@@ -3,8 +3,8 @@
 #include "engine/core/strings.h"
 #include "engine/io/chat/encoder.h"
 #include "engine/io/chat/template_source.h"
-
-#include <nlohmann/json.hpp>
+#include "engine/jobs/data/data_reader.h"
+#include "engine/jobs/option_subsets.h"
 
 #include <algorithm>
 #include <array>
@@ -36,35 +36,59 @@ std::vector<TokenId> parse_ids(std::string_view list, std::string_view flag, con
     return ids;
 }
 
+/// The first flag that asks for a chat, or empty.
+std::string chat_flag(const JobOptions& options) {
+    for (const char* key : {"chat", "system", "chat_template", "template_var", "date"}) {
+        if (const OptionSpec& spec = option_spec(key); spec.text(options) != spec.text({})) {
+            return spec.flag();
+        }
+    }
+    return "";
+}
+
 void require_consistent(const JobOptions& options, Monitor& monitor) {
-    if (options.chat && !options.ids.empty()) {
-        throw bad_input("--chat takes the user's message as --prompt, and not as --ids");
+    if (const std::string flag = chat_flag(options); !flag.empty() && (options.raw || !options.ids.empty())) {
+        throw bad_input("{} takes the user's message as --prompt, and does not go with {}", flag,
+                        options.raw ? "--raw" : "--ids");
     }
     if (options.prompt.empty() == options.ids.empty()) {
         throw bad_input("generate needs something to continue: either --prompt or --ids");
     }
-    if (!options.chat && !(options.system.empty() && options.chat_template.empty())) {
-        throw bad_input("{} needs --chat", options.system.empty() ? "--chat-template" : "--system");
-    }
-    if (options.temperature == 0 && (options.top_k.value_or(0) > 0 || options.top_p.value_or(1) < 1)) {
-        monitor.warn("--top-k and --top-p are not applied: --temperature 0 takes the likeliest token");
+    if (options.temperature == 0 &&
+        (options.top_k.value_or(0) > 0 || options.top_p.value_or(1) < 1 || options.min_p > 0)) {
+        monitor.warn("--top-k, --top-p and --min-p are not applied: --temperature 0 takes the likeliest token");
     }
 }
 
-void hint_at_chat(Model& model, Monitor& monitor) {
+/// Base models often come with a template too, but do not stop where it ends a reply.
+bool was_tuned_on_chats(Model& model, Encoder& encoder, Monitor& monitor) {
+    if (const std::string data = tuned_on(model.files()); !data.empty()) {
+        return data == "chats";
+    }
+    if (!find_model_template(model.files())) {
+        return false;
+    }
     try {
-        if (find_model_template(model.files())) {
-            monitor.warn("the model has a chat template, but the prompt is continued as it is; add --chat for a reply");
-        }
-    } catch (const Error&) { // A damaged template is no concern of a plain prompt's.
-        monitor.throw_if_stopped();
+        encoder.prepare_chat(monitor);
+    } catch (const Error& error) {
+        throw Error(error.kind(), fmt::format("{}; --raw continues the prompt with no template", error.what()));
     }
+    if (!encoder.stops_at_end_of_turn()) {
+        monitor.warn("the model has a chat template, but does not stop where that ends a reply, so the prompt is "
+                     "continued as it is; add --chat for a reply");
+    }
+    return encoder.stops_at_end_of_turn();
 }
 
-void read_chat_prompt(const JobOptions& options, Model& model, Monitor& monitor, GenerationRequest& request) {
-    Encoder encoder(model.files(), {options.chat_template, options.system}, monitor);
+void encode_prompt(const JobOptions& options, Model& model, const TokenizerFile& file, Monitor& monitor,
+                   GenerationRequest& request) {
+    Encoder encoder(file, model.files(), chat_options(with_runs_chat(options)), monitor);
+    if (options.raw || (chat_flag(options).empty() && !was_tuned_on_chats(model, encoder, monitor))) {
+        request.prompt = encoder.tokenizer().encode(options.prompt, monitor);
+        return;
+    }
     encoder.prepare_chat(monitor);
-    request.prompt = encoder.prompt(nlohmann::ordered_json::array({{{"role", "user"}, {"content", options.prompt}}}));
+    request.prompt = encoder.prompt(options.prompt);
     if (const std::optional<TokenId> stop = encoder.end_of_turn(); stop && !options.ignore_eos) {
         request.stop_ids.push_back(*stop);
     }
@@ -72,19 +96,14 @@ void read_chat_prompt(const JobOptions& options, Model& model, Monitor& monitor,
 
 void read_text_prompt(const JobOptions& options, Model& model, Monitor& monitor, GenerationRequest& request) {
     const std::optional<fs::path> path = model.files().optional_file("tokenizer.json");
+    model.files().require_known("tokenizer.json");
     if (!path) {
         throw bad_input("{}: there is no tokenizer.json, which --prompt needs and --ids does not",
                         model.files().name());
     }
-    if (options.chat) {
-        read_chat_prompt(options, model, monitor, request);
-    }
-    const JsonDocument tokenizer = JsonDocument::load(*path);
-    if (!options.chat) {
-        request.prompt = Tokenizer(tokenizer.root(), monitor).encode(options.prompt, monitor);
-        hint_at_chat(model, monitor);
-    }
-    request.detokenizer.emplace(tokenizer.root());
+    const TokenizerFile file(model.files());
+    encode_prompt(options, model, file, monitor, request);
+    request.detokenizer.emplace(file.json.root());
     if (request.prompt.empty()) {
         throw bad_input("--prompt: {} makes no token of '{}'", path->string(), excerpt(options.prompt));
     }
@@ -94,20 +113,20 @@ void read_text_prompt(const JobOptions& options, Model& model, Monitor& monitor,
 std::optional<Detokenizer> detokenizer_if_any(Model& model, Monitor& monitor) {
     const std::optional<fs::path> path = model.files().optional_file("tokenizer.json");
     try {
-        return path ? std::optional(Detokenizer(JsonDocument::load(*path).root())) : std::nullopt;
+        return path ? std::optional(Detokenizer(TokenizerFile(model.files()).json.root())) : std::nullopt;
     } catch (const Error& error) {
         monitor.warn(fmt::format("writing ids and no text: {}", error.what()));
         return std::nullopt;
     }
 }
 
-void settle_lengths(const JobOptions& options, const DecoderConfig& config, Monitor& monitor,
+void settle_lengths(const JobOptions& options, const DecoderConfig& config, const JsonView& own, Monitor& monitor,
                     GenerationRequest& request) {
     const Index prompt = std::ssize(request.prompt);
     const bool is_bounded = options.seq || config.has_learned_positions();
     const Index limit = options.seq.value_or(config.context_length);
-    request.max_new =
-        options.max_new.value_or(is_bounded ? std::clamp<Index>(limit - prompt, 1, default_max_new) : default_max_new);
+    const Index usual = own["max_new_tokens"] ? own["max_new_tokens"].integer(1, 1 << 24) : default_max_new;
+    request.max_new = options.max_new.value_or(is_bounded ? std::clamp<Index>(limit - prompt, 1, usual) : usual);
     request.context = options.seq.value_or(prompt + request.max_new);
     if (prompt + request.max_new <= limit) {
         return;
@@ -120,22 +139,36 @@ void settle_lengths(const JobOptions& options, const DecoderConfig& config, Moni
     monitor.warn(excess);
 }
 
-Sampling sampling_of(const JobOptions& options) {
-    return {options.temperature.value_or(options.top_k || options.top_p ? 1 : 0), options.top_k.value_or(0),
-            options.top_p.value_or(1), options.seed};
+/// `own` is the model's generation_config.json, over which the flags win.
+Sampling sampling_of(const JobOptions& options, const JsonView& own) {
+    JobOptions settled = options;
+    for (const char* key : {"temperature", "top_k", "top_p", "min_p", "repetition_penalty"}) {
+        try {
+            if (own[key] && option_spec(key).text(options).empty()) {
+                option_spec(key).set(settled, own[key].dump());
+            }
+        } catch (const Error& error) {
+            throw own[key].error(error.what());
+        }
+    }
+    constexpr Index top_k_of_transformers = 50;
+    const bool model_samples = own["do_sample"].boolean_or(false);
+    const bool samples = model_samples || options.temperature || options.top_k || options.top_p || options.min_p;
+    return {.temperature = samples ? settled.temperature.value_or(1) : 0,
+            .top_k = settled.top_k.value_or(model_samples && !own["top_k"].exists() ? top_k_of_transformers : 0),
+            .top_p = settled.top_p.value_or(1),
+            .seed = options.seed,
+            .min_p = settled.min_p.value_or(0),
+            .repetition_penalty = settled.repetition_penalty.value_or(1)};
 }
 
 /// These would change what transformers generates.
-void warn_of_unapplied(const JsonView& config, const JobOptions& options, Monitor& monitor) {
-    if (config["do_sample"].boolean_or(false) && !options.temperature && !options.top_k && !options.top_p) {
-        monitor.warn(config["do_sample"].error("not applied: decoding is greedy without --temperature").what());
-    }
-    constexpr std::array<std::pair<const char*, double>, 7> neutral{{{"repetition_penalty", 1},
-                                                                     {"no_repeat_ngram_size", 0},
+void warn_of_unapplied(const JsonView& config, Monitor& monitor) {
+    constexpr std::array<std::pair<const char*, double>, 5> neutral{{{"no_repeat_ngram_size", 0},
                                                                      {"num_beams", 1},
                                                                      {"min_length", 0},
                                                                      {"min_new_tokens", 0},
-                                                                     {"min_p", 0},
+
                                                                      {"typical_p", 1}}};
     const auto warn = [&](const char* key) { monitor.warn(config[key].error("not applied: Vernier lacks it").what()); };
     for (const auto& [key, value] : neutral) {
@@ -151,24 +184,14 @@ void warn_of_unapplied(const JsonView& config, const JobOptions& options, Monito
     }
 }
 
-std::vector<TokenId> read_eos(const JobOptions& options, Model& model, Monitor& monitor) {
-    std::vector<TokenId> ids;
-    add_stop_ids(model.config_json(), ids);
-    add_stop_ids(model.config_json()["text_config"], ids);
-    if (const std::optional<fs::path> path = model.files().optional_file("generation_config.json")) {
-        const JsonDocument config = JsonDocument::load(*path);
-        add_stop_ids(config.root(), ids);
-        warn_of_unapplied(config.root(), options, monitor);
-    }
-    return ids;
-}
-
 } // namespace
 
 GenerationRequest read_request(const JobOptions& options, Model& model, Monitor& monitor) {
     const DecoderConfig& config = model.config(); // A network is refused before all else.
     require_consistent(options, monitor);
-    GenerationRequest request{.sampling = sampling_of(options),
+    const JsonDocument own = optional_json(model.files(), generation_config_file);
+    warn_of_unapplied(own.root(), monitor);
+    GenerationRequest request{.sampling = sampling_of(options, own.root()),
                               .stop_ids = parse_ids(options.stop_ids, "--stop-ids", model)};
     if (options.ids.empty()) {
         read_text_prompt(options, model, monitor, request);
@@ -176,9 +199,11 @@ GenerationRequest read_request(const JobOptions& options, Model& model, Monitor&
         request.prompt = parse_ids(options.ids, "--ids", model);
         request.detokenizer = detokenizer_if_any(model, monitor);
     }
-    settle_lengths(options, config, monitor, request);
-    if (const std::vector<TokenId> eos = read_eos(options, model, monitor); !options.ignore_eos) {
-        request.stop_ids.insert(request.stop_ids.end(), eos.begin(), eos.end());
+    settle_lengths(options, config, own.root(), monitor, request);
+    for (const JsonView& source : {model.config_json(), model.config_json()["text_config"], own.root()}) {
+        if (!options.ignore_eos) {
+            add_stop_ids(source, request.stop_ids);
+        }
     }
     return request;
 }

@@ -14,10 +14,33 @@ constexpr auto less_likely = [](const auto& a, const auto& b) { return likelier(
 
 } // namespace
 
-TokenPicker::TokenPicker(const Sampling& sampling, Index vocabulary_size)
-    : sampling_(sampling), key_(RandomKey(sampling.seed).child("tokens")), candidates_(vocabulary_size) {}
+TokenPicker::TokenPicker(const Sampling& sampling, Index vocabulary_size, std::span<const TokenId> prompt)
+    : sampling_(sampling),
+      key_(RandomKey(sampling.seed).child("tokens")),
+      candidates_(vocabulary_size),
+      was_seen_(vocabulary_size),
+      penalized_(sampling.repetition_penalty == 1 ? 0 : vocabulary_size) {
+    for (const TokenId id : prompt) {
+        was_seen_[id] = true;
+    }
+}
 
 TokenId TokenPicker::pick(std::span<const float> logits, Index step) {
+    const TokenId id = draw(penalized_.empty() ? logits : penalized(logits), step);
+    was_seen_[id] = true;
+    return id;
+}
+
+std::span<const float> TokenPicker::penalized(std::span<const float> logits) {
+    const auto penalty = static_cast<float>(sampling_.repetition_penalty);
+    for (std::size_t id = 0; id < logits.size(); ++id) {
+        const float lowered = logits[id] < 0 ? logits[id] * penalty : logits[id] / penalty;
+        penalized_[id] = was_seen_[id] ? lowered : logits[id];
+    }
+    return penalized_;
+}
+
+TokenId TokenPicker::draw(std::span<const float> logits, Index step) {
     const auto peak = std::ranges::max_element(logits);
     if (sampling_.temperature == 0) {
         return static_cast<TokenId>(peak - logits.begin());
@@ -27,6 +50,10 @@ TokenId TokenPicker::pick(std::span<const float> logits, Index step) {
         each.weight = static_cast<float>(std::exp((each.weight - *peak) / sampling_.temperature));
     }
     candidates = top_p(candidates);
+    // The likeliest has the weight 1.
+    const auto rare =
+        std::ranges::remove_if(candidates, [&](const Candidate& each) { return each.weight < sampling_.min_p; });
+    candidates = {candidates.begin(), rare.begin()};
     const double drawn = key_.uniform(step) * total_weight(candidates);
     double reached = 0;
     for (const Candidate& each : candidates) {

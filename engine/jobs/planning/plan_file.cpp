@@ -10,8 +10,6 @@
 namespace vernier {
 namespace {
 
-constexpr Index plan_version = 1;
-
 Json json_of(const Plan& plan, ValueId id) {
     const Value& value = plan.graph[id];
     const Decision* decision = plan.decisions.of(value.name);

@@ -6,6 +6,7 @@
 namespace vernier {
 
 inline constexpr std::string_view plan_format = "vernier-plan";
+inline constexpr Index plan_version = 1;
 
 /// The sizes and costs of a plan: what `vernier plan --json` prints.
 Json plan_summary(const PlanReport& report);

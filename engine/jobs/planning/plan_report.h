@@ -17,6 +17,7 @@ struct PlanReport {
     Index trained_parameters = 0;        ///< Those with a gradient, adapters included.
     Index pass_rows = 0;                 ///< The batch, or fewer if that was needed to fit.
     std::optional<Index> smallest_bytes; ///< If nothing fits, the least that would.
+    double usual_lr = 0;                 ///< What a run would choose.
 
     /// What a budget bounds: the card, or else the process.
     [[nodiscard]] Index needed_bytes() const { return device_bytes > 0 ? device_bytes : process_bytes; }

@@ -10,7 +10,7 @@ namespace {
 class Planning {
 public:
     Planning(const JobOptions& options, Purpose purpose, Monitor& monitor)
-        : job_(options, monitor),
+        : job_(for_purpose(options, purpose), monitor),
           purpose_(purpose == Purpose::Generate && job_.model().network() != nullptr ? Purpose::Predict : purpose),
           budget_(options.budget && options.target.empty() ? *options.budget : job_.budget()) {
         if (options.chunk && purpose != Purpose::Generate) {
@@ -52,6 +52,11 @@ public:
     }
 
 private:
+    static JobOptions for_purpose(JobOptions options, Purpose purpose) {
+        options.is_for_training = purpose == Purpose::Train;
+        return options;
+    }
+
     [[nodiscard]] bool generates() const { return purpose_ == Purpose::Generate; }
 
     [[nodiscard]] std::vector<PlanPtr> plans(const Savings& savings) const {

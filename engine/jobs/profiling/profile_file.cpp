@@ -11,8 +11,6 @@
 namespace vernier {
 namespace {
 
-constexpr Index trace_version = 1;
-
 Json json_of(const std::vector<ProfileRow>& rows) {
     Json all = Json::array();
     for (const ProfileRow& row : rows) {

@@ -6,6 +6,7 @@
 namespace vernier {
 
 inline constexpr std::string_view trace_format = "vernier-trace";
+inline constexpr Index trace_version = 1;
 
 /// What `vernier profile --json` prints.
 Json profile_summary(const Profile& profile);

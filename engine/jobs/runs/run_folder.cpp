@@ -42,6 +42,20 @@ std::optional<NumericsRecord> Surveys::of_step(Index step) const {
     return std::nullopt;
 }
 
+TrainResult RunRecord::result() const {
+    TrainResult sum;
+    for (const RunEvent& event : events) {
+        sum.add(event);
+        if (const auto* held_out = std::get_if<EvalEvent>(&event); held_out != nullptr && held_out->step == kept_step) {
+            sum.kept = *held_out;
+        }
+    }
+    if (kept_step == sum.steps) {
+        sum.kept.reset();
+    }
+    return sum;
+}
+
 RunRecord read_run(const fs::path& path) {
     RunRecord run{read_run_options(path / run_options_file)};
     RunTail tail(path);
@@ -49,6 +63,10 @@ RunRecord read_run(const fs::path& path) {
         std::ranges::move(part, std::back_inserter(run.events));
     }
     run.measured_bytes = measured_bytes_of(path);
+    if (run.measured_bytes) {
+        const JsonDocument end = JsonDocument::load(path / memory_file);
+        run.kept_step = end.root()["kept_step"] ? std::optional(end.root()["kept_step"].integer()) : std::nullopt;
+    }
     return run;
 }
 

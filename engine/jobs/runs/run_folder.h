@@ -6,6 +6,7 @@
 #include "engine/jobs/options.h"
 #include "engine/jobs/runs/events.h"
 #include "engine/jobs/runs/numerics_record.h"
+#include "engine/jobs/training/train_result.h"
 
 namespace vernier {
 
@@ -16,7 +17,10 @@ struct RunRecord {
     JobOptions options;
     std::vector<RunEvent> events;
     std::optional<Index> measured_bytes; ///< Its process's peak, if it has ended.
+    std::optional<Index> kept_step;      ///< Of its saved model, if it has ended.
 
+    /// Without the model's path.
+    [[nodiscard]] TrainResult result() const;
     [[nodiscard]] bool diverged() const {
         return !events.empty() && std::holds_alternative<NonFiniteEvent>(events.back());
     }

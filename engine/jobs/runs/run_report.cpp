@@ -1,8 +1,12 @@
 #include "engine/jobs/runs/run_report.h"
 
+#include "engine/core/platform.h"
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/io/json_optional.h"
 #include "engine/io/report/csv.h"
+#include "engine/io/text.h"
+#include "engine/io/tokenizer/regex.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/training/diagnosis.h"
 
@@ -117,6 +121,12 @@ Section summary_section(const RunSummary& run) {
         add("Held-out loss", at(run.held_out.front()) + (run.held_out.size() > 1 ? ", " + at(run.held_out.back()) : ""),
             basis_of(run.options));
     }
+    if (result.kept) {
+        add("Saved weights",
+            fmt::format("those of step {}, with a held-out loss of {}", result.kept->step,
+                        loss_text(result.kept->loss)),
+            basis_of(run.options));
+    }
     if (result.seconds > 0) {
         add("Speed",
             fmt::format("{} target tokens in {}, or {:.0f} a second", format_count(result.tokens),
@@ -194,7 +204,32 @@ Json json_of(const Checkpoint& checkpoint) {
             {"val_loss", or_null(checkpoint.state.result.held_out_loss)}};
 }
 
+/// Also that of another machine's user, from where the run may have come.
+std::string without_home(const std::string& text) {
+    const std::string own = trimmed(environment("HOME").value_or(""), "/");
+    const std::string other = "home/[^/\\s]+|Users/[^/\\s]+|root";
+    return Regex(fmt::format(R"((?<![\w.~/-])/(?:{}{})(?![\w.-]))",
+                             own.empty() || find_invalid_utf8(own) ? "" : "\\Q" + own + "\\E|", other))
+        .replace_all(text, "~");
+}
+
 } // namespace
+
+RunSummary fit_to_share(RunSummary run) {
+    for (std::string* words : {&run.options.system, &run.options.template_var}) {
+        *words = words->empty() ? "" : "(withheld)";
+    }
+    for (const OptionSpec& spec : option_table()) {
+        if (spec.may_name_a_path()) {
+            std::string& path = run.options.*std::get<std::string JobOptions::*>(spec.member);
+            path = without_home(path);
+        }
+    }
+    if (run.diagnosis) {
+        run.diagnosis->advice = without_home(run.diagnosis->advice);
+    }
+    return run;
+}
 
 Document run_document(const RunSummary& run) {
     Document document{"Run " + run.name,
@@ -215,7 +250,8 @@ Json run_json(const RunSummary& run) {
             {"steps", result.steps},
             {"skipped_steps", result.skipped_steps},
             {"loss", or_null(result.loss)},
-            {"val_loss", or_null(result.held_out_loss)},
+            {"val_loss", or_null(result.saved_held_out_loss())},
+            {"kept_step", result.saved_step()},
             {"tokens", result.tokens},
             {"seconds", result.seconds},
             {"tokens_per_second", run.tokens_per_second().value_or(NAN)},

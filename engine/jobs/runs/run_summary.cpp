@@ -92,17 +92,15 @@ RunSummary summarize_run(const fs::path& folder) {
     const fs::path place = (absolute_path(folder) / "").parent_path();
     RunSummary summary{.name = place.filename().string(),
                        .options = options,
-                       .state = run.diverged()     ? "diverged"
-                                : saved_by(folder) ? "finished"
-                                                   : "unfinished",
+                       .state = run.diverged()                           ? "diverged"
+                                : saved_by(folder) && run.measured_bytes ? "finished"
+                                                                         : "unfinished",
+                       .result = run.result(),
                        .stretches = stretches_of(events_of<StepEvent>(run)),
                        .held_out = thinned(events_of<EvalEvent>(run)),
                        .measured_bytes = run.measured_bytes,
                        .checkpoints = Checkpoints(folder).list(),
                        .folder = place};
-    for (const RunEvent& event : run.events) {
-        summary.result.add(event);
-    }
     if (run.diverged()) {
         summary.diagnosis = std::get<NonFiniteEvent>(run.events.back());
     }

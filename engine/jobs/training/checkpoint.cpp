@@ -85,6 +85,16 @@ std::string checksum_line(const fs::path& file) {
     return fmt::format("{}  {}\n", Digest().add(File(file, File::Mode::Read)).finish(), file.filename().string());
 }
 
+/// What the user has put in a checkpoint's folder.
+std::vector<fs::path> foreign_files(const fs::path& folder) {
+    std::vector<fs::path> paths = list_folder(folder);
+    std::erase_if(paths, [](const fs::path& path) {
+        return path.filename() == description_file || path.filename() == tensors_file ||
+               path.filename() == checksums_file;
+    });
+    return paths;
+}
+
 void verify_folder(const fs::path& folder) {
     const std::string checksums = read_file(folder / checksums_file, mebibyte);
     for (const char* file : {description_file, tensors_file}) {
@@ -170,14 +180,16 @@ void Checkpoints::write(const RunState& state, const LogSizes& logs, const Train
     write_file(staged.path() / description_file, to_text(describe(state, logs), 2) + "\n");
     write_file(staged.path() / checksums_file,
                checksum_line(staged.path() / description_file) + checksum_line(staged.path() / tensors_file));
-    remove_whole(folder); // One from before its held-out loss was known.
-    staged.commit();
+    for (const fs::path& path : foreign_files(folder)) { // It may be there from before its held-out loss was known.
+        link_or_copy(path, staged.path() / path.filename());
+    }
+    staged.replace();
 
     const std::optional<Checkpoint> lowest = best_of(list());
     const std::map<Index, fs::path> all = folders();
     Index surplus = std::ssize(all) - keep;
     for (const auto& [step, older] : all) {
-        if (surplus-- > 0 && (!lowest || lowest->step() != step)) {
+        if (surplus-- > 0 && (!lowest || lowest->step() != step) && foreign_files(older).empty()) {
             remove_whole(older);
         }
     }

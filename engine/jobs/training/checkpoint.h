@@ -43,7 +43,8 @@ public:
 
     // These need the RunLock.
 
-    /// It appears whole or not at all. Then all others go but the last `keep` and the best.
+    /// It appears whole or not at all. Then all others go but the last `keep`, the best, and any that the
+    /// user has put a file in.
     void write(const RunState& state, const LogSizes& logs, const TrainingState& training, Index keep,
                Monitor& monitor) const;
     /// The last one that is sound. Each later one is set aside, with a warning.

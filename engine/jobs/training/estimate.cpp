@@ -41,12 +41,14 @@ TimeEstimate estimate_time(const JobOptions& options, TrainMonitor& monitor) {
     PreparedRun run(options, monitor);
     run.plan();
     monitor.planned(run.report);
+    monitor.scheduled(run.schedule);
     warn_if_timed_alone(options, monitor);
     LoadedModel loaded(run.job, run.plans, monitor);
     const double step = seconds_a_step(run, loaded[0], monitor);
-    const Index evaluations = 1 + (options.eval_every > 0 ? ceil_div(run.steps, options.eval_every) : 1);
-    return {run.steps, step,
-            step * static_cast<double>(run.steps) +
+    const Schedule& schedule = run.schedule;
+    const Index evaluations = 1 + (schedule.eval_every > 0 ? ceil_div(schedule.steps, schedule.eval_every) : 1);
+    return {schedule.steps, step,
+            step * static_cast<double>(schedule.steps) +
                 seconds_an_evaluation(run, loaded[1], monitor) * static_cast<double>(evaluations)};
 }
 

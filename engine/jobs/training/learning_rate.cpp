@@ -22,11 +22,20 @@ Index decay_steps_of(const JobOptions& options, Index after_warmup) {
 
 } // namespace
 
+Index warmup_steps(const JobOptions& options, Index steps) {
+    return options.warmup < 1 ? share_of(steps, options.warmup) : static_cast<Index>(options.warmup);
+}
+
+Index share_of(Index steps, double share) {
+    constexpr double below_rounding = 1 - 1e-12; // 0.07 times 100 is a little more than 7.
+    return static_cast<Index>(std::min(std::ceil(static_cast<double>(steps) * share * below_rounding), 0x1p62));
+}
+
 LearningRate::LearningRate(const JobOptions& options, Index steps)
-    : peak_(options.lr),
+    : peak_(options.lr.value_or(0)),
       steps_(steps),
-      warmup_(options.warmup),
-      decay_steps_(decay_steps_of(options, std::max<Index>(0, steps - options.warmup))),
+      warmup_(warmup_steps(options, steps)),
+      decay_steps_(decay_steps_of(options, std::max<Index>(0, steps - warmup_))),
       linear_(options.schedule == "linear") {}
 
 double LearningRate::at(Index step) const {

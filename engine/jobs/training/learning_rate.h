@@ -4,11 +4,15 @@
 
 namespace vernier {
 
+/// Rounded up, as in transformers.
+Index share_of(Index steps, double share);
+Index warmup_steps(const JobOptions& options, Index steps);
+
 /// transformers' schedules, step for step: a linear warm-up from 0, and then constant, linear or cosine to 0, or
 /// constant until a cosine cool-down (wsd).
 class LearningRate {
 public:
-    /// Throws an Error if the cool-down does not go with the other options.
+    /// The options have a rate. Throws an Error if the cool-down does not go with the other options.
     LearningRate(const JobOptions& options, Index steps);
 
     /// `step` counts from 1.

@@ -59,22 +59,45 @@ void require_same_run(PreparedRun& run, Communicator& group) {
     require_alike(group, "their options", options_that_bind(options), "give them all the same");
 }
 
-ExportOptions export_options(PreparedRun& run) {
+ExportOptions export_options(PreparedRun& run, const RunInputs& inputs) {
     const JobOptions& options = run.job.options();
-    std::map<std::string, std::string> companions = run.job.all_data().companions;
-    companions.merge(run.job.model().files().read_companions());
-    return {options.lora ? ExportFormat::Peft : ExportFormat::Transformers,
-            dtype_named(options.save_dtype).value_or(DType::F32), options.shard_size, std::move(companions)};
+    ExportOptions saving{.format = options.lora ? ExportFormat::Peft : ExportFormat::Transformers,
+                         .dtype = dtype_named(options.save_dtype).value_or(DType::F32),
+                         .shard_bytes = options.shard_size,
+                         .companions = inputs.companions_to_save(run.job.model().files(), options),
+                         .may_replace = true};
+    if (!options.lora) { // Frozen weights are saved from the model's files, which may have been written over since.
+        saving.check = [&](const fs::path& /*staged*/) { inputs.require_same_model(run.job); };
+    }
+    return saving;
+}
+
+/// By more than the losses of one model differ between two steps.
+bool is_clearly_lower(double loss, double other) {
+    return other - loss > 0.01 + 0.01 * loss;
+}
+
+/// Null if it has them only in fp8.
+const StoredTensor* weights_in(const StoredTensors& checkpoint, const std::string& name) {
+    const auto master = checkpoint.find(name + suffix::master);
+    const auto found = master != checkpoint.end() ? master : checkpoint.find(name);
+    return found == checkpoint.end() ? nullptr : &found->second;
+}
+
+bool has_all_weights(const StoredTensors& checkpoint, const TrainingState& state) {
+    return std::ranges::all_of(state.tensors(), [&](const TrainingState::Tensor& tensor) {
+        return tensor.role != Role::Parameter || weights_in(checkpoint, tensor.name) != nullptr;
+    });
 }
 
 } // namespace
 
-LoadedRun::LoadedRun(PreparedRun& run, TrainMonitor& monitor, Communicator& group)
+LoadedRun::LoadedRun(PreparedRun& run, const RunInputs& inputs, TrainMonitor& monitor, Communicator& group)
     : run_(&run), monitor_(&monitor), group_(&group) {
     require_same_run(run, group);
     std::unique_ptr<Device> device;
     together(group, [&] {
-        saving_ = group.leads() ? export_options(run) : ExportOptions{};
+        saving_ = group.leads() ? export_options(run, inputs) : ExportOptions{};
         device = run.job.open_device();
     });
     device->join(group);
@@ -95,10 +118,19 @@ TrainResult LoadedRun::finish(const std::optional<Checkpoint>& start) {
     });
     monitor_->began(options.out, start ? start->step() : 0);
     const TrainingState state((*loaded_)[0], *group_);
-    TrainingLoop::Outcome outcome =
-        TrainingLoop(*run_, *loaded_, state, writer_.get(), start, *monitor_, *group_).run();
+    TrainingLoop loop(*run_, *loaded_, state, writer_.get(), start, *monitor_, *group_);
+    TrainingLoop::Outcome outcome = loop.run();
     outcome.result.model = options.lora ? adapter_folder(options.out) : model_folder(options.out);
-    state.lead([&] { conclude(outcome, weights_of(state)); });
+    saving_.base = options.model;
+    if (outcome.divergence) {
+        state.lead([&] { throw explain(state, outcome); });
+    }
+    try {
+        state.lead([&] { save(state, outcome.result); });
+    } catch (const Error& /*is_thrown_on_every_rank*/) {
+        loop.rescue();
+        throw;
+    }
     return outcome.result;
 }
 
@@ -113,22 +145,61 @@ WeightSource LoadedRun::weights_of(const TrainingState& state) const {
     };
 }
 
-void LoadedRun::conclude(TrainingLoop::Outcome& outcome, const WeightSource& weights) {
-    const TrainResult& result = outcome.result;
-    const Model& model = run_->job.model();
-    if (outcome.divergence) {
-        PostMortem post_mortem(run_->report.options, std::move(*outcome.divergence), *monitor_);
-        post_mortem.save(model, weights, result.model, saving_);
-        loaded_.reset();
-        throw post_mortem.conclude(*run_->plans.front(), *writer_);
+WeightSource LoadedRun::weights_to_keep(const TrainingState& state, TrainResult& result) const {
+    const JobOptions& options = run_->report.options;
+    const std::optional<Checkpoint> best = best_of(Checkpoints(options.out).list());
+    const double lowest = best ? best->state.result.held_out_loss.value_or(HUGE_VAL) : HUGE_VAL;
+    if (!best || !result.held_out_loss || !is_clearly_lower(lowest, *result.held_out_loss)) {
+        return weights_of(state);
     }
+    try {
+        best->verify();
+        const auto tensors = std::make_shared<const StoredTensors>(open_safetensors(best->tensors()));
+        if (options.keep == "best" && has_all_weights(*tensors, state)) {
+            result.kept = {best->step(), lowest};
+            return [tensors, frozen = weights_of(state)](const ParameterSpec& spec) -> BlockSource {
+                const StoredTensor* trained = weights_in(*tensors, spec.name);
+                return trained != nullptr ? std::bind_front(&StoredTensor::read, trained) : frozen(spec);
+            };
+        }
+        monitor_->warn(
+            fmt::format("the last step is saved, but at step {} the held-out loss was lower, {:.4f} (measured); "
+                        "`export --checkpoint best` gives that one",
+                        best->step(), lowest));
+    } catch (const Error& damage) {
+        monitor_->warn(fmt::format("{}; the last step is saved in place of this best checkpoint", damage.what()));
+    }
+    return weights_of(state);
+}
+
+void LoadedRun::save(const TrainingState& state, TrainResult& result) {
     if (result.steps > 0 && result.skipped_steps == result.steps) {
         monitor_->warn("every step was skipped, so the weights have not changed");
     }
-    export_model(model, weights, result.model, saving_, *monitor_);
-    const Index peak = peak_resident_memory();
-    writer_->record_end(run_->report.process_bytes, peak, result.stopped);
+    export_model(run_->job.model(), weights_to_keep(state, result), result.model, saving_, *monitor_);
+    if (const std::optional<double> last = result.saved_held_out_loss();
+        last && result.first_held_out_loss && is_clearly_lower(*result.first_held_out_loss, *last)) {
+        monitor_->warn(fmt::format("training has raised the held-out loss. The likeliest cause is a learning rate, "
+                                   "--lr {:g}, or a number of epochs, {:.3g}, that is too high for this data",
+                                   run_->schedule.lr, run_->schedule.epochs));
+    }
+    // The process's peak may be an earlier job's. A step allocates nothing, so what is resident now is then this run's.
+    const Index peak = peak_resident_memory() > run_->earlier_peak ? peak_resident_memory() : resident_memory();
+    writer_->record_end(run_->report.process_bytes, peak, result);
     monitor_->measured(peak);
+}
+
+Error LoadedRun::explain(const TrainingState& state, TrainingLoop::Outcome& outcome) {
+    const fs::path& folder = outcome.result.model;
+    if (path_exists(folder)) { // What diverged is no successor to it.
+        const fs::path kept = unused_name(folder.string() + ".previous");
+        link_or_copy(folder, kept);
+        monitor_->warn(fmt::format("what the run had saved before it was resumed is kept as {}", kept.string()));
+    }
+    PostMortem post_mortem(run_->report.options, std::move(outcome.divergence).value_or(Divergence{}), *monitor_);
+    post_mortem.save(run_->job.model(), weights_of(state), folder, saving_);
+    loaded_.reset();
+    return post_mortem.conclude(*run_->plans.front(), *writer_);
 }
 
 } // namespace vernier

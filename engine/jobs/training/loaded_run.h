@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/jobs/training/run_inputs.h"
 #include "engine/jobs/training/training_loop.h"
 #include "engine/models/export.h"
 
@@ -9,14 +10,17 @@ namespace vernier {
 class LoadedRun {
 public:
     /// Throws an Error if the ranks have not all planned the same run.
-    LoadedRun(PreparedRun& run, TrainMonitor& monitor, Communicator& group);
+    LoadedRun(PreparedRun& run, const RunInputs& inputs, TrainMonitor& monitor, Communicator& group);
 
     /// Takes the steps that are left after the checkpoint, or else all, and saves the model. Rank 0 holds the lock.
     TrainResult finish(const std::optional<Checkpoint>& start);
 
 private:
     [[nodiscard]] WeightSource weights_of(const TrainingState& state) const;
-    void conclude(TrainingLoop::Outcome& outcome, const WeightSource& weights);
+    /// An earlier step's, if those are the better result.
+    [[nodiscard]] WeightSource weights_to_keep(const TrainingState& state, TrainResult& result) const;
+    void save(const TrainingState& state, TrainResult& result);
+    [[nodiscard]] Error explain(const TrainingState& state, TrainingLoop::Outcome& outcome);
 
     PreparedRun* run_;
     TrainMonitor* monitor_;

@@ -38,6 +38,9 @@ void PostMortem::replay_from(const fs::path& folder) {
 Error PostMortem::conclude(const Plan& failed, RunWriter& writer) {
     NonFiniteEvent& diagnosis = divergence_.diagnosis;
     look_for_fix(failed);
+    if (!divergence_.rate_advice.empty()) { // A wider type would only let the run go wrong for longer.
+        diagnosis.advice = divergence_.rate_advice + " " + diagnosis.advice;
+    }
     writer.log(diagnosis);
     monitor_->logged(diagnosis);
     std::string advice = diagnosis.advice;

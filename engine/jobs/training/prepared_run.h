@@ -3,6 +3,7 @@
 #include "engine/jobs/data/sampler.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/training/learning_rate.h"
+#include "engine/jobs/training/schedule.h"
 
 namespace vernier {
 
@@ -19,17 +20,13 @@ struct PreparedRun {
     /// The job's, with the last defaults filled in.
     [[nodiscard]] JobOptions resolved_options() const;
 
+    Index earlier_peak = peak_resident_memory(); ///< Of whatever the process did before.
     Job job;
     Sampler sampler;
-    Index steps;
+    Schedule schedule;
     LearningRate rate;
     std::vector<PlanPtr> plans; ///< For training, and for the held-out loss.
     PlanReport report;          ///< With the resolved options.
 };
-
-/// Whether the held-out loss is measured when `step` steps are done.
-inline bool evaluates_at(Index step, Index steps, const JobOptions& options) {
-    return step == 0 || step == steps || (options.eval_every > 0 && step % options.eval_every == 0);
-}
 
 } // namespace vernier

@@ -10,7 +10,7 @@
 namespace vernier {
 namespace {
 
-/// What the log says of a run that has saved a model.
+/// What the log says of a run that has ended, and saved a model.
 struct SavedRun {
     TrainResult result;
     bool diverged;
@@ -22,27 +22,25 @@ std::optional<SavedRun> find_saved(const fs::path& run) {
         return std::nullopt;
     }
     const RunRecord record = read_run(run);
-    TrainResult result{.model = absolute_path(*saved)};
-    for (const RunEvent& event : record.events) {
-        result.add(event);
+    if (!record.measured_bytes && !record.diverged()) { // It was broken off after it had been resumed.
+        return std::nullopt;
     }
+    TrainResult result = record.result();
+    result.model = absolute_path(*saved);
     return SavedRun{result, record.diverged()};
 }
 
-/// Resuming removes the saved model. One that is later than the checkpoint could not be had again, so it is renamed.
+/// Resuming replaces the saved weights. Those that are later than the checkpoint could not be had again.
 void keep_if_later(const TrainResult& saved, const std::optional<Checkpoint>& start, Monitor& monitor) {
-    if (saved.steps <= (start ? start->step() : 0)) {
+    if (saved.saved_step() <= (start ? start->step() : 0)) {
         return;
     }
-    fs::path kept = fmt::format("{}-step-{}", saved.model.string(), saved.steps);
-    while (path_exists(kept)) {
-        kept += "-again";
-    }
-    rename_path(saved.model, kept);
+    const fs::path kept = unused_name(fmt::format("{}-step-{}", saved.model.string(), saved.saved_step()));
+    link_or_copy(saved.model, kept);
     monitor.warn(
         fmt::format("no checkpoint has the weights of step {}, so the steps up to it are taken again; what the "
-                    "run had saved is now {}",
-                    saved.steps, kept.string()));
+                    "run had saved is kept as {}",
+                    saved.saved_step(), kept.string()));
 }
 
 std::optional<Checkpoint> checkpoint_to_resume(const fs::path& run, Index steps, Monitor& monitor) {
@@ -55,6 +53,10 @@ std::optional<Checkpoint> checkpoint_to_resume(const fs::path& run, Index steps,
     std::optional<Checkpoint> last = checkpoints.last_sound(monitor);
     if (last && last->step() > steps) {
         throw bad_input("{}: the run is at step {}, so it cannot end at step {}", run.string(), last->step(), steps);
+    }
+    if (!last && read_run(run).result().steps > 0) {
+        monitor.warn(
+            fmt::format("{}: the run has no checkpoint, so it starts again from its first step", run.string()));
     }
     return last;
 }
@@ -78,7 +80,8 @@ TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonit
     JobOptions before;
     std::optional<RunLock> lock;
     std::unique_ptr<PreparedRun> run;
-    std::optional<RunInputs> inputs;
+    std::optional<RunInputs> stored;
+    RunInputs inputs;
     std::optional<SavedRun> saved;
     together(group, [&] {
         require_ranks(group, options.ranks);
@@ -88,14 +91,15 @@ TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonit
         }
         require_inputs_present(before, options);
         run = std::make_unique<PreparedRun>(with_same_steps(before, options), monitor, group.seat());
-        inputs = RunInputs::load(options.out);
+        stored = RunInputs::load(options.out);
         refuse_changes(before, run->resolved_options());
-        if (inputs) {
-            inputs->require_same_data(run->job);
+        if (stored) {
+            inputs = stored->for_data_of(run->job, monitor);
         }
         saved = find_saved(options.out);
     });
-    const bool had_finished = saved && saved->result.steps == run->steps && !saved->diverged;
+    const bool had_finished =
+        saved && saved->result.steps == run->schedule.steps && !saved->diverged && options.keep == before.keep;
     require_alike(group, "what they find of the run", had_finished ? "finished" : "",
                   "to resume, every rank must see the run's folder");
     if (had_finished) {
@@ -105,17 +109,25 @@ TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonit
     }
     together(group, [&] {
         run->plan();
-        if (inputs) {
-            inputs->require_same_model(run->job);
+        if (stored) {
+            inputs.require_same_model(run->job);
+        } else {
+            inputs = RunInputs::of(run->job);
         }
     });
-    const std::optional<Checkpoint> start = agreed_checkpoint(options.out, run->steps, monitor, group);
+    const std::optional<Checkpoint> start = agreed_checkpoint(options.out, run->schedule.steps, monitor, group);
     warn_of_changes(before, run->report.options, monitor);
     monitor.planned(run->report);
-    LoadedRun loaded(*run, monitor, group);
-    if (saved && group.leads()) {
-        keep_if_later(saved->result, start, monitor);
-    }
+    monitor.scheduled(run->schedule);
+    LoadedRun loaded(*run, inputs, monitor, group);
+    together(group, [&] {
+        if (group.leads()) {
+            inputs.save(options.out);
+        }
+        if (saved && group.leads()) {
+            keep_if_later(saved->result, start, monitor);
+        }
+    });
     return loaded.finish(start);
 }
 

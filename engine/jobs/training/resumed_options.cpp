@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/io/run_layout.h"
 #include "engine/jobs/option_subsets.h"
+#include "engine/jobs/training/sources.h"
 
 #include <fmt/format.h>
 
@@ -13,14 +14,15 @@ namespace vernier {
 namespace {
 
 /// They decide which rows each step takes, or which tensors a checkpoint holds.
-constexpr auto fixed = std::to_array<std::string_view>({"seed", "batch", "seq", "pack", "val_fraction", "no_shuffle",
-                                                        "optimizer", "momentum", "loss_scale", "sparsity", "lora",
-                                                        "lora_alpha", "lora_targets", "freeze"});
+constexpr auto fixed = std::to_array<std::string_view>({"seed", "batch", "seq", "pack", "val_fraction", "val_split",
+                                                        "no_shuffle", "optimizer", "momentum", "loss_scale", "sparsity",
+                                                        "lora", "lora_alpha", "lora_targets", "freeze"});
 
 /// They leave the weights as they would have been. So do those that say what is read, which the digests vouch for.
-constexpr auto harmless = std::to_array<std::string_view>(
-    {"model", "adapter", "out", "threads", "streams", "alignment", "check_memory", "eval_every", "numerics_every",
-     "checkpoint_every", "keep_checkpoints", "save_dtype", "shard_size", "shard_optimizer", "accumulate", "step_rows"});
+constexpr auto harmless =
+    std::to_array<std::string_view>({"model", "adapter", "out", "threads", "streams", "alignment", "check_memory",
+                                     "eval_every", "numerics_every", "checkpoint_every", "keep_checkpoints", "keep",
+                                     "save_dtype", "shard_size", "shard_optimizer", "accumulate", "step_rows"});
 
 bool is_harmless(const OptionSpec& spec, const JobOptions& options) {
     const bool moves_only_the_end = options.schedule == "constant" && (spec.key == "steps" || spec.key == "epochs");
@@ -33,13 +35,23 @@ JobOptions options_to_resume(const fs::path& run) {
     if (!is_run(run)) {
         throw bad_input("{}: there is no run here to resume: {} is missing", run.string(), run_options_file);
     }
-    JobOptions options = read_run_options(run / run_options_file);
+    const JobOptions recorded = read_run_options(run / run_options_file);
+    JobOptions options = recorded;
     options.out = run;
+    use_own_sources(recorded, options);
     options.target.clear(); // It only records the run's card.
     return options;
 }
 
 JobOptions with_same_steps(const JobOptions& before, JobOptions now) {
+    for (const char* key : {"lr", "eval_every", "date"}) {
+        if (option_spec(key).text(now).empty()) {
+            option_spec(key).copy(before, now);
+        }
+    }
+    if (!now.val_fraction && now.val_data.empty()) {
+        now.val_fraction = before.val_fraction;
+    }
     if (now.ranks != before.ranks && now.accumulate == before.accumulate && now.step_rows == before.step_rows) {
         now.step_rows = before.rows_per_step();
         now.accumulate = 1;

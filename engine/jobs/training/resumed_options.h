@@ -11,7 +11,8 @@ namespace vernier {
 /// A run's recorded options, with `out` where the run now is. Throws an Error if there is no run.
 JobOptions options_to_resume(const fs::path& run);
 
-/// On another number of ranks, a step still takes the rows that it would have taken.
+/// What the run chose for itself stays. On another number of ranks, a step still takes the rows that it would have
+/// taken.
 JobOptions with_same_steps(const JobOptions& before, JobOptions now);
 
 /// Throws an Error, which says how to name its new place, if a recorded file is gone.

@@ -1,24 +1,30 @@
 #include "engine/jobs/training/run_inputs.h"
 
+#include "engine/core/meter.h"
+#include "engine/io/chat/companions.h"
 #include "engine/io/digest.h"
 #include "engine/io/format_version.h"
+#include "engine/io/run_layout.h"
+#include "engine/runtime/transfer.h"
 
 #include <nlohmann/json.hpp>
 
 namespace vernier {
 namespace {
 
-constexpr const char* inputs_file = "inputs.json";
 constexpr Index inputs_version = 1;
 
 } // namespace
 
+RunInputs RunInputs::of(Job& job) {
+    const JobData& data = job.all_data();
+    return {data.digest, vernier::model_digest(job), data.companions, data.has_conversations};
+}
+
 void RunInputs::save(const fs::path& run) const {
-    const Json file{{"format", "vernier-inputs"},
-                    {"version", inputs_version},
-                    {"data", data_digest},
-                    {"model", model_digest},
-                    {"files", companions}};
+    const Json file{{"format", inputs_format}, {"version", inputs_version}, {"data", data_digest},
+                    {"model", model_digest},   {"files", companions},       {"conversations", has_conversations},
+                    {"reading", reading}};
     write_file(run / inputs_file, to_text(file, 2) + "\n");
 }
 
@@ -30,6 +36,8 @@ std::optional<RunInputs> RunInputs::load(const fs::path& run) {
     const JsonView root = document.root();
     refuse_newer_version(root["version"], inputs_version);
     RunInputs inputs{root["data"].text(), root["model"].text()};
+    inputs.reading = root["reading"] ? root["reading"].integer(1) : 1;
+    inputs.has_conversations = root["conversations"].boolean_or(true);
     for (const auto& [name, content] : root["files"].members()) {
         if (!is_companion(name)) {
             throw content.error("this is not the name of a tokenizer's, a template's or a generation file");
@@ -39,9 +47,14 @@ std::optional<RunInputs> RunInputs::load(const fs::path& run) {
     return inputs;
 }
 
-void RunInputs::require_same_data(const Job& job) const {
-    if (job.all_data().digest != data_digest) {
-        const JobOptions& options = job.options();
+RunInputs RunInputs::for_data_of(const Job& job, Monitor& monitor) const {
+    const JobData& data = job.all_data();
+    const JobOptions& options = job.options();
+    if (data.digest != data_digest && reading < present_reading && !data.is_read_as_first) {
+        monitor.warn(fmt::format("{}: it now gives other tokens than when the run began. Unless the file has changed, "
+                                 "that is because this release reads it better; the run goes on with the new ones",
+                                 options.data));
+    } else if (data.digest != data_digest) {
         if (!options.seq) { // A network has no tokenizer.
             throw bad_input("{}: the data has changed since the run began. Put it back, or begin a new run",
                             options.data);
@@ -50,12 +63,36 @@ void RunInputs::require_same_data(const Job& job) const {
                         "other rows. Put it back, name a copy of the original with --data, or begin a new run",
                         options.data, options.val_data.empty() ? "" : ", and --val-data,");
     }
+    return {data.digest, model_digest, data.companions, data.has_conversations};
 }
 
 void RunInputs::require_same_model(Job& job) const {
     if (vernier::model_digest(job) != model_digest) {
         throw bad_input("{}: the model's config or its frozen weights have changed since the run began",
                         job.options().model);
+    }
+}
+
+Companions RunInputs::companions_to_save(ModelFiles& files, const JobOptions& run) const {
+    // Ready ids were made by some other tokenizer than Vernier's.
+    const bool was_tokenized = !companions.empty() || reading < present_reading;
+    return vernier::companions_to_save(files, companions,
+                                       has_conversations ? ChatDefaults{run.system, run.template_var} : ChatDefaults{},
+                                       was_tokenized);
+}
+
+void require_finite_weights(const Model& model, Monitor& monitor) {
+    Meter meter(monitor, "check weights", Progress::Unit::Bytes,
+                count_elements(model.parameters()) * size_of(DType::F32));
+    for (const auto& [name, tensor] : model.weights()) {
+        monitor.throw_if_stopped();
+        const TensorType type{DType::F32, tensor.shape};
+        if (!is_finite(std::bind_front(&StoredTensor::read, &tensor), type)) {
+            throw bad_input(
+                "{}: tensor {} holds NaN or infinity, so the file is damaged, or is from a run that diverged",
+                tensor.file->path().string(), name);
+        }
+        meter.advance(type.bytes());
     }
 }
 

@@ -8,16 +8,27 @@ namespace vernier {
 struct RunInputs {
     std::string data_digest;
     std::string model_digest;
-    std::map<std::string, std::string> companions; ///< As JobData's.
+    Companions companions; ///< As JobData's.
+    bool has_conversations = false;
+    /// It goes up with each release that reads some file otherwise.
+    Index reading = present_reading;
+    static constexpr Index present_reading = 2;
 
+    static RunInputs of(Job& job);
     void save(const fs::path& run) const;
     /// Empty for a run that has none.
     static std::optional<RunInputs> load(const fs::path& run);
 
-    // Each throws an Error if the job has other data, or another model, than the run had.
-    void require_same_data(const Job& job) const;
+    /// Those that the run goes on with. Throws an Error if the job has other rows, unless a mended reading explains it.
+    [[nodiscard]] RunInputs for_data_of(const Job& job, Monitor& monitor) const;
+    /// Throws an Error if the job has another model than the run had.
     void require_same_model(Job& job) const;
+    /// For the model that the run saves or exports.
+    [[nodiscard]] Companions companions_to_save(ModelFiles& files, const JobOptions& run) const;
 };
+
+/// Throws an Error that names a stored weight which is not finite.
+void require_finite_weights(const Model& model, Monitor& monitor);
 
 /// Of the model's config, and of its stored weights that the job does not train. It binds them.
 std::string model_digest(Job& job);

@@ -32,14 +32,12 @@ void cut_back(const fs::path& log, Index bytes, Monitor& monitor) {
     }
 }
 
-/// The saved model goes first, since a run that has one and has logged its last step counts as finished.
+/// The record of its end goes first, since a run that has one is finished. Its model stays until there is a new one.
 fs::path rewind(const JobOptions& options, const LogSizes& kept, Monitor& monitor) {
     fs::path folder = options.out;
     remove_staged(folder);
     remove_staged(checkpoints_folder(folder));
-    for (const fs::path& part : {model_folder(folder), adapter_folder(folder), folder / memory_file}) {
-        remove_whole(part);
-    }
+    remove_whole(folder / memory_file);
     write_file(folder / run_options_file, run_options_text(options));
     cut_back(folder / events_file, kept.events, monitor);
     cut_back(folder / numerics_file, kept.numerics, monitor);
@@ -77,13 +75,19 @@ void require_vacant(const fs::path& path) {
     if (path_exists(path) && !is_folder(path)) {
         throw bad_input("{}: --out must be a folder, and this is a file", path.string());
     }
-    for (const fs::path& part :
-         {path / run_options_file, path / events_file, path / numerics_file, path / memory_file,
-          path / tensorboard_file, model_folder(path), adapter_folder(path), checkpoints_folder(path)}) {
-        if (std::error_code ignored; path_exists(part) || fs::is_symlink(part, ignored)) {
-            throw bad_input("{}: the folder already holds a run ({} exists); choose another --out{}", path.string(),
-                            part.filename().string(), is_run(path) ? ", or go on with it by --resume" : "");
+    for (const fs::path& part : {path / run_options_file, path / events_file, path / numerics_file, path / memory_file,
+                                 path / tensorboard_file, model_folder(path), adapter_folder(path),
+                                 checkpoints_folder(path), path / inputs_file, fixed_policy_file(path)}) {
+        // A run that was killed before it had begun leaves this one.
+        if (!is_taken(part) || (part.filename() == inputs_file && has_format(part, inputs_format))) {
+            continue;
         }
+        if (is_run(path)) {
+            throw bad_input("{}: the folder already holds a run; choose another --out, or go on with it by --resume",
+                            path.string());
+        }
+        throw bad_input("{}: the folder already holds {}, which a run would write over; choose another --out",
+                        path.string(), part.filename().string());
     }
     if ((path_exists(path / "config.json") || path_exists(path / graph_file)) &&
         (path_exists(path / weights_file) || path_exists(path / weights_index_file))) {
@@ -124,12 +128,10 @@ LogSizes RunWriter::sync() {
     return sizes;
 }
 
-void RunWriter::record_end(Index predicted_bytes, Index measured_bytes, bool stopped) {
-    const Json record{{"format", "vernier-memory"},
-                      {"version", memory_version},
-                      {"predicted_bytes", predicted_bytes},
-                      {"measured_bytes", measured_bytes},
-                      {"stopped", stopped}};
+void RunWriter::record_end(Index predicted_bytes, Index measured_bytes, const TrainResult& result) {
+    const Json record{{"format", "vernier-memory"},         {"version", memory_version},
+                      {"predicted_bytes", predicted_bytes}, {"measured_bytes", measured_bytes},
+                      {"stopped", result.stopped},          {"kept_step", result.saved_step()}};
     write_file(folder_ / memory_file, to_text(record, 2) + "\n");
 }
 

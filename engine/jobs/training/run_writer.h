@@ -3,10 +3,11 @@
 #include "engine/jobs/options.h"
 #include "engine/jobs/runs/events.h"
 #include "engine/jobs/runs/numerics_record.h"
+#include "engine/jobs/training/train_result.h"
 
 namespace vernier {
 
-/// Throws an Error if `path` is a file, holds a run, or is a model's folder. It changes nothing.
+/// Throws an Error if `path` is a file, holds any of a run's names, or is a model's folder. It changes nothing.
 void require_vacant(const fs::path& path);
 
 /// The right to write a run. It ends with the process, however that ends.
@@ -29,7 +30,7 @@ struct LogSizes {
 /// Writes run.json, the logs and memory.json. Its owner holds the RunLock.
 class RunWriter {
 public:
-    /// Takes the folder back to when its logs had these sizes, and it had saved no model.
+    /// Takes the folder back to when its logs had these sizes and it had not ended.
     RunWriter(const JobOptions& options, const LogSizes& kept, Monitor& monitor);
 
     /// One write for each event, so a reader sees it at once.
@@ -37,8 +38,8 @@ public:
     void log(const NumericsRecord& record);
     /// Makes what is logged outlast a power cut.
     LogSizes sync();
-    /// Once the model is saved: the peak resident size of the process, and whether the run was stopped early.
-    void record_end(Index predicted_bytes, Index measured_bytes, bool stopped);
+    /// Once the model is saved: the peak resident size of the process, and how the run ended.
+    void record_end(Index predicted_bytes, Index measured_bytes, const TrainResult& result);
 
 private:
     fs::path folder_;

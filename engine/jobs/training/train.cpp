@@ -2,6 +2,7 @@
 
 #include "engine/jobs/training/loaded_run.h"
 #include "engine/jobs/training/run_inputs.h"
+#include "engine/jobs/training/sources.h"
 #include "engine/jobs/training/together.h"
 
 namespace vernier {
@@ -20,21 +21,20 @@ TrainResult train_on(Communicator& group, const JobOptions& options, TrainMonito
             require_vacant(options.out);
         }
         run = std::make_unique<PreparedRun>(options, monitor, group.seat());
-        if (options.lora && options.lr == JobOptions{}.lr) {
-            monitor.warn(
-                fmt::format("--lr {} suits training every weight; adapters usually need 2e-4 to 1e-3", options.lr));
-        }
         run->plan();
         monitor.planned(run->report);
-        inputs = {run->job.all_data().digest, model_digest(run->job), run->job.all_data().companions};
+        monitor.scheduled(run->schedule);
+        require_finite_weights(run->job.model(), monitor);
+        inputs = RunInputs::of(run->job);
     });
-    LoadedRun loaded(*run, monitor, group);
+    LoadedRun loaded(*run, inputs, monitor, group);
 
     std::optional<RunLock> lock;
     together(group, [&] {
         if (group.leads()) {
             lock.emplace(options.out);
             require_vacant(options.out); // Another may have been quicker.
+            take_own_sources(run->report.options);
             inputs.save(options.out);
         }
     });

@@ -4,6 +4,7 @@
 #include "engine/jobs/planning/plan_report.h"
 #include "engine/jobs/runs/events.h"
 #include "engine/jobs/runs/numerics_record.h"
+#include "engine/jobs/training/schedule.h"
 
 namespace vernier {
 
@@ -11,6 +12,7 @@ class TrainMonitor : public Monitor {
 public:
     /// The plan that is about to run.
     virtual void planned(const PlanReport& /*report*/) {}
+    virtual void scheduled(const Schedule& /*schedule*/) {}
     /// The run's folder is as it was after this many steps, and the next is about to be taken.
     virtual void began(const fs::path& /*run*/, Index /*steps_done*/) {}
     virtual void logged(const RunEvent& /*event*/) {}

@@ -52,11 +52,25 @@ TrainingLoop::Outcome TrainingLoop::run() {
     return {result_, divergence_};
 }
 
+void TrainingLoop::rescue() {
+    try {
+        if (last_checkpoint_ != result_.steps) {
+            write_checkpoint(true);
+        }
+        monitor_->warn(
+            fmt::format("no model is saved, but the checkpoint of step {} is; mend the cause, and go on with "
+                        "`vernier train --resume {}`",
+                        last_checkpoint_.value_or(0), options_->out));
+    } catch (const Error& failure) {
+        monitor_->warn(failure.what());
+    }
+}
+
 void TrainingLoop::run_steps() {
     review();
     // A pause is no part of the pace, so the time is added up step by step.
     double seconds = result_.seconds;
-    while (result_.steps < run_->steps && !divergence_) {
+    while (result_.steps < run_->schedule.steps && !divergence_) {
         monitor_->wait_while_paused();
         if (monitor_->cancel_requested()) {
             throw stopped();
@@ -66,12 +80,12 @@ void TrainingLoop::run_steps() {
         }
         const Stopwatch stopwatch;
         take_step(result_.steps + 1);
-        monitor_->progress({"train", Progress::Unit::Steps, result_.steps, run_->steps, seconds + stopwatch.seconds(),
-                            result_.tokens, result_.counted});
+        monitor_->progress({"train", Progress::Unit::Steps, result_.steps, run_->schedule.steps,
+                            seconds + stopwatch.seconds(), result_.tokens, result_.counted});
         review();
         seconds += stopwatch.seconds();
     }
-    result_.stopped = result_.steps < run_->steps;
+    result_.stopped = result_.steps < run_->schedule.steps;
     if (result_.stopped && !divergence_ && last_checkpoint_ != result_.steps) {
         write_checkpoint(true);
     }
@@ -80,11 +94,12 @@ void TrainingLoop::run_steps() {
 void TrainingLoop::review() {
     const Index step = result_.steps;
     const bool measured =
-        !divergence_ && !result_.held_out_loss && evaluates_at(step, run_->steps, *options_) && measure_held_out();
+        !divergence_ && !result_.held_out_loss && run_->schedule.evaluates_at(step) && measure_held_out();
     if (divergence_ || step == 0 || options_->checkpoint_every == 0) {
         return;
     }
-    const bool is_due = (step % options_->checkpoint_every == 0 || step == run_->steps) && last_checkpoint_ != step;
+    const bool is_due =
+        (step % options_->checkpoint_every == 0 || step == run_->schedule.steps) && last_checkpoint_ != step;
     if (is_due || measured) {
         write_checkpoint(is_due);
     }
@@ -121,6 +136,10 @@ void TrainingLoop::take_step(Index step) {
     log(event);
     if (event.skip == StepEvent::Skip::NoTargets) {
         return;
+    }
+    if (std::isfinite(event.loss)) {
+        latest_loss_ = event.loss;
+        first_loss_ = first_loss_.value_or(event.loss);
     }
     if (probes != nullptr) {
         record_numerics(event, probes->readings());
@@ -166,10 +185,26 @@ void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span
     divergence_ = {std::move(symptom),
                    {rows.begin(), rows.end()},
                    std::move(diagnosis.event),
-                   result_.steps > result_.skipped_steps};
+                   result_.steps > result_.skipped_steps,
+                   blame_rate()};
     if (last_surveyed_ != when.step && group_->leads()) {
         record_numerics(when, std::move(diagnosis.readings));
     }
+}
+
+/// It is to blame if it is far above the usual one, or if the loss had been rising before anything overflowed.
+std::string TrainingLoop::blame_rate() const {
+    constexpr double far_above = 30;
+    const Schedule& schedule = run_->schedule;
+    const bool had_risen = first_loss_ && latest_loss_ > 1 + 1.5 * *first_loss_;
+    if (result_.steps == result_.skipped_steps || (!had_risen && schedule.lr < far_above * schedule.usual_lr)) {
+        return "";
+    }
+    return fmt::format(
+        "The likely cause is the learning rate, --lr {:g}{}; try a lower --lr, like {:g}.", schedule.lr,
+        had_risen ? fmt::format(", under which the loss had risen from {:.4g} to {:.4g}", *first_loss_, latest_loss_)
+                  : "",
+        std::min(schedule.usual_lr, schedule.lr / 4));
 }
 
 void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings) {

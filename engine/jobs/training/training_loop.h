@@ -16,6 +16,7 @@ struct Divergence {
     std::vector<Row> rows;    ///< That show it.
     NonFiniteEvent diagnosis; ///< On rank 0.
     bool has_trained = false; ///< Whether any step had changed the weights.
+    std::string rate_advice;  ///< If the learning rate is the likely cause, why, and what to do.
 };
 
 /// The steps of a run whose weights are loaded, with what watches over them. All that it is given must outlive it.
@@ -33,6 +34,9 @@ public:
 
     /// Ends early on request, or with a divergence. The state is then that of the last step that was taken.
     Outcome run();
+    /// For a run whose model cannot be saved: writes a checkpoint of its last step, if it has none and that can be
+    /// done.
+    void rescue();
 
 private:
     void run_steps();
@@ -45,6 +49,7 @@ private:
     void judge_non_finite(const StepEvent& event, std::span<const Row> rows);
     void diverge(const StepEvent& when, std::string symptom, std::span<const Row> rows,
                  const std::function<Diagnosis()>& diagnose);
+    [[nodiscard]] std::string blame_rate() const;
     void record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings);
     /// Whether there was one to measure, and time to do it.
     bool measure_held_out();
@@ -66,6 +71,8 @@ private:
     Index overflows_on_floor_ = 0; ///< In a row.
     std::optional<Index> last_checkpoint_;
     Index last_surveyed_ = 0;
+    std::optional<double> first_loss_; ///< With the next, of the finite ones since this process took the run up.
+    double latest_loss_ = 0;
     bool warned_of_rounding_ = false;
     TrainResult result_;
     std::optional<Divergence> divergence_;

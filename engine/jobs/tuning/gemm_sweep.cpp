@@ -4,6 +4,7 @@
 #include "engine/core/meter.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning/planning.h"
 #include "engine/jobs/providers.h"
@@ -107,7 +108,7 @@ public:
             throw bad_input("--gemm and --providers say the same thing; give one of them");
         }
         DeviceOptions chosen = options.device_options();
-        const Backend& backend = find_backend(options.device, chosen);
+        const Backend& backend = choose_backend(options.device, chosen, monitor);
         const std::string asked = request.providers + options.gemm;
         for (const std::string& name : parse_names("--providers", asked, providers_of(backend))) {
             try {

@@ -5,6 +5,7 @@
 #include "engine/core/units.h"
 #include "engine/cost/tiling.h"
 #include "engine/io/json_optional.h"
+#include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning/planning.h"
@@ -75,7 +76,7 @@ std::vector<LayoutChange> changes_to(const ProductCase& product, const Tiling& t
     return changes;
 }
 
-LayoutAdvice advise_for_size(const JobOptions& options, const LayoutRequest& request) {
+LayoutAdvice advise_for_size(const JobOptions& options, const LayoutRequest& request, Monitor& monitor) {
     require_only(options, {OptionGroup::Device, OptionGroup::Target}, "a MODEL");
     const auto parsed = [](std::string_view flag, const std::string& text, std::string_view usual, auto parse) {
         try {
@@ -88,7 +89,7 @@ LayoutAdvice advise_for_size(const JobOptions& options, const LayoutRequest& req
                         parsed("--type", request.type, "fp32", parse_input)};
     product.shape.transposes = parsed("--layout", request.layout, "nt", parse_layout);
     const DeviceOptions chosen = device_options_of(options);
-    const DeviceSpec device = find_backend(options.device, chosen).make_target(chosen)->spec();
+    const DeviceSpec device = choose_backend(options.device, chosen, monitor).make_target(chosen)->spec();
     return {device,
             {{.planned = {.product = product, .count = 1},
               .changes = changes_to(product, Tiling(device, product.input), true)}}};
@@ -125,7 +126,7 @@ void measure(LayoutAdvice& advice, const JobOptions& options, Monitor& monitor) 
     constexpr double seconds_each = 0.2;
     constexpr Index least_rounds = 5;
     const std::unique_ptr<Device> device =
-        find_backend(options.device, options.device_options()).open(options.device_options());
+        find_backend(advice.device.name, options.device_options()).open(options.device_options());
     Meter meter(monitor, "time layouts", Progress::Unit::Cases, std::ssize(advice.products));
     for (AdvisedProduct& advised : advice.products) {
         for (LayoutChange& change : advised.changes) {
@@ -192,7 +193,7 @@ LayoutAdvice advise_layout(const JobOptions& options, const LayoutRequest& reque
     if (request.measures && !options.target.empty()) {
         throw bad_input("--measure needs the device, and --target is for a card that is not here");
     }
-    LayoutAdvice advice = has_size ? advise_for_size(options, request) : advise_for_model(options, monitor);
+    LayoutAdvice advice = has_size ? advise_for_size(options, request, monitor) : advise_for_model(options, monitor);
     if (request.measures) {
         measure(advice, options, monitor);
     }
