@@ -153,7 +153,7 @@ ChatFormat::ChatFormat(jinja::Template source, const SpecialTokens& special, con
 }
 
 void ChatFormat::find_stop(const SpecialTokens& special, const Tokenizer& tokenizer) {
-    constexpr std::string_view reply = Dialect::trial_reply;
+    constexpr std::string_view reply = ChatDialect::trial_reply;
     const std::string text = dialect_.render(dialect_.spell(dialect_.trial())).text;
     stop_ = first_added_token(tokenizer, text, static_cast<Index>(text.rfind(reply) + reply.size()));
     if (stop_) {
@@ -172,7 +172,7 @@ std::optional<std::string> ChatFormat::find_header(const OrderedJson& variables)
     const Spelled spelled = dialect_.spell(trial);
     const std::string asked = dialect_.render(spelled, std::ssize(spelled.messages) - 1, true).text;
     const jinja::Rendering whole = dialect_.render(spelled);
-    const auto reply_begin = static_cast<Index>(whole.text.rfind(Dialect::trial_reply));
+    const auto reply_begin = static_cast<Index>(whole.text.rfind(ChatDialect::trial_reply));
     const std::vector<Reply> found = turns(whole, spelled);
     const Reply* turn = reply_at(found, reply_begin);
     if (turn == nullptr) {

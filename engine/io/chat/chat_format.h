@@ -52,7 +52,7 @@ private:
     [[nodiscard]] std::vector<Reply> turns_by_prefixes(std::string_view whole, const Spelled& spelled) const;
     [[nodiscard]] Index reply_end(std::string_view text, jinja::Span reply) const;
 
-    Dialect dialect_;
+    ChatDialect dialect_;
     Evidence evidence_ = Evidence::Markers;
     std::string header_;
     std::optional<TokenId> stop_;

@@ -20,7 +20,7 @@ OrderedJson trial_tool() {
 
 /// With the reply's words in the arguments of a call.
 Conversation calling(Conversation trial) {
-    const OrderedJson function{{"name", "find"}, {"arguments", {{"place", Dialect::trial_reply}}}};
+    const OrderedJson function{{"name", "find"}, {"arguments", {{"place", ChatDialect::trial_reply}}}};
     trial.tools = OrderedJson::array({trial_tool()});
     trial.messages.back().content = "";
     trial.messages.back().calls.push_back({{"id", "abcdef123"}, {"type", "function"}, {"function", function}});
@@ -34,14 +34,14 @@ Conversation with_reasoning(Conversation trial) {
 
 } // namespace
 
-Dialect::Dialect(jinja::Template source, jinja::Dict constants, std::string system)
+ChatDialect::ChatDialect(jinja::Template source, jinja::Dict constants, std::string system)
     : template_(std::move(source)), constants_(std::move(constants)), system_(std::move(system)) {
     try_replies();
     try_calls();
     try_reasoning();
 }
 
-Conversation Dialect::trial() const {
+Conversation ChatDialect::trial() const {
     Conversation conversation;
     conversation.add("user", "Hello");
     conversation.add("assistant", trial_reply);
@@ -52,7 +52,7 @@ Conversation Dialect::trial() const {
     return conversation;
 }
 
-std::string Dialect::try_to_print(const Conversation& conversation) const {
+std::string ChatDialect::try_to_print(const Conversation& conversation) const {
     try {
         return render(spell(conversation)).text;
     } catch (const Error& /*is_not_its_way*/) {
@@ -60,7 +60,7 @@ std::string Dialect::try_to_print(const Conversation& conversation) const {
     }
 }
 
-void Dialect::try_replies() {
+void ChatDialect::try_replies() {
     for (const auto& way : {std::pair{false, false}, {true, false}, {false, true}}) {
         std::tie(needs_tools_, takes_parts_) = way;
         if (try_to_print(trial()).find(trial_reply) != npos) {
@@ -72,7 +72,7 @@ void Dialect::try_replies() {
     throw bad_input("{}: the template does not print what the assistant says", template_.name());
 }
 
-void Dialect::try_calls() {
+void ChatDialect::try_calls() {
     for (const auto& way : {std::pair{false, false}, {true, false}, {false, true}, {true, true}}) {
         std::tie(takes_argument_text_, call_lacks_content_) = way;
         // One that expects JSON text prints an object as Python does.
@@ -85,7 +85,7 @@ void Dialect::try_calls() {
 }
 
 /// Some print reasoning only before a call. What they put around it there then serves for any reply.
-void Dialect::try_reasoning() {
+void ChatDialect::try_reasoning() {
     takes_reasoning_ = true;
     if (try_to_print(with_reasoning(trial())).find(trial_reasoning) != npos) {
         return;
@@ -108,11 +108,11 @@ void Dialect::try_reasoning() {
     }
 }
 
-std::string Dialect::enclose(std::string_view reasoning) const {
+std::string ChatDialect::enclose(std::string_view reasoning) const {
     return before_reasoning_ + trimmed(reasoning, "\n") + after_reasoning_;
 }
 
-std::string_view Dialect::end_of_reasoning(std::string_view content) const {
+std::string_view ChatDialect::end_of_reasoning(std::string_view content) const {
     for (const std::string& tag : {std::string("</think>"), trimmed(after_reasoning_)}) {
         if (const std::size_t at = content.rfind(tag); at != npos && !tag.empty()) {
             return content.substr(at, tag.size());
@@ -121,7 +121,7 @@ std::string_view Dialect::end_of_reasoning(std::string_view content) const {
     return content.substr(0, 0);
 }
 
-OrderedJson Dialect::spell(const Message& message) const {
+OrderedJson ChatDialect::spell(const Message& message) const {
     OrderedJson spelled{{"role", message.role}, {"content", message.content}};
     if (!is_blank(message.reasoning) && takes_reasoning_) {
         for (const char* key : {"reasoning_content", "thinking", "reasoning"}) {
@@ -145,7 +145,7 @@ OrderedJson Dialect::spell(const Message& message) const {
     return spelled;
 }
 
-Spelled Dialect::spell(const Conversation& conversation) const {
+Spelled ChatDialect::spell(const Conversation& conversation) const {
     Spelled spelled{.variables = constants_};
     for (const auto& [name, value] : conversation.variables.items()) {
         spelled.variables.set(name, jinja::Value::from_json(value));
@@ -166,7 +166,7 @@ Spelled Dialect::spell(const Conversation& conversation) const {
     return spelled;
 }
 
-jinja::Rendering Dialect::render(const Spelled& spelled, Index count, bool for_reply) const {
+jinja::Rendering ChatDialect::render(const Spelled& spelled, Index count, bool for_reply) const {
     jinja::Dict variables = spelled.variables;
     variables.set("messages", jinja::Values(spelled.messages.begin(), spelled.messages.begin() + count));
     variables.set("add_generation_prompt", for_reply);

@@ -14,13 +14,13 @@ struct Spelled {
 };
 
 /// A chat template, with how it wants to be given what templates disagree on. That is found by trying it out.
-class Dialect {
+class ChatDialect {
 public:
     /// What is said in a trial. No template has it, and no change of case alters it.
     static constexpr const char* trial_reply = "7305918264";
 
     /// `system` is part of each trial, unless it is empty. Throws an Error if the template prints no reply.
-    Dialect(jinja::Template source, jinja::Dict constants, std::string system);
+    ChatDialect(jinja::Template source, jinja::Dict constants, std::string system);
 
     [[nodiscard]] const jinja::Template& source() const { return template_; }
     /// A question and the trial's reply.

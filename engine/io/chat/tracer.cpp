@@ -18,7 +18,7 @@ bool says_something(std::string_view reasoning) {
 
 } // namespace
 
-Tracer::Tracer(Conversation conversation, const Dialect& dialect) : conversation_(std::move(conversation)) {
+Tracer::Tracer(Conversation conversation, const ChatDialect& dialect) : conversation_(std::move(conversation)) {
     for (Index i = 0; i < std::ssize(conversation_.messages); ++i) {
         number_message(i, dialect);
     }
@@ -46,7 +46,7 @@ void Tracer::number_value(OrderedJson& value, Kind kind, Index message) {
     }
 }
 
-void Tracer::number_message(Index index, const Dialect& dialect) {
+void Tracer::number_message(Index index, const ChatDialect& dialect) {
     Message& message = conversation_.messages[index];
     std::string reasoning;
     if (message.role == "assistant") {

@@ -16,7 +16,7 @@ public:
         std::vector<Index> seen; ///< The offsets at which the rendering has it.
     };
 
-    Tracer(Conversation conversation, const Dialect& dialect);
+    Tracer(Conversation conversation, const ChatDialect& dialect);
 
     [[nodiscard]] const Conversation& numbered() const { return conversation_; }
     /// In a rendering of numbered(). A text is two pieces, its start and its end, since a template may cut it.
@@ -24,7 +24,7 @@ public:
 
 private:
     [[nodiscard]] std::string number(Piece::Kind kind, Index message);
-    void number_message(Index index, const Dialect& dialect);
+    void number_message(Index index, const ChatDialect& dialect);
     void number_value(OrderedJson& value, Piece::Kind kind, Index message);
 
     Conversation conversation_;

@@ -249,7 +249,9 @@ private:
 
     void read_arguments(Expression& call) {
         tokens_->read_until(")", [&] {
-            if (tokens_->is_at("=", 1) || !call.keywords.empty()) {
+            if (tokens_->skip("**")) {
+                call.keywords.emplace_back("**");
+            } else if (tokens_->is_at("=", 1) || !call.keywords.empty()) {
                 call.keywords.emplace_back(tokens_->take_name());
                 tokens_->expect("=");
             }

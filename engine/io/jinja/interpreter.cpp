@@ -311,7 +311,14 @@ private:
         Dict named;
         const std::size_t positional = operands.size() - call.keywords.size();
         for (std::size_t i = 0; i < call.keywords.size(); ++i) {
-            named.set(call.keywords[i], operands[positional + i]);
+            const Value& operand = operands[positional + i];
+            if (call.keywords[i].text() == "**") {
+                for (const auto& [name, value] : operand.dict().entries()) {
+                    named.set(name, value);
+                }
+            } else {
+                named.set(call.keywords[i], operand);
+            }
         }
         operands.resize(positional);
         return {std::move(operands), std::move(named)};

@@ -31,7 +31,7 @@ struct Expression {
     Value value;
     std::vector<Operator> operators;
     const Builtin* builtin = nullptr;
-    Values keywords; ///< The names of the last operands of a call.
+    Values keywords; ///< The names of the last operands of a call. "**" is that of a dict to spread.
 };
 
 using Block = std::vector<Statement>;
