@@ -393,6 +393,10 @@
         <source>Exported to %1</source>
         <translation>Nach %1 exportiert</translation>
     </message>
+    <message>
+        <source>The weights of step %1 are kept, since the held-out loss rose after it.</source>
+        <translation>Die Gewichte von Schritt %1 werden behalten, da der Validierungsverlust danach stieg.</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -875,10 +879,6 @@
         <translation>vollständig</translation>
     </message>
     <message>
-        <source>truncated</source>
-        <translation>gekürzt</translation>
-    </message>
-    <message>
         <source>tokens in a record</source>
         <translation>Tokens in einem Datensatz</translation>
     </message>
@@ -893,6 +893,10 @@
     <message>
         <source>sequence length, %L1</source>
         <translation>Sequenzlänge, %L1</translation>
+    </message>
+    <message>
+        <source>longer than a row</source>
+        <translation>länger als eine Zeile</translation>
     </message>
 </context>
 <context>
@@ -926,10 +930,6 @@
         <translation>Zeilen ohne Ziele: %L1.</translation>
     </message>
     <message>
-        <source>Truncated rows: %L1, which lose %L2 targets; a sequence length of %L3 would keep all.</source>
-        <translation>Gekürzte Zeilen: %L1, die %L2 Ziele verlieren; eine Sequenzlänge von %L3 behielte alle.</translation>
-    </message>
-    <message>
         <source>Tokens fill %L1% of padded rows, and %L2% of packed ones.</source>
         <translation>Tokens füllen %L1% der aufgefüllten Zeilen und %L2% der gepackten.</translation>
     </message>
@@ -944,6 +944,14 @@
     <message>
         <source>Open a model, and choose a file for Data in the Training panel.</source>
         <translation>Öffnen Sie ein Modell, und wählen Sie im Bereich Training eine Datei für „Daten“.</translation>
+    </message>
+    <message>
+        <source>Earlier replies whose reasoning the template cuts: %L1.</source>
+        <translation>Frühere Antworten, deren Gedankengang die Vorlage entfernt: %L1.</translation>
+    </message>
+    <message>
+        <source>Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence length of %L4 would keep all.</source>
+        <translation>Zu lange Datensätze: %L1, davon %L2 ausgelassen. Sie verlieren %L3 Ziele; eine Sequenzlänge von %L4 behielte alle.</translation>
     </message>
 </context>
 <context>
@@ -1795,6 +1803,30 @@ läuft über</translation>
         <source>Rows in a step</source>
         <translation>Zeilen pro Schritt</translation>
     </message>
+    <message>
+        <source>Template variables</source>
+        <translation>Vorlagenvariablen</translation>
+    </message>
+    <message>
+        <source>Template&apos;s date</source>
+        <translation>Datum der Vorlage</translation>
+    </message>
+    <message>
+        <source>Truncate</source>
+        <translation>Kürzen</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>Aufteilung</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>Ergebnis</translation>
+    </message>
+    <message>
+        <source>NAME=VALUE, or a JSON object</source>
+        <translation>NAME=WERT oder ein JSON-Objekt</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ParityPanel</name>
@@ -2168,6 +2200,18 @@ läuft über</translation>
     <message>
         <source>Generating…</source>
         <translation>Wird generiert…</translation>
+    </message>
+    <message>
+        <source>As the model was tuned</source>
+        <translation>Wie beim Feintuning</translation>
+    </message>
+    <message>
+        <source>Min-p</source>
+        <translation>Min-p</translation>
+    </message>
+    <message>
+        <source>Repetition penalty</source>
+        <translation>Wiederholungsstrafe</translation>
     </message>
 </context>
 <context>
@@ -2917,6 +2961,14 @@ läuft über</translation>
         <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s</source>
         <translation>Schritt %1, gemessen: Verlust %2, Gradientennorm %3, Lernrate %4, %L5 Ziele/s</translation>
     </message>
+    <message>
+        <source>%1 (chosen)</source>
+        <translation>%1 (gewählt)</translation>
+    </message>
+    <message>
+        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Held-out rows: %L4.</source>
+        <translation>Lernrate: %1. Epochen: %2. Schritte: %L3. Validierungszeilen: %L4.</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::TypeMap</name>
@@ -3054,12 +3106,20 @@ läuft über</translation>
         <translation>Abbrechen</translation>
     </message>
     <message>
-        <source>End it at once. A run keeps only the checkpoints that it has.</source>
-        <translation>Sofort beenden. Ein Lauf behält nur die Checkpoints, die er schon hat.</translation>
-    </message>
-    <message>
         <source>Cancel waiting</source>
         <translation>Wartende abbrechen</translation>
+    </message>
+    <message>
+        <source>End it. A run first finishes its step and saves, unless this is pressed again.</source>
+        <translation>Beenden. Ein Lauf schließt zuerst seinen Schritt ab und speichert, außer dies wird erneut gedrückt.</translation>
+    </message>
+    <message>
+        <source>The run is saving</source>
+        <translation>Der Lauf speichert</translation>
+    </message>
+    <message>
+        <source>End it at once, and discard the steps since its last checkpoint?</source>
+        <translation>Sofort beenden und die Schritte seit dem letzten Checkpoint verwerfen?</translation>
     </message>
 </context>
 <context>

@@ -389,6 +389,10 @@
         <source>Exported to %1</source>
         <translation>已导出到 %1</translation>
     </message>
+    <message>
+        <source>The weights of step %1 are kept, since the held-out loss rose after it.</source>
+        <translation>保留第 %1 步的权重，因为此后验证损失上升了。</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -869,10 +873,6 @@
         <translation>完整</translation>
     </message>
     <message>
-        <source>truncated</source>
-        <translation>已截断</translation>
-    </message>
-    <message>
         <source>tokens in a record</source>
         <translation>每条记录的词元数</translation>
     </message>
@@ -887,6 +887,10 @@
     <message>
         <source>sequence length, %L1</source>
         <translation>序列长度，%L1</translation>
+    </message>
+    <message>
+        <source>longer than a row</source>
+        <translation>超过一行</translation>
     </message>
 </context>
 <context>
@@ -920,10 +924,6 @@
         <translation>没有目标的行：%L1。</translation>
     </message>
     <message>
-        <source>Truncated rows: %L1, which lose %L2 targets; a sequence length of %L3 would keep all.</source>
-        <translation>被截断的行：%L1，丢失 %L2 个目标；序列长度为 %L3 时可全部保留。</translation>
-    </message>
-    <message>
         <source>Tokens fill %L1% of padded rows, and %L2% of packed ones.</source>
         <translation>词元占填充行的 %L1%，占打包行的 %L2%。</translation>
     </message>
@@ -938,6 +938,14 @@
     <message>
         <source>Open a model, and choose a file for Data in the Training panel.</source>
         <translation>请打开一个模型，并在“训练”面板中为“数据”选择文件。</translation>
+    </message>
+    <message>
+        <source>Earlier replies whose reasoning the template cuts: %L1.</source>
+        <translation>被模板删去推理过程的较早回复：%L1。</translation>
+    </message>
+    <message>
+        <source>Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence length of %L4 would keep all.</source>
+        <translation>过长的记录：%L1，其中 %L2 条被略去。它们丢失 %L3 个目标；序列长度为 %L4 时可全部保留。</translation>
     </message>
 </context>
 <context>
@@ -1788,6 +1796,30 @@ overflows</source>
         <source>Rows in a step</source>
         <translation>每步行数</translation>
     </message>
+    <message>
+        <source>Template variables</source>
+        <translation>模板变量</translation>
+    </message>
+    <message>
+        <source>Template&apos;s date</source>
+        <translation>模板日期</translation>
+    </message>
+    <message>
+        <source>Truncate</source>
+        <translation>截断</translation>
+    </message>
+    <message>
+        <source>Split</source>
+        <translation>划分方式</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>NAME=VALUE, or a JSON object</source>
+        <translation>名称=值，或 JSON 对象</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ParityPanel</name>
@@ -2161,6 +2193,18 @@ overflows</source>
     <message>
         <source>Generating…</source>
         <translation>正在生成…</translation>
+    </message>
+    <message>
+        <source>As the model was tuned</source>
+        <translation>与微调时一致</translation>
+    </message>
+    <message>
+        <source>Min-p</source>
+        <translation>Min-p</translation>
+    </message>
+    <message>
+        <source>Repetition penalty</source>
+        <translation>重复惩罚</translation>
     </message>
 </context>
 <context>
@@ -2910,6 +2954,14 @@ overflows</source>
         <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s</source>
         <translation>第 %1 步，实测：损失 %2，梯度范数 %3，学习率 %4，%L5 个目标/秒</translation>
     </message>
+    <message>
+        <source>%1 (chosen)</source>
+        <translation>%1（自动选择）</translation>
+    </message>
+    <message>
+        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Held-out rows: %L4.</source>
+        <translation>学习率：%1。轮数：%2。步数：%L3。验证行数：%L4。</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::TypeMap</name>
@@ -3047,12 +3099,20 @@ overflows</source>
         <translation>取消</translation>
     </message>
     <message>
-        <source>End it at once. A run keeps only the checkpoints that it has.</source>
-        <translation>立即结束。运行只保留已有的检查点。</translation>
-    </message>
-    <message>
         <source>Cancel waiting</source>
         <translation>取消等待中的任务</translation>
+    </message>
+    <message>
+        <source>End it. A run first finishes its step and saves, unless this is pressed again.</source>
+        <translation>结束任务。运行会先完成当前步并保存，除非再次按下。</translation>
+    </message>
+    <message>
+        <source>The run is saving</source>
+        <translation>运行正在保存</translation>
+    </message>
+    <message>
+        <source>End it at once, and discard the steps since its last checkpoint?</source>
+        <translation>立即结束，并丢弃上一个检查点之后的步骤？</translation>
     </message>
 </context>
 <context>

@@ -4,6 +4,9 @@ cmake_minimum_required(VERSION 3.25)
 function(forbid pattern rule)
     list(TRANSFORM ARGN PREPEND ${ROOT}/)
     file(GLOB_RECURSE files ${ARGN})
+    if(exempt)
+        list(FILTER files EXCLUDE REGEX "${exempt}")
+    endif()
     if(NOT files)
         message(SEND_ERROR "no files match ${ARGN}")
     endif()
@@ -30,7 +33,12 @@ forbid("engine/|fmt/|nlohmann/" "an installed header needs only the standard lib
 forbid("engine/(graph|ops)/" "the packer knows no tensors" engine/memory/*)
 forbid("Q|qcustomplot|views/" "the engine and the command line have no Qt" engine/* app/cli/*)
 forbid("engine/backends/|kernels/|app/" "views see plans and events" views/*)
-forbid("nlohmann/json.hpp|engine/ops/eigen_views.h" "this is too slow to compile for a header" engine/*.h views/*.h app/*.h)
+# A conversation holds JSON, so the headers that lay one out are as slow, and no other header may include them.
+block()
+    set(exempt "engine/io/chat/(chat_format|conversation|dialect|tracer).h")
+    forbid("nlohmann/json.hpp|engine/ops/eigen_views.h|${exempt}" "this is too slow to compile for a header"
+        engine/*.h views/*.h app/*.h)
+endblock()
 
 file(GLOB_RECURSE product ${ROOT}/engine/* ${ROOT}/kernels/* ${ROOT}/views/* ${ROOT}/app/*)
 list(REMOVE_ITEM product ${ROOT}/engine/core/platform.cpp)

@@ -160,7 +160,7 @@ def test_the_selftest_report_replaces_only_its_own_kind(vernier, tmp_path):
     path = tmp_path / "report.json"
     path.write_text('{"model_type": "gpt2"}')
     assert "is no self-test report" in vernier.error(2, "selftest", "--gemm", "cblas", "--to", path)
-    path.write_text('{"format": "vernier-selftest"}')
+    path.write_text('{"format": "vernier-selftest", "version": 1}')
     summary = vernier.json("selftest", "--gemm", "cblas", "--to", path)
     report = json.loads(path.read_text())
     assert (report["version"], len(report["rows"])) == (1, summary["passed"])

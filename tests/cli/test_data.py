@@ -140,7 +140,7 @@ def test_random_tables_are_read_as_python_reads_them(bench, delimiter):
 
 
 HI = ["[user]Hi</s>[assistant]Hello</s>", "Hello</s>"]
-TOOLS = [{"name": "f", "about": "z"}]
+TOOLS = [{"type": "function", "function": {"name": "f", "about": "z"}}]
 CALL = '{"name": "f", "arguments": {"y": 1, "x": 2}}'
 SHAPES = [
     ({"text": "Hi"}, ["<s>Hi</s>"] * 2),
@@ -191,7 +191,7 @@ def test_flags_settle_what_a_file_cannot(bench):
     raw = 'prompt\tcompletion\n"Hi" she said\t"no\n'
     assert "--no-quotes" in bench.error("a.tsv", raw)
     assert bench.rows("a.tsv", raw, "--no-quotes") == [bench.pair('"Hi" she said', '"no')]
-    assert "--delimiter" in bench.error("a.csv", "text\none, two\n")
+    assert "--delimiter" in bench.error("a.csv", "id,text\n1,one, two\n")
     assert bench.rows("a.csv", "text\none, two\n", "--delimiter", ";") == bench.rows("a.csv", 'text\n"one, two"\n')
     assert len(bench.rows("a.csv", "Exported,today\nid,text\n1,a\n", "--columns", "text=text")) == 1
     assert bench.rows("a.dat", CSV, "--data-format", "csv") == bench.rows("a.csv", CSV)
@@ -222,7 +222,7 @@ GOOD = '{"text": "a"}\n'
         ("a.jsonl", GOOD + "[" * 5000, [], "line 2: the JSON nests deeper"),
         ("a.jsonl", jsonl([{"messages": TURNS[:1]}]), [], "there are no targets"),
         ("a.jsonl", jsonl([{"messages": TURNS}]), ["--seq", 4], "there are no targets left"),
-        ("a.jsonl", '{"conversations": [{"from": "bob", "value": ""}]}', [], "line 1: conversations[0].from: exp"),
+        ("a.jsonl", '{"conversations": [{"from": "bob", "value": ""}]}', [], "line 1: messages[0]: from: exp"),
         ("a.jsonl", '{"text": []}', ["--skip-bad-rows"], "every record is bad, from line 1"),
         ("a.jsonl", GOOD, ["--delimiter", ";"], "--delimiter or --no-quotes applies only to CSV and TSV"),
         ("a.jsonl", GOOD, ["--encoding", "runes"], "there is no encoding named 'runes'"),
@@ -252,7 +252,6 @@ def test_bad_mappings(bench, columns):
         ("a.txt", CSV, [], "--data-format csv"),
         ("a", json.dumps(PAIRS, indent=1), [], "--data-format json"),
         ("a.csv", SAVED["title.csv"], [], "line 4 is the header"),
-        ("a.csv", "prompt,completion,system\na,b,c\n", [], "the system column is not read"),
         ("a.csv", "instruction,output,text\na,b,c\n", [], "--columns text=text"),
         (
             "a.csv",
@@ -284,7 +283,7 @@ def test_bad_rows_are_listed_by_line_and_skipped_only_on_request(bench):
     assert "5 of 7 records are bad" in report["warnings"]
     train = ["train", bench.model, "--data", bench.folder / "a.csv", "--out", bench.folder / "run"]
     assert "a.csv: line 4: " in bench.vernier.error(2, *train)
-    assert bench.vernier.json(*train, "--skip-bad-rows")["steps"] == 1
+    assert bench.vernier.json(*train, "--skip-bad-rows", "--epochs", 1)["steps"] == 1
 
 
 def test_a_bad_first_record_does_not_hide_the_shape(bench):
@@ -363,7 +362,7 @@ def test_a_large_file_is_tokenized_once(bench):
     (cached,) = bench.cache.iterdir()
     identity = cached.stat().st_ino
     assert bench.rows("copy.jsonl", jsonl(LARGE), "--threads", 1) == first["rows"]
-    shorter = bench.report("a.jsonl", jsonl(LARGE), "--seq", 20)
+    shorter = bench.report("a.jsonl", jsonl(LARGE), "--seq", 20, "--truncate")
     assert [row["ids"] for row in shorter["rows"]] == [row["ids"][:20] for row in first["rows"]]
     assert shorter["digest"] != first["digest"]
     command = [bench.vernier.program, "data", bench.model, "--data", "/dev/stdin", "--json"]

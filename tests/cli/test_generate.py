@@ -82,7 +82,7 @@ def test_sampling_follows_the_seed(vernier, job):
     warm = ["--temperature", 2]
     assert sample(*warm, "--seed", 1) == sample(*warm, "--seed", 1) != sample(*warm, "--seed", 2)
     assert sample(*warm, "--top-k", 1) == sample(*warm, "--top-p", 0) == sample() != sample("--top-k", 40)
-    assert "--top-k and --top-p are not applied" in vernier.error(0, *job, "--temperature", 0, "--top-k", 40)
+    assert "--min-p are not applied" in vernier.error(0, *job, "--temperature", 0, "--top-k", 40)
 
 
 def test_stop_ids_come_from_the_flag_and_both_files(vernier, job, copy_model):
@@ -98,10 +98,10 @@ def test_stop_ids_come_from_the_flag_and_both_files(vernier, job, copy_model):
 
     settings = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(settings | {"eos_token_id": None}))
-    (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": [stop], "repetition_penalty": 1.1}))
+    (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": [stop], "num_beams": 2}))
     result = vernier.run(*job, "--json")
     assert (json.loads(result.stdout)["ids"], json.loads(result.stdout)["end"]) == (expected, "stop_id")
-    assert "repetition_penalty: not applied" in result.stderr
+    assert "num_beams: not applied" in result.stderr
 
 
 @pytest.mark.parametrize("policy", ["tf32", "bf16-mixed", "fp16-mixed", "fp8-mixed", "bf16-lean"])
@@ -143,8 +143,7 @@ def test_output_is_streamed_and_can_be_interrupted(vernier, config):
         (["--ids", "1,2", "--max-new", 3, "--seq", 4], "exceed the --seq of 4"),
         (["--ids", 1, "--top-p", 1.5], "--top-p: expected at most 1"),
         (["--ids", 1, "--chat"], "--chat takes the user's message as --prompt"),
-        (["--prompt", "a", "--system", "b"], "--system needs --chat"),
-        (["--prompt", "a", "--chat-template", "b.jinja"], "--chat-template needs --chat"),
+        (["--prompt", "a", "--system", "b", "--raw"], "--system takes the user's message as --prompt, and does not go"),
         (["--ids", 1, "--chunk", 0], "--chunk: expected at least 1"),
         (["--ids", 1, "--batch", 2], "unexpected arguments"),
     ],

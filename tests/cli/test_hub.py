@@ -25,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def reply(self, status, headers, body=b""):
         self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | headers).items():
+        for name, value in ({"Content-Length": len(body), "Retry-After": 0} | headers).items():
             self.send_header(name, str(value))
         self.end_headers()
         if self.command == "GET":
@@ -199,8 +199,9 @@ def test_no_log_or_run_file_has_the_token(vernier, hub, tmp_path):
     train(lambda request: echo)
     train(lambda request: request.command == "GET" and echo)
     train(lambda request: None, cuts=[1000] * 4)
-    train(lambda request: "token" in request.path and echo, cuts=[2000])  # The tokenizer's files are optional.
-    assert [result.returncode for result in results] == [3, 3, 3, 0]
+    train(lambda request: "token" in request.path and echo, cuts=[2000])
+    train(lambda request: None)
+    assert [result.returncode for result in results] == [3, 3, 3, 3, 0]
     assert not any(TOKEN in result.stdout + result.stderr for result in results)
 
 
@@ -260,9 +261,7 @@ def test_a_file_in_a_folder_of_the_model(vernier, hub, copy_model, fixtures, tmp
         (hub.folder / name).parent.mkdir()
         (hub.folder / name).write_text(template)
     (tmp_path / "chat.jsonl").write_text('{"instruction": "one two", "output": " three four"}')
-    assert "going on without" not in vernier.error(
-        0, "data", "acme/tiny", "--data", tmp_path / "chat.jsonl", **hub.environment
-    )
+    vernier.json("data", "acme/tiny", "--data", tmp_path / "chat.jsonl", **hub.environment)
     kept = hub.cache / "models--acme--tiny" / ("snapshots" if has_one_for_tools else ".no_exist") / COMMIT / name
     assert kept.read_text() == (template if has_one_for_tools else "")
 
@@ -321,9 +320,42 @@ def test_a_corrupt_download_is_discarded(vernier, hub):
     assert len(list(hub.cache.glob("*/blobs/*"))) == 1  # the config
 
 
-def test_offline_asks_nothing(vernier, hub):
-    assert "HF_HUB_OFFLINE" in vernier.error(2, *hub.evaluation(), **hub.environment | {"HF_HUB_OFFLINE": "1"})
+@pytest.mark.parametrize("variable", ["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"])
+def test_offline_asks_nothing(vernier, hub, variable):
+    assert variable in vernier.error(2, *hub.evaluation(), **hub.environment | {variable: "1"})
     assert not hub.requests
+
+
+def test_the_token_can_be_withheld(vernier, hub):
+    vernier.json(*hub.evaluation(), **hub.environment, HF_HUB_DISABLE_IMPLICIT_TOKEN="1")
+    assert {token for _, _, token in hub.requests} == {None}
+
+
+@pytest.fixture
+def chat_job(hub, copy_model, fixtures, tmp_path):
+    """For a model whose template is in a file that it need not have."""
+    hub.folder = copy_model("gpt2", vocab_size=1000)
+    shutil.copy(fixtures / "tokenizers/gpt2.json", hub.folder / "tokenizer.json")
+    (hub.folder / "chat_template.jinja").write_text("{% for m in messages %}{{ m.content }}{% endfor %}")
+    (tmp_path / "chat.jsonl").write_text('{"instruction": "one two", "output": " three four"}')
+    return ["--data", tmp_path / "chat.jsonl"]
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_only_a_404_means_that_a_file_is_absent(vernier, hub, chat_job, status):
+    refusals = [(status, {})] * 8
+    hub.override = lambda request: "chat_template.jinja" in request.path and refusals and refusals.pop()
+    assert f"status {status}" in vernier.error(3, "data", "acme/tiny", *chat_job, **hub.environment)
+    assert len(refusals) == 2  # The first request, and five more.
+    rows = vernier.json("data", "acme/tiny", *chat_job, **hub.environment)["rows"]
+    assert rows == vernier.json("data", hub.folder, *chat_job)["rows"]
+
+
+def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(vernier, hub, chat_job):
+    job, offline = ["data", "acme/tiny", *chat_job], hub.environment | {"HF_HUB_OFFLINE": "1"}
+    vernier.json("tokenize", "acme/tiny", "--text", "one", **hub.environment)
+    assert "chat_template.jinja is not in the hub cache" in vernier.error(2, *job, **offline)
+    assert vernier.json(*job, **hub.environment) == vernier.json(*job, **offline)
 
 
 @pytest.mark.parametrize(

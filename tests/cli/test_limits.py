@@ -70,6 +70,8 @@ JSON_READERS = [
 def test_the_depth_and_size_of_json(refusal, model, name, command, mebibytes):
     path = model / name
     words = [word.format(model=model, path=path) for word in command.split()]
+    if name == "model.safetensors.index.json":
+        (model / "model.safetensors").unlink()
     path.write_text('{"a":' * 101 + "0" + "}" * 101)
     assert "nests deeper than 100 levels" in refusal(path, *words)
     pad(path, mebibytes * MIB + 1)

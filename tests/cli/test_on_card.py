@@ -44,6 +44,17 @@ def test_auto_takes_the_card_unless_an_option_is_the_cpus(vernier, job):
     assert "--threads" in vernier.error(2, "plan", *job, "--device", "cuda", "--threads", 1)
 
 
+def test_auto_trusts_the_card_as_its_self_test_found(vernier, job, cache):
+    assert vernier.json("plan", *job)["device"] == "cuda"
+    (verdict,) = (cache / "verdicts").iterdir()
+    assert json.loads(verdict.read_text()) == {"failure": ""}
+    verdict.write_text(json.dumps({"failure": "a made-up case"}))
+    result = vernier.run("plan", *job, "--json")
+    assert json.loads(result.stdout)["device"] == "cpu"
+    assert "failed its self-test in a made-up case" in result.stderr
+    assert vernier.json("plan", *job, "--device", "cuda")["device"] == "cuda"
+
+
 def test_eval_agrees_with_the_cpu(vernier, job):
     on_card, on_cpu = (vernier.json("eval", *job, "--device", device) for device in ("cuda", "cpu"))
     assert on_card["tokens"] == on_cpu["tokens"]

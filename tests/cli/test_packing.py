@@ -58,7 +58,7 @@ def test_a_file_of_held_out_rows(vernier, fixtures, tmp_path, monkeypatch, flags
     trained, held = write_records(tmp_path / "a.jsonl", 60), write_records(tmp_path / "b.jsonl", 9, seed=1)
     train = ["train", model, "--data", "a.jsonl", "--val-data", "b.jsonl", "--out", run, *flags]
     assert "give one of them" in vernier.error(2, *train, "--val-fraction", 0.1)
-    vernier.json(*train)
+    vernier.json(*train, "--epochs", 1)
     assert sum(step["tokens"] for step in read_events(run, "step")) == trained
     first = read_events(run, "eval")[0]
     assert first["tokens"] == held

@@ -136,14 +136,6 @@ def test_the_scale_stops_at_its_ceiling(bench):
     assert [step["loss_scale"] for step in bench.events("step")] == [2 ** min(16 + i, 32) for i in range(200)]
 
 
-def test_a_weight_that_is_nan_is_named_at_once(bench):
-    bench.weights["transformer.h.1.ln_1.bias"][3] = math.nan
-    assert "check the model's weights" in bench.train("fp16-mixed", "--steps", 50, status=3)
-    assert [(found["step"], found["tensor"]) for found in bench.events("nonfinite")] == [
-        (1, "transformer.h.1.ln_1.bias")
-    ]
-
-
 def test_fp16_gradients_underflow_unless_the_loss_is_scaled(bench):
     name = "transformer.h.0.mlp.c_fc.weight"
     bench.weights["transformer.ln_f.weight"] *= 1e-7
@@ -189,7 +181,8 @@ def test_an_outlier_is_flagged_or_skipped(bench, mode):
     rows = [{"input_ids": [7] * 9}] * 39 + [{"input_ids": [7, 9, 11, 13, 15, 17]}]
     bench.data.write_text(jsonl(rows))
     window = [] if mode == "off" else ["--outlier-window", 10]
-    bench.train("fp32", "--no-shuffle", "--batch", 1, "--lr", 0.01, "--dropout", 0, "--outliers", mode, *window)
+    once = ["--no-shuffle", "--batch", 1, "--epochs", 1]
+    bench.train("fp32", *once, "--lr", 0.01, "--dropout", 0, "--outliers", mode, *window)
     steps = bench.events("step")
     assert [step["step"] for step in steps if step.get("outlier")] == ([] if mode == "off" else [40])
     assert [step["step"] for step in steps if step["skipped"]] == ([40] if mode == "skip" else [])

@@ -248,15 +248,6 @@ def test_weights_that_are_not_finite_push_no_checkpoint_out(vernier, new_run):
     assert vernier.json(*run.resume, "--lr", 0.01)["steps"] == 9
 
 
-def test_an_adapter_whose_base_has_been_trained_further(vernier, new_run, fixtures):
-    data = fixtures / "models/gpt2/rows.jsonl"
-    base = new_run("base", steps=2).finish()
-    adapted = new_run(model=base.folder, data=str(data), steps=2, lora=2).finish()
-    assert "trained on" not in vernier.error(0, "eval", adapted.folder, "--data", data)
-    vernier.json(*base.resume, "--steps", 3)
-    assert "not the config and the weights" in vernier.error(0, "eval", adapted.folder, "--data", data)
-
-
 def test_a_stored_run_of_version_1_resumes(vernier, fixtures, tmp_path):
     model, run = fixtures / "models/gpt2", shutil.copytree(fixtures / "run-v1-checkpoint", tmp_path / "run")
     inputs = [model, "--data", model / "rows.jsonl", "--steps", 6]

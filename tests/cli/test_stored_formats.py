@@ -85,7 +85,7 @@ def test_a_sample_opens(vernier, sample, command):
     assert "damaged" not in vernier.error(0, *command.split())
 
 
-@pytest.mark.parametrize(("sample", "command"), READ + REPLACED)
+@pytest.mark.parametrize(("sample", "command"), READ + REPLACED + [(name, f"{to} --to {name}") for name, to in WRITTEN])
 def test_a_newer_version_is_refused_and_left_alone(vernier, samples, sample, command):
     raise_version(samples / sample)
     before = contents(samples)

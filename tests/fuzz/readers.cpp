@@ -102,8 +102,9 @@ void chat_template(std::string_view input) {
     static const Tokenizer tokens = Tokenizer::load(fixture("tokenizers/qwen.json"), silence);
     static const auto record = nlohmann::ordered_json::parse(conversation_with_tools);
     const SpecialTokens special{{{"bos_token", "<|im_start|>"}, {"eos_token", "<|im_end|>"}}};
-    const ChatFormat format(jinja::Template(input, "template"), special, tokens,
-                            jinja::Dict({{jinja::date_variable, "2024-07-26"}}), "");
+    jinja::Dict variables;
+    variables.set(jinja::date_variable, "2024-07-26");
+    const ChatFormat format(jinja::Template(input, "template"), special, tokens, variables, "");
     Conversation conversation;
     conversation.add_messages(record["messages"]);
     conversation.add_tools(record["tools"]);

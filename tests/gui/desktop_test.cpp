@@ -171,7 +171,7 @@ private Q_SLOTS:
         QVERIFY(!desk.window.close() && queue_of(desk).has_waiting());
         desk.click("cancel_job");
         QTRY_VERIFY_WITH_TIMEOUT(jobs.back().is_over(), 60'000);
-        QVERIFY(jobs[0].state == QueuedJob::State::Cancelled && !saved_by(desk.out.path()));
+        QVERIFY(jobs[0].state == QueuedJob::State::Done && saved_by(desk.out.path()));
         desk.rest();
         QCOMPARE(desk.find<QTableWidget>("comparison").columnCount(), 5);
         const RunSummary last = summarize_run("runs/sweep-1/bf16-mixed-lr0.01");
@@ -183,6 +183,41 @@ private Q_SLOTS:
         desk.click("resume");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(summarize_run(last.folder).options.lr, 0.01);
+    }
+
+    void a_double_click_starts_one_run_and_cancel_saves_it() {
+        Desk desk;
+        desk.type("location", path_of("gpt2"));
+        desk.type("data", path_of("gpt2/rows.jsonl"));
+        desk.type("steps", "100000000");
+        desk.click("start");
+        desk.click("queue"); // It has taken the place of Start.
+        QCOMPARE(queue_of(desk).jobs().size(), 1U);
+        QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
+        desk.click("cancel_job");
+        QTRY_VERIFY_WITH_TIMEOUT(queue_of(desk).jobs()[0].is_over(), 60'000);
+        QVERIFY(desk.find<QLabel>("status").text().startsWith("Stopped after"));
+    }
+
+    void a_run_from_a_demo_is_resumed_after_the_demo_has_gone() {
+        const TemporaryFolder run;
+        {
+            Desk desk;
+            desk.trigger("demo");
+            QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
+            desk.click("stop");
+            QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("start").isEnabled(), 60'000);
+            desk.type("out", run.path().c_str());
+            desk.type("steps", "2");
+            desk.click("start");
+            QTRY_VERIFY_WITH_TIMEOUT(saved_by(run.path()) && queue_of(desk).jobs().back().is_over(), 60'000);
+        }
+        Desk desk;
+        QCOMPARE(desk.open(run.path().c_str()), 0);
+        desk.type("steps", "3");
+        desk.click("resume");
+        QTRY_VERIFY_WITH_TIMEOUT(queue_of(desk).jobs().size() == 1 && queue_of(desk).jobs()[0].is_over(), 60'000);
+        QCOMPARE(summarize_run(run.path()).result.steps, 3);
     }
 
     void whatever_takes_the_focus_has_a_name_and_no_shortcut_is_taken_twice() {

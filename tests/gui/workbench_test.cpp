@@ -1,3 +1,5 @@
+#include "engine/core/platform.h"
+#include "engine/core/units.h"
 #include "engine/io/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/planning/planning.h"
@@ -73,7 +75,7 @@ private Q_SLOTS:
         QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("generate_start").isEnabled(), 60'000);
         QCOMPARE(desk.find<QComboBox>("generate_from").currentData().toString(), desk.out.path().c_str());
         desk.window.show_panel("generate");
-        desk.find<QComboBox>("prompt_form").setCurrentIndex(1);
+        desk.choose("prompt_form", "ids");
         desk.find<QPlainTextEdit>("prompt").setPlainText("1,2,3");
         desk.type("generate_max_new", "1");
         desk.click("generate_start");
@@ -202,6 +204,26 @@ private Q_SLOTS:
         QVERIFY(notice.text().startsWith("/no/<b>such</b>/model: no such folder"));
         desk.type("lr", "fast");
         QCOMPARE(notice.text(), "--lr: expected a number, found 'fast'");
+    }
+
+    void a_failed_open_leaves_what_was_open() {
+        Desk desk;
+        QCOMPARE(desk.open(path_of("gpt2")), 0);
+        const auto plan = desk.find<views::Focus>().plan();
+        QCOMPARE(desk.open("/no/such/model"), 2);
+        QVERIFY(desk.find<views::Focus>().plan() == plan);
+        QCOMPARE(desk.find<QLineEdit>("location").text(), path_of("gpt2"));
+        QVERIFY(desk.find<QPushButton>("start").isEnabled());
+    }
+
+    void a_runs_peak_memory_is_not_an_earlier_jobs() {
+        constexpr Index earlier = 1024 * mebibyte;
+        QCOMPARE(std::string(earlier, 'x').find('y'), std::string::npos);
+        QVERIFY(peak_resident_memory() > earlier);
+        Desk desk;
+        desk.start_training("2");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(read_run(desk.out.path()).measured_bytes.value_or(earlier) < earlier);
     }
 
     void editing_the_policy_changes_the_map_and_can_be_undone() {

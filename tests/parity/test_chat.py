@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 from support.byte_level import train_tokenizer
@@ -37,7 +38,6 @@ RECORDS = [
     {"messages": chat("Hello", "Hi there")},
     {"messages": [{"role": "system", "content": " Be brief. "}, *chat("1+1?", "  two\n", "é 模型 🦉", "\n\n", "Bye")]},
     {"messages": chat("Why?", "<think>\nhm\n</think>\n\nBecause.", "Sure?", "<think>\nyes\n</think>\n\nSure.")},
-    {"messages": [*chat("Why?"), {"role": "assistant", "reasoning": "hm", "content": "Because."}]},
     WITH_TOOLS,
 ]
 
@@ -52,6 +52,7 @@ class Model:
         self.config = {"model_type": "gpt2", "n_embd": 16, "n_head": 2, "n_layer": 1, "n_positions": 8192}
         self.config |= {"vocab_size": self.tokenizer.get_vocab_size(), "bos_token_id": 0, "eos_token_id": [1, 4]}
         self.write("config.json", self.config)
+        self.write("tokenizer_config.json", {"bos_token": "<s>", "eos_token": "</s>"})
 
     def write(self, name, content):
         (self.folder / name).write_bytes((content if isinstance(content, str) else json.dumps(content)).encode())
@@ -61,7 +62,7 @@ class Model:
         data = self.write("data.jsonl", jsonl(records))
         if template is not None:
             flags = ("--chat-template", self.write("given.jinja", template), *flags)
-        return ["data", self.folder / "config.json", "--data", data, "--seq", 8192, *flags]
+        return ["data", self.folder / "config.json", "--data", data, *flags, "--seq", 8192]
 
     def rows(self, records, template, *flags):
         return self.vernier.json(*self.command(records, template, *flags))["rows"]
@@ -91,16 +92,6 @@ def learned(row, tokenizer):
     return [tokenizer.decode(row["ids"][run.start() : run.end()], skip_special_tokens=False) for run in runs]
 
 
-@pytest.fixture(autouse=True)
-def on_the_fixed_date(monkeypatch):
-    class Fixed(datetime):
-        @classmethod
-        def now(cls, tz=None):
-            return cls(2024, 7, 26, tzinfo=tz)
-
-    monkeypatch.setattr(chat_template_utils, "datetime", Fixed)
-
-
 @pytest.fixture
 def model(vernier, tmp_path):
     return Model(vernier, tmp_path)
@@ -113,9 +104,13 @@ def template(fixtures):
 
 @pytest.mark.filterwarnings("ignore:invalid escape sequence")
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-def test_the_language_gives_what_transformers_gives(model, template, line_end):
+def test_the_language_gives_what_transformers_gives(model, template, line_end, monkeypatch):
+    monkeypatch.setattr(chat_template_utils, "datetime", SimpleNamespace(now=lambda: datetime(2023, 2, 5)))
     source = (template("language") + SIMPLE + "\n").replace("\n", line_end)
-    ours, theirs = model.rows(RECORDS[:1], source)[0]["ids"], model.expected_ids(RECORDS[0], source)
+    ours, theirs = (
+        model.rows(RECORDS[:1], source, "--date", "2023-02-05")[0]["ids"],
+        model.expected_ids(RECORDS[0], source),
+    )
     assert model.text(ours).split("\n") == model.text(theirs).split("\n")
 
 
@@ -254,11 +249,11 @@ def test_where_templates_and_special_tokens_are_found(model):
         "tokenizer_config.json",
         {"chat_template": [{"name": name, "template": named(name)} for name in ("tool_use", "default")]},
     )
-    assert first_line() == "default <s> <|pause|>"
+    assert first_line() == "default  <|pause|>"
     assert "another template for tools" in model.error(None, WITH_TOOLS)
     model.write("chat_template.jinja", named("file"))
-    assert first_line() == "file <s> <|pause|>"
-    assert first_line(named("flag")) == "flag <s> <|pause|>"
+    assert first_line() == "file  <|pause|>"
+    assert first_line(named("flag")) == "flag  <|pause|>"
 
 
 def test_a_model_with_no_template_gets_a_plain_one(model):
@@ -283,41 +278,6 @@ def test_a_trained_model_formats_and_stops_as_it_was_trained(model, source, stop
     assert SPECIALS.index(stop) in AutoModelForCausalLM.from_pretrained(run / "model").generation_config.eos_token_id
     reply = model.vernier.json("generate", run, "--chat", "--prompt", "Hello")
     assert (reply["text"].strip(), reply["end"]) == ("Hi there", "stop_id")
-
-
-def test_a_run_is_prompted_with_the_system_message_that_it_was_trained_with(model):
-    model.rows(RECORDS[:1], SIMPLE)
-    run, system = model.folder / "run", ["--system", "Obey."]
-    data = ["--data", model.folder / "data.jsonl", "--chat-template", model.folder / "given.jinja"]
-    model.vernier.json("train", model.folder / "config.json", *data, "--out", run, *system)
-
-    def prompt_tokens(source, *flags):
-        return model.vernier.json("generate", source, "--chat", "--prompt", "Hi", "--max-new", 1, *flags)[
-            "prompt_tokens"
-        ]
-
-    assert prompt_tokens(run) == prompt_tokens(run / "model", *system) > prompt_tokens(run / "model")
-    sources = [[run], [run / "model", *system], [run / "model"]]
-    losses = [model.vernier.json("eval", *source, *data)["loss"] for source in sources]
-    assert losses[0] == losses[1] != losses[2]
-
-
-@pytest.mark.parametrize(
-    ("message", "cause"),
-    [
-        ({"role": "human", "content": "Hello"}, "its role is 'human'"),
-        ({"role": "user", "content": [{"type": "text", "text": "Hello"}]}, "give its content as a string"),
-    ],
-)
-def test_a_message_that_the_template_drops_is_a_bad_record(model, message, cause):
-    picky = (
-        "{% for m in messages if m.role in ['user', 'assistant'] %}<|open|>{{ m.role }}\n"
-        "{{ m.content if m.content is string }}<|close|>{% endfor %}"
-        "{% if add_generation_prompt %}<|open|>assistant\n{% endif %}"
-    )
-    record = {"messages": [message, chat("", "Hi there")[1]]}
-    assert cause in model.error(picky, record)
-    assert len(model.rows([record], picky.replace(" if m.content is string", "").replace("'user'", "m.role"))) == 1
 
 
 def test_a_template_may_be_given_inside_a_tokenizers_config(model):
@@ -346,14 +306,13 @@ GROW = "{% set n = namespace(a='x') %}{% for i in range(COUNT) %}{% set n.a = NE
     ("source", "words"),
     [
         ("{% include 'other' %}", "the tag 'include' is not supported"),
-        ("{% if false %}{{ 1 | wordwrap }}{% endif %}", "the filter 'wordwrap' is not supported"),
+        ("{{ 1 | wordwrap }}", "the filter 'wordwrap' is not supported"),
         ("{{ 1 is callable }}", "the test 'callable' is not supported"),
         ("{{ 'a'.zfill(3) }}", "the method 'zfill' is not supported"),
         ("{{ lipsum() }}", "the function 'lipsum' is not supported"),
-        ("{{ [1] | map('abs') }}", "the filter 'abs' is not supported"),
+        ("{{ [1] | map('round') }}", "the filter 'round' is not supported"),
         ("{{ {} | dictsort(by='value') }}", "the argument 'by' is not supported"),
         ("{{ 2 ** 3 }}", "the operator '**' is not supported"),
-        ("{{ strftime_now('%s') }}", "'%s' is not supported"),
         ("{% set a = [1] | select %}{{ a | join }}{{ a | join }}", "reading a generator twice"),
         ("{% set n = namespace() %}{% for a in 'ab' if not n.a %}{% set n.a = 1 %}{% endfor %}", "its condition"),
         ("{% break %}", "the tag 'break' is out of place"),

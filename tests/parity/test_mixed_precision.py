@@ -37,7 +37,9 @@ def rounded(tensor, name):
 )
 def test_the_scale_follows_grad_scaler(vernier, fixtures, tmp_path, rules, steps):
     chosen = policy(defaults={"activations": "fp16"}, loss_scaling=rules)
-    events = train(vernier, fixtures / "models/gpt2", tmp_path, "--policy", chosen, "--steps", steps, "--batch", 1)
+    events = train(
+        vernier, fixtures / "models/gpt2", tmp_path, "--policy", chosen, "--steps", steps, "--batch", 1, "--lr", 5e-5
+    )
     names = {
         "initial": "init_scale",
         "growth": "growth_factor",

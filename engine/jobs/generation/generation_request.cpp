@@ -80,10 +80,20 @@ bool was_tuned_on_chats(Model& model, Encoder& encoder, Monitor& monitor) {
     return encoder.stops_at_end_of_turn();
 }
 
+/// Whether the user has written out the template's own markup, like "<|im_start|>user".
+bool is_formatted(const std::string& prompt, const Tokenizer& tokenizer) {
+    std::vector<TokenId> ids;
+    tokenizer.encode_part(prompt, true, ids);
+    return prompt.starts_with('<') && !ids.empty() && tokenizer.is_added(ids.front());
+}
+
 void encode_prompt(const JobOptions& options, Model& model, const TokenizerFile& file, Monitor& monitor,
                    GenerationRequest& request) {
     Encoder encoder(file, model.files(), chat_options(with_runs_chat(options)), monitor);
-    if (options.raw || (chat_flag(options).empty() && !was_tuned_on_chats(model, encoder, monitor))) {
+    const bool is_chat =
+        !chat_flag(options).empty() || (!options.raw && !is_formatted(options.prompt, encoder.tokenizer()) &&
+                                        was_tuned_on_chats(model, encoder, monitor));
+    if (!is_chat) {
         request.prompt = encoder.tokenizer().encode(options.prompt, monitor);
         return;
     }
@@ -164,12 +174,8 @@ Sampling sampling_of(const JobOptions& options, const JsonView& own) {
 
 /// These would change what transformers generates.
 void warn_of_unapplied(const JsonView& config, Monitor& monitor) {
-    constexpr std::array<std::pair<const char*, double>, 5> neutral{{{"no_repeat_ngram_size", 0},
-                                                                     {"num_beams", 1},
-                                                                     {"min_length", 0},
-                                                                     {"min_new_tokens", 0},
-
-                                                                     {"typical_p", 1}}};
+    constexpr std::array<std::pair<const char*, double>, 5> neutral{
+        {{"no_repeat_ngram_size", 0}, {"num_beams", 1}, {"min_length", 0}, {"min_new_tokens", 0}, {"typical_p", 1}}};
     const auto warn = [&](const char* key) { monitor.warn(config[key].error("not applied: Vernier lacks it").what()); };
     for (const auto& [key, value] : neutral) {
         if (config[key] && config[key].number() != value) {

@@ -118,17 +118,18 @@ TrainResult LoadedRun::finish(const std::optional<Checkpoint>& start) {
     });
     monitor_->began(options.out, start ? start->step() : 0);
     const TrainingState state((*loaded_)[0], *group_);
-    TrainingLoop loop(*run_, *loaded_, state, writer_.get(), start, *monitor_, *group_);
-    TrainingLoop::Outcome outcome = loop.run();
+    auto loop = std::make_unique<TrainingLoop>(*run_, *loaded_, state, writer_.get(), start, *monitor_, *group_);
+    TrainingLoop::Outcome outcome = loop->run();
     outcome.result.model = options.lora ? adapter_folder(options.out) : model_folder(options.out);
     saving_.base = options.model;
     if (outcome.divergence) {
+        loop.reset(); // It holds on to the device, which the post-mortem frees.
         state.lead([&] { throw explain(state, outcome); });
     }
     try {
         state.lead([&] { save(state, outcome.result); });
     } catch (const Error& /*is_thrown_on_every_rank*/) {
-        loop.rescue();
+        loop->rescue();
         throw;
     }
     return outcome.result;
