@@ -19,8 +19,8 @@ namespace {
 constexpr int not_found = 127;
 
 std::vector<std::string> command_for(Index ranks, const std::vector<std::string>& arguments) {
-    // Rank 0 reports any failure itself. Open MPI 5 has no --quiet, and each release passes over the other's variable.
-    std::vector<std::string> command{"env", "OMPI_MCA_orte_execute_quiet=1", "PRTE_MCA_prte_execute_quiet=1"};
+    // Rank 0 reports any failure itself. This is --quiet in a form that Open MPI 5, which has none, passes over.
+    std::vector<std::string> command{"env", "OMPI_MCA_orte_execute_quiet=1"};
     // The ranks divide the cores among themselves, and may be more than those.
     command.insert(command.end(),
                    {"mpirun", "-n", std::to_string(ranks), "--oversubscribe", "--bind-to", "none", "--stdin", "none"});

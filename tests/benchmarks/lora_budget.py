@@ -17,7 +17,7 @@ def fits(flags: str, arguments: argparse.Namespace, scratch: Path) -> bool:
     write_rows(rows, arguments.model, arguments)
     options = [arguments.model, "--data", rows, "--lora", arguments.lora, "--budget", f"{arguments.budget}MiB"]
     options += ["--device", "cpu", "--threads", arguments.threads, "--batch", arguments.batch, *flags.split()]
-    options += ["--no-shuffle", "--val-fraction", 0, "--checkpoint-every", 0, "--json"]
+    options += ["--epochs", 1, "--no-shuffle", "--val-fraction", 0, "--checkpoint-every", 0, "--json"]
     predicted = json.loads(run([arguments.vernier, "plan", *options])[0])["process_bytes"]
     _, peak = run([arguments.vernier, "train", *options, "--out", folder])
     side = Side(DEVICES["cpu"].untimed_steps)

@@ -94,8 +94,8 @@ def accuracy(arguments: argparse.Namespace, scratch: Path) -> bool:
         whole = json.loads(run([arguments.vernier, "plan", *options])[0])
         half = whole["process_bytes"] - whole["arenas"]["activations"]["bytes"] // 2
         for name, mode, command in (
-            ("train", "train", ["train", "--out", folder / "a"]),
-            ("in a budget", "train", ["train", "--out", folder / "b", "--budget", half]),
+            ("train", "train", ["train", "--epochs", 1, "--out", folder / "a"]),
+            ("in a budget", "train", ["train", "--epochs", 1, "--out", folder / "b", "--budget", half]),
             ("eval", "eval", ["eval"]),
         ):
             plan = json.loads(run([arguments.vernier, "plan", *options, "--mode", mode, *command[3:]])[0])
@@ -124,7 +124,9 @@ def gemma(arguments: argparse.Namespace, scratch: Path) -> bool:
     """Random weights take the memory that the pretrained ones do."""
     rows = write_rows(arguments, scratch, 2)
     options = job(arguments, write_config(GEMMA_270M, scratch / "gemma"), rows)
-    ours = run([arguments.vernier, "train", *options, *arguments.flags.split(), "--out", scratch / "run"])[1]
+    ours = run(
+        [arguments.vernier, "train", *options, "--epochs", 1, *arguments.flags.split(), "--out", scratch / "run"]
+    )[1]
     peer = [sys.executable, Path(__file__).with_name("versus_pytorch.py"), scratch / "run/model", "--peer", rows]
     theirs = run([*peer, "--batch", arguments.batch, "--threads", arguments.threads])[1]
     print(f"Vernier {ours / MIB:,.0f} MiB, PyTorch {theirs / MIB:,.0f} MiB: {ours / theirs:.2f}x (measured)")

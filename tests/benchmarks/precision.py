@@ -129,7 +129,8 @@ def survey(arguments: argparse.Namespace, scratch: Path) -> bool:
 def quality(arguments: argparse.Namespace, scratch: Path) -> bool:
     losses = {}
     for policy in ["fp32", *MOST_LOSS]:
-        flags = ["--data", arguments.text, "--steps", 100, "--policy", policy]
+        flags = ["--data", arguments.text, "--steps", 100, "--policy", policy, "--lr", 5e-5]
+        flags += ["--val-fraction", 0.02, "--val-split", "random", "--eval-every", 0]
         result = json.loads(run(command(arguments, scratch / "run", *flags))[0])
         shutil.rmtree(scratch / "run")
         losses[policy] = result["val_loss"]

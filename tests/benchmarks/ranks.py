@@ -22,7 +22,8 @@ def step_seconds(case: str, ranks: int, arguments: argparse.Namespace) -> float:
         (folder / "config.json").write_text(json.dumps(config))
         rows = ({"input_ids": random.choices(range(256), k=tokens)} for _ in range(batch * ranks * steps))
         (folder / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        flags = f"--batch {batch} --ranks {ranks} --threads 1 --val-fraction 0 --checkpoint-every 0 {arguments.flags}"
+        flags = f"--batch {batch} --ranks {ranks} --epochs 1 --threads 1 --val-fraction 0 --checkpoint-every 0"
+        flags += f" {arguments.flags}"
         vernier(
             arguments,
             "train",

@@ -210,7 +210,7 @@ def compare(name: str, arguments: argparse.Namespace, scratch: Path) -> bool:
         shared += ["--adapter", scratch / "adapter"]
         run([sys.executable, __file__, model, "--lora", arguments.lora, "--save-adapter", scratch / "adapter"])
     options = [model, "--data", rows, *shared, "--lr", LEARNING_RATE, "--weight-decay", WEIGHT_DECAY, "--clip", CLIP]
-    options += ["--schedule", "constant", "--no-shuffle", "--val-fraction", 0, "--checkpoint-every", 0]
+    options += ["--epochs", 1, "--schedule", "constant", "--no-shuffle", "--val-fraction", 0, "--checkpoint-every", 0]
     options += ["--json", *arguments.flags.split()]
     options += [] if arguments.dropout else ["--dropout", 0]
     peer = [sys.executable, __file__, model, "--peer", rows, *shared] + (["--dropout"] if arguments.dropout else [])

@@ -111,6 +111,8 @@ public:
               median_of(1,
                         [&](int /*turn*/) {
                             desk.click("cancel_job");
+                            Desk::answer(QMessageBox::Discard);
+                            desk.click("cancel_job");
                             desk.wait();
                         }),
               1000);
