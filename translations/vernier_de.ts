@@ -946,8 +946,8 @@
         <translation>Öffnen Sie ein Modell, und wählen Sie im Bereich Training eine Datei für „Daten“.</translation>
     </message>
     <message>
-        <source>Earlier replies whose reasoning the template cuts: %L1.</source>
-        <translation>Frühere Antworten, deren Gedankengang die Vorlage entfernt: %L1.</translation>
+        <source>Replies whose reasoning the template keeps from being learned: %L1.</source>
+        <translation>Antworten, deren Gedankengang die Vorlage vom Lernen ausschließt: %L1.</translation>
     </message>
     <message>
         <source>Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence length of %L4 would keep all.</source>

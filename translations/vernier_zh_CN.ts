@@ -940,8 +940,8 @@
         <translation>请打开一个模型，并在“训练”面板中为“数据”选择文件。</translation>
     </message>
     <message>
-        <source>Earlier replies whose reasoning the template cuts: %L1.</source>
-        <translation>被模板删去推理过程的较早回复：%L1。</translation>
+        <source>Replies whose reasoning the template keeps from being learned: %L1.</source>
+        <translation>因模板而不学习其推理过程的回复：%L1。</translation>
     </message>
     <message>
         <source>Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence length of %L4 would keep all.</source>

@@ -115,7 +115,8 @@ std::string describe_counts(const DataPreview& preview) {
         text += line("continued", fmt::format("{} texts go on in the next row", format_count(survey.continued)));
     }
     if (const Index dropped = preview.remarks.dropped_reasoning; dropped > 0) {
-        text += line("reasoning", fmt::format("the template cuts that of {} earlier replies", format_count(dropped)));
+        text += line("reasoning",
+                     fmt::format("the template keeps that of {} replies from being learned", format_count(dropped)));
     }
     return text + line("packing",
                        fmt::format("tokens fill {:.1f}% of the padded rows; with --pack, {:.1f}% of {}",

@@ -8,8 +8,12 @@
 namespace vernier {
 namespace {
 
-/// Where the last run of targets ends that lies whole within the first `tokens`. 0 if none does.
+/// Where the last run of targets ends that lies whole within the first `tokens`. 0 if none does. A record that is all
+/// targets is no reply, and may end anywhere.
 Index end_of_last_reply(std::span<const std::int32_t> labels, Index tokens) {
+    if (std::ranges::count(labels.subspan(1), no_label) == 0) {
+        return tokens;
+    }
     Index end = tokens;
     while (end > 1 && (labels[end] != no_label || labels[end - 1] == no_label)) {
         --end;

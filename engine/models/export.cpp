@@ -133,12 +133,16 @@ std::string digest_of(const fs::path& path) {
 
 /// Of a saved model, only the weights are surely Vernier's. The rest stays, under another name if its own is taken.
 void carry_over(const fs::path& old, const fs::path& successor, Monitor& monitor) {
+    const bool is_adapter = path_exists(successor / adapter_weights_file);
     std::vector<fs::path> rivals;
     for (const fs::path& path : list_folder(old)) {
         const fs::path place = successor / path.filename();
-        if (!is_taken(place) && !is_weights_file(path.filename())) {
+        if (is_weights_file(path.filename()) && (path.filename() == adapter_weights_file) == is_adapter) {
+            continue;
+        }
+        if (!is_taken(place)) {
             link_or_copy(path, place);
-        } else if (!is_weights_file(path.filename()) && digest_of(path) != digest_of(place)) {
+        } else if (digest_of(path) != digest_of(place)) {
             rivals.push_back(path);
         }
     }

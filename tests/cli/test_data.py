@@ -303,7 +303,7 @@ def test_an_id_past_the_embedding_makes_a_bad_row(bench):
 
 def test_truncation_is_counted(bench):
     rows = [{"input_ids": [5] * length, "labels": [-100] * 5 + [5] * (length - 5)} for length in (6, 9, 12, 5)]
-    report = bench.report("a.jsonl", jsonl(rows), "--seq", 8, "--rows", 2)
+    report = bench.report("a.jsonl", jsonl(rows), "--seq", 8, "--rows", 2, "--truncate")
     assert [len(row["ids"]) for row in report["rows"]] == [6, 8]
     assert report["truncated"] == {"rows": 2, "tokens": 1 + 4, "targets": 1 + 4}
     assert (report["row_count"], report["tokens"], report["targets"]) == (4, 6 + 8 + 8 + 5, 1 + 3 + 3)

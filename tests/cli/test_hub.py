@@ -332,9 +332,11 @@ def test_the_token_can_be_withheld(vernier, hub):
 
 
 @pytest.fixture
-def chat_job(hub, copy_model, fixtures, tmp_path):
+def chat_job(vernier, hub, copy_model, fixtures, tmp_path):
     """For a model whose template is in a file that it need not have."""
-    hub.folder = copy_model("gpt2", vocab_size=1000)
+    hub.folder = tmp_path / "model"
+    vernier.json("export", copy_model("gpt2", vocab_size=1000) / "config.json", "--to", hub.folder)
+    shutil.copy(fixtures / "models/gpt2/rows.jsonl", hub.folder)
     shutil.copy(fixtures / "tokenizers/gpt2.json", hub.folder / "tokenizer.json")
     (hub.folder / "chat_template.jinja").write_text("{% for m in messages %}{{ m.content }}{% endfor %}")
     (tmp_path / "chat.jsonl").write_text('{"instruction": "one two", "output": " three four"}')
@@ -351,10 +353,16 @@ def test_only_a_404_means_that_a_file_is_absent(vernier, hub, chat_job, status):
     assert rows == vernier.json("data", hub.folder, *chat_job)["rows"]
 
 
-def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(vernier, hub, chat_job):
+def test_offline_a_file_that_is_not_cached_is_not_taken_for_absent(vernier, hub, chat_job, tmp_path):
     job, offline = ["data", "acme/tiny", *chat_job], hub.environment | {"HF_HUB_OFFLINE": "1"}
     vernier.json("tokenize", "acme/tiny", "--text", "one", **hub.environment)
-    assert "chat_template.jinja is not in the hub cache" in vernier.error(2, *job, **offline)
+    vernier.json(*hub.evaluation(), **hub.environment)
+    for command in (
+        job,
+        ["generate", "acme/tiny", "--prompt", "one"],
+        ["export", "acme/tiny", "--to", tmp_path / "out"],
+    ):
+        assert "chat_template.jinja is not in the hub cache" in vernier.error(2, *command, **offline)
     assert vernier.json(*job, **hub.environment) == vernier.json(*job, **offline)
 
 

@@ -40,7 +40,13 @@ def wait_for_steps(run, process, lines):
 
 def test_resuming_keeps_the_users_files(vernier, train):
     run = train("run", "--keep-checkpoints", 1)
-    own = ["model/README.md", "model/tuned.gguf", "model/.git/HEAD", "checkpoints/step-000002/notes.txt"]
+    own = [
+        "model/README.md",
+        "model/tuned.gguf",
+        "model/adapter_model.safetensors",
+        "model/.git/HEAD",
+        "checkpoints/step-000002/notes.txt",
+    ]
     for name in own:
         (run / name).parent.mkdir(exist_ok=True)
         (run / name).write_text(name)
@@ -84,10 +90,12 @@ def test_an_adapter_outlasts_the_run_that_it_was_trained_on(vernier, train, mode
     right = merged(lora)
     vernier.json("train", "--resume", base, "--steps", 4)
     assert merged(lora / "adapter") == right
+    further = train("further", source=lora)
     shutil.rmtree(base)
     moved = lora.rename(tmp_path / "moved")
     assert merged(moved) == merged(moved / "adapter") == right
-    assert vernier.json("train", "--resume", moved, "--steps", 3)["steps"] == 3
+    for run in (moved, further):
+        assert vernier.json("train", "--resume", run, "--steps", 3)["steps"] == 3
 
 
 def test_an_adapter_is_not_merged_onto_other_weights(vernier, train, model, tmp_path):

@@ -1,6 +1,7 @@
 """What is learned is what the file says, in whichever style it says it, and whatever the template makes of that."""
 
 import json
+import shutil
 from datetime import date
 
 import pytest
@@ -110,7 +111,12 @@ def test_a_picture_is_refused(model):
 
 @pytest.mark.parametrize("template", [SIMPLE, CUTS_REASONING])
 @pytest.mark.parametrize(
-    "reply", [{"content": "<think>\nCount.\n</think>\n\n5"}, {"content": "5", "reasoning_content": "Count."}]
+    "reply",
+    [
+        {"content": "<think>\nCount.\n</think>\n\n5"},
+        {"content": "5", "reasoning_content": "Count."},
+        {"content": "5", "reasoning_content": "", "thinking": "Count."},
+    ],
 )
 def test_the_last_replys_reasoning_is_learned(model, template, reply):
     record = {"messages": [*chat("2+3?"), {"role": "assistant"} | reply]}
@@ -132,6 +138,9 @@ def test_marks_win_over_a_prompt_that_goes_further(model):
     )
     record = {"messages": [*chat("2+3?"), {"role": "assistant", "content": "5", "reasoning_content": "Count."}]}
     assert model.learned(record, template) == ["Count.</think>5<|close|>"]
+    later = template.replace("{% generation %}{{ m.reasoning_content }}", "{{ m.reasoning_content }}{% generation %}")
+    found = report(model, [record], later)
+    assert (learned(found["rows"][0], model.tokenizer), found["dropped_reasoning"]) == (["</think>5<|close|>"], 1)
 
 
 def test_results_inside_a_reply_are_no_targets(model):
@@ -164,6 +173,17 @@ def test_history_comes_first(model):
     assert model.rows([record], SIMPLE) == model.rows([{"messages": CORRECTED}], SIMPLE)
 
 
+def test_a_system_column_makes_conversations_wherever_it_is_filled(model):
+    pair, system = {"prompt": "Hello", "completion": "Bonjour.", "system": None}, {"system": SYSTEM["content"]}
+    turns = chat("Hello", "Bonjour.")
+    assert model.rows([pair, pair | system], SIMPLE) == model.rows(
+        [{"messages": turns}, {"messages": [SYSTEM, *turns]}], SIMPLE
+    )
+    assert model.text(model.rows([pair], None)[0]["ids"]) == "<s>HelloBonjour.</s>"
+    late = model.command([pair] * 2000 + [pair | system], None)
+    assert "line 2001: system: the first records have none" in model.vernier.error(2, *late)
+
+
 def test_an_empty_reply_is_learned_with_a_warning(model):
     found = report(model, [{"messages": chat("2+3?", "")}], SIMPLE)
     assert learned(found["rows"][0], model.tokenizer) == ["<|close|>"]
@@ -180,6 +200,7 @@ def test_a_mask_says_which_ids_are_learned(model, column):
     ("records", "columns"),
     [
         ([{"messages": chat("2+3?", text), "label": text == "5"} for text in "65"], "label=label"),
+        ([{"messages": chat("2+3?", text), "label": int(text == "5")} for text in "65"], "label=label"),
         ([{"prompt": chat("2+3?"), "chosen": "5", "rejected": "6"}], "prompt=prompt,completion=chosen"),
         ([{"chosen": chat("2+3?", "5"), "rejected": chat("2+3?", "6")}], "messages=chosen"),
     ],
@@ -238,6 +259,35 @@ def test_a_long_conversation_keeps_its_whole_turns(model):
     assert (found["truncated"]["rows"], found["left_out"]) == (2, 1)
     cut = model.vernier.json(*job, "--seq", len(whole["ids"]) - 3, "--truncate")["rows"]
     assert (len(cut), cut[0]["ids"]) == (2, whole["ids"][:-3])
+
+
+def test_long_labels_keep_their_whole_replies(model):
+    record = {"input_ids": [9, 8, 1, 7, 6, 5, 1], "labels": [-100, 8, 1, -100, 6, 5, 1]}
+    (row,) = model.vernier.json(*model.command([record], None)[:-2], "--seq", 6)["rows"]
+    assert row["labels"] == [-100, 8, 1]
+
+
+def test_a_run_of_the_first_release_goes_on_with_the_right_tokens(model):
+    """That release cut the long records, and had none of these keys."""
+    run, records = model.folder / "run", [{"messages": chat("Hi", reply)} for reply in ("Yes", "long " * 9)] * 4
+    job = model.command(records, SIMPLE)[1:-2]
+    model.vernier.json(
+        "train", *job, "--seq", 30, "--truncate", "--batch", 1, "--epochs", 1, "--checkpoint-every", 6, "--out", run
+    )
+    for name, keys in {"run.json": ["keep", "val_split", "truncate"], "inputs.json": ["reading"]}.items():
+        stored = json.loads((run / name).read_text())
+        (run / name).write_text(json.dumps({key: value for key, value in stored.items() if key not in keys}))
+    for later in ("checkpoints/step-000008", "model"):
+        shutil.rmtree(run / later)
+    other = model.write("other.jsonl", job[2].read_text().replace("Yes", "No"))
+    assert "the data has changed" in model.vernier.error(2, "train", "--resume", run, "--data", other)
+    grown = shutil.copytree(run, model.folder / "grown")
+    for folder, flags in ((run, []), (grown, ["--seq", 99])):
+        result = model.vernier.run("train", "--resume", folder, *flags, "--json")
+        assert result.returncode == 0, result.stderr
+        assert "the run goes on with the new ones" in result.stderr
+        assert json.loads(result.stdout)["steps"] == 8
+        assert json.loads((folder / "run.json").read_text())["keep"] == "last"
 
 
 def test_a_long_text_goes_on_in_the_next_row(model):

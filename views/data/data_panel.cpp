@@ -81,8 +81,8 @@ QString DataPanel::summary_of(const DataPreview& preview) {
         sentences << tr("Rows with no targets: %L1.").arg(survey.idle_rows);
     }
     if (preview.remarks.dropped_reasoning > 0) {
-        sentences
-            << tr("Earlier replies whose reasoning the template cuts: %L1.").arg(preview.remarks.dropped_reasoning);
+        sentences << tr("Replies whose reasoning the template keeps from being learned: %L1.")
+                         .arg(preview.remarks.dropped_reasoning);
     }
     if (survey.lost.rows > 0) {
         sentences << tr("Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence "

@@ -192,11 +192,12 @@ ChatFormat::Transcript ChatFormat::transcript(const Conversation& conversation) 
     const std::vector<Message>& messages = conversation.messages;
     const std::string header =
         conversation.variables.empty() ? header_ : find_header(conversation.variables).value_or(header_);
-    std::set<Index> dropped = audit(conversation, header);
+    auto [dropped, unmarked] = audit(conversation, header);
     const Index last = std::find_if(messages.rbegin(), messages.rend(), std::mem_fn(&Message::is_target)).base() -
                        messages.begin() - 1;
     Transcript result =
         dropped.erase(last) > 0 ? lay_out_with_reasoning(conversation, last, header) : lay_out(conversation, header);
+    dropped.merge(unmarked);
     result.dropped_reasoning += std::ranges::count_if(dropped, [&](Index i) { return messages[i].is_target; });
     return result;
 }
@@ -215,15 +216,15 @@ ChatFormat::Transcript ChatFormat::lay_out(const Conversation& conversation, std
     return {std::move(whole.text), std::move(replies)};
 }
 
-std::set<Index> ChatFormat::audit(const Conversation& conversation, std::string_view header) const {
+ChatFormat::LostReasoning ChatFormat::audit(const Conversation& conversation, std::string_view header) const {
     const Tracer tracer(conversation, dialect_);
     const Transcript traced = lay_out(tracer.numbered(), header);
-    std::set<Index> dropped;
+    LostReasoning lost;
     for (const Piece& piece : tracer.find_in(traced.text)) {
         const Message* message = piece.message < 0 ? nullptr : &conversation.messages[piece.message];
         const bool is_replied = message != nullptr && message->role == "assistant" && piece.kind != Piece::Kind::Result;
         if (piece.seen.empty() && is_replied && piece.kind == Piece::Kind::Reasoning) {
-            dropped.insert(piece.message);
+            lost.cut.insert(piece.message);
             continue;
         }
         if (piece.seen.empty()) {
@@ -234,6 +235,9 @@ std::set<Index> ChatFormat::audit(const Conversation& conversation, std::string_
         const bool is_learned =
             std::ranges::any_of(piece.seen, [&](Index at) { return reply_at(traced.replies, at) != nullptr; });
         const bool is_wanted = is_replied && message->is_target;
+        if (!is_learned && piece.kind == Piece::Kind::Reasoning) {
+            lost.unmarked.insert(piece.message);
+        }
         // Marks win, except over the record's own wish that a reply is not learned.
         if (is_learned != is_wanted && (evidence_ != Evidence::Markers || (is_replied && is_learned))) {
             throw bad_input("{}, which the template prints {} a reply that is learned ({}); mark each reply in it with "
@@ -241,7 +245,7 @@ std::set<Index> ChatFormat::audit(const Conversation& conversation, std::string_
                             describe(piece, conversation), is_learned ? "inside" : "outside", source().name());
         }
     }
-    return dropped;
+    return lost;
 }
 
 /// Templates cut reasoning because they are written for a chat's history. The model still has to write it, so it goes

@@ -17,7 +17,7 @@ public:
     struct Transcript {
         std::string text;
         std::vector<Reply> replies;  ///< Those that are learned, in order.
-        Index dropped_reasoning = 0; ///< The earlier replies whose reasoning the template leaves out.
+        Index dropped_reasoning = 0; ///< The replies whose reasoning the template cuts, or marks as no target.
     };
 
     /// `variables` join the special tokens. `system` is tried out with the template, unless it is empty.
@@ -40,12 +40,17 @@ private:
         Prefixes, ///< How the rendering grows with each message. It takes quadratic time.
     };
 
+    /// The messages whose reasoning is not learned.
+    struct LostReasoning {
+        std::set<Index> cut;
+        std::set<Index> unmarked;
+    };
+
     void find_stop(const SpecialTokens& special, const Tokenizer& tokenizer);
     /// The start of a turn that the prompt supplies. Empty if this evidence does not show the trial's turn.
     [[nodiscard]] std::optional<std::string> find_header(const OrderedJson& variables) const;
     [[nodiscard]] Transcript lay_out(const Conversation& conversation, std::string_view header) const;
-    /// Returns the messages whose reasoning is left out.
-    [[nodiscard]] std::set<Index> audit(const Conversation& conversation, std::string_view header) const;
+    [[nodiscard]] LostReasoning audit(const Conversation& conversation, std::string_view header) const;
     [[nodiscard]] Transcript lay_out_with_reasoning(Conversation conversation, Index message,
                                                     std::string_view header) const;
     [[nodiscard]] std::vector<Reply> turns(const jinja::Rendering& whole, const Spelled& spelled) const;

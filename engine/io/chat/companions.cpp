@@ -148,6 +148,9 @@ Companions companions_to_save(ModelFiles& files, Companions changed, const ChatD
                               fmt::format("{}: {}", files.name(), tokenizer_config_file));
     Json settings = config.root().is_object() ? config.root().raw() : throw config.root().unexpected("an object");
     settle_template(config, defaults, all, settings);
+    if (!settings.contains("chat_template") && all.contains("tokenizer.json")) {
+        files.require_known(chat_template_file);
+    }
     if (pins_tokenizer && all.contains("tokenizer.json")) {
         pin_tokenizer(TokenizerFile(files), all, settings);
     }

@@ -4,6 +4,8 @@
 #include "engine/io/json.h"
 #include "engine/io/text.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 
@@ -12,14 +14,24 @@ namespace {
 
 using Keys = std::initializer_list<const char*>;
 
-/// Removes these keys from an object, and returns the first of their values that is not null.
+bool says_nothing(const OrderedJson& value) {
+    return value.empty() || value == "";
+}
+
+/// Removes these names for one thing from an object, and returns its value. Data sets that were merged have them all,
+/// with all but one empty.
 OrderedJson take(OrderedJson& object, Keys keys) {
     OrderedJson first;
     for (const char* key : keys) {
-        if (const auto found = object.find(key); found != object.end()) {
-            first = first.is_null() ? std::move(*found) : std::move(first);
-            object.erase(found);
+        const auto found = object.find(key);
+        if (found == object.end()) {
+            continue;
         }
+        if (!says_nothing(first) && !says_nothing(*found) && first != *found) {
+            throw bad_input(R"(these name the same thing, but differ: "{}")", fmt::join(keys, R"(", ")"));
+        }
+        first = says_nothing(first) && !found->is_null() ? std::move(*found) : std::move(first);
+        object.erase(found);
     }
     return first;
 }
@@ -44,7 +56,8 @@ OrderedJson as_function(OrderedJson given, std::string_view what) {
     }
     if (!given["function"].is_object()) {
         OrderedJson id = take(given, {"id"});
-        take(given, {"function", "type"});
+        given.erase("function");
+        given.erase("type");
         given = {{"type", "function"}, {"function", std::move(given)}};
         if (!id.is_null()) {
             given["id"] = std::move(id);
@@ -72,11 +85,27 @@ void add_calls(Message& message, const OrderedJson& given) {
     }
 }
 
+/// The keys by which OpenAI, LLaMA-Factory, Axolotl, ms-swift and torchtune keep a reply from being learned.
+bool takes_loss(OrderedJson& message) {
+    bool all_agree = true;
+    for (const char* key : {"weight", "loss_weight", "train", "training", "loss", "masked"}) {
+        const OrderedJson value = take(message, {key});
+        if (!value.is_null() && !value.is_boolean() && value != 0 && value != 1) {
+            throw bad_input(R"("{}" must be 0 or 1: a reply is learned or it is not)", key);
+        }
+        const bool is_on = value == true || value == 1;
+        all_agree = all_agree && (value.is_null() || is_on != (key == std::string_view("masked")));
+    }
+    return all_agree;
+}
+
 void add_part(Message& message, OrderedJson part) {
     auto& text = message.content.get_ref<std::string&>();
     const std::string type = part.is_object() ? text_of(part["type"], "the type of a part") : "";
     if (!part.is_object()) {
         text += text_of(part, "a part");
+    } else if (!takes_loss(part)) {
+        throw bad_input("a part is marked as not learned, but a reply is learned whole; mark its message instead");
     } else if (type == "text" || type == "input_text" || type == "output_text") {
         text += text_of(take(part, {"text", "value", "content"}), "the text of a part");
     } else if (type == "reasoning" || type == "thinking") {
@@ -123,20 +152,6 @@ std::string usual_role(const std::string& given) {
                                                           {"tool_response", "tool"}};
     const auto found = roles.find(lowercase(trimmed(given)));
     return found == roles.end() ? "" : found->second;
-}
-
-/// The keys by which OpenAI, LLaMA-Factory, Axolotl, ms-swift and torchtune keep a reply from being learned.
-bool takes_loss(OrderedJson& message) {
-    bool all_agree = true;
-    for (const char* key : {"weight", "loss_weight", "train", "training", "loss", "masked"}) {
-        const OrderedJson value = take(message, {key});
-        if (!value.is_null() && !value.is_boolean() && value != 0 && value != 1) {
-            throw bad_input(R"("{}" must be 0 or 1: a reply is learned or it is not)", key);
-        }
-        const bool is_on = value == true || value == 1;
-        all_agree = all_agree && (value.is_null() || is_on != (key == std::string_view("masked")));
-    }
-    return all_agree;
 }
 
 /// {"role", "content"}, or ShareGPT's {"from", "value"}.

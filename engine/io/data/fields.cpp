@@ -136,7 +136,8 @@ nlohmann::ordered_json Fields::in_order(std::string_view column, const JsonView&
 std::optional<bool> Fields::truth(std::string_view column) const {
     const JsonView value = (*this)[column];
     const std::string word = value.is_text() ? plain_name(value.text()) : value ? value.dump() : "";
-    return word == "true" || word == "false" ? std::optional(word == "true") : std::nullopt;
+    const bool is_true = word == "true" || word == "1";
+    return is_true || word == "false" || word == "0" ? std::optional(is_true) : std::nullopt;
 }
 
 bool Fields::holds_messages(std::string_view column) const {

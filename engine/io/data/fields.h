@@ -26,7 +26,7 @@ public:
     /// The same with its keys in the file's order, which a chat template shows.
     [[nodiscard]] nlohmann::ordered_json ordered_list(std::string_view column);
     [[nodiscard]] nlohmann::ordered_json ordered_object(std::string_view column);
-    /// If it is true or false, as JSON or a spreadsheet writes those.
+    /// If it is true or false, as JSON or a spreadsheet writes those, or 1 or 0.
     [[nodiscard]] std::optional<bool> truth(std::string_view column) const;
     [[nodiscard]] bool holds_messages(std::string_view column) const;
 

@@ -206,11 +206,15 @@ private:
         if (label && record.truth(*label).has_value() && !mappings.empty() && has_replies(mappings.front(), *label)) {
             verdicts_ = *label;
         }
-        if (layout_->mapping.shape != nullptr || mappings.empty()) {
-            return;
+        if (layout_->mapping.shape == nullptr && !mappings.empty()) {
+            choose_among(mappings);
         }
+        layout_->has_conversations = layout_->has_conversations || (layout_->mapping.shape != nullptr &&
+                                                                    holds_conversation(record, layout_->mapping));
+    }
+
+    void choose_among(const std::vector<Mapping>& mappings) {
         layout_->mapping = mappings.front();
-        layout_->has_conversations = holds_conversation(record, mappings.front());
         if (mappings.size() > 1) {
             const Part other = mappings[1].shape->required.front();
             monitor_->warn(fmt::format("{}: the columns make more than one kind of record, and {} is read; for "
@@ -226,9 +230,8 @@ private:
             // Plain text goes through no template, which is the only place for a system message or tools.
             return std::ranges::any_of(mapping.columns, [&](const auto& pair) {
                 const auto& [part, column] = pair;
-                return part == Part::Prompt || part == Part::Completion
-                           ? record.holds_messages(column)
-                           : part != Part::Label && record[column].exists();
+                return part == Part::Prompt || part == Part::Completion ? record.holds_messages(column)
+                                                                        : part != Part::Label && !record.lacks(column);
             });
         }
         return mapping.shape->kind != Ids && mapping.shape->kind != Text;
@@ -257,8 +260,8 @@ bool Layout::needs_tokenizer() const {
 
 bool Layout::marks_replies() const {
     const Columns found = columns_found();
-    return has_conversations || found.contains(Part::Completion) || found.contains(Part::AssistantMasks) ||
-           found.contains(Part::CompletionMask);
+    return has_conversations || found.contains(Part::Completion) || found.contains(Part::Labels) ||
+           found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
 }
 
 Columns Layout::columns_found() const {

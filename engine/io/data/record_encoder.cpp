@@ -68,6 +68,14 @@ public:
         if (shape.kind == RecordShape::Kind::Text) {
             return {checked([&] { return encoder.document(first); }), is_empty};
         }
+        for (const Part part : {Part::System, Part::Tools, Part::TemplateVariables}) {
+            if (has(part)) {
+                throw fields_[column(part)].error(
+                    fmt::format("the first records have none, so the file is read with no chat template; move this "
+                                "record to the top, or give --columns {}=",
+                                name_of(part)));
+            }
+        }
         const std::string completion = text(Part::Completion);
         return {checked([&] { return encoder.completion(first, completion); }), is_empty};
     }

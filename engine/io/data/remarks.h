@@ -23,7 +23,7 @@ struct Remarks {
     std::vector<BadRow> first_bad_rows;
     Index empty_answers = 0;
     Index first_empty_line = 0;
-    Index dropped_reasoning = 0; ///< Earlier replies, from which the template has cut it.
+    Index dropped_reasoning = 0; ///< Replies, whose reasoning is not learned.
     Index undesirable = 0;       ///< Records that their label keeps out.
 
     /// Adds those of a later part of the file.

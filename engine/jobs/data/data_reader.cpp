@@ -41,7 +41,7 @@ std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& 
         .finish();
 }
 
-/// Ready ids with no mask column do not say where a reply ends, or whether there is one.
+/// Ready ids with no labels or mask do not say where a reply ends, or whether there is one.
 Overflow overflow_of(const Layout& layout, const JobOptions& options) {
     if (options.truncate || (!layout.marks_replies() && !layout.needs_tokenizer())) {
         return Overflow::Truncate;
@@ -164,8 +164,8 @@ void DataReader::review(const DataFile& file) const {
         warn(fmt::format("{} records are left out, because their label is false", format_count(remarks.undesirable)));
     }
     if (remarks.dropped_reasoning > 0) {
-        warn(fmt::format("the template cuts the reasoning of {} earlier replies, as it does in a chat, so that is not "
-                         "learned; each last reply's is",
+        warn(fmt::format("the reasoning of {} replies is not learned: the template cuts it from earlier turns, as in a "
+                         "chat, or marks it as no target",
                          format_count(remarks.dropped_reasoning)));
     }
     if (remarks.empty_answers > 0) {

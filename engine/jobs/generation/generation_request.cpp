@@ -66,6 +66,7 @@ bool was_tuned_on_chats(Model& model, Encoder& encoder, Monitor& monitor) {
         return data == "chats";
     }
     if (!find_model_template(model.files())) {
+        model.files().require_known(chat_template_file);
         return false;
     }
     try {

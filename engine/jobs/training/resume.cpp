@@ -70,6 +70,13 @@ std::optional<Checkpoint> agreed_checkpoint(const fs::path& run, Index steps, Mo
     return start;
 }
 
+/// The first release gave every record one row. A run of its epochs keeps that many steps, whatever rows it has now.
+Index steps_as_begun(JobOptions options, const Monitor& monitor, const Communicator::Seat& seat) {
+    QuietMonitor quiet(monitor);
+    options.truncate = true;
+    return PreparedRun(options, quiet, seat).schedule.steps;
+}
+
 } // namespace
 
 TrainResult resume(const JobOptions& options, TrainMonitor& monitor) {
@@ -90,11 +97,20 @@ TrainResult resume_on(Communicator& group, const JobOptions& options, TrainMonit
             lock.emplace(options.out);
         }
         require_inputs_present(before, options);
-        run = std::make_unique<PreparedRun>(with_same_steps(before, options), monitor, group.seat());
+        JobOptions now = with_same_steps(before, options);
+        run = std::make_unique<PreparedRun>(now, monitor, group.seat());
         stored = RunInputs::load(options.out);
+        if (stored && stored->is_read_otherwise(run->job, before.data)) {
+            before.seq = now.seq; // It may have been the longest record's length, and that may have grown.
+            if (const Index steps = steps_as_begun(now, monitor, group.seat()); steps != run->schedule.steps) {
+                before.steps = now.steps = steps;
+                before.epochs = now.epochs = std::nullopt;
+                run = std::make_unique<PreparedRun>(now, monitor, group.seat());
+            }
+        }
         refuse_changes(before, run->resolved_options());
         if (stored) {
-            inputs = stored->for_data_of(run->job, monitor);
+            inputs = stored->for_data_of(run->job, before.data, monitor);
         }
         saved = find_saved(options.out);
     });

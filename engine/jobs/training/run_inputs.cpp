@@ -47,10 +47,16 @@ std::optional<RunInputs> RunInputs::load(const fs::path& run) {
     return inputs;
 }
 
-RunInputs RunInputs::for_data_of(const Job& job, Monitor& monitor) const {
+bool RunInputs::is_read_otherwise(const Job& job, const fs::path& file) const {
+    const JobData& data = job.all_data();
+    return data.digest != data_digest && reading < present_reading && !data.is_read_as_first &&
+           fs::path(job.options().data).filename() == file.filename();
+}
+
+RunInputs RunInputs::for_data_of(const Job& job, const fs::path& file, Monitor& monitor) const {
     const JobData& data = job.all_data();
     const JobOptions& options = job.options();
-    if (data.digest != data_digest && reading < present_reading && !data.is_read_as_first) {
+    if (is_read_otherwise(job, file)) {
         monitor.warn(fmt::format("{}: it now gives other tokens than when the run began. Unless the file has changed, "
                                  "that is because this release reads it better; the run goes on with the new ones",
                                  options.data));

@@ -19,8 +19,10 @@ struct RunInputs {
     /// Empty for a run that has none.
     static std::optional<RunInputs> load(const fs::path& run);
 
-    /// Those that the run goes on with. Throws an Error if the job has other rows, unless a mended reading explains it.
-    [[nodiscard]] RunInputs for_data_of(const Job& job, Monitor& monitor) const;
+    /// Whether a mended reading of `file`, which the run began on, explains why the job has other rows.
+    [[nodiscard]] bool is_read_otherwise(const Job& job, const fs::path& file) const;
+    /// Those that the run goes on with. Throws an Error if the job has other rows for any other reason.
+    [[nodiscard]] RunInputs for_data_of(const Job& job, const fs::path& file, Monitor& monitor) const;
     /// Throws an Error if the job has another model than the run had.
     void require_same_model(Job& job) const;
     /// For the model that the run saves or exports.

@@ -20,9 +20,11 @@ fs::path folder_of(const fs::path& path) {
 
 bool may_go(const fs::path& path, const fs::path& own_run) {
     const fs::path folder = folder_of(path);
-    const fs::path run = folder.parent_path();
+    const fs::path above = folder.parent_path();
+    const bool is_source = above == sources_folder(above.parent_path());
+    const fs::path run = is_source ? above.parent_path() : above;
     return path.is_absolute() && path_exists(path) && run != own_run && is_run(run) &&
-           (folder == model_folder(run) || folder == adapter_folder(run) || folder == run / demo_folder);
+           (is_source || folder == model_folder(run) || folder == adapter_folder(run) || folder == run / demo_folder);
 }
 
 /// A folder's model, or one file; beside a lone config, a tokenizer may lie.
