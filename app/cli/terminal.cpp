@@ -76,7 +76,9 @@ void Terminal::scheduled(const Schedule& schedule) {
     if (schedule.held_out_rows > 0) {
         print_line(fmt::format("held-out rows: {}, evaluated {}", format_count(schedule.held_out_rows),
                                schedule.eval_every > 0
-                                   ? fmt::format("every {} steps", format_count(schedule.eval_every))
+                                   ? fmt::format("{}every {} steps",
+                                                 schedule.early_evaluation > 0 ? "after the first epoch and " : "",
+                                                 format_count(schedule.eval_every))
                                    : "at the start and the end"));
     }
 }

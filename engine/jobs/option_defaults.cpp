@@ -87,7 +87,8 @@ Index usual_held_out_rows(const JobOptions& options, Index rows) {
                : std::llround(std::min(all / 10, std::clamp(trained / trained_for_each, enough, ample)));
 }
 
-Index usual_steps_between_evaluations(const JobOptions& options, Index steps, Index held_out_rows) {
+Index usual_steps_between_evaluations(const JobOptions& options, Index steps, Index steps_per_epoch,
+                                      Index held_out_rows) {
     constexpr Index most = 20;
     constexpr Index shortest = 5; // Each may write a checkpoint.
     if (held_out_rows == 0) {
@@ -97,7 +98,10 @@ Index usual_steps_between_evaluations(const JobOptions& options, Index steps, In
     const Index affordable = steps * options.rows_per_step() * evaluated_per_trained / 9 /
                              round_up(held_out_rows, options.batch * options.ranks);
     const Index stretches = std::min({affordable - 1, steps / shortest, most});
-    return stretches > 1 ? ceil_div(steps, stretches) : 0;
+    if (stretches <= 1) {
+        return 0;
+    }
+    return ceil_div(steps, ceil_div(steps, stretches) > steps_per_epoch ? stretches - 1 : stretches);
 }
 
 } // namespace vernier

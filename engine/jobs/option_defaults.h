@@ -15,7 +15,8 @@ double usual_rate(const JobOptions& options, std::optional<Index> width, std::op
 Index usual_epochs(Index steps_per_epoch);
 /// Of a file of so many.
 Index usual_held_out_rows(const JobOptions& options, Index rows);
-/// 0 if there is no time for any between the first and the last.
-Index usual_steps_between_evaluations(const JobOptions& options, Index steps, Index held_out_rows);
+/// 0 if there is no time for any between the first and the last. If it exceeds an epoch, there is time for one more.
+Index usual_steps_between_evaluations(const JobOptions& options, Index steps, Index steps_per_epoch,
+                                      Index held_out_rows);
 
 } // namespace vernier

@@ -71,6 +71,12 @@ def test_held_out_rows_are_enough_and_are_evaluated_during_the_run(vernier, job,
     assert evaluated / 2 <= (evaluated / 2 + trained) / 10
 
 
+def test_the_first_epochs_end_is_evaluated_however_few_evaluations_there_is_time_for(vernier, job, tmp_path):
+    (tmp_path / "test.jsonl").write_text(jsonl(random_rows(24, seed=1)))
+    vernier.json(*job(random_rows(64), "--val-data", tmp_path / "test.jsonl"))
+    assert [event["step"] for event in read_events(tmp_path / "run", "eval")] == [0, 16, 56, 112]
+
+
 def test_no_row_is_on_both_sides(vernier, job, tmp_path):
     """Random rows can only be learned by heart, so their loss falls only if they are trained on."""
 

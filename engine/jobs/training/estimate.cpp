@@ -46,7 +46,8 @@ TimeEstimate estimate_time(const JobOptions& options, TrainMonitor& monitor) {
     LoadedModel loaded(run.job, run.plans, monitor);
     const double step = seconds_a_step(run, loaded[0], monitor);
     const Schedule& schedule = run.schedule;
-    const Index evaluations = 1 + (schedule.eval_every > 0 ? ceil_div(schedule.steps, schedule.eval_every) : 1);
+    const Index evaluations = (schedule.early_evaluation > 0 ? 2 : 1) +
+                              (schedule.eval_every > 0 ? ceil_div(schedule.steps, schedule.eval_every) : 1);
     return {schedule.steps, step,
             step * static_cast<double>(schedule.steps) +
                 seconds_an_evaluation(run, loaded[1], monitor) * static_cast<double>(evaluations)};

@@ -23,8 +23,11 @@ Schedule schedule_for(const Job& job, Sampler& sampler) {
         options.steps && !options.epochs ? *options.steps : std::min(by_epochs, options.steps.value_or(by_epochs));
     schedule.epochs = static_cast<double>(schedule.steps) / static_cast<double>(in_epoch);
     schedule.held_out_rows = sampler.held_out().size();
-    schedule.eval_every =
-        options.eval_every.value_or(usual_steps_between_evaluations(options, schedule.steps, schedule.held_out_rows));
+    schedule.eval_every = options.eval_every.value_or(
+        usual_steps_between_evaluations(options, schedule.steps, in_epoch, schedule.held_out_rows));
+    if (options.keep == "best" && std::min(schedule.eval_every, schedule.steps) > in_epoch) {
+        schedule.early_evaluation = in_epoch;
+    }
     return schedule;
 }
 

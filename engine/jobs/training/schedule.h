@@ -14,10 +14,12 @@ struct Schedule {
     bool chose_epochs = false;
     Index held_out_rows = 0;
     Index eval_every = 0;
+    /// The first epoch's last step, if evaluations are further apart than that. Overfitting begins there.
+    Index early_evaluation = 0;
 
     /// Whether the held-out loss is measured when `step` steps are done.
     [[nodiscard]] bool evaluates_at(Index step) const {
-        return step == 0 || step == steps || (eval_every > 0 && step % eval_every == 0);
+        return step == 0 || step == steps || step == early_evaluation || (eval_every > 0 && step % eval_every == 0);
     }
 };
 
