@@ -61,14 +61,13 @@ JobsView::JobsView(JobQueue& queue, QWidget* parent)
 void JobsView::cancel_selected() {
     const int row = table_->currentIndex().row();
     const QueuedJob& job = queue_->jobs().at(row);
-    if (&job != queue_->running() || job.activity != Activity::Training) {
-        queue_->cancel(row);
-    } else if (job.state == QueuedJob::State::Running) {
+    const bool trains = &job == queue_->running() && job.activity == Activity::Training;
+    if (trains && job.state == QueuedJob::State::Running) {
         queue_->stop_running();
-    } else if (QMessageBox::question(this, tr("The run is saving"),
-                                     tr("End it at once, and discard the steps since its last checkpoint?"),
-                                     QMessageBox::Discard | QMessageBox::Cancel,
-                                     QMessageBox::Cancel) == QMessageBox::Discard) {
+    } else if (!trains || QMessageBox::question(this, tr("The run is saving"),
+                                                tr("End it at once, and discard the steps since its last checkpoint?"),
+                                                QMessageBox::Discard | QMessageBox::Cancel,
+                                                QMessageBox::Cancel) == QMessageBox::Discard) {
         queue_->cancel(row);
     }
 }

@@ -14,10 +14,6 @@ namespace {
 
 using Keys = std::initializer_list<const char*>;
 
-bool says_nothing(const OrderedJson& value) {
-    return value.empty() || value == "";
-}
-
 /// Removes these names for one thing from an object, and returns its value. Data sets that were merged have them all,
 /// with all but one empty.
 OrderedJson take(OrderedJson& object, Keys keys) {
@@ -189,6 +185,10 @@ Message read_message(OrderedJson given) {
 }
 
 } // namespace
+
+bool says_nothing(const OrderedJson& value) {
+    return value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
+}
 
 void Conversation::add_messages(const OrderedJson& list, bool may_be_targets) {
     if (!list.is_array() || list.empty()) {

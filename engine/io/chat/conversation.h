@@ -10,6 +10,9 @@ namespace vernier {
 
 using OrderedJson = nlohmann::ordered_json;
 
+/// Null, or an empty string, array or object.
+bool says_nothing(const OrderedJson& value);
+
 struct Message {
     std::string role;
     /// A string, except that a tool's result may be any JSON.

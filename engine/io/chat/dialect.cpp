@@ -130,7 +130,7 @@ OrderedJson ChatDialect::spell(const Message& message) const {
     } else if (!is_blank(message.reasoning) && message.content.is_string()) {
         spelled["content"] = enclose(message.reasoning) + message.content.get<std::string>();
     }
-    if (!message.calls.empty() && call_lacks_content_ && spelled["content"] == "") {
+    if (!message.calls.empty() && call_lacks_content_ && says_nothing(spelled["content"])) {
         spelled["content"] = nullptr;
     } else if (takes_parts_ && message.content.is_string()) {
         spelled["content"] = OrderedJson::array({{{"type", "text"}, {"text", spelled["content"]}}});

@@ -58,7 +58,7 @@ jinja::Dict read_variables(const std::string& json, const jinja::Template& sourc
 /// A switch that the template lacks changes nothing, but words that it lacks a place for would be lost.
 void require_used(const OrderedJson& variables, const jinja::Template& source) {
     for (const auto& [name, value] : variables.items()) {
-        const bool has_words = (value.is_string() && value != "") || (value.is_structured() && !value.empty());
+        const bool has_words = (value.is_string() || value.is_structured()) && !says_nothing(value);
         if (is_reserved(name) || (has_words && !source.mentions(name))) {
             throw bad_input("chat_template_kwargs: {} has no variable '{}' that can be set; give a template that has "
                             "it, or --columns chat_template_kwargs=",

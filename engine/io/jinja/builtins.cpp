@@ -214,10 +214,16 @@ Value key_of(const Value& item, const Value& case_sensitive, const Value& attrib
 }
 
 Values sorted(const Value& sequence, bool descends, const Value& case_sensitive, const Value& attribute) {
-    Values items = sequence.iterate()->items;
-    std::ranges::stable_sort(
-        items, [&](const Value& a, const Value& b) { return descends ? less(b, a) : less(a, b); },
-        [&](const Value& item) { return key_of(item, case_sensitive, attribute); });
+    const auto precedes = [&](const Value& a, const Value& b) { return descends ? less(b, a) : less(a, b); };
+    std::multimap<Value, Value, decltype(precedes)> by_key(precedes); // Equals keep their order, as in Python.
+    const auto given = sequence.iterate();
+    for (const Value& item : given->items) {
+        by_key.emplace(key_of(item, case_sensitive, attribute), item);
+    }
+    Values items;
+    for (const auto& [key, item] : by_key) {
+        items.push_back(item);
+    }
     return items;
 }
 
