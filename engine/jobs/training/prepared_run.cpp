@@ -25,7 +25,7 @@ Schedule schedule_for(const Job& job, Sampler& sampler) {
     schedule.held_out_rows = sampler.held_out().size();
     schedule.eval_every = options.eval_every.value_or(
         usual_steps_between_evaluations(options, schedule.steps, in_epoch, schedule.held_out_rows));
-    if (options.keep == "best" && std::min(schedule.eval_every, schedule.steps) > in_epoch) {
+    if (!options.eval_every && std::min(schedule.eval_every, schedule.steps) > in_epoch) {
         schedule.early_evaluation = in_epoch;
     }
     return schedule;
@@ -74,7 +74,9 @@ JobOptions PreparedRun::resolved_options() const {
         options.epochs = schedule.epochs;
     }
     options.lr = schedule.lr;
-    options.eval_every = schedule.eval_every;
+    if (schedule.early_evaluation == 0) { // No number says that, so it is left to be chosen again.
+        options.eval_every = schedule.eval_every;
+    }
     options.val_fraction = sampler.held_out_share();
     return options;
 }
