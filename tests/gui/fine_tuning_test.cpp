@@ -71,6 +71,7 @@ private Q_SLOTS:
         desk.type("lora", "2");
         desk.type("val_fraction", "0.2");
         desk.choose("schedule", "constant");
+        desk.type("eval_every", "0"); // It would follow from the number of steps, and decide which step is kept.
         desk.start_training("100000000");
         QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 3, 60'000);
         desk.click("pause");
