@@ -267,6 +267,13 @@ def test_a_stored_run_of_version_1_resumes(vernier, fixtures, tmp_path):
     assert "a newer Vernier wrote this checkpoint" in vernier.error(2, "train", "--resume", run)
 
 
+def test_a_stored_run_of_version_1_notices_changed_labels(vernier, fixtures, copy_model, tmp_path):
+    model, run = copy_model("gpt2"), shutil.copytree(fixtures / "run-v1-checkpoint", tmp_path / "run")
+    data = model / "rows.jsonl"
+    data.write_text(data.read_text().replace("14, 5", "14, 6"))
+    assert "the data has changed" in vernier.error(2, "train", "--resume", run, model, "--data", data, "--steps", 6)
+
+
 def test_tensorboard_reads_every_step(new_run):
     run = new_run(steps=140).finish()
     for tag, kind, key in [

@@ -49,6 +49,14 @@ Overflow overflow_of(const Layout& layout, const JobOptions& options) {
     return layout.marks_replies() ? Overflow::WholeReplies : Overflow::Continue;
 }
 
+/// Whether the first release may have made other rows of it. Of ready ids, it cut long ones anywhere and knew no mask.
+bool may_have_differed(const DataFile& file) {
+    const Columns found = file.layout.columns_found();
+    const bool has_mask = found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
+    return !file.layout.header.dialect.has_columns || file.survey.continued > 0 ||
+           (file.layout.marks_replies() && (file.layout.needs_tokenizer() || has_mask || file.survey.lost.rows > 0));
+}
+
 std::string describe(const BadRow& row) {
     return fmt::format("{}: {}", row.place, row.cause);
 }
@@ -85,8 +93,8 @@ void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
                                                                     : options_->seq.value_or(config.context_length),
                              overflow_of(file.layout, *options_));
     file.survey = survey_rows(file.rows, *monitor_);
-    is_read_as_first_ = is_read_as_first_ && file.layout.header.dialect.has_columns && !file.layout.marks_replies() &&
-                        file.survey.continued == 0 && !(encoder_ && encoder_->was_tokenizer_completed());
+    is_read_as_first_ =
+        is_read_as_first_ && !may_have_differed(file) && !(encoder_ && encoder_->was_tokenizer_completed());
     sizes_.dataset += file.rows.bytes();
     sizes_.rows += file.rows.size();
     sizes_.is_mapped = sizes_.is_mapped || file.rows.is_mapped();
