@@ -1,7 +1,7 @@
 """Each versioned format has a stored sample, which every release must open. What a later release wrote is refused.
 
-Never regenerate a sample: a new version of a format gets a new one beside it. The workbench's preferences are in
-gui/preferences_test.cpp.
+Never regenerate a sample, or what release 0.1 made of them in sample_values.json: a new version of a format gets a new
+sample beside it. The workbench's preferences are in gui/preferences_test.cpp.
 """
 
 import hashlib
@@ -13,6 +13,7 @@ import pytest
 
 GPT2 = "models/gpt2"
 RESUME = f"train --resume run-v1-checkpoint {GPT2} --data {GPT2}/rows.jsonl --steps 4"
+TUNED = f"{GPT2} --data {GPT2}/rows.jsonl --policy bf16-mixed --batch 2 --seq 16"
 CHECKPOINT = "run-v1-checkpoint/checkpoints/step-000003"
 
 # Each sample, with a command that reads it.
@@ -25,8 +26,9 @@ READ = [
     (f"{CHECKPOINT}/checkpoint.json", "report run-v1-checkpoint --to report.json"),
     ("run-v1-diverged/numerics.jsonl", "numerics run-v1-diverged"),
     ("project-v1.vernier", "plan --config project-v1.vernier"),
-    ("policy-v1.json", f"plan {GPT2} --policy policy-v1.json"),
-    ("tuning-v1.json", f"plan {GPT2} --tuning tuning-v1.json"),
+    ("project-v1.vernier", "train --config project-v1.vernier --val-fraction 0"),
+    ("policy-v1.json", f"plan {GPT2} --policy policy-v1.json --tensors"),
+    ("tuning-v1.json", f"plan {TUNED} --tuning tuning-v1.json"),
     ("device-v1.json", f"plan {GPT2} --target device-v1.json"),
     ("calibration-v1.json", "report calibration-v1.json --to report.json"),
     ("graph-v1.json", "inspect graph-v1.json"),
@@ -80,9 +82,27 @@ def keys_of(value, place=""):
     return {place}.union(*(keys_of(member, f"{place}.{key}") for key, member in members))
 
 
-@pytest.mark.parametrize(("sample", "command"), READ)
-def test_a_sample_opens(vernier, sample, command):
-    assert "damaged" not in vernier.error(0, *command.split())
+def assert_holds(found, expected, place=""):
+    """`found` may have more keys. The samples' models are tiny, so fp32 sums in any order agree to 1e-5."""
+    if isinstance(expected, dict):
+        for key, member in expected.items():
+            assert_holds(found[key], member, f"{place}.{key}")
+    elif isinstance(expected, list):
+        for i, (item, wanted) in enumerate(zip(found, expected, strict=True)):
+            assert_holds(item, wanted, f"{place}[{i}]")
+    else:
+        assert found == (pytest.approx(expected, rel=1e-5) if isinstance(expected, float) else expected), place
+
+
+@pytest.mark.parametrize("command", dict.fromkeys(command for _, command in READ))
+def test_a_sample_opens(vernier, fixtures, samples, command):
+    result = vernier.run(*command.split(), "--json")
+    assert result.returncode == 0, result.stderr
+    assert "damaged" not in result.stderr
+    found = json.loads((samples / "report.json").read_text() if "report.json" in command else result.stdout)
+    if "--tensors" in command:
+        found["tensors"] = {f"{tensor['name']} {tensor['class']}": tensor["dtype"] for tensor in found["tensors"]}
+    assert_holds(found, json.loads((fixtures / "sample_values.json").read_text())[command])
 
 
 @pytest.mark.parametrize(("sample", "command"), READ + REPLACED + [(name, f"{to} --to {name}") for name, to in WRITTEN])
