@@ -21,6 +21,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # The kernels ask for -O3 themselves. Elsewhere it would only lengthen the build.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+# For code that only calls the engine and Qt, and so takes none of the time.
+set(VERNIER_WIRING $<IF:$<BOOL:${VERNIER_SANITIZE}>,-O0,-O1>)
+
 # What every target of the project is compiled with.
 add_library(vernier_options INTERFACE)
 target_include_directories(vernier_options INTERFACE ${PROJECT_SOURCE_DIR})
@@ -38,6 +41,13 @@ if(VERNIER_FUZZ)
     target_compile_options(vernier_options INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
+# Some fifty programs link the engine.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold VERNIER_HAS_MOLD)
+if(VERNIER_HAS_MOLD)
+    target_link_options(vernier_options INTERFACE -fuse-ld=mold)
+endif()
+
 # Parsing the libraries' headers would be most of the time that a file takes, so they are precompiled. Further arguments
 # are headers beside the standard ones. Other targets share the result through REUSE_FROM.
 function(vernier_precompile target)
@@ -45,7 +55,21 @@ function(vernier_precompile target)
         <algorithm> <array> <atomic> <chrono> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional>
         <set> <span> <string> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
 endfunction()
-# So that ccache can keep Clang's.
+# The files of a folder instantiate the same templates, so they are compiled a few at a time: that halves a cold build,
+# and a changed file still takes seconds. Names in their unnamed namespaces must therefore differ.
+function(vernier_unity target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        string(MAKE_C_IDENTIFIER ${folder} folder)
+        math(EXPR group "(${${folder}_files}+0) / 8")
+        math(EXPR ${folder}_files "${${folder}_files}+1")
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${group})
+    endforeach()
+endfunction()
+
+# So that ccache can keep Clang's precompiled headers.
 target_compile_options(vernier_options INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 if(VERNIER_CUDA)
@@ -74,6 +98,8 @@ if(VERNIER_MPI AND mpi_FOUND)
 elseif(VERNIER_MPI)
     message(NOTICE "Open MPI was not found, so this build will plan for several ranks but train on one")
 endif()
+
+find_package(nlohmann_json 3.11 REQUIRED)
 
 add_subdirectory(kernels)
 add_subdirectory(engine)

@@ -1,13 +1,15 @@
 """Runs clang-tidy on the given sources, except those that have passed before with the very same inputs.
 
-A source's inputs are its compile commands, every file that it includes, the checks and clang-tidy's version. Paths in
-the checkout are taken relative to it, so a fresh clone finds the results of another.
+Sources that are compiled together are checked together, joined into one file so that every check applies. Their inputs
+are their compile commands, every file that they include, the checks and clang-tidy's version. Paths in the checkout are
+taken relative to it, so a fresh clone finds the results of another.
 """
 
 import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -47,6 +49,13 @@ class Command:
         flags = [flag for flag in flags if not flag.startswith(("-O", "-fPI"))]
         flags += ["-fPIC", "-Wno-unused-command-line-argument"]  # Some of the build's flags are for GCC alone.
         return Command(flags, output, Path(header) if header else None)
+
+
+def sources_of(unit: Path) -> list[Path]:
+    """Those that a unity build has gathered, or else the file itself."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(name) for name in re.findall(r'^#include "(.*)"', unit.read_text(), re.MULTILINE)]
 
 
 def compile_commands() -> dict[Path, list[Command]]:
@@ -92,33 +101,51 @@ class Linter:
                 output_of(CLANG, *flags, "-fpch-instantiate-templates", "-x", "c++-header", header, "-o", result)
         return result
 
-    def record_of(self, source: Path, command: Command) -> Path:
-        """The file that exists once the source has passed."""
-        configs = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
+    def record_of(self, unit: Path, command: Command) -> Path:
+        """The file that exists once the unit has passed."""
+        configs = [folder / ".clang-tidy" for folder in unit.parents if folder.is_relative_to(ROOT)]
         inputs = [self.version, *(digest(config) for config in configs if config.exists())]
         inputs += [shlex.join(command.flags).replace(str(ROOT), ""), includes_of(command.output)]
         if command.header:
             inputs.append(includes_of(self.command_for(command.header).output))
         return PASSED / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
-    def passes(self, source: Path, command: Command) -> bool:
-        record = self.record_of(source, command)
-        if record.exists():
-            return True
+    def findings(self, source: Path, command: Command) -> str:
         header = ["-include-pch", str(self.precompile(command.header))] if command.header else []
         arguments = [TIDY, "--quiet", str(source), "--", *header, *command.flags]
         result = subprocess.run(arguments, cwd=BUILD, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            print(result.stdout or result.stderr, flush=True)
+        return "" if result.returncode == 0 else result.stdout or result.stderr or f"{source}: {TIDY} failed"
+
+    def findings_together(self, unit: Path, command: Command) -> str:
+        """They name the places in the sources, and not in the file that joins them."""
+        places = [
+            (source, number, line)
+            for source in sources_of(unit)
+            for number, line in enumerate(source.read_text().split("\n"), 1)
+        ]
+        joined = unit.with_suffix(".joined.cpp")
+        joined.write_text("\n".join(line for _, _, line in places))
+        return re.sub(
+            rf"{re.escape(str(joined))}:(\d+)",
+            lambda found: "{}:{}".format(*places[int(found[1]) - 1]),
+            self.findings(joined, command),
+        )
+
+    def passes(self, unit: Path, command: Command) -> bool:
+        record = self.record_of(unit, command)
+        if record.exists():
+            return True
+        if found := (self.findings if sources_of(unit) == [unit] else self.findings_together)(unit, command):
+            print(found, flush=True)
             return False
         record.touch()
         return True
 
-    def check(self, source: Path) -> bool:
-        if source not in self.commands:
-            print(f"{source}: no target builds this file")
+    def check(self, unit: Path) -> bool:
+        if unit not in self.commands:
+            print(f"{unit}: no target builds this file")
             return False
-        return all(self.passes(source, command) for command in self.commands[source])
+        return all(self.passes(unit, command) for command in self.commands[unit])
 
 
 def main() -> None:
@@ -126,8 +153,11 @@ def main() -> None:
     # Any query may rewrite a log that has grown stale, and two that do so at once can lose it.
     output_of("ninja", "-t", "recompact")
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        clean = list(pool.map(Linter(Path(scratch)).check, [Path(name).resolve() for name in sys.argv[1:]]))
-    print(f"clang-tidy: {sum(clean)} of {len(clean)} sources are clean")
+        linter = Linter(Path(scratch))
+        unit_of = {source: unit for unit in linter.commands for source in sources_of(unit)}
+        sources = [Path(name).resolve() for name in sys.argv[1:]]
+        clean = list(pool.map(linter.check, sorted({unit_of.get(source, source) for source in sources})))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} units are clean, with {len(sources)} sources")
     sys.exit(0 if all(clean) else 1)
 
 

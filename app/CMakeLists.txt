@@ -1,12 +1,13 @@
 find_package(CLI11 2 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
 
 # Objects, so that the tests can link the same program against an emulated card.
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(vernier_cli OBJECT ${sources})
-target_link_libraries(vernier_cli PUBLIC vernier::engine PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(vernier_cli PUBLIC vernier::engine PRIVATE CLI11::CLI11)
 target_compile_definitions(vernier_cli PRIVATE VERNIER_VERSION="${PROJECT_VERSION}")
 vernier_precompile(vernier_cli <nlohmann/json.hpp>)
+vernier_unity(vernier_cli ${sources})
+target_compile_options(vernier_cli PRIVATE ${VERNIER_WIRING})
 add_executable(vernier)
 target_link_libraries(vernier PRIVATE vernier_cli)
 
@@ -17,6 +18,7 @@ if(VERNIER_WORKBENCH)
     add_library(vernier_window STATIC ${sources})
     set_target_properties(vernier_window PROPERTIES AUTOMOC ON)
     target_link_libraries(vernier_window PUBLIC vernier_views)
+    vernier_unity(vernier_window ${sources})
     target_precompile_headers(vernier_window REUSE_FROM vernier_views)
     qt_add_resources(vernier_window icons PREFIX / BASE ../resources FILES ../resources/icons/vernier.svg)
     # translations/update keeps these up with the sources.

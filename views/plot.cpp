@@ -1,7 +1,7 @@
 #include "views/plot.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/report/csv.h"
+#include "engine/formats/report/csv.h"
 #include "views/gestures.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"

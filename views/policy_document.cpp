@@ -1,6 +1,6 @@
 #include "views/policy_document.h"
 
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 

@@ -1,6 +1,6 @@
 #include "views/start_page.h"
 
-#include "engine/io/hub/hub_repository.h"
+#include "engine/hub/hub_repository.h"
 #include "engine/models/demos.h"
 #include "views/colors.h"
 #include "views/qt_string.h"

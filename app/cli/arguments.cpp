@@ -2,8 +2,8 @@
 
 #include "app/cli/manual.h"
 #include "engine/dist/launch.h"
-#include "engine/io/json.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/json.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/project.h"
 #include "engine/jobs/training/resumed_options.h"

@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "engine/io/calibration_file.h"
+#include "engine/formats/calibration_file.h"
 #include "engine/jobs/calibration/calibrate.h"
 #include "engine/jobs/calibration/calibration_report.h"
 #include "engine/jobs/report.h"

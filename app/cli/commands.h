@@ -2,7 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/terminal.h"
-#include "engine/io/json.h"
+#include "engine/formats/json.h"
 #include "engine/jobs/training/train.h"
 
 namespace vernier::cli {

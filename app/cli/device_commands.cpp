@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
-#include "engine/io/format_version.h"
+#include "engine/formats/format_version.h"
 #include "engine/jobs/checks/selftest_file.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "engine/io/json_optional.h"
+#include "engine/formats/json_optional.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

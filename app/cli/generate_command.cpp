@@ -2,7 +2,7 @@
 #include "app/cli/output.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/io/json_optional.h"
+#include "engine/formats/json_optional.h"
 #include "engine/jobs/generation/generate.h"
 #include "engine/jobs/planning/plan_file.h"
 

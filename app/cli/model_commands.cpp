@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
-#include "engine/io/chat/tokenizer_files.h"
-#include "engine/io/text.h"
-#include "engine/io/tokenizer/tokenizer.h"
+#include "engine/formats/text.h"
 #include "engine/models/model.h"
-#include "engine/network/printing.h"
+#include "engine/nn/network/printing.h"
+#include "engine/text/chat/tokenizer_files.h"
+#include "engine/text/tokenizer/tokenizer.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "app/cli/output.h"
 
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 
 #include <cerrno>
 #include <cstdio>

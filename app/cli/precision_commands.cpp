@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/runs/run_folder.h"
 #include "engine/jobs/training/diagnosis.h"
 #include "engine/jobs/tuning/tune_precision.h"

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
-#include "engine/io/format_version.h"
+#include "engine/formats/format_version.h"
 #include "engine/jobs/profiling/profile_file.h"
 
 #include <nlohmann/json.hpp>

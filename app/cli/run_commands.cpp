@@ -3,7 +3,7 @@
 #include "app/cli/sections.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/io/json_optional.h"
+#include "engine/formats/json_optional.h"
 #include "engine/jobs/demo.h"
 #include "engine/jobs/evaluate.h"
 #include "engine/jobs/runs/comparison.h"

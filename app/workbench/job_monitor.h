@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/report/document.h"
+#include "engine/formats/report/document.h"
 #include "engine/jobs/checks/parity.h"
 #include "engine/jobs/data/data_preview.h"
 #include "engine/jobs/profiling/profile.h"

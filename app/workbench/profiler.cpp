@@ -1,6 +1,6 @@
 #include "app/workbench/profiler.h"
 
-#include "engine/io/calibration_file.h"
+#include "engine/formats/calibration_file.h"
 #include "engine/jobs/calibration/calibrate.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/planning/planning.h"

@@ -8,6 +8,7 @@
 
 namespace vernier {
 
+inline constexpr double giga = 1e9;
 constexpr Index mebibyte = Index{1} << 20;
 
 /// "474.7 MiB"

@@ -1,6 +1,6 @@
 #include "engine/jobs/demo.h"
 
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/data/feeder.h"
 #include "engine/jobs/evaluate.h"
 #include "engine/jobs/loaded_model.h"

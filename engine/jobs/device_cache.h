@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/cost/device_spec.h"
-#include "engine/io/digest.h"
-#include "engine/io/user_cache.h"
+#include "engine/formats/digest.h"
+#include "engine/formats/user_cache.h"
 
 namespace vernier {
 

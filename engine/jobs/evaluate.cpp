@@ -1,6 +1,6 @@
 #include "engine/jobs/evaluate.h"
 
-#include "engine/io/examples.h"
+#include "engine/data/examples.h"
 #include "engine/jobs/data/feeder.h"
 #include "engine/jobs/loaded_model.h"
 #include "engine/jobs/option_subsets.h"

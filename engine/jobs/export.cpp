@@ -1,13 +1,13 @@
 #include "engine/jobs/export.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/chat/companions.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/training/checkpoint.h"
 #include "engine/jobs/training/resumed_options.h"
 #include "engine/jobs/training/run_inputs.h"
 #include "engine/models/coreml/export.h"
 #include "engine/models/export.h"
+#include "engine/text/chat/companions.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "engine/jobs/failure.h"
 
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 
 #include <new>
 

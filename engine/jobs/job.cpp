@@ -3,10 +3,10 @@
 #include "engine/compile/compile.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/io/card_file.h"
-#include "engine/io/digest.h"
-#include "engine/io/policy_file.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/card_file.h"
+#include "engine/formats/digest.h"
+#include "engine/formats/policy_file.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/adaptation.h"
 #include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/data/example_data.h"
@@ -16,7 +16,7 @@
 #include "engine/jobs/planning/policy_review.h"
 #include "engine/jobs/training/run_inputs.h"
 #include "engine/models/pruning.h"
-#include "engine/network/lowering.h"
+#include "engine/nn/network/lowering.h"
 
 #include <algorithm>
 

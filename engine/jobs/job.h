@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/tuning_file.h"
+#include "engine/formats/tuning_file.h"
 #include "engine/jobs/data/job_data.h"
 #include "engine/jobs/planning/plan_report.h"
 #include "engine/runtime/communicator.h"

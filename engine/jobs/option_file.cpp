@@ -1,10 +1,10 @@
 // Options as files: a config file, a run.json or a project.
 
-#include "engine/io/card_file.h"
-#include "engine/io/format_version.h"
-#include "engine/io/policy_file.h"
-#include "engine/io/run_layout.h"
-#include "engine/io/tuning_file.h"
+#include "engine/formats/card_file.h"
+#include "engine/formats/format_version.h"
+#include "engine/formats/policy_file.h"
+#include "engine/formats/run_layout.h"
+#include "engine/formats/tuning_file.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/project.h"
 

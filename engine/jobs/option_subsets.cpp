@@ -1,6 +1,6 @@
 #include "engine/jobs/option_subsets.h"
 
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
 
 namespace vernier {
 

@@ -2,8 +2,8 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/io/jinja/date.h"
 #include "engine/ops/guard.h"
+#include "engine/text/jinja/date.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -1,8 +1,8 @@
 #include "engine/jobs/project.h"
 
-#include "engine/io/format_version.h"
-#include "engine/io/json.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/format_version.h"
+#include "engine/formats/json.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/option_table.h"
 
 #include <nlohmann/json.hpp>

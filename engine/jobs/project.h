@@ -2,7 +2,7 @@
 
 // A model and its options, kept as a file or spelled as a command.
 
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "engine/jobs/options.h"
 
 namespace vernier {

@@ -2,11 +2,11 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/io/calibration_file.h"
-#include "engine/io/digest.h"
-#include "engine/io/format_version.h"
-#include "engine/io/report/html.h"
-#include "engine/io/user_cache.h"
+#include "engine/formats/calibration_file.h"
+#include "engine/formats/digest.h"
+#include "engine/formats/format_version.h"
+#include "engine/formats/report/html.h"
+#include "engine/formats/user_cache.h"
 #include "engine/jobs/calibration/calibration_report.h"
 #include "engine/jobs/runs/run_report.h"
 

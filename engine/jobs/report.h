@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/io/files.h"
-#include "engine/io/report/document.h"
+#include "engine/formats/files.h"
+#include "engine/formats/report/document.h"
 
 namespace vernier {
 

@@ -3,8 +3,8 @@
 #include "engine/jobs/training/trainer.h"
 #include "engine/library/options.h"
 #include "engine/models/export.h"
-#include "engine/network/lowering.h"
-#include "engine/network/net_data.h"
+#include "engine/nn/network/lowering.h"
+#include "engine/nn/network/net_data.h"
 
 #include <algorithm>
 #include <cmath>

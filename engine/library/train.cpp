@@ -1,10 +1,10 @@
-#include "engine/io/model_files.h"
+#include "engine/hub/model_files.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/training/own_inputs.h"
 #include "engine/library/options.h"
-#include "engine/network/lowering.h"
-#include "engine/network/net_data.h"
+#include "engine/nn/network/lowering.h"
+#include "engine/nn/network/net_data.h"
 
 namespace vernier::nn {
 namespace {

@@ -1,9 +1,9 @@
 #include "engine/models/export.h"
 
 #include "engine/core/meter.h"
-#include "engine/io/digest.h"
+#include "engine/formats/digest.h"
 #include "engine/models/peft.h"
-#include "engine/network/graph_file.h"
+#include "engine/nn/network/graph_file.h"
 
 #include <nlohmann/json.hpp>
 

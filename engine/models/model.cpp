@@ -4,8 +4,8 @@
 #include "engine/models/lora.h"
 #include "engine/models/peft.h"
 #include "engine/models/tensor_names.h"
-#include "engine/network/graph_file.h"
-#include "engine/network/lowering.h"
+#include "engine/nn/network/graph_file.h"
+#include "engine/nn/network/lowering.h"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/io/model_files.h"
+#include "engine/hub/model_files.h"
 #include "engine/models/decoder.h"
 #include "engine/models/families.h"
-#include "engine/network/shapes.h"
+#include "engine/nn/network/shapes.h"
 
 namespace vernier {
 

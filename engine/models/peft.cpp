@@ -1,9 +1,9 @@
 #include "engine/models/peft.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/tokenizer/regex.h"
 #include "engine/models/lora.h"
 #include "engine/models/tensor_names.h"
+#include "engine/text/tokenizer/regex.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,7 +13,7 @@
 namespace vernier {
 namespace {
 
-constexpr std::string_view prefix = "base_model.model.";
+constexpr std::string_view peft_prefix = "base_model.model.";
 
 /// Those that are read here, that the tensors make plain, or that do not change what a trained adapter computes.
 constexpr auto understood = std::to_array<std::string_view>({"peft_type",
@@ -149,17 +149,17 @@ std::string peft_config_text(const Family& family, const DecoderConfig& config, 
 }
 
 std::string peft_tensor_name(const Family& family, const std::string& parameter) {
-    return std::string(prefix) + transformers_name(family, parameter);
+    return std::string(peft_prefix) + transformers_name(family, parameter);
 }
 
 StoredTensors without_peft_prefix(const StoredTensors& adapter) {
     StoredTensors renamed;
     for (const auto& [name, tensor] : adapter) {
-        if (!name.starts_with(prefix)) {
+        if (!name.starts_with(peft_prefix)) {
             throw bad_input("{}: tensor {} lacks the prefix of PEFT's names, so PEFT would pass over it",
                             tensor.file->path().string(), excerpt(name));
         }
-        renamed.emplace(name.substr(prefix.size()), tensor);
+        renamed.emplace(name.substr(peft_prefix.size()), tensor);
     }
     return renamed;
 }

@@ -2,7 +2,7 @@
 
 // PEFT's LoRA folders: adapter_config.json, and the names in adapter_model.safetensors.
 
-#include "engine/io/safetensors.h"
+#include "engine/formats/safetensors.h"
 #include "engine/models/families.h"
 
 namespace vernier {

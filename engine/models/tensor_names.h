@@ -2,7 +2,7 @@
 
 // Between the names in a checkpoint and those in the graph.
 
-#include "engine/io/safetensors.h"
+#include "engine/formats/safetensors.h"
 #include "engine/models/families.h"
 
 namespace vernier {

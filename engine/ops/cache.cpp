@@ -9,7 +9,7 @@
 namespace vernier::ops {
 namespace {
 
-using namespace cached_input;
+using namespace attention_input;
 
 void check_cache(const TensorType& cache, const TensorType& chunk, const TensorType& start) {
     require(is_float(chunk.dtype) && chunk.shape.rank() == 4, "a chunk must be floats [batch, tokens, heads, d]");

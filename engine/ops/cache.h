@@ -18,9 +18,9 @@ struct CacheWrite final : Op {
     void reference(const ReferenceCall& call) const override;
 };
 
-namespace cached_input {
-enum : std::uint8_t { Q, K, V, PastK, PastV, Start };
-} // namespace cached_input
+namespace attention_input {
+enum : std::uint8_t { PastK = V + 1, PastV, Start };
+} // namespace attention_input
 
 struct CachedSize {
     Index batch, tokens, heads, kv_heads, head_dim, capacity;

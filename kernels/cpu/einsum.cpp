@@ -4,7 +4,7 @@
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
-Floats load_apart(Input from, Index stride, Index count) {
+[[gnu::noinline]] Floats load_apart(Input from, Index stride, Index count) {
     Floats v{};
     for (Index i = 0; i < (stride == 0 ? 1 : count); ++i) {
         v[i] = from.format == Format::F32 ? from.floats()[i * stride] : load_slowly(from + i * stride, 1)[0];

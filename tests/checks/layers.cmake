@@ -18,7 +18,7 @@ function(forbid pattern rule)
     endforeach()
 endfunction()
 
-set(later core graph ops memory cost precision passes runtime compile backends io network models dist jobs library)
+set(later core graph ops memory cost precision passes runtime compile backends dist formats hub text data nn models jobs library)
 while(later)
     list(POP_FRONT later layer)
     list(JOIN later "|" names)
@@ -35,7 +35,7 @@ forbid("Q|qcustomplot|views/" "the engine and the command line have no Qt" engin
 forbid("engine/backends/|kernels/|app/" "views see plans and events" views/*)
 # A conversation holds JSON, so the headers that lay one out are as slow, and no other header may include them.
 block()
-    set(exempt "engine/io/chat/(chat_format|conversation|dialect|tracer).h")
+    set(exempt "engine/text/chat/(chat_format|conversation|dialect|tracer).h")
     forbid("nlohmann/json.hpp|engine/ops/eigen_views.h|${exempt}" "this is too slow to compile for a header"
         engine/*.h views/*.h app/*.h)
 endblock()

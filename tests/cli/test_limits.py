@@ -1,4 +1,4 @@
-"""What exceeds a limit of engine/io/limits.h is soon refused as bad input, with the file and the limit.
+"""What exceeds a limit of engine/formats/limits.h is soon refused as bad input, with the file and the limit.
 
 The limits of a running template are in parity/test_chat.py too, and those of the hub in test_hub.py.
 """

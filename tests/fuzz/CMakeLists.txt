@@ -1,7 +1,5 @@
-find_package(nlohmann_json 3.11 REQUIRED)
-
 add_library(fuzz_readers OBJECT mutator.cpp readers.cpp samples.cpp)
-target_link_libraries(fuzz_readers PUBLIC test_support PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(fuzz_readers PUBLIC test_support)
 vernier_test_from(fuzz/mutations_test mutations_test.cpp fuzz_readers)
 set_tests_properties(fuzz/mutations_test PROPERTIES LABELS engine)
 if(VERNIER_FUZZ)

@@ -1,7 +1,7 @@
 #include "tests/fuzz/samples.h"
 
-#include "engine/io/card_file.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/card_file.h"
+#include "engine/formats/policy_file.h"
 #include "tests/fuzz/files.h"
 
 #include <nlohmann/json.hpp>

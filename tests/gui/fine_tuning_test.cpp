@@ -1,5 +1,5 @@
 #include "engine/core/units.h"
-#include "engine/io/model_files.h"
+#include "engine/hub/model_files.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/runs/run_folder.h"
 #include "engine/jobs/training/train.h"

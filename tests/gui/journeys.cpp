@@ -2,8 +2,8 @@
 
 #include "app/workbench/detached.h"
 #include "engine/core/units.h"
-#include "engine/io/model_files.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
+#include "engine/hub/model_files.h"
 #include "tests/gui/desk.h"
 #include "views/compare/compare_panel.h"
 #include "views/compare/compare_plot.h"

@@ -1,7 +1,7 @@
 // Takes the pictures in docs/images. docs/images/retake runs it, in a folder that has book.txt and chats.jsonl.
 
 #include "app/workbench/language.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "tests/gui/desk.h"
 
 using namespace vernier;

@@ -1,5 +1,5 @@
 #include "app/workbench/preferences.h"
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "tests/support/support.h"
 
 using namespace vernier;

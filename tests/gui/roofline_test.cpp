@@ -1,6 +1,6 @@
 #include "engine/core/units.h"
-#include "engine/io/calibration_file.h"
-#include "engine/io/tuning_file.h"
+#include "engine/formats/calibration_file.h"
+#include "engine/formats/tuning_file.h"
 #include "engine/jobs/tuning/layout_advice.h"
 #include "tests/gui/desk.h"
 #include "views/roofline/profile_model.h"

@@ -1,6 +1,6 @@
 // The one selection, the graph's drawing, and what every plot can do.
 
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/planning/planning.h"
 #include "tests/gui/desk.h"

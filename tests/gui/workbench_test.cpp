@@ -1,6 +1,6 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/planning/planning.h"
 #include "engine/jobs/runs/run_folder.h"

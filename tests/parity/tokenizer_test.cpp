@@ -1,4 +1,4 @@
-#include "engine/io/tokenizer/tokenizer.h"
+#include "engine/text/tokenizer/tokenizer.h"
 #include "tests/support/support.h"
 
 #include <random>

@@ -1,4 +1,4 @@
-#include "engine/io/chat/encoder.h"
+#include "engine/text/chat/encoder.h"
 #include "tests/support/support.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
-#include "engine/io/safetensors.h"
-#include "engine/io/text.h"
+#include "engine/formats/safetensors.h"
+#include "engine/formats/text.h"
 #include "engine/jobs/data/job_data.h"
 #include "tests/support/support.h"
 

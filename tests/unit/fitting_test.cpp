@@ -1,6 +1,6 @@
 #include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/planning/explanation.h"
 #include "engine/jobs/planning/fitting.h"
 #include "engine/jobs/planning/planning.h"

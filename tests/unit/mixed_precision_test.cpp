@@ -1,7 +1,7 @@
 #include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
 #include "engine/core/rounding.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/runs/numerics_record.h"
 #include "engine/jobs/training/outliers.h"
 #include "engine/ops/add.h"

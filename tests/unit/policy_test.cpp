@@ -1,4 +1,4 @@
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/job.h"
 #include "engine/precision/ladder.h"
 #include "engine/precision/resolver.h"

@@ -1,4 +1,4 @@
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/project.h"
 #include "engine/jobs/runs/run_tail.h"
 #include "engine/jobs/training/run_writer.h"

@@ -1,7 +1,7 @@
 #include "engine/core/random.h"
 #include "engine/core/units.h"
 #include "engine/cost/roofline.h"
-#include "engine/io/calibration_file.h"
+#include "engine/formats/calibration_file.h"
 #include "tests/support/support.h"
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
-#include "engine/io/safetensors.h"
+#include "engine/formats/safetensors.h"
 #include "engine/ops/sparse.h"
 #include "engine/runtime/transfer.h"
 #include "tests/support/support.h"

@@ -1,4 +1,4 @@
-#include "engine/io/tuning_file.h"
+#include "engine/formats/tuning_file.h"
 #include "engine/jobs/tuning/kernel_search.h"
 #include "engine/jobs/tuning/lone_product.h"
 #include "engine/jobs/tuning/output_check.h"

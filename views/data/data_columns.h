@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/data/layout.h"
+#include "engine/data/records/layout.h"
 
 #include <QGroupBox>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/data/row_survey.h"
+#include "engine/data/row_survey.h"
 #include "views/plot.h"
 
 namespace vernier::views {

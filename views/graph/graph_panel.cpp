@@ -1,7 +1,7 @@
 #include "views/graph/graph_panel.h"
 
 #include "engine/core/units.h"
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "views/graph/graph_drawer.h"
 #include "views/graph/module_model.h"
 #include "views/qt_string.h"

@@ -1,7 +1,7 @@
 #include "views/memory/arenas_plot.h"
 
 #include "engine/core/units.h"
-#include "engine/io/report/csv.h"
+#include "engine/formats/report/csv.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"
 #include "views/words.h"

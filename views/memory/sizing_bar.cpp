@@ -1,7 +1,7 @@
 #include "views/memory/sizing_bar.h"
 
 #include "engine/core/units.h"
-#include "engine/io/card_file.h"
+#include "engine/formats/card_file.h"
 #include "engine/jobs/option_table.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"

@@ -1,6 +1,6 @@
 #include "views/precision/rule_editor.h"
 
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "views/precision/rule_model.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"

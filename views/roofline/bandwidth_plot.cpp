@@ -9,11 +9,7 @@
 #include <map>
 
 namespace vernier::views {
-namespace {
-
-constexpr double giga = 1e9;
-
-} // namespace
+namespace {} // namespace
 
 BandwidthPlot::BandwidthPlot(QWidget* parent) : Plot(parent) {
     xAxis->setLabel(tr("working set"));

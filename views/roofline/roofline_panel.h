@@ -2,7 +2,7 @@
 
 #include "engine/cost/link.h"
 #include "engine/cost/roofline.h"
-#include "engine/io/report/document.h"
+#include "engine/formats/report/document.h"
 #include "engine/jobs/profiling/profile.h"
 #include "views/findings_kind.h"
 

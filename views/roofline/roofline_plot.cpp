@@ -1,5 +1,6 @@
 #include "views/roofline/roofline_plot.h"
 
+#include "engine/core/units.h"
 #include "views/colors.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"
@@ -9,7 +10,6 @@
 namespace vernier::views {
 namespace {
 
-constexpr double giga = 1e9;
 // FLOPs a byte. The roofs reach at least this far.
 constexpr double least_intensity = 1.0 / 16;
 constexpr double most_intensity = 1024;

@@ -2,8 +2,8 @@
 
 // A report as one page, to print or to paste.
 
-#include "engine/io/files.h"
-#include "engine/io/report/document.h"
+#include "engine/formats/files.h"
+#include "engine/formats/report/document.h"
 
 class QAbstractItemModel;
 class QCustomPlot;

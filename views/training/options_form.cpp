@@ -1,6 +1,6 @@
 #include "views/training/options_form.h"
 
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/option_table.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"

@@ -1,7 +1,7 @@
 #include "views/training/sweep_dialog.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/training/run_writer.h"
 #include "views/qt_string.h"

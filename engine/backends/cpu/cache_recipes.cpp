@@ -4,7 +4,7 @@
 namespace vernier::cpu {
 namespace {
 
-using namespace ops::cached_input;
+using namespace ops::attention_input;
 
 Recipe cache_write(const ops::CacheWrite& /*op*/, const Signature& types, const Machine& /*machine*/) {
     return {"a copy", 0, [cache = types.inputs[0].shape, tokens = types.inputs[1].shape[1]](const Call& call) {

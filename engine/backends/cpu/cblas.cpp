@@ -10,7 +10,7 @@ namespace {
 // From the CBLAS standard.
 constexpr int row_major = 101;
 constexpr int as_stored = 111;
-constexpr int transposed = 112;
+constexpr int cblas_transposed = 112;
 using Sgemm = void (*)(int order, int a_form, int b_form, int m, int n, int k, float alpha, const float* a, int lda,
                        const float* b, int ldb, float beta, float* c, int ldc);
 
@@ -57,7 +57,7 @@ Layout layout_of(const kernels::Operand& matrix, Index columns) {
         // A single row may come with any row stride, but CBLAS checks it all the same.
         return {as_stored, static_cast<int>(std::max(matrix.row_stride, columns))};
     }
-    return {transposed, static_cast<int>(matrix.column_stride)};
+    return {cblas_transposed, static_cast<int>(matrix.column_stride)};
 }
 
 /// For plain operands and an fp32 result. It leaves the bias, the addend and the epilogue to its caller.

@@ -4,7 +4,7 @@
 namespace vernier::cuda {
 namespace {
 
-using namespace ops::cached_input;
+using namespace ops::attention_input;
 
 Outcome cache_write(const ops::CacheWrite& /*op*/, NodeWriter& node) {
     node.add_copy(node.in(0), node.out(0));

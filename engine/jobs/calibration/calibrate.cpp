@@ -1,7 +1,7 @@
 #include "engine/jobs/calibration/calibrate.h"
 
 #include "engine/cost/roofline.h"
-#include "engine/io/calibration_file.h"
+#include "engine/formats/calibration_file.h"
 #include "engine/jobs/calibration/calibration_timing.h"
 #include "engine/jobs/calibration/sample_steps.h"
 #include "engine/jobs/checks/trusted_device.h"

@@ -2,7 +2,7 @@
 
 #include "engine/core/monitor.h"
 #include "engine/cost/calibration.h"
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "engine/jobs/options.h"
 
 namespace vernier {

@@ -1,8 +1,8 @@
 #include "engine/jobs/calibration/calibration_report.h"
 
 #include "engine/core/units.h"
+#include "engine/formats/report/csv.h"
 #include "engine/graph/op.h"
-#include "engine/io/report/csv.h"
 
 #include <fmt/format.h>
 

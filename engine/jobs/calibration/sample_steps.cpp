@@ -11,8 +11,8 @@ namespace vernier {
 namespace {
 
 /// Between them, these have every op that takes a model much time.
-enum class Kind : std::uint8_t { Gpt, Llama, AdaptedLlama };
-constexpr std::array kinds{Kind::Gpt, Kind::Llama, Kind::AdaptedLlama};
+enum class SampleModel : std::uint8_t { Gpt, Llama, AdaptedLlama };
+constexpr std::array kinds{SampleModel::Gpt, SampleModel::Llama, SampleModel::AdaptedLlama};
 
 struct Size {
     Index width, head_dim, vocabulary, batch, tokens;
@@ -27,9 +27,9 @@ struct Size {
 constexpr std::array sizes{Size{64, 16, 128, 2, 32}, Size{96, 32, 384, 12, 96}, Size{192, 48, 512, 8, 128},
                            Size{640, 64, 6000, 4, 192}};
 
-std::string config_of(Kind kind, const Size& size) {
+std::string config_of(SampleModel kind, const Size& size) {
     const Index heads = size.width / size.head_dim;
-    if (kind == Kind::Gpt) {
+    if (kind == SampleModel::Gpt) {
         return fmt::format(
             R"({{"model_type": "gpt2", "n_layer": 1, "n_embd": {}, "n_head": {},
             "vocab_size": {}, "n_positions": {}}})",
@@ -83,7 +83,7 @@ public:
     [[nodiscard]] bool is_for_card() { return job_for(kinds[0], sizes[0]).target().spec().card.has_value(); }
 
     /// Returns the seconds of its fastest step.
-    double time(Kind kind, const Size& size, Index timings, const Monitor& monitor) {
+    double time(SampleModel kind, const Size& size, Index timings, const Monitor& monitor) {
         Job job = job_for(kind, size);
         const std::vector<PlanPtr> plans = job.prepare({Purpose::Train});
         StepTimer timer(job, plans, silent_);
@@ -100,11 +100,11 @@ public:
     [[nodiscard]] const std::vector<CalibrationRow>& rows() const { return rows_; }
 
 private:
-    Job job_for(Kind kind, const Size& size) {
+    Job job_for(SampleModel kind, const Size& size) {
         write_file(options_.model, config_of(kind, size));
         options_.batch = size.batch;
         options_.seq = size.tokens;
-        options_.lora = kind == Kind::AdaptedLlama ? std::optional<Index>(8) : std::nullopt;
+        options_.lora = kind == SampleModel::AdaptedLlama ? std::optional<Index>(8) : std::nullopt;
         return {options_, silent_};
     }
 
@@ -139,7 +139,7 @@ void add_sample_steps(Calibration& calibration, const JobOptions& options, bool 
             break;
         }
         seconds_per_work = 0;
-        for (const Kind kind : kinds) {
+        for (const SampleModel kind : kinds) {
             seconds_per_work += timer.time(kind, size, timings, monitor) / size.work();
             meter.advance(1);
         }

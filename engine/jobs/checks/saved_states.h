@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/io/dataset.h"
-#include "engine/io/safetensors.h"
+#include "engine/data/dataset.h"
+#include "engine/formats/safetensors.h"
 #include "engine/models/decoder_config.h"
 
 namespace vernier {

@@ -1,6 +1,6 @@
 #include "engine/jobs/checks/selftest_file.h"
 
-#include "engine/io/card_file.h"
+#include "engine/formats/card_file.h"
 
 #include <nlohmann/json.hpp>
 

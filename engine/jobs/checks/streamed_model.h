@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/compile/compile.h"
-#include "engine/io/dataset.h"
+#include "engine/data/dataset.h"
 #include "engine/models/model.h"
 #include "engine/runtime/executable.h"
 

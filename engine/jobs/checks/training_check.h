@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/io/dataset.h"
-#include "engine/io/files.h"
+#include "engine/data/dataset.h"
+#include "engine/formats/files.h"
 #include "engine/jobs/checks/conformance.h"
 #include "engine/jobs/options.h"
 #include "engine/jobs/runs/events.h"

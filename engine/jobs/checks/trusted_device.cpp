@@ -2,7 +2,7 @@
 
 #include "engine/backends/registry.h"
 #include "engine/core/meter.h"
-#include "engine/io/json.h"
+#include "engine/formats/json.h"
 #include "engine/jobs/checks/training_check.h"
 #include "engine/jobs/device_cache.h"
 

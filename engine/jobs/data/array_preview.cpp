@@ -2,7 +2,7 @@
 
 #include "engine/core/units.h"
 #include "engine/jobs/data/example_data.h"
-#include "engine/network/lowering.h"
+#include "engine/nn/network/lowering.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/io/json.h"
-#include "engine/io/report/document.h"
+#include "engine/formats/json.h"
+#include "engine/formats/report/document.h"
 #include "engine/jobs/options.h"
-#include "engine/network/shapes.h"
+#include "engine/nn/network/shapes.h"
 
 namespace vernier {
 

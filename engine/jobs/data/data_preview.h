@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/io/data/layout.h"
-#include "engine/io/data/remarks.h"
-#include "engine/io/data/row_survey.h"
+#include "engine/data/records/layout.h"
+#include "engine/data/records/remarks.h"
+#include "engine/data/row_survey.h"
 #include "engine/jobs/data/array_preview.h"
 #include "engine/jobs/options.h"
 

@@ -3,8 +3,8 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/io/data/token_cache.h"
-#include "engine/io/data/token_file.h"
+#include "engine/data/records/token_cache.h"
+#include "engine/data/records/token_file.h"
 
 #include <fmt/format.h>
 

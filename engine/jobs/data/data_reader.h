@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/io/data/row_survey.h"
-#include "engine/io/data/tokenize_file.h"
+#include "engine/data/records/tokenize_file.h"
+#include "engine/data/row_survey.h"
 #include "engine/jobs/options.h"
 #include "engine/jobs/planning/footprint.h"
 #include "engine/models/model.h"

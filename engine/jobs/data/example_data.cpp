@@ -1,8 +1,8 @@
 #include "engine/jobs/data/example_data.h"
 
-#include "engine/io/digest.h"
+#include "engine/formats/digest.h"
 #include "engine/jobs/option_subsets.h"
-#include "engine/network/lowering.h"
+#include "engine/nn/network/lowering.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "engine/jobs/data/feeder.h"
 
+#include "engine/data/examples.h"
 #include "engine/graph/purpose.h"
-#include "engine/io/examples.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/dataset.h"
+#include "engine/data/dataset.h"
 #include "engine/runtime/executable.h"
 #include "engine/runtime/prefetcher.h"
 

@@ -1,6 +1,6 @@
 #include "engine/jobs/data/job_data.h"
 
-#include "engine/io/digest.h"
+#include "engine/formats/digest.h"
 #include "engine/jobs/data/data_reader.h"
 #include "engine/jobs/data/example_data.h"
 #include "engine/jobs/option_subsets.h"

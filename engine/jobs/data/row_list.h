@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/random.h"
-#include "engine/io/dataset.h"
+#include "engine/data/dataset.h"
 
 #include <map>
 

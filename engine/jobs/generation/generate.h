@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/io/tokenizer/bpe.h"
 #include "engine/jobs/planning/plan_report.h"
+#include "engine/text/tokenizer/bpe.h"
 
 #include <functional>
 

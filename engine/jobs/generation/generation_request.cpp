@@ -1,10 +1,10 @@
 #include "engine/jobs/generation/generation_request.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/chat/encoder.h"
-#include "engine/io/chat/template_source.h"
 #include "engine/jobs/data/data_reader.h"
 #include "engine/jobs/option_subsets.h"
+#include "engine/text/chat/encoder.h"
+#include "engine/text/chat/template_source.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/io/tokenizer/detokenizer.h"
 #include "engine/jobs/generation/token_picker.h"
 #include "engine/jobs/options.h"
 #include "engine/models/model.h"
+#include "engine/text/tokenizer/detokenizer.h"
 
 namespace vernier {
 

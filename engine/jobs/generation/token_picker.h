@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/random.h"
-#include "engine/io/tokenizer/bpe.h"
+#include "engine/text/tokenizer/bpe.h"
 
 namespace vernier {
 

@@ -1,8 +1,8 @@
 #include "engine/jobs/planning/plan_file.h"
 
-#include "engine/io/card_file.h"
-#include "engine/io/json_optional.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/card_file.h"
+#include "engine/formats/json_optional.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/planning/explanation.h"
 
 #include <nlohmann/json.hpp>

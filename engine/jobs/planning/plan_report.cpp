@@ -1,7 +1,7 @@
 #include "engine/jobs/planning/plan_report.h"
 
 #include "engine/core/units.h"
-#include "engine/io/tuning_file.h"
+#include "engine/formats/tuning_file.h"
 #include "engine/jobs/planning/explanation.h"
 
 #include <fmt/format.h>

@@ -2,8 +2,8 @@
 
 #include "engine/core/monitor.h"
 #include "engine/cost/link.h"
-#include "engine/io/json.h"
-#include "engine/io/report/document.h"
+#include "engine/formats/json.h"
+#include "engine/formats/report/document.h"
 #include "engine/jobs/planning/plan_report.h"
 
 namespace vernier {

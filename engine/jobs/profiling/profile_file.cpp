@@ -1,7 +1,7 @@
 #include "engine/jobs/profiling/profile_file.h"
 
 #include "engine/cost/roofline.h"
-#include "engine/io/json_optional.h"
+#include "engine/formats/json_optional.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/json.h"
+#include "engine/formats/json.h"
 #include "engine/jobs/profiling/profile.h"
 
 namespace vernier {

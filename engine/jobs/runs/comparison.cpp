@@ -1,8 +1,8 @@
 #include "engine/jobs/runs/comparison.h"
 
 #include "engine/core/units.h"
-#include "engine/io/json_optional.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/json_optional.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/option_table.h"
 
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/io/json.h"
-#include "engine/io/report/document.h"
+#include "engine/formats/json.h"
+#include "engine/formats/report/document.h"
 #include "engine/jobs/runs/run_summary.h"
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "engine/jobs/runs/events.h"
 
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,7 +13,7 @@ namespace {
 /// In the order of StepEvent::Skip.
 constexpr std::array<std::string_view, 4> skip_names{"", "no_targets", "nonfinite", "outlier"};
 
-Json json_of(const StepEvent& event) {
+Json event_json(const StepEvent& event) {
     Json line{{"type", "step"},
               {"step", event.step},
               {"loss", event.loss},
@@ -32,7 +32,7 @@ Json json_of(const StepEvent& event) {
     return line;
 }
 
-Json json_of(const NonFiniteEvent& event) {
+Json event_json(const NonFiniteEvent& event) {
     return {{"type", "nonfinite"},
             {"step", event.step},
             {"tensor", event.tensor},
@@ -44,7 +44,7 @@ Json json_of(const NonFiniteEvent& event) {
             {"fix", event.fix ? Json::parse(policy_text(*event.fix)) : Json()}};
 }
 
-Json json_of(const EvalEvent& event) {
+Json event_json(const EvalEvent& event) {
     return {{"type", "eval"}, {"step", event.step}, {"loss", event.loss}, {"tokens", event.tokens}};
 }
 
@@ -80,7 +80,7 @@ NonFiniteEvent read_non_finite(const JsonView& line) {
 } // namespace
 
 std::string to_line(const RunEvent& event) {
-    return to_text(std::visit([](const auto& each) { return json_of(each); }, event));
+    return to_text(std::visit([](const auto& each) { return event_json(each); }, event));
 }
 
 std::optional<RunEvent> read_event(const JsonView& line) {

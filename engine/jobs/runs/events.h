@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/core/monitor.h"
+#include "engine/formats/json.h"
 #include "engine/graph/graph.h"
-#include "engine/io/json.h"
 #include "engine/precision/policy.h"
 
 #include <variant>

@@ -1,6 +1,6 @@
 #include "engine/jobs/runs/numerics_record.h"
 
-#include "engine/io/format_version.h"
+#include "engine/formats/format_version.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "engine/jobs/runs/run_folder.h"
 
 #include "engine/core/units.h"
-#include "engine/io/format_version.h"
+#include "engine/formats/format_version.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/runs/run_tail.h"
 

@@ -2,7 +2,7 @@
 
 // Reading a run.
 
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/options.h"
 #include "engine/jobs/runs/events.h"
 #include "engine/jobs/runs/numerics_record.h"

@@ -3,12 +3,12 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/io/json_optional.h"
-#include "engine/io/report/csv.h"
-#include "engine/io/text.h"
-#include "engine/io/tokenizer/regex.h"
+#include "engine/formats/json_optional.h"
+#include "engine/formats/report/csv.h"
+#include "engine/formats/text.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/training/diagnosis.h"
+#include "engine/text/tokenizer/regex.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

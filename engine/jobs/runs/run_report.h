@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/report/document.h"
+#include "engine/formats/report/document.h"
 #include "engine/jobs/runs/run_summary.h"
 
 namespace vernier {

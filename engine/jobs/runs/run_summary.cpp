@@ -1,6 +1,6 @@
 #include "engine/jobs/runs/run_summary.h"
 
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/io/text.h"
+#include "engine/formats/text.h"
 #include "engine/jobs/runs/run_folder.h"
 
 namespace vernier {

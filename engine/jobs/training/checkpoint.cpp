@@ -2,10 +2,10 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/io/digest.h"
-#include "engine/io/format_version.h"
-#include "engine/io/json_optional.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/digest.h"
+#include "engine/formats/format_version.h"
+#include "engine/formats/json_optional.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/training/saved_tensors.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/dataset.h"
+#include "engine/data/dataset.h"
 #include "engine/jobs/runs/events.h"
 #include "engine/runtime/probes.h"
 

@@ -1,9 +1,9 @@
 #include "engine/jobs/training/loaded_run.h"
 
 #include "engine/core/platform.h"
-#include "engine/io/card_file.h"
-#include "engine/io/digest.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/card_file.h"
+#include "engine/formats/digest.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/training/post_mortem.h"
 #include "engine/jobs/training/saved_tensors.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/training/run_writer.h"
 
 namespace vernier {

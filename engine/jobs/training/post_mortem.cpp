@@ -1,7 +1,7 @@
 #include "engine/jobs/training/post_mortem.h"
 
-#include "engine/io/policy_file.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/policy_file.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/training/remedy.h"
 

@@ -1,7 +1,7 @@
 #include "engine/jobs/training/remedy.h"
 
 #include "engine/core/rounding.h"
-#include "engine/io/policy_file.h"
+#include "engine/formats/policy_file.h"
 #include "engine/jobs/data/feeder.h"
 #include "engine/jobs/training/trial.h"
 #include "engine/runtime/transfer.h"

@@ -1,7 +1,7 @@
 #include "engine/jobs/training/resumed_options.h"
 
 #include "engine/core/strings.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
 #include "engine/jobs/option_subsets.h"
 #include "engine/jobs/training/sources.h"
 

@@ -3,7 +3,7 @@
 // Which options may differ when a run is resumed. Those that are compared are resolved.
 
 #include "engine/core/monitor.h"
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "engine/jobs/options.h"
 
 namespace vernier {

@@ -1,11 +1,11 @@
 #include "engine/jobs/training/run_inputs.h"
 
 #include "engine/core/meter.h"
-#include "engine/io/chat/companions.h"
-#include "engine/io/digest.h"
-#include "engine/io/format_version.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/digest.h"
+#include "engine/formats/format_version.h"
+#include "engine/formats/run_layout.h"
 #include "engine/runtime/transfer.h"
+#include "engine/text/chat/companions.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 #include "engine/jobs/training/run_writer.h"
 
-#include "engine/io/model_files.h"
-#include "engine/io/safetensors.h"
-#include "engine/io/tensorboard.h"
+#include "engine/formats/safetensors.h"
+#include "engine/formats/tensorboard.h"
+#include "engine/hub/model_files.h"
 #include "engine/jobs/option_table.h"
 #include "engine/jobs/runs/run_folder.h"
 

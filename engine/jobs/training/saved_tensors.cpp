@@ -2,7 +2,7 @@
 
 #include "engine/core/meter.h"
 #include "engine/core/units.h"
-#include "engine/io/safetensors.h"
+#include "engine/formats/safetensors.h"
 #include "engine/precision/resolver.h"
 #include "engine/runtime/transfer.h"
 

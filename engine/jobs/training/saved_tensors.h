@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "engine/jobs/training/training_state.h"
 
 namespace vernier {

@@ -1,7 +1,7 @@
 #include "engine/jobs/training/sources.h"
 
-#include "engine/io/model_files.h"
-#include "engine/io/run_layout.h"
+#include "engine/formats/run_layout.h"
+#include "engine/hub/model_files.h"
 
 #include <array>
 

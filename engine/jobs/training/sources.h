@@ -4,7 +4,7 @@
 // the window. So it takes its own names for such files, in sources/. They are hard links, and take no space of their
 // own.
 
-#include "engine/io/files.h"
+#include "engine/formats/files.h"
 #include "engine/jobs/options.h"
 
 namespace vernier {

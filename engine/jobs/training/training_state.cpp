@@ -1,6 +1,6 @@
 #include "engine/jobs/training/training_state.h"
 
-#include "engine/io/json.h"
+#include "engine/formats/json.h"
 #include "engine/jobs/data/feeder.h"
 #include "engine/jobs/training/together.h"
 

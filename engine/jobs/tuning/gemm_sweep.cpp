@@ -23,8 +23,8 @@ constexpr std::string_view usual_sizes = "64,256,1024,1024x3072x768";
 constexpr Index usual_batches = 16;
 /// Of the usual sizes, a batch is made only of the small ones, as attention's are.
 constexpr double most_batched_flops = 1e8;
-constexpr double seconds_each = 0.1;
-constexpr Index least_rounds = 5;
+constexpr double seconds_a_case = 0.1;
+constexpr Index rounds_a_case = 5;
 
 template <class Parse>
 auto parse_list(std::string_view flag, const std::string& typed, std::string_view usual, const Parse& parse) {
@@ -146,7 +146,7 @@ public:
             }
         }
         if (!kernels.empty()) {
-            record(rows, timed, time_in_turns(kernels, seconds_each, least_rounds, *monitor_));
+            record(rows, timed, time_in_turns(kernels, seconds_a_case, rounds_a_case, *monitor_));
         }
         return rows;
     }

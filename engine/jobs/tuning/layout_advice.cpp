@@ -4,7 +4,7 @@
 #include "engine/core/meter.h"
 #include "engine/core/units.h"
 #include "engine/cost/tiling.h"
-#include "engine/io/json_optional.h"
+#include "engine/formats/json_optional.h"
 #include "engine/jobs/checks/trusted_device.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/option_subsets.h"

@@ -16,7 +16,7 @@ namespace {
 /// A form with less of the step than this could not make a difference that a timing would show.
 constexpr double least_share = 0.002;
 /// A tuning is kept if whole steps are faster by this much. So must a later one be, than the best before it.
-constexpr double winning_ratio = 0.99;
+constexpr double winning_step_ratio = 0.99;
 /// Of the time, for those whole steps. They get more of it if that is needed for a median to mean something.
 constexpr double trials_share = 0.4;
 constexpr double most_trials_share = 0.7;
@@ -222,8 +222,8 @@ private:
         result_.trials.push_back(trial);
         const StepTrial& best = result_.winner;
         if (result_.has_gain()
-                ? trial.time_ratio() < winning_ratio * best.time_ratio() && trial.tuned.median < best.tuned.median
-                : trial.time_ratio() < winning_ratio) {
+                ? trial.time_ratio() < winning_step_ratio * best.time_ratio() && trial.tuned.median < best.tuned.median
+                : trial.time_ratio() < winning_step_ratio) {
             result_.winner = trial;
         }
     }

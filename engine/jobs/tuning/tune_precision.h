@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/io/json.h"
+#include "engine/formats/json.h"
 #include "engine/jobs/options.h"
 #include "engine/precision/error_model.h"
 #include "engine/precision/policy.h"

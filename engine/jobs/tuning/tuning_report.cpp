@@ -1,7 +1,7 @@
 #include "engine/jobs/tuning/tuning_report.h"
 
 #include "engine/core/units.h"
-#include "engine/io/json_optional.h"
+#include "engine/formats/json_optional.h"
 
 #include <nlohmann/json.hpp>
 

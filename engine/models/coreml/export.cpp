@@ -1,7 +1,7 @@
 #include "engine/models/coreml/export.h"
 
 #include "engine/models/coreml/writer.h"
-#include "engine/network/lowering.h"
+#include "engine/nn/network/lowering.h"
 #include "engine/ops/rope.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/formats/coreml_program.h"
 #include "engine/graph/cookbook.h"
-#include "engine/io/coreml/program.h"
 #include "engine/ops/activation.h"
 
 namespace vernier::coreml {

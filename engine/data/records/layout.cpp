@@ -1,0 +1,322 @@
+#include "engine/data/records/layout.h"
+
+#include "engine/core/strings.h"
+#include "engine/data/records/fields.h"
+#include "engine/data/records/json_records.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace vernier {
+namespace {
+
+using Kind = Layout::Kind;
+constexpr Index sampled_records = 100;
+
+void refuse_binary(const DataSource& source) {
+    using namespace std::string_view_literals;
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> signatures{
+        {{"\x1F\x8B", "compressed with gzip; unpack it"},
+         {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"},
+         {"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+         {"PAR1\x15", "Parquet; save it as JSONL"},
+         {"ARROW1\0"sv, "Arrow; save it as JSONL"}}};
+    const std::string start = source.block_at(0);
+    for (const auto& [signature, advice] : signatures) {
+        if (start.starts_with(signature)) {
+            throw bad_input("{}: the file is {}", source.path().string(), advice);
+        }
+    }
+}
+
+/// The first block of the text that is not blank.
+std::string read_start(const DataSource& source, const std::string& encoding) {
+    TextReader text(source, encoding);
+    std::string start;
+    while (is_blank(start)) {
+        if (text.peek().empty()) {
+            throw bad_input("{}: the file is empty", source.path().string());
+        }
+        start.clear();
+        text.take(text.peek().size(), start);
+    }
+    return start;
+}
+
+std::string format_by_name(const fs::path& path, std::string_view start) {
+    const std::string extension = lowercase(path.extension().string());
+    if (extension == ".json" || extension == ".jsonl" || extension == ".csv" || extension == ".tsv") {
+        return extension.substr(1);
+    }
+    return extension == ".ndjson" || start.starts_with("{\"") ? "jsonl" : "text";
+}
+
+/// People give either kind of JSON either name, so the text decides.
+Kind kind_of(std::string_view format, std::string_view start) {
+    if (format == "json" || format == "jsonl") {
+        const std::string first_line = trimmed(split_lines(trimmed(start)).front());
+        return first_line.starts_with('[') || first_line == "{" ? Kind::JsonItems : Kind::JsonLines;
+    }
+    return format == "text" ? Kind::Text : Kind::Table;
+}
+
+void refuse_idle_options(const fs::path& path, const DataFormat& format, const Layout& layout) {
+    const auto refuse = [&](std::string_view flags, std::string_view needs) {
+        return bad_input("{}: {} applies only to {}, but the file is read as {}; see --data-format", path.string(),
+                         flags, needs, layout.format());
+    };
+    if (layout.kind != Kind::Table && (format.delimiter || !format.has_quotes)) {
+        throw refuse("--delimiter or --no-quotes", "CSV and TSV");
+    }
+    if (layout.kind == Kind::Text && !format.columns.empty()) {
+        throw refuse("--columns", "records");
+    }
+}
+
+/// A pipe has no extension to say what it holds. It is read as text all the same, as a book that starts so must be.
+void warn_of_records_in_text(const fs::path& path, std::string_view start, Monitor& monitor) {
+    std::string opening(start.substr(0, 200));
+    const bool is_table = is_header(opening);
+    std::erase_if(opening, [](char c) { return is_blank({&c, 1}); });
+    const bool is_json = opening.starts_with("[{\"") || opening.starts_with("{\"");
+    if (is_json || is_table) {
+        monitor.warn(fmt::format("{}: it is read as plain text, but starts like records; give --data-format {} to "
+                                 "read those, or --data-format text",
+                                 path.string(), is_json ? "json" : "csv"));
+    }
+}
+
+std::string quoted_list(std::span<const std::string> names) {
+    constexpr std::size_t most_shown = 20;
+    std::vector<std::string> shown;
+    for (const std::string& name : names.first(std::min(names.size(), most_shown))) {
+        shown.push_back(fmt::format("'{}'", excerpt(name)));
+    }
+    return fmt::format("{}{}", fmt::join(shown, ", "), names.size() > most_shown ? " and more" : "");
+}
+
+std::optional<std::string> first_among(std::span<const std::string> names, std::initializer_list<const char*> wanted) {
+    for (const char* name : wanted) {
+        if (std::optional<std::string> found = find_column(names, name)) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Whether its records have replies, of which this column is no part.
+bool has_replies(const Mapping& mapping, const std::string& column) {
+    return std::ranges::count(mapping.shape->optional, Part::Label) > 0 &&
+           std::ranges::count(mapping.columns, column, &Columns::value_type::second) == 0;
+}
+
+/// Looks at the first records, for their columns and for the first shape that one of them has.
+class Sample {
+public:
+    Sample(const DataSource& source, const Columns& given, Layout& layout, Monitor& monitor)
+        : path_(source.path().string()), given_(&given), layout_(&layout), monitor_(&monitor) {
+        add_columns(layout.header.names);
+        TextReader text(source, layout.encoding);
+        const RecordReader next = read_records(text, layout);
+        for (std::optional<RawRecord> record; records_ < sampled_records && (record = next()); ++records_) {
+            try {
+                look_at(Fields(*record, layout.header.names));
+            } catch (const Error& error) {
+                first_fault_ = first_fault_.empty() ? error.what() : first_fault_;
+            }
+        }
+    }
+
+    /// Empty if there is none.
+    [[nodiscard]] std::string problem() const {
+        const std::vector<std::string>& columns = layout_->columns;
+        const bool has_shape = !find_mappings(columns, *given_).empty();
+        if (layout_->mapping.shape == nullptr && !first_fault_.empty() && (columns.empty() || has_shape)) {
+            return first_fault_;
+        }
+        if (records_ == 0) {
+            return "the file has no records";
+        }
+        for (const auto& [part, column] : *given_) {
+            if (!column.empty() && !find_column(columns, column)) {
+                return fmt::format("--columns names '{}', but the columns are {}", excerpt(column),
+                                   quoted_list(columns));
+            }
+        }
+        if (std::string preference = preference_problem(); !preference.empty()) {
+            return preference;
+        }
+        if (layout_->mapping.shape == nullptr) {
+            return fmt::format("the columns are {}, but a record needs text, prompt and completion, instruction and "
+                               "output, messages, conversations or input_ids; say which is which, like --columns "
+                               "prompt=question,completion=answer{}",
+                               quoted_list(columns), advice());
+        }
+        for (const auto& [part, column] : layout_->mapping.columns) {
+            if (std::ranges::count(layout_->header.names, plain_name(column), plain_name) > 1) {
+                return fmt::format("line {}: two columns are named '{}'; rename one", layout_->header.line,
+                                   excerpt(column));
+            }
+        }
+        return "";
+    }
+
+private:
+    /// Read as plain examples, such a file teaches the bad replies, or none.
+    [[nodiscard]] std::string preference_problem() const {
+        const std::vector<std::string> unread = layout_->unread_columns();
+        if (find_column(unread, "chosen") && find_column(unread, "rejected")) {
+            const std::optional<std::string> prompt =
+                first_among(layout_->columns, {"prompt", "conversations", "messages", "question", "instruction"});
+            return fmt::format(
+                "the records are preferences, with a chosen and a rejected reply, which Vernier does not "
+                "train on; to learn the chosen ones, give --columns {}",
+                prompt ? fmt::format("prompt={},completion=chosen", *prompt) : "messages=chosen");
+        }
+        if (!verdicts_.empty() && !given_->contains(Part::Label)) {
+            return fmt::format("the records are preferences, whose '{0}' says if a reply is desirable; to learn those "
+                               "that are, give --columns label={0}, or to learn all, --columns label=",
+                               verdicts_);
+        }
+        return "";
+    }
+
+    [[nodiscard]] std::string_view advice() const {
+        if (layout_->kind == Kind::Table) {
+            return ". The header is the first line that has the columns so named, and may need --delimiter";
+        }
+        return records_ == 1 ? ". If the records are inside this one object, save their array alone" : "";
+    }
+
+    void add_columns(std::span<const std::string> names) {
+        for (const std::string& name : names) {
+            if (!is_blank(name) && plain_columns_.insert(plain_name(name)).second) {
+                layout_->columns.push_back(name);
+            }
+        }
+    }
+
+    void look_at(const Fields& record) {
+        add_columns(record.names());
+        const std::vector<Mapping> mappings = find_mappings(record.names(), *given_);
+        const std::optional<std::string> label = first_among(record.names(), {"label", "kto_tag"});
+        if (label && record.truth(*label).has_value() && !mappings.empty() && has_replies(mappings.front(), *label)) {
+            verdicts_ = *label;
+        }
+        if (layout_->mapping.shape == nullptr && !mappings.empty()) {
+            choose_among(mappings);
+        }
+        layout_->has_conversations = layout_->has_conversations || (layout_->mapping.shape != nullptr &&
+                                                                    holds_conversation(record, layout_->mapping));
+    }
+
+    void choose_among(const std::vector<Mapping>& mappings) {
+        layout_->mapping = mappings.front();
+        if (mappings.size() > 1) {
+            const Part other = mappings[1].shape->required.front();
+            monitor_->warn(fmt::format("{}: the columns make more than one kind of record, and {} is read; for "
+                                       "another, give a flag like --columns {}={}",
+                                       path_, to_string(layout_->columns_found()), name_of(other),
+                                       mappings[1].columns.at(other)));
+        }
+    }
+
+    static bool holds_conversation(const Fields& record, const Mapping& mapping) {
+        using enum RecordShape::Kind;
+        if (mapping.shape->kind == Completion) {
+            // Plain text goes through no template, which is the only place for a system message or tools.
+            return std::ranges::any_of(mapping.columns, [&](const auto& pair) {
+                const auto& [part, column] = pair;
+                return part == Part::Prompt || part == Part::Completion ? record.holds_messages(column)
+                                                                        : part != Part::Label && !record.lacks(column);
+            });
+        }
+        return mapping.shape->kind != Ids && mapping.shape->kind != Text;
+    }
+
+    std::string path_;
+    const Columns* given_;
+    Layout* layout_;
+    Monitor* monitor_;
+    Index records_ = 0;
+    std::string first_fault_;
+    std::string verdicts_; ///< The column that says true or false of a reply, if one does.
+    std::set<std::string> plain_columns_;
+};
+
+} // namespace
+
+std::string_view Layout::format() const {
+    constexpr std::array names{"text", "jsonl", "json", "csv"};
+    return kind == Kind::Table && header.dialect.delimiter == '\t' ? "tsv" : names.at(static_cast<std::size_t>(kind));
+}
+
+bool Layout::needs_tokenizer() const {
+    return mapping.shape == nullptr || mapping.shape->kind != RecordShape::Kind::Ids;
+}
+
+bool Layout::marks_replies() const {
+    const Columns found = columns_found();
+    return has_conversations || found.contains(Part::Completion) || found.contains(Part::Labels) ||
+           found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
+}
+
+Columns Layout::columns_found() const {
+    Columns found = mapping.columns;
+    std::erase_if(found, [&](const auto& pair) { return !find_column(columns, pair.second); });
+    return found;
+}
+
+std::vector<std::string> Layout::unread_columns() const {
+    std::vector<std::string> unread = columns;
+    for (const auto& [part, column] : mapping.columns) {
+        std::erase(unread, find_column(columns, column));
+    }
+    return unread;
+}
+
+std::string Layout::fingerprint() const {
+    const auto [delimiter, has_quotes, pads_cells, has_columns] = header.dialect;
+    return fmt::format("{}\n{}\n{} {} {} {} {}\n{} {}", format(), encoding, delimiter, has_quotes, pads_cells,
+                       has_columns, header.line, has_conversations, to_string(mapping.columns));
+}
+
+Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& monitor) {
+    const fs::path& path = source.path();
+    refuse_binary(source);
+    const std::string start = read_start(source, format.encoding);
+    const std::string name = format.name.empty() ? format_by_name(path, start) : format.name;
+    Layout layout{kind_of(name, start), format.encoding};
+    refuse_idle_options(path, format, layout);
+    if (layout.kind == Kind::Text) {
+        if (format.name.empty()) {
+            warn_of_records_in_text(path, start, monitor);
+        }
+        return layout;
+    }
+    if (layout.kind == Kind::Table) {
+        const std::string usual = fmt::format("{}{}", name == "tsv" ? "\t" : "", usual_delimiters);
+        layout.header = find_header(source, format.encoding, format.delimiter ? std::string{*format.delimiter} : usual,
+                                    format.has_quotes, format.columns);
+    }
+    layout.problem = Sample(source, format.columns, layout, monitor).problem();
+    if (!layout.problem.empty()) {
+        layout.mapping = {};
+    } else if (layout.header.has_title) {
+        monitor.warn(fmt::format("{}: line {} is the header, so the lines above it are not read", path.string(),
+                                 layout.header.line));
+    }
+    return layout;
+}
+
+RecordReader read_records(TextReader& text, const Layout& layout) {
+    if (layout.kind == Kind::Table) {
+        return table_records(text, layout.header);
+    }
+    return layout.kind == Kind::JsonItems ? json_items(text) : json_lines(text);
+}
+
+} // namespace vernier

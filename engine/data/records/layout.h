@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/data/records/table.h"
+
+namespace vernier {
+
+/// What the user has said about a file. An empty member is found from the file.
+struct DataFormat {
+    std::string name; ///< text, jsonl, json, csv or tsv.
+    std::string encoding;
+    std::optional<char> delimiter;
+    bool has_quotes = true;
+    Columns columns;
+};
+
+/// How a file holds its data, as its first records show.
+struct Layout {
+    enum class Kind : std::uint8_t { Text, JsonLines, JsonItems, Table };
+
+    Kind kind = Kind::Text;
+    std::string encoding;
+    TableHeader header;               ///< Of a table.
+    std::vector<std::string> columns; ///< Those of the first records.
+    Mapping mapping;                  ///< It has no shape for text, or if there is a `problem`.
+    bool has_conversations = false;   ///< Then its records go through the chat template.
+    std::string problem;              ///< Why its records make no shape.
+
+    /// "text", "jsonl", "json", "csv" or "tsv".
+    [[nodiscard]] std::string_view format() const;
+    [[nodiscard]] bool needs_tokenizer() const;
+    /// Whether each run of targets in a record is a whole reply.
+    [[nodiscard]] bool marks_replies() const;
+    /// The part of the mapping whose columns are there.
+    [[nodiscard]] Columns columns_found() const;
+    [[nodiscard]] std::vector<std::string> unread_columns() const;
+    /// All that decides how the file's bytes become records.
+    [[nodiscard]] std::string fingerprint() const;
+};
+
+/// Warns where it had to choose. Throws an Error if the file is empty or no text, or if `format` cannot apply to it.
+Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& monitor);
+
+/// `text` is at its start, and must outlive the reader.
+RecordReader read_records(TextReader& text, const Layout& layout);
+
+} // namespace vernier

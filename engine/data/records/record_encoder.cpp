@@ -1,0 +1,228 @@
+#include "engine/data/records/record_encoder.h"
+
+#include "engine/data/dataset.h"
+#include "engine/data/records/fields.h"
+#include "engine/text/chat/conversation.h"
+
+#include <algorithm>
+
+namespace vernier {
+namespace {
+
+std::vector<TokenId> read_ids(const JsonView& array, Index vocabulary_size, bool are_labels) {
+    std::vector<TokenId> ids;
+    for (const Index id : array.integers()) {
+        if ((id < 0 || id >= vocabulary_size) && !(are_labels && id == no_label)) {
+            throw array.error(fmt::format("id {} at position {} is outside the model's vocabulary of {}", id,
+                                          ids.size(), vocabulary_size));
+        }
+        ids.push_back(static_cast<TokenId>(id));
+    }
+    return ids;
+}
+
+/// The length of a record without the padding that its attention mask marks.
+Index unpadded_length(const JsonView& mask, Index tokens) {
+    const std::vector<Index> values = mask.integers();
+    const auto padding = std::ranges::find_if(values, [](Index value) { return value != 1; });
+    if (std::ssize(values) != tokens || std::any_of(padding, values.end(), [](Index value) { return value != 0; })) {
+        throw mask.error("expected a 1 for each token and then a 0 for each pad; pad on the right, or not at all");
+    }
+    return padding - values.begin();
+}
+
+void apply_mask(const JsonView& mask, std::vector<TokenId>& labels) {
+    const std::vector<Index> values = mask.integers();
+    if (values.size() != labels.size() || std::ranges::any_of(values, [](Index on) { return on != 0 && on != 1; })) {
+        throw mask.error("expected a 0 or a 1 for each token");
+    }
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        labels[i] = values[i] == 1 ? labels[i] : no_label;
+    }
+}
+
+class RecordEncoder {
+public:
+    RecordEncoder(const RawRecord& record, const Tokenizing& how)
+        : how_(&how), fields_(record, how.layout->header.names) {}
+
+    EncodedRecord encode() {
+        const RecordShape& shape = *how_->layout->mapping.shape;
+        for (const Part part : shape.required) {
+            fields_.require(column(part));
+        }
+        const bool is_empty = fields_.lacks(column(shape.required.back()));
+        if (shape.kind == RecordShape::Kind::Ids) {
+            return {ready_ids()};
+        }
+        if (!column(Part::Label).empty() && !is_desirable()) {
+            return {.is_undesirable = true};
+        }
+        const Encoder& encoder = *how_->encoder;
+        if (how_->layout->has_conversations) {
+            Conversation whole = conversation(shape);
+            const bool has_empty_reply = whole.has_empty_reply();
+            return {checked([&] { return encoder.conversation(std::move(whole)); }), has_empty_reply};
+        }
+        const std::string first = text(shape.required.front());
+        if (shape.kind == RecordShape::Kind::Text) {
+            return {checked([&] { return encoder.document(first); }), is_empty};
+        }
+        for (const Part part : {Part::System, Part::Tools, Part::TemplateVariables}) {
+            if (has(part)) {
+                throw fields_[column(part)].error(
+                    fmt::format("the first records have none, so the file is read with no chat template; move this "
+                                "record to the top, or give --columns {}=",
+                                name_of(part)));
+            }
+        }
+        const std::string completion = text(Part::Completion);
+        return {checked([&] { return encoder.completion(first, completion); }), is_empty};
+    }
+
+private:
+    /// Empty for a part that is switched off.
+    [[nodiscard]] std::string_view column(Part part) const {
+        const Columns& columns = how_->layout->mapping.columns;
+        const auto found = columns.find(part);
+        return found == columns.end() ? std::string_view{} : found->second;
+    }
+
+    [[nodiscard]] bool has(Part part) const { return !fields_.lacks(column(part)); }
+    [[nodiscard]] std::string text(Part part) const { return fields_.text(column(part)); }
+
+    /// For the errors that do not know their place.
+    void placed(const std::function<void()>& action) const {
+        try {
+            action();
+        } catch (const Error& error) {
+            throw error.at(fields_.place());
+        }
+    }
+
+    Encoded checked(const std::function<Encoded()>& encode) const {
+        Encoded row;
+        placed([&] {
+            row = encode();
+            require_embeddings(row.ids, how_->vocabulary_size);
+        });
+        return row;
+    }
+
+    [[nodiscard]] bool is_desirable() const {
+        const std::optional<bool> verdict = fields_.truth(column(Part::Label));
+        return verdict ? *verdict : throw fields_[column(Part::Label)].unexpected("true or false");
+    }
+
+    Encoded ready_ids() {
+        Encoded row;
+        row.ids = row.labels = read_ids(fields_.list(column(Part::InputIds)), how_->vocabulary_size, false);
+        if (has(Part::Labels)) {
+            const JsonView labels = fields_.list(column(Part::Labels));
+            row.labels = read_ids(labels, how_->vocabulary_size, true);
+            if (row.labels.size() != row.ids.size()) {
+                throw labels.error(
+                    fmt::format("there are {} labels for {} input_ids", row.labels.size(), row.ids.size()));
+            }
+        }
+        for (const Part mask : {Part::AssistantMasks, Part::CompletionMask}) {
+            if (has(mask)) {
+                apply_mask(fields_.list(column(mask)), row.labels);
+            }
+        }
+        if (has(Part::AttentionMask)) {
+            row.ids.resize(unpadded_length(fields_.list(column(Part::AttentionMask)), std::ssize(row.ids)));
+            row.labels.resize(row.ids.size());
+        }
+        return row;
+    }
+
+    void add_messages(Part part, bool may_be_targets, Conversation& to) {
+        const OrderedJson list = fields_[column(part)].is_object()
+                                     ? OrderedJson::array({fields_.ordered_object(column(part))})
+                                     : fields_.ordered_list(column(part));
+        placed([&] { to.add_messages(list, may_be_targets); });
+    }
+
+    void add_instruction(Conversation& to) {
+        for (const JsonView& pair :
+             has(Part::History) ? fields_.list(column(Part::History)).items() : std::vector<JsonView>{}) {
+            const std::vector<JsonView> texts = pair.items();
+            if (texts.size() != 2) {
+                throw pair.unexpected("a question and its answer");
+            }
+            to.add("user", texts[0].text());
+            to.add("assistant", texts[1].text());
+        }
+        std::string request = text(Part::Instruction);
+        if (has(Part::Input)) {
+            request += (request.empty() ? "" : "\n\n") + text(Part::Input);
+        }
+        to.add("user", request);
+        to.add("assistant", text(Part::Output));
+    }
+
+    void add_completion(Conversation& to) {
+        for (const auto& [part, role] : {std::pair{Part::Prompt, "user"}, {Part::Completion, "assistant"}}) {
+            if (fields_.holds_messages(column(part))) {
+                add_messages(part, part == Part::Completion, to);
+            } else {
+                to.add(role, text(part));
+            }
+        }
+    }
+
+    void add_system(Conversation& to) const {
+        const std::string system = has(Part::System) ? text(Part::System) : "";
+        if (!system.empty() && to.system() != nullptr && to.system()->content != system) {
+            throw fields_[column(Part::System)].error(
+                "the messages have another system message; keep one of the two, or give --columns system=");
+        }
+        to.supply_system(system);
+    }
+
+    Conversation conversation(const RecordShape& shape) {
+        Conversation whole;
+        if (shape.kind == RecordShape::Kind::Instruction) {
+            add_instruction(whole);
+        } else if (shape.kind == RecordShape::Kind::Completion) {
+            add_completion(whole);
+        } else {
+            add_messages(shape.required.front(), true, whole);
+        }
+        add_system(whole);
+        if (has(Part::Tools)) {
+            const OrderedJson tools = fields_.ordered_list(column(Part::Tools));
+            placed([&] { whole.add_tools(tools); });
+        }
+        if (has(Part::TemplateVariables)) {
+            const OrderedJson variables = fields_.ordered_object(column(Part::TemplateVariables));
+            for (const auto& [name, value] : variables.items()) {
+                if (!value.is_null()) { // Arrow gives every record every key.
+                    whole.variables[name] = value;
+                }
+            }
+        }
+        return whole;
+    }
+
+    const Tokenizing* how_;
+    Fields fields_;
+};
+
+} // namespace
+
+EncodedRecord encode_record(const RawRecord& record, const Tokenizing& how) {
+    return RecordEncoder(record, how).encode();
+}
+
+void require_embeddings(std::span<const TokenId> ids, Index vocabulary_size, Index first) {
+    const auto stray = std::ranges::find_if(ids, [&](TokenId id) { return id >= vocabulary_size; });
+    if (stray != ids.end()) {
+        throw bad_input(
+            "token {} has id {}, which is outside the model's vocabulary of {}; is this the model's own tokenizer?",
+            first + (stray - ids.begin()) + 1, *stray, vocabulary_size);
+    }
+}
+
+} // namespace vernier

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/data/records/layout.h"
+#include "engine/text/chat/encoder.h"
+
+namespace vernier {
+
+/// What turning a file into tokens needs. Many threads may share it.
+struct Tokenizing {
+    const Layout* layout;
+    const Encoder* encoder; ///< Null if the layout needs no tokenizer.
+    Index vocabulary_size;  ///< The rows of the model's embedding.
+};
+
+struct EncodedRecord {
+    Encoded row;
+    bool has_empty_answer = false; ///< Or is an empty text. It teaches a model to stop at once.
+    bool is_undesirable = false;   ///< By its label. Then it has no row.
+};
+
+/// Throws an Error that starts with the record's place, if it is bad.
+EncodedRecord encode_record(const RawRecord& record, const Tokenizing& how);
+
+/// Throws an Error for the first id that the model has no embedding for. `first` is the position of ids[0].
+void require_embeddings(std::span<const TokenId> ids, Index vocabulary_size, Index first = 0);
+
+} // namespace vernier

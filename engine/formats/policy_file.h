@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/formats/json.h"
+#include "engine/precision/policy.h"
+
+namespace vernier {
+
+inline constexpr std::string_view policy_format = "vernier-policy";
+
+std::vector<std::string_view> preset_names();
+/// The name of the preset that is this policy, if there is one.
+std::optional<std::string_view> preset_name_of(const Policy& policy);
+
+/// `source` is a preset's name, a file's path, or a policy's JSON. Throws an Error that names the rule and key at
+/// fault.
+Policy load_policy(const std::string& source);
+Policy read_policy(const JsonView& root);
+
+/// A policy file: one line for each default, rule and pin, in a fixed order, so that two of them diff well.
+std::string policy_text(const Policy& policy);
+/// The shortest source that load_policy() turns into this policy, with no file to lose: a preset's name, or JSON.
+std::string policy_source(const Policy& policy);
+
+/// Throws an Error if something other than a policy is at `path`. It might be a model's config, or its weights.
+void require_policy_or_nothing(const fs::path& path);
+/// Replaces a policy, and no other file.
+void save_policy(const fs::path& path, const Policy& policy);
+
+} // namespace vernier

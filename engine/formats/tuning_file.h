@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/formats/json.h"
+#include "engine/runtime/tuning.h"
+
+namespace vernier {
+
+/// What a training job does otherwise than by default, to be faster.
+struct Tuning {
+    KernelTuning kernels;
+    std::optional<bool> keeps_twins; ///< In place of the policy's choice, which gives the same results.
+
+    bool operator==(const Tuning&) const = default;
+};
+
+/// `source` is "off", a file's path, or a tuning's JSON. Throws an Error that names the file, the place and the cause.
+Tuning load_tuning(const std::string& source);
+Tuning read_tuning(const JsonView& root);
+
+/// The source that load_tuning() turns into this tuning, with no file to lose: "off", or one line of JSON.
+std::string tuning_source(const Tuning& tuning);
+Json tuning_json(const Tuning& tuning);
+/// Throws an Error if save_tuning() would destroy something else, or what a newer release wrote.
+void require_tuning_or_nothing(const fs::path& path);
+/// Atomic.
+void save_tuning(const fs::path& path, const Tuning& tuning);
+
+} // namespace vernier

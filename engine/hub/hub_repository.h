@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/formats/files.h"
+#include "engine/hub/http.h"
+
+#include <optional>
+
+namespace vernier {
+
+/// Whether this could be a model's name on the hub: "gpt2" or "openai-community/gpt2".
+bool is_hub_name(std::string_view name);
+
+/// The names of the models whose config.json is in the cache, in order.
+std::vector<std::string> cached_hub_models();
+
+/// The main branch of a hub model, kept in the cache that huggingface_hub uses and set up by the same environment
+/// variables. Once any file is cached, all come from that commit. A file's name that would leave the model's folder is
+/// an Error.
+class HubRepository {
+public:
+    HubRepository(std::string name, Monitor& monitor);
+
+    /// Asks nothing of the network.
+    [[nodiscard]] std::optional<fs::path> cached(const std::string& file) const;
+    /// From the cache, or else downloaded. Empty if the model has no such file, or if the hub may not be
+    /// asked or cannot be reached. Any other answer of the hub is an Error.
+    [[nodiscard]] std::optional<fs::path> fetch(const std::string& file);
+    /// If fetch() came back empty although the model may have the file, an Error that says so.
+    [[nodiscard]] std::optional<Error> doubt_about(const std::string& file) const;
+    /// Why it did otherwise.
+    [[nodiscard]] std::string explain_absence(const std::string& file) const;
+
+private:
+    [[nodiscard]] fs::path absence_mark(const std::string& file) const;
+    [[nodiscard]] bool is_known_absent(const std::string& file) const;
+    [[nodiscard]] HttpResponse head(const std::string& url) const;
+    [[nodiscard]] HttpResponse describe(std::string& url) const;
+    [[nodiscard]] Error refusal(const HttpResponse& response, const std::string& file) const;
+    [[nodiscard]] std::string url_of(const std::string& revision, const std::string& file) const;
+    void pin(const std::string& commit);
+
+    std::string name_;
+    Monitor* monitor_;
+    HttpClient client_;
+    std::string endpoint_;
+    std::string why_offline_; ///< Empty while the hub can be asked.
+    bool is_unreachable_ = false;
+    fs::path folder_;
+    std::string commit_; ///< Empty until it is known.
+};
+
+} // namespace vernier

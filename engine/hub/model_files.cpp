@@ -1,0 +1,162 @@
+#include "engine/hub/model_files.h"
+
+#include "engine/formats/json.h"
+#include "engine/formats/limits.h"
+#include "engine/formats/run_layout.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fnmatch.h>
+
+namespace vernier {
+namespace {
+
+constexpr std::array companion_files{
+    "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",     "vocab.json",
+    "merges.txt",     "tokenizer.model",       "chat_template.jinja",     "generation_config.json"};
+
+std::string saved_if_run(const std::string& name) {
+    if (name.empty()) {
+        throw bad_input("MODEL is required: a folder, a hub name, a config.json or a graph file");
+    }
+    if (!is_run(name) || path_exists(fs::path(name) / "config.json")) {
+        return name;
+    }
+    const std::optional<fs::path> saved = saved_by(name);
+    if (!saved) {
+        throw bad_input("{}: this run has no saved model; a run saves one when it ends or is stopped{}", name,
+                        list_folder(checkpoints_folder(name)).empty()
+                            ? ""
+                            : ". Go on with `train --resume`, or take `export --checkpoint last`");
+    }
+    return *saved;
+}
+
+Repository base_of(const fs::path& adapter_config, Monitor& monitor) {
+    const JsonDocument config = JsonDocument::load(adapter_config);
+    const JsonView name = config.root()["base_model_name_or_path"];
+    // A run may have been moved since it named its own copy.
+    const fs::path own = sources_folder(absolute_path(adapter_config).parent_path().parent_path()) / "model";
+    if (name.is_text() && name.text().ends_with(sources_folder("/").string() + "/model") && is_folder(own)) {
+        return {own, monitor};
+    }
+    try {
+        return {name.text(), monitor};
+    } catch (const Error& error) {
+        throw name.error(fmt::format("{}; give the base as MODEL, and this folder as --adapter", error.what()));
+    }
+}
+
+} // namespace
+
+bool is_weights_file(const std::string& file) {
+    return file == weights_file || file == weights_index_file || file == adapter_weights_file ||
+           fnmatch("model-[0-9][0-9][0-9][0-9][0-9]-of-[0-9][0-9][0-9][0-9][0-9].safetensors", file.c_str(), 0) == 0;
+}
+
+bool is_companion(std::string_view file) {
+    return std::ranges::count(companion_files, file) > 0;
+}
+
+ModelFiles::ModelFiles(const std::string& name, Monitor& monitor, const std::string& adapter)
+    : monitor_(&monitor), base_(saved_if_run(name), monitor) {
+    if (const std::optional<fs::path> config = is_folder(name) ? base_.at_hand(adapter_config_file) : std::nullopt) {
+        if (!adapter.empty()) {
+            throw bad_input("{}: this is an adapter, and --adapter names another; give their base as MODEL", name);
+        }
+        adapter_.emplace(base_.name(), monitor);
+        if (!has_weights_at_hand()) {
+            base_ = base_of(*config, monitor);
+            is_adapters_base_ = true;
+        }
+    } else if (!adapter.empty()) {
+        adapter_.emplace(saved_if_run(adapter), monitor);
+    }
+    const fs::path path = base_.name();
+    lone_config_ = !base_.is_on_hub() && !is_folder(path);
+    if (lone_config_ && path.extension() == ".safetensors") {
+        throw bad_input("{}: name the model's folder, not its weights file", name);
+    }
+}
+
+fs::path ModelFiles::config() {
+    if (lone_config_) {
+        return name();
+    }
+    const std::optional<fs::path> graph = base_.at_hand("config.json") ? std::nullopt : base_.at_hand(graph_file);
+    return graph ? *graph : base_.require("config.json");
+}
+
+bool ModelFiles::has_weights_at_hand() const {
+    const std::optional<fs::path> index = base_.at_hand(weights_index_file);
+    if (!base_.is_on_hub() || !index || base_.at_hand(weights_file)) {
+        return !lone_config_ && (index || base_.at_hand(weights_file));
+    }
+    const JsonDocument shards = JsonDocument::load(*index);
+    return std::ranges::all_of(shards.root()["weight_map"].members(),
+                               [&](const auto& entry) { return base_.at_hand(entry.second.text()).has_value(); });
+}
+
+OpenedWeights ModelFiles::open_weights() {
+    // As in transformers, the one file wins: an index beside it is left over from an earlier saving.
+    std::optional<fs::path> index = base_.at_hand(weights_file) ? std::nullopt : base_.at_hand(weights_index_file);
+    if (!index && !base_.fetch(weights_file)) {
+        index = base_.fetch(weights_index_file);
+    }
+    if (index) {
+        return {*index, open_shards(*index, [&](const std::string& shard) {
+                    std::optional<fs::path> path = base_.fetch(shard);
+                    require_known(shard);
+                    return path;
+                })};
+    }
+    const fs::path single =
+        base_.require(weights_file, ", as is an index of shards; Vernier reads safetensors only, and makes "
+                                    "random weights when MODEL is the config.json itself");
+    return {single, open_safetensors(single)};
+}
+
+fs::path ModelFiles::tokenizer() {
+    return home_of("tokenizer.json")
+        .require("tokenizer.json", "; text needs a tokenizer, and JSONL of input_ids does not");
+}
+
+std::optional<fs::path> ModelFiles::optional_file(const std::string& file) {
+    return home_of(file).fetch(file);
+}
+
+std::optional<fs::path> ModelFiles::base_file(const std::string& file) {
+    return base_.fetch(file);
+}
+
+void ModelFiles::require_known(const std::string& file) {
+    if (const std::optional<Error> doubt = home_of(file).doubt_about(file)) {
+        throw Error(doubt->kind(), fmt::format("{}, so it is not known whether the model has one", doubt->what()));
+    }
+}
+
+Companions ModelFiles::read_companions() {
+    Companions found;
+    for (const char* file : companion_files) {
+        if (const std::optional<fs::path> path = optional_file(file)) {
+            found[file] = read_file(*path, limits::companion_file);
+        }
+    }
+    for (const char* file : {"tokenizer.json", "tokenizer_config.json", "generation_config.json"}) {
+        if (const std::optional<Error> doubt = home_of(file).doubt_about(file)) {
+            monitor_->warn(fmt::format("{}, so what is saved will have none", doubt->what()));
+        }
+    }
+    return found;
+}
+
+Repository& ModelFiles::home_of(const std::string& file) {
+    // A template may be in either of two files, so the base's must not hide the adapter's.
+    const bool is_adapters =
+        adapter_ && is_companion(file) &&
+        (adapter_->fetch(file) || (file == "chat_template.jinja" && adapter_->fetch("tokenizer_config.json")));
+    return is_adapters ? *adapter_ : base_;
+}
+
+} // namespace vernier

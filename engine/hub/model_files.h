@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/formats/safetensors.h"
+#include "engine/hub/repository.h"
+
+namespace vernier {
+
+/// What a network's folder has in place of a config.json.
+inline constexpr const char* graph_file = "graph.json";
+inline constexpr const char* adapter_config_file = "adapter_config.json";
+inline constexpr const char* adapter_weights_file = "adapter_model.safetensors";
+
+/// Whether Vernier saves weights, or their index, under this name.
+bool is_weights_file(const std::string& file);
+
+/// The content of the tokenizer, template and generation files, by name.
+using Companions = std::map<std::string, std::string>;
+/// Whether a file of this name travels with exported weights.
+bool is_companion(std::string_view file);
+
+struct OpenedWeights {
+    fs::path source; ///< The weights file, or the index of the shards.
+    StoredTensors tensors;
+};
+
+/// The files of what a user calls MODEL: a folder, a lone config.json or a hub name; a PEFT adapter's folder, which
+/// names its base; or a run, which stands for what it has saved.
+class ModelFiles {
+public:
+    /// Throws an Error if a name is neither a path that exists nor a possible hub name.
+    ModelFiles(const std::string& name, Monitor& monitor, const std::string& adapter = "");
+
+    /// Of the base: a path made absolute, or the hub name.
+    [[nodiscard]] const std::string& name() const { return base_.name(); }
+    /// Null without one.
+    [[nodiscard]] Repository* adapter() { return adapter_ ? &*adapter_ : nullptr; }
+
+    /// Whether the base is the one that the adapter names, and not the user's choice.
+    [[nodiscard]] bool is_adapters_base() const { return is_adapters_base_; }
+    /// Then the weights are random. A tokenizer may still lie beside it.
+    [[nodiscard]] bool is_lone_config() const { return lone_config_; }
+
+    /// Whether there are weights that open_weights() need not download.
+    [[nodiscard]] bool has_weights_at_hand() const;
+    [[nodiscard]] OpenedWeights open_weights();
+    [[nodiscard]] fs::path config();
+
+    // An adapter's own tokenizer, template and generation files come before those of its base.
+
+    [[nodiscard]] fs::path tokenizer();
+    /// A file that a model need not have. Offline, one that is not in the cache counts as absent.
+    [[nodiscard]] std::optional<fs::path> optional_file(const std::string& file);
+    /// The same, whatever an adapter has.
+    [[nodiscard]] std::optional<fs::path> base_file(const std::string& file);
+    /// For a file whose absence decides what is learned. Throws an Error if it only counts as absent.
+    void require_known(const std::string& file);
+    /// Those that exist.
+    [[nodiscard]] Companions read_companions();
+
+private:
+    /// The one to ask for a companion.
+    [[nodiscard]] Repository& home_of(const std::string& file);
+
+    Monitor* monitor_;
+    Repository base_;
+    std::optional<Repository> adapter_;
+    bool lone_config_ = false;
+    bool is_adapters_base_ = false;
+};
+
+} // namespace vernier
