@@ -25,27 +25,27 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(VERNIER_WIRING $<IF:$<BOOL:${VERNIER_SANITIZE}>,-O0,-O1>)
 
 # What every target of the project is compiled with.
-add_library(vernier_options INTERFACE)
-target_include_directories(vernier_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(vernier_options INTERFACE
+add_library(vernier_flags INTERFACE)
+target_include_directories(vernier_flags INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(vernier_flags INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
     -Wno-missing-field-initializers $<$<BOOL:${VERNIER_WERROR}>:-Werror>)
 
 if(VERNIER_SANITIZE)
     # A tensor lies within an arena, but the standard containers can check their own bounds.
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-    target_compile_options(vernier_options INTERFACE ${sanitizers} -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
-    target_link_options(vernier_options INTERFACE ${sanitizers})
+    target_compile_options(vernier_flags INTERFACE ${sanitizers} -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    target_link_options(vernier_flags INTERFACE ${sanitizers})
 endif()
 if(VERNIER_FUZZ)
-    target_compile_options(vernier_options INTERFACE -fsanitize=fuzzer-no-link)
+    target_compile_options(vernier_flags INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
 # Some fifty programs link the engine.
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=mold VERNIER_HAS_MOLD)
 if(VERNIER_HAS_MOLD)
-    target_link_options(vernier_options INTERFACE -fuse-ld=mold)
+    target_link_options(vernier_flags INTERFACE -fuse-ld=mold)
 endif()
 
 # Parsing the libraries' headers would be most of the time that a file takes, so they are precompiled. Further arguments
@@ -70,7 +70,7 @@ function(vernier_unity target)
 endfunction()
 
 # So that ccache can keep Clang's precompiled headers.
-target_compile_options(vernier_options INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_compile_options(vernier_flags INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 if(VERNIER_CUDA)
     find_package(CUDAToolkit 12.8 QUIET)

@@ -10,7 +10,7 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 # One library for each folder, in layers: a folder sees only those declared before it. Linking holds that for
 # functions, and tests/checks/layers.cmake for headers. Further arguments are the folder's private dependencies.
-set(layers_so_far vernier_options fmt::fmt)
+set(layers_so_far vernier_flags fmt::fmt)
 function(vernier_layer folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     if(NOT VERNIER_HAS_CUDA)
@@ -59,10 +59,14 @@ vernier_layer(data)
 vernier_layer(nn)
 target_include_directories(vernier_nn PUBLIC include)
 vernier_layer(models)
-vernier_layer(jobs ${CMAKE_DL_LIBS})
+vernier_layer(options)
+vernier_layer(results)
+vernier_layer(planner)
+vernier_layer(train ${CMAKE_DL_LIBS})
+vernier_layer(tools)
 vernier_layer(library)
 target_include_directories(vernier_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set_source_files_properties(jobs/calibration/calibrate.cpp PROPERTIES COMPILE_DEFINITIONS VERNIER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(tools/calibration/calibrate.cpp PROPERTIES COMPILE_DEFINITIONS VERNIER_VERSION="${PROJECT_VERSION}")
 
 if(VERNIER_HAS_CUDA)
     target_link_libraries(vernier_backends PRIVATE vernier_kernels_cuda)
@@ -90,7 +94,7 @@ function(vernier_compile_in folder)
 endfunction()
 
 vernier_compile_in(policies fp32 tf32 bf16-mixed fp16-mixed fp8-mixed bf16-lean)
-vernier_compile_in(devices a100 h100 l4 rtx4090)
+vernier_compile_in(devices a100 h100 l4 rtx3060 rtx3090 rtx4060 rtx4090 rtx5090)
 
 add_library(vernier::engine ALIAS vernier_library)
 

@@ -1,5 +1,5 @@
 add_library(vernier_kernels STATIC cpu/dispatch.cpp)
-target_link_libraries(vernier_kernels PRIVATE vernier_options)
+target_link_libraries(vernier_kernels PRIVATE vernier_flags)
 
 # The same sources, once for each instruction set. cpu/dispatch.cpp chooses among them at run time.
 function(vernier_instruction_set name)
@@ -8,7 +8,7 @@ function(vernier_instruction_set name)
         cpu/attention.cpp cpu/cached_attention.cpp cpu/cross_entropy.cpp cpu/elementwise.cpp cpu/formats.cpp
         cpu/gemm.cpp cpu/kernel_set.cpp cpu/matvec.cpp cpu/norm.cpp cpu/optimizer.cpp cpu/panels.cpp cpu/sparse.cpp
         cpu/thin_gemm.cpp cpu/tiles.cpp cpu/microbenchmarks.cpp cpu/einsum.cpp cpu/formula.cpp cpu/listed_gemm.cpp)
-    target_link_libraries(${target} PRIVATE vernier_options)
+    target_link_libraries(${target} PRIVATE vernier_flags)
     target_compile_definitions(${target} PRIVATE VERNIER_ISA=${name})
     # Optimised in every build type: register tiles exist only once the loops are unrolled. The sanitizers' checks would
     # be unrolled with them, for minutes.

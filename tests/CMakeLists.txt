@@ -70,7 +70,7 @@ add_executable(networks_probe)
 target_link_libraries(networks_probe PRIVATE networks_probe_objects)
 # cli/test_install builds it as a project of its own. This is for the warnings and the linter.
 add_library(outside_project OBJECT outside/sine.cpp)
-target_link_libraries(outside_project PRIVATE Vernier::Vernier vernier_options)
+target_link_libraries(outside_project PRIVATE Vernier::Vernier vernier_flags)
 
 # These run the built programs, as a user would, and compare them with the Python libraries.
 set(VERNIER_PYTHON "" CACHE FILEPATH "A Python with the packages of tests/requirements.txt")

@@ -561,10 +561,6 @@
         <translation>Damit es passt, wird der Verlust in Stücken von höchstens %1 Tokens berechnet.</translation>
     </message>
     <message>
-        <source>To fit, it takes its rows %1 at a time, in %2 passes a step.</source>
-        <translation>Damit es passt, werden je %1 Zeilen auf einmal genommen, in %2 Durchgängen pro Schritt.</translation>
-    </message>
-    <message>
         <source>Checking weights</source>
         <translation>Gewichte prüfen</translation>
     </message>
@@ -598,6 +594,22 @@
             <numerusform>%n Beispiel</numerusform>
             <numerusform>%n Beispiele</numerusform>
         </translation>
+    </message>
+    <message>
+        <source>To fit, it takes micro-batches of at most %1 tokens.</source>
+        <translation>Damit es passt, nimmt es Mikro-Batches von höchstens %1 Token.</translation>
+    </message>
+    <message>
+        <source>To fit, it takes its rows %1 at a time, in %2 micro-batches a step.</source>
+        <translation>Damit es passt, nimmt es je %1 Zeilen, in %2 Mikro-Batches pro Schritt.</translation>
+    </message>
+    <message>
+        <source>With %1 it would fit, in %2.</source>
+        <translation>Mit %1 würde es passen, in %2.</translation>
+    </message>
+    <message>
+        <source>%1 × %2 tokens on average, unpadded</source>
+        <translation>%1 × %2 Token im Mittel, ohne Padding</translation>
     </message>
 </context>
 <context>
@@ -930,10 +942,6 @@
         <translation>Zeilen ohne Ziele: %L1.</translation>
     </message>
     <message>
-        <source>Tokens fill %L1% of padded rows, and %L2% of packed ones.</source>
-        <translation>Tokens füllen %L1% der aufgefüllten Zeilen und %L2% der gepackten.</translation>
-    </message>
-    <message>
         <source>Bad records: %L1 shown of %L2</source>
         <translation>Fehlerhafte Datensätze: %L1 von %L2 gezeigt</translation>
     </message>
@@ -952,6 +960,10 @@
     <message>
         <source>Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence length of %L4 would keep all.</source>
         <translation>Zu lange Datensätze: %L1, davon %L2 ausgelassen. Sie verlieren %L3 Ziele; eine Sequenzlänge von %L4 behielte alle.</translation>
+    </message>
+    <message>
+        <source>Rows are never padded. Packing would join them into %L1, for fewer steps.</source>
+        <translation>Zeilen werden nie aufgefüllt. Packen würde sie zu %L1 zusammenfassen, für weniger Schritte.</translation>
     </message>
 </context>
 <context>
@@ -1826,6 +1838,10 @@ läuft über</translation>
     <message>
         <source>NAME=VALUE, or a JSON object</source>
         <translation>NAME=WERT oder ein JSON-Objekt</translation>
+    </message>
+    <message>
+        <source>Objective</source>
+        <translation>Trainingsziel</translation>
     </message>
 </context>
 <context>
@@ -3558,8 +3574,8 @@ läuft über</translation>
         <translation>Der Lauf wird nicht mehr verfolgt. Öffnen Sie ihn erneut, um es noch einmal zu versuchen.</translation>
     </message>
     <message>
-        <source>%1 with %2 parameters, %3 a pass, on %4</source>
-        <translation>%1 mit %2 Parametern, %3 pro Durchgang, auf %4</translation>
+        <source>%1 with %2 parameters, %3 a batch, on %4</source>
+        <translation>%1 mit %2 Parametern, %3 pro Batch, auf %4</translation>
     </message>
 </context>
 </TS>

@@ -557,10 +557,6 @@
         <translation>为了装下，它分块计算损失，每块最多 %1 个词元。</translation>
     </message>
     <message>
-        <source>To fit, it takes its rows %1 at a time, in %2 passes a step.</source>
-        <translation>为了装下，它每次处理 %1 行，每步分 %2 遍。</translation>
-    </message>
-    <message>
         <source>Checking weights</source>
         <translation>正在检查权重</translation>
     </message>
@@ -593,6 +589,22 @@
         <translation>
             <numerusform>%n 个样本</numerusform>
         </translation>
+    </message>
+    <message>
+        <source>To fit, it takes micro-batches of at most %1 tokens.</source>
+        <translation>为了装得下，每个微批次最多 %1 个词元。</translation>
+    </message>
+    <message>
+        <source>To fit, it takes its rows %1 at a time, in %2 micro-batches a step.</source>
+        <translation>为了装得下，每次处理 %1 行，每步 %2 个微批次。</translation>
+    </message>
+    <message>
+        <source>With %1 it would fit, in %2.</source>
+        <translation>使用 %1 即可装下，占用 %2。</translation>
+    </message>
+    <message>
+        <source>%1 × %2 tokens on average, unpadded</source>
+        <translation>平均 %1 × %2 个词元，无填充</translation>
     </message>
 </context>
 <context>
@@ -924,10 +936,6 @@
         <translation>没有目标的行：%L1。</translation>
     </message>
     <message>
-        <source>Tokens fill %L1% of padded rows, and %L2% of packed ones.</source>
-        <translation>词元占填充行的 %L1%，占打包行的 %L2%。</translation>
-    </message>
-    <message>
         <source>Bad records: %L1 shown of %L2</source>
         <translation>有误的记录：显示 %L2 条中的 %L1 条</translation>
     </message>
@@ -946,6 +954,10 @@
     <message>
         <source>Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence length of %L4 would keep all.</source>
         <translation>过长的记录：%L1，其中 %L2 条被略去。它们丢失 %L3 个目标；序列长度为 %L4 时可全部保留。</translation>
+    </message>
+    <message>
+        <source>Rows are never padded. Packing would join them into %L1, for fewer steps.</source>
+        <translation>各行不做填充。打包可将其合并为 %L1 行，从而减少步数。</translation>
     </message>
 </context>
 <context>
@@ -1819,6 +1831,10 @@ overflows</source>
     <message>
         <source>NAME=VALUE, or a JSON object</source>
         <translation>名称=值，或 JSON 对象</translation>
+    </message>
+    <message>
+        <source>Objective</source>
+        <translation>训练目标</translation>
     </message>
 </context>
 <context>
@@ -3551,8 +3567,8 @@ overflows</source>
         <translation>已不再跟踪此次运行。重新打开它即可再试。</translation>
     </message>
     <message>
-        <source>%1 with %2 parameters, %3 a pass, on %4</source>
-        <translation>%1，%2 个参数，每次传递 %3，运行于 %4</translation>
+        <source>%1 with %2 parameters, %3 a batch, on %4</source>
+        <translation>%1，%2 个参数，每批 %3，在 %4 上</translation>
     </message>
 </context>
 </TS>

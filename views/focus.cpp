@@ -1,6 +1,6 @@
 #include "views/focus.h"
 
-#include "engine/jobs/planning/explanation.h"
+#include "engine/results/explanation.h"
 
 #include <QScopedValueRollback>
 

@@ -1,6 +1,6 @@
 #include "views/readings.h"
 
-#include "engine/jobs/planning/explanation.h"
+#include "engine/results/explanation.h"
 
 namespace vernier::views {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/jobs/profiling/profile.h"
-#include "engine/jobs/runs/numerics_record.h"
+#include "engine/results/numerics_record.h"
+#include "engine/results/profile.h"
 
 namespace vernier::views {
 

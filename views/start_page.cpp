@@ -1,7 +1,6 @@
 #include "views/start_page.h"
 
-#include "engine/hub/hub_repository.h"
-#include "engine/models/demos.h"
+#include "engine/core/error.h"
 #include "views/colors.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
@@ -50,7 +49,8 @@ QWidget* make_heading() {
 
 } // namespace
 
-StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(new QListWidget), cached_(new QListWidget) {
+StartPage::StartPage(const std::vector<Demo>& demos, ListModels cached_models, QWidget* parent)
+    : QWidget(parent), recent_(new QListWidget), cached_(new QListWidget), cached_models_(std::move(cached_models)) {
     auto* lists = new QHBoxLayout;
     lists->addWidget(make_list(*recent_, "recent", tr("Recent work")), 3);
     lists->addWidget(make_list(*cached_, "cached_models", tr("Models in the hub cache")), 2);
@@ -58,12 +58,12 @@ StartPage::StartPage(QWidget* parent) : QWidget(parent), recent_(new QListWidget
     layout->setContentsMargins(24, 16, 24, 16);
     layout->setSpacing(12);
     layout->addWidget(make_heading());
-    layout->addWidget(make_demos());
+    layout->addWidget(make_demos(demos));
     layout->addLayout(lists, 1);
     set_recent({});
 }
 
-QWidget* StartPage::make_demos() {
+QWidget* StartPage::make_demos(const std::vector<Demo>& demos) {
     const std::map<std::string_view, QString> descriptions{
         {"sort", tr("A two-layer Llama learns to sort twelve digits, in a few seconds.")},
         {"moons", tr("An MLP tells two half circles apart, in a second.")},
@@ -74,8 +74,8 @@ QWidget* StartPage::make_demos() {
     auto* group = new QGroupBox(tr("Demos, which need no download"));
     auto* grid = new QGridLayout(group);
     constexpr int rows = 3;
-    for (int i = 0; i < std::ssize(demos()); ++i) {
-        const Demo& demo = demos()[i];
+    for (int i = 0; i < std::ssize(demos); ++i) {
+        const Demo& demo = demos[i];
         const QString name = qt(demo.name);
         auto* cell = new QHBoxLayout;
         add_button(*cell, "demo_" + name, tr("Start %1").arg(name), [this, name] { Q_EMIT demo_requested(name); });
@@ -110,7 +110,7 @@ void StartPage::showEvent(QShowEvent* /*event*/) {
     QString if_none = tr("There are none yet. Type openai-community/gpt2 above to fetch one.");
     QStringList names;
     try {
-        std::ranges::transform(cached_hub_models(), std::back_inserter(names), qt);
+        std::ranges::transform(cached_models_(), std::back_inserter(names), qt);
     } catch (const Error& error) {
         if_none = qt(error.what());
     }

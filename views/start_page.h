@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+#include <functional>
+
 class QListWidget;
 
 namespace vernier::views {
@@ -11,7 +13,14 @@ class StartPage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit StartPage(QWidget* parent = nullptr);
+    struct Demo {
+        std::string_view name;
+        std::string_view description;
+        double score;
+    };
+    using ListModels = std::function<std::vector<std::string>()>;
+
+    StartPage(const std::vector<Demo>& demos, ListModels cached_models, QWidget* parent = nullptr);
 
     /// The latest first.
     void set_recent(const QStringList& names);
@@ -24,11 +33,12 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    [[nodiscard]] QWidget* make_demos();
+    [[nodiscard]] QWidget* make_demos(const std::vector<Demo>& demos);
     [[nodiscard]] QWidget* make_list(QListWidget& list, const char* name, const QString& title);
 
     QListWidget* recent_;
     QListWidget* cached_;
+    ListModels cached_models_;
 };
 
 } // namespace vernier::views

@@ -1,7 +1,7 @@
 #include "views/widgets.h"
 
-#include "engine/jobs/failure.h"
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
+#include "engine/results/failure.h"
 #include "views/qt_string.h"
 
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #include "views/words.h"
 
 #include "engine/core/units.h"
-#include "engine/jobs/planning/explanation.h"
+#include "engine/results/explanation.h"
 #include "views/qt_string.h"
 
 #include <array>
@@ -83,22 +83,30 @@ QString Words::of(const Decision& decision) {
 
 QStringList Words::savings(const PlanReport& report) {
     QStringList sentences;
-    if (const Explanation why(*report.plan); !why.repeated.empty()) {
+    if (const Explanation why(*report.plan, report.load); !why.repeated.empty()) {
         sentences << tr("To fit, it recomputes activations, for about %1 more time (predicted).")
                          .arg(percent(why.repeated_share));
     }
     if (const std::optional<Index> rows = report.plan->loss_rows) {
         sentences << tr("To fit, it takes the loss in chunks of at most %1 tokens.").arg(*rows);
     }
-    if (report.pass_rows < report.options.batch) {
-        sentences << tr("To fit, it takes its rows %1 at a time, in %2 passes a step.")
-                         .arg(report.pass_rows)
-                         .arg(report.passes());
+    if (report.has_smaller_micro_batches && report.shape.is_ragged()) {
+        sentences << tr("To fit, it takes micro-batches of at most %1 tokens.").arg(report.shape.tokens);
+    } else if (report.has_smaller_micro_batches) {
+        sentences << tr("To fit, it takes its rows %1 at a time, in %2 micro-batches a step.")
+                         .arg(report.shape.rows)
+                         .arg(report.load.micro_batches);
+    }
+    for (const auto& [flags, bytes] : report.suggestions) {
+        sentences << tr("With %1 it would fit, in %2.").arg(qt(flags), qt(format_bytes(bytes)));
     }
     return sentences;
 }
 
 QString Words::rows(const PlanReport& report, Index count) {
+    if (report.lengths) {
+        return tr("%1 × %2 tokens on average, unpadded").arg(count).arg(std::llround(report.lengths->mean_tokens));
+    }
     const std::optional<Index>& tokens = report.options.seq;
     return tokens ? tr("%1 × %2 tokens").arg(count).arg(*tokens)
                   : tr("%n example(s)", nullptr, static_cast<int>(count));

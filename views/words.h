@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/jobs/planning/plan_report.h"
+#include "engine/results/plan_report.h"
 
 #include <QCoreApplication>
 

@@ -4,9 +4,9 @@
 #include "engine/dist/launch.h"
 #include "engine/formats/json.h"
 #include "engine/formats/run_layout.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/project.h"
-#include "engine/jobs/training/resumed_options.h"
+#include "engine/options/option_table.h"
+#include "engine/options/project.h"
+#include "engine/train/resumed_options.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -134,14 +134,14 @@ private:
     }
 
     /// A run's own options, or all of them anew from another run.json.
-    [[nodiscard]] JobOptions options_for_resuming(const std::string& run) const {
+    [[nodiscard]] RunOptions options_for_resuming(const std::string& run) const {
         if (!config_) {
             return options_to_resume(run);
         }
         if (!has_format(*config_, run_format)) {
             throw bad_input("{}: with --resume, --config takes only a whole run.json; give changes as flags", *config_);
         }
-        JobOptions options = read_options(*config_, groups_);
+        RunOptions options = read_options(*config_, groups_);
         options.out = run;
         return options;
     }
@@ -176,7 +176,7 @@ private:
         }
         if (key == "template_var") {
             const auto gather = [this, key](const std::vector<std::string>& texts) {
-                JobOptions all;
+                RunOptions all;
                 for (const std::string& text : texts) {
                     apply_flags(all, {{key, text}});
                 }
@@ -187,7 +187,7 @@ private:
                 ->type_name("NAME=VALUE");
             return;
         }
-        const std::string usual = spec.text(JobOptions{});
+        const std::string usual = spec.text(RunOptions{});
         app.add_option_function<std::string>(
                spec.group == OptionGroup::Model ? "MODEL" : spec.flag(),
                [this, key](const std::string& text) { flags_[key] = text; },

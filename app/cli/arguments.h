@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/cost/link.h"
-#include "engine/jobs/export.h"
-#include "engine/jobs/tuning/gemm_sweep.h"
-#include "engine/jobs/tuning/layout_advice.h"
+#include "engine/tools/export.h"
+#include "engine/tools/tuning/gemm_sweep.h"
+#include "engine/tools/tuning/layout_advice.h"
 
 #include <optional>
 #include <string>
@@ -37,7 +37,7 @@ enum class Command : std::uint8_t {
 
 struct Arguments {
     Command command = Command::Devices;
-    JobOptions options; ///< The defaults, then --config, then the flags.
+    RunOptions options; ///< The defaults, then --config, then the flags.
     bool json = false;
 
     std::string demo;

@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "engine/formats/calibration_file.h"
-#include "engine/jobs/calibration/calibrate.h"
-#include "engine/jobs/calibration/calibration_report.h"
-#include "engine/jobs/report.h"
+#include "engine/results/calibration_report.h"
+#include "engine/results/report.h"
+#include "engine/tools/calibration/calibrate.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -18,8 +18,8 @@ std::string describe(const Calibration& calibration) {
     for (const std::vector<std::string>& row : table.rows) {
         text += fmt::format("{:<26}{:>13}  {:<18}{:>7}  {}\n", row[0], row[1], row[2], row[3], row[4]);
     }
-    return text + fmt::format("\nThe typical row's median timing was {:.1f}% slower than its fastest (measured).\n",
-                              100 * fit.spread);
+    return text +
+           fmt::format("\nThe typical row's median timing was {:.1f}% slower than its fastest.\n", 100 * fit.spread);
 }
 
 } // namespace

@@ -3,7 +3,7 @@
 #include "app/cli/arguments.h"
 #include "app/cli/terminal.h"
 #include "engine/formats/json.h"
-#include "engine/jobs/training/train.h"
+#include "engine/train/train.h"
 
 namespace vernier::cli {
 
@@ -35,7 +35,7 @@ Report plan_command(const Arguments& arguments, Monitor& monitor);
 // run_commands.cpp
 Report demo_command(const Arguments& arguments, TrainMonitor& monitor);
 Report train_command(const Arguments& arguments, TrainMonitor& monitor);
-Report report_on(const TrainResult& result, const JobOptions& options);
+Report report_on(const TrainResult& result, const RunOptions& options);
 Report eval_command(const Arguments& arguments, Monitor& monitor);
 Report compare_command(const Arguments& arguments);
 

@@ -3,8 +3,8 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/jobs/data/data_preview.h"
-#include "engine/jobs/option_subsets.h"
+#include "engine/options/option_subsets.h"
+#include "engine/tools/data_preview.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -118,10 +118,9 @@ std::string describe_counts(const DataPreview& preview) {
         text += line("reasoning",
                      fmt::format("the template keeps that of {} replies from being learned", format_count(dropped)));
     }
-    return text + line("packing",
-                       fmt::format("tokens fill {:.1f}% of the padded rows; with --pack, {:.1f}% of {}",
-                                   100 * preview.filled_share(survey.rows),
-                                   100 * preview.filled_share(preview.packed_rows), format_count(preview.packed_rows)));
+    return text +
+           line("packing", fmt::format("records are never padded; --pack would join them into {} rows, for fewer steps",
+                                       format_count(preview.packed_rows)));
 }
 
 /// The brackets show the mask where there is no colour.

@@ -2,7 +2,7 @@
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
 #include "engine/formats/format_version.h"
-#include "engine/jobs/checks/selftest_file.h"
+#include "engine/tools/checks/selftest_file.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -71,14 +71,14 @@ std::string describe(const SelfTestReport& tested) {
         }
     }
     return text + fmt::format("{} ({}): {} passed, {} failed, {} unsupported\nThe largest error is {:.0f}% of its "
-                              "tolerance (measured).\n",
+                              "tolerance.\n",
                               tested.device, fmt::join(tested.variants, ", "), tested.count(Passed),
                               tested.count(Failed), tested.count(Unsupported), 100 * worst);
 }
 
 /// A card's report is always written: that machine may be hard to come by, and the file is what can be taken from it.
 std::string report_path(const Arguments& arguments) {
-    const JobOptions& options = arguments.options;
+    const RunOptions& options = arguments.options;
     const bool on_card = find_backend(options.device, options.device_options()).name == "cuda";
     return arguments.report_file.empty() && on_card ? "selftest-cuda.json" : arguments.report_file;
 }

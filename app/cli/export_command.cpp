@@ -12,9 +12,8 @@ Report export_command(const Arguments& arguments, Monitor& monitor) {
         return {{{"path", path.string()}, {"files", files}, {"step", or_null(step)}},
                 fmt::format("Wrote {}. It has not been run: that takes Core ML.\n", path.string())};
     }
-    std::string text =
-        fmt::format("Wrote {}{}: {}.\nLoaded again, it differs from the original by (measured):\n", path.string(),
-                    step ? fmt::format(" from step {}", *step) : "", fmt::join(files, ", "));
+    std::string text = fmt::format("Wrote {}{}: {}.\nLoaded again, it differs from the original by:\n", path.string(),
+                                   step ? fmt::format(" from step {}", *step) : "", fmt::join(files, ", "));
     text += fmt::format("  weights   {:.2g} of their norm\n", drift.weights);
     if (drift.update) {
         text += fmt::format("  update    {:.2g} of what the adapters add\n", *drift.update);

@@ -3,8 +3,8 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/formats/json_optional.h"
-#include "engine/jobs/generation/generate.h"
-#include "engine/jobs/planning/plan_file.h"
+#include "engine/results/plan_file.h"
+#include "engine/tools/generation/generate.h"
 
 #include <nlohmann/json.hpp>
 

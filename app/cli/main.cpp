@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "app/cli/terminal.h"
-#include "engine/jobs/failure.h"
+#include "engine/results/failure.h"
 
 #include <cstdio>
 

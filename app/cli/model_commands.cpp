@@ -2,6 +2,7 @@
 #include "engine/core/units.h"
 #include "engine/formats/text.h"
 #include "engine/models/model.h"
+#include "engine/models/open_model.h"
 #include "engine/nn/network/printing.h"
 #include "engine/text/chat/tokenizer_files.h"
 #include "engine/text/tokenizer/tokenizer.h"
@@ -21,7 +22,7 @@ std::string describe_weights(Model& model) {
 }
 
 Report report_on_network(const Model& model, const std::string& heading, bool as_dot) {
-    const network::ShapedNetwork& shaped = *model.network();
+    const network::ShapedNetwork& shaped = *network_of(model);
     Json shapes;
     for (Index step = 0; step < std::ssize(shaped.forms); ++step) {
         shapes[shaped.network[step].name] = shaped.forms[step].text();
@@ -39,11 +40,12 @@ Report report_on_network(const Model& model, const std::string& heading, bool as
 } // namespace
 
 Report inspect_command(const Arguments& arguments, Monitor& monitor) {
-    Model model(arguments.options.model, monitor);
+    const std::unique_ptr<Model> opened = open_model(arguments.options.model, monitor);
+    Model& model = *opened;
     const std::string weights = describe_weights(model);
     std::string text = fmt::format("family      {}\nparameters  {}\nweights     {}\n\n", model.kind(),
                                    format_count(model.parameter_count()), weights);
-    if (model.network() != nullptr) {
+    if (network_of(model) != nullptr) {
         return report_on_network(model, text, arguments.print_dot);
     }
     if (arguments.print_dot) {
@@ -51,7 +53,7 @@ Report inspect_command(const Arguments& arguments, Monitor& monitor) {
     }
     Json config;
     Json defaulted = Json::array();
-    for (const Setting& setting : model.settings()) {
+    for (const Setting& setting : language_model(model).settings()) {
         std::visit([&](const auto& value) { config[setting.key] = value; }, setting.value);
         text += fmt::format("{:<34} {}{}\n", setting.key, to_text(config[setting.key]),
                             setting.defaulted ? "  (default)" : "");
@@ -59,7 +61,7 @@ Report inspect_command(const Arguments& arguments, Monitor& monitor) {
             defaulted.push_back(setting.key);
         }
     }
-    return {{{"family", model.family().name},
+    return {{{"family", model.kind()},
              {"parameters", model.parameter_count()},
              {"config", config},
              {"defaulted", defaulted}},

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
-#include "engine/jobs/checks/parity.h"
+#include "engine/tools/checks/parity.h"
 
 #include <nlohmann/json.hpp>
 
@@ -10,7 +10,7 @@
 namespace vernier::cli {
 namespace {
 
-std::string describe(const ParityResult& result, const JobOptions& options) {
+std::string describe(const ParityResult& result, const RunOptions& options) {
     std::size_t width = 0;
     for (const LayerParity& layer : result.layers) {
         width = std::max(width, layer.name.size());
@@ -18,13 +18,13 @@ std::string describe(const ParityResult& result, const JobOptions& options) {
     std::string text =
         fmt::format("Against {}, on {} tokens{}:\n{:<{}}  {:>16}  {:>21}\n",
                     options.reference.empty() ? "fp32 on the CPU" : options.reference, format_count(result.tokens),
-                    result.emulated ? ", in emulated arithmetic" : "", "layer", width, "error (measured)",
+                    result.emulated ? ", in emulated arithmetic" : "", "layer", width, "error",
                     options.tolerance ? "tolerance (given)" : "tolerance (predicted)");
     for (const LayerParity& layer : result.layers) {
         text += fmt::format("{:<{}}  {:>16.2e}  {:>21.2e}{}\n", layer.name, width, layer.error, layer.tolerance,
                             layer.passed() ? "" : "  departs");
     }
-    return text + fmt::format("{}The peak memory was {} (measured).\n",
+    return text + fmt::format("{}The peak memory was {}.\n",
                               result.first_departure() == nullptr ? "Every layer agrees. " : "",
                               format_bytes(peak_resident_memory()));
 }
@@ -48,7 +48,7 @@ Report parity_command(const Arguments& arguments, Monitor& monitor) {
                   describe(result, arguments.options));
     if (departure != nullptr) {
         report.shortfall =
-            fmt::format("parity failed: {} is the first layer to depart, by {:.2e} (measured) where {:.2e} is allowed",
+            fmt::format("parity failed: {} is the first layer to depart, by {:.2e} where {:.2e} is allowed",
                         departure->name, departure->error, departure->tolerance);
     }
     return report;

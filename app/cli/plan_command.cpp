@@ -3,12 +3,12 @@
 #include "engine/core/units.h"
 #include "engine/formats/format_version.h"
 #include "engine/graph/printer.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/planning/explanation.h"
-#include "engine/jobs/planning/plan_file.h"
-#include "engine/jobs/planning/planning.h"
-#include "engine/jobs/planning/prediction.h"
-#include "engine/jobs/planning/scaling.h"
+#include "engine/options/option_table.h"
+#include "engine/planner/prediction.h"
+#include "engine/results/explanation.h"
+#include "engine/results/plan_file.h"
+#include "engine/tools/plan.h"
+#include "engine/tools/scaling.h"
 
 #include <nlohmann/json.hpp>
 
@@ -19,7 +19,7 @@ namespace {
 
 std::string describe_arenas(const PlanReport& report) {
     const Plan& plan = *report.plan;
-    std::string text = fmt::format("{:<12} {:>12} {:>12}   (predicted)\n", "arena", "size", "live at peak");
+    std::string text = fmt::format("{:<12} {:>12} {:>12}\n", "arena", "size", "live at peak");
     for (const Arena arena : all_arenas) {
         if (const ArenaLayout& layout = plan.arenas[arena]; layout.bytes > 0) {
             text += fmt::format("{:<12} {:>12} {:>12}\n", name_of(arena), format_bytes(layout.bytes),
@@ -37,8 +37,8 @@ std::string describe_arenas(const PlanReport& report) {
 
 std::string describe_peak(const Plan& plan, const Explanation& why) {
     constexpr Index most_shown = 5;
-    std::string text = fmt::format("The activations peak at step {}, {}. The largest of the {} that are live:\n",
-                                   why.peak_step, why.peak_name, format_count(std::ssize(why.live)));
+    std::string text = fmt::format("The activations peak at {}. The largest of the {} that are live:\n", why.peak_name,
+                                   format_count(std::ssize(why.live)));
     for (const Slot* slot : std::span(why.live).first(std::min(most_shown, std::ssize(why.live)))) {
         text += fmt::format("{:>12}  {}\n", format_bytes(slot->bytes), plan.name_of(*slot));
     }
@@ -62,9 +62,14 @@ std::string describe_savings(const PlanReport& report, const Explanation& why) {
     return text;
 }
 
-std::string describe_work(const Plan& plan) {
-    std::string text = fmt::format("The plan has {} steps and {} (predicted).\n", format_count(std::ssize(plan.steps)),
-                                   format_flops(plan.total_cost().flops));
+std::string describe_work(const PlanReport& report) {
+    const Plan& plan = *report.plan;
+    std::string text =
+        fmt::format("The plan has {} kernels and {}{}.\n", format_count(std::ssize(plan.steps)),
+                    format_flops(plan.total_cost(report.load).flops),
+                    report.shape.is_ragged() ? fmt::format(" on average, in micro-batches of at most {} tokens",
+                                                           format_count(report.shape.tokens))
+                                             : "");
     if (!plan.tasks.empty()) {
         const auto waiting = std::ranges::count_if(plan.tasks, [](const Task& task) { return !task.waits.empty(); });
         text += fmt::format("They run as one graph of {} tasks, of which {} wait for another stream.\n",
@@ -77,7 +82,7 @@ std::string describe_time(const std::optional<StepPrediction>& prediction, const
     if (!prediction) {
         return "For its time, run `vernier calibrate` on this device.\n";
     }
-    return fmt::format("{} takes {} (predicted, {}{}).\n", mode == "train" ? "A training step" : "One run of it",
+    return fmt::format("{} takes {} ({}{}).\n", mode == "train" ? "A training step" : "One run of it",
                        format_seconds(prediction->seconds),
                        prediction->source == StepPrediction::Source::DataSheet
                            ? "at the peaks of the card's data sheet, so expect longer"
@@ -86,24 +91,26 @@ std::string describe_time(const std::optional<StepPrediction>& prediction, const
 }
 
 std::string describe_verdict(const PlanReport& report) {
-    const std::string_view found =
-        report.options.target.empty() ? "the memory available now (measured)" : "the card's memory (from its profile)";
-    std::string text =
-        fmt::format("It {} in {}, {}.\n", report.fits() ? "fits" : "does not fit", format_bytes(report.budget_bytes),
-                    report.options.budget == report.budget_bytes ? "the budget" : found);
+    const std::string_view found = report.options.target.empty() ? "the memory available now" : "the card's memory";
+    std::string text = fmt::format("It {}: it needs {}, and {} is {}.\n", report.fits() ? "fits" : "does not fit",
+                                   format_bytes(report.needed_bytes()),
+                                   report.options.budget == report.budget_bytes ? "the budget" : found,
+                                   format_bytes(report.budget_bytes));
     if (report.smallest_bytes) {
-        text += fmt::format("With every saving, it would need {}.\n", format_bytes(*report.smallest_bytes));
+        text += fmt::format("With every saving, it would need {}. {}\n", format_bytes(*report.smallest_bytes),
+                            report.describe_suggestions());
     }
     return text;
 }
 
 std::string describe(const PlanReport& report, std::string_view doing, const std::string& time) {
     const Plan& plan = *report.plan;
-    const Explanation why(plan);
-    return fmt::format("{} {}, on {}\nfor {}{}\nunder {}\n\n{}\n{}{}\n{}{}", doing, report.describe_model(),
+    const Explanation why(plan, report.load);
+    return fmt::format("{}\n{} {}, on {}\nfor {}{}\nunder {}\n\nAll of these figures are predicted.\n{}\n{}{}\n{}",
+                       describe_verdict(report), doing, report.describe_model(),
                        report.describe_rows(report.options.batch), report.describe_ranks(), plan.device.describe(),
                        report.describe_policy(), describe_arenas(report), describe_peak(plan, why),
-                       describe_savings(report, why), describe_work(plan) + time, describe_verdict(report));
+                       describe_savings(report, why), describe_work(report) + time);
 }
 
 std::string describe(const Decisions& decisions) {
@@ -152,8 +159,9 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
         {"eval", "Evaluating"},
         {"infer", report.options.seq ? "Generating with" : "Predicting with"}};
     return {summary,
-            text + describe(report, doing.at(arguments.mode), describe_time(prediction, *report.plan, arguments.mode)) +
-                conclusion + scaling};
+            conclusion +
+                describe(report, doing.at(arguments.mode), describe_time(prediction, *report.plan, arguments.mode)) +
+                scaling + (text.empty() ? "" : "\n" + text)};
 }
 
 } // namespace
@@ -176,8 +184,8 @@ Report plan_command(const Arguments& arguments, Monitor& monitor) {
                           {"with_savings", largest.with_savings},
                           {"without_savings", largest.without_savings}};
     return report_on(largest.report, arguments, summary,
-                     fmt::format("\nThe largest --{} that fits{} is {}, or {} with no savings (predicted){}.\n",
-                                 arguments.largest, extent == Extent::Batch ? " in one pass" : "", largest.with_savings,
+                     fmt::format("The largest --{} that fits{} is {}, or {} with no savings{}.\n", arguments.largest,
+                                 extent == Extent::Batch ? " in one micro-batch" : "", largest.with_savings,
                                  largest.without_savings > 0 ? std::to_string(largest.without_savings) : "none",
                                  is_capped ? "; the search goes no higher" : ""),
                      monitor);

@@ -1,9 +1,10 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/runs/run_folder.h"
-#include "engine/jobs/training/diagnosis.h"
-#include "engine/jobs/tuning/tune_precision.h"
+#include "engine/options/option_table.h"
+#include "engine/results/run_folder.h"
+#include "engine/tools/tuning/tune_precision.h"
+#include "engine/train/diagnosis.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,7 +17,7 @@ std::string describe(const SearchResult& result, const fs::path& path) {
     std::vector<Sensitivity> worst = result.sensitivities;
     std::ranges::sort(worst, std::greater{}, &Sensitivity::error);
     worst.resize(std::min<std::size_t>(worst.size(), 5));
-    std::string text = fmt::format("The most sensitive modules, each alone in {} (measured):\n", name_of(result.half));
+    std::string text = fmt::format("The most sensitive modules, each alone in {}:\n", name_of(result.half));
     for (const auto& [module, error] : worst) {
         text += fmt::format("  {:<40} {:.2e}\n", module, error);
     }
@@ -28,8 +29,8 @@ std::string describe(const SearchResult& result, const fs::path& path) {
         }
     }
     return text + fmt::format("\nThe winner takes {} of arenas, and {} in all (predicted).\n"
-                              "Its gradient's error is {:.2e} on the search's rows and {:.2e} on unseen ones "
-                              "(measured{}).\nThe policy is in {}\n",
+                              "Its gradient's error is {:.2e} on the search's rows and {:.2e} on unseen ones{}.\nThe "
+                              "policy is in {}\n",
                               format_bytes(result.winner.total_bytes), format_bytes(result.winner.process_bytes),
                               result.winner.error, result.confirmed_error,
                               result.emulated ? ", in emulated arithmetic" : "", path.string());
@@ -75,7 +76,9 @@ std::optional<NumericsRecord> find_record(const RunRecord& run, const Arguments&
 
 Report policy_command(const Arguments& arguments) {
     if (!arguments.subject.empty()) {
-        const std::string text = policy_text(load_policy(arguments.subject));
+        RunOptions options;
+        option_spec("policy").set(options, arguments.subject);
+        const std::string text = policy_text(load_policy(options.policy));
         return {Json::parse(text), text};
     }
     std::string text;

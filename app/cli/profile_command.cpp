@@ -1,7 +1,8 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
 #include "engine/formats/format_version.h"
-#include "engine/jobs/profiling/profile_file.h"
+#include "engine/results/profile_file.h"
+#include "engine/tools/profiling/profile.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,17 +12,17 @@ namespace {
 constexpr Index usual_top = 12;
 
 std::string describe_step(const Profile& profile) {
-    std::string text = fmt::format(
-        "A step takes {} (measured over {} of them{}).\n", format_seconds(profile.step_seconds), profile.repeats,
-        profile.spread ? fmt::format(", with a spread of {:.1f}%", 100 * *profile.spread) : "");
+    std::string text =
+        fmt::format("A step takes {} (the median of {}{}).\n", format_seconds(profile.step_seconds), profile.repeats,
+                    profile.spread ? fmt::format(", with a spread of {:.1f}%", 100 * *profile.spread) : "");
     if (profile.predicted_step_seconds) {
         text += fmt::format("The calibration gives {} (predicted).\n", format_seconds(*profile.predicted_step_seconds));
     }
     text += fmt::format("It does {} of useful work", format_flop_rate(profile.useful_flops / profile.step_seconds));
     if (profile.peak_share) {
-        text += fmt::format(", which is {:.1f}% of the calibrated peak", 100 * *profile.peak_share);
+        text += fmt::format(", which is {:.1f}% of the calibrated peak (MFU)", 100 * *profile.peak_share);
     }
-    return text + fmt::format(" (measured).\nTimed one by one, its ops take {}, and what lies between them {}.\n",
+    return text + fmt::format(".\nTimed one by one, its ops take {}, and what lies between them {}.\n",
                               format_seconds(profile.timed_step_seconds - profile.between_seconds),
                               format_seconds(profile.between_seconds));
 }
@@ -51,14 +52,13 @@ std::string describe_rows(std::span<const ProfileRow> rows, std::string_view wha
 std::string describe(const Profile& profile, Index top) {
     const PlanReport& report = profile.report;
     const std::string savings = report.describe_savings();
-    return fmt::format(
-        "Training {}, on {}{}\nfor {}\nunder {}\n{}\n{}\n{}\n{}\nTimes are measured. FLOPs and bytes are "
-        "counted from shapes, so a roof, and the recoverable time above it, are predicted.\n",
-        report.describe_model(), report.describe_rows(report.options.rows_per_rank()),
-        report.options.data.empty() ? " drawn at random" : "", report.plan->device.describe(), report.describe_policy(),
-        savings.empty() ? "" : fmt::format("To fit, it {}.\n", savings), describe_step(profile),
-        describe_rows(profile.ops, "op", top, profile.timed_step_seconds),
-        describe_rows(profile.modules, "module", top, profile.timed_step_seconds));
+    return fmt::format("Training {}, on {}{}\nfor {}\nunder {}\n{}\n{}\n{}\n{}\nFLOPs and bytes are "
+                       "counted from shapes, so a roof, and the recoverable time above it, are predicted.\n",
+                       report.describe_model(), report.describe_rows(report.options.rows_per_rank()),
+                       report.options.data.empty() ? " drawn at random" : "", report.plan->device.describe(),
+                       report.describe_policy(), savings.empty() ? "" : fmt::format("To fit, it {}.\n", savings),
+                       describe_step(profile), describe_rows(profile.ops, "op", top, profile.timed_step_seconds),
+                       describe_rows(profile.modules, "module", top, profile.timed_step_seconds));
 }
 
 } // namespace

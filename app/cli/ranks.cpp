@@ -2,8 +2,8 @@
 
 #include "engine/core/interruption.h"
 #include "engine/dist/launch.h"
-#include "engine/jobs/failure.h"
-#include "engine/jobs/training/together.h"
+#include "engine/results/failure.h"
+#include "engine/train/together.h"
 
 #include <cstdio>
 

@@ -4,10 +4,10 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/formats/json_optional.h"
-#include "engine/jobs/demo.h"
-#include "engine/jobs/evaluate.h"
-#include "engine/jobs/runs/comparison.h"
-#include "engine/jobs/training/estimate.h"
+#include "engine/results/comparison.h"
+#include "engine/tools/demo.h"
+#include "engine/tools/estimate.h"
+#include "engine/tools/evaluate.h"
 
 #include <nlohmann/json.hpp>
 
@@ -31,13 +31,13 @@ Json json_of(const TrainResult& result) {
             {"val_loss", or_null(result.saved_held_out_loss())},
             {"last_val_loss", or_null(result.held_out_loss)},
             {"kept_step", result.saved_step()},
-            {"tokens_per_second", rate(result.tokens, result.seconds)},
+            {"tokens_per_second", rate(result.all_tokens, result.seconds)},
             {"peak_resident_bytes", peak_resident_memory()}};
 }
 
 std::string describe(const TrainResult& result) {
-    std::string text = fmt::format("Measured{}, up to step {}:\n", result.emulated ? " in emulated arithmetic" : "",
-                                   format_count(result.steps));
+    std::string text = fmt::format("After step {}{}:\n", format_count(result.steps),
+                                   result.emulated ? ", in emulated arithmetic" : "");
     if (result.skipped_steps > 0) {
         text += fmt::format("  skipped steps   {}\n", format_count(result.skipped_steps));
     }
@@ -52,7 +52,7 @@ std::string describe(const TrainResult& result) {
                             format_count(result.kept->step), *result.held_out_loss);
     }
     return text + fmt::format("  speed           {} {}/s\n  peak memory     {}\n",
-                              format_count(std::llround(rate(result.tokens, result.seconds))), result.counted,
+                              format_count(std::llround(rate(result.all_tokens, result.seconds))), result.counted,
                               format_bytes(peak_resident_memory()));
 }
 
@@ -68,12 +68,11 @@ Report list_demos() {
 }
 
 Report report_on(const TimeEstimate& estimate) {
-    return {
-        {{"steps", estimate.steps},
-         {"measured_step_seconds", estimate.step_seconds},
-         {"predicted_seconds", estimate.seconds}},
-        fmt::format("A step takes {:.3g} s (measured). {} steps and the held-out losses would take {} (predicted).\n",
-                    estimate.step_seconds, format_count(estimate.steps), format_duration(estimate.seconds))};
+    return {{{"steps", estimate.steps},
+             {"measured_step_seconds", estimate.step_seconds},
+             {"predicted_seconds", estimate.seconds}},
+            fmt::format("A step takes {:.3g} s. {} steps and the held-out losses would take {} (predicted).\n",
+                        estimate.step_seconds, format_count(estimate.steps), format_duration(estimate.seconds))};
 }
 
 } // namespace
@@ -102,7 +101,7 @@ Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
     return report_on((arguments.resumed_run ? resume : train)(arguments.options, monitor), arguments.options);
 }
 
-Report report_on(const TrainResult& result, const JobOptions& options) {
+Report report_on(const TrainResult& result, const RunOptions& options) {
     Json object = json_of(result);
     object["model"] = result.model.string();
     Report report(object, fmt::format("{}The {} is in {}\n", describe(result), result.model.filename().string(),
@@ -120,10 +119,9 @@ Report eval_command(const Arguments& arguments, Monitor& monitor) {
                 {"arithmetic", result.emulated ? "emulated" : "native"},
                 {"loss", result.loss},
                 {"tokens", result.tokens},
-                {"tokens_per_second", rate(result.tokens, result.seconds)}};
-    std::string text =
-        fmt::format("Measured{} over {} targets:\n  loss         {:.5f}\n",
-                    result.emulated ? " in emulated arithmetic" : "", format_count(result.tokens), result.loss);
+                {"tokens_per_second", rate(result.all_tokens, result.seconds)}};
+    std::string text = fmt::format("Over {} targets{}:\n  loss         {:.5f}\n", format_count(result.tokens),
+                                   result.emulated ? ", in emulated arithmetic" : "", result.loss);
     if (result.counted == "tokens") {
         object["perplexity"] = std::exp(result.loss);
         text += fmt::format("  perplexity   {:.2f}\n", std::exp(result.loss));
@@ -133,9 +131,9 @@ Report eval_command(const Arguments& arguments, Monitor& monitor) {
         text +=
             fmt::format("  accuracy     {:.2f}% of {} examples\n", 100 * *result.accuracy, format_count(result.scored));
     }
-    Report report(object,
-                  text + fmt::format("  speed        {} {}/s\n",
-                                     format_count(std::llround(rate(result.tokens, result.seconds))), result.counted));
+    Report report(object, text + fmt::format("  speed        {} {}/s\n",
+                                             format_count(std::llround(rate(result.all_tokens, result.seconds))),
+                                             result.counted));
     if (!std::isfinite(result.loss)) {
         report.shortfall = fmt::format("{}: the loss is not finite. {}", arguments.options.model, result.diagnosis);
     }

@@ -40,8 +40,8 @@ void Terminal::progress(const Progress& progress) {
         return;
     }
     since_shown_ = {};
-    const std::string line = fmt::format(
-        "{}: {}{}", progress.stage, is_training ? fmt::format("loss {:.4f}, ", last_loss_) : "", to_string(progress));
+    const std::string line =
+        is_training ? describe_step(progress) : fmt::format("{}: {}", progress.stage, to_string(progress));
     if (columns_ == 0) {
         print_line(line);
         return;
@@ -49,6 +49,16 @@ void Terminal::progress(const Progress& progress) {
     clear_line();
     show(line.substr(0, columns_ - 1));
     line_is_open_ = true;
+}
+
+/// What matters most comes first, since a narrow terminal cuts the end off.
+std::string Terminal::describe_step(const Progress& progress) const {
+    const double left = progress.seconds_left().value_or(0);
+    return fmt::format(
+        "step {}/{}, epoch {:.2f}, loss {:.4f}, lr {:.2g}, grad norm {:.3g}{}, {} {}/s", progress.done, progress.total,
+        epochs_a_step_ * static_cast<double>(progress.done), last_step_.loss, last_step_.lr, last_step_.grad_norm,
+        progress.done < progress.total ? fmt::format(", about {} left", format_duration(left)) : "",
+        format_count(std::llround(static_cast<double>(progress.tokens) / progress.seconds)), progress.counted);
 }
 
 void Terminal::warn(const std::string& message) {
@@ -60,15 +70,17 @@ bool Terminal::stop_requested() const {
 }
 
 void Terminal::planned(const PlanReport& report) {
-    print_line(fmt::format("{}, {} a pass, in {} (predicted)\non {}{}, under {}", report.describe_model(),
-                           report.describe_rows(report.pass_rows), format_bytes(report.needed_bytes()),
-                           report.describe_ranks(), report.plan->device.describe(), report.describe_policy()));
+    print_line(fmt::format("it fits, in {} of {} (predicted)\n{}, on batches of {}\non {}{}, under {}",
+                           format_bytes(report.needed_bytes()), format_bytes(report.budget_bytes),
+                           report.describe_model(), report.describe_rows(report.options.batch), report.describe_ranks(),
+                           report.plan->device.describe(), report.describe_policy()));
     if (const std::string savings = report.describe_savings(); !savings.empty()) {
-        print_line(fmt::format("to fit in {}, it {}", format_bytes(report.budget_bytes), savings));
+        print_line(fmt::format("to fit, it {}", savings));
     }
 }
 
 void Terminal::scheduled(const Schedule& schedule) {
+    epochs_a_step_ = schedule.epochs / static_cast<double>(schedule.steps);
     print_line(fmt::format("learning rate {:g}{}; {:.3g} epoch{}{}, which is {} step{}", schedule.lr,
                            schedule.chose_lr ? " (chosen for this model and method)" : "", schedule.epochs,
                            schedule.epochs == 1 ? "" : "s", schedule.chose_epochs ? " (chosen for this much data)" : "",
@@ -91,16 +103,16 @@ void Terminal::began(const fs::path& /*run*/, Index steps_done) {
 
 void Terminal::logged(const RunEvent& event) {
     if (const auto* step = std::get_if<StepEvent>(&event)) {
-        last_loss_ = step->loss;
+        last_step_ = *step;
         if (step->outlier) {
-            print_line(fmt::format("step {} is an outlier{}: loss {:.4g}, gradient norm {:.4g} (measured)", step->step,
+            print_line(fmt::format("step {} is an outlier{}: loss {:.4g}, gradient norm {:.4g}", step->step,
                                    step->skipped() ? ", and was skipped" : "", step->loss, step->grad_norm));
         } else if (step->skip == StepEvent::Skip::NonFinite && std::isfinite(step->loss)) {
             print_line(fmt::format("step {} was skipped: its gradients overflowed at a loss scale of {:g}", step->step,
                                    step->loss_scale));
         }
     } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
-        print_line(fmt::format("held-out loss at step {}: {:.4f} (measured)", held_out->step, held_out->loss));
+        print_line(fmt::format("held-out loss at step {}: {:.4f}", held_out->step, held_out->loss));
     }
 }
 

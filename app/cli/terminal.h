@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/training/train_monitor.h"
+#include "engine/train/train_monitor.h"
 
 namespace vernier::cli {
 
@@ -26,10 +26,13 @@ public:
     void clear_line();
 
 private:
+    [[nodiscard]] std::string describe_step(const Progress& progress) const;
+
     int columns_; ///< 0 unless stderr is a terminal.
     bool line_is_open_ = false;
     Stopwatch since_shown_;
-    double last_loss_ = 0;
+    StepEvent last_step_;
+    double epochs_a_step_ = 0;
 };
 
 } // namespace vernier::cli

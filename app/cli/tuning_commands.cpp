@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/sections.h"
 #include "engine/core/units.h"
-#include "engine/jobs/tuning/tuning_report.h"
+#include "engine/tools/tuning/tuning_report.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +15,7 @@ Report tune_kernels_command(const Arguments& arguments, Monitor& monitor) {
     const TuningResult result = tune_kernels(arguments.options, monitor);
     const PlanReport& report = result.report;
     std::string text =
-        fmt::format("Training {}, on {}\nfor {}\nunder {}\n\n{}\nTuning took {} (measured).\n", report.describe_model(),
+        fmt::format("Training {}, on {}\nfor {}\nunder {}\n\n{}\nTuning took {}.\n", report.describe_model(),
                     report.describe_rows(report.options.batch), report.plan->device.describe(),
                     report.describe_policy(), text_of(tuning_section(result)), format_duration(result.seconds));
     if (result.calibration_rows > 0) {

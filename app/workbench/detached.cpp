@@ -3,10 +3,10 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/planning/planning.h"
-#include "engine/jobs/project.h"
-#include "engine/jobs/training/run_writer.h"
+#include "engine/options/option_table.h"
+#include "engine/options/project.h"
+#include "engine/results/run_writer.h"
+#include "engine/tools/plan.h"
 #include "views/qt_string.h"
 
 #include <QProcess>
@@ -27,7 +27,7 @@ std::string complaint_in(const fs::path& log) {
     return start == std::string::npos ? text.substr(text.rfind('\n') + 1) : text.substr(start + prefix.size());
 }
 
-void require_no_target(const JobOptions& options) {
+void require_no_target(const RunOptions& options) {
     if (!options.target.empty()) {
         throw bad_input(
             "{}",
@@ -83,7 +83,7 @@ Error Detached::no_command() {
     return unmet("{}", tr("The program vernier is neither beside the workbench nor on the PATH.").toStdString());
 }
 
-void Detached::train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor) {
+void Detached::train_on_ranks(const RunOptions& options, bool resumes, JobMonitor& monitor) {
     require_no_target(options);
     monitor.planned(plan_regardless(options, Purpose::Train, monitor));
     const fs::path run = options.out;
@@ -107,7 +107,7 @@ void Detached::train_on_ranks(const JobOptions& options, bool resumes, JobMonito
     }
 }
 
-JobRunner::Work Detached::start(const JobOptions& options) {
+JobRunner::Work Detached::start(const RunOptions& options) {
     return [options](JobMonitor& monitor) {
         require_no_target(options);
         require_vacant(options.out);

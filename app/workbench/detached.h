@@ -14,10 +14,10 @@ class Detached {
 
 public:
     /// Has `vernier` train in a session of its own, which outlives the window. The work ends when the run has begun.
-    static JobRunner::Work start(const JobOptions& options);
+    static JobRunner::Work start(const RunOptions& options);
     /// Has `vernier` start the options' ranks, and tells what their run logs. The work ends with them, and they with
     /// the window.
-    static void train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor);
+    static void train_on_ranks(const RunOptions& options, bool resumes, JobMonitor& monitor);
     /// Tells what the run logs from here on, and who is writing it. The work never ends by itself. With `has_writer`,
     /// the run's end is told even if it came before the first look.
     static JobRunner::Work follow(RunTail tail, bool has_writer = false);

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/formats/report/document.h"
-#include "engine/jobs/checks/parity.h"
-#include "engine/jobs/data/data_preview.h"
-#include "engine/jobs/profiling/profile.h"
-#include "engine/jobs/runs/run_summary.h"
-#include "engine/jobs/runs/run_tail.h"
-#include "engine/jobs/training/checkpoint.h"
-#include "engine/jobs/training/train_monitor.h"
-#include "engine/jobs/tuning/tune_precision.h"
+#include "engine/results/checkpoint.h"
+#include "engine/results/run_summary.h"
+#include "engine/results/run_tail.h"
+#include "engine/tools/checks/parity.h"
+#include "engine/tools/data_preview.h"
+#include "engine/tools/profiling/profile.h"
+#include "engine/tools/tuning/tune_precision.h"
+#include "engine/train/train_monitor.h"
 #include "views/findings_kind.h"
 
 namespace vernier::workbench {

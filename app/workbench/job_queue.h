@@ -18,7 +18,7 @@ struct QueuedJob {
     Activity activity = Activity::Other;
     JobRunner::Work work;
     std::string run;                ///< The folder of the run that it trains or starts, if any.
-    std::optional<JobOptions> form; ///< The options in the form, if that run was started from there.
+    std::optional<RunOptions> form; ///< The options in the form, if that run was started from there.
 
     State state = State::Waiting;
     QString news; ///< Its progress, and then how it ended.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_monitor.h"
-#include "engine/jobs/failure.h"
+#include "engine/results/failure.h"
 
 #include <QTimer>
 

@@ -5,8 +5,9 @@
 #include "engine/formats/calibration_file.h"
 #include "engine/formats/policy_file.h"
 #include "engine/hub/model_files.h"
-#include "engine/jobs/project.h"
+#include "engine/models/open_model.h"
 #include "engine/nn/network/graph_file.h"
+#include "engine/options/project.h"
 #include "views/compare/compare_panel.h"
 #include "views/finder.h"
 #include "views/inspector.h"
@@ -293,16 +294,16 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::copy_command() {
-    if (const std::optional<JobOptions> options = session_->options_of_next_run()) {
+    if (const std::optional<RunOptions> options = session_->options_of_next_run()) {
         QGuiApplication::clipboard()->setText(qt(command_line(*options)));
         statusBar()->showMessage(tr("The command is on the clipboard."), 3000);
     }
 }
 
 void MainWindow::ask_for_sweep() {
-    if (const std::optional<JobOptions> base = session_->options_of_next_run("sweep-")) {
+    if (const std::optional<RunOptions> base = session_->options_of_next_run("sweep-")) {
         if (views::SweepDialog dialog(*base, session_->usual_rate(), this); dialog.exec() == QDialog::Accepted) {
-            for (const JobOptions& run : dialog.runs()) {
+            for (const RunOptions& run : dialog.runs()) {
                 session_->queue_run(run);
             }
             show_panel("compare");

@@ -1,5 +1,7 @@
 #include "app/workbench/panels.h"
 
+#include "engine/hub/hub_repository.h"
+#include "engine/models/demos.h"
 #include "views/compare/compare_panel.h"
 #include "views/data/data_panel.h"
 #include "views/generation/prompt_panel.h"
@@ -25,10 +27,22 @@ QStringList Panels::names() {
             "numerics", "roofline", "compare", "generate",  "parity"};
 }
 
+namespace {
+
+views::StartPage* make_start_page() {
+    std::vector<views::StartPage::Demo> listed;
+    for (const Demo& demo : demos()) {
+        listed.push_back({demo.name, demo.description, demo.score});
+    }
+    return new views::StartPage(listed, cached_hub_models);
+}
+
+} // namespace
+
 Panels::Panels(QObject& owner)
     : policy(new PolicyDocument(&owner)),
       focus(new Focus(&owner)),
-      start(new StartPage),
+      start(make_start_page()),
       graph(new GraphPanel(*focus, readings)),
       memory(new MemoryPanel(*focus)),
       precision(new PrecisionPanel(*policy, *focus)),

@@ -1,6 +1,6 @@
 #include "app/workbench/previewer.h"
 
-#include "engine/jobs/option_subsets.h"
+#include "engine/options/option_subsets.h"
 #include "views/data/data_panel.h"
 #include "views/qt_string.h"
 
@@ -21,9 +21,9 @@ Previewer::Previewer(DataPanel& panel) : panel_(&panel) {
     });
 }
 
-void Previewer::set_options(const JobOptions& options) {
+void Previewer::set_options(const RunOptions& options) {
     using enum OptionGroup;
-    const JobOptions relevant = only(options, {Model, Adapter, Threads, Data});
+    const RunOptions relevant = only(options, {Model, Adapter, Threads, Data});
     if (std::exchange(options_, relevant) != relevant) {
         reload();
     }

@@ -15,7 +15,7 @@ class Previewer : public QObject {
 public:
     explicit Previewer(views::DataPanel& panel);
 
-    void set_options(const JobOptions& options);
+    void set_options(const RunOptions& options);
     [[nodiscard]] bool is_busy() const { return runner_.is_busy(); }
 
 protected:
@@ -25,7 +25,7 @@ private:
     void reload();
 
     views::DataPanel* panel_;
-    JobOptions options_;
+    RunOptions options_;
     bool is_stale_ = false;
     JobRunner runner_;
 };

@@ -1,14 +1,14 @@
 #include "app/workbench/profiler.h"
 
 #include "engine/formats/calibration_file.h"
-#include "engine/jobs/calibration/calibrate.h"
-#include "engine/jobs/option_subsets.h"
-#include "engine/jobs/planning/planning.h"
-#include "engine/jobs/planning/scaling.h"
-#include "engine/jobs/report.h"
-#include "engine/jobs/tuning/gemm_sweep.h"
-#include "engine/jobs/tuning/layout_advice.h"
-#include "engine/jobs/tuning/tuning_report.h"
+#include "engine/options/option_subsets.h"
+#include "engine/results/report.h"
+#include "engine/tools/calibration/calibrate.h"
+#include "engine/tools/plan.h"
+#include "engine/tools/scaling.h"
+#include "engine/tools/tuning/gemm_sweep.h"
+#include "engine/tools/tuning/layout_advice.h"
+#include "engine/tools/tuning/tuning_report.h"
 #include "views/qt_string.h"
 #include "views/roofline/roofline_panel.h"
 #include "views/roofline/sheet.h"
@@ -69,7 +69,7 @@ void Profiler::follow(const PlanReport& report) {
 }
 
 void Profiler::calibrate(bool quick) {
-    if (const std::optional<JobOptions> form = read_form_()) {
+    if (const std::optional<RunOptions> form = read_form_()) {
         Q_EMIT work_requested(tr("Calibrate"), [options = *form, quick](JobMonitor& monitor) {
             monitor.calibrated(calibrate_for(options, quick, monitor), {});
             return tr("Calibrated. Plans and profiles for this device now use it.");
@@ -78,7 +78,7 @@ void Profiler::calibrate(bool quick) {
 }
 
 void Profiler::profile() {
-    if (std::optional<JobOptions> form = read_form_()) {
+    if (std::optional<RunOptions> form = read_form_()) {
         finder_.abandon();
         form->calibration = file_;
         Q_EMIT work_requested(tr("Profile"), [options = *form](JobMonitor& monitor) {
@@ -89,7 +89,7 @@ void Profiler::profile() {
 }
 
 void Profiler::tune(int seconds) {
-    if (std::optional<JobOptions> form = read_form_()) {
+    if (std::optional<RunOptions> form = read_form_()) {
         form->time = seconds;
         form->out.clear(); // That is for a run.
         Q_EMIT work_requested(tr("Tune kernels"), [options = *form](JobMonitor& monitor) {
@@ -102,7 +102,7 @@ void Profiler::tune(int seconds) {
 }
 
 void Profiler::advise(bool measures) {
-    if (const std::optional<JobOptions> form = read_form_()) {
+    if (const std::optional<RunOptions> form = read_form_()) {
         Q_EMIT work_requested(tr("Advise on layouts"), [options = *form, measures](JobMonitor& monitor) {
             monitor.found(FindingsKind::Layout,
                           advice_section(advise_layout(options, {.measures = measures}, monitor)));
@@ -112,7 +112,7 @@ void Profiler::advise(bool measures) {
 }
 
 void Profiler::sweep(bool of_model) {
-    if (const std::optional<JobOptions> form = read_form_()) {
+    if (const std::optional<RunOptions> form = read_form_()) {
         Q_EMIT work_requested(tr("Time products"),
                               [options = of_model ? *form : only(*form, {OptionGroup::Device})](JobMonitor& monitor) {
                                   monitor.found(FindingsKind::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
@@ -122,7 +122,7 @@ void Profiler::sweep(bool of_model) {
 }
 
 void Profiler::predict_scaling(const Link& link) {
-    if (std::optional<JobOptions> form = read_form_()) {
+    if (std::optional<RunOptions> form = read_form_()) {
         form->calibration = form->target.empty() ? file_ : "";
         Q_EMIT work_requested(tr("Predict scaling"), [options = *form, link](JobMonitor& monitor) {
             const PlanReport report = plan_regardless(options, Purpose::Train, monitor);

@@ -15,7 +15,7 @@ class Profiler : public QObject {
 
 public:
     /// Gives the form's options, or says what is wrong with them and gives none.
-    using FormReader = std::function<std::optional<JobOptions>()>;
+    using FormReader = std::function<std::optional<RunOptions>()>;
 
     /// `machine` runs the work that this asks for.
     Profiler(views::RooflinePanel& panel, JobRunner& machine, FormReader read_form);

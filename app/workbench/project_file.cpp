@@ -1,7 +1,7 @@
 #include "app/workbench/project_file.h"
 
 #include "app/workbench/session.h"
-#include "engine/jobs/project.h"
+#include "engine/options/project.h"
 #include "views/qt_string.h"
 
 #include <QFileDialog>
@@ -10,7 +10,7 @@
 namespace vernier::workbench {
 
 ProjectFile::ProjectFile(Session& session, QWidget& window) : session_(&session), window_(&window), saved_(present()) {
-    connect(session_, &Session::options_recorded, this, [this](JobOptions options) {
+    connect(session_, &Session::options_recorded, this, [this](RunOptions options) {
         if (path_.isEmpty()) {
             options.model.clear();
             saved_ = std::move(options);
@@ -19,9 +19,9 @@ ProjectFile::ProjectFile(Session& session, QWidget& window) : session_(&session)
     });
 }
 
-std::optional<JobOptions> ProjectFile::present() const {
+std::optional<RunOptions> ProjectFile::present() const {
     try {
-        JobOptions options = session_->options();
+        RunOptions options = session_->options();
         options.model = path_.isEmpty() ? "" : options.model;
         return options;
     } catch (const Error& /*is_shown_elsewhere*/) {
@@ -30,8 +30,8 @@ std::optional<JobOptions> ProjectFile::present() const {
 }
 
 bool ProjectFile::is_modified() const {
-    const std::optional<JobOptions> now = present();
-    return now != saved_ && (!path_.isEmpty() || now != JobOptions{});
+    const std::optional<RunOptions> now = present();
+    return now != saved_ && (!path_.isEmpty() || now != RunOptions{});
 }
 
 void ProjectFile::mark_saved() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/options/options.h"
 
 #include <QObject>
 
@@ -40,13 +40,13 @@ Q_SIGNALS:
 
 private:
     /// The session's options, or none if they are malformed.
-    [[nodiscard]] std::optional<JobOptions> present() const;
+    [[nodiscard]] std::optional<RunOptions> present() const;
     void mark_saved();
 
     Session* session_;
     QWidget* window_;
     QString path_;
-    std::optional<JobOptions> saved_;
+    std::optional<RunOptions> saved_;
 };
 
 } // namespace vernier::workbench

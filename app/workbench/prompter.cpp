@@ -24,7 +24,7 @@ Prompter::Prompter(PromptPanel& panel, const views::OptionsForm& form) : panel_(
 void Prompter::start() {
     panel_->begin();
     try {
-        JobOptions options = form_->options();
+        RunOptions options = form_->options();
         panel_->fill_in(options);
         runner_.start(Tasks::generate(options));
     } catch (const Error& error) {

@@ -33,7 +33,7 @@ void Replier::set_sources(const std::string& model, const std::string& run) {
 void Replier::reply(Side side) {
     side_ = side;
     try {
-        JobOptions options = form_->options();
+        RunOptions options = form_->options();
         view_->fill_in(options);
         options.model = side == Side::Before ? model_ : run_;
         runner_.start(Tasks::generate(options));

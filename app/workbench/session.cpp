@@ -5,8 +5,9 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/tasks.h"
 #include "engine/core/units.h"
-#include "engine/jobs/option_table.h"
 #include "engine/models/model.h"
+#include "engine/models/open_model.h"
+#include "engine/options/option_table.h"
 #include "views/compare/compare_panel.h"
 #include "views/data/data_panel.h"
 #include "views/generation/prompt_panel.h"
@@ -33,7 +34,7 @@ void require_opens(const std::string& name, const Monitor& monitor) {
     if (is_run(name)) {
         std::ignore = read_run_options(fs::path(name) / run_options_file);
     } else {
-        std::ignore = Model(name, quiet);
+        std::ignore = open_model(name, quiet);
     }
 }
 
@@ -162,7 +163,7 @@ void Session::open_model(const std::string& name) {
     replan();
 }
 
-void Session::open_options(const JobOptions& options) {
+void Session::open_options(const RunOptions& options) {
     close_model();
     model_ = options.model;
     panels_->training->form().set_options(options);
@@ -210,16 +211,16 @@ void Session::clear_run() {
     panels_->numerics->clear_run();
 }
 
-JobOptions Session::options() const {
-    JobOptions options = panels_->training->form().options();
+RunOptions Session::options() const {
+    RunOptions options = panels_->training->form().options();
     options.model = model_;
     return options;
 }
 
-std::optional<JobOptions> Session::read_form(const std::function<void(JobOptions&)>& fill_in) {
+std::optional<RunOptions> Session::read_form(const std::function<void(RunOptions&)>& fill_in) {
     Q_EMIT notices_outdated();
     try {
-        JobOptions read = options();
+        RunOptions read = options();
         if (fill_in) {
             fill_in(read);
         }
@@ -236,7 +237,7 @@ void Session::replan() {
     if (replan_is_due_ || tail_) {
         return;
     }
-    const std::optional<JobOptions> options = read_form();
+    const std::optional<RunOptions> options = read_form();
     if (options) {
         panels_->memory->sizing().set_options(*options);
         previewer_.set_options(*options);
@@ -249,7 +250,7 @@ void Session::replan() {
     update_controls();
 }
 
-void Session::plan_other_mode(const JobOptions& options) {
+void Session::plan_other_mode(const RunOptions& options) {
     sizer_.abandon();
     if (const std::string mode = panels_->memory->sizing().mode(); mode != "train") {
         sizer_.start(Tasks::plan(options, mode));
@@ -260,7 +261,7 @@ void Session::plan_unfused() {
     unfuser_.start(Tasks::plan_unfused(report_));
 }
 
-void Session::adopt(JobOptions options) {
+void Session::adopt(RunOptions options) {
     adopts_options_ = false;
     form_is_adopted_ = true;
     model_ = options.model;
@@ -282,9 +283,9 @@ void Session::show_plan(const PlanReport& report) {
     }
     unfuser_.abandon();
     report_ = report;
-    Q_EMIT described(tr("%1 with %2 parameters, %3 a pass, on %4")
+    Q_EMIT described(tr("%1 with %2 parameters, %3 a batch, on %4")
                          .arg(qt(report.family), qt(format_count(report.parameters)),
-                              Words::rows(report, report.pass_rows), qt(report.plan->device.description)));
+                              Words::rows(report, report.options.batch), qt(report.plan->device.description)));
     if (panels_->memory->sizing().mode() == "train") {
         panels_->memory->set_report(report);
     }

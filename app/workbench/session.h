@@ -7,6 +7,7 @@
 #include "app/workbench/profiler.h"
 #include "app/workbench/prompter.h"
 #include "app/workbench/replier.h"
+#include "engine/models/open_model.h"
 
 #include <QTemporaryDir>
 
@@ -27,20 +28,20 @@ public:
     /// With its options. It is followed if another process is writing it, or starts to.
     void open_run(const std::string& folder);
     void open_calibration(const std::string& file) { profiler_.open(file); }
-    void open_options(const JobOptions& options);
+    void open_options(const RunOptions& options);
     void start_demo(const QString& name);
     /// The form's options now stay when another model is opened, even if they came with a run.
     void keep_options() { form_is_adopted_ = false; }
 
     /// The form's, for the open model. Throws an Error if they are malformed.
-    [[nodiscard]] JobOptions options() const;
+    [[nodiscard]] RunOptions options() const;
     /// The same, with a folder for the run if they name none. If they are malformed, it says so and gives none.
-    [[nodiscard]] std::optional<JobOptions> options_of_next_run(const char* folder_prefix = "");
+    [[nodiscard]] std::optional<RunOptions> options_of_next_run(const char* folder_prefix = "");
     /// While false, nothing starts: the bar names another model than the one that is open.
     void set_confirmed(bool is_confirmed);
 
     /// After the jobs that are waiting. `form` is as in QueuedJob.
-    void queue_run(const JobOptions& options, std::optional<JobOptions> form = {});
+    void queue_run(const RunOptions& options, std::optional<RunOptions> form = {});
     void start_run();
     void start_detached();
     void stop();
@@ -66,7 +67,7 @@ Q_SIGNALS:
     void panel_wanted(const QString& name);
     void state_changed();
     /// These options of the form are now on disk, as a run's.
-    void options_recorded(const vernier::JobOptions& options);
+    void options_recorded(const vernier::RunOptions& options);
     /// A job has ended, and the panels show its result. The status is the one that `vernier` would exit with.
     void settled(int exit_status, const QString& message);
 
@@ -80,17 +81,17 @@ private:
     void close_model();
     void clear_run();
     void replan();
-    void plan_other_mode(const JobOptions& options);
+    void plan_other_mode(const RunOptions& options);
     void plan_unfused();
     void show_plan(const PlanReport& report);
-    void adopt(JobOptions options);
+    void adopt(RunOptions options);
     /// `fill_in` adds a panel's own options. If any are malformed, it says so and gives none.
-    [[nodiscard]] std::optional<JobOptions> read_form(const std::function<void(JobOptions&)>& fill_in = {});
+    [[nodiscard]] std::optional<RunOptions> read_form(const std::function<void(RunOptions&)>& fill_in = {});
 
     void resume_run();
     void attach(const QueuedJob& job);
     void show_run_of(const QueuedJob& job);
-    [[nodiscard]] bool form_equals(const std::optional<JobOptions>& options) const;
+    [[nodiscard]] bool form_equals(const std::optional<RunOptions>& options) const;
     void start_search();
     void start_parity();
     void begin_job(const QueuedJob& job);

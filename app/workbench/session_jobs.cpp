@@ -3,9 +3,9 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/session.h"
 #include "app/workbench/tasks.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/training/resumed_options.h"
-#include "engine/jobs/training/sources.h"
+#include "engine/options/option_table.h"
+#include "engine/train/resumed_options.h"
+#include "engine/train/sources.h"
 #include "views/parity/parity_panel.h"
 #include "views/precision/precision_panel.h"
 #include "views/qt_string.h"
@@ -44,7 +44,7 @@ void Session::connect_queue() {
         }
     });
     connect(&runner, &JobRunner::began, this, [this] {
-        if (const std::optional<JobOptions>& form = queue_.running()->form) {
+        if (const std::optional<RunOptions>& form = queue_.running()->form) {
             Q_EMIT options_recorded(*form);
         }
     });
@@ -58,7 +58,7 @@ void Session::connect_queue() {
     connect(training, &TrainingPanel::pause_requested, &runner, &JobRunner::set_paused);
     connect(training, &TrainingPanel::pause_requested, this, [training] { training->set_status({}); });
     connect(training, &TrainingPanel::estimate_requested, this, [this] {
-        if (const std::optional<JobOptions> options = read_form()) {
+        if (const std::optional<RunOptions> options = read_form()) {
             queue_.add({tr("Estimate the time"), Activity::Other, Tasks::estimate(*options)});
         }
     });
@@ -102,8 +102,8 @@ void Session::stop() {
     }
 }
 
-std::optional<JobOptions> Session::options_of_next_run(const char* folder_prefix) {
-    return read_form([&](JobOptions& options) {
+std::optional<RunOptions> Session::options_of_next_run(const char* folder_prefix) {
+    return read_form([&](RunOptions& options) {
         for (int number = 1; options.out.empty(); ++number) {
             const std::string folder = fs::absolute(fmt::format("runs/{}{}", folder_prefix, number));
             const auto is_to_write_there = [&](const QueuedJob& job) {
@@ -114,7 +114,7 @@ std::optional<JobOptions> Session::options_of_next_run(const char* folder_prefix
     });
 }
 
-void Session::queue_run(const JobOptions& options, std::optional<JobOptions> form) {
+void Session::queue_run(const RunOptions& options, std::optional<RunOptions> form) {
     queue_.add({tr("Train %1").arg(name_of_run(options.out)), Activity::Training, Tasks::train(options), options.out,
                 std::move(form)});
 }
@@ -124,14 +124,14 @@ void Session::start_run() {
     const bool is_same_click = since_started_.seconds() < 1e-3 * QApplication::doubleClickInterval() &&
                                !queue_.jobs().empty() && !queue_.jobs().back().is_over() &&
                                form_equals(queue_.jobs().back().form);
-    if (const std::optional<JobOptions> next = is_same_click ? std::nullopt : options_of_next_run()) {
+    if (const std::optional<RunOptions> next = is_same_click ? std::nullopt : options_of_next_run()) {
         since_started_ = {};
         queue_run(*next, options());
     }
 }
 
 void Session::start_detached() {
-    if (const std::optional<JobOptions> next = options_of_next_run()) {
+    if (const std::optional<RunOptions> next = options_of_next_run()) {
         queue_.add({tr("Start %1 detached").arg(name_of_run(next->out)), Activity::Other, Detached::start(*next),
                     next->out, options()});
     }
@@ -139,7 +139,7 @@ void Session::start_detached() {
 
 /// A run of a sweep has options of its own, which the form's must not replace.
 void Session::resume_run() {
-    const std::optional<JobOptions> next = read_form([this](JobOptions& read) {
+    const std::optional<RunOptions> next = read_form([this](RunOptions& read) {
         read = run_is_of_form_ ? read : options_to_resume(run_);
         read.out = run_;
         use_own_sources(read_run_options(fs::path(run_) / run_options_file), read);
@@ -158,8 +158,8 @@ void Session::start_demo(const QString& name) {
 }
 
 void Session::start_search() {
-    const std::optional<JobOptions> options =
-        read_form([this](JobOptions& read) { panels_->precision->fill_in(read); });
+    const std::optional<RunOptions> options =
+        read_form([this](RunOptions& read) { panels_->precision->fill_in(read); });
     if (options && options->data.empty()) {
         Q_EMIT warned(tr("The search measures on your data. Choose a file for Data in the Training panel."), true);
     } else if (options) {
@@ -168,7 +168,7 @@ void Session::start_search() {
 }
 
 void Session::start_parity() {
-    const std::optional<JobOptions> options = read_form([this](JobOptions& read) { panels_->parity->fill_in(read); });
+    const std::optional<RunOptions> options = read_form([this](RunOptions& read) { panels_->parity->fill_in(read); });
     if (options && options->data.empty() && options->reference.empty()) {
         Q_EMIT warned(tr("The check measures on your data. Choose a file for Data in the Training panel."), true);
     } else if (options) {
@@ -204,11 +204,11 @@ void Session::attach(const QueuedJob& job) {
     shows_runs_plan_ = true;
     panels_->training->set_emulated(report_.plan && report_.plan->is_emulated());
     follower_.start(Detached::follow(RunTail(run_), true));
-    Q_EMIT options_recorded(job.form.value_or(JobOptions{}));
+    Q_EMIT options_recorded(job.form.value_or(RunOptions{}));
     Q_EMIT panel_wanted("training");
 }
 
-bool Session::form_equals(const std::optional<JobOptions>& options) const {
+bool Session::form_equals(const std::optional<RunOptions>& options) const {
     try {
         return this->options() == options;
     } catch (const Error& /*malformed*/) {

@@ -2,13 +2,14 @@
 
 #include "app/workbench/detached.h"
 #include "engine/core/units.h"
-#include "engine/jobs/demo.h"
-#include "engine/jobs/generation/generate.h"
-#include "engine/jobs/job.h"
-#include "engine/jobs/option_subsets.h"
-#include "engine/jobs/planning/planning.h"
-#include "engine/jobs/training/estimate.h"
-#include "engine/jobs/training/train.h"
+#include "engine/options/option_subsets.h"
+#include "engine/tools/demo.h"
+#include "engine/tools/estimate.h"
+#include "engine/tools/generation/generate.h"
+#include "engine/tools/plan.h"
+#include "engine/train/open_workload.h"
+#include "engine/train/run_inputs.h"
+#include "engine/train/train.h"
 #include "views/qt_string.h"
 
 namespace vernier::workbench {
@@ -17,7 +18,7 @@ using views::qt;
 
 namespace {
 
-TrainResult train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& monitor) {
+TrainResult train_on_ranks(const RunOptions& options, bool resumes, JobMonitor& monitor) {
     Detached::train_on_ranks(options, resumes, monitor);
     TrainResult result = read_run(options.out).result();
     result.stopped = monitor.stop_requested();
@@ -27,7 +28,7 @@ TrainResult train_on_ranks(const JobOptions& options, bool resumes, JobMonitor& 
 
 } // namespace
 
-JobRunner::Work Tasks::plan(const JobOptions& options, const std::string& mode) {
+JobRunner::Work Tasks::plan(const RunOptions& options, const std::string& mode) {
     return [options, mode](TrainMonitor& monitor) {
         monitor.planned(plan_regardless(options, purpose_of_mode(mode), monitor));
         return QString();
@@ -36,7 +37,7 @@ JobRunner::Work Tasks::plan(const JobOptions& options, const std::string& mode) 
 
 JobRunner::Work Tasks::plan_unfused(const PlanReport& fused) {
     return [fused](TrainMonitor& monitor) {
-        monitor.planned({.plan = Job(without_data(fused.options), monitor).compile_unfused(fused.pass_rows)});
+        monitor.planned({.plan = vernier::plan_unfused(fused, monitor)});
         return QString();
     };
 }
@@ -44,17 +45,18 @@ JobRunner::Work Tasks::plan_unfused(const PlanReport& fused) {
 JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
     return [tail](JobMonitor& monitor) {
         const fs::path& folder = tail->run();
-        const JobOptions recorded = read_run_options(folder / run_options_file);
+        const RunOptions recorded = read_run_options(folder / run_options_file);
         monitor.catch_up(*tail);
         // The run may come from another machine. Its plan needs neither the data nor what it has saved in full.
-        JobOptions options = without_data(recorded);
+        RunOptions options = without_data(recorded);
         const std::optional<fs::path> saved = saved_by(folder);
         if (saved) {
             (options.lora ? options.adapter : options.model) = *saved;
         }
-        PlanReport report = plan_regardless(options, Purpose::Train, monitor);
+        PlanReport report =
+            plan_regardless(options, Purpose::Train, monitor, RunInputs::load(folder).value_or(RunInputs{}).lengths);
         report.options = recorded;
-        report.options.target.clear(); // It records the run's card, and would keep the next run from starting.
+        report.options.target = {}; // It records the run's card, and would keep the next run from starting.
         monitor.planned(report);
         if (const std::optional<Index> peak = measured_bytes_of(folder)) {
             monitor.measured(*peak);
@@ -67,7 +69,7 @@ JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
     };
 }
 
-JobRunner::Work Tasks::train(const JobOptions& options, bool resumes) {
+JobRunner::Work Tasks::train(const RunOptions& options, bool resumes) {
     return [options, resumes](JobMonitor& monitor) {
         const TrainResult result = options.ranks > 1 ? train_on_ranks(options, resumes, monitor)
                                                      : (resumes ? resume : vernier::train)(options, monitor);
@@ -89,7 +91,7 @@ JobRunner::Work Tasks::train(const JobOptions& options, bool resumes) {
     };
 }
 
-JobRunner::Work Tasks::estimate(const JobOptions& options) {
+JobRunner::Work Tasks::estimate(const RunOptions& options) {
     return [options](TrainMonitor& monitor) {
         const TimeEstimate estimate = estimate_time(options, monitor);
         return tr("A step takes %1 s (measured). All %2 steps would take %3 (predicted).")
@@ -115,8 +117,8 @@ JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& requ
     };
 }
 
-JobRunner::Work Tasks::generate(const JobOptions& form) {
-    JobOptions options =
+JobRunner::Work Tasks::generate(const RunOptions& form) {
+    RunOptions options =
         only(form, {OptionGroup::Model, OptionGroup::Device, OptionGroup::Seed, OptionGroup::Generation});
     options.seq.reset(); // That is the length of training's rows.
     if (is_run(options.model)) {
@@ -141,7 +143,7 @@ JobRunner::Work Tasks::generate(const JobOptions& form) {
     };
 }
 
-JobRunner::Work Tasks::search(const JobOptions& options) {
+JobRunner::Work Tasks::search(const RunOptions& options) {
     return [options](JobMonitor& monitor) {
         const SearchResult result = tune_precision(options, monitor);
         monitor.searched(result);
@@ -152,7 +154,7 @@ JobRunner::Work Tasks::search(const JobOptions& options) {
     };
 }
 
-JobRunner::Work Tasks::parity(const JobOptions& options) {
+JobRunner::Work Tasks::parity(const RunOptions& options) {
     return [options](JobMonitor& monitor) {
         const ParityResult result = check_parity(options, monitor);
         monitor.compared(result);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_runner.h"
-#include "engine/jobs/export.h"
+#include "engine/tools/export.h"
 
 #include <QCoreApplication>
 
@@ -12,17 +12,17 @@ class Tasks {
     Q_DECLARE_TR_FUNCTIONS(Tasks)
 
 public:
-    static JobRunner::Work plan(const JobOptions& options, const std::string& mode = "train");
+    static JobRunner::Work plan(const RunOptions& options, const std::string& mode = "train");
     static JobRunner::Work plan_unfused(const PlanReport& fused);
     /// Reads a run's logs through the tail, which is then at their end, and plans with its options.
     static JobRunner::Work open_run(const std::shared_ptr<RunTail>& tail);
-    static JobRunner::Work train(const JobOptions& options, bool resumes = false);
-    static JobRunner::Work estimate(const JobOptions& options);
+    static JobRunner::Work train(const RunOptions& options, bool resumes = false);
+    static JobRunner::Work estimate(const RunOptions& options);
     static JobRunner::Work export_run(const fs::path& run, const ExportRequest& request);
     /// Passes over the form's options that are for training.
-    static JobRunner::Work generate(const JobOptions& form);
-    static JobRunner::Work search(const JobOptions& options);
-    static JobRunner::Work parity(const JobOptions& options);
+    static JobRunner::Work generate(const RunOptions& form);
+    static JobRunner::Work search(const RunOptions& options);
+    static JobRunner::Work parity(const RunOptions& options);
     static JobRunner::Work demo(const std::string& name, const fs::path& folder);
 };
 

@@ -99,10 +99,10 @@ std::unique_ptr<Kernel> HostDevice::prepare_exchange(const KernelRequest& reques
     }
     return make_kernel([group = group_, op = &dynamic_cast<const ops::Collective&>(*request.op), tensors] {
         switch (op->kind) {
-        case ops::Collective::Kind::StartSum:
-            return group->start_sum(tensors);
-        case ops::Collective::Kind::AwaitSums:
-            return group->finish_sums();
+        case ops::Collective::Kind::AllReduce:
+            return group->start_all_reduce(tensors);
+        case ops::Collective::Kind::AwaitAllReduce:
+            return group->await_all_reduce();
         case ops::Collective::Kind::Broadcast:
             return group->broadcast(tensors, op->root);
         }

@@ -13,7 +13,6 @@
 #include "engine/passes/fuse.h"
 #include "engine/passes/fuse_maps.h"
 #include "engine/passes/precision.h"
-#include "engine/passes/remake.h"
 #include "engine/passes/schedule.h"
 #include "engine/passes/simplify.h"
 
@@ -23,7 +22,14 @@
 namespace vernier {
 namespace {
 
-Graph verified(Graph graph, std::string_view pass) {
+void heed(const CompileOptions& options) {
+    if (options.monitor != nullptr) {
+        options.monitor->throw_if_stopped();
+    }
+}
+
+Graph verified(Graph graph, std::string_view pass, const CompileOptions& options) {
+    heed(options);
     verify(graph, pass);
     return graph;
 }
@@ -40,7 +46,7 @@ Graph with_chunks_of(const Graph& graph, Index rows) {
 }
 
 Graph with_maps_fused(Graph graph, const CompileOptions& options) {
-    return options.fuses && has_maps(graph) ? verified(simplify(fuse_maps(graph)), "elementwise fusion")
+    return options.fuses && has_maps(graph) ? verified(simplify(fuse_maps(graph)), "elementwise fusion", options)
                                             : std::move(graph);
 }
 
@@ -55,27 +61,28 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
     if (options.training) {
         graph = verified(add_backward(std::move(graph), options.training->accumulate, policy.loss_scaling.has_value(),
                                       options.sparsity, options.frozen),
-                         "autodiff");
-        graph = verified(add_optimizer(std::move(graph), *options.training, resolver), "the optimizer");
+                         "autodiff", options);
+        graph = verified(add_optimizer(std::move(graph), *options.training, resolver), "the optimizer", options);
     }
     if (options.sparsity.gemm) {
-        graph = verified(use_sparse_products(graph, options.sparsity), "sparse products");
+        graph = verified(use_sparse_products(graph, options.sparsity), "sparse products", options);
     }
-    graph = verified(simplify(graph), "simplification");
+    graph = verified(simplify(graph), "simplification", options);
     graph = with_maps_fused(std::move(graph), options);
-    graph = verified(fuse(std::move(graph), supports), "fusion");
-    graph = verified(decompose(graph, supports), "decomposition");
+    graph = verified(fuse(std::move(graph), supports), "fusion", options);
+    graph = verified(decompose(graph, supports), "decomposition", options);
     if (options.loss_rows) {
         graph = with_chunks_of(graph, *options.loss_rows);
     }
-    if (options.training) {
-        graph = verified(remake_for_backward(graph), "remaking");
-    }
+
     TypedGraph typed = options.policy ? assign_precision(graph, resolver) : TypedGraph{std::move(graph)};
     verify(typed.graph, "precision");
-    typed.graph = verified(schedule(typed.graph), "scheduling");
-    if (options.training && options.training->sharing.ranks > 1) {
-        typed.graph = verified(distribute(typed.graph, options.training->sharing), "distribution");
+    typed.graph = verified(schedule(typed.graph), "scheduling", options);
+    if (options.training) {
+        typed.graph = verified(recompute(typed.graph, cheap_recomputation(typed.graph)), "recomputation", options);
+    }
+    if (options.training && options.training->sharding.ranks > 1) {
+        typed.graph = verified(distribute(typed.graph, options.training->sharding), "distribution", options);
     }
     prepack(typed.graph, target, options.constant);
     return typed;
@@ -108,6 +115,11 @@ Plan lay_out(Graph graph, const Target& target, const CompileOptions& options) {
     for (const Node& node : plan.graph.nodes()) {
         plan.steps.push_back(plan_step(plan.graph, node, target, options.tuning));
     }
+    for (const ValueId id : plan.graph.sources(Role::Input)) {
+        const Shape& shape = plan.graph[id].type.shape;
+        plan.capacity = shape.is_ragged() ? shape.capacity() : plan.capacity;
+    }
+    heed(options);
     assign_slots(plan, options.reuses_memory);
     if (const std::optional<Card>& card = target.spec().card) {
         assign_streams(plan, *card);
@@ -123,7 +135,7 @@ Plan recomputed_to_fit(const Plan& plain, Index bytes, const Target& target, con
     Index aim = bytes;
     for (Index attempt = 1;; ++attempt) {
         const Recomputation chosen = choose_recomputation(plain, aim, options.bytes_per_repeat);
-        Plan plan = lay_out(verified(recompute(plain.graph, chosen), "recomputation"), target, options);
+        Plan plan = lay_out(verified(recompute(plain.graph, chosen), "recomputation", options), target, options);
         const Index repeats = std::ssize(plan.steps) - std::ssize(plain.steps);
         const Index excess = plan.arenas[Arena::Activations].bytes + repeats * options.bytes_per_repeat - bytes;
         if (excess <= 0 || chosen.live_bytes > aim) {
@@ -131,6 +143,15 @@ Plan recomputed_to_fit(const Plan& plain, Index bytes, const Target& target, con
         }
         aim = attempt < most_attempts ? chosen.live_bytes - attempt * excess : 0;
     }
+}
+
+Decisions for_recomputed_too(Decisions decisions, const Graph& graph) {
+    for (const Value& value : graph.values()) {
+        if (value.origin.recomputed && decisions.by_value.contains(value.meaning.of)) {
+            decisions.by_value.emplace(value.name, decisions.by_value.at(value.meaning.of));
+        }
+    }
+    return decisions;
 }
 
 } // namespace
@@ -144,9 +165,11 @@ PlanPtr compile(Graph graph, const Target& target, const CompileOptions& options
     auto plan = std::make_shared<Plan>(lay_out(std::move(typed.graph), target, options));
     const std::optional<Index>& limit = options.activation_bytes;
     if (options.training && limit && plan->arenas[Arena::Activations].bytes > *limit) {
+        const std::size_t steps = plan->steps.size();
         *plan = recomputed_to_fit(*plan, *limit, target, options);
+        plan->recomputes_to_fit = plan->steps.size() > steps;
     }
-    plan->decisions = std::move(typed.decisions);
+    plan->decisions = for_recomputed_too(std::move(typed.decisions), plan->graph);
     plan->policy = options.policy.value_or(Policy{});
     if (const std::optional<std::string> fault = find_plan_fault(*plan)) {
         internal_fault(fmt::format("the plan is invalid: {}", *fault));

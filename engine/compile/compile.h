@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/monitor.h"
 #include "engine/passes/training.h"
 #include "engine/runtime/plan.h"
 #include "engine/runtime/tuning.h"
@@ -25,7 +26,8 @@ struct CompileOptions {
     KernelTuning tuning;
     /// Parameters that no plan which shares this one's memory updates or reads back. They may be stored in panels.
     std::set<std::string> constant;
-    bool fuses = true; ///< If not, the plan shows the ops as the model was written.
+    bool fuses = true;                ///< If not, the plan shows the ops as the model was written.
+    const Monitor* monitor = nullptr; ///< May ask it to stop.
 };
 
 /// The pipeline. Throws an Error if the target cannot run a node: nothing falls back silently.

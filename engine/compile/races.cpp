@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace vernier {
 namespace {
@@ -69,9 +70,12 @@ std::optional<std::string> find_race(const Plan& plan) {
         if (std::ranges::any_of(follows, [&](Index before) { return before >= i; })) {
             return fmt::format("task {} waits for a later one", i);
         }
+        // Only what the latest of those leaves open can still run. So do this task's own steps, which run at once.
+        const Index latest = follows.empty() ? -1 : std::ranges::max(follows);
+        std::vector<Index> open = latest < 0 ? std::vector<Index>{} : unfinished[latest];
+        std::ranges::copy(std::views::iota(latest + 1, i + 1), std::back_inserter(open));
         std::vector<Index> running;
-        // The steps of one task run at once too, so the loop ends with the task itself.
-        for (Index other = 0; other <= i; ++other) {
+        for (const Index other : open) {
             const auto implies_done = [&](Index before) {
                 return other == before || (other < before && !std::ranges::binary_search(unfinished[before], other));
             };

@@ -2,10 +2,21 @@
 
 #include "engine/compile/repeats.h"
 #include "engine/graph/rewriter.h"
+#include "engine/ops/registry.h"
 
 #include <algorithm>
 
 namespace vernier {
+
+Recomputation cheap_recomputation(const Graph& graph) {
+    const Uses uses(graph);
+    Recomputation chosen;
+    for (const Node& node : graph.nodes()) {
+        chosen.repeats.push_back(node.origin.phase == Phase::Forward && ops::is_always_recomputed(*node.op) &&
+                                 !uses.escapes(node.outputs[0]));
+    }
+    return chosen;
+}
 
 Graph recompute(const Graph& graph, const Recomputation& chosen) {
     const Ordering ordering(graph);
@@ -32,7 +43,8 @@ Graph recompute(const Graph& graph, const Recomputation& chosen) {
             continue;
         }
         for (std::size_t i = 0; i < outputs.size(); ++i) {
-            result.label(outputs[i], graph[node.outputs[i]].name + " (again)", Role::Activation);
+            const std::string& name = graph[node.outputs[i]].name;
+            result.label(outputs[i], name + " (again)", Role::Activation, {.of = name});
             repeat_of[node.outputs[i]] = outputs[i];
         }
     }

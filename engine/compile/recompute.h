@@ -10,6 +10,9 @@ struct Recomputation {
     Index live_bytes = 0;      ///< At the peak, with the repeats' own. It takes no op to work in place.
 };
 
+/// Those of a scheduled graph that the registry marks, which are never worth keeping.
+Recomputation cheap_recomputation(const Graph& graph);
+
 /// Chooses among the nodes of a training plan, those that free the most for their time first, until the estimate is
 /// within `live_bytes` or nothing lowers it further.
 Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index bytes_per_repeat);

@@ -2,12 +2,14 @@
 #include "engine/compile/repeats.h"
 
 #include <algorithm>
+#include <bit>
+#include <ranges>
 #include <set>
 
 namespace vernier {
 namespace {
 
-/// Estimates the peak for a choice of nodes. It is asked once for each candidate, so it builds no graph.
+/// Estimates the peak for a choice of nodes. It is asked many times, so it builds no graph.
 class PeakModel {
 public:
     PeakModel(const Plan& plan, Index bytes_per_repeat)
@@ -134,12 +136,12 @@ public:
 
     [[nodiscard]] const Recomputation& chosen() const { return chosen_; }
 
-    /// Adds a candidate (+1) or takes it out (-1), if the estimate is then at most `limit`.
-    bool try_change(const Candidate& candidate, int change, Index limit) {
-        vote(candidate, change);
+    /// Adds candidates (+1) or takes them out (-1), if the estimate is then at most `limit`.
+    bool try_change(std::span<const Candidate> candidates, int change, Index limit) {
+        vote(candidates, change);
         const Index peak = model_->peak(chosen_.repeats);
         if (peak > limit) {
-            vote(candidate, -change);
+            vote(candidates, -change);
             return false;
         }
         chosen_.live_bytes = peak;
@@ -147,9 +149,11 @@ public:
     }
 
 private:
-    void vote(const Candidate& candidate, int change) {
-        for (const Index node : candidate.nodes) {
-            chosen_.repeats[node] = (votes_[node] += change) > 0;
+    void vote(std::span<const Candidate> candidates, int change) {
+        for (const Candidate& candidate : candidates) {
+            for (const Index node : candidate.nodes) {
+                chosen_.repeats[node] = (votes_[node] += change) > 0;
+            }
         }
     }
 
@@ -165,15 +169,23 @@ Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index byt
     const std::vector<Candidate> candidates = find_candidates(plan, model);
     Choice choice(model, plan.first_optimizer_step());
     const auto peak = [&] { return choice.chosen().live_bytes; };
-    std::vector<const Candidate*> taken;
-    for (auto next = candidates.begin(); next != candidates.end() && peak() > live_bytes; ++next) {
-        if (choice.try_change(*next, +1, peak() - 1)) {
-            taken.push_back(&*next);
+    // Like layers have candidates of one price. Trying those together keeps the tries from growing with the layers.
+    std::vector<std::span<const Candidate>> taken;
+    for (auto next = candidates.begin(); next != candidates.end() && peak() > live_bytes;) {
+        const auto end = std::ranges::upper_bound(candidates, next->seconds_per_byte, {}, &Candidate::seconds_per_byte);
+        if (const std::span group(std::exchange(next, end), end); choice.try_change(group, +1, peak() - 1)) {
+            taken.push_back(group);
         }
     }
-    // The last one may have freed more than was needed, and so made cheaper ones idle.
-    for (auto last = taken.rbegin(); last != taken.rend() && peak() <= live_bytes; ++last) {
-        choice.try_change(**last, -1, live_bytes);
+    // The last may have freed more than was needed, and so made cheaper ones idle. Each gives back what it can of its
+    // end, by bisection.
+    const Index limit = std::max(live_bytes, peak());
+    for (std::span<const Candidate> group : std::views::reverse(taken)) {
+        for (std::size_t count = std::bit_floor(group.size()); count > 0; count /= 2) {
+            if (count <= group.size() && choice.try_change(group.last(count), -1, limit)) {
+                group = group.first(group.size() - count);
+            }
+        }
     }
     return choice.chosen();
 }

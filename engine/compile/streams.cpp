@@ -129,6 +129,11 @@ private:
     std::vector<double> touched_until_; ///< Of each slot.
 };
 
+/// Whether some stream may have a task up to `task` that is not known to be done.
+bool has_pending(const std::vector<Index>& done, const std::vector<Index>& latest, Index task) {
+    return !std::ranges::equal(done, latest, [&](Index known, Index last) { return known >= std::min(last, task); });
+}
+
 void keep_until(Plan& plan, const std::set<Index>& slots, Index step) {
     for (const Index slot : slots) {
         plan.slots[slot].last_step = std::max(plan.slots[slot].last_step, step);
@@ -163,20 +168,21 @@ void add_waits(Plan& plan) {
     // For each stream, the last of its tasks that is known to be done.
     using Clock = std::vector<Index>;
     std::vector<Clock> of_stream(plan.device.streams, Clock(plan.device.streams, -1));
+    Clock latest(plan.device.streams, -1);
     std::vector<Clock> after_task;
     std::vector<Footprint> footprints;
     for (Index i = 0; i < std::ssize(plan.tasks); ++i) {
         Task& task = plan.tasks[i];
         footprints.push_back(footprint_of(plan, task));
         Clock& done = of_stream[task.stream];
-        for (Index earlier = i - 1; earlier > std::ranges::min(done); --earlier) {
+        for (Index earlier = i - 1; has_pending(done, latest, earlier); --earlier) {
             if (earlier > done[plan.tasks[earlier].stream] &&
                 footprints[i].conflicts_with(footprints[earlier], overlap)) {
                 task.waits.push_back(earlier);
                 std::ranges::transform(done, after_task[earlier], done.begin(), std::ranges::max);
             }
         }
-        done[task.stream] = i;
+        done[task.stream] = latest[task.stream] = i;
         after_task.push_back(done);
     }
 }

@@ -66,14 +66,18 @@ public:
 
     /// What the host and the next run count on.
     [[nodiscard]] Fault finish() const {
-        std::vector<ValueId> kept = graph_->value_ids();
-        std::erase_if(kept, [&](ValueId id) { return (*graph_)[id].producer || !is_persistent((*graph_)[id].role); });
+        std::set<ValueId> replaced;
+        std::vector<ValueId> kept;
         for (const Update& update : graph_->updates()) {
             if (!coincide(plan_->slot(update.state), plan_->slot(update.next))) {
                 return fmt::format("{} is not updated in place", (*graph_)[update.state].name);
             }
-            std::ranges::replace(kept, update.state, update.next);
+            replaced.insert(update.state);
+            kept.push_back(update.next);
         }
+        std::ranges::copy_if(graph_->value_ids(), std::back_inserter(kept), [&](ValueId id) {
+            return !(*graph_)[id].producer && is_persistent((*graph_)[id].role) && !replaced.contains(id);
+        });
         for (const Output& output : graph_->outputs()) {
             kept.push_back(output.value);
         }

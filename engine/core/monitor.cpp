@@ -15,10 +15,10 @@ std::string to_string(const Progress& progress) {
                                          units.at(static_cast<std::size_t>(progress.unit)));
     if (progress.tokens > 0 && progress.seconds > 0) {
         const double rate = static_cast<double>(progress.tokens) / progress.seconds;
-        text += fmt::format(", {} {}/s (measured)", format_count(std::llround(rate)), progress.counted);
+        text += fmt::format(", {} {}/s", format_count(std::llround(rate)), progress.counted);
     }
     if (const std::optional<double> left = progress.seconds_left(); left && progress.done < progress.total) {
-        text += fmt::format(", {} left (predicted)", format_duration(*left));
+        text += fmt::format(", about {} left", format_duration(*left));
     }
     return text;
 }

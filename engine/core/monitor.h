@@ -31,7 +31,7 @@ struct Progress {
     }
 };
 
-/// "3 of 40 steps, 410 tokens/s (measured), 1 min 30 s left (predicted)"
+/// "3 of 40 steps, 410 tokens/s, about 1 min 30 s left"
 std::string to_string(const Progress& progress);
 
 /// How long work talks to whoever started it. Calls come on the thread that runs the work.

@@ -17,12 +17,28 @@ Shape::Shape(std::vector<Index> extents) : extents_(std::move(extents)) {
 
 Shape Shape::without_last() const {
     ensure(rank() > 0, "a scalar has no last axis");
-    return Shape(std::vector<Index>(extents_.begin(), extents_.end() - 1));
+    Shape shorter(std::vector<Index>(extents_.begin(), extents_.end() - 1));
+    return is_ragged(rank() - 1) ? shorter : shorter.with_ragged(ragged_axis_, count_);
 }
 
 Shape Shape::with_appended(Index extent) const {
     std::vector<Index> extents = extents_;
     extents.push_back(extent);
+    return Shape(std::move(extents)).with_ragged(ragged_axis_, count_);
+}
+
+Shape Shape::with_ragged(Index axis, Index Counts::* count) const {
+    Shape shape = *this;
+    shape.count_ = count;
+    shape.ragged_axis_ = count != nullptr ? axis : 0;
+    return shape;
+}
+
+Shape Shape::in_use(const Counts& counts) const {
+    std::vector<Index> extents = extents_;
+    if (is_ragged()) {
+        extents[ragged_axis_] = counts.*count_;
+    }
     return Shape(std::move(extents));
 }
 
@@ -46,7 +62,11 @@ Index TensorType::bytes() const {
 }
 
 std::string to_string(const Shape& shape) {
-    return fmt::format("[{}]", fmt::join(shape.extents(), ", "));
+    std::string text;
+    for (Index axis = 0; axis < shape.rank(); ++axis) {
+        text += fmt::format("{}{}{}", axis > 0 ? ", " : "", shape.is_ragged(axis) ? "≤" : "", shape[axis]);
+    }
+    return "[" + text + "]";
 }
 
 std::string to_string(const TensorType& type) {

@@ -9,7 +9,18 @@
 
 namespace vernier {
 
+/// How much of a ragged plan one run uses.
+struct Counts {
+    Index tokens = 0;
+    Index targets = 0; ///< The tokens that carry a loss.
+
+    auto operator<=>(const Counts&) const = default;
+};
+
 /// The extents of a dense, row-major tensor. No extents means a scalar.
+///
+/// One axis may be ragged: its extent is then a capacity. In each run the tensor has one of the run's Counts in that
+/// place, and lies densely at the start of its memory.
 class Shape {
 public:
     Shape() = default;
@@ -30,11 +41,22 @@ public:
     [[nodiscard]] Shape with_appended(Index extent) const;
     [[nodiscard]] Shape with_columns(Index extent) const { return without_last().with_appended(extent); }
 
+    [[nodiscard]] Shape with_ragged(Index axis, Index Counts::* count) const;
+    [[nodiscard]] bool is_ragged() const { return count_ != nullptr; }
+    [[nodiscard]] bool is_ragged(Index axis) const { return is_ragged() && axis == ragged_axis_; }
+    /// Null unless it is ragged.
+    [[nodiscard]] Index Counts::* count() const { return count_; }
+    [[nodiscard]] Index capacity() const { return extents_.at(ragged_axis_); }
+    /// What it is in one run, which is not ragged.
+    [[nodiscard]] Shape in_use(const Counts& counts) const;
+
     bool operator==(const Shape&) const = default;
 
 private:
     std::vector<Index> extents_;
     Index elements_ = 1;
+    Index Counts::* count_ = nullptr;
+    Index ragged_axis_ = 0;
 };
 
 /// How a matrix lies in memory if it is stored as a product reads it. Its columns, or its rows, are taken `width` at a
@@ -57,11 +79,12 @@ struct TensorType {
 
     /// With its scale, if it has one.
     [[nodiscard]] Index bytes() const;
+    [[nodiscard]] TensorType in_use(const Counts& counts) const { return {dtype, shape.in_use(counts), panels}; }
 
     bool operator==(const TensorType&) const = default;
 };
 
-/// "[4, 256]"
+/// "[4, 256]", or "[1, ≤512, 64]"
 std::string to_string(const Shape& shape);
 /// "fp32[4, 256]", or "fp32[64, 256] in panels of 64 rows"
 std::string to_string(const TensorType& type);

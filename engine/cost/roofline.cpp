@@ -117,7 +117,7 @@ std::vector<std::string> warnings_of(const Roofline& fit, const CalibratedMachin
     if (spread > noisy_spread) {
         warnings.push_back(
             fmt::format("the machine was noisy: for the typical row or one that sets a roof, the median timing was "
-                        "{:.0f}% slower than the fastest (measured), so the roofs may be too low; calibrate again "
+                        "{:.0f}% slower than the fastest, so the roofs may be too low; calibrate again "
                         "when it is idle",
                         100 * spread));
     }

@@ -45,6 +45,14 @@ Index count_targets(std::span<const Row> rows) {
     return targets;
 }
 
+Index count_processed(std::span<const Row> rows) {
+    Index count = 0;
+    for (const Row& row : rows) {
+        count += row.examples != nullptr ? row.targets() : std::ssize(row.ids);
+    }
+    return count;
+}
+
 Index count_targets(const Dataset& data) {
     Index targets = 0;
     data.for_each([&](const Row& row) { targets += row.targets(); });

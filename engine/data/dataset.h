@@ -32,6 +32,8 @@ struct Row {
 };
 
 Index count_targets(std::span<const Row> rows);
+/// What a speed counts: all their tokens, or a network's targets.
+Index count_processed(std::span<const Row> rows);
 
 /// All of them, if there are fewer.
 inline std::span<const Row> first_of(std::span<const Row> rows, Index count) {

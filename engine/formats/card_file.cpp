@@ -60,12 +60,6 @@ std::map<DType, double> read_flops(const JsonView& rates, Index capability) {
     return flops;
 }
 
-Card parse_card(std::string_view text, const std::string& source) {
-    const JsonDocument document(text, source);
-    require_unique_keys(text, source);
-    return read_card(document.root());
-}
-
 } // namespace
 
 std::vector<std::string_view> card_names() {
@@ -74,19 +68,25 @@ std::vector<std::string_view> card_names() {
     return names;
 }
 
-Card load_card(const std::string& source) {
-    if (const auto* profile = std::ranges::find(profiles, lowercase(source), &Profile::name);
+Card parse_card(const std::string& json, const std::string& place) {
+    const JsonDocument document(json, place);
+    require_unique_keys(json, place);
+    return read_card(document.root());
+}
+
+Card load_card(const Named<Card>& source) {
+    if (source.value) {
+        return *source.value;
+    }
+    if (const auto* profile = std::ranges::find(profiles, lowercase(source.name), &Profile::name);
         profile != profiles.end()) {
-        return parse_card(profile->json, source);
+        return parse_card(std::string(profile->json), source.name);
     }
-    if (trimmed(source).starts_with('{')) {
-        return parse_card(source, "the target");
-    }
-    if (!path_exists(source)) {
-        throw bad_input("--target: '{}' is neither a file nor a known card; the cards are {}", excerpt(source),
+    if (!path_exists(source.name)) {
+        throw bad_input("--target: '{}' is neither a file nor a known card; the cards are {}", excerpt(source.name),
                         fmt::join(card_names(), ", "));
     }
-    return parse_card(read_text(source, limits::device_file), source);
+    return parse_card(read_text(source.name, limits::device_file), source.name);
 }
 
 Card read_card(const JsonView& root) {

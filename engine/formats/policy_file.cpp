@@ -117,12 +117,6 @@ void check_version(const JsonView& root) {
     refuse_newer_version(root["version"], policy_version, "policy");
 }
 
-Policy parse_policy(std::string_view text, const std::string& source) {
-    const JsonDocument document(text, source);
-    require_unique_keys(text, source);
-    return read_policy(document.root());
-}
-
 using Lines = std::vector<std::string>;
 
 std::string member(std::string_view key, const Json& value) {
@@ -201,18 +195,25 @@ std::optional<std::string_view> preset_name_of(const Policy& policy) {
     return std::nullopt;
 }
 
-Policy load_policy(const std::string& source) {
-    if (const auto* preset = std::ranges::find(presets, lowercase(source), &Preset::name); preset != presets.end()) {
-        return parse_policy(preset->json, source);
+Policy parse_policy(const std::string& json, const std::string& place) {
+    const JsonDocument document(json, place);
+    require_unique_keys(json, place);
+    return read_policy(document.root());
+}
+
+Policy load_policy(const Named<Policy>& source) {
+    if (source.value) {
+        return *source.value;
     }
-    if (trimmed(source).starts_with('{')) {
-        return parse_policy(source, "the policy");
+    if (const auto* preset = std::ranges::find(presets, lowercase(source.name), &Preset::name);
+        preset != presets.end()) {
+        return parse_policy(std::string(preset->json), source.name);
     }
-    if (!path_exists(source)) {
-        throw bad_input("--policy: '{}' is neither a file nor a preset; the presets are {}", excerpt(source),
+    if (!path_exists(source.name)) {
+        throw bad_input("--policy: '{}' is neither a file nor a preset; the presets are {}", excerpt(source.name),
                         fmt::join(preset_names(), ", "));
     }
-    return parse_policy(read_text(source, limits::policy_file), source);
+    return parse_policy(read_text(source.name, limits::policy_file), source.name);
 }
 
 Policy read_policy(const JsonView& root) {
@@ -269,9 +270,9 @@ std::string policy_text(const Policy& policy) {
     return fmt::format("{{\n  {}\n}}\n", fmt::join(parts, ",\n  "));
 }
 
-std::string policy_source(const Policy& policy) {
+Named<Policy> policy_source(const Policy& policy) {
     const std::optional<std::string_view> preset = preset_name_of(policy);
-    return preset ? std::string(*preset) : to_text(Json::parse(policy_text(policy)));
+    return preset ? Named<Policy>(std::string(*preset)) : policy;
 }
 
 void require_policy_or_nothing(const fs::path& path) {

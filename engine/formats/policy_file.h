@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/json.h"
+#include "engine/formats/named.h"
 #include "engine/precision/policy.h"
 
 namespace vernier {
@@ -11,15 +12,15 @@ std::vector<std::string_view> preset_names();
 /// The name of the preset that is this policy, if there is one.
 std::optional<std::string_view> preset_name_of(const Policy& policy);
 
-/// `source` is a preset's name, a file's path, or a policy's JSON. Throws an Error that names the rule and key at
-/// fault.
-Policy load_policy(const std::string& source);
+/// These throw an Error that names the rule and key at fault.
+Policy load_policy(const Named<Policy>& source);
+Policy parse_policy(const std::string& json, const std::string& place = "the policy");
 Policy read_policy(const JsonView& root);
 
 /// A policy file: one line for each default, rule and pin, in a fixed order, so that two of them diff well.
 std::string policy_text(const Policy& policy);
-/// The shortest source that load_policy() turns into this policy, with no file to lose: a preset's name, or JSON.
-std::string policy_source(const Policy& policy);
+/// With no file to lose: a preset's name, or else the policy itself.
+Named<Policy> policy_source(const Policy& policy);
 
 /// Throws an Error if something other than a policy is at `path`. It might be a model's config, or its weights.
 void require_policy_or_nothing(const fs::path& path);

@@ -13,12 +13,6 @@ namespace {
 constexpr std::string_view tuning_format = "vernier-tuning";
 constexpr Index tuning_version = 1;
 
-Tuning parse_tuning(const std::string& text, const std::string& source) {
-    const JsonDocument document(text, source);
-    require_unique_keys(text, source);
-    return read_tuning(document.root());
-}
-
 /// Most values are numbers, and a person who edits the file will write them so.
 std::string read_value(const JsonView& value) {
     return value.is_text() ? value.text() : std::to_string(value.integer());
@@ -26,17 +20,23 @@ std::string read_value(const JsonView& value) {
 
 } // namespace
 
-Tuning load_tuning(const std::string& source) {
-    if (source == "off") {
+Tuning parse_tuning(const std::string& json, const std::string& place) {
+    const JsonDocument document(json, place);
+    require_unique_keys(json, place);
+    return read_tuning(document.root());
+}
+
+Tuning load_tuning(const Named<Tuning>& source) {
+    if (source.value) {
+        return *source.value;
+    }
+    if (source.name == "off") {
         return {};
     }
-    if (source.starts_with('{')) {
-        return parse_tuning(source, "the tuning");
+    if (!path_exists(source.name)) {
+        throw bad_input("--tuning: '{}' is not auto, off or a file", excerpt(source.name));
     }
-    if (!path_exists(source)) {
-        throw bad_input("--tuning: '{}' is not auto, off or a file", excerpt(source));
-    }
-    return parse_tuning(read_text(source, limits::tuning_file), source);
+    return parse_tuning(read_text(source.name, limits::tuning_file), source.name);
 }
 
 Tuning read_tuning(const JsonView& root) {
@@ -64,8 +64,8 @@ Tuning read_tuning(const JsonView& root) {
     return tuning;
 }
 
-std::string tuning_source(const Tuning& tuning) {
-    return tuning == Tuning{} ? "off" : to_text(tuning_json(tuning));
+Named<Tuning> tuning_source(const Tuning& tuning) {
+    return tuning == Tuning{} ? Named<Tuning>("off") : tuning;
 }
 
 Json tuning_json(const Tuning& tuning) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/json.h"
+#include "engine/formats/named.h"
 #include "engine/runtime/tuning.h"
 
 namespace vernier {
@@ -13,12 +14,13 @@ struct Tuning {
     bool operator==(const Tuning&) const = default;
 };
 
-/// `source` is "off", a file's path, or a tuning's JSON. Throws an Error that names the file, the place and the cause.
-Tuning load_tuning(const std::string& source);
+/// The name may be "off". These throw an Error that names the file, the place and the cause.
+Tuning load_tuning(const Named<Tuning>& source);
+Tuning parse_tuning(const std::string& json, const std::string& place = "the tuning");
 Tuning read_tuning(const JsonView& root);
 
-/// The source that load_tuning() turns into this tuning, with no file to lose: "off", or one line of JSON.
-std::string tuning_source(const Tuning& tuning);
+/// With no file to lose: "off", or else the tuning itself.
+Named<Tuning> tuning_source(const Tuning& tuning);
 Json tuning_json(const Tuning& tuning);
 /// Throws an Error if save_tuning() would destroy something else, or what a newer release wrote.
 void require_tuning_or_nothing(const fs::path& path);

@@ -15,8 +15,8 @@ TensorType Tensor::type() const {
     return builder_->graph()[id_].type;
 }
 
-Tensor Builder::source(std::string name, TensorType type, Role role) {
-    return {*this, graph_.add_source(std::move(name), std::move(type), role, origin_)};
+Tensor Builder::source(std::string name, TensorType type, Role role, Meaning meaning) {
+    return {*this, graph_.add_source(std::move(name), std::move(type), role, origin_, std::move(meaning))};
 }
 
 Tensor Builder::parameter(std::string_view name, TensorType type) {
@@ -25,7 +25,7 @@ Tensor Builder::parameter(std::string_view name, TensorType type) {
 
 void Builder::update(Tensor state, Tensor next) {
     const Value& current = graph_[state.id()];
-    graph_.label(next.id(), current.name + "'", current.role);
+    graph_.label(next.id(), current.name + "'", current.role, {current.meaning.kind, current.meaning.of, current.name});
     graph_.add_update(state.id(), next.id());
 }
 

@@ -39,8 +39,10 @@ public:
     [[nodiscard]] const Origin& origin() const { return origin_; }
     void set_origin(Origin origin) { origin_ = std::move(origin); }
 
-    Tensor source(std::string name, TensorType type, Role role);
-    Tensor input(std::string name, TensorType type) { return source(std::move(name), std::move(type), Role::Input); }
+    Tensor source(std::string name, TensorType type, Role role, Meaning meaning = {});
+    Tensor input(std::string name, TensorType type, Meaning::Kind kind = Meaning::Plain) {
+        return source(std::move(name), std::move(type), Role::Input, {kind});
+    }
     /// Named after the current module: "weight" in "lm_head" is "lm_head.weight".
     Tensor parameter(std::string_view name, TensorType type);
     void output(std::string name, Tensor value) { graph_.add_output(std::move(name), value.id()); }

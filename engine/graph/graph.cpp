@@ -91,17 +91,8 @@ std::vector<Update> Graph::running_statistics() const {
 }
 
 std::optional<ValueId> Graph::find(std::string_view name) const {
-    for (const Output& output : outputs_) {
-        if (output.name == name) {
-            return output.value;
-        }
-    }
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-        if (!values_[i].producer && values_[i].name == name) {
-            return static_cast<ValueId>(i);
-        }
-    }
-    return std::nullopt;
+    const auto found = named_.find(name);
+    return found != named_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 Types Graph::types(const std::vector<ValueId>& ids) const {
@@ -113,12 +104,19 @@ Types Graph::types(const std::vector<ValueId>& ids) const {
     return result;
 }
 
-ValueId Graph::add_source(std::string name, TensorType type, Role role, Origin origin) {
+ValueId Graph::add_source(std::string name, TensorType type, Role role, Origin origin, Meaning meaning) {
     if (type.shape.elements() == 0) {
         throw bad_input("{} has the empty shape {}", name, to_string(type.shape));
     }
-    values_.push_back({std::move(name), std::move(type), role, std::move(origin), std::nullopt});
-    return static_cast<ValueId>(values_.size() - 1);
+    const auto id = static_cast<ValueId>(values_.size());
+    named_.emplace(name, id);
+    values_.push_back({std::move(name), std::move(type), role, std::move(origin), std::nullopt, std::move(meaning)});
+    return id;
+}
+
+void Graph::add_output(std::string name, ValueId value) {
+    named_.insert_or_assign(name, value);
+    outputs_.push_back({std::move(name), value});
 }
 
 NodeId Graph::add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin) {
@@ -155,10 +153,11 @@ NodeId Graph::append(Node node, Types outputs) {
     return id;
 }
 
-void Graph::label(ValueId id, std::string name, Role role) {
+void Graph::label(ValueId id, std::string name, Role role, Meaning meaning) {
     Value& value = values_[index_of(id)];
     value.name = std::move(name);
     value.role = role;
+    value.meaning = std::move(meaning);
 }
 
 Types as_reals(Types types) {

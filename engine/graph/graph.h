@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/graph/meaning.h"
 #include "engine/graph/op.h"
 
 #include <cstdint>
@@ -59,6 +60,7 @@ struct Value {
     Role role = Role::Activation;
     Origin origin;
     std::optional<NodeId> producer; ///< None for a source: an input, or state that exists before the run.
+    Meaning meaning;
 };
 
 struct Node {
@@ -105,15 +107,16 @@ public:
         return {types(node.inputs), types(node.outputs), node.arithmetic};
     }
 
-    ValueId add_source(std::string name, TensorType type, Role role, Origin origin);
+    ValueId add_source(std::string name, TensorType type, Role role, Origin origin, Meaning meaning = {});
     /// Infers the output types. Throws an Error that names the module, the op and its operands if they do not fit.
     NodeId add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin);
     /// The same, for a node that has been given its precision. Its operands may differ in dtype.
     NodeId add_node(OpPtr op, std::vector<ValueId> inputs, Origin origin, const std::vector<DType>& outputs,
                     Arithmetic arithmetic);
-    void add_output(std::string name, ValueId value) { outputs_.push_back({std::move(name), value}); }
+    void add_output(std::string name, ValueId value);
     void add_update(ValueId state, ValueId next) { updates_.push_back({state, next}); }
-    void label(ValueId id, std::string name, Role role);
+    /// Of a value that a node computes.
+    void label(ValueId id, std::string name, Role role, Meaning meaning = {});
     void store_in_panels(ValueId source, PanelLayout panels) { values_[index_of(source)].type.panels = panels; }
 
 private:
@@ -123,7 +126,8 @@ private:
     std::vector<Node> nodes_;
     std::vector<Output> outputs_;
     std::vector<Update> updates_;
-    std::map<std::string, Index> stems_; ///< How often each has named a node's outputs.
+    std::map<std::string, ValueId, std::less<>> named_; ///< The outputs and the sources.
+    std::map<std::string, Index> stems_;                ///< How often each has named a node's outputs.
 };
 
 /// The same shapes, row-major and with every float fp32: what an op's inference sees of operands stored otherwise.

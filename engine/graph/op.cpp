@@ -12,6 +12,19 @@ std::optional<DType> Arithmetic::rounding_of(DType dtype) const {
     return input == DType::F32 || is_scaled(input) || holds(input, dtype) ? std::nullopt : std::optional(input);
 }
 
+std::optional<Index> Signature::capacity() const {
+    const auto found = std::ranges::find_if(inputs, [](const TensorType& type) { return type.shape.is_ragged(); });
+    return found != inputs.end() ? std::optional(found->shape.capacity()) : std::nullopt;
+}
+
+Signature Signature::in_use(const Counts& counts) const {
+    Signature used = *this;
+    for (Types* side : {&used.inputs, &used.outputs}) {
+        std::ranges::transform(*side, side->begin(), [&](const TensorType& type) { return type.in_use(counts); });
+    }
+    return used;
+}
+
 std::string_view input_name(DType input) {
     return is_scaled(input) ? "fp8" : name_of(input);
 }

@@ -40,6 +40,10 @@ struct Signature {
     Types inputs;
     Types outputs;
     Arithmetic arithmetic;
+
+    /// That of its ragged operands, if it has any.
+    [[nodiscard]] std::optional<Index> capacity() const;
+    [[nodiscard]] Signature in_use(const Counts& counts) const;
 };
 
 /// Counted from shapes, so predicted. `bytes` is the least traffic: every operand moves once.
@@ -80,8 +84,10 @@ public:
     [[nodiscard]] virtual double bytes(const Signature& types) const;
     /// The share of its FLOPs that does not repeat another op's.
     [[nodiscard]] virtual double useful_share() const { return 1; }
-    /// Whether its kernels may leave out the rows that have no target, which flops() counts.
-    [[nodiscard]] virtual bool skips_rows_without_targets() const { return false; }
+    /// Whether it works on each record of a ragged batch by itself, so that its cost depends on their lengths.
+    [[nodiscard]] virtual bool is_within_records() const { return false; }
+    /// Whether its output is some rows of its first input, and so is stored as that is.
+    [[nodiscard]] virtual bool selects_rows() const { return false; }
 
     /// Builds the inputs' gradients from the outputs'. By default there is no rule, and asking is an Error.
     [[nodiscard]] virtual GradientList gradient(const GradientRequest& request) const;

@@ -14,9 +14,11 @@ enum class Purpose : std::uint8_t {
 };
 
 namespace port {
-// A decoder's inputs, int32 [batch, tokens].
+// A decoder's inputs, with an integer for each token.
 inline constexpr const char* ids = "ids";
 inline constexpr const char* positions = "positions";
+inline constexpr const char* places = "places"; ///< In a padded batch. Only a ragged one with dropout has them.
+inline constexpr const char* target_tokens = "target_tokens"; ///< Of a ragged batch: the token that predicts each.
 
 // Of a decoder or a network.
 inline constexpr const char* targets = "targets";       ///< The classes to be predicted. Negative for no loss.
@@ -30,20 +32,5 @@ inline constexpr std::string_view counting = "positions."; ///< 0, 1, 2 and so o
 inline constexpr std::string_view result = "out.";
 inline constexpr const char* present = "present"; ///< [batch]: 1 for an example, and 0 for what fills the batch up.
 } // namespace port
-
-/// How many rows or examples the graph takes at a time. Empty if it reads none.
-inline std::optional<Index> batch_of(const Graph& graph) {
-    for (const Value& value : graph.values()) {
-        if (value.role == Role::Input && (value.name == port::ids || value.name.starts_with(port::data))) {
-            return value.type.shape[0];
-        }
-    }
-    return std::nullopt;
-}
-
-/// What the terms of its loss are called.
-inline std::string_view targets_are(const Graph& graph) {
-    return graph.find(port::ids) ? "tokens" : "targets";
-}
 
 } // namespace vernier

@@ -10,7 +10,8 @@ Rewriter::Rewriter(const Graph& old) : old_(&old), replacements_(old.values().si
     for (const ValueId id : old.value_ids()) {
         const Value& value = old[id];
         if (!value.producer) {
-            replacements_[index_of(id)] = builder_.graph().add_source(value.name, value.type, value.role, value.origin);
+            replacements_[index_of(id)] =
+                builder_.graph().add_source(value.name, value.type, value.role, value.origin, value.meaning);
         }
     }
 }
@@ -36,7 +37,7 @@ void Rewriter::replace(const std::vector<ValueId>& old, const Tensors& replaceme
     for (std::size_t i = 0; i < old.size(); ++i) {
         const Value& value = (*old_)[old[i]];
         ensure(value.type == replacements[i].type(), "a replacement has the type of what it replaces");
-        builder_.graph().label(replacements[i].id(), value.name, value.role);
+        builder_.graph().label(replacements[i].id(), value.name, value.role, value.meaning);
         replacements_[index_of(old[i])] = replacements[i].id();
     }
 }

@@ -14,8 +14,9 @@ Graph slice(const Graph& whole, Index first, Index end) {
     const auto copy_of = [&](ValueId id) {
         const auto [copy, is_new] = copies.try_emplace(id);
         if (const Value& value = whole[id]; is_new) {
-            copy->second = value.producer ? part.add_source(value.name, value.type, Role::Input, {carried_module})
-                                          : part.add_source(value.name, value.type, value.role, value.origin);
+            copy->second = value.producer
+                               ? part.add_source(value.name, value.type, Role::Input, {carried_module})
+                               : part.add_source(value.name, value.type, value.role, value.origin, value.meaning);
         }
         return copy->second;
     };
@@ -26,7 +27,7 @@ Graph slice(const Graph& whole, Index first, Index end) {
         for (std::size_t i = 0; i < node.outputs.size(); ++i) {
             const ValueId id = node.outputs[i];
             const ValueId copy = copies[id] = part[added].outputs[i];
-            part.label(copy, whole[id].name, whole[id].role);
+            part.label(copy, whole[id].name, whole[id].role, whole[id].meaning);
             if (uses.escapes(id) || (!uses.readers(id).empty() && index_of(uses.readers(id).back()) >= end)) {
                 part.add_output(whole[id].name, copy);
             }

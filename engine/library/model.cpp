@@ -1,10 +1,12 @@
-#include "engine/jobs/evaluate.h"
-#include "engine/jobs/loaded_model.h"
-#include "engine/jobs/training/trainer.h"
 #include "engine/library/options.h"
 #include "engine/models/export.h"
+#include "engine/models/open_model.h"
 #include "engine/nn/network/lowering.h"
 #include "engine/nn/network/net_data.h"
+#include "engine/tools/evaluate.h"
+#include "engine/train/loaded_model.h"
+#include "engine/train/open_workload.h"
+#include "engine/train/trainer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,14 +15,14 @@ namespace vernier::nn {
 namespace {
 
 /// Its schedule, its data and its folder are the caller's business.
-JobOptions options_for(const std::string& path, const Options& options) {
-    JobOptions job =
-        job_options(options, {"device",    "threads",      "isa",        "gemm",    "streams", "tuning",
+RunOptions options_for(const std::string& path, const Options& options) {
+    RunOptions settings =
+        run_options(options, {"device",    "threads",      "isa",        "gemm",    "streams", "tuning",
                               "seed",      "batch",        "accumulate", "policy",  "budget",  "check_memory",
                               "optimizer", "weight_decay", "beta1",      "beta2",   "epsilon", "momentum",
                               "nesterov",  "clip",         "loss_scale", "dropout", "freeze",  "frozen_dtype"});
-    job.model = path;
-    return job;
+    settings.model = path;
+    return settings;
 }
 
 std::vector<Purpose> purposes_of(const network::Network& network) {
@@ -34,11 +36,12 @@ std::vector<Purpose> purposes_of(const network::Network& network) {
     return purposes;
 }
 
-const network::ShapedNetwork& network_of(Job& job) {
-    if (job.model().network() == nullptr) {
-        throw bad_input("{}: this is a language model, and no graph file", job.options().model);
+const network::ShapedNetwork& required_network(const Workload& workload) {
+    const network::ShapedNetwork* shaped = network_of(*workload.model);
+    if (shaped == nullptr) {
+        throw bad_input("{}: this is a language model, and no graph file", workload.config.recorded.model);
     }
-    return *job.model().network();
+    return *shaped;
 }
 
 Array array_of(const BlockSource& source, const Shape& shape) {
@@ -52,19 +55,19 @@ Array array_of(const BlockSource& source, const Shape& shape) {
 class Model::Session {
 public:
     Session(const std::string& path, const Options& options)
-        : job_(options_for(path, options), monitor_),
-          shaped_(&network_of(job_)),
+        : workload_(open_workload(options_for(path, options), monitor_)),
+          shaped_(&required_network(workload_)),
           purposes_(purposes_of(shaped_->network)),
-          loaded_(job_, job_.prepare(purposes_), monitor_) {}
+          loaded_(workload_, prepare(workload_, purposes_, monitor_), monitor_) {}
 
     Arrays predict(const Arrays& inputs) {
         const Dataset data = dataset(inputs, Purpose::Predict);
-        Executable& executable = plan_for(Purpose::Predict);
+        LoadedPlan& executable = plan_for(Purpose::Predict);
         Feeder feeder(executable);
         std::map<std::string, std::vector<double>> found;
         const std::vector<Row> rows = data.rows();
-        for (std::span<const Row> rest = rows; !rest.empty();) {
-            rest = feeder.feed(rest);
+        for (const MicroBatch& batch : micro_batches_of(rows, executable.shape())) {
+            feeder.feed(batch);
             executable.run();
             for (const auto& [name, step] : shaped_->network.outputs()) {
                 const std::vector<double> values =
@@ -74,7 +77,7 @@ public:
         }
         Arrays outputs;
         for (auto& [name, values] : found) {
-            outputs[name] = whole_output(name, std::move(values), data.size(), feeder.batch());
+            outputs[name] = whole_output(name, std::move(values), data.size(), executable.shape().rows);
         }
         return outputs;
     }
@@ -91,11 +94,11 @@ public:
             throw bad_input("a learning rate is at least 0, and this one is {}", learning_rate);
         }
         const Dataset data = dataset(examples, Purpose::Train);
-        if (const Index most = job_.options().rows_per_step(); data.size() > most) {
+        if (const Index most = workload_.config.batch.step_rows; data.size() > most) {
             throw bad_input("a step takes at most {} examples, and was given {}; raise batch or accumulate", most,
                             data.size());
         }
-        Trainer& trainer = trainer_ ? *trainer_ : trainer_.emplace(plan_for(Purpose::Train), job_.options().seed);
+        Trainer& trainer = trainer_ ? *trainer_ : trainer_.emplace(plan_for(Purpose::Train), workload_.config.seed);
         last_ = trainer.step(last_.step + 1, data.rows(), learning_rate);
         return last_.loss;
     }
@@ -106,7 +109,7 @@ public:
         }
         Executable& training = plan_for(Purpose::Train);
         Arrays all;
-        for (const ParameterSpec& spec : job_.model().parameters()) {
+        for (const ParameterSpec& spec : workload_.model->parameters()) {
             if (const std::optional<ValueId> id = training.plan().graph.find(spec.name + suffix::gradient)) {
                 all[spec.name] = array_of(elements_of(training, *id, 1 / last_.loss_scale), spec.shape);
             }
@@ -116,7 +119,7 @@ public:
 
     Arrays weights() {
         Arrays all;
-        for (const ParameterSpec& spec : job_.model().parameters()) {
+        for (const ParameterSpec& spec : workload_.model->parameters()) {
             all[spec.name] = array_of(current(spec), spec.shape);
         }
         return all;
@@ -124,7 +127,7 @@ public:
 
     void set_weights(const Arrays& given) {
         const Graph& graph = loaded_[0].plan().graph;
-        const std::vector<ParameterSpec> specs = job_.model().parameters();
+        const std::vector<ParameterSpec> specs = workload_.model->parameters();
         for (const auto& [name, array] : given) {
             const auto spec = std::ranges::find(specs, name, &ParameterSpec::name);
             if (spec == specs.end()) {
@@ -149,8 +152,8 @@ public:
         if (path_exists(folder)) {
             throw bad_input("{}: this exists, and saving replaces nothing; choose another folder", folder);
         }
-        export_model(job_.model(), std::bind_front(&Session::current, this), absolute_path(folder),
-                     {.shard_bytes = job_.options().shard_size}, monitor_);
+        export_model(*workload_.model, std::bind_front(&Session::current, this), absolute_path(folder),
+                     {.shard_bytes = workload_.config.recorded.shard_size}, monitor_);
     }
 
 private:
@@ -159,14 +162,14 @@ private:
         return Dataset(std::make_shared<const Examples>(network::schema_of(*shaped_, purpose), stored(arrays)));
     }
 
-    Executable& plan_for(Purpose purpose) { return loaded_[std::ranges::find(purposes_, purpose) - purposes_.begin()]; }
+    LoadedPlan& plan_for(Purpose purpose) { return loaded_[std::ranges::find(purposes_, purpose) - purposes_.begin()]; }
 
     BlockSource current(const ParameterSpec& spec) {
         Executable& first = loaded_[0];
         return elements_of(first, first.plan().graph.find(spec.name + suffix::master).value_or(first.find(spec.name)));
     }
 
-    /// `values` are those of each pass, one after the other.
+    /// `values` are those of each batch, one after the other.
     [[nodiscard]] Array whole_output(const std::string& name, std::vector<double> values, Index examples,
                                      Index batch) const {
         const network::Form& form = shaped_->forms[shaped_->network.outputs().at(name)];
@@ -181,7 +184,7 @@ private:
     }
 
     Warnings monitor_;
-    Job job_;
+    Workload workload_;
     const network::ShapedNetwork* shaped_;
     std::vector<Purpose> purposes_;
     LoadedModel loaded_;

@@ -1,7 +1,7 @@
 #include "engine/library/options.h"
 
 #include "engine/core/strings.h"
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 
 namespace vernier::nn {
 
-JobOptions job_options(const Options& options, const std::vector<std::string_view>& taken) {
+RunOptions run_options(const Options& options, const std::vector<std::string_view>& taken) {
     Options flags;
     for (const auto& [given, value] : options) {
         std::string key = given;
@@ -21,9 +21,9 @@ JobOptions job_options(const Options& options, const std::vector<std::string_vie
             throw bad_input("the option {} is given twice", key);
         }
     }
-    JobOptions job;
-    apply_flags(job, flags);
-    return job;
+    RunOptions settings;
+    apply_flags(settings, flags);
+    return settings;
 }
 
 } // namespace vernier::nn

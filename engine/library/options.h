@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/training/train.h"
+#include "engine/train/train.h"
 
 #include <cstdio>
 
@@ -9,7 +9,7 @@
 namespace vernier::nn {
 
 /// Throws an Error that names an option which is not among the keys that are `taken`, or whose value is wrong.
-JobOptions job_options(const Options& options, const std::vector<std::string_view>& taken);
+RunOptions run_options(const Options& options, const std::vector<std::string_view>& taken);
 
 /// A library shows no progress, but must not swallow a warning.
 class Warnings final : public TrainMonitor {

@@ -1,10 +1,10 @@
 #include "engine/hub/model_files.h"
-#include "engine/jobs/option_subsets.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/training/own_inputs.h"
 #include "engine/library/options.h"
 #include "engine/nn/network/lowering.h"
 #include "engine/nn/network/net_data.h"
+#include "engine/options/option_subsets.h"
+#include "engine/options/option_table.h"
+#include "engine/train/own_inputs.h"
 
 namespace vernier::nn {
 namespace {
@@ -24,16 +24,16 @@ std::vector<std::string_view> training_keys() {
 } // namespace
 
 Trained train(const Net& net, const Arrays& data, const std::string& run, const Options& options) {
-    JobOptions job = job_options(options, training_keys());
-    job.out = run;
+    RunOptions settings = run_options(options, training_keys());
+    settings.out = run;
     // So that a mistake is reported in the caller's terms, and not in those of the files that follow.
     const Examples checked(network::schema_of(network::infer_shapes(net.data().network), Purpose::Train), stored(data));
 
     OwnInputs inputs(run, "inputs");
-    net.save(job.model = inputs.path(graph_file));
-    save(data, job.data = inputs.path("data.safetensors"));
+    net.save(settings.model = inputs.path(graph_file));
+    save(data, settings.data = inputs.path("data.safetensors"));
     Warnings monitor;
-    const TrainResult result = vernier::train(job, monitor);
+    const TrainResult result = vernier::train(settings, monitor);
     return {result.steps, result.loss, result.saved_held_out_loss(), result.model};
 }
 

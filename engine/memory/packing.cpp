@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 #include <numeric>
+#include <utility>
 
 namespace vernier {
 namespace {
@@ -26,24 +28,86 @@ constexpr std::array<Order, 5> orders{{
     {"latest death first", [](const Span& span) { return static_cast<double>(span.last_step); }},
 }};
 
-struct Placed {
-    Index offset;
-    Span span;
+/// Taken bytes, as ranges from start to end. Ranges that touch are one, so a stack of tensors is passed in one move.
+class Ranges {
+public:
+    void add(Index start, Index end) {
+        auto next = ends_.upper_bound(start);
+        if (next != ends_.begin() && std::prev(next)->second >= start) {
+            start = (--next)->first;
+        }
+        for (; next != ends_.end() && next->first <= end; next = ends_.erase(next)) {
+            end = std::max(end, next->second);
+        }
+        ends_.emplace_hint(next, start, end);
+    }
+
+    /// The lowest offset from `offset` on with this many free bytes.
+    [[nodiscard]] Index first_gap(Index offset, Index bytes) const {
+        auto next = ends_.upper_bound(offset);
+        offset = next == ends_.begin() ? offset : std::max(offset, std::prev(next)->second);
+        for (; next != ends_.end() && next->first < offset + bytes; ++next) {
+            offset = next->second;
+        }
+        return offset;
+    }
+
+private:
+    std::map<Index, Index> ends_;
 };
 
-/// The lowest offset at which `span` fits. `placed` is sorted by offset.
-Index first_fit(const std::vector<Placed>& placed, const Span& span) {
-    Index offset = 0;
-    for (const Placed& other : placed) {
-        if (other.offset >= offset + span.bytes) {
-            break;
+/// What is taken at each step, in a segment tree over the steps.
+class Occupancy {
+public:
+    explicit Occupancy(Index steps)
+        : leaves_(static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(steps)))), nodes_(2 * leaves_) {}
+
+    /// At the lowest offset at which it fits, which it returns.
+    Index place(const Span& span) {
+        obstacles_.clear();
+        visit(span, 1, 0, leaves_, [&](Node& node, bool is_covered) {
+            obstacles_.push_back(is_covered ? &node.at_any_step : &node.at_every_step);
+        });
+        Index offset = 0;
+        for (Index before = -1; std::exchange(before, offset) != offset;) {
+            for (const Ranges* ranges : obstacles_) {
+                offset = ranges->first_gap(offset, span.bytes);
+            }
         }
-        if (other.span.first_step <= span.last_step && span.first_step <= other.span.last_step) {
-            offset = std::max(offset, other.offset + other.span.bytes);
+        visit(span, 1, 0, leaves_, [&](Node& node, bool is_covered) {
+            node.at_any_step.add(offset, offset + span.bytes);
+            if (is_covered) {
+                node.at_every_step.add(offset, offset + span.bytes);
+            }
+        });
+        return offset;
+    }
+
+private:
+    /// Without what the nodes above it hold at every step.
+    struct Node {
+        Ranges at_every_step;
+        Ranges at_any_step;
+    };
+
+    /// Each node that the span's life meets, down to those that it covers.
+    template <class Visit>
+    void visit(const Span& span, Index node, Index first, Index end, const Visit& each) {
+        if (span.last_step < first || span.first_step >= end) {
+            return;
+        }
+        const bool is_covered = span.first_step <= first && span.last_step >= end - 1;
+        each(nodes_[node], is_covered);
+        if (!is_covered) {
+            visit(span, 2 * node, first, (first + end) / 2, each);
+            visit(span, 2 * node + 1, (first + end) / 2, end, each);
         }
     }
-    return offset;
-}
+
+    Index leaves_;
+    std::vector<Node> nodes_;
+    std::vector<const Ranges*> obstacles_;
+};
 
 Packing pack_in_order(const std::vector<Span>& spans, const Order& order) {
     std::vector<std::size_t> queue(spans.size());
@@ -51,12 +115,19 @@ Packing pack_in_order(const std::vector<Span>& spans, const Order& order) {
     std::ranges::sort(queue, {}, [&](std::size_t i) { return std::pair(-order.priority(spans[i]), i); });
 
     Packing packing{.offsets = std::vector<Index>(spans.size()), .order = order.name};
-    std::vector<Placed> placed;
+    Occupancy occupancy(spans.empty() ? 1 : std::ranges::max(spans, {}, &Span::last_step).last_step + 1);
     for (const std::size_t i : queue) {
-        const Index offset = first_fit(placed, spans[i]);
-        placed.insert(std::ranges::upper_bound(placed, offset, {}, &Placed::offset), {offset, spans[i]});
+        const Index offset = occupancy.place(spans[i]);
         packing.offsets[i] = offset;
         packing.bytes = std::max(packing.bytes, checked_sum(offset, spans[i].bytes));
+    }
+    return packing;
+}
+
+Packing end_to_end(const std::vector<Span>& spans) {
+    Packing packing{.order = orders[0].name};
+    for (const Span& span : spans) {
+        packing.offsets.push_back(std::exchange(packing.bytes, packing.bytes + span.bytes));
     }
     return packing;
 }
@@ -93,8 +164,8 @@ Packing pack(std::span<const Span> spans, Index alignment) {
         span.bytes = round_up(span.bytes, alignment);
     }
     const Peak peak = live_peak(aligned);
-    Packing best = pack_in_order(aligned, orders[0]);
-    for (std::size_t i = 1; i < orders.size() && best.bytes > peak.bytes; ++i) {
+    Packing best = end_to_end(aligned);
+    for (std::size_t i = 0; i < orders.size() && best.bytes > peak.bytes; ++i) {
         if (Packing other = pack_in_order(aligned, orders[i]); other.bytes < best.bytes) {
             best = std::move(other);
         }

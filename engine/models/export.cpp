@@ -2,50 +2,13 @@
 
 #include "engine/core/meter.h"
 #include "engine/formats/digest.h"
+#include "engine/models/language_model.h"
 #include "engine/models/peft.h"
-#include "engine/nn/network/graph_file.h"
 
 #include <nlohmann/json.hpp>
 
 namespace vernier {
 namespace {
-
-std::string_view torch_name(DType dtype) {
-    switch (dtype) {
-    case DType::F16:
-        return "float16";
-    case DType::BF16:
-        return "bfloat16";
-    default:
-        return "float32";
-    }
-}
-
-/// The config of a nested language model, once it stands alone.
-Json unnested_config(const Family& family, const JsonView& outer) {
-    const JsonView inner = family.text_config(outer);
-    Json config = inner ? inner.raw() : Json::object();
-    config["model_type"] = family.text_type;
-    for (const std::string_view key : family.inert_keys) {
-        config.erase(std::string(key));
-    }
-    for (const char* key : {"bos_token_id", "eos_token_id"}) {
-        if (outer[key]) {
-            config[key] = outer[key].raw();
-        }
-    }
-    return config;
-}
-
-Json exported_config(const Model& model, DType dtype) {
-    Json config =
-        model.family().is_nested() ? unnested_config(model.family(), model.config_json()) : model.config_json().raw();
-    config["architectures"] = {model.family().architecture};
-    config["tie_word_embeddings"] = model.config().tied_head;
-    // transformers casts the weights to this as it loads them. Older releases read the second spelling.
-    config["dtype"] = config["torch_dtype"] = torch_name(dtype);
-    return config;
-}
 
 /// The parameters that one format holds, and their values.
 class Exporter {
@@ -54,7 +17,7 @@ public:
         : model_(&model),
           monitor_(&monitor),
           is_peft_(format == ExportFormat::Peft),
-          weights_(is_peft_ || model.network() != nullptr ? weights : merged_weights(model.config(), weights)),
+          weights_(is_peft_ ? weights : model.merged(weights)),
           parameters_(model.parameters()) {
         std::erase_if(parameters_, [&](const ParameterSpec& spec) { return spec.is_adapter != is_peft_; });
     }
@@ -82,19 +45,18 @@ public:
                 meter.advance(type.bytes());
             };
             tensors.push_back(
-                {is_peft_ ? peft_tensor_name(model_->family(), spec.name) : spec.name, type, write_tensor});
+                {is_peft_ ? peft_tensor_name(language_model(*model_).architecture(), spec.name) : spec.name, type,
+                 write_tensor});
         }
         if (is_peft_) {
             write_safetensors_file(folder / adapter_weights_file, tensors);
+            const LanguageModel& model = language_model(*model_);
             write_file(folder / adapter_config_file,
-                       peft_config_text(model_->family(), model_->config(),
+                       peft_config_text(model.architecture(), model.config(),
                                         options.base.empty() ? model_->files().name() : options.base));
-        } else if (const network::ShapedNetwork* shaped = model_->network()) {
-            write_safetensors(folder, tensors, options.shard_bytes);
-            write_file(folder / graph_file, network::graph_text(shaped->network));
         } else {
             write_safetensors(folder, tensors, options.shard_bytes);
-            write_file(folder / "config.json", to_text(exported_config(*model_, dtype), 2) + "\n");
+            model_->write_config(folder, dtype);
         }
     }
 

@@ -2,7 +2,7 @@
 
 #include "engine/core/glob.h"
 #include "engine/core/strings.h"
-#include "engine/models/decoder.h"
+#include "engine/nn/decoder.h"
 
 #include <fmt/format.h>
 

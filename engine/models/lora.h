@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/graph/parameter_spec.h"
-#include "engine/models/decoder_config.h"
+#include "engine/nn/decoder_config.h"
 #include "engine/precision/resolver.h"
 
 namespace vernier {

@@ -1,36 +1,45 @@
 #pragma once
 
+#include "engine/data/micro_batch.h"
+#include "engine/formats/json.h"
+#include "engine/formats/safetensors.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/parameter_spec.h"
 #include "engine/hub/model_files.h"
-#include "engine/models/decoder.h"
-#include "engine/models/families.h"
-#include "engine/nn/network/shapes.h"
+#include "engine/runtime/transfer.h"
 
 namespace vernier {
 
-/// A Hugging Face model or a network, opened: its configuration, and on request the tensors that hold its weights.
+/// Gives the elements of any parameter of a model. What it was made from must outlive it.
+using WeightSource = std::function<BlockSource(const ParameterSpec&)>;
+
+/// What maps inputs to predictions: its configuration, and on request the tensors that hold its weights. It is a
+/// LanguageModel or a NetworkModel, and open_model() makes one.
 class Model {
 public:
-    /// Reads only the configuration, and the header of an adapter. The names are as ModelFiles takes them.
-    Model(const std::string& name, Monitor& monitor, const std::string& adapter = "");
+    virtual ~Model() = default;
+    Model(const Model&) = delete;
+    Model& operator=(const Model&) = delete;
+
+    /// Its architecture's name, or "network".
+    [[nodiscard]] virtual std::string_view kind() const = 0;
+    /// In the graph's order.
+    [[nodiscard]] virtual std::vector<ParameterSpec> parameters() const = 0;
+    /// The graph of its logits, or of a network's outputs.
+    [[nodiscard]] virtual Graph predict(const BatchShape& shape) const = 0;
+    /// Whether its result for one example depends on the others in the batch, as a batch norm's does.
+    [[nodiscard]] virtual bool mixes_examples() const { return false; }
+    /// With each adapter's product added to its layer's weight.
+    [[nodiscard]] virtual WeightSource merged(WeightSource weights) const { return weights; }
+    /// Writes what describes it, beside weights of this type.
+    virtual void write_config(const fs::path& folder, DType dtype) const = 0;
 
     [[nodiscard]] ModelFiles& files() { return files_; }
     [[nodiscard]] const ModelFiles& files() const { return files_; }
-    /// Null for a language model.
-    [[nodiscard]] const network::ShapedNetwork* network() const { return network_.get(); }
-    // These two throw an Error for a network.
-    [[nodiscard]] const Family& family() const;
-    [[nodiscard]] const DecoderConfig& config() const;
-    /// That of its family, or "network".
-    [[nodiscard]] std::string_view kind() const { return network_ ? "network" : family_->name; }
-    /// In the graph's order.
-    [[nodiscard]] std::vector<ParameterSpec> parameters() const;
     [[nodiscard]] const fs::path& config_path() const { return config_path_; }
     [[nodiscard]] JsonView config_json() const { return document_.root(); }
-    [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
     /// A tied head counts once, and adapters not at all.
     [[nodiscard]] Index parameter_count() const;
-    /// Those of its adapters that have no tensors start as PEFT's do.
-    void set_lora(Lora lora) { config_.lora = std::move(lora); }
 
     /// Finds each parameter's tensor, downloading the files if need be, and accounts for every other tensor in them.
     /// A stored head that differs from the embedding unties the model, so call this before building a graph.
@@ -41,24 +50,21 @@ public:
     /// By parameter name. A parameter that is not among them once they are bound is random.
     [[nodiscard]] const StoredTensors& weights() const { return weights_; }
 
-private:
-    void read_language_model();
-    void require_language_model() const;
-    void read_adapter(Repository& adapter);
+protected:
+    Model(ModelFiles files, fs::path config_path, JsonDocument config);
+
+    /// A checkpoint's tensors under the graph's names, without those that are no parameters.
+    [[nodiscard]] virtual StoredTensors as_parameters(const StoredTensors& stored) { return stored; }
     /// Accounts for every tensor, as one of the adapters' parameters or as one of the others.
     void bind(StoredTensors stored, bool adapters, const std::string& source);
-    void settle_tied_head(StoredTensors& stored);
+
+private:
     [[nodiscard]] StoredTensor take(StoredTensors& stored, const ParameterSpec& parameter,
                                     const std::string& source) const;
 
-    Monitor* monitor_;
     ModelFiles files_;
     fs::path config_path_;
     JsonDocument document_;
-    std::shared_ptr<const network::ShapedNetwork> network_;
-    const Family* family_ = nullptr;
-    std::vector<Setting> settings_;
-    DecoderConfig config_;
     StoredTensors weights_;
     bool is_bound_ = false;
 };

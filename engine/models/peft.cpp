@@ -75,15 +75,16 @@ void refuse_variants(const JsonView& root) {
 }
 
 /// PEFT takes a target as the end of a module's path. The last components are listed if they choose the same layers.
-std::set<std::string> target_modules(const Family& family, const DecoderConfig& config, const Lora& lora) {
+std::set<std::string> target_modules(const Architecture& architecture, const DecoderConfig& config, const Lora& lora) {
     std::set<std::string> kinds;
     std::set<std::string> paths;
     for (const std::string& module : lora.modules) {
         kinds.insert(last_component(module));
-        paths.insert(transformers_name(family, module));
+        paths.insert(transformers_name(architecture, module));
     }
-    return !family.is_nested() && choose_linear_layers(config, {kinds.begin(), kinds.end()}) == lora.modules ? kinds
-                                                                                                             : paths;
+    return !architecture.is_nested() && choose_linear_layers(config, {kinds.begin(), kinds.end()}) == lora.modules
+               ? kinds
+               : paths;
 }
 
 /// `modules` is a pattern for a whole path, or a list of paths' ends.
@@ -130,7 +131,7 @@ Lora read_peft_config(const JsonView& root) {
     return lora;
 }
 
-std::string peft_config_text(const Family& family, const DecoderConfig& config, const std::string& base) {
+std::string peft_config_text(const Architecture& architecture, const DecoderConfig& config, const std::string& base) {
     const Lora lora = config.lora.value_or(Lora{});
     const auto whole_alpha = static_cast<Index>(lora.alpha); // Some readers take no other kind.
     const Json file{
@@ -141,15 +142,15 @@ std::string peft_config_text(const Family& family, const DecoderConfig& config, 
         {"lora_alpha", static_cast<double>(whole_alpha) == lora.alpha ? Json(whole_alpha) : Json(lora.alpha)},
         {"lora_dropout", lora.dropout},
         {"use_rslora", lora.rank_stabilized},
-        {"target_modules", target_modules(family, config, lora)},
+        {"target_modules", target_modules(architecture, config, lora)},
         {"fan_in_fan_out", config.weights_are_in_by_out},
         {"bias", "none"},
         {"inference_mode", true}};
     return to_text(file, 2) + "\n";
 }
 
-std::string peft_tensor_name(const Family& family, const std::string& parameter) {
-    return std::string(peft_prefix) + transformers_name(family, parameter);
+std::string peft_tensor_name(const Architecture& architecture, const std::string& parameter) {
+    return std::string(peft_prefix) + transformers_name(architecture, parameter);
 }
 
 StoredTensors without_peft_prefix(const StoredTensors& adapter) {

@@ -3,7 +3,7 @@
 // PEFT's LoRA folders: adapter_config.json, and the names in adapter_model.safetensors.
 
 #include "engine/formats/safetensors.h"
-#include "engine/models/families.h"
+#include "engine/models/architecture.h"
 
 namespace vernier {
 
@@ -12,10 +12,10 @@ Lora read_peft_config(const JsonView& root);
 /// Whether PEFT gives the module of this path in transformers an adapter. It passes over the tensors of any other.
 bool is_peft_target(const JsonView& root, const std::string& path);
 /// For a decoder with adapters. `base` is the name of its model.
-std::string peft_config_text(const Family& family, const DecoderConfig& config, const std::string& base);
+std::string peft_config_text(const Architecture& architecture, const DecoderConfig& config, const std::string& base);
 
 /// The name in an adapter's file of the parameter that has this name in the graph.
-std::string peft_tensor_name(const Family& family, const std::string& parameter);
+std::string peft_tensor_name(const Architecture& architecture, const std::string& parameter);
 /// The tensors of an adapter's file, named without PEFT's own prefix. Throws an Error that names one which lacks it.
 StoredTensors without_peft_prefix(const StoredTensors& adapter);
 

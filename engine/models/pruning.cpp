@@ -1,7 +1,7 @@
 #include "engine/models/pruning.h"
 
 #include "engine/core/error.h"
-#include "engine/models/decoder.h"
+#include "engine/nn/decoder.h"
 
 #include <algorithm>
 

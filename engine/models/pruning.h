@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/models/decoder_config.h"
+#include "engine/nn/decoder_config.h"
 #include "engine/ops/sparse_pattern.h"
 #include "engine/passes/sparsity.h"
 #include "engine/runtime/transfer.h"

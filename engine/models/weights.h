@@ -1,12 +1,12 @@
 #pragma once
 
 #include "engine/models/model.h"
+#include "engine/nn/decoder_config.h"
+#include "engine/passes/sparsity.h"
+#include "engine/runtime/executable.h"
 #include "engine/runtime/transfer.h"
 
 namespace vernier {
-
-/// Gives the elements of any parameter of a model. What it was made from must outlive it.
-using WeightSource = std::function<BlockSource(const ParameterSpec&)>;
 
 /// The model's bound tensors, and random values where it has none. It prunes those that `sparsity` names.
 WeightSource initial_weights(const Model& model, Index seed, const Sparsity& sparsity = {});

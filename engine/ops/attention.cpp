@@ -32,23 +32,27 @@ std::string describe_kernel(const AttentionOptions& options) {
 Types check_operands(const Types& inputs, Index count, const AttentionOptions& options) {
     const bool drops = options.dropout.rate > 0;
     const std::optional<Index> positions = positions_input(inputs, options);
-    require_count(inputs, count + (positions ? 1 : 0) + (drops ? 1 : 0));
+    require_count(inputs, count + (positions ? 1 : 0) + (drops ? options.dropout.operands() : 0));
     const TensorType& q = inputs[Q];
     require(is_float(q.dtype) && q.shape.rank() == 4 && inputs[K].shape.rank() == 4,
             "q, k and v must be floats of shape [batch, tokens, heads, d]");
     require(options.scale > 0, "the scale must be positive");
     require(options.softcap >= 0, "the soft cap cannot be negative");
     const AttentionSize size(inputs, options);
-    require_type(inputs[K], {q.dtype, {size.batch, size.tokens, size.kv_heads, size.head_dim}}, "k");
+    const Shape tokens = q.shape.without_last().without_last();
+    require_type(inputs[K], {q.dtype, tokens.with_appended(size.kv_heads).with_appended(size.head_dim)}, "k");
     require_type(inputs[V], inputs[K], "v");
     require(size.heads % size.kv_heads == 0, "{} query heads cannot share {} key heads", size.heads, size.kv_heads);
     if (positions) {
-        require_type(inputs[*positions], {DType::I32, {size.batch, size.tokens}}, "the positions");
+        require_type(inputs[*positions], {DType::I32, tokens}, "the positions");
     }
     if (drops) {
         options.dropout.check(inputs.back());
     }
-    return {q, {q.dtype, {size.batch, size.heads, size.tokens}}};
+    if (drops && options.dropout.row_tokens > 0) {
+        require_type(inputs[inputs.size() - 2], {DType::I32, tokens}, "the places");
+    }
+    return {q, {q.dtype, Shape{size.batch, size.heads, size.tokens}.with_ragged(2, q.shape.count())}};
 }
 
 /// The operands of one query head of one sequence, each as a [tokens, d] matrix.
@@ -72,9 +76,18 @@ struct Head {
         Index earlier = std::min(query, size.window - 1);
         if (const std::optional<Index> positions = positions_input(call.types.inputs, options)) {
             const auto position = static_cast<Index>(call.inputs[*positions][index / size.heads * size.tokens + query]);
-            earlier = std::clamp<Index>(position, 0, earlier);
+            earlier = std::min(position, earlier);
         }
         return query - earlier;
+    }
+
+    [[nodiscard]] double keep_factor(Index query, Index key, const DropoutSite& site) const {
+        const Index token = index / size.heads * size.tokens + query;
+        const bool is_placed = site.row_tokens > 0;
+        const auto [row, column] =
+            mask_place(is_placed ? static_cast<Index>(call.inputs[call.inputs.size() - 2][token]) : token,
+                       is_placed ? site.row_tokens : size.tokens, index % size.heads, size.heads);
+        return site.factor(call.inputs.back(), row, column + key - query);
     }
 
     void add_to_output(Index operand, const Matrix& part) const {
@@ -109,8 +122,7 @@ Softmax softmax(const Head& head, const AttentionOptions& options) {
         for (Index key = first; key <= query; ++key) {
             result.weights(query, key) = std::exp(seen[key - first] - result.log_sum_exp[query]);
             if (options.dropout.rate > 0) {
-                result.keep(query, key) =
-                    options.dropout.factor(head.call.inputs.back(), head.index * tokens + query, key);
+                result.keep(query, key) = head.keep_factor(query, key, options.dropout);
             }
         }
     }
@@ -145,7 +157,7 @@ double AttentionSize::product_flops() const {
 }
 
 std::optional<Index> positions_input(const Types& inputs, const AttentionOptions& options) {
-    const Index last = std::ssize(inputs) - (options.dropout.rate > 0 ? 2 : 1);
+    const Index last = std::ssize(inputs) - 1 - (options.dropout.rate > 0 ? options.dropout.operands() : 0);
     return last == V + 1 || last == DOut + 1 ? std::optional(last) : std::nullopt;
 }
 
@@ -234,10 +246,13 @@ void AttentionBackward::reference(const ReferenceCall& call) const {
 }
 
 Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key,
-                 std::optional<Tensor> positions) {
+                 std::optional<Tensor> positions, std::optional<Tensor> places) {
     Tensors operands{q, k, v};
     if (positions) {
         operands.push_back(*positions);
+    }
+    if (places && options.dropout.rate > 0) {
+        operands.push_back(*places);
     }
     if (key && options.dropout.rate > 0) {
         operands.push_back(*key);

@@ -13,9 +13,14 @@ enum : std::uint8_t { Q, K, V, Out, LogSumExp, DOut };
 struct AttentionOptions {
     double scale = 1;
     Index window = 0;    ///< A query sees this many keys, itself included. 0 for all that precede it.
-    DropoutSite dropout; ///< On the weights. If its rate is above 0, the random key is the last operand.
+    DropoutSite dropout; ///< On the weights. If its rate is above 0, its operands come last.
     double softcap = 0;  ///< If above 0, a score s becomes softcap tanh(s / softcap).
 };
+
+/// The row and the column of a query's score for itself in dropout's mask, from its place in a padded batch.
+inline std::pair<Index, Index> mask_place(Index place, Index row_tokens, Index head, Index heads) {
+    return {(place / row_tokens * heads + head) * row_tokens + place % row_tokens, place % row_tokens};
+}
 
 /// The extents of q [batch, tokens, heads, head_dim] and of k and v [batch, tokens, kv_heads, head_dim].
 struct AttentionSize {
@@ -24,18 +29,18 @@ struct AttentionSize {
     AttentionSize(const Types& inputs, const AttentionOptions& options);
 
     [[nodiscard]] Index kv_head(Index head) const { return head / (heads / kv_heads); }
-    /// The FLOPs of one product over the query-key pairs that the mask leaves, if no row is packed.
+    /// The FLOPs of one product over the query-key pairs that the mask leaves, if each row is one record.
     [[nodiscard]] double product_flops() const;
 };
 
-/// Where the positions stand among the operands of attention or its backward op, if its rows are packed.
+/// Where the positions stand among the operands of attention or its backward op, if it has any.
 std::optional<Index> positions_input(const Types& inputs, const AttentionOptions& options);
 
-/// (q, k, v, positions?, key?) -> out, and each query's log-sum-exp [batch, heads, tokens]. Causal, with grouped
-/// queries. The weights are no value of the graph, so no tokens x tokens matrix is ever planned.
+/// (q, k, v, positions?, places?, key?) -> out, and each query's log-sum-exp [batch, heads, tokens]. Causal, with
+/// grouped queries. The weights are no value of the graph, so no tokens x tokens matrix is ever planned.
 ///
-/// A packed row holds several records, and its positions [batch, tokens] restart at 0 with each. A query then sees no
-/// more of the keys before it than its position says, and none if that is negative.
+/// A row may hold several records. Its positions [batch, tokens] then count from 0 through each, and a query sees only
+/// its own record.
 struct Attention final : Op {
     AttentionOptions options;
 
@@ -49,12 +54,13 @@ struct Attention final : Op {
     [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override;
     [[nodiscard]] bool rounds_inside() const override { return true; }
+    [[nodiscard]] bool is_within_records() const override { return true; }
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     [[nodiscard]] bool needs_fp32(Index output) const override { return output == 1; }
     void reference(const ReferenceCall& call) const override;
 };
 
-/// (q, k, v, out, log_sum_exp, d_out, positions?, key?) -> dq, dk, dv
+/// (q, k, v, out, log_sum_exp, d_out, positions?, places?, key?) -> dq, dk, dv
 struct AttentionBackward final : Op {
     AttentionOptions options;
 
@@ -69,6 +75,7 @@ struct AttentionBackward final : Op {
     [[nodiscard]] double useful_share() const override { return 0.8; }
     [[nodiscard]] std::vector<Index> product_operands() const override;
     [[nodiscard]] bool rounds_inside() const override { return true; }
+    [[nodiscard]] bool is_within_records() const override { return true; }
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     void reference(const ReferenceCall& call) const override;
 };
@@ -79,6 +86,6 @@ inline bool is_attention(const Op& op) {
 }
 
 Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key = {},
-                 std::optional<Tensor> positions = {});
+                 std::optional<Tensor> positions = {}, std::optional<Tensor> places = {});
 
 } // namespace vernier::ops

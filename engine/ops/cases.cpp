@@ -52,7 +52,9 @@ void layout_cases(Cases& cases) {
     });
     op_row(cases, "repeated ids", Embedding(-1), {variable({11, 37}), integers({3, 29}, 0, 11)});
     // The padding row is denied its true gradient, so finite differences do not apply.
-    op_row(cases, "padding row", EmbeddingBackward(5, 2), {constant({40, 19}), integers({40}, 0, 5)});
+    op_row(cases, "some twice", GatherRows(), {variable({2, 9, 19}), integers({1, 11}, 0, 18)});
+    op_row(cases, "by place", Dropout({0.3, 2, 50}), {variable({1, 13, 21}), integers({1, 13}, 0, 200), random_key()});
+    op_row(cases, "padding row", EmbeddingBackward({5, 19}, 2), {constant({40, 19}), integers({40}, 0, 5)});
     op_row(cases, "padding row", EmbeddingAccumulate(1), {constant({40, 19}), integers({40}, 0, 5), constant({5, 19})});
 }
 
@@ -196,15 +198,16 @@ void packed_attention_cases(Cases& cases) {
             return variable(positions.shape.with_appended(count).with_appended(width));
         };
         row(cases, fmt::format("attention (packed, {})", note),
-            {operand(heads), operand(kv_heads), operand(kv_heads), random_key(), positions},
-            [=](In x) { return attention(x[0], x[1], x[2], options, x[3], x[4]); });
+            {operand(heads), operand(kv_heads), operand(kv_heads), random_key(), positions}, [=](In x) {
+                return attention(x[0], x[1], x[2], options, x[3], x[4],
+                                 options.dropout.row_tokens > 0 ? std::optional(x[4]) : std::nullopt);
+            });
     };
     attend("short records, grouped", records({2, 150}, 1, 30), 4, 2, 10, {0.5});
     attend("long records in a window, soft cap", records({1, 260}, 40, 130), 1, 1, 72,
            {.scale = 0.3, .window = 75, .softcap = 1.5});
     attend("dropout", records({2, 90}, 5, 70), 2, 1, 8, {0.5, 0, {0.25, 5}});
-    attend("positions in no order", integers({2, 170}, -40, 90), 1, 1, 8, {0.5});
-    attend("positions out of range", integers({1, 70}, -0x1p31, 0x1p31), 1, 1, 8, {0.5});
+    attend("dropout by place", records({1, 170}, 5, 70), 2, 1, 8, {0.5, 0, {0.25, 5, 80}});
 }
 
 void cache_cases(Cases& cases) {

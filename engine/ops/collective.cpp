@@ -17,7 +17,7 @@ std::string Collective::attributes() const {
 }
 
 double Collective::bytes(const Signature& types) const {
-    return kind == Kind::AwaitSums ? 0 : Op::bytes(types);
+    return kind == Kind::AwaitAllReduce ? 0 : Op::bytes(types);
 }
 
 std::vector<Overwrite> Collective::overwrites(const Types& inputs) const {

@@ -8,8 +8,8 @@ namespace vernier::ops {
 /// all that a reference can see, they stay as they are.
 struct Collective final : Op {
     enum class Kind : std::uint8_t {
-        StartSum,  ///< The steps after it go on while the sums are made, and must not touch them.
-        AwaitSums, ///< All that have been started.
+        AllReduce,      ///< The steps after it go on while the sums are made, and must not touch them.
+        AwaitAllReduce, ///< All that have been started.
         Broadcast,
     };
 

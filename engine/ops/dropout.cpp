@@ -28,14 +28,21 @@ std::string Dropout::attributes() const {
 }
 
 Types Dropout::infer(const Types& inputs) const {
-    require_count(inputs, 2);
+    require_count(inputs, 1 + site.operands());
     require_floats(inputs[0]);
-    site.check(inputs[1]);
+    site.check(inputs.back());
+    if (site.row_tokens > 0) {
+        require_type(inputs[1], {DType::I32, inputs[0].shape.without_last()}, "the places");
+    }
     return {inputs[0]};
 }
 
 GradientList Dropout::gradient(const GradientRequest& request) const {
-    return {dropout(request.incoming(), request.inputs[1], site), std::nullopt};
+    Tensors operands = request.inputs;
+    operands[0] = request.incoming();
+    GradientList gradients(operands.size());
+    gradients[0] = emit(*this, operands)[0];
+    return gradients;
 }
 
 std::vector<Overwrite> Dropout::overwrites(const Types& /*inputs*/) const {
@@ -45,12 +52,13 @@ std::vector<Overwrite> Dropout::overwrites(const Types& /*inputs*/) const {
 void Dropout::reference(const ReferenceCall& call) const {
     const Index columns = call.types.inputs[0].shape.columns();
     for (Index i = 0; i < std::ssize(call.inputs[0]); ++i) {
-        call.outputs[0][i] = call.inputs[0][i] * site.factor(call.inputs[1], i / columns, i % columns);
+        const Index row = site.row_tokens > 0 ? static_cast<Index>(call.inputs[1][i / columns]) : i / columns;
+        call.outputs[0][i] = call.inputs[0][i] * site.factor(call.inputs.back(), row, i % columns);
     }
 }
 
-Tensor dropout(Tensor x, Tensor key, DropoutSite site) {
-    return emit(Dropout(site), {x, key})[0];
+Tensor dropout(Tensor x, Tensor key, DropoutSite site, std::optional<Tensor> places) {
+    return emit(Dropout(site), places ? Tensors{x, *places, key} : Tensors{x, key})[0];
 }
 
 } // namespace vernier::ops

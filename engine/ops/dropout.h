@@ -15,6 +15,12 @@ inline TensorType random_key_type() {
 struct DropoutSite {
     double rate = 0;
     Index id = 0;
+    /// If above 0, an operand before the key gives each token's place in a padded batch with rows of this length. It
+    /// then gets the mask that it would have there, however the batch is cut into micro-batches.
+    Index row_tokens = 0;
+
+    /// How many operands it adds to an op's, at their end.
+    [[nodiscard]] Index operands() const { return row_tokens > 0 ? 2 : 1; }
 
     [[nodiscard]] RandomKey key(std::int32_t low, std::int32_t high) const;
     /// Element (row, column) is kept if key.child(row).word(column) is at least this.
@@ -25,7 +31,7 @@ struct DropoutSite {
     void check(const TensorType& key_input) const;
 };
 
-/// (x, key) -> x with some elements zeroed and the rest scaled up.
+/// (x, places?, key) -> x with some elements zeroed and the rest scaled up.
 struct Dropout final : Op {
     DropoutSite site;
 
@@ -39,6 +45,6 @@ struct Dropout final : Op {
     void reference(const ReferenceCall& call) const override;
 };
 
-Tensor dropout(Tensor x, Tensor key, DropoutSite site);
+Tensor dropout(Tensor x, Tensor key, DropoutSite site, std::optional<Tensor> places = {});
 
 } // namespace vernier::ops

@@ -14,7 +14,7 @@ std::string Embedding::attributes() const {
 Types Embedding::infer(const Types& inputs) const {
     require_count(inputs, 2);
     const TensorType& table = inputs[0];
-    require(is_float(table.dtype) && table.shape.rank() == 2, "the table must be a matrix of floats");
+    require(is_float(table.dtype) && table.shape.rank() >= 2, "the table must be a matrix of floats");
     require(inputs[1].dtype == DType::I32, "the ids must be int32");
     return {{table.dtype, inputs[1].shape.with_appended(table.shape.columns())}};
 }
@@ -24,7 +24,7 @@ double Embedding::bytes(const Signature& types) const {
 }
 
 GradientList Embedding::gradient(const GradientRequest& request) const {
-    const EmbeddingBackward backward(request.inputs[0].shape()[0], padding_id);
+    const EmbeddingBackward backward(request.inputs[0].shape(), padding_id);
     return {emit(backward, {request.incoming(), request.inputs[1]})[0], std::nullopt};
 }
 
@@ -37,14 +37,15 @@ void Embedding::reference(const ReferenceCall& call) const {
 }
 
 std::string EmbeddingBackward::attributes() const {
-    return fmt::format("table_rows={} padding_id={}", table_rows, padding_id);
+    return fmt::format("table={} padding_id={}", to_string(table), padding_id);
 }
 
 Types EmbeddingBackward::infer(const Types& inputs) const {
     require_count(inputs, 2);
     require_floats(inputs[0]);
     require_type(inputs[1], {DType::I32, inputs[0].shape.without_last()}, "the ids");
-    return {{inputs[0].dtype, {table_rows, inputs[0].shape.columns()}}};
+    require(table.columns() == inputs[0].shape.columns(), "the table is {}", to_string(table));
+    return {{inputs[0].dtype, table}};
 }
 
 double EmbeddingBackward::flops(const Signature& types) const {
@@ -61,13 +62,17 @@ void EmbeddingBackward::reference(const ReferenceCall& call) const {
     }
 }
 
+GradientList GatherRows::gradient(const GradientRequest& request) const {
+    return {emit(ScatterRows(request.inputs[0].shape()), {request.incoming(), request.inputs[1]})[0], std::nullopt};
+}
+
 std::string EmbeddingAccumulate::attributes() const {
     return Embedding(padding_id).attributes();
 }
 
 Types EmbeddingAccumulate::infer(const Types& inputs) const {
     require_count(inputs, 3);
-    Types table = EmbeddingBackward(inputs[2].shape.rows(), padding_id).infer({inputs[0], inputs[1]});
+    Types table = EmbeddingBackward(inputs[2].shape, padding_id).infer({inputs[0], inputs[1]});
     require_type(inputs[2], table[0], "the sum");
     return table;
 }
@@ -85,7 +90,7 @@ std::vector<Overwrite> EmbeddingAccumulate::overwrites(const Types& /*inputs*/) 
 }
 
 Tensors EmbeddingAccumulate::decompose(const Tensors& inputs) const {
-    return {add(inputs[2], emit(EmbeddingBackward(inputs[2].shape()[0], padding_id), {inputs[0], inputs[1]})[0])};
+    return {add(inputs[2], emit(EmbeddingBackward(inputs[2].shape(), padding_id), {inputs[0], inputs[1]})[0])};
 }
 
 Tensor embedding(Tensor table, Tensor ids, Index padding_id) {

@@ -6,7 +6,7 @@
 namespace vernier::ops {
 
 /// (table, ids) -> the rows of the table that the ids name. The caller keeps the ids within the table.
-struct Embedding final : Op {
+struct Embedding : Op {
     Index padding_id; ///< This row of the table gets no gradient. -1 for none.
 
     explicit Embedding(Index padding) : padding_id(padding) {}
@@ -21,17 +21,33 @@ struct Embedding final : Op {
 };
 
 /// (dy, ids) -> the table's gradient.
-struct EmbeddingBackward final : Op {
-    Index table_rows;
+struct EmbeddingBackward : Op {
+    Shape table;
     Index padding_id;
 
-    EmbeddingBackward(Index rows, Index padding) : table_rows(rows), padding_id(padding) {}
+    EmbeddingBackward(Shape of, Index padding) : table(std::move(of)), padding_id(padding) {}
 
     [[nodiscard]] std::string_view name() const override { return "embedding_backward"; }
     [[nodiscard]] std::string attributes() const override;
     [[nodiscard]] Types infer(const Types& inputs) const override;
     [[nodiscard]] double flops(const Signature& types) const override;
     void reference(const ReferenceCall& call) const override;
+};
+
+/// (x, rows) -> those rows of an activation, as if it were a table.
+struct GatherRows final : Embedding {
+    GatherRows() : Embedding(-1) {}
+
+    [[nodiscard]] std::string_view name() const override { return "gather_rows"; }
+    [[nodiscard]] bool selects_rows() const override { return true; }
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+};
+
+/// (dy, rows) -> the gradient of what they were gathered from.
+struct ScatterRows final : EmbeddingBackward {
+    explicit ScatterRows(Shape of) : EmbeddingBackward(std::move(of), -1) {}
+
+    [[nodiscard]] std::string_view name() const override { return "scatter_rows"; }
 };
 
 /// (dy, ids, sum) -> sum + the table's gradient. With a tied head, this spares a second table-sized tensor.

@@ -39,7 +39,6 @@ struct HeadLoss final : Op {
     [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
     [[nodiscard]] std::vector<Index> product_operands() const override { return {Hidden, Weight}; }
     [[nodiscard]] std::vector<ProductShape> products(const Types& inputs) const override;
-    [[nodiscard]] bool skips_rows_without_targets() const override { return true; }
     [[nodiscard]] bool rounds_inside() const override { return gradients.any(); }
     [[nodiscard]] bool is_fused() const override { return true; }
     [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;

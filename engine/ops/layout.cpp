@@ -15,6 +15,7 @@ std::string Reshape::attributes() const {
 Types Reshape::infer(const Types& inputs) const {
     require_count(inputs, 1);
     require(inputs[0].shape.elements() == shape.elements(), "{} has another number of elements", to_string(shape));
+    require(inputs[0].shape.count() == shape.count(), "{} is not ragged as the input is", to_string(shape));
     return {{inputs[0].dtype, shape}};
 }
 

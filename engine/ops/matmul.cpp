@@ -26,6 +26,8 @@ Types MatMul::infer(const Types& inputs) const {
     const ProductShape size = product_shape(a.shape, b.shape, transposes);
     const Index b_depth = transposes.b ? b.shape.columns() : b.shape.rows();
     require(size.k == b_depth, "the inner extents of {} are {} and {}", attributes(), size.k, b_depth);
+    require(b.shape.count() == (transposes.a ? a.shape.count() : nullptr) && !(b.shape.is_ragged() && transposes.b),
+            "only the rows of a, and with them those of b, can be ragged");
     return {{a.dtype, transposes.a ? Shape{size.m, size.n} : a.shape.with_columns(size.n)}};
 }
 

@@ -93,7 +93,7 @@ void network_cases(Cases& cases) {
     convolution_cases(cases);
     map_cases(cases);
     using enum Collective::Kind;
-    for (const Collective::Kind kind : {StartSum, AwaitSums, Broadcast}) {
+    for (const Collective::Kind kind : {AllReduce, AwaitAllReduce, Broadcast}) {
         op_row(cases, "on one rank", Collective(kind), {constant({7, 45}), constant({3})});
     }
 }

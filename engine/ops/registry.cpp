@@ -45,8 +45,9 @@ std::span<const RegisteredOp> registry() {
         {"einsum", "layout"},
         {"embedding", "embedding"},
         {"embedding_backward", "embedding"},
-        {.name = "gate", .kind = "activation", .is_remade = true},
+        {.name = "gate", .kind = "activation", .is_always_recomputed = true},
         {"gate_backward", "activation"},
+        {"gather_rows", "layout"},
         {"guard"},
         {"map", "activation"},
         {"matmul", "matmul"},
@@ -58,6 +59,7 @@ std::span<const RegisteredOp> registry() {
         {"rope_table", "rope"},
         {"scale", "add"},
         {"scale_loss"},
+        {"scatter_rows", "layout"},
         {"sgd"},
         {"soft_cap", "activation"},
         {"sparse_mask", "matmul"},
@@ -80,8 +82,8 @@ std::string_view kind_of(const Op& op) {
     return entry_of(op).kind;
 }
 
-bool is_remade(const Op& op) {
-    return entry_of(op).is_remade;
+bool is_always_recomputed(const Op& op) {
+    return entry_of(op).is_always_recomputed;
 }
 
 } // namespace vernier::ops

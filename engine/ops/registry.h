@@ -9,9 +9,9 @@ struct RegisteredOp {
     std::string_view kind;         ///< What a precision rule calls it. Empty for an op that is no part of a model.
     FusionRule fusion = nullptr;   ///< For a fused op, the rule that introduces it.
     FusionRule trimming = nullptr; ///< The rule that rids it of outputs which nobody reads.
-    /// Whether the backward pass makes its output again and does not keep it. That suits one pass over inputs which
+    /// Whether the backward pass recomputes its output whatever the budget. That suits one pass over inputs which
     /// its own gradient keeps anyway.
-    bool is_remade = false;
+    bool is_always_recomputed = false;
 };
 
 /// Every op. The compiler accepts no other, and a test demands a conformance case for each.
@@ -19,6 +19,6 @@ std::span<const RegisteredOp> registry();
 
 /// The op must be registered.
 std::string_view kind_of(const Op& op);
-bool is_remade(const Op& op);
+bool is_always_recomputed(const Op& op);
 
 } // namespace vernier::ops

@@ -39,7 +39,7 @@ Types Rope::infer(const Types& inputs) const {
     const TensorType& x = inputs[0];
     require(is_float(x.dtype) && x.shape.rank() == 4, "x must be floats of shape [batch, tokens, heads, d]");
     require(x.shape[3] % 2 == 0, "a head of odd size {} cannot be rotated in pairs", x.shape[3]);
-    require_type(inputs[1], {x.dtype, {x.shape[0], x.shape[1], x.shape[3]}}, "the table");
+    require_type(inputs[1], {x.dtype, x.shape.without_last().with_columns(x.shape[3])}, "the table");
     return {x};
 }
 

@@ -1,7 +1,7 @@
 #include "engine/passes/autodiff.h"
 
 #include "engine/core/error.h"
-#include "engine/graph/suffix.h"
+#include "engine/graph/meaning.h"
 #include "engine/ops/add.h"
 
 #include <algorithm>
@@ -71,7 +71,8 @@ private:
     void name_after(ValueId value, Tensor gradient) {
         Graph& graph = builder_->graph();
         if (index_of(gradient.id()) >= first_unnamed_) {
-            graph.label(gradient.id(), graph[value].name + suffix::gradient, Role::Activation);
+            graph.label(gradient.id(), graph[value].name + suffix::gradient, Role::Activation,
+                        {Meaning::Gradient, graph[value].name});
         }
     }
 

@@ -29,7 +29,7 @@ Index done_with(const Graph& graph, const Uses& uses, ValueId id) {
 
 class Distributor {
 public:
-    Distributor(const Graph& graph, const Sharing& sharing) : graph_(&graph), rewriter_(graph) {
+    Distributor(const Graph& graph, const Sharding& sharding) : graph_(&graph), rewriter_(graph) {
         std::vector<Bucket> buckets = buckets_of(graph);
         buckets.back().gradients.push_back(graph.find(port::loss).value_or(ValueId{}));
         buckets.back().ready = graph.nodes_before_optimizer();
@@ -37,12 +37,12 @@ public:
         std::vector<ValueId> summed;
         for (const Bucket& bucket : buckets) {
             copy_until(bucket.ready);
-            exchange(ops::Collective(Kind::StartSum), bucket.gradients, Phase::Backward);
+            exchange(ops::Collective(Kind::AllReduce), bucket.gradients, Phase::Backward);
             summed.insert(summed.end(), bucket.gradients.begin(), bucket.gradients.end());
         }
-        exchange(ops::Collective(Kind::AwaitSums), summed, Phase::Optimizer);
+        exchange(ops::Collective(Kind::AwaitAllReduce), summed, Phase::Optimizer);
         copy_until(std::ssize(graph.nodes()));
-        for (const auto& [root, weights] : weights_by_sender(sharing)) {
+        for (const auto& [root, weights] : weights_by_sender(sharding)) {
             send(weights, root);
         }
     }
@@ -78,13 +78,13 @@ private:
     }
 
     /// Each rank has moved its running statistics by its own rows, and all take rank 0's.
-    [[nodiscard]] std::map<Index, std::vector<ValueId>> weights_by_sender(const Sharing& sharing) const {
+    [[nodiscard]] std::map<Index, std::vector<ValueId>> weights_by_sender(const Sharding& sharding) const {
         std::map<Index, std::vector<ValueId>> senders;
         for (const Update& statistic : graph_->running_statistics()) {
             senders[0].push_back(statistic.state);
         }
-        if (sharing.shards_optimizer) {
-            for (const TrainedParameter& each : trained_parameters(*graph_, sharing.ranks)) {
+        if (sharding.shards_optimizer) {
+            for (const TrainedParameter& each : trained_parameters(*graph_, sharding.ranks)) {
                 senders[each.owner].push_back(each.parameter);
             }
         }
@@ -139,8 +139,8 @@ std::vector<Bucket> buckets_of(const Graph& graph) {
     return buckets;
 }
 
-Graph distribute(const Graph& graph, const Sharing& sharing) {
-    return Distributor(graph, sharing).finish();
+Graph distribute(const Graph& graph, const Sharding& sharding) {
+    return Distributor(graph, sharding).finish();
 }
 
 } // namespace vernier

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/graph/graph.h"
-#include "engine/passes/sharing.h"
+#include "engine/passes/sharding.h"
 
 namespace vernier {
 
@@ -21,6 +21,6 @@ std::vector<Bucket> buckets_of(const Graph& graph);
 
 /// Adds the exchanges to such a graph: each bucket's sum starts as soon as it can, and the optimizer waits for them
 /// all. The loss is summed too. After the optimizer, each rank sends what it alone has updated.
-Graph distribute(const Graph& graph, const Sharing& sharing);
+Graph distribute(const Graph& graph, const Sharding& sharding);
 
 } // namespace vernier

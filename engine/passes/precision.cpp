@@ -75,7 +75,7 @@ private:
         if (value.type.shape.rank() == 0) {
             return "a scalar is fp32";
         }
-        if (value.role == Role::Input && (value.name.starts_with(port::data) || value.name == port::present)) {
+        if (value.meaning.kind == Meaning::Data) {
             return "data arrives in fp32";
         }
         if (statistics_.contains(id)) {
@@ -119,7 +119,7 @@ private:
 
     /// For a value that a node writes in fp8.
     void require_updatable(const Value& value, DType fp8) const {
-        const std::string name = trimmed(value.name, "'");
+        const std::string& name = value.meaning.replaces;
         if (value.role == Role::Parameter && !resolver_->policy().masters) {
             throw PolicyError("masters: {} is {}, which would round every update away, so it needs an fp32 master",
                               name, name_of(fp8));
@@ -143,7 +143,7 @@ private:
     void add_source(ValueId id) {
         const Value& value = (*old_)[id];
         new_ids_[index_of(id)] =
-            graph_.add_source(value.name, {stored_type(id), value.type.shape}, value.role, value.origin);
+            graph_.add_source(value.name, {stored_type(id), value.type.shape}, value.role, value.origin, value.meaning);
     }
 
     ValueId add_cast(ValueId id, DType dtype, const Origin& origin) {
@@ -269,7 +269,7 @@ private:
     }
 
     void adopt(ValueId old, ValueId id) {
-        graph_.label(id, (*old_)[old].name, (*old_)[old].role);
+        graph_.label(id, (*old_)[old].name, (*old_)[old].role, (*old_)[old].meaning);
         new_ids_[index_of(old)] = id;
     }
 

@@ -28,14 +28,14 @@ public:
     }
 
     NodeId take_next() {
-        std::set<NodeId>& ready = ready_.empty() ? ready_for_optimizer_ : ready_;
-        if (ready.empty()) {
+        if (ready_.empty()) {
             throw bad_input("two states are each updated from the other's old value, but a state is updated in place");
         }
-        const auto thrifty = std::ranges::find_if(ready, [&](NodeId id) { return growth(id) <= 0; });
-        const NodeId next = ready.extract(thrifty != ready.end() ? thrifty : ready.begin()).value();
+        const NodeId next = std::get<NodeId>(ready_.extract(ready_.begin()).value());
         for (const ValueId input : (*graph_)[next].inputs) {
-            --reads_left_[index_of(input)];
+            if (--reads_left_[index_of(input)] == 1) {
+                reconsider_readers(input);
+            }
         }
         for (const NodeId follower : followers_[index_of(next)]) {
             --waits_for_[index_of(follower)];
@@ -45,6 +45,8 @@ public:
     }
 
 private:
+    using Priority = std::tuple<bool, bool, NodeId>; ///< The lowest runs first.
+
     void order(std::optional<NodeId> before, std::optional<NodeId> after) {
         if (before && after && before != after) {
             followers_[index_of(*before)].push_back(*after);
@@ -64,8 +66,21 @@ private:
 
     void release_if_ready(NodeId id) {
         if (waits_for_[index_of(id)] == 0) {
-            ((*graph_)[id].origin.phase == Phase::Optimizer ? ready_for_optimizer_ : ready_).insert(id);
+            ready_.insert(priority(id, growth(id) > 0));
         }
+    }
+
+    /// The last of them would now free it.
+    void reconsider_readers(ValueId id) {
+        for (const NodeId reader : uses_.readers(id)) {
+            if (ready_.erase(priority(reader, true)) > 0) {
+                release_if_ready(reader);
+            }
+        }
+    }
+
+    [[nodiscard]] Priority priority(NodeId id, bool grows) const {
+        return {(*graph_)[id].origin.phase == Phase::Optimizer, grows, id};
     }
 
     [[nodiscard]] Index activation_bytes(ValueId id) const {
@@ -91,8 +106,7 @@ private:
     std::vector<std::vector<NodeId>> followers_;
     std::vector<Index> waits_for_;
     std::vector<Index> reads_left_;
-    std::set<NodeId> ready_;
-    std::set<NodeId> ready_for_optimizer_;
+    std::set<Priority> ready_;
 };
 
 } // namespace

@@ -1,8 +1,8 @@
 #include "engine/passes/sparsity.h"
 
 #include "engine/core/error.h"
+#include "engine/graph/meaning.h"
 #include "engine/graph/rewriter.h"
-#include "engine/graph/suffix.h"
 #include "engine/ops/fusion.h"
 #include "engine/ops/matmul.h"
 #include "engine/ops/sparse.h"
@@ -13,7 +13,8 @@ namespace {
 Tensor sparse_product(Tensor x, Tensor weight, bool transposed) {
     Graph& graph = weight.builder().graph();
     const Tensors packed = emit(ops::SparsePack(transposed), {weight});
-    graph.label(packed[0].id(), graph[weight.id()].name + suffix::packed, Role::Activation);
+    graph.label(packed[0].id(), graph[weight.id()].name + suffix::packed, Role::Activation,
+                {Meaning::Packed, graph[weight.id()].name});
     return emit(ops::SparseMatMul{}, {x, packed[0], packed[1]})[0];
 }
 
@@ -28,7 +29,8 @@ Tensor masked_gradient(Tensor parameter, Tensor gradient, const Sparsity& sparsi
     }
     builder.set_origin({weight.origin.module, Phase::Backward, {}});
     const ops::SparseLayout layout(weight.type.shape, pruned->second);
-    const Tensor mask = builder.source(weight.name + suffix::mask, layout.metadata_type(), Role::OptimizerState);
+    const Tensor mask = builder.source(weight.name + suffix::mask, layout.metadata_type(), Role::OptimizerState,
+                                       {Meaning::Mask, weight.name});
     return emit(ops::SparseMask(layout.transposed), {gradient, mask})[0];
 }
 

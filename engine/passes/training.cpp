@@ -34,8 +34,9 @@ std::vector<Seed> running_sums(const Tensors& parameters) {
     std::vector<Seed> seeds;
     for (const Tensor& parameter : parameters) {
         build_beside(parameter, Phase::Backward);
-        seeds.push_back({parameter, parameter.builder().source(name_of(parameter) + suffix::gradient_sum,
-                                                               parameter.type(), Role::Gradient)});
+        seeds.push_back(
+            {parameter, parameter.builder().source(name_of(parameter) + suffix::gradient_sum, parameter.type(),
+                                                   Role::Gradient, {Meaning::Gradient, name_of(parameter)})});
     }
     return seeds;
 }
@@ -45,8 +46,8 @@ std::vector<Seed> running_sums(const Tensors& parameters) {
 Tensor in_own_memory(Tensor parameter, Tensor gradient) {
     const Graph& graph = parameter.builder().graph();
     const Value& value = graph[gradient.id()];
-    const bool is_borrowed =
-        !value.producer || graph[*value.producer].op->is_view() || value.name != name_of(parameter) + suffix::gradient;
+    const bool is_borrowed = !value.producer || graph[*value.producer].op->is_view() ||
+                             value.meaning.kind != Meaning::Gradient || value.meaning.of != name_of(parameter);
     build_beside(parameter, Phase::Backward);
     return is_borrowed ? emit(ops::Cast{}, {gradient})[0] : gradient;
 }
@@ -55,7 +56,7 @@ void keep_gradient(Tensor parameter, Tensor gradient, std::optional<Tensor> runn
     Builder& builder = parameter.builder();
     const std::string name = name_of(parameter) + suffix::gradient;
     if (!running_sum) {
-        builder.graph().label(gradient.id(), name, Role::Gradient);
+        builder.graph().label(gradient.id(), name, Role::Gradient, {Meaning::Gradient, name_of(parameter)});
     } else if (gradient.id() != running_sum->id()) {
         builder.update(*running_sum, gradient);
     } else {
@@ -73,17 +74,17 @@ public:
           trained_(std::move(trained)),
           loss_scale_(find(port::loss_scale)),
           gradient_scale_(add_guard(clip)),
-          learning_rate_(builder.input(port::learning_rate, gradient_scale_.type())) {}
+          learning_rate_(builder.input(port::learning_rate, gradient_scale_.type(), Meaning::Control)) {}
 
     void add_updates(const TrainingRecipe& recipe) {
         if (std::holds_alternative<ops::AdamWOptions>(recipe.optimizer)) {
-            step_ = builder_->input(port::step, {DType::I32, {}});
+            step_ = builder_->input(port::step, {DType::I32, {}}, Meaning::Control);
         }
         if (resolver_->policy().stochastic) {
-            key_ = builder_->input(port::rounding_key, ops::random_key_type());
+            key_ = builder_->input(port::rounding_key, ops::random_key_type(), Meaning::Control);
         }
         for (Index i = 0; i < std::ssize(trained_); ++i) {
-            if (!recipe.sharing.shards_optimizer || trained_[i].owner == recipe.sharing.rank) {
+            if (!recipe.sharding.shards_optimizer || trained_[i].owner == recipe.sharding.rank) {
                 std::visit([&](auto options) { add_update(i, options); }, recipe.optimizer);
             }
         }
@@ -115,8 +116,9 @@ private:
         builder_->set_origin({"", Phase::Optimizer, {}});
         const Tensors norm_and_factor = emit(ops::ClipFactor(clip), sums);
         const Tensor norm = norm_and_factor[0];
-        const Tensors operands{norm_and_factor[1], loss_of(*builder_), builder_->input(port::loss_limit, norm.type()),
-                               norm, builder_->input(port::norm_limit, norm.type())};
+        const Tensors operands{norm_and_factor[1], loss_of(*builder_),
+                               builder_->input(port::loss_limit, norm.type(), Meaning::Control), norm,
+                               builder_->input(port::norm_limit, norm.type(), Meaning::Control)};
         const Tensor gradient_scale = emit(ops::Guard{}, with(operands, loss_scale_))[0];
         builder_->output(port::grad_norm, norm);
         builder_->output(port::gradient_scale, gradient_scale);
@@ -135,12 +137,14 @@ private:
                resolver_->decide(resolver_->site_of(builder_->graph(), parameter.id())).dtype != DType::F32;
     }
 
-    static std::vector<std::string_view> state_names(const ops::AdamWOptions& /*options*/) {
-        return {"mean", "variance"};
+    using Moments = std::vector<std::pair<std::string_view, Meaning::Kind>>;
+
+    static Moments moments_of(const ops::AdamWOptions& /*options*/) {
+        return {{"mean", Meaning::Momentum}, {"variance", Meaning::Variance}};
     }
 
-    static std::vector<std::string_view> state_names(const ops::SgdOptions& options) {
-        return options.momentum > 0 ? std::vector<std::string_view>{"velocity"} : std::vector<std::string_view>{};
+    static Moments moments_of(const ops::SgdOptions& options) {
+        return options.momentum > 0 ? Moments{{"velocity", Meaning::Momentum}} : Moments{};
     }
 
     template <class Options>
@@ -155,13 +159,13 @@ private:
         const ops::Storing storing{is_twin(parameter), key_ ? std::optional(index) : std::nullopt};
 
         // In the order of the op's outputs.
-        Tensors states{storing.twin
-                           ? builder_->source(name_of(parameter) + suffix::master, parameter.type(), Role::Master)
-                           : parameter};
+        Tensors states{storing.twin ? builder_->source(name_of(parameter) + suffix::master, parameter.type(),
+                                                       Role::Master, {Meaning::Master, name_of(parameter)})
+                                    : parameter};
         Tensors operands{states[0], gradient, gradient_scale_, learning_rate_};
-        for (const std::string_view name : state_names(options)) {
+        for (const auto& [name, kind] : moments_of(options)) {
             states.push_back(builder_->source(fmt::format("{}.{}", name_of(parameter), name), parameter.type(),
-                                              Role::OptimizerState));
+                                              Role::OptimizerState, {kind, name_of(parameter)}));
             operands.push_back(states.back());
         }
         if (storing.twin) {
@@ -190,7 +194,7 @@ Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Spars
     const Tensor loss = loss_of(builder);
     Tensors parameters = builder.tensors(builder.graph().sources(Role::Parameter));
     std::erase_if(parameters, [&](Tensor parameter) { return frozen.contains(name_of(parameter)); });
-    Tensor loss_weight = builder.input(port::loss_weight, loss.type());
+    Tensor loss_weight = builder.input(port::loss_weight, loss.type(), Meaning::Control);
     if (scales_loss) {
         builder.set_origin({"", Phase::Backward, {}});
         loss_weight = emit(ops::ScaleLoss{},
@@ -210,7 +214,7 @@ Graph add_backward(Graph forward, bool accumulate, bool scales_loss, const Spars
 }
 
 Graph add_optimizer(Graph graph, const TrainingRecipe& recipe, Resolver& resolver) {
-    std::vector<TrainedParameter> trained = trained_parameters(graph, recipe.sharing.ranks);
+    std::vector<TrainedParameter> trained = trained_parameters(graph, recipe.sharding.ranks);
     if (trained.empty()) {
         throw bad_input("the loss depends on no parameter");
     }

@@ -2,7 +2,7 @@
 
 #include "engine/graph/purpose.h"
 #include "engine/ops/optimizer.h"
-#include "engine/passes/sharing.h"
+#include "engine/passes/sharding.h"
 #include "engine/passes/sparsity.h"
 #include "engine/precision/resolver.h"
 
@@ -31,7 +31,7 @@ struct TrainingRecipe {
     bool accumulate = false;
     /// If not, the step ends with its gradients and their norm, and has no optimizer.
     bool updates = true;
-    Sharing sharing;
+    Sharding sharding;
 };
 
 /// Differentiates the loss with respect to every parameter that it depends on and that is not frozen. Each gradient is

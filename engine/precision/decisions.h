@@ -9,6 +9,7 @@ struct Site {
     std::string name; ///< What a pin calls it. A tensor's views and successive states share one.
     Aspect aspect = Aspect::Activations;
     Place place;
+    std::string stored_as; ///< The weight by whose name it is pinned and frozen, if it is a packed form of that.
 };
 
 /// A site's type, and why it has it.

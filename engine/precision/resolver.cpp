@@ -31,11 +31,6 @@ std::optional<DType> choice_for(const Choices& choices, Aspect aspect) {
     return forward == DType::E4M3 ? DType::E5M2 : forward;
 }
 
-/// The packed values of a 2:4 weight are pinned and frozen by the weight's own name.
-std::string stored_name(const std::string& name) {
-    return name.ends_with(suffix::packed) ? name.substr(0, name.rfind('.')) : name;
-}
-
 } // namespace
 
 Resolver::Resolver(const Policy& policy, const Graph& forward, Frozen frozen)
@@ -50,7 +45,7 @@ Resolver::Resolver(const Policy& policy, const Graph& forward, Frozen frozen)
         } else if (value.producer) {
             const Node& node = forward[*value.producer];
             site.place.kind = ops::kind_of(*node.op);
-            site = node.op->is_view() ? forward_.at(forward[node.inputs[0]].name) : site;
+            site = node.op->is_view() || node.op->selects_rows() ? forward_.at(forward[node.inputs[0]].name) : site;
         }
         forward_.emplace(value.name, std::move(site));
     }
@@ -58,23 +53,23 @@ Resolver::Resolver(const Policy& policy, const Graph& forward, Frozen frozen)
 
 Site Resolver::site_of(const Graph& graph, ValueId id) const {
     const Value& value = graph[id];
-    const std::string name = trimmed(value.name, "'");
+    const Meaning& meaning = value.meaning;
+    const std::string& name = meaning.replaces.empty() ? value.name : meaning.replaces;
     if (const auto found = forward_.find(name); found != forward_.end()) {
         return found->second;
     }
-    const std::size_t dot = std::min(name.rfind('.'), name.size());
-    const auto owner = forward_.find(name.substr(0, dot));
+    const auto owner = forward_.find(meaning.of);
     if (owner == forward_.end()) {
         const Aspect aspect = value.origin.phase == Phase::Backward ? Aspect::ActivationGradients : Aspect::Activations;
         return {name, aspect, {value.origin.module, value.producer ? ops::kind_of(*graph[*value.producer].op) : ""}};
     }
     const Site& of = owner->second;
-    if (name.ends_with(suffix::gradient) || name.ends_with(suffix::gradient_sum)) {
+    if (meaning.kind == Meaning::Gradient) {
         return {of.name + suffix::gradient,
                 of.aspect == Aspect::Parameters ? Aspect::Gradients : Aspect::ActivationGradients, of.place};
     }
-    const bool is_state = of.aspect == Aspect::Parameters && !name.ends_with(suffix::packed);
-    return {name, is_state ? Aspect::OptimizerState : of.aspect, of.place};
+    return meaning.kind == Meaning::Packed ? Site{name, of.aspect, of.place, of.name}
+                                           : Site{name, Aspect::OptimizerState, of.place};
 }
 
 Decision Resolver::decide(const Site& site) {
@@ -89,7 +84,7 @@ Decision Resolver::decide(const Site& site) {
             decision.rule = static_cast<Index>(i);
         }
     }
-    const std::string stored = stored_name(site.name);
+    const std::string& stored = site.stored_as.empty() ? site.name : site.stored_as;
     if (const auto frozen = frozen_.find(stored); frozen != frozen_.end()) {
         const std::optional<DType> dtype = frozen->second;
         decision.dtype = dtype.value_or(decision.dtype);

@@ -2,7 +2,7 @@
 
 #include "engine/core/error.h"
 #include "engine/graph/graph.h"
-#include "engine/graph/suffix.h"
+#include "engine/graph/meaning.h"
 #include "engine/precision/decisions.h"
 
 #include <set>

@@ -18,7 +18,7 @@ struct HostTensor {
 class Communicator {
 public:
     /// Where this process stands.
-    struct Seat {
+    struct Placement {
         Index rank = 0;
         Index ranks = 1;
         Index on_machine = 1; ///< The ranks that share its memory, with itself.
@@ -27,16 +27,16 @@ public:
 
     virtual ~Communicator() = default;
 
-    [[nodiscard]] virtual Seat seat() const { return {}; }
-    [[nodiscard]] Index rank() const { return seat().rank; }
-    [[nodiscard]] Index ranks() const { return seat().ranks; }
+    [[nodiscard]] virtual Placement placement() const { return {}; }
+    [[nodiscard]] Index rank() const { return placement().rank; }
+    [[nodiscard]] Index ranks() const { return placement().ranks; }
     /// Rank 0 alone talks to the user and writes files.
     [[nodiscard]] bool leads() const { return rank() == 0; }
 
     /// Begins to replace each tensor by its sum over the ranks, which is made in fp32. The list and the tensors must be
-    /// left alone until finish_sums(). Neither call allocates.
-    virtual void start_sum(std::span<const HostTensor> /*tensors*/) {}
-    virtual void finish_sums() {}
+    /// left alone until await_all_reduce(). Neither call allocates.
+    virtual void start_all_reduce(std::span<const HostTensor> /*tensors*/) {}
+    virtual void await_all_reduce() {}
     virtual void broadcast(std::span<const HostTensor> /*tensors*/, Index /*root*/) {}
 
     virtual void sum(std::span<double> /*values*/) {}

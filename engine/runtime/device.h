@@ -46,6 +46,8 @@ struct KernelRequest {
     BufferView workspace;
     BufferView tallies;    ///< If not empty, one Tally for each output, which the kernel adds to.
     bool exchanges = true; ///< If not, a collective op does nothing.
+    /// What ragged operands hold, which is read at each launch. Without it they are full.
+    const Counts* counts = nullptr;
 };
 
 /// A queue of work that runs in order while the host goes on. Enqueueing allocates nothing. Whatever a call is given

@@ -6,7 +6,8 @@
 
 namespace vernier {
 
-Executable::Executable(PlanPtr plan, Memory& memory) : plan_(std::move(plan)), memory_(&memory) {
+Executable::Executable(PlanPtr plan, Memory& memory)
+    : plan_(std::move(plan)), memory_(&memory), counts_{plan_->capacity, plan_->capacity} {
     for (const Arena arena : all_arenas) {
         ensure(plan_->arenas[arena].bytes <= memory.view(arena).bytes, "the memory was made for the plan");
     }
@@ -42,7 +43,17 @@ KernelRequest Executable::request(Index step) const {
             plan_->steps[step].kernel,
             views(node.inputs),
             views(node.outputs),
-            workspace ? memory_->view(plan_->slots[*workspace]) : BufferView{}};
+            workspace ? memory_->view(plan_->slots[*workspace]) : BufferView{},
+            {},
+            true,
+            &counts_};
+}
+
+void Executable::set_counts(const Counts& counts) {
+    const auto covering = [&](Index count) {
+        return std::min(device().target().covering(std::max<Index>(count, 1)), plan_->capacity);
+    };
+    counts_ = {covering(counts.tokens), covering(counts.targets)};
 }
 
 ValueId Executable::find(std::string_view name) const {

@@ -26,6 +26,13 @@ public:
     /// What the kernel of a step that is no view was prepared from.
     [[nodiscard]] KernelRequest request(Index step) const;
 
+    /// Has the next runs of a ragged plan cover this much. The device may cover more, so the inputs must be padded to
+    /// their capacity. Wait before calling it.
+    void set_counts(const Counts& counts);
+    [[nodiscard]] const Counts& counts() const { return counts_; }
+    /// As it is in those runs.
+    [[nodiscard]] TensorType type_of(ValueId value) const { return plan_->graph[value].type.in_use(counts_); }
+
     void write(ValueId value, std::span<const std::byte> from);
     void read(ValueId value, std::span<std::byte> to);
     void zero(Arena arena) { stream().fill(memory_->view(arena), std::byte{0}); }
@@ -49,6 +56,7 @@ private:
 
     PlanPtr plan_;
     Memory* memory_;
+    Counts counts_;
 
     std::vector<std::unique_ptr<Kernel>> kernels_;        ///< One a step. Null for a view.
     std::map<Index, std::unique_ptr<Kernel>> recordings_; ///< By the step that each ends before.

@@ -48,15 +48,31 @@ DType Plan::multiplied_in(Index step) const {
     return is_emulated(step) ? DType::F32 : graph.nodes()[step].arithmetic.input;
 }
 
-double Plan::nominal_seconds(Index step) const {
-    return device.nominal_seconds(steps[step].cost, graph.nodes()[step].arithmetic.input);
+Cost Plan::cost(Index step, const Load& load) const {
+    const Node& node = graph.nodes()[step];
+    if (!load.counts || node.op->is_view()) {
+        return steps[step].cost;
+    }
+    const Counts counts = node.op->is_within_records() ? Counts{load.record_tokens} : *load.counts;
+    const Signature types = graph.signature(node).in_use(counts);
+    const double times = static_cast<double>(load.counts->tokens) / static_cast<double>(counts.tokens);
+    return {times * node.op->flops(types), times * node.op->bytes(types)};
 }
 
-Cost Plan::total_cost() const {
+double Plan::launches(Index step, const Load& load) const {
+    return graph.nodes()[step].origin.phase == Phase::Optimizer ? 1 : load.micro_batches;
+}
+
+double Plan::nominal_seconds(Index step, const Load& load) const {
+    return device.nominal_seconds(cost(step, load), graph.nodes()[step].arithmetic.input);
+}
+
+Cost Plan::total_cost(const Load& load) const {
     Cost total;
-    for (const Step& step : steps) {
-        total.flops += step.cost.flops;
-        total.bytes += step.cost.bytes;
+    for (Index step = 0; step < std::ssize(steps); ++step) {
+        const Cost each = cost(step, load);
+        total.flops += each.flops;
+        total.bytes += each.bytes;
     }
     return total;
 }

@@ -55,6 +55,13 @@ struct ArenaLayout {
     std::string packing; ///< The greedy order that won.
 };
 
+/// What an optimizer step, or a batch of an evaluation, asks of one rank's plan.
+struct Load {
+    double micro_batches = 1;
+    std::optional<Counts> counts; ///< Their mean, if the plan is ragged.
+    Index record_tokens = 0;      ///< The length of the record that a token is in, on average.
+};
+
 /// All that is decided about a run: what computes what, in which order, and where each byte lives. It is made without
 /// weights or a device and shared as a PlanPtr, so what is drawn is what runs.
 struct Plan {
@@ -62,6 +69,8 @@ struct Plan {
     Index alignment = 0;
     Index canary_bytes = 0;         ///< On each side of every slot, in a plan that checks its memory as it runs.
     std::optional<Index> loss_rows; ///< The most that a chunk of the loss has, if that was limited.
+    Index capacity = 0;             ///< Of its ragged axes. 0 if it has none.
+    bool recomputes_to_fit = false;
     Graph graph;
     Policy policy;
     Decisions decisions;     ///< Why each value has its dtype, and each product its arithmetic.
@@ -80,9 +89,13 @@ struct Plan {
     /// Those whose kernel is not set up as by default.
     [[nodiscard]] Index tuned_steps() const;
     [[nodiscard]] Index total_bytes() const;
-    [[nodiscard]] Cost total_cost() const;
+    /// Of one launch. A Step's own is that of a full plan.
+    [[nodiscard]] Cost cost(Index step, const Load& load) const;
+    [[nodiscard]] double launches(Index step, const Load& load) const;
+    /// Of one run of the whole plan.
+    [[nodiscard]] Cost total_cost(const Load& load = {}) const;
     /// A step's time on a card by its data sheet, or on a typical CPU. It is for weighing steps against each other.
-    [[nodiscard]] double nominal_seconds(Index step) const;
+    [[nodiscard]] double nominal_seconds(Index step, const Load& load = {}) const;
     /// Whether the device only reproduces the rounding of some product, whose type it cannot multiply in. The results
     /// are then those of a device that can, but the speed is not.
     [[nodiscard]] bool is_emulated() const;

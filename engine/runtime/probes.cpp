@@ -16,7 +16,8 @@ struct Findings {
 constexpr Index findings_bytes = sizeof(Findings);
 constexpr Index tally_bytes = sizeof(Tally);
 
-TensorNumerics numerics_of(const Plan& plan, ValueId id, const Findings& findings, const Tally& tally) {
+TensorNumerics numerics_of(const Executable& executable, ValueId id, const Findings& findings, const Tally& tally) {
+    const Plan& plan = executable.plan();
     const Value& value = plan.graph[id];
     const Decision* decision = plan.decisions.of(value.name);
     // The head's loss makes its gradients in the forward phase.
@@ -29,7 +30,7 @@ TensorNumerics numerics_of(const Plan& plan, ValueId id, const Findings& finding
     return {.name = decision != nullptr ? decision->site.name : value.name,
             .dtype = value.type.dtype,
             .phase = is_gradient ? Phase::Backward : value.origin.phase,
-            .elements = value.type.shape.elements(),
+            .elements = executable.type_of(id).shape.elements(),
             .zeros = findings.bins.front(),
             .non_finite = findings.bins.back(),
             .largest = findings.largest,
@@ -96,6 +97,7 @@ void Probes::plan_probe(ValueId value, Index step) {
     const Selection selection = executable_->device().target().select(survey_, types);
     ensure(std::holds_alternative<KernelChoice>(selection), "a device can survey whatever it can store");
     probes_.push_back({value, step, {&survey_, types, std::get<KernelChoice>(selection), {executable_->view(value)}}});
+    probes_.back().request.counts = &executable_->counts();
 }
 
 BufferView Probes::tallies_of(const Node& node) const {
@@ -136,7 +138,7 @@ std::vector<Probes::Reading> Probes::readings() {
     std::vector<Reading> all;
     for (std::size_t i = 0; i < probes_.size() && probes_[i].step < steps_run_; ++i) {
         const ValueId id = probes_[i].value;
-        all.push_back({id, numerics_of(plan, id, findings[i], tallies[index_of(id)])});
+        all.push_back({id, numerics_of(*executable_, id, findings[i], tallies[index_of(id)])});
     }
     return all;
 }

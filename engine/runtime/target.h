@@ -72,6 +72,8 @@ public:
     [[nodiscard]] virtual const DeviceSpec& spec() const = 0;
     /// The least alignment, in bytes, that its kernels need of every tensor and workspace.
     [[nodiscard]] virtual Index alignment() const = 0;
+    /// How many of a ragged axis's places its kernels run over, if they are to cover `count`.
+    [[nodiscard]] virtual Index covering(Index count) const { return count; }
     /// The same question always gets the same answer.
     [[nodiscard]] virtual Selection select(const Op& op, const Signature& types) const = 0;
 

@@ -87,9 +87,9 @@ void write_doubles(Executable& executable, ValueId value, std::span<const double
 }
 
 std::vector<double> read_doubles(Executable& executable, ValueId value) {
-    const TensorType& type = row_major_type(executable, value);
+    const TensorType type = row_major_type(executable, value).in_use(executable.counts());
     std::vector<std::byte> stored(type.bytes());
-    executable.read(value, stored);
+    executable.stream().download(executable.view(value).part(0, type.bytes()), stored);
     executable.wait();
     std::vector<double> values(type.shape.elements());
     decode(stored, type, values);

@@ -7,9 +7,19 @@
 namespace vernier {
 namespace {
 
-std::string list_of(const Types& types) {
-    std::vector<std::string> names(types.size());
-    std::ranges::transform(types, names.begin(), [](const TensorType& type) { return to_string(type); });
+/// A ragged node's form holds for any capacity, and whichever operands say where its records lie.
+std::string list_of(const Types& types, bool is_ragged) {
+    std::vector<std::string> names;
+    for (const TensorType& type : types) {
+        if (is_ragged && !is_float(type.dtype)) {
+            continue;
+        }
+        const std::string name = to_string(type);
+        const std::size_t sign = name.find("≤");
+        names.push_back(sign == std::string::npos
+                            ? name
+                            : fmt::format("{}n{}", name.substr(0, sign), name.substr(name.find_first_of(",]", sign))));
+    }
     return fmt::format("{}", fmt::join(names, ", "));
 }
 
@@ -17,8 +27,9 @@ std::string list_of(const Types& types) {
 
 std::string form_of(const Op& op, const Signature& types) {
     const std::string attributes = op.kernel_attributes();
+    const bool is_ragged = types.capacity().has_value();
     std::string form = fmt::format("{}{}{}: {} -> {}", op.name(), attributes.empty() ? "" : " ", attributes,
-                                   list_of(types.inputs), list_of(types.outputs));
+                                   list_of(types.inputs, is_ragged), list_of(types.outputs, is_ragged));
     if (types.arithmetic.input != DType::F32) {
         form += fmt::format(" in {}", input_name(types.arithmetic.input));
     }

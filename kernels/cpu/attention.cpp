@@ -57,8 +57,7 @@ void store_rows(const Panels& from, Index rows, Index columns, Output to, Index 
 }
 
 Index first_visible_key(const AttentionHead& head, Index query) {
-    const Index earlier = min(query, head.window - 1);
-    return query - (head.positions != nullptr ? min(max(head.positions[query], 0), earlier) : earlier);
+    return max(query + 1 - head.window, 0);
 }
 
 /// Some consecutive queries, and the products over the keys that any of them sees. A matrix of scores has a row for
@@ -70,11 +69,10 @@ struct Strip {
     Index head_dim;
 
     Strip(const AttentionHead& head, Index first_query)
-        : first(first_query), queries(min(head.strip, head.tokens - first)), first_key(first), head_dim(head.head_dim) {
-        for (Index query = first; query < end(); ++query) {
-            first_key = min(first_key, first_visible_key(head, query));
-        }
-    }
+        : first(first_query),
+          queries(min(head.strip, head.tokens - first)),
+          first_key(first_visible_key(head, first)),
+          head_dim(head.head_dim) {}
 
     [[nodiscard]] Index end() const { return first + queries; }
     /// The first column that sees a key, or any later one.
@@ -117,6 +115,7 @@ public:
           first_key_(strip.first_key),
           // A tile that crosses the diagonal reads a few scores beyond it, so those must be zero.
           end_key_(min(strip.first + column + count_ + tile_rows - 1, strip.end())),
+          first_dropout_column_(head.first_dropout_column),
           scale_(head.scale),
           cap_(head.softcap),
           mask_(head.dropout, head.first_dropout_row + strip.first + column) {
@@ -129,7 +128,7 @@ public:
 
     [[nodiscard]] Index count() const { return count_; }
     [[nodiscard]] Integers sees(Index key) const { return static_cast<std::uint32_t>(key) - earliest_ < visible_; }
-    [[nodiscard]] Floats keep_factors(Index key) const { return mask_.factors(key); }
+    [[nodiscard]] Floats keep_factors(Index key) const { return mask_.factors(first_dropout_column_ + key); }
 
     /// A score is rounded before anything is subtracted from it. A fused multiply-add would subtract the peak, which is
     /// rounded, from a score that is not, and among huge scores that difference alone can overflow the exponential.
@@ -147,7 +146,7 @@ public:
     }
 
 private:
-    Index column_, count_, first_key_, end_key_;
+    Index column_, count_, first_key_, end_key_, first_dropout_column_;
     float scale_, cap_;
     ColumnMask mask_;
     Words earliest_{};

@@ -147,7 +147,7 @@ struct DropoutMask {
     float scale = 1;             ///< Applied to what is kept.
 };
 
-/// Causal attention of one query head over one sequence.
+/// Causal attention of one query head over one record.
 struct AttentionHead {
     Index tokens;
     Index head_dim;
@@ -161,9 +161,9 @@ struct AttentionHead {
     Index kv_stride;
     DropoutMask dropout;
     Index first_dropout_row;
+    Index first_dropout_column;
     Format rounding; ///< Of the inputs of every product, the weights and their gradients among them.
-    /// Null unless the row is packed. A query sees at most this many of the keys before it.
-    const std::int32_t* positions;
+
     Index strip; ///< How many queries are taken together: a multiple of 16.
 };
 

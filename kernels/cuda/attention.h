@@ -89,9 +89,22 @@ __device__ inline Matrix head_of(const Attention& a, const Address& tensor, int 
     return {tensor + (Index{sequence} * a.tokens * heads + head) * width, a.tokens, width, Index{heads} * width};
 }
 
-/// Where a query head's first token is among the log-sum-exps, and among the rows of dropout's mask.
+/// Where a query head's first token is among the log-sum-exps.
 __device__ inline Index first_row_of(const Attention& a, int sequence, int head) {
     return (Index{sequence} * a.heads + head) * a.tokens;
+}
+
+/// The key of a query's row of dropout's mask, whose columns are counted as the keys lie. random_word() adds a column
+/// to the key's low word, so that word takes the distance from where they would lie in a padded batch.
+__device__ inline std::uint64_t dropout_key_of(const Attention& a, int sequence, int head, int query) {
+    if (a.dropout.places == nullptr) {
+        return row_key(a.dropout, first_row_of(a, sequence, head) + query);
+    }
+    const int place = a.dropout.places[Index{sequence} * a.tokens + least(query, a.tokens - 1)];
+    const int column = place % a.dropout.row_tokens;
+    const std::uint64_t key =
+        row_key(a.dropout, Index{place - column} * a.heads + Index{head} * a.dropout.row_tokens + column);
+    return key >> 32U << 32U | static_cast<std::uint32_t>(key + static_cast<std::uint32_t>(column - query));
 }
 
 __device__ inline bool sees(const Attention& a, int query, int key) {
@@ -103,11 +116,11 @@ __device__ inline bool sees_all(const Attention& a, int first_query, int queries
     return sees(a, first_query, first_key + keys - 1) && sees(a, first_query + queries - 1, first_key);
 }
 
-/// For packed rows: the first key of a query's record. A query past the end counts as the last.
+/// With positions: the first key of a query's record. A query past the end counts as the last.
 __device__ inline int record_start(const Attention& a, int sequence, int query) {
     const int token = least(query, a.tokens - 1);
     const int position = a.positions[Index{sequence} * a.tokens + token];
-    return position < 0 ? token : token - least(position, token);
+    return token - least(position, token);
 }
 
 /// The first key that any query of a share sees. Each warp works it out for itself.

@@ -23,10 +23,11 @@ __global__ void describe_queries(AttentionBackward p) {
     }
     sum = across_lanes<lanes_per_query>(sum, Sum{});
     if (row < rows && lane() % lanes_per_query == 0) {
-        const Index token = row / a.heads;
-        const Index at =
-            first_row_of(a, static_cast<int>(token / a.tokens), static_cast<int>(row % a.heads)) + token % a.tokens;
-        p.queries[at] = {p.log_sum_exp[at], sum, row_key(a.dropout, at)};
+        const auto sequence = static_cast<int>(row / a.heads / a.tokens);
+        const auto token = static_cast<int>(row / a.heads % a.tokens);
+        const auto head = static_cast<int>(row % a.heads);
+        const Index at = first_row_of(a, sequence, head) + token;
+        p.queries[at] = {p.log_sum_exp[at], sum, dropout_key_of(a, sequence, head, token)};
     }
 }
 

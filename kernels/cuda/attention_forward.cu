@@ -34,8 +34,8 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) attention_f
     const Attention& a = p.heads;
     const Share share(a, a.heads, T::columns, true);
     const Index first_row = first_row_of(a, share.sequence, share.head);
-    const std::uint64_t row_keys[2] = {row_key(a.dropout, first_row + share.token(0)),
-                                       row_key(a.dropout, first_row + share.token(1))};
+    const std::uint64_t row_keys[2] = {dropout_key_of(a, share.sequence, share.head, share.token(0)),
+                                       dropout_key_of(a, share.sequence, share.head, share.token(1))};
     const Operand queries = T::first_tile(a);
     queries.fetch(share.tokens, head_of(a, a.q, share.sequence, share.head, a.heads, a.depth), share.first);
 

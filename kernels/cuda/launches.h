@@ -50,6 +50,8 @@ struct DropoutSite {
     RandomSite random;
     std::uint32_t threshold = 0;
     float scale = 1;
+    const std::int32_t* places = nullptr; ///< Of each token in a padded batch, if it is not where it lies.
+    int row_tokens = 0;                   ///< Of that batch.
 };
 
 // Formats
@@ -243,7 +245,7 @@ struct Attention {
     DropoutSite dropout;
     Address q, k, v;
     int warps; ///< Of a block, at most 4. Each owns 16 tokens.
-    /// Null unless the rows are packed. A query sees at most this many of the keys before it.
+    /// Null if each row is one record. A query sees at most this many of the keys before it.
     const std::int32_t* positions;
 };
 

@@ -57,7 +57,7 @@ __global__ void dropout(Dropout p) {
     if (const Place here(p.x.rows, p.x.columns); here.exists) {
         const Index at = here.row * p.x.stride + here.column;
         const Vector x = load(p.x.values + at, here.count);
-        const std::uint64_t key = row_key(p.site, here.row);
+        const std::uint64_t key = row_key(p.site, p.site.places != nullptr ? p.site.places[here.row] : here.row);
         store(p.y + at,
               vector_of([&](int i) { return x[i] * (is_kept(p.site, key, here.column + i) ? p.site.scale : 0); }),
               here.count);

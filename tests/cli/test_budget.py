@@ -3,6 +3,8 @@
 import json
 import random
 import re
+import signal
+import subprocess
 
 import pytest
 from support.json_lines import jsonl, read_events
@@ -22,17 +24,40 @@ def job(tmp_path):
 
 def test_the_smallest_budget_that_a_refusal_names_trains_the_same_batch(vernier, job, tmp_path):
     message = vernier.error(3, "train", *job, "--budget", "1MiB", "--out", tmp_path / "none")
-    assert all(advice in message for advice in ("LoRA", "bf16-lean", "--seq"))
+    assert "--lora" not in message  # It would not fit either.
     least = int(re.search(r"fits is (\d+)MiB", message)[1])
     vernier.error(3, "plan", *job, "--budget", f"{least - 1}MiB")
 
     result = vernier.run("train", *job, "--budget", f"{least}MiB", "--out", tmp_path / "small")
-    assert "passes a step" in result.stderr
+    assert "micro-batches" in result.stderr
     vernier.json("train", *job, "--out", tmp_path / "whole")
     for small, whole in zip(read_events(tmp_path / "small"), read_events(tmp_path / "whole"), strict=True):
         assert small["tokens"] == whole["tokens"]
         # The same sums in another order, to the bound of the parity tests.
         assert (small["loss"], small["grad_norm"]) == pytest.approx((whole["loss"], whole["grad_norm"]), rel=1e-4)
+
+
+def test_each_change_that_a_refusal_suggests_does_fit(vernier, tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
+    options = [tmp_path / "config.json", "--budget", "800MiB"]
+    suggested = re.findall(r"^ +[\d.]+ MiB  (--.*)", vernier.error(3, "plan", *options), re.M)
+    assert "--lora 8" in suggested
+    assert "--policy bf16-lean" not in suggested
+    vernier.error(3, "plan", *options, "--policy", "bf16-lean")
+    for flags in suggested:
+        assert vernier.json("plan", *options, *flags.split())["fits"]
+
+
+def test_a_signal_stops_planning(vernier, job, tmp_path):
+    (tmp_path / "config.json").write_text(json.dumps(CONFIG | {"n_layer": 1000}))
+    command = [vernier.program, "train", *map(str, job), "--budget", "1GiB", "--out", tmp_path / "run"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.3)
+        process.send_signal(signal.SIGTERM)
+        assert "fits" not in process.communicate()[1]
+    assert process.returncode != 0
+    assert not (tmp_path / "run").exists()
 
 
 def test_the_plan_explains_its_peak_and_its_savings(vernier, job, tmp_path):

@@ -33,7 +33,7 @@ def test_runs_are_compared_by_their_results_and_their_differences(vernier, proje
         "policy": ["fp32", "custom"],
         "policy.rules[0]": ["", '{"activations":"bf16","module":"mlp"}'],
     }
-    assert "Tokens/s (measured)" in vernier.run("compare", tmp_path / "a", tmp_path / "b").stdout
+    assert "Tokens/s" in vernier.run("compare", tmp_path / "a", tmp_path / "b").stdout
 
 
 def test_runs_of_the_first_format_compare_and_other_folders_do_not(vernier, fixtures):

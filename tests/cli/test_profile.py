@@ -99,7 +99,7 @@ def test_the_head_counts_only_the_datas_targets(vernier, job, calibrated, tmp_pa
     full, short = (vernier.json("profile", *options, *data) for data in ([], ["--data", tmp_path / "rows.jsonl"]))
     assert (full["targets"], short["targets"]) == (30, 6)
     [whole], [part] = ([op["flops"] for op in each["ops"] if op["op"] == "head_loss"] for each in (full, short))
-    assert part == pytest.approx(whole * 6 / 30)
+    assert part == pytest.approx(whole * 6 / 32)  # A full row is taken whole, with its last token.
 
 
 def test_the_trace_nests_ops_in_modules_and_phases(vernier, job, calibrated, tmp_path):
@@ -133,7 +133,8 @@ def test_bad_requests_are_refused_before_any_work(vernier, job, tmp_path):
 
 def test_the_text_marks_its_numbers_and_keeps_to_top(vernier, job, calibrated):
     text = vernier.run("profile", *job, *calibrated(), "--policy", "bf16-mixed", "--repeats", 1, "--top", 2).stdout
-    assert all(mark in text for mark in ("(measured", "(predicted)", "emulated"))
+    assert all(mark in text for mark in ("(predicted)", "emulated"))
+    assert "(measured" not in text
     assert [len(table.splitlines()) for table in text.split("\n\n") if table.startswith("recoverable")] == [4, 4]
 
 

@@ -44,7 +44,17 @@ def test_without_a_card_cuda_says_why_and_nothing_falls_back(vernier, gpt2):
 
 
 @pytest.mark.parametrize(
-    ("target", "capability"), [("a100", "8.0"), ("H100", "9.0"), ("l4", "8.9"), ("rtx4090", "8.9")]
+    ("target", "capability"),
+    [
+        ("a100", "8.0"),
+        ("H100", "9.0"),
+        ("l4", "8.9"),
+        ("rtx3060", "8.6"),
+        ("rtx3090", "8.6"),
+        ("rtx4060", "8.9"),
+        ("rtx4090", "8.9"),
+        ("rtx5090", "12.0"),
+    ],
 )
 def test_each_profile_plans(vernier, gpt2, target, capability):
     plan = vernier.json("plan", gpt2, "--target", target, "--policy", "bf16-mixed", **NO_CARD)
@@ -85,7 +95,7 @@ def test_the_optimizer_is_one_launch_and_streams_share_the_rest(vernier, gpt2, t
     [
         (3, ["--target", "a100", "--policy", "fp8-mixed"], "has no fp8 tensor cores"),
         (3, ["--target", "h100", "--policy", '{"version": 1, "defaults": {"accumulation": "bf16"}}'], "sum in fp32"),
-        (2, ["--target", "h200"], "the cards are a100, h100, l4, rtx4090"),
+        (2, ["--target", "h200"], "the cards are a100, h100, l4, rtx3060, rtx3090"),
         (2, ["--target", "h100", "--device", "cpu"], "only to --device cuda"),
         (2, ["--target", "h100", "--threads", 2], "--threads"),
         (2, ["--target", "h100", "--gemm", "cblas"], "cblas"),

@@ -1,7 +1,7 @@
 // Whatever tuning may choose has to pass the conformance cases, as the defaults do. tests/simt/ runs it too.
 
-#include "engine/jobs/checks/conformance.h"
 #include "engine/runtime/tuning.h"
+#include "engine/tools/checks/conformance.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/support.h"
 

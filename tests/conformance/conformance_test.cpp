@@ -1,7 +1,7 @@
 #include "engine/backends/registry.h"
-#include "engine/jobs/checks/selftest.h"
 #include "engine/ops/add.h"
 #include "engine/ops/registry.h"
+#include "engine/tools/checks/selftest.h"
 #include "tests/support/support.h"
 
 #include <set>

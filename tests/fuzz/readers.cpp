@@ -9,18 +9,19 @@
 #include "engine/formats/policy_file.h"
 #include "engine/formats/report/html.h"
 #include "engine/formats/safetensors.h"
-#include "engine/jobs/calibration/calibration_report.h"
-#include "engine/jobs/planning/planning.h"
-#include "engine/jobs/planning/prediction.h"
-#include "engine/jobs/report.h"
-#include "engine/jobs/training/resumed_options.h"
-#include "engine/jobs/training/train.h"
 #include "engine/models/model.h"
+#include "engine/models/open_model.h"
 #include "engine/nn/network/graph_file.h"
+#include "engine/planner/prediction.h"
+#include "engine/results/calibration_report.h"
+#include "engine/results/report.h"
 #include "engine/text/chat/chat_format.h"
 #include "engine/text/chat/conversation.h"
 #include "engine/text/chat/encoder.h"
 #include "engine/text/tokenizer/detokenizer.h"
+#include "engine/tools/plan.h"
+#include "engine/train/resumed_options.h"
+#include "engine/train/train.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/samples.h"
 
@@ -31,12 +32,12 @@ namespace {
 
 TrainMonitor silence;
 
-JobOptions small_job(const fs::path& model) {
+RunOptions small_job(const fs::path& model) {
     return {.model = model, .device = "cpu", .threads = 1, .batch = 2, .tuning = "off"};
 }
 
-PlanReport plan_gpt2(const std::function<void(JobOptions&)>& change) {
-    JobOptions options = small_job(fixture("models/gpt2/config.json"));
+PlanReport plan_gpt2(const std::function<void(RunOptions&)>& change) {
+    RunOptions options = small_job(fixture("models/gpt2/config.json"));
     change(options);
     return plan_regardless(options, Purpose::Train, silence);
 }
@@ -76,9 +77,9 @@ void array(std::string_view input) {
 void config(std::string_view input) {
     constexpr std::size_t most_planned_layers = 8; // More take longer, and are like these.
     const fs::path path = put("config/config.json", input);
-    const Model model(path, silence);
-    if (model.config().layers.size() <= most_planned_layers) {
-        (void)model.parameter_count();
+    const std::unique_ptr<Model> model = open_model(path, silence);
+    if (language_model(*model).config().layers.size() <= most_planned_layers) {
+        (void)model->parameter_count();
         (void)plan_regardless(small_job(path), input.size() % 2 == 0 ? Purpose::Train : Purpose::Generate, silence);
     }
 }
@@ -145,8 +146,8 @@ void data(std::string_view input) {
 void policy(std::string_view input) {
     const fs::path path = put("policy.json", input);
     const std::string text = policy_text(load_policy(path));
-    ensure(policy_text(load_policy(text)) == text, "a policy is read as it was written");
-    (void)plan_gpt2([&](JobOptions& options) { options.policy = path; });
+    ensure(policy_text(parse_policy(text)) == text, "a policy is read as it was written");
+    (void)plan_gpt2([&](RunOptions& options) { options.policy = path; });
 }
 
 /// Its description and its tensors, with checksums that fit. The run goes on from it for a step.
@@ -161,7 +162,7 @@ void checkpoint(std::string_view input) {
         checksums += fmt::format("{}  {}\n", Digest().add(content).finish(), name);
     }
     put("run/checkpoints/step-000003/SHA256SUMS", checksums);
-    JobOptions options = options_to_resume(scratch("run"));
+    RunOptions options = options_to_resume(scratch("run"));
     options.model = fixture("models/gpt2");
     options.data = fixture("models/gpt2/rows.jsonl");
     options.threads = 1;
@@ -179,15 +180,15 @@ void run(std::string_view input) {
 }
 
 void calibration(std::string_view input) {
-    static const PlanReport planned = plan_gpt2([](JobOptions& /*options*/) {});
+    static const PlanReport planned = plan_gpt2([](RunOptions& /*options*/) {});
     const Calibration loaded = load_calibration(put("calibration.json", input));
     (void)report::html_of(calibration_document(loaded));
     (void)calibration_csv(loaded);
-    (void)predict_step(*planned.plan, 1, loaded);
+    (void)predict_step(*planned.plan, {}, loaded);
 }
 
 void tuning(std::string_view input) {
-    (void)plan_gpt2([&](JobOptions& options) {
+    (void)plan_gpt2([&](RunOptions& options) {
         options.policy = "bf16-mixed"; // The sample names the products of this job.
         options.seq = 16;
         options.tuning = put("tuning.json", input);
@@ -196,7 +197,7 @@ void tuning(std::string_view input) {
 
 void device(std::string_view input) {
     const fs::path path = put("device.json", input);
-    const auto plan_for_it = [&](JobOptions& options) {
+    const auto plan_for_it = [&](RunOptions& options) {
         options.device = "auto";
         options.threads.reset();
         options.target = path;

@@ -1,3 +1,4 @@
+#include "engine/tools/data_preview.h"
 #include "tests/support/support.h"
 #include "views/data/bad_row_table.h"
 #include "views/data/data_lengths.h"
@@ -26,7 +27,7 @@ struct DataDesk {
     TemporaryFolder folder;
     DataPanel panel;
     QSignalSpy mapped{&panel, &DataPanel::columns_changed};
-    JobOptions options{.model = folder.path() / "config.json", .data = folder.path() / "data.csv"};
+    RunOptions options{.model = folder.path() / "config.json", .data = folder.path() / "data.csv"};
 
     explicit DataDesk(const std::string& content) {
         write_file(options.model, R"({"model_type": "gpt2", "vocab_size": 1000})");

@@ -2,7 +2,7 @@
 
 #include "app/workbench/language.h"
 #include "app/workbench/panel_tabs.h"
-#include "engine/jobs/project.h"
+#include "engine/options/project.h"
 #include "tests/gui/desk.h"
 
 #include <QAbstractItemModelTester>
@@ -51,7 +51,7 @@ private Q_SLOTS:
         auto& other = desk.find<QLineEdit>("seq");
         other.setFocus();
         QTest::keyClick(&other, Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(desk.find<QLineEdit>("batch").text(), QString::number(JobOptions{}.batch));
+        QCOMPARE(desk.find<QLineEdit>("batch").text(), QString::number(RunOptions{}.batch));
     }
 
     void unsaved_changes_are_asked_about() {

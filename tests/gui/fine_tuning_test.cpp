@@ -1,8 +1,8 @@
 #include "engine/core/units.h"
 #include "engine/hub/model_files.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/runs/run_folder.h"
-#include "engine/jobs/training/train.h"
+#include "engine/options/option_table.h"
+#include "engine/results/run_folder.h"
+#include "engine/train/train.h"
 #include "tests/gui/desk.h"
 #include "views/data/data_panel.h"
 #include "views/data/data_tokens.h"
@@ -98,7 +98,7 @@ private Q_SLOTS:
         QVERIFY(later.find<QLabel>("held_out").text().contains(QString("at step %1").arg(steps + 5)));
 
         const TemporaryFolder unbroken;
-        JobOptions options = read_run(desk.out.path()).options;
+        RunOptions options = read_run(desk.out.path()).options;
         options.out = unbroken.path();
         TrainMonitor quiet;
         train(options, quiet);

@@ -158,7 +158,7 @@ private Q_SLOTS:
     void explain_a_nan_and_apply_the_fix() {
         Desk desk;
         save_policy(desk.out.path() / "policy.json",
-                    load_policy(R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
+                    parse_policy(R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
             "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
         desk.window.drop(in(desk, "policy.json"));
         desk.start_training("9");

@@ -1,6 +1,6 @@
-#include "engine/jobs/runs/run_folder.h"
-#include "engine/jobs/training/train_result.h"
 #include "engine/models/demos.h"
+#include "engine/results/run_folder.h"
+#include "engine/results/train_result.h"
 #include "tests/gui/desk.h"
 
 using namespace vernier;

@@ -1,8 +1,8 @@
 // The one selection, the graph's drawing, and what every plot can do.
 
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/job.h"
-#include "engine/jobs/planning/planning.h"
+#include "engine/tools/plan.h"
+#include "engine/train/open_workload.h"
 #include "tests/gui/desk.h"
 #include "views/focus.h"
 #include "views/graph/drawing_view.h"
@@ -151,7 +151,8 @@ private Q_SLOTS:
 
     void a_pick_in_any_view_lights_up_in_all() {
         GraphDesk desk;
-        desk.find<PolicyDocument>().adopt(load_policy(R"({"version": 1, "rules": [{"op": "norm", "activations": "fp16"},
+        desk.find<PolicyDocument>().adopt(
+            parse_policy(R"({"version": 1, "rules": [{"op": "norm", "activations": "fp16"},
             {"module": "c_proj", "activations": "bf16"}]})"));
         desk.start_training("2");
         QCOMPARE(desk.wait(), 0);

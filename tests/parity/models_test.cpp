@@ -1,11 +1,13 @@
 #include "engine/backends/registry.h"
-#include "engine/jobs/loaded_model.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/runs/run_folder.h"
-#include "engine/jobs/training/learning_rate.h"
-#include "engine/jobs/training/train.h"
-#include "engine/jobs/training/trainer.h"
+#include "engine/models/open_model.h"
+#include "engine/options/option_table.h"
+#include "engine/results/run_folder.h"
 #include "engine/runtime/transfer.h"
+#include "engine/train/learning_rate.h"
+#include "engine/train/loaded_model.h"
+#include "engine/train/open_workload.h"
+#include "engine/train/train.h"
+#include "engine/train/trainer.h"
 #include "tests/support/generation_rig.h"
 #include "tests/support/support.h"
 
@@ -61,32 +63,32 @@ void add_rows() {
     }
 }
 
-JobOptions options_of_row() {
+RunOptions options_of_row() {
     const QFETCH(QString, model);
     const QFETCH(QString, device);
     const QFETCH(QString, isa);
     const QFETCH(QString, gemm);
     const fs::path folder = model.toStdString();
-    JobOptions options = read_run_options(folder / "options.json");
+    RunOptions options = read_run_options(folder / "options.json");
     apply_flags(options, {{"model", folder}, {"data", folder / "rows.jsonl"}, {"device", device.toStdString()}});
     options.isa = isa.toStdString();
     options.gemm = gemm.toStdString();
     return options;
 }
 
-StoredTensors expected_for(const JobOptions& options) {
+StoredTensors expected_for(const RunOptions& options) {
     return open_safetensors(fs::path(options.model) / "expected.safetensors");
 }
 
 StoredTensors weights_in(const fs::path& folder) {
     Monitor quiet;
-    Model model(folder, quiet);
-    model.bind_weights();
-    return model.weights();
+    const std::unique_ptr<Model> model = open_model(folder, quiet);
+    model->bind_weights();
+    return model->weights();
 }
 
 /// Compares the change of each weight, which is a far harder test than the weight itself.
-void verify_training(JobOptions options) {
+void verify_training(RunOptions options) {
     const TemporaryFolder out;
     options.out = out.path();
     TrainMonitor quiet;
@@ -123,23 +125,23 @@ private Q_SLOTS:
     void logits_and_gradients_data() { add_rows(); }
 
     void logits_and_gradients() {
-        const JobOptions options = options_of_row();
+        const RunOptions options = options_of_row();
         const StoredTensors expected = expected_for(options);
         Monitor quiet;
-        Job job(options, quiet);
-        LoadedModel loaded(job, job.prepare({Purpose::Predict, Purpose::Train}), quiet);
-        Executable& predicting = loaded[0];
-        Executable& training = loaded[1];
-        const std::vector<Row> rows = job.data().rows();
+        const Workload workload = open_workload(options, quiet);
+        LoadedModel loaded(workload, prepare(workload, {Purpose::Predict, Purpose::Train}, quiet), quiet);
+        LoadedPlan& predicting = loaded[0];
+        LoadedPlan& training = loaded[1];
+        const std::vector<Row> rows = workload.data.rows.rows();
 
         Feeder feeder(predicting);
-        feeder.feed(rows);
+        feeder.feed(feeder.at(rows, 0));
         predicting.run();
         verify_close(read_doubles(predicting, predicting.find(port::logits)), values_of(expected.at("logits")),
                      "the logits");
 
         Trainer(training, 0).step(1, std::span(rows).first(options.batch), 0);
-        std::vector<ParameterSpec> parameters = decoder_parameters(job.model().config());
+        std::vector<ParameterSpec> parameters = workload.model->parameters();
         std::erase_if(parameters, std::mem_fn(&ParameterSpec::is_buffer));
         QCOMPARE(2 * parameters.size() + 3, expected.size()); // with the logits, losses and norms
         for (const ParameterSpec& parameter : parameters) {
@@ -152,7 +154,7 @@ private Q_SLOTS:
 
     /// The rows are longer than any fixture's window.
     void logits_through_the_cache() {
-        JobOptions options = options_of_row();
+        RunOptions options = options_of_row();
         const StoredTensor stored = expected_for(options).at("logits");
         const Values expected = values_of(stored);
         const Index tokens = stored.shape[1];
@@ -161,7 +163,7 @@ private Q_SLOTS:
              {std::pair<Index, Index>{1, 1}, {3, tokens - 5}, {tokens / 2, tokens - 2}, {tokens, tokens}}) {
             options.chunk = chunk;
             GenerationRig rig(options, tokens);
-            const std::vector<float> logits = rig.logits(rig.job.data().rows().front().ids, prefilled);
+            const std::vector<float> logits = rig.logits(rig.workload.data.rows.rows().front().ids, prefilled);
             const auto from = [&](Index token) { return expected.begin() + token * stored.shape.columns(); };
             verify_close({logits.begin(), logits.end()}, {from(prefilled - 1), from(tokens)},
                          fmt::format("in chunks of {}, the logits", chunk));
@@ -172,18 +174,20 @@ private Q_SLOTS:
 
     void five_steps() { verify_training(options_of_row()); }
 
-    void five_steps_of_one_row_a_pass_data() { add_rows(); }
+    void five_steps_of_one_row_a_batch_data() { add_rows(); }
 
-    void five_steps_of_one_row_a_pass() {
-        JobOptions options = options_of_row();
+    void five_steps_of_one_row_a_batch() {
+        RunOptions options = options_of_row();
         std::swap(options.batch, options.accumulate);
         verify_training(options);
     }
 
     void schedules() {
         const JsonDocument expected = JsonDocument::load(fixture("schedules.json"));
-        for (const char* name : {"constant", "linear", "cosine", "wsd"}) {
-            const LearningRate rate({.lr = 1, .schedule = name, .warmup = 3}, 20);
+        using enum ScheduleConfig::Decay;
+        for (const auto& [name, decay] :
+             {std::pair{"constant", Constant}, {"linear", Linear}, {"cosine", Cosine}, {"wsd", Wsd}}) {
+            const LearningRate rate({.lr = 1, .decay = decay, .warmup = 3}, 20);
             const std::vector<JsonView> rates = expected.root()[name].items();
             for (Index step = 1; step <= 20; ++step) {
                 QCOMPARE(rate.at(step), rates.at(step - 1).number());

@@ -7,7 +7,7 @@ add_library(vernier_simt OBJECT
     runtime/device.cpp runtime/footprints.cpp runtime/graphs.cpp runtime/launch.cpp runtime/mapping.cpp
     runtime/memory.cpp runtime/properties.cpp runtime/queues.cpp runtime/streams.cpp)
 target_include_directories(vernier_simt SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-target_link_libraries(vernier_simt PUBLIC vernier_options Boost::context)
+target_link_libraries(vernier_simt PUBLIC vernier_flags Boost::context)
 target_compile_options(vernier_simt PRIVATE -O2 -fno-semantic-interposition)
 
 # Compiles CUDA sources as C++ into an object library. A program links both that library and vernier_simt.

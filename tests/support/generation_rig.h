@@ -1,17 +1,18 @@
 #pragma once
 
-#include "engine/jobs/generation/generator.h"
-#include "engine/jobs/loaded_model.h"
-#include "engine/jobs/planning/inference_plan.h"
+#include "engine/tools/generation/generator.h"
+#include "engine/tools/generation/inference_plan.h"
+#include "engine/train/loaded_model.h"
+#include "engine/train/open_workload.h"
 
 namespace vernier::testing {
 
 /// A model, ready to generate.
 struct GenerationRig {
-    GenerationRig(const JobOptions& options, Index context)
-        : job(options, quiet),
-          chosen(prepare_inference(job, {1, context, context})),
-          loaded(job, chosen.plans, quiet),
+    GenerationRig(const RunOptions& options, Index context)
+        : workload(open_workload(options, quiet)),
+          chosen(prepare_inference(workload, {1, context, context}, quiet)),
+          loaded(workload, chosen, quiet),
           generator(loaded[0], loaded[std::ssize(chosen.plans) - 1], context) {}
 
     /// The logits after each token from the `prefilled`th on, of which the first come from chunks.
@@ -25,8 +26,8 @@ struct GenerationRig {
     }
 
     Monitor quiet;
-    Job job;
-    InferencePlans chosen;
+    Workload workload;
+    PlanSet chosen;
     LoadedModel loaded;
     Generator generator;
 };

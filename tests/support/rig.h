@@ -1,20 +1,21 @@
 #pragma once
 
-#include "engine/jobs/loaded_model.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/training/trainer.h"
+#include "engine/options/option_table.h"
 #include "engine/runtime/transfer.h"
+#include "engine/train/loaded_model.h"
+#include "engine/train/open_workload.h"
+#include "engine/train/trainer.h"
 #include "tests/support/support.h"
 
 namespace vernier::testing {
 
 /// A fixture's model, ready to take steps.
 struct Rig {
-    explicit Rig(const JobOptions& options)
-        : job(options, quiet),
-          loaded(job, job.prepare({Purpose::Train}), quiet),
+    explicit Rig(const RunOptions& options)
+        : workload(open_workload(options, quiet, {.trains = true})),
+          loaded(workload, prepare(workload, {Purpose::Train}, quiet), quiet),
           trainer(loaded[0], options.seed),
-          rows(job.data().rows()) {}
+          rows(workload.data.rows.rows()) {}
 
     /// The weights after two steps on the first rows, but for frozen ones in panels, which cannot be read back.
     std::vector<double> trained(std::size_t rows_per_step) {
@@ -31,14 +32,14 @@ struct Rig {
     }
 
     Monitor quiet;
-    Job job;
+    Workload workload;
     LoadedModel loaded;
     Trainer trainer;
     std::vector<Row> rows;
 };
 
-inline JobOptions options_for(const std::string& name, const std::map<std::string, std::string>& flags = {}) {
-    JobOptions options{.model = fixture("models/" + name), .data = fixture("models/" + name + "/rows.jsonl")};
+inline RunOptions options_for(const std::string& name, const std::map<std::string, std::string>& flags = {}) {
+    RunOptions options{.model = fixture("models/" + name), .data = fixture("models/" + name + "/rows.jsonl")};
     apply_flags(options, flags);
     return options;
 }

@@ -5,7 +5,10 @@
 #include "engine/graph/printer.h"
 #include "engine/graph/verifier.h"
 #include "engine/models/model.h"
+#include "engine/models/open_model.h"
+#include "engine/ops/activation.h"
 #include "engine/ops/add.h"
+#include "engine/ops/cross_entropy.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/matmul.h"
 #include "engine/passes/autodiff.h"
@@ -28,14 +31,20 @@ Index count_of(const Graph& graph, std::string_view op) {
     return std::ranges::count_if(graph.nodes(), [&](const Node& node) { return node.op->name() == op; });
 }
 
+Graph loss_graph(const DecoderConfig& config, Index tokens) {
+    Decoder decoder(config, {Purpose::Train, {2, tokens}});
+    const Tensor logits = decoder.logits(decoder.hidden_states());
+    return decoder.finish(port::loss, ops::cross_entropy(logits, decoder.targets())).graph;
+}
+
 PlanPtr training_plan(const DecoderConfig& config, Index tokens,
                       const CompileOptions& options = {.training = TrainingRecipe{}}) {
-    return compile(build_decoder(config, Purpose::Train, 2, tokens), *cpu(), options);
+    return compile(loss_graph(config, tokens), *cpu(), options);
 }
 
 DecoderConfig config_of(const std::string& name) {
     Monitor quiet;
-    return Model(fixture("models/" + name), quiet).config();
+    return language_model(*open_model(fixture("models/" + name), quiet)).config();
 }
 
 /// Values that are read many times, viewed, and left to die in any order.
@@ -126,8 +135,10 @@ private Q_SLOTS:
     }
 
     void an_unsupported_dtype_fails_when_planning() {
-        VERIFY_ERROR("cpu cannot run transformer.wte:embedding: its embedding kernel does not take fp64",
-                     compile(build_decoder(config_of("gpt2"), Purpose::Predict, 1, 2, DType::F64), *cpu()));
+        Builder builder;
+        const Tensor x = builder.input("x", {DType::F64, {4}});
+        builder.output("y", ops::add(x, x));
+        VERIFY_ERROR("cpu cannot run add: its add kernel does not take fp64", compile(builder.finish(), *cpu()));
     }
 
     void neither_logits_nor_attention_weights_are_planned() {
@@ -152,7 +163,7 @@ private Q_SLOTS:
     }
 
     void every_step_traces_back_to_the_model() {
-        const Graph forward = build_decoder(config_of("gpt2"), Purpose::Train, 2, 9);
+        const Graph forward = loss_graph(config_of("gpt2"), 9);
         const PlanPtr plan = compile(forward, *cpu(), {.training = TrainingRecipe{}});
         for (const Node& node : plan->graph.nodes()) {
             if (node.origin.phase != Phase::Optimizer) {

@@ -1,6 +1,7 @@
+#include "engine/data/run_data.h"
 #include "engine/formats/safetensors.h"
 #include "engine/formats/text.h"
-#include "engine/jobs/data/job_data.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/support.h"
 
 using namespace vernier;
@@ -36,9 +37,8 @@ class FilesTest : public QObject {
     /// For a model of 53 tokens.
     Dataset read(const std::string& name, const std::string& content) {
         Monitor quiet;
-        JobOptions options{.data = file_with(name, content), .seq = 4};
-        Model model(fixture("models/gpt2"), quiet);
-        return read_job_data(options, model, quiet).rows;
+        const RunOptions options{.model = fixture("models/gpt2"), .data = file_with(name, content), .seq = 4};
+        return open_workload(options, quiet).data.rows;
     }
 
 private Q_SLOTS:

@@ -1,9 +1,6 @@
 #include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/planning/explanation.h"
-#include "engine/jobs/planning/fitting.h"
-#include "engine/jobs/planning/planning.h"
 #include "engine/ops/activation.h"
 #include "engine/ops/add.h"
 #include "engine/ops/attention.h"
@@ -11,9 +8,14 @@
 #include "engine/ops/layout.h"
 #include "engine/ops/matmul.h"
 #include "engine/ops/norm.h"
+#include "engine/planner/fitting.h"
+#include "engine/results/explanation.h"
+#include "engine/tools/plan.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/rig.h"
 
 #include <fstream>
+#include <ranges>
 
 #include <unistd.h>
 
@@ -140,11 +142,14 @@ struct Sized {
     Sized() {
         write_file(folder.path() / "config.json", R"({"model_type": "gpt2", "vocab_size": 4000, "n_embd": 32,
                                                       "n_layer": 6, "n_head": 2, "n_positions": 256})");
+        write_file(folder.path() / "rows.jsonl",
+                   fmt::format("{0}\n{0}\n{0}\n{0}\n",
+                               fmt::format(R"({{"input_ids": [{}]}})", fmt::join(std::views::iota(0, 256), ","))));
     }
 
-    [[nodiscard]] JobOptions options(std::optional<Index> budget = {}) const {
+    [[nodiscard]] RunOptions options(std::optional<Index> budget = {}) const {
         return {.model = folder.path() / "config.json",
-                .data = fixture("models/gpt2/rows.jsonl"),
+                .data = folder.path() / "rows.jsonl",
                 .threads = 2,
                 .batch = 6,
                 .seq = 256,
@@ -241,18 +246,18 @@ private Q_SLOTS:
         const Sized model;
         const Index whole = model.plan().process_bytes;
         Monitor quiet;
-        const Job job(model.options(), quiet);
-        const Planner planner = [&](const Savings& savings) {
-            return job.compile_for({Purpose::Train, Purpose::Evaluate}, job.policy(), savings);
-        };
-        const Index least = fit(job, planner, 1).report.smallest_bytes.value_or(0);
+        const Workload workload = open_workload(model.options(), quiet);
+
+        const Index least =
+            fit(Planner(workload, quiet), {Purpose::Train, Purpose::Evaluate}, 1).report.smallest_bytes.value_or(0);
         std::vector<int> stages;
         for (Index i = 40; i >= 0; --i) {
             const Index budget = least + (whole - least) * i / 40;
             const PlanReport report = model.plan(budget);
             QVERIFY(report.process_bytes <= budget);
             const bool recomputes = !Explanation(*report.plan).repeated.empty();
-            stages.push_back(report.pass_rows < 6 ? 3 : (report.plan->loss_rows ? 2 : (recomputes ? 1 : 0)));
+            stages.push_back(report.has_smaller_micro_batches ? 3
+                                                              : (report.plan->loss_rows ? 2 : (recomputes ? 1 : 0)));
         }
         QVERIFY(std::ranges::is_sorted(stages));
         stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
@@ -273,9 +278,9 @@ private Q_SLOTS:
     void recomputing_with_dropout_trains_the_same_weights() {
         const Sized model;
         Monitor quiet;
-        const Job job(model.options(), quiet);
-        const auto utmost = job.compile_for({Purpose::Train}, job.policy(), {.activation_bytes = 0});
-        Rig saving(model.options(job.report(utmost).process_bytes));
+        const Workload workload = open_workload(model.options(), quiet);
+        const auto utmost = Planner(workload, quiet).compile({Purpose::Train}, {.activation_bytes = 0});
+        Rig saving(model.options(utmost.report.process_bytes));
         const Plan& plan = saving.loaded[0].plan();
         QVERIFY(!plan.loss_rows);
         QVERIFY(std::ranges::any_of(plan.graph.nodes(), [](const Node& node) {

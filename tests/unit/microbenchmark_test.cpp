@@ -3,8 +3,8 @@
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
 #include "engine/cost/roofline.h"
-#include "engine/jobs/calibration/calibration_timing.h"
 #include "engine/runtime/microbenchmark.h"
+#include "engine/tools/calibration/calibration_timing.h"
 #include "tests/support/support.h"
 
 #include <fstream>

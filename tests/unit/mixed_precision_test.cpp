@@ -2,10 +2,10 @@
 #include "engine/compile/compile.h"
 #include "engine/core/rounding.h"
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/runs/numerics_record.h"
-#include "engine/jobs/training/outliers.h"
 #include "engine/ops/add.h"
 #include "engine/ops/matmul.h"
+#include "engine/results/numerics_record.h"
+#include "engine/train/outliers.h"
 #include "tests/support/rig.h"
 
 using namespace vernier;
@@ -89,7 +89,7 @@ private Q_SLOTS:
         const QFETCH(QString, device);
         const QFETCH(QString, policy);
         const QFETCH(QString, optimizer);
-        const JobOptions options = options_for("gpt2", {{"device", device.toStdString()},
+        const RunOptions options = options_for("gpt2", {{"device", device.toStdString()},
                                                         {"policy", policy.toStdString()},
                                                         {"optimizer", optimizer.toStdString()},
                                                         {"loss_scale", "256"},
@@ -117,7 +117,7 @@ private Q_SLOTS:
         for (const char* preset : {"bf16-mixed", "fp8-mixed"}) {
             Policy cast = load_policy(preset);
             cast.keeps_twins = false;
-            Rig casting(options_for("gpt2", {{"policy", policy_source(cast)}}));
+            Rig casting(options_for("gpt2", {{"policy", policy_text(cast)}}));
             Rig keeping(options_for("gpt2", {{"policy", preset}}));
             for (Index step = 1; step <= 3; ++step) {
                 const std::span rows = std::span(keeping.rows).first(4);

@@ -1,6 +1,6 @@
 #include "engine/core/random.h"
-#include "engine/jobs/job.h"
-#include "engine/jobs/planning/planning.h"
+#include "engine/tools/plan.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/support.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/job.h"
 #include "engine/precision/ladder.h"
 #include "engine/precision/resolver.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/support.h"
 
 using namespace vernier;
@@ -10,12 +10,13 @@ using namespace vernier::testing;
 namespace {
 
 Policy policy_of(const std::string& members) {
-    return load_policy(fmt::format(R"({{"version": 1, {}}})", members));
+    return parse_policy(fmt::format(R"({{"version": 1, {}}})", members));
 }
 
 PlanPtr plan_under(const Policy& policy, const std::string& model = "gpt2") {
     Monitor quiet;
-    return Job({.model = fixture("models/" + model)}, quiet).compile_for({Purpose::Train}, policy).front();
+    const Workload workload = open_workload({.model = fixture("models/" + model)}, quiet);
+    return Planner(workload, quiet).with_policy(policy).compile({Purpose::Train}).report.plan;
 }
 
 /// "bf16: the default"
@@ -66,21 +67,22 @@ private Q_SLOTS:
         QCOMPARE(policy.rules.size(), 3U);
         QCOMPARE(policy_text(policy), read_file(path, 1 << 20));
         QVERIFY(load_policy(policy_source(policy)) == policy);
-        VERIFY_ERROR("a newer Vernier", load_policy(R"({"version": 2})"));
+        VERIFY_ERROR("a newer Vernier", parse_policy(R"({"version": 2})"));
     }
 
     void a_pin_holds_in_a_module_named_packed() {
         const Policy policy{.pins = {{"net.packed.weight", DType::BF16}}};
         Resolver resolver(policy, Graph{});
         QVERIFY(resolver.decide({"net.packed.weight", Aspect::Parameters}).dtype == DType::BF16);
-        QVERIFY(resolver.decide({"net.packed.weight.packed", Aspect::Parameters}).dtype == DType::BF16);
+        QVERIFY(resolver.decide({"net.packed.weight.packed", Aspect::Parameters, {}, "net.packed.weight"}).dtype ==
+                DType::BF16);
     }
 
     void only_a_policy_is_written_over() {
         const TemporaryFolder folder;
         save_policy(folder.path() / "a.json", {});
         save_policy(folder.path() / "a.json", load_policy("tf32"));
-        QCOMPARE(policy_source(load_policy(folder.path() / "a.json")), "tf32");
+        QCOMPARE(policy_source(load_policy(folder.path() / "a.json")).name, "tf32");
         write_file(folder.path() / "config.json", R"({"model_type": "gpt2"})");
         VERIFY_ERROR("is no policy", save_policy(folder.path() / "config.json", {}));
     }

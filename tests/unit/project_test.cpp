@@ -1,7 +1,8 @@
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/project.h"
-#include "engine/jobs/runs/run_tail.h"
-#include "engine/jobs/training/run_writer.h"
+#include "engine/options/project.h"
+#include "engine/results/run_tail.h"
+#include "engine/results/run_writer.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/rig.h"
 
 #include <QCoreApplication>
@@ -17,8 +18,8 @@ private Q_SLOTS:
         const TemporaryFolder home;
         const fs::path before = home.path() / "before";
         make_folders(before);
-        JobOptions options{.model = "openai-community/gpt2", .data = before / "rows/a.txt", .out = home.path() / "run"};
-        options.policy = policy_source(load_policy(R"({"version": 1, "pins": {"wte.weight": "bf16"}})"));
+        RunOptions options{.model = "openai-community/gpt2", .data = before / "rows/a.txt", .out = home.path() / "run"};
+        options.policy = policy_source(parse_policy(R"({"version": 1, "pins": {"wte.weight": "bf16"}})"));
         options.lora = 4;
         save_project(before / "a.vernier", options);
         QVERIFY(load_project(before / "a.vernier") == options);
@@ -28,7 +29,7 @@ private Q_SLOTS:
     }
 
     void the_first_format_opens() {
-        const JobOptions options = load_project(fixture("project-v1.vernier"));
+        const RunOptions options = load_project(fixture("project-v1.vernier"));
         QCOMPARE(options.model, fixture("models/gpt2").string());
         QVERIFY(options.steps == 3 && options.lr == 0.001 && options.tuning == "auto");
         QCOMPARE(load_policy(options.policy).rules.size(), 1U);
@@ -44,7 +45,7 @@ private Q_SLOTS:
     }
 
     void a_command_has_what_differs_from_the_defaults() {
-        JobOptions options{.model = "my model", .out = "runs/a", .batch = 4, .pack = true, .system = "- it's $HOME"};
+        RunOptions options{.model = "my model", .out = "runs/a", .batch = 4, .pack = true, .system = "- it's $HOME"};
         QCOMPARE(command_line(options), R"(vernier train 'my model' --pack '--system=- it'\''s $HOME' --out runs/a)");
         options = {.model = "gpt2", .out = "runs/a", .target = "h100"};
         QCOMPARE(command_line(options), "vernier plan gpt2 --target h100");
@@ -65,10 +66,10 @@ private Q_SLOTS:
             mutable std::atomic<Index> kernels_left = 1'000'000;
             [[nodiscard]] bool cancel_requested() const override { return --kernels_left < 0; }
         } monitor;
-        Job job(options_for("gpt2"), monitor);
-        LoadedModel loaded(job, job.prepare({Purpose::Train}), monitor);
+        const Workload workload = open_workload(options_for("gpt2"), monitor);
+        LoadedModel loaded(workload, prepare(workload, {Purpose::Train}, monitor), monitor);
         Trainer trainer(loaded[0], 0);
-        const std::vector<Row> rows = job.data().rows();
+        const std::vector<Row> rows = workload.data.rows.rows();
         monitor.kernels_left = 10;
         VERIFY_ERROR("stopped", trainer.step(1, std::span(rows).first(4), 0.01));
         QCOMPARE(monitor.kernels_left.load(), -1);

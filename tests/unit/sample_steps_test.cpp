@@ -1,5 +1,7 @@
-#include "engine/jobs/calibration/sample_steps.h"
-#include "engine/jobs/profiling/step_timer.h"
+#include "engine/planner/prediction.h"
+#include "engine/tools/calibration/sample_steps.h"
+#include "engine/tools/profiling/step_timer.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/support.h"
 
 #include <set>
@@ -13,12 +15,13 @@ class SampleStepsTest : public QObject {
 private Q_SLOTS:
     void a_timed_step_gives_what_a_plain_one_does() {
         Monitor quiet;
-        Job job({.model = fixture("models/gpt2"), .device = "cpu", .seq = 16, .accumulate = 2}, quiet);
-        const std::vector<PlanPtr> plans = job.prepare({Purpose::Train});
-        StepTimer timer(job, plans, quiet);
+        const Workload workload =
+            open_workload({.model = fixture("models/gpt2"), .device = "cpu", .seq = 16, .accumulate = 2}, quiet);
+        const PlanSet plans = prepare(workload, {Purpose::Train}, quiet);
+        StepTimer timer(workload, plans, quiet);
         const StepEvent before = timer.warm_up();
         const Timeline timeline = timer.timed_step();
-        QCOMPARE(timeline.kernels.size(), launch_order(*plans[0], 2).size());
+        QCOMPARE(timeline.kernels.size(), launch_order(*plans.report.plan, 2).size());
         double last_end = 0;
         for (const Timeline::Lap& lap : timeline.kernels) {
             QVERIFY(last_end <= lap.start && lap.start <= lap.end);

@@ -1,6 +1,7 @@
-#include "engine/jobs/data/sampler.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/runs/run_folder.h"
+#include "engine/data/sampler.h"
+#include "engine/options/option_table.h"
+#include "engine/results/run_folder.h"
+#include "engine/train/open_workload.h"
 #include "tests/support/allocations.h"
 #include "tests/support/rig.h"
 #include "tests/support/support.h"
@@ -105,9 +106,9 @@ private Q_SLOTS:
 
     void a_seed_gives_the_rows_that_it_always_has() {
         Monitor quiet;
-        const JobOptions options = options_for("gpt2", {{"val_fraction", "0.1"}, {"seed", "7"}});
-        const Job job(options, quiet);
-        Sampler sampler(job.all_data(), options);
+        const RunOptions options = options_for("gpt2", {{"val_fraction", "0.1"}, {"seed", "7"}});
+        const Workload workload = open_workload(options, quiet);
+        Sampler sampler(workload.data, workload.config.sampling);
         QCOMPARE(sampler.steps_per_epoch(), 4);
 
         const RandomKey key = RandomKey(7).child("rows");
@@ -131,15 +132,15 @@ private Q_SLOTS:
 
     void packed_rows_depend_only_on_the_step_and_allocate_nothing() {
         Monitor quiet;
-        const JobOptions options = options_for("llama-sharded", {{"pack", "true"}, {"seq", "40"}, {"batch", "2"}});
-        const Job job(options, quiet);
-        Sampler sampler(job.all_data(), options);
+        const RunOptions options = options_for("llama-sharded", {{"pack", "true"}, {"seq", "40"}, {"batch", "2"}});
+        const Workload workload = open_workload(options, quiet);
+        Sampler sampler(workload.data, workload.config.sampling);
         for (Index step = 1; step <= 10; ++step) {
             const Index before = allocations;
             const std::span<const Row> rows = sampler.rows_of(step);
             std::ignore = sampler.rows_after(step);
             QCOMPARE(allocations - before, 0);
-            Sampler resumed(job.all_data(), options);
+            Sampler resumed(workload.data, workload.config.sampling);
             QVERIFY(std::ranges::equal(rows, resumed.rows_of(step), [](const Row& a, const Row& b) {
                 return std::ranges::equal(a.ids, b.ids) && std::ranges::equal(a.positions, b.positions);
             }));
@@ -165,7 +166,7 @@ private Q_SLOTS:
 
     void options_survive_run_json() {
         const TemporaryFolder folder;
-        const JobOptions options = options_for(
+        const RunOptions options = options_for(
             "gpt2", {{"lr", "0.1234567890123"}, {"budget", "3GiB"}, {"no_shuffle", "true"}, {"beta1", "0.5"}});
         write_file(folder.path() / "run.json", run_options_text(options));
         QVERIFY(read_run_options(folder.path() / "run.json") == options);
@@ -175,11 +176,11 @@ private Q_SLOTS:
         const TemporaryFolder folder;
         write_file(folder.path() / "a.json", R"({"optimizer": "SGD", "steps": 1e3, "weight-decay": 0})");
         QVERIFY(read_run_options(folder.path() / "a.json") ==
-                (JobOptions{.steps = 1000, .optimizer = "sgd", .weight_decay = 0}));
+                (RunOptions{.steps = 1000, .optimizer = "sgd", .weight_decay = 0}));
     }
 
     void a_flag_lapses_the_config_values_that_went_with_it() {
-        JobOptions options = options_for("gpt2", {{"beta1", "0.5"}, {"steps", "7"}, {"threads", "3"}});
+        RunOptions options = options_for("gpt2", {{"beta1", "0.5"}, {"steps", "7"}, {"threads", "3"}});
         apply_flags(options, {{"optimizer", "sgd"}, {"epochs", "2"}, {"device", "auto"}});
         QVERIFY(!options.beta1 && !options.steps);
         QCOMPARE(options.threads, 3);

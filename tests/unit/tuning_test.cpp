@@ -1,8 +1,8 @@
 #include "engine/formats/tuning_file.h"
-#include "engine/jobs/tuning/kernel_search.h"
-#include "engine/jobs/tuning/lone_product.h"
-#include "engine/jobs/tuning/output_check.h"
 #include "engine/ops/matmul.h"
+#include "engine/tools/tuning/kernel_search.h"
+#include "engine/tools/tuning/lone_product.h"
+#include "engine/tools/tuning/output_check.h"
 #include "tests/support/forwarding_device.h"
 #include "tests/support/rig.h"
 #include "tests/support/wave.h"
@@ -116,7 +116,10 @@ private Q_SLOTS:
         const std::string file = fixture("tuning-v1.json");
         const Tuning tuning = load_tuning(file);
         QVERIFY(tuning.keeps_twins == false && load_tuning(tuning_source(tuning)) == tuning);
-        Rig rig(options_for("gpt2", {{"tuning", file}, {"policy", "bf16-mixed"}, {"batch", "2"}, {"seq", "16"}}));
+        RunOptions options =
+            options_for("gpt2", {{"tuning", file}, {"policy", "bf16-mixed"}, {"batch", "2"}, {"seq", "16"}});
+        options.data.clear(); // It was tuned on full rows.
+        Rig rig(options);
         const Plan& plan = rig.loaded[0].plan();
         KernelTuning applied;
         for (Index step = 0; step < std::ssize(plan.steps); ++step) {

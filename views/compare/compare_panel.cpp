@@ -1,6 +1,6 @@
 #include "views/compare/compare_panel.h"
 
-#include "engine/jobs/runs/comparison.h"
+#include "engine/results/comparison.h"
 #include "views/colors.h"
 #include "views/compare/compare_plot.h"
 #include "views/qt_string.h"

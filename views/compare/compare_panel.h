@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/runs/run_summary.h"
+#include "engine/results/run_summary.h"
 
 #include <QWidget>
 

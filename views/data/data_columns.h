@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/data/records/layout.h"
+#include "engine/results/data_preview.h"
 
 #include <QGroupBox>
 

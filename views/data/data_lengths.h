@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/data/row_survey.h"
+#include "engine/results/data_preview.h"
 #include "views/plot.h"
 
 namespace vernier::views {

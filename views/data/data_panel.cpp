@@ -93,9 +93,8 @@ QString DataPanel::summary_of(const DataPreview& preview) {
                          .arg(survey.length_at(1));
     }
     if (preview.packed_rows < survey.rows) {
-        sentences << tr("Tokens fill %L1% of padded rows, and %L2% of packed ones.")
-                         .arg(100 * preview.filled_share(survey.rows), 0, 'f', 0)
-                         .arg(100 * preview.filled_share(preview.packed_rows), 0, 'f', 0);
+        sentences
+            << tr("Rows are never padded. Packing would join them into %L1, for fewer steps.").arg(preview.packed_rows);
     }
     return sentences.join(' ');
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/data/data_preview.h"
+#include "engine/results/data_preview.h"
 
 #include <QTextEdit>
 

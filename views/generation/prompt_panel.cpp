@@ -1,6 +1,6 @@
 #include "views/generation/prompt_panel.h"
 
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
 #include "views/growing_text.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
@@ -95,7 +95,7 @@ void PromptPanel::set_sources(const std::string& model, const std::string& run) 
     update_buttons();
 }
 
-void PromptPanel::fill_in(JobOptions& options) const {
+void PromptPanel::fill_in(RunOptions& options) const {
     const QString form = form_->currentData().toString();
     options.chat = form == "chat";
     options.raw = form == "prompt";

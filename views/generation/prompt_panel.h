@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/options/options.h"
 
 #include <QWidget>
 
@@ -26,7 +26,7 @@ public:
     /// What it may generate from: the open model, and the open run's folder. Either may be empty.
     void set_sources(const std::string& model, const std::string& run);
     /// Puts in the model, the prompt and the sampling. Throws an Error if a field is malformed.
-    void fill_in(JobOptions& options) const;
+    void fill_in(RunOptions& options) const;
 
     /// Clears the output, and enables Stop until end().
     void begin();

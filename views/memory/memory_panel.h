@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/planning/plan_report.h"
+#include "engine/results/plan_report.h"
 
 #include <QWidget>
 

@@ -2,7 +2,7 @@
 
 #include "engine/core/units.h"
 #include "engine/formats/card_file.h"
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 
@@ -67,14 +67,14 @@ std::string SizingBar::mode() const {
     return mode_->currentData().toString().toStdString();
 }
 
-void SizingBar::set_options(const JobOptions& options) {
+void SizingBar::set_options(const RunOptions& options) {
     const QSignalBlocker quiet(this);
     batch_->setValue(static_cast<int>(options.batch));
     length_->setValue(static_cast<int>(options.seq.value_or(0)));
-    if (const QString target = qt(options.target); target_->findData(target) < 0) {
+    if (const QString target = qt(option_spec("target").text(options)); target_->findData(target) < 0) {
         target_->addItem(target, target);
     }
-    target_->setCurrentIndex(target_->findData(qt(options.target)));
+    target_->setCurrentIndex(target_->findData(qt(option_spec("target").text(options))));
     if (parse_bytes(budget_->text().toStdString()) != options.budget) { // Else it keeps the unit that was typed.
         budget_->setText(qt(option_spec("budget").text(options)));
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/options/options.h"
 
 #include <QWidget>
 
@@ -20,7 +20,7 @@ public:
     /// As `vernier plan --mode` takes it.
     [[nodiscard]] std::string mode() const;
     /// Shows them. That is no edit, so nothing is emitted.
-    void set_options(const JobOptions& options);
+    void set_options(const RunOptions& options);
 
 Q_SIGNALS:
     /// The text is as a flag takes it, or empty for the default.

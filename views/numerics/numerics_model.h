@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/runs/numerics_record.h"
+#include "engine/results/numerics_record.h"
 
 #include <QAbstractTableModel>
 

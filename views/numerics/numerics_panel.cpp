@@ -1,6 +1,6 @@
 #include "views/numerics/numerics_panel.h"
 
-#include "engine/jobs/training/diagnosis.h"
+#include "engine/results/events.h"
 #include "views/focus.h"
 #include "views/numerics/histogram_plot.h"
 #include "views/numerics/numerics_model.h"

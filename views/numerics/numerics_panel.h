@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/jobs/runs/events.h"
-#include "engine/jobs/runs/numerics_record.h"
+#include "engine/results/events.h"
+#include "engine/results/numerics_record.h"
 #include "views/policy_document.h"
 
 #include <QWidget>

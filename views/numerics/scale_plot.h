@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/runs/events.h"
+#include "engine/results/events.h"
 #include "views/step_plot.h"
 
 namespace vernier::views {

@@ -1,6 +1,6 @@
 #include "views/parity/parity_panel.h"
 
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
 #include "views/parity/parity_plot.h"
 #include "views/widgets.h"
 
@@ -36,7 +36,7 @@ ParityPanel::ParityPanel(QWidget* parent) : QWidget(parent), plot_(new ParityPlo
     clear();
 }
 
-void ParityPanel::fill_in(JobOptions& options) const {
+void ParityPanel::fill_in(RunOptions& options) const {
     for (const QLineEdit* field : {reference_, tolerance_}) {
         if (const QString typed = field->text().trimmed(); !typed.isEmpty()) {
             apply_flags(options, {{field->objectName().toStdString(), typed.toStdString()}});

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/jobs/checks/parity.h"
+#include "engine/options/options.h"
+#include "engine/results/parity.h"
 
 #include <QWidget>
 
@@ -20,7 +21,7 @@ public:
     explicit ParityPanel(QWidget* parent = nullptr);
 
     /// Adds the panel's own options. Throws an Error that names a field whose text is no value for it.
-    void fill_in(JobOptions& options) const;
+    void fill_in(RunOptions& options) const;
     void show_result(const ParityResult& result);
     void set_status(const QString& text);
     void set_enabled(bool can_start, bool can_stop);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/checks/parity.h"
+#include "engine/results/parity.h"
 #include "views/plot.h"
 
 namespace vernier::views {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/tuning/tune_precision.h"
+#include "engine/results/precision_search.h"
 #include "views/plot.h"
 
 namespace vernier::views {

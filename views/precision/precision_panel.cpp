@@ -1,7 +1,7 @@
 #include "views/precision/precision_panel.h"
 
 #include "engine/core/units.h"
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
 #include "views/precision/frontier_plot.h"
 #include "views/precision/rule_editor.h"
 #include "views/precision/type_map.h"
@@ -72,7 +72,7 @@ QWidget* PrecisionPanel::make_search() {
     return holder;
 }
 
-void PrecisionPanel::fill_in(JobOptions& options) const {
+void PrecisionPanel::fill_in(RunOptions& options) const {
     apply_flags(options, {{"max_error", max_error_->text().trimmed().toStdString()},
                           {"goal", goal_->currentData().toString().toStdString()}});
     options.keep_state = keep_state_->isChecked();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/jobs/planning/plan_report.h"
-#include "engine/jobs/tuning/tune_precision.h"
+#include "engine/results/plan_report.h"
+#include "engine/results/precision_search.h"
 #include "views/policy_document.h"
 
 #include <QWidget>
@@ -32,7 +32,7 @@ public:
     /// As an edit that can be undone.
     void load_policy_file(const QString& path);
     /// Adds the search's own options. Throws an Error that names one whose text is no value for it.
-    void fill_in(JobOptions& options) const;
+    void fill_in(RunOptions& options) const;
 
     void set_report(const PlanReport& report);
     /// For a policy that has no plan, so that the last one's is not taken for it.

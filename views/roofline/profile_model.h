@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/profiling/profile.h"
+#include "engine/results/profile.h"
 
 #include <QAbstractTableModel>
 

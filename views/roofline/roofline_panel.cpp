@@ -1,8 +1,8 @@
 #include "views/roofline/roofline_panel.h"
 
 #include "engine/core/units.h"
-#include "engine/jobs/calibration/calibration_report.h"
-#include "engine/jobs/planning/explanation.h"
+#include "engine/results/calibration_report.h"
+#include "engine/results/explanation.h"
 #include "views/findings_page.h"
 #include "views/focus.h"
 #include "views/qt_string.h"
@@ -89,7 +89,7 @@ QLayout* RooflinePanel::make_controls() {
     time_->setAccessibleName(tr("Time for tuning"));
     time_->setToolTip(time_->accessibleName());
     time_->setRange(1, 86'400);
-    time_->setValue(static_cast<int>(JobOptions{}.time));
+    time_->setValue(static_cast<int>(RunOptions{}.time));
     time_->setSuffix(tr(" s"));
     row->addWidget(time_);
     stop_ = add_button(*row, "stop_roofline", tr("S&top"), [this] { Q_EMIT stop_requested(); });

@@ -3,7 +3,7 @@
 #include "engine/cost/link.h"
 #include "engine/cost/roofline.h"
 #include "engine/formats/report/document.h"
-#include "engine/jobs/profiling/profile.h"
+#include "engine/results/profile.h"
 #include "views/findings_kind.h"
 
 #include <QWidget>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/cost/roofline.h"
-#include "engine/jobs/profiling/profile.h"
+#include "engine/results/profile.h"
 #include "views/plot.h"
 
 namespace vernier::views {

@@ -1,7 +1,7 @@
 #include "views/training/options_form.h"
 
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/option_table.h"
+#include "engine/options/option_table.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 
@@ -77,6 +77,7 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                                 {"schedule", tr("Schedule")},
                                 {"warmup", tr("Warm-up steps")},
                                 {"cooldown", tr("Cool-down steps")},
+                                {"objective", tr("Objective")},
                                 {"optimizer", tr("Optimizer")},
                                 {"weight_decay", tr("Weight decay")},
                                 {"clip", tr("Clip at norm")},
@@ -164,6 +165,7 @@ QWidget* OptionsForm::make_field(const std::string& key) {
     line->setAcceptDrops(false); // It would take a file for its URL. The window knows better.
     const std::map<std::string, QString> hints{{"data", tr("text, JSONL, JSON or CSV")},
                                                {"target", tr("like h100")},
+                                               {"objective", QStringLiteral("sft")},
                                                {"lora", tr("none: train all")},
                                                {"lora_targets", tr("all linear layers")},
                                                {"adapter", tr("none")},
@@ -251,20 +253,20 @@ void OptionsForm::set_text(const std::string& key, const QString& text) {
     }
 }
 
-JobOptions OptionsForm::options() const {
+RunOptions OptionsForm::options() const {
     std::map<std::string, std::string> flags;
     for (const auto& [key, field] : fields_) {
         if (const QString typed = text(key); !typed.isEmpty()) {
             flags[key] = names_file(key) || names_folder(key) ? typed_path(typed) : typed.toStdString();
         }
     }
-    JobOptions options;
+    RunOptions options;
     apply_flags(options, flags);
     options.policy = policy_source(policy_->policy());
     return options;
 }
 
-void OptionsForm::set_options(const JobOptions& options) {
+void OptionsForm::set_options(const RunOptions& options) {
     policy_->adopt(load_policy(options.policy));
     for (const auto& [key, field] : fields_) {
         set_text(key, qt(option_spec(key).text(options)));

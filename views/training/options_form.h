@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/options/options.h"
 #include "views/policy_document.h"
 
 #include <QWidget>
@@ -20,9 +20,9 @@ public:
     explicit OptionsForm(PolicyDocument& policy, QWidget* parent = nullptr);
 
     /// Throws an Error that names a field whose text is no value for it.
-    [[nodiscard]] JobOptions options() const;
+    [[nodiscard]] RunOptions options() const;
     /// Replaces every field. That is no edit, and the undo history starts afresh.
-    void set_options(const JobOptions& options);
+    void set_options(const RunOptions& options);
     /// As if the user had typed it.
     void edit(const std::string& key, const QString& text);
 

@@ -43,7 +43,7 @@ RepliesView::RepliesView(QWidget* parent)
     clear();
 }
 
-void RepliesView::fill_in(JobOptions& options) const {
+void RepliesView::fill_in(RunOptions& options) const {
     options.prompt = prompt_->text().toStdString();
     options.chat = chat_->isChecked();
     options.raw = !options.chat;

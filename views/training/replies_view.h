@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/options/options.h"
 
 #include <QWidget>
 
@@ -25,7 +25,7 @@ public:
     explicit RepliesView(QWidget* parent = nullptr);
 
     /// Puts in the prompt, and whether it is a chat's.
-    void fill_in(JobOptions& options) const;
+    void fill_in(RunOptions& options) const;
     void set_state(bool can_compare, bool is_comparing);
 
     void clear();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/jobs/export.h"
-#include "engine/jobs/training/checkpoint.h"
+#include "engine/options/export_request.h"
+#include "engine/results/checkpoint.h"
 
 #include <QWidget>
 

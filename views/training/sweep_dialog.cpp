@@ -2,8 +2,8 @@
 
 #include "engine/core/strings.h"
 #include "engine/formats/policy_file.h"
-#include "engine/jobs/option_table.h"
-#include "engine/jobs/training/run_writer.h"
+#include "engine/options/option_table.h"
+#include "engine/results/run_writer.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 
@@ -24,7 +24,7 @@ QString rates_around(double rate) {
 
 } // namespace
 
-SweepDialog::SweepDialog(JobOptions base, double usual_lr, QWidget* parent)
+SweepDialog::SweepDialog(RunOptions base, double usual_lr, QWidget* parent)
     : QDialog(parent),
       base_(std::move(base)),
       rates_(new QLineEdit(rates_around(base_.lr.value_or(usual_lr)))),
@@ -57,13 +57,14 @@ SweepDialog::SweepDialog(JobOptions base, double usual_lr, QWidget* parent)
 }
 
 void SweepDialog::list_policies() {
-    const auto add = [this](const QString& text, std::string_view source) {
+    const std::string own = option_spec("policy").text(base_);
+    const auto add = [&](const QString& text, std::string_view source) {
         auto* item = new QListWidgetItem(text, policies_);
         item->setData(Qt::UserRole, qt(source));
-        item->setCheckState(source == base_.policy ? Qt::Checked : Qt::Unchecked);
+        item->setCheckState(source == own ? Qt::Checked : Qt::Unchecked);
     };
-    if (base_.policy.starts_with('{')) {
-        add(tr("your own"), base_.policy);
+    if (base_.policy.value) {
+        add(tr("your own"), own);
     }
     for (const std::string_view name : preset_names()) {
         add(qt(name), name);
@@ -71,16 +72,16 @@ void SweepDialog::list_policies() {
     policies_->setFixedHeight(policies_->count() * policies_->sizeHintForRow(0) + 2 * policies_->frameWidth());
 }
 
-std::vector<JobOptions> SweepDialog::read_fields() const {
-    std::vector<JobOptions> runs;
+std::vector<RunOptions> SweepDialog::read_fields() const {
+    std::vector<RunOptions> runs;
     for (int row = 0; row < policies_->count(); ++row) {
         const std::string policy = policies_->item(row)->data(Qt::UserRole).toString().toStdString();
         const bool is_wanted = policies_->item(row)->checkState() == Qt::Checked;
         for (const std::string& rate : comma_separated(is_wanted ? rates_->text().toStdString() : "")) {
-            JobOptions run = base_;
+            RunOptions run = base_;
             apply_flags(run, {{"lr", rate}, {"policy", policy}});
             run.out = fs::path(typed_path(folder_->text())) /
-                      fmt::format("{}-lr{}", policy.starts_with('{') ? "own" : policy, run.lr.value_or(0));
+                      fmt::format("{}-lr{}", run.policy.value ? "own" : policy, run.lr.value_or(0));
             require_vacant(run.out);
             if (std::ranges::count(runs, run) == 0) {
                 runs.push_back(run);

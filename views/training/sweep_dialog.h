@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/jobs/options.h"
+#include "engine/options/options.h"
 
 #include <QDialog>
 
@@ -16,23 +16,23 @@ class SweepDialog : public QDialog {
 
 public:
     /// Each run is as `base` otherwise, and gets a folder within its `out`.
-    SweepDialog(JobOptions base, double usual_lr, QWidget* parent = nullptr);
+    SweepDialog(RunOptions base, double usual_lr, QWidget* parent = nullptr);
 
-    [[nodiscard]] const std::vector<JobOptions>& runs() const { return runs_; }
+    [[nodiscard]] const std::vector<RunOptions>& runs() const { return runs_; }
 
 private:
     void list_policies();
     /// Throws an Error for a rate that is no number, or a folder that is taken.
-    [[nodiscard]] std::vector<JobOptions> read_fields() const;
+    [[nodiscard]] std::vector<RunOptions> read_fields() const;
     void check();
 
-    JobOptions base_;
+    RunOptions base_;
     QLineEdit* rates_;
     QListWidget* policies_;
     QLineEdit* folder_;
     QLabel* summary_;
     QPushButton* queue_ = nullptr;
-    std::vector<JobOptions> runs_;
+    std::vector<RunOptions> runs_;
 };
 
 } // namespace vernier::views

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/jobs/runs/events.h"
-#include "engine/jobs/training/schedule.h"
+#include "engine/results/events.h"
+#include "engine/results/schedule.h"
 #include "views/training/options_form.h"
 
 class QLabel;

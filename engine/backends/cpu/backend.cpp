@@ -74,8 +74,8 @@ public:
                "the plan was made for this device");
         Call call{target_.machine().isa->kernels,
                   &pool_,
-                  bind(request.inputs, request.types.inputs, {}),
-                  bind(request.outputs, request.types.outputs, request.tallies),
+                  bind(request.inputs, request.types.inputs, {}, request.counts),
+                  bind(request.outputs, request.types.outputs, request.tallies, request.counts),
                   reinterpret_cast<float*>(address(request.workspace)),
                   monitor_};
         return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
@@ -95,15 +95,22 @@ public:
     }
 
 private:
-    static std::vector<Bound> bind(const std::vector<BufferView>& views, const Types& types, BufferView tallies) {
+    static std::vector<Bound> bind(const std::vector<BufferView>& views, const Types& types, BufferView tallies,
+                                   const Counts* counts) {
+        static constexpr Index once = 1;
         static_assert(sizeof(kernels::Tally) == sizeof(Tally));
         std::vector<Bound> all;
+        all.reserve(views.size());
         for (Index i = 0; i < std::ssize(views); ++i) {
-            Bound& bound = all.emplace_back(Bound{address(views[i]), kernel_format(types[i].dtype)});
-            if (is_scaled(types[i].dtype)) {
-                bound.scale = reinterpret_cast<float*>(bound.data + scale_offset(types[i].shape.elements()));
-            }
-            bound.tally = kernels::advanced(reinterpret_cast<kernels::Tally*>(address(tallies)), i);
+            const Shape& shape = types[i].shape;
+            const bool varies = counts != nullptr && shape.is_ragged();
+            all.push_back({.data = address(views[i]),
+                           .format = kernel_format(types[i].dtype),
+                           .tally = kernels::advanced(reinterpret_cast<kernels::Tally*>(address(tallies)), i),
+                           .is_scaled = is_scaled(types[i].dtype),
+                           .columns = shape.columns(),
+                           .count = varies ? &(counts->*shape.count()) : &once,
+                           .elements_each = shape.elements() / (varies ? shape.capacity() : 1)});
         }
         return all;
     }

@@ -11,20 +11,18 @@ namespace {
 /// A pass over a tensor, with a result for each thread. Maxima and counts come out the same in any order.
 class Surveyor {
 public:
-    Surveyor(const Signature& types, const Machine& machine)
-        : elements_(types.inputs[0].shape.elements()), threads_(machine.threads) {}
-
-    [[nodiscard]] Index elements() const { return elements_; }
+    explicit Surveyor(const Machine& machine) : threads_(machine.threads) {}
     [[nodiscard]] Index workspace_floats() const { return threads_ * Index{sizeof(Findings) / sizeof(float)}; }
 
     /// Returns the largest finite magnitude, and fills in `bins` if they are given.
     float run(const Call& call, std::int32_t* bins) const {
         const std::span all(reinterpret_cast<Findings*>(call.workspace), threads_);
         std::ranges::fill(all, Findings{});
-        call.for_each(ceil_div(elements_, grain), [&](Index task, Index thread) {
+        const Index elements = call.inputs[0].elements();
+        call.for_each(ceil_div(elements, grain), [&](Index task, Index thread) {
             Findings& mine = all[thread];
             const float largest =
-                call.kernels->survey(call.in(0) + task * grain, std::min(grain, elements_ - task * grain),
+                call.kernels->survey(call.in(0) + task * grain, std::min(grain, elements - task * grain),
                                      bins != nullptr ? mine.bins : nullptr);
             mine.largest = std::max(mine.largest, largest);
         });
@@ -45,27 +43,26 @@ private:
     };
 
     static constexpr Index grain = 4 * Call::task_floats;
-    Index elements_;
     Index threads_;
 };
 
 Recipe cast(const ops::Cast& /*op*/, const Signature& types, const Machine& machine) {
-    const Surveyor surveyor(types, machine);
+    const Surveyor surveyor(machine);
     const DType dtype = types.outputs[0].dtype;
     if (!is_scaled(dtype)) {
         return {"one vectorised pass", 0,
-                [=](const Call& call) { call.copy(call.in(0), call.out(0), surveyor.elements()); }};
+                [=](const Call& call) { call.copy(call.in(0), call.out(0), call.inputs[0].elements()); }};
     }
     return {"one pass for the largest value, which sets the scale, and one to convert", surveyor.workspace_floats(),
             [=](const Call& call) {
-                *call.outputs[0].scale = scale_for(dtype, surveyor.run(call, nullptr));
-                call.copy(call.in(0), call.out(0), surveyor.elements());
+                call.outputs[0].scale() = scale_for(dtype, surveyor.run(call, nullptr));
+                call.copy(call.in(0), call.out(0), call.inputs[0].elements());
             }};
 }
 
-Recipe survey(const ops::Survey& /*op*/, const Signature& types, const Machine& machine) {
+Recipe survey(const ops::Survey& /*op*/, const Signature& /*types*/, const Machine& machine) {
     static_assert(ops::Survey::bins == kernels::exponent_bins);
-    const Surveyor surveyor(types, machine);
+    const Surveyor surveyor(machine);
     return {"a histogram for each thread", surveyor.workspace_floats(), [=](const Call& call) {
                 *call.out(1).floats() = surveyor.run(call, reinterpret_cast<std::int32_t*>(call.outputs[0].data));
             }};

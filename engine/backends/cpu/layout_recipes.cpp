@@ -11,7 +11,7 @@ namespace {
 template <class Copy>
 Recipe copy_parts(const Shape& whole, const Types& parts, Copy copy) {
     return {"a copy", 0, [=](const Call& call) {
-                call.for_rows(whole.rows(), whole.columns(), [&](Index row) {
+                call.for_rows(call.rows(0), whole.columns(), [&](Index row) {
                     Index at = row * whole.columns();
                     for (Index part = 0; part < std::ssize(parts); ++part) {
                         const Index width = parts[part].shape.columns();
@@ -39,7 +39,7 @@ Recipe concat(const ops::Concat& /*op*/, const Signature& types, const Machine& 
 Recipe embedding(const ops::Embedding& /*op*/, const Signature& types, const Machine& /*machine*/) {
     return {"a copy", 0, [shape = types.outputs[0].shape](const Call& call) {
                 const Index width = shape.columns();
-                call.for_rows(shape.rows(), width, [&](Index token) {
+                call.for_rows(call.outputs[0].rows(), width, [&](Index token) {
                     call.kernels->copy(call.in(0) + call.integers(1)[token] * width, call.out(0) + token * width,
                                        width);
                 });
@@ -61,19 +61,20 @@ public:
     [[nodiscard]] Index workspace_floats() const { return whole_lines(tokens_) + threads_ * whole_lines(width_); }
 
     void operator()(const Call& call) const {
+        const Index tokens = call.rows(0);
         const std::int32_t* ids = call.integers(1);
         auto* order = reinterpret_cast<std::int32_t*>(call.workspace);
-        std::iota(order, order + tokens_, 0);
-        std::sort(order, order + tokens_,
+        std::iota(order, order + tokens, 0);
+        std::sort(order, order + tokens,
                   [&](std::int32_t a, std::int32_t b) { return std::pair(ids[a], a) < std::pair(ids[b], b); });
-        call.for_each(tokens_, [&](Index first, Index thread) {
+        call.for_each(tokens, [&](Index first, Index thread) {
             const Index id = ids[order[first]];
             if (id == padding_id_ || (first > 0 && ids[order[first - 1]] == id)) {
                 return;
             }
             float* sum = call.workspace + whole_lines(tokens_) + thread * whole_lines(width_);
             call.kernels->copy(call.out(0) + id * width_, sum, width_);
-            for (Index i = first; i < tokens_ && ids[order[i]] == id; ++i) {
+            for (Index i = first; i < tokens && ids[order[i]] == id; ++i) {
                 call.kernels->add(sum, call.in(0) + order[i] * width_, sum, width_);
             }
             call.kernels->copy(sum, call.out(0) + id * width_, width_);
@@ -86,9 +87,8 @@ private:
 
 Recipe embedding_backward(const ops::EmbeddingBackward& op, const Signature& types, const Machine& machine) {
     const Scatter scatter(types, op.padding_id, machine);
-    return {Scatter::reason, scatter.workspace_floats(),
-            [=, elements = types.outputs[0].shape.elements()](const Call& call) {
-                call.for_ranges(elements, Call::task_floats,
+    return {Scatter::reason, scatter.workspace_floats(), [=](const Call& call) {
+                call.for_ranges(call.outputs[0].elements(), Call::task_floats,
                                 [&](Index first, Index count) { clear(call.out(0) + first, count); });
                 scatter(call);
             }};
@@ -96,9 +96,8 @@ Recipe embedding_backward(const ops::EmbeddingBackward& op, const Signature& typ
 
 Recipe embedding_accumulate(const ops::EmbeddingAccumulate& op, const Signature& types, const Machine& machine) {
     const Scatter scatter(types, op.padding_id, machine);
-    return {Scatter::reason, scatter.workspace_floats(),
-            [=, elements = types.outputs[0].shape.elements()](const Call& call) {
-                call.copy(call.in(2), call.out(0), elements);
+    return {Scatter::reason, scatter.workspace_floats(), [=](const Call& call) {
+                call.copy(call.in(2), call.out(0), call.outputs[0].elements());
                 scatter(call);
             }};
 }
@@ -108,8 +107,8 @@ Recipe embedding_accumulate(const ops::EmbeddingAccumulate& op, const Signature&
 void add_layout_recipes(Cookbook& book) {
     book.add(split);
     book.add(concat);
-    book.add(embedding);
-    book.add(embedding_backward);
+    book.add_family<ops::Embedding, ops::GatherRows>(embedding);
+    book.add_family<ops::EmbeddingBackward, ops::ScatterRows>(embedding_backward);
     book.add(embedding_accumulate);
 }
 

@@ -41,12 +41,11 @@ public:
           threads_(machine.threads),
           softcap_(static_cast<float>(softcap)) {}
 
-    [[nodiscard]] Index rows() const { return rows_; }
     [[nodiscard]] Index workspace_floats() const { return whole_lines(rows_) + threads_ * whole_lines(classes_); }
 
     /// Leaves each row's loss at the start of the workspace. If `d_logits` is set, writes the gradient times `weight`.
     void run(const Call& call, float weight, kernels::Output d_logits) const {
-        call.for_each(rows_, [&](Index row, Index thread) {
+        call.for_each(call.rows(0), [&](Index row, Index thread) {
             float* logits = call.workspace + whole_lines(rows_) + thread * whole_lines(classes_);
             call.kernels->copy(call.in(0) + row * classes_, logits, classes_);
             call.workspace[row] =
@@ -66,7 +65,7 @@ Recipe cross_entropy(const ops::CrossEntropy& op, const Signature& types, const 
     const StoredLogits logits(op.softcap, types, machine);
     return {"row losses, summed in order", logits.workspace_floats(), [=](const Call& call) {
                 logits.run(call, 0, {});
-                *call.out(0).floats() = total(call.workspace, logits.rows());
+                *call.out(0).floats() = total(call.workspace, call.rows(0));
             }};
 }
 
@@ -76,13 +75,8 @@ Recipe cross_entropy_backward(const ops::CrossEntropyBackward& op, const Signatu
             [=](const Call& call) { logits.run(call, call.scalar(2), call.out(0)); }};
 }
 
-/// Copies a row as it is stored.
-void copy_bits(kernels::Input from, kernels::Output to, Index count) {
-    std::memcpy(to.data, from.data, count * size_of(from.format));
-}
-
-/// The head and its loss, a chunk of rows at a time. Only the rows that have a target are multiplied, and in a chat
-/// those are few. The logits stay fp32. Their gradients replace them, and are rounded as the input of a product.
+/// The head and its loss, a chunk of rows at a time. The logits stay fp32. Their gradients replace them, and are
+/// rounded as the input of a product.
 class ChunkedHead {
 public:
     ChunkedHead(const ops::HeadLoss& op, const Signature& types, const Machine& machine)
@@ -96,12 +90,12 @@ public:
           arithmetic_(types.arithmetic),
           hidden_rounding_(input_rounding(arithmetic_, types.inputs[Head::Hidden].dtype)),
           weight_rounding_(input_rounding(arithmetic_, types.inputs[Head::Weight].dtype)),
-          logits_(logits_problem(chunk_at(0, chunk_, Unbound{&types}, {})), machine),
-          d_hidden_(d_hidden_problem(chunk_at(0, chunk_, Unbound{&types}, {})), machine),
-          d_weight_(d_weight_problem(chunk_at(0, chunk_, Unbound{&types}, {})), machine) {}
+          logits_(logits_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine, true),
+          d_hidden_(d_hidden_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine, true),
+          d_weight_(d_weight_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine) {}
 
     [[nodiscard]] Index workspace_floats() const {
-        return whole_lines(rows_) + whole_lines(chunk_) + whole_lines(chunk_ * width_) + chunk_ * stride_ +
+        return whole_lines(rows_) + chunk_ * stride_ +
                std::max({logits_.workspace_floats(), gradients_.hidden ? d_hidden_.workspace_floats() : 0,
                          gradients_.weight ? d_weight_.workspace_floats() : 0});
     }
@@ -122,26 +116,19 @@ public:
     [[nodiscard]] bool is_native() const { return logits_.is_native(); }
 
     void operator()(const Call& call) const {
-        const Workspace memory = divide(call.workspace);
-        std::fill_n(memory.losses, rows_, 0.0F);
-        for (Index first = 0; first < rows_; first += chunk_) {
-            run_chunk(call, first, memory);
+        const Index rows = call.rows(Head::Hidden);
+        const Index even = ceil_div(rows, ceil_div(rows, chunk_));
+        for (Index first = 0; first < rows; first += even) {
+            run_chunk(call, chunk_at(first, std::min(even, rows - first), call, call.workspace + whole_lines(rows_)));
         }
-        *call.out(0).floats() = total(memory.losses, rows_);
+        *call.out(0).floats() = total(call.workspace, rows);
     }
 
 private:
-    struct Workspace {
-        float* losses = nullptr;
-        std::int32_t* picked = nullptr; ///< The chunk's rows that are multiplied.
-        std::byte* gathered = nullptr;  ///< Their hidden states, and later their gradients.
-        float* logits = nullptr;
-        float* scratch = nullptr;
-    };
-
     struct Chunk {
+        Index first;
         Index rows;
-        kernels::Output hidden;
+        kernels::Input hidden;
         kernels::Input weight;
         kernels::Output d_hidden;
         kernels::Output d_weight;
@@ -157,29 +144,21 @@ private:
         return ceil_div(rows, ceil_div(rows, most));
     }
 
-    [[nodiscard]] Workspace divide(float* next) const {
-        const auto take = [&](Index floats) { return std::exchange(next, next + whole_lines(floats)); };
-        return {take(rows_), reinterpret_cast<std::int32_t*>(take(chunk_)),
-                reinterpret_cast<std::byte*>(take(chunk_ * width_)), take(chunk_ * stride_), next};
-    }
-
-    /// The chunk that starts at row `first`, of which `rows` are picked.
     template <class Operands>
-    [[nodiscard]] Chunk chunk_at(Index first, Index rows, const Operands& operands, const Workspace& memory) const {
-        const kernels::Input hidden = operands.in(Head::Hidden);
-        Chunk chunk{.rows = rows,
-                    .hidden = {memory.gathered, hidden.format, hidden.scale, nullptr},
+    [[nodiscard]] Chunk chunk_at(Index first, Index rows, const Operands& operands, float* logits) const {
+        Chunk chunk{.first = first,
+                    .rows = rows,
+                    .hidden = kernels::advanced(operands.in(Head::Hidden), first * width_),
                     .weight = operands.in(Head::Weight),
-                    .logits = memory.logits};
+                    .logits = logits};
         if (gradients_.hidden) {
-            chunk.d_hidden = operands.out(1);
-            chunk.d_hidden.data = memory.gathered;
+            chunk.d_hidden = kernels::advanced(operands.out(1), first * width_);
         }
         if (gradients_.weight) {
             chunk.d_weight = operands.out(gradients_.weight_output());
             const kernels::Input earlier_passes = gradients_.accumulates ? operands.in(Head::Sum) : kernels::Input{};
             chunk.d_weight_so_far = first > 0 ? chunk.d_weight : earlier_passes;
-            if (first + chunk_ < rows_) {
+            if (first + rows < operands.rows(Head::Hidden)) {
                 chunk.d_weight.tally = nullptr; // Each element is counted once, when it is final.
             }
         }
@@ -218,49 +197,29 @@ private:
         }
     }
 
-    /// Lists the rows that have a target, and returns their number. The weight's gradient is written even if none has,
-    /// which takes one row.
-    Index pick_rows(const Call& call, Index first, Index end, std::int32_t* picked) const {
-        Index count = 0;
-        for (Index row = first; row < end; ++row) {
-            if (call.integers(Head::Targets)[row] >= 0 || (gradients_.weight && count == 0 && row + 1 == end)) {
-                picked[count++] = static_cast<std::int32_t>(row);
-            }
-        }
-        return count;
-    }
-
-    /// Finds the loss of each picked row, and replaces its logits with their gradients if any is wanted.
-    void score(const Call& call, Index rows, const Workspace& memory) const {
+    /// Finds the loss of each row, and replaces its logits with their gradients if any is wanted.
+    void score(const Call& call, const Chunk& chunk) const {
         const float weight = gradients_.any() ? call.scalar(Head::DLoss) : 0;
-        call.for_rows(rows, classes_, [&](Index i) {
-            const Index row = memory.picked[i];
-            float* logits = memory.logits + i * stride_;
-            memory.losses[row] = row_loss(call, logits, classes_, softcap_, call.integers(Head::Targets)[row], weight,
-                                          gradients_.any() ? logits : nullptr);
+        call.for_rows(chunk.rows, classes_, [&](Index i) {
+            const Index row = chunk.first + i;
+            float* logits = chunk.logits + i * stride_;
+            call.workspace[row] = row_loss(call, logits, classes_, softcap_, call.integers(Head::Targets)[row], weight,
+                                           gradients_.any() ? logits : nullptr);
             if (gradients_.any()) {
                 round_gradients(call, weight, logits);
             }
         });
     }
 
-    void run_chunk(const Call& call, Index first, const Workspace& memory) const {
-        const Index end = std::min(first + chunk_, rows_);
-        const Chunk chunk = chunk_at(first, pick_rows(call, first, end, memory.picked), call, memory);
-        for (Index i = 0; i < chunk.rows; ++i) {
-            copy_bits(call.in(Head::Hidden) + memory.picked[i] * width_, chunk.hidden + i * width_, width_);
-        }
-        logits_.run(logits_problem(chunk), call, memory.scratch);
-        score(call, chunk.rows, memory);
+    void run_chunk(const Call& call, const Chunk& chunk) const {
+        float* scratch = chunk.logits + chunk_ * stride_;
+        logits_.run(logits_problem(chunk), call, scratch);
+        score(call, chunk);
         if (gradients_.weight) {
-            d_weight_.run(d_weight_problem(chunk), call, memory.scratch);
+            d_weight_.run(d_weight_problem(chunk), call, scratch);
         }
         if (gradients_.hidden) {
-            d_hidden_.run(d_hidden_problem(chunk), call, memory.scratch);
-            clear(call.out(1) + first * width_, (end - first) * width_);
-            for (Index i = 0; i < chunk.rows; ++i) {
-                copy_bits(chunk.d_hidden + i * width_, call.out(1) + memory.picked[i] * width_, width_);
-            }
+            d_hidden_.run(d_hidden_problem(chunk), call, scratch);
         }
     }
 

@@ -38,8 +38,9 @@ kernels::Gemm problem_of(const ops::FusedMatMul& op, const Signature& types, con
     using Last = ops::Epilogue::Last;
     const ops::Epilogue& then = op.epilogue;
     const auto input_if = [&](bool exists, Index i) { return exists ? operands.in(i) : kernels::Input{}; };
-    kernels::Gemm problem =
-        bare_problem(ops::product_shape(types.inputs[0].shape, types.inputs[1].shape, op.transposes), types, operands);
+    ProductShape product = ops::product_shape(types.inputs[0].shape, types.inputs[1].shape, op.transposes);
+    (op.transposes.a ? product.k : product.m) = operands.rows(0);
+    kernels::Gemm problem = bare_problem(product, types, operands);
     problem.bias = input_if(then.bias, ops::Epilogue::bias_input);
     problem.addend = input_if(then.addend, then.addend_input());
     problem.activation = kernel_activation(then.activation);
@@ -49,7 +50,7 @@ kernels::Gemm problem_of(const ops::FusedMatMul& op, const Signature& types, con
 }
 
 Recipe fused_matmul(const ops::FusedMatMul& op, const Signature& types, const Machine& machine) {
-    const ParallelGemm gemm(problem_of(op, types, Unbound{&types}), machine);
+    const ParallelGemm gemm(problem_of(op, types, Unbound{&types}), machine, types.inputs[0].shape.is_ragged());
     return {gemm.describe() + (types.inputs[1].panels ? "; the weight is stored in panels" : ""),
             gemm.workspace_floats(),
             [=](const Call& call) { gemm.run(problem_of(op, types, call), call, call.workspace); }, gemm.cost(),

@@ -28,13 +28,13 @@ Index part_size(Index extent, Index parts, Index tile) {
 
 } // namespace
 
-ParallelGemm::ParallelGemm(kernels::Gemm largest, const Machine& machine)
-    : machine_(machine), method_(method_for(largest, machine)) {
+ParallelGemm::ParallelGemm(kernels::Gemm largest, const Machine& machine, bool is_ragged)
+    : machine_(machine), method_(method_for(largest, machine)), is_ragged_(is_ragged) {
     largest.blocking = machine.blocking;
     choose_grid(largest);
     const kernels::Gemm piece = block(largest, 0);
     blocks_ = machine.isa->kernels->gemm_blocks(piece);
-    scratch_floats_ = whole_lines(scratch_floats_for(piece));
+    scratch_floats_ = whole_lines(scratch_floats_for(is_ragged ? largest : piece));
 }
 
 /// The one whose last block finishes first.
@@ -137,7 +137,16 @@ kernels::Gemm ParallelGemm::block(const kernels::Gemm& problem, Index part) cons
     return row < problem.m && column < problem.n ? problem.part(row, column, rows, columns) : kernels::Gemm{};
 }
 
-void ParallelGemm::run(const kernels::Gemm& problem, const Call& call, float* workspace) const {
+void ParallelGemm::run(kernels::Gemm problem, const Call& call, float* workspace) const {
+    ParallelGemm fitted = *this;
+    if (is_ragged_) {
+        problem.blocking = machine_.blocking;
+        fitted.choose_grid(problem);
+    }
+    fitted.run_on_grid(problem, call, workspace);
+}
+
+void ParallelGemm::run_on_grid(const kernels::Gemm& problem, const Call& call, float* workspace) const {
     call.for_each(parts(), [&](Index part, Index thread) {
         if (const kernels::Gemm piece = block(problem, part); piece.m > 0) {
             multiply(piece, workspace + (parts() > machine_.threads ? thread : part) * scratch_floats_);

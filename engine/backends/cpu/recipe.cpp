@@ -33,6 +33,10 @@ Recipe recipe_for(const Op& op, const Signature& types, const Machine& machine) 
     return (*entry)(op, types, machine);
 }
 
+Index place_of(const ops::DropoutSite& site, const Call& call, Index token) {
+    return site.row_tokens > 0 ? call.integers(std::ssize(call.inputs) - 2)[token] : token;
+}
+
 kernels::DropoutMask dropout_mask(const ops::DropoutSite& site, const std::int32_t* key) {
     return {site.key(key[0], key[1]).bits(), site.threshold(), static_cast<float>(site.scale())};
 }

@@ -17,10 +17,17 @@ namespace vernier::cpu {
 struct Bound {
     std::byte* data;
     kernels::Format format;
-    float* scale = nullptr; ///< Of an fp8 tensor.
-    kernels::Tally* tally = nullptr;
+    kernels::Tally* tally;
+    bool is_scaled;
+    Index columns;
+    const Index* count; ///< What its ragged axis holds in this run, or else 1.
+    Index elements_each;
 
-    [[nodiscard]] kernels::Output pointer() const { return {data, format, scale != nullptr ? *scale : 1, tally}; }
+    [[nodiscard]] Index elements() const { return *count * elements_each; }
+    [[nodiscard]] Index rows() const { return elements() / columns; }
+    /// Of an fp8 tensor.
+    [[nodiscard]] float& scale() const { return *reinterpret_cast<float*>(data + scale_offset(elements())); }
+    [[nodiscard]] kernels::Output pointer() const { return {data, format, is_scaled ? scale() : 1, tally}; }
 };
 
 /// A node's memory, and the kernels and threads to work on it.
@@ -34,6 +41,7 @@ struct Call {
 
     [[nodiscard]] kernels::Input in(Index i) const { return inputs[i].pointer(); }
     [[nodiscard]] kernels::Output out(Index i) const { return outputs[i].pointer(); }
+    [[nodiscard]] Index rows(Index input) const { return inputs[input].rows(); }
     [[nodiscard]] float scalar(Index i) const { return *in(i).floats(); }
     [[nodiscard]] const std::int32_t* integers(Index i) const {
         return reinterpret_cast<const std::int32_t*>(inputs[i].data);
@@ -84,6 +92,8 @@ struct Call {
 struct Unbound {
     const Signature* types;
 
+    [[nodiscard]] Index rows(Index input) const { return types->inputs[input].shape.rows(); }
+
     [[nodiscard]] kernels::Input in(Index i) const { return {nullptr, kernel_format(types->inputs[i].dtype), 1}; }
     [[nodiscard]] kernels::Output out(Index i) const {
         return {nullptr, kernel_format(types->outputs[i].dtype), 1, nullptr};
@@ -123,6 +133,8 @@ void add_sparse_recipes(Cookbook& book);
 /// The panels that the node's GEMM would pack this input into, if it can also take it so. None if it cannot.
 PanelLayout packed_form(const Op& op, const Signature& types, Index input, const Machine& machine);
 
+/// A token's place in a padded batch, which decides its masks.
+Index place_of(const ops::DropoutSite& site, const Call& call, Index token);
 kernels::DropoutMask dropout_mask(const ops::DropoutSite& site, const std::int32_t* key);
 /// What a product rounds an operand of this dtype to. F32 if there is nothing left to round.
 kernels::Format input_rounding(const Arithmetic& arithmetic, DType dtype);

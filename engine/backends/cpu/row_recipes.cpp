@@ -14,7 +14,8 @@ namespace {
 template <class Body>
 Recipe row_by_row(const Signature& types, Body body) {
     return {"one vectorised pass a row", 0, [=, shape = types.outputs[0].shape](const Call& call) {
-                call.for_rows(shape.rows(), shape.columns(), [&](Index row) { body(call, row, shape.columns()); });
+                call.for_rows(call.outputs[0].rows(), shape.columns(),
+                              [&](Index row) { body(call, row, shape.columns()); });
             }};
 }
 
@@ -23,27 +24,24 @@ Recipe row_by_row(const Signature& types, Body body) {
 class RowSums {
 public:
     RowSums(const Shape& shape, Index count)
-        : rows_(shape.rows()),
-          width_(shape.columns()),
-          count_(count),
-          rows_per_part_(std::max(ceil_div(rows_, most_parts), ceil_div(Call::task_floats, width_))),
-          parts_(ceil_div(rows_, rows_per_part_)) {}
+        : width_(shape.columns()), count_(count), parts_(std::min(most_parts, ceil_div(shape.rows(), part_rows(1)))) {}
 
     [[nodiscard]] Index stride() const { return whole_lines(width_); }
     [[nodiscard]] Index workspace_floats() const { return parts_ * count_ * stride(); }
-    [[nodiscard]] std::string describe() const { return fmt::format("rows summed in {} fixed parts", parts_); }
+    [[nodiscard]] std::string describe() const { return fmt::format("rows summed in up to {} fixed parts", parts_); }
 
     /// `body(first_row, rows, sums)` adds to `count` vectors, stride() apart. The totals go to consecutive outputs.
     template <class Body>
     void run(const Call& call, Index first_output, const Body& body) const {
-        call.for_ranges(rows_, rows_per_part_, [&](Index first, Index rows) {
-            float* sums = call.workspace + first / rows_per_part_ * count_ * stride();
+        const Index length = part_rows(call.rows(0));
+        call.for_ranges(call.rows(0), length, [&](Index first, Index rows) {
+            float* sums = call.workspace + first / length * count_ * stride();
             std::fill_n(sums, count_ * stride(), 0.0F);
             body(first, rows, sums);
         });
         for (Index i = 0; i < count_; ++i) {
             float* total = call.workspace + i * stride();
-            for (Index part = 1; part < parts_; ++part) {
+            for (Index part = 1; part * length < call.rows(0); ++part) {
                 call.kernels->add(total, total + part * count_ * stride(), total, width_);
             }
             call.kernels->copy(total, call.out(first_output + i), width_);
@@ -52,7 +50,11 @@ public:
 
 private:
     static constexpr Index most_parts = 64;
-    Index rows_, width_, count_, rows_per_part_, parts_;
+    [[nodiscard]] Index part_rows(Index rows) const {
+        return std::max(ceil_div(rows, most_parts), ceil_div(Call::task_floats, width_));
+    }
+
+    Index width_, count_, parts_;
 };
 
 Recipe add_bias(const ops::AddBias& /*op*/, const Signature& types, const Machine& /*machine*/) {
@@ -87,7 +89,7 @@ Recipe norm(const ops::Norm& op, const Signature& types, const Machine& /*machin
     return {"a few rows at a time", 0, [op, shape = types.outputs[0].shape](const Call& call) {
                 const Index width = shape.columns();
                 const kernels::Norm spec = norm_spec(op, call, width, std::ssize(call.inputs) - 1);
-                call.for_ranges(shape.rows(), ceil_div(Call::task_floats, width), [&](Index first, Index rows) {
+                call.for_ranges(call.rows(0), ceil_div(Call::task_floats, width), [&](Index first, Index rows) {
                     call.kernels->norm(spec, call.in(0) + first * width, call.out(0) + first * width, rows);
                 });
             }};
@@ -111,8 +113,8 @@ Recipe norm_backward(const ops::NormBackward& op, const Signature& types, const 
 
 Recipe dropout(const ops::Dropout& op, const Signature& types, const Machine& /*machine*/) {
     return row_by_row(types, [site = op.site](const Call& call, Index row, Index width) {
-        call.kernels->dropout(dropout_mask(site, call.integers(1)), row, call.in(0) + row * width,
-                              call.out(0) + row * width, width);
+        call.kernels->dropout(dropout_mask(site, call.last_integers()), place_of(site, call, row),
+                              call.in(0) + row * width, call.out(0) + row * width, width);
     });
 }
 
@@ -131,9 +133,8 @@ Recipe rope_table(const ops::RopeTable& op, const Signature& types, const Machin
 
 Recipe rope(const ops::Rope& op, const Signature& types, const Machine& /*machine*/) {
     const Shape& shape = types.inputs[0].shape;
-    return {"one vectorised pass a token", 0,
-            [inverse = op.inverse, tokens = shape[0] * shape[1], heads = shape[2], d = shape[3]](const Call& call) {
-                call.for_rows(tokens, heads * d, [&](Index token) {
+    return {"one vectorised pass a token", 0, [inverse = op.inverse, heads = shape[2], d = shape[3]](const Call& call) {
+                call.for_rows(call.rows(1), heads * d, [&](Index token) {
                     const Index at = token * heads * d;
                     call.kernels->rotate(call.in(1).floats() + token * d, inverse, call.in(0) + at, call.out(0) + at,
                                          heads, d);

@@ -35,17 +35,18 @@ public:
     SparseProduct(const Signature& types, const Machine& machine)
         : types_(types),
           layout_({types.inputs[1].shape.rows(), types.inputs[0].shape.columns()}, false),
-          tokens_(types.inputs[0].shape.rows()),
+
           height_(machine.isa->kernels->sparse_gemm_rows),
-          strips_(ceil_div(tokens_, height_)),
-          width_(block_width(layout_.out, ceil_div(machine.threads, strips_))),
+
+          width_(block_width(layout_.out, ceil_div(machine.threads, ceil_div(types.inputs[0].shape.rows(), height_)))),
           scratch_floats_(whole_lines(machine.isa->kernels->sparse_gemm_scratch_floats(width_))) {}
 
     [[nodiscard]] Index scratch_floats() const { return scratch_floats_; }
 
     void run(const Call& call) const {
-        call.for_each(strips_ * ceil_div(layout_.out, width_), [&](Index task, Index thread) {
-            call.kernels->sparse_gemm(block(call, task % strips_ * height_, task / strips_ * width_),
+        const Index strips = ceil_div(call.rows(0), height_);
+        call.for_each(strips * ceil_div(layout_.out, width_), [&](Index task, Index thread) {
+            call.kernels->sparse_gemm(block(call, task % strips * height_, task / strips * width_),
                                       call.workspace + thread * scratch_floats_);
         });
     }
@@ -65,7 +66,7 @@ private:
     }
 
     [[nodiscard]] kernels::SparseGemm block(const Call& call, Index token, Index output) const {
-        return {.m = std::min(height_, tokens_ - token),
+        return {.m = std::min(height_, call.rows(0) - token),
                 .n = std::min(width_, layout_.out - output),
                 .k = layout_.in,
                 .a = rows_of(call, 0, token),
@@ -78,9 +79,7 @@ private:
 
     Signature types_;
     ops::SparseLayout layout_;
-    Index tokens_;
     Index height_;
-    Index strips_;
     Index width_;
     Index scratch_floats_;
 };

@@ -47,8 +47,8 @@ Outcome embedding_accumulate(const ops::EmbeddingAccumulate& op, NodeWriter& nod
 void add_layout_recipes(Cookbook& book) {
     book.add(split);
     book.add(concat);
-    book.add(embedding);
-    book.add(embedding_backward);
+    book.add_family<ops::Embedding, ops::GatherRows>(embedding);
+    book.add_family<ops::EmbeddingBackward, ops::ScatterRows>(embedding_backward);
     book.add(embedding_accumulate);
 }
 

@@ -26,7 +26,9 @@ Matrix NodeWriter::out(Index i) const {
 gpu::DropoutSite NodeWriter::dropout(const ops::DropoutSite& site) const {
     return {{site.rate > 0 ? integers(input_count() - 1) : nullptr, site.id},
             site.threshold(),
-            static_cast<float>(site.scale())};
+            static_cast<float>(site.scale()),
+            site.rate > 0 && site.row_tokens > 0 ? integers(input_count() - 2) : nullptr,
+            static_cast<int>(site.row_tokens)};
 }
 
 void NodeWriter::add_copy(const Matrix& from, const Matrix& to) {

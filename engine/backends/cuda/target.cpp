@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 namespace vernier::cuda {
 namespace {
 
@@ -43,6 +45,12 @@ std::optional<Unsupported> refuse_arithmetic(const Card& card, const Arithmetic&
 CardTarget::CardTarget(Machine machine, Index streams)
     : machine_(std::move(machine)), spec_(spec_of(machine_, streams)) {}
 
+/// Each size is recorded as a graph of its own, so there are only four for each doubling.
+Index CardTarget::covering(Index count) const {
+    return round_up(count,
+                    std::max<Index>(16, static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(count))) / 4));
+}
+
 Selection CardTarget::select(const Op& op, const Signature& types) const {
     return select_with(op, types, {});
 }
@@ -59,7 +67,16 @@ Selection CardTarget::select_with(const Op& op, const Signature& types, const Se
             return *refusal;
         }
     }
-    return Program::rehearse(op, types, settings.empty() ? machine_ : machine_.with(settings));
+    const Machine machine = machine_.with(settings);
+    Selection selection = Program::rehearse(op, types, machine);
+    // A smaller product may be cut into other parts, which need more room.
+    auto* choice = std::get_if<KernelChoice>(&selection);
+    const Index capacity = choice == nullptr || op.products(types.inputs).empty() ? 0 : types.capacity().value_or(0);
+    for (Index size = covering(1); size < capacity; size = covering(size + 1)) {
+        const Selection smaller = Program::rehearse(op, types.in_use({size, size}), machine);
+        choice->workspace_bytes = std::max(choice->workspace_bytes, std::get<KernelChoice>(smaller).workspace_bytes);
+    }
+    return selection;
 }
 
 std::vector<Alternative> CardTarget::alternatives(const Op& op, const Signature& types) const {

@@ -12,6 +12,7 @@ public:
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
     [[nodiscard]] Index alignment() const override { return operand_alignment; }
+    [[nodiscard]] Index covering(Index count) const override;
     [[nodiscard]] Selection select(const Op& op, const Signature& types) const override;
     [[nodiscard]] Selection select_with(const Op& op, const Signature& types, const Settings& settings) const override;
     [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override;

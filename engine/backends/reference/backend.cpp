@@ -111,10 +111,11 @@ public:
         if (request.op->is_collective()) {
             return prepare_exchange(request);
         }
-        return make_kernel([op = request.op, types = request.types, inputs = addresses(request.inputs),
-                            outputs = addresses(request.outputs), workspace = address(request.workspace),
-                            tallies = address(request.tallies)] {
-            run(*op, types, inputs, outputs, reinterpret_cast<double*>(workspace), reinterpret_cast<Tally*>(tallies));
+        return make_kernel([op = request.op, types = request.types, counts = request.counts,
+                            inputs = addresses(request.inputs), outputs = addresses(request.outputs),
+                            workspace = address(request.workspace), tallies = address(request.tallies)] {
+            run(*op, counts != nullptr ? types.in_use(*counts) : types, inputs, outputs,
+                reinterpret_cast<double*>(workspace), reinterpret_cast<Tally*>(tallies));
         });
     }
 

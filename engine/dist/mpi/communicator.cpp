@@ -84,8 +84,8 @@ public:
         const Index rank = world_->rank();
         const std::vector<std::string> machines = gather(machine_name());
         const std::vector<std::string> cores = gather(machines[rank] + " " + allowed_cores());
-        seat_ = {rank, world_->ranks(), std::ranges::count(machines, machines[rank]),
-                 std::ranges::count(cores, cores[rank])};
+        placement_ = {rank, world_->ranks(), std::ranges::count(machines, machines[rank]),
+                      std::ranges::count(cores, cores[rank])};
         take_card(std::count(machines.begin(), machines.begin() + rank, machines[rank]));
     }
 
@@ -96,9 +96,9 @@ public:
     MpiCommunicator(const MpiCommunicator&) = delete;
     MpiCommunicator& operator=(const MpiCommunicator&) = delete;
 
-    [[nodiscard]] Seat seat() const override { return seat_; }
+    [[nodiscard]] Placement placement() const override { return placement_; }
 
-    void start_sum(std::span<const HostTensor> tensors) override {
+    void start_all_reduce(std::span<const HostTensor> tensors) override {
         queue_.start([this, tensors] {
             world_->meet();
             staging_.pass(tensors, DType::F32, [&](std::span<std::byte> part) {
@@ -107,7 +107,7 @@ public:
         });
     }
 
-    void finish_sums() override { queue_.wait(); }
+    void await_all_reduce() override { queue_.wait(); }
 
     void broadcast(std::span<const HostTensor> tensors, Index root) override {
         queue_.run([&] {
@@ -137,7 +137,7 @@ public:
 private:
     std::unique_ptr<World> world_;
     Staging staging_;
-    Seat seat_;
+    Placement placement_;
     WorkQueue queue_;
 };
 

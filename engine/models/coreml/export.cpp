@@ -1,6 +1,7 @@
 #include "engine/models/coreml/export.h"
 
 #include "engine/models/coreml/writer.h"
+#include "engine/models/open_model.h"
 #include "engine/nn/network/lowering.h"
 #include "engine/ops/rope.h"
 
@@ -38,7 +39,7 @@ Part part_of_network(const network::ShapedNetwork& shaped) {
 
 Part part_of_decoder(DecoderConfig config, const ExportOptions& options) {
     config.lora.reset(); // The weights come merged.
-    auto [graph, stages, side_inputs] = build_staged_decoder(config, 1, options.tokens);
+    auto [graph, stages, side_inputs, parameters] = build_logits(config, {.shape = {1, options.tokens}});
     if (!options.layer) {
         return {std::move(graph), {{"logits", stages.back().states}}};
     }
@@ -183,11 +184,12 @@ private:
 
 void export_model(const Model& model, const WeightSource& weights, const fs::path& folder,
                   const ExportOptions& options) {
-    const network::ShapedNetwork* shaped = model.network();
-    const WeightSource merged = shaped != nullptr ? weights : merged_weights(model.config(), weights);
+    const network::ShapedNetwork* shaped = network_of(model);
+    const WeightSource merged = model.merged(weights);
     Staged staged(folder);
     try {
-        const Part part = shaped != nullptr ? part_of_network(*shaped) : part_of_decoder(model.config(), options);
+        const Part part =
+            shaped != nullptr ? part_of_network(*shaped) : part_of_decoder(language_model(model).config(), options);
         Translator(part, model, merged, options.dtype).program().write(staged.path());
     } catch (const Error& error) {
         throw error.at(model.config_path().string());

@@ -145,9 +145,9 @@ Tensor Lowering::tensor_of(Index step) {
     return std::get<Tensor>(values_[step]);
 }
 
-Tensor Lowering::fed(const std::string& name, const TensorType& type) {
+Tensor Lowering::fed(const std::string& name, const TensorType& type, Meaning::Kind kind) {
     const std::optional<ValueId> made = builder_.graph().find(name);
-    return made ? Tensor(builder_, *made) : builder_.input(name, type);
+    return made ? Tensor(builder_, *made) : builder_.input(name, type, kind);
 }
 
 Tensor Lowering::counting(const Shape& shape) {

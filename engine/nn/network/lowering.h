@@ -41,7 +41,7 @@ public:
     [[nodiscard]] Tensor operand(Index operand) { return tensor_of(step().operands[operand]); }
 
     /// An input that the host fills, made on first use.
-    Tensor fed(const std::string& name, const TensorType& type);
+    Tensor fed(const std::string& name, const TensorType& type, Meaning::Kind kind = Meaning::Data);
     /// Integers that count along the last axis.
     Tensor counting(const Shape& shape);
     Index next_dropout_site() { return dropout_sites_++; }

@@ -112,7 +112,7 @@ Lowered lower_dropout(Lowering& out) {
     if (out.options().purpose != Purpose::Train || rate == 0) {
         return out.lowered(0);
     }
-    const Tensor key = out.fed(port::random_key, ops::random_key_type());
+    const Tensor key = out.fed(port::random_key, ops::random_key_type(), Meaning::Control);
     return ops::reshape(ops::dropout(with_an_axis(out.operand(0)), key, {rate, out.next_dropout_site()}), out.shape());
 }
 

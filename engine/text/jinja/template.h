@@ -1,32 +1,11 @@
 #pragma once
 
+#include "engine/text/jinja/interpreter.h"
 #include "engine/text/jinja/value.h"
 
 #include <set>
 
 namespace vernier::jinja {
-
-/// The variable with the day that `strftime_now` takes for today. No template can spell its name.
-inline constexpr const char* date_variable = "the date";
-
-/// Offsets in bytes.
-struct Span {
-    Index begin;
-    Index end;
-};
-
-struct Rendering {
-    /// What one pass of a loop printed, and the item that the pass took up.
-    struct Pass {
-        Span span;
-        Index item; ///< A position in the list that was watched.
-    };
-
-    std::string text;
-    /// These two leave out what was printed into a macro's result or a variable.
-    std::vector<Span> generations; ///< Of {% generation %}.
-    std::vector<Pass> passes;      ///< In the order of their ends.
-};
 
 /// A template in the part of Jinja that chat templates use, evaluated as transformers does it. Many threads may render
 /// one at once.

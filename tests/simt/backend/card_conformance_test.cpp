@@ -1,7 +1,7 @@
 #include "engine/backends/registry.h"
-#include "engine/jobs/checks/selftest.h"
 #include "engine/ops/attention.h"
 #include "engine/ops/registry.h"
+#include "engine/tools/checks/selftest.h"
 #include "tests/simt/cublaslt_model.h"
 #include "tests/simt/simt.h"
 #include "tests/support/support.h"

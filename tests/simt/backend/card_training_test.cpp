@@ -1,7 +1,8 @@
 #include "engine/compile/validate.h"
-#include "engine/jobs/checks/training_check.h"
-#include "engine/jobs/runs/run_folder.h"
-#include "engine/jobs/training/train.h"
+#include "engine/results/run_folder.h"
+#include "engine/train/open_workload.h"
+#include "engine/train/train.h"
+#include "engine/train/training_check.h"
 #include "tests/simt/cublaslt_model.h"
 #include "tests/simt/simt.h"
 #include "tests/support/rig.h"
@@ -13,7 +14,7 @@ namespace {
 
 using Flags = std::map<std::string, std::string>;
 
-JobOptions on_card(const std::string& model, Flags flags = {}) {
+RunOptions on_card(const std::string& model, Flags flags = {}) {
     flags.insert({{"device", "cuda"}, {"batch", "1"}, {"accumulate", "2"}});
     return options_for(model, flags);
 }
@@ -101,11 +102,12 @@ private Q_SLOTS:
         simt::insert({});
     }
 
-    void a_pass_is_one_graph_and_allocates_nothing() {
+    void a_micro_batch_of_a_known_size_is_one_graph_and_allocates_nothing() {
         Rig rig(on_card("llama-sharded", {{"policy", "bf16-mixed"}}));
+        rig.trainer.step(1, std::span(rig.rows).first(2), 0.01);
         const simt::Counts before = simt::counts();
         const Index heuristics = simt::blas_model().heuristics;
-        rig.trainer.step(1, std::span(rig.rows).first(2), 0.01);
+        rig.trainer.step(2, std::span(rig.rows).first(2), 0.01);
         QCOMPARE(simt::counts().graph_launches - before.graph_launches, 2);
         QCOMPARE(simt::counts().allocations, before.allocations);
         QCOMPARE(simt::counts().pageable_uploads, 0);
@@ -130,7 +132,7 @@ private Q_SLOTS:
     }
 
     void uploads_larger_than_the_pinned_buffers_arrive_whole() {
-        const std::unique_ptr<Device> device = Job(on_card("gpt2"), quiet_).open_device();
+        const std::unique_ptr<Device> device = open_workload(on_card("gpt2"), quiet_).config.device.open(quiet_);
         std::vector<std::byte> sent(3'500'001);
         for (Index i = 0; i < std::ssize(sent); ++i) {
             sent[i] = static_cast<std::byte>(RandomKey(1).word(i));
@@ -154,7 +156,7 @@ private Q_SLOTS:
     }
 
     void probes_change_nothing() {
-        const JobOptions options = on_card("gpt2", {{"policy", "fp16-mixed"}, {"loss_scale", "64"}});
+        const RunOptions options = on_card("gpt2", {{"policy", "fp16-mixed"}, {"loss_scale", "64"}});
         Rig plain(options);
         Rig probed(options);
         Probes probes(probed.loaded[0]);
@@ -191,14 +193,14 @@ private Q_SLOTS:
     void too_little_memory_is_found_when_planning_and_when_allocating() {
         simt::insert({.memory_bytes = std::size_t{64} << 20});
         VERIFY_ERROR("does not fit in the card's memory", Rig(on_card("gpt2")));
-        const std::unique_ptr<Device> device = Job(on_card("gpt2"), quiet_).open_device();
+        const std::unique_ptr<Device> device = open_workload(on_card("gpt2"), quiet_).config.device.open(quiet_);
         VERIFY_ERROR("the card is out of memory: 1.00 GiB more is needed", device->allocate(Index{1} << 30, 64));
         QVERIFY(device->allocate(1024, 64) != nullptr);
     }
 
     void a_failing_card_leaves_the_run_folder_whole() {
         const TemporaryFolder scratch;
-        const JobOptions options = on_card("gpt2", {{"out", scratch.path() / "run"}, {"steps", "1000"}});
+        const RunOptions options = on_card("gpt2", {{"out", scratch.path() / "run"}, {"steps", "1000"}});
         simt::fail_after(2000, cudaErrorIllegalAddress);
         Warnings monitor;
         const QString message = error_of([&] { train(options, monitor); });

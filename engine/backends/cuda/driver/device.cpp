@@ -37,6 +37,37 @@ struct ProgramKernel final : CardKernel {
     }
 };
 
+/// Launches hold their sizes, so a ragged kernel is made anew the first time that it meets some counts.
+class RaggedKernel final : public CardKernel {
+public:
+    using Make = std::function<std::unique_ptr<CardKernel>()>;
+
+    RaggedKernel(const Counts& counts, Make make) : counts_(&counts), make_(std::move(make)) {
+        made_[counts] = make_();
+    }
+
+    void enqueue(cudaStream_t stream) const override {
+        // Each holds a little of the GPU's memory. Freeing that waits for the work that still reads it.
+        if (constexpr std::size_t most_kept = 64; made_.size() == most_kept && !made_.contains(*counts_)) {
+            made_.erase(made_.begin());
+        }
+        std::unique_ptr<CardKernel>& kernel = made_[*counts_];
+        if (!kernel) {
+            kernel = make_();
+        }
+        kernel->enqueue(stream);
+    }
+
+private:
+    const Counts* counts_;
+    Make make_;
+    mutable std::map<Counts, std::unique_ptr<CardKernel>> made_;
+};
+
+bool is_ragged(const KernelRequest& request) {
+    return request.counts != nullptr && request.types.capacity();
+}
+
 Binding binding_of(const KernelRequest& request) {
     static_assert(sizeof(kernels::Tally) == sizeof(Tally));
     Binding binding{.workspace = address(request.workspace),
@@ -67,17 +98,28 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
+        if (is_ragged(request)) {
+            return std::make_unique<RaggedKernel>(*request.counts,
+                                                  [=, this] { return prepare_together({&request, 1}); });
+        }
         return prepare_together({&request, 1});
     }
 
     [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) override {
-        std::vector<std::unique_ptr<CardKernel>> kernels;
+        std::vector<KernelRequest> requests;
         for (const Task& task : tasks) {
-            std::vector<KernelRequest> requests;
             std::ranges::transform(task.steps, std::back_inserter(requests), request_of);
-            kernels.push_back(prepare_together(requests));
         }
-        return capture(tasks, std::move(kernels));
+        // NCCL needs the ranks to launch graphs that they have captured together, so one that exchanges has one size.
+        if (std::ranges::any_of(requests,
+                                [](const KernelRequest& each) { return each.exchanges && each.op->is_collective(); })) {
+            std::ranges::for_each(requests, [](KernelRequest& each) { each.counts = nullptr; });
+        }
+        const auto ragged = std::ranges::find_if(requests, is_ragged);
+        if (ragged == requests.end()) {
+            return capture_all(tasks, requests);
+        }
+        return std::make_unique<RaggedKernel>(*ragged->counts, [=, this] { return capture_all(tasks, requests); });
     }
 
     [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
@@ -113,6 +155,15 @@ public:
     }
 
 private:
+    std::unique_ptr<CardKernel> capture_all(std::span<const Task> tasks, std::span<const KernelRequest> requests) {
+        std::vector<std::unique_ptr<CardKernel>> kernels;
+        for (const Task& task : tasks) {
+            kernels.push_back(prepare_together(requests.first(task.steps.size())));
+            requests = requests.subspan(task.steps.size());
+        }
+        return capture(tasks, std::move(kernels));
+    }
+
     std::unique_ptr<CardKernel> prepare_together(std::span<const KernelRequest> requests) {
         if (const KernelRequest& first = requests.front(); first.op->is_collective()) {
             return nccl_ && first.exchanges ? nccl_->prepare(first) : std::make_unique<ProgramKernel>();
@@ -130,9 +181,11 @@ private:
         Program program(machine, upload,
                         [&](const gpu::Gemm& gemm) { return blas_.find(gemm, machine.algorithm()) != nullptr; });
         for (const KernelRequest& request : requests) {
-            const Selection written = program.add_node(*request.op, request.types, binding_of(request));
+            const Selection written = program.add_node(
+                *request.op, is_ragged(request) ? request.types.in_use(*request.counts) : request.types,
+                binding_of(request));
             const auto* choice = std::get_if<KernelChoice>(&written);
-            ensure(choice != nullptr && choice->workspace_bytes == request.choice.workspace_bytes,
+            ensure(choice != nullptr && choice->workspace_bytes <= request.choice.workspace_bytes,
                    "the plan was made for this device");
         }
         for (const gpu::Launch& launch : program.finish()) {

@@ -18,7 +18,7 @@ CardMemory allocate_on_card(Index bytes) {
     const cudaError_t status = cudaMalloc(&memory, bytes);
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
-        throw unmet("the card is out of memory: {} more is needed, and {} is free (measured). Another program may be "
+        throw unmet("the card is out of memory: {} more is needed, and {} is free. Another program may be "
                     "using it; a smaller --batch or --seq, or --policy bf16-lean, needs less",
                     format_bytes(bytes), format_bytes(free_card_memory()));
     }

@@ -58,7 +58,7 @@ struct Exchange final : CardKernel {
     std::vector<std::pair<std::byte*, TensorType>> tensors;
 
     void enqueue(cudaStream_t stream) const override {
-        if (op->kind == ops::Collective::Kind::AwaitSums) {
+        if (op->kind == ops::Collective::Kind::AwaitAllReduce) {
             return;
         }
         require(nccl().start_group(), "start an exchange");

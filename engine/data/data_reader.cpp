@@ -1,0 +1,188 @@
+#include "engine/data/data_reader.h"
+
+#include "engine/core/platform.h"
+#include "engine/core/strings.h"
+#include "engine/core/units.h"
+#include "engine/data/records/token_cache.h"
+#include "engine/data/records/token_file.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace vernier {
+namespace {
+
+/// A smaller file is tokenized in about the time that the tokenizer takes to load.
+constexpr Index smallest_cached_file = 2 * mebibyte;
+
+/// Of all that decides the tokens. The length of a row is not among that.
+std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& monitor) {
+    const std::string encoder = how.encoder != nullptr ? how.encoder->fingerprint() : "";
+    return Digest()
+        .add(fmt::format("{}\n{}\n{}\n{}\n{}", token_file_magic, source.digest(monitor), how.vocabulary_size, encoder,
+                         how.layout->fingerprint()))
+        .finish();
+}
+
+/// Ready ids with no labels or mask do not say where a reply ends, or whether there is one.
+Overflow overflow_of(const Layout& layout, bool truncates) {
+    if (truncates || (!layout.marks_replies() && !layout.needs_tokenizer())) {
+        return Overflow::Truncate;
+    }
+    return layout.marks_replies() ? Overflow::WholeReplies : Overflow::Continue;
+}
+
+/// Whether the first release may have made other rows of it. Of ready ids, it cut long ones anywhere and knew no mask.
+bool may_have_differed(const DataFile& file) {
+    const Columns found = file.layout.columns_found();
+    const bool has_mask = found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
+    return !file.layout.header.dialect.has_columns || file.survey.continued > 0 ||
+           (file.layout.marks_replies() && (file.layout.needs_tokenizer() || has_mask || file.survey.lost.rows > 0));
+}
+
+std::string describe(const BadRow& row) {
+    return fmt::format("{}: {}", row.place, row.cause);
+}
+
+} // namespace
+
+DataReader::DataReader(const DataConfig& config, ModelFiles& files, Monitor& monitor)
+    : config_(&config), files_(&files), monitor_(&monitor) {}
+
+void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
+    const DataSource source(file.path, *monitor_);
+    file.layout = find_layout(source, config_->format, *monitor_);
+    if (!file.layout.problem.empty()) {
+        throw bad_input("{}: {}", file.path, file.layout.problem);
+    }
+    Tokenized tokenized = tokenize(source, prepare_for(file.layout), on_bad_row);
+    file.rows = std::move(tokenized.data);
+    file.remarks = std::move(tokenized.remarks);
+    if (on_bad_row == OnBadRow::Stop) {
+        refuse_bad_rows(file.path, file.remarks); // Those that a cache remembers.
+    }
+    file.rows.set_row_tokens(file.layout.kind == Layout::Kind::Text
+                                 ? config_->text_row_tokens()
+                                 : config_->row_tokens.value_or(config_->context_length),
+                             overflow_of(file.layout, config_->truncates));
+    file.survey = survey_rows(file.rows, *monitor_);
+    is_read_as_first_ =
+        is_read_as_first_ && !may_have_differed(file) && !(encoder_ && encoder_->was_tokenizer_completed());
+    sizes_.dataset += file.rows.bytes();
+    sizes_.rows += file.rows.size();
+    sizes_.is_mapped = sizes_.is_mapped || file.rows.is_mapped();
+}
+
+Encoder& DataReader::encoder() {
+    if (!encoder_) {
+        encoder_.emplace(*files_, config_->chat, *monitor_);
+        sizes_.tokenizer_file = File(files_->tokenizer(), File::Mode::Read).size();
+        sizes_.vocabulary = config_->vocabulary_size;
+    }
+    return *encoder_;
+}
+
+Tokenizing DataReader::prepare_for(const Layout& layout) {
+    has_records_ = has_records_ || layout.kind != Layout::Kind::Text;
+    if (layout.has_conversations && !std::exchange(has_conversations_, true)) {
+        encoder().prepare_chat(*monitor_);
+    }
+    return {&layout, layout.needs_tokenizer() ? &encoder() : nullptr, config_->vocabulary_size};
+}
+
+Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row) {
+    const Index threads = config_->threads;
+    sizes_.in_flight = std::max(sizes_.in_flight, bytes_in_flight(source, threads));
+    const Tokenize tokenize = [&](const auto& take) {
+        const auto take_if_good = [&](const Tokenized& stretch) {
+            if (on_bad_row == OnBadRow::Stop) {
+                refuse_bad_rows(source.path(), stretch.remarks);
+            }
+            take(stretch);
+        };
+        tokenize_file(source, how, threads, take_if_good, *monitor_);
+    };
+    return source.size() < smallest_cached_file ? tokenize_in_memory(tokenize)
+                                                : tokenize_once(cache_key(source, how, *monitor_), tokenize, *monitor_);
+}
+
+void DataReader::review(const DataFile& file) const {
+    const auto warn = [&](const std::string& message) { monitor_->warn(fmt::format("{}: {}", file.path, message)); };
+    const Remarks& remarks = file.remarks;
+    const RowSurvey& survey = file.survey;
+    if (remarks.bad_rows > 0 && survey.records == 0) {
+        throw bad_input("{}: every record is bad, from {}", file.path, describe(remarks.first_bad_rows.front()));
+    }
+    if (remarks.bad_rows > 0 && config_->skips_bad_rows) {
+        warn(fmt::format("{} of {} records are bad, and were skipped; `vernier data` lists them; the first is at {}",
+                         format_count(remarks.bad_rows), format_count(remarks.bad_rows + survey.records),
+                         describe(remarks.first_bad_rows.front())));
+    }
+    if (survey.targets == 0 && survey.lost.targets > 0) {
+        throw bad_input("{}: there are no targets left: {}", file.path, describe_truncation(survey));
+    }
+    if (survey.targets == 0) {
+        throw bad_input(
+            "{}: there are no targets: {}", file.path,
+            file.layout.has_conversations
+                ? "no conversation has a turn of the assistant's that is to be learned"
+                : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
+    }
+    if (const std::vector<std::string> unread = file.layout.unread_columns();
+        !unread.empty() && config_->format.columns.empty()) {
+        warn(fmt::format("these columns are not read: {}; see --columns",
+                         excerpt(fmt::to_string(fmt::join(unread, ", ")))));
+    }
+    if (survey.lost.rows > 0) {
+        warn(describe_truncation(survey));
+    }
+    if (survey.idle_rows > 0) {
+        warn(fmt::format("{} of {} rows have no targets; the first is row {}", format_count(survey.idle_rows),
+                         format_count(survey.rows), survey.first_idle_row));
+    }
+    if (remarks.undesirable > 0) {
+        warn(fmt::format("{} records are left out, because their label is false", format_count(remarks.undesirable)));
+    }
+    if (remarks.dropped_reasoning > 0) {
+        warn(fmt::format("the reasoning of {} replies is not learned: the template cuts it from earlier turns, as in a "
+                         "chat, or marks it as no target",
+                         format_count(remarks.dropped_reasoning)));
+    }
+    if (remarks.empty_answers > 0) {
+        const Part last = file.layout.mapping.shape->required.back();
+        warn(fmt::format("{} of {} records have an empty {}; the first is at line {}",
+                         format_count(remarks.empty_answers), format_count(survey.records),
+                         last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last),
+                         remarks.first_empty_line));
+    }
+}
+
+void DataReader::review_options() const {
+    const auto warn_if = [&](bool is_idle, std::string_view flag, std::string_view reason) {
+        if (is_idle) {
+            monitor_->warn(fmt::format("{} changes nothing, since {} {}", flag, config_->path, reason));
+        }
+    };
+    warn_if(!has_conversations_ && !config_->chat.defaults.system.empty(), "--system", "holds no conversations");
+    warn_if(!has_conversations_ && !config_->chat.template_file.empty(), "--chat-template", "holds no conversations");
+    warn_if(!has_conversations_ && !config_->chat.defaults.variables.empty(), "--template-var",
+            "holds no conversations");
+    warn_if(!has_records_ && config_->truncates, "--truncate", "is plain text, and has no records");
+    warn_if(!has_records_ && config_->skips_bad_rows, "--skip-bad-rows", "is plain text, and has no records");
+    warn_if(!has_records_ && config_->packing != RowPacking::None, "--pack",
+            "is plain text, whose rows are full already");
+}
+
+Companions DataReader::companions() const {
+    return encoder_ ? encoder_->companions() : Companions{};
+}
+
+void refuse_bad_rows(const std::string& path, const Remarks& remarks) {
+    if (remarks.bad_rows > 0) {
+        throw bad_input("{}: {} (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)", path,
+                        describe(remarks.first_bad_rows.front()));
+    }
+}
+
+} // namespace vernier

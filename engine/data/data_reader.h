@@ -1,0 +1,82 @@
+#pragma once
+
+#include "engine/data/input_sizes.h"
+#include "engine/data/records/layout.h"
+#include "engine/data/records/tokenize_file.h"
+#include "engine/data/row_survey.h"
+#include "engine/hub/model_files.h"
+
+namespace vernier {
+
+/// A data file, as far as it has been read.
+struct DataFile {
+    std::string path;
+    Layout layout;
+    Dataset rows;
+    Remarks remarks;
+    RowSurvey survey;
+};
+
+enum class RowPacking : std::uint8_t { None, InOrder, Tight };
+
+/// Which files are read, and how, for one language model.
+struct DataConfig {
+    std::string path;
+    std::string validation_path;
+    DataFormat format;
+    ChatOptions chat;
+    std::optional<Index> row_tokens; ///< If the user has said.
+    bool skips_bad_rows = false;
+    bool truncates = false;
+    RowPacking packing = RowPacking::None;
+    Index threads = 1;
+    Index vocabulary_size = 0;
+    Index context_length = 0;
+
+    /// The length of the rows that plain text is cut into.
+    [[nodiscard]] Index text_row_tokens() const { return row_tokens.value_or(std::min<Index>(256, context_length)); }
+};
+
+/// Reads data files for one model. Its arguments must outlive it.
+class DataReader {
+public:
+    enum class OnBadRow : std::uint8_t { Stop, List };
+
+    DataReader(const DataConfig& config, ModelFiles& files, Monitor& monitor);
+
+    /// Fills in `file`, whose path is set. If it throws an Error, `file` keeps what had been found by then.
+    void read(DataFile& file, OnBadRow on_bad_row);
+    /// Throws an Error if nothing can be learned from a file, and warns of all that is left out of it.
+    void review(const DataFile& file) const;
+    /// Warns of options that none of the files so far had a use for.
+    void review_options() const;
+
+    /// Loads the tokenizer, the first time.
+    Encoder& encoder();
+    /// See Encoder::companions().
+    [[nodiscard]] Companions companions() const;
+    [[nodiscard]] bool has_conversations() const { return has_conversations_; }
+    /// See Encoder::date().
+    [[nodiscard]] std::string date() const { return encoder_ ? encoder_->date() : ""; }
+    /// See RunData.
+    [[nodiscard]] bool is_read_as_first() const { return is_read_as_first_; }
+    [[nodiscard]] const InputSizes& sizes() const { return sizes_; }
+
+private:
+    [[nodiscard]] Tokenizing prepare_for(const Layout& layout);
+    [[nodiscard]] Tokenized tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row);
+
+    const DataConfig* config_;
+    ModelFiles* files_;
+    Monitor* monitor_;
+    std::optional<Encoder> encoder_;
+    bool has_records_ = false;
+    bool has_conversations_ = false;
+    bool is_read_as_first_ = true;
+    InputSizes sizes_;
+};
+
+/// Throws an Error for the first bad row, if there is one.
+void refuse_bad_rows(const std::string& path, const Remarks& remarks);
+
+} // namespace vernier

@@ -1,0 +1,58 @@
+#include "engine/data/micro_batch.h"
+
+#include <cmath>
+#include <ranges>
+
+namespace vernier {
+
+MicroBatch micro_batch_at(std::span<const Row> rows, Index first, const BatchShape& shape) {
+    first = std::min(first, std::ssize(rows));
+    const std::span<const Row> in_batch = first_of(rows.subspan(first), shape.rows - first % shape.rows);
+    Index count = 0;
+    for (Index room = shape.tokens; count < std::ssize(in_batch); ++count) {
+        room -= std::ssize(in_batch[count].ids);
+        if (shape.is_ragged() && room < 0) {
+            ensure(count > 0, "a row fits the plan");
+            break;
+        }
+    }
+    return {in_batch.first(count), first};
+}
+
+std::vector<MicroBatch> micro_batches_of(std::span<const Row> rows, const BatchShape& shape) {
+    std::vector<MicroBatch> all;
+    for (Index first = 0; first < std::ssize(rows); first = all.back().end()) {
+        all.push_back(micro_batch_at(rows, first, shape));
+    }
+    return all;
+}
+
+std::optional<RowLengths> ragged_lengths(const RowSurvey& survey, Index rows, Index row_tokens, bool packs) {
+    if (!packs && survey.rows * (row_tokens - 1) - survey.targets < row_tokens - 1) {
+        return std::nullopt;
+    }
+    const auto tokens = static_cast<double>(survey.tokens);
+    const auto all = static_cast<double>(packs ? ceil_div(survey.tokens, row_tokens) : survey.rows);
+    RowLengths lengths{.longest = packs ? row_tokens : survey.longest_row,
+                       .mean_tokens = tokens / all,
+                       .mean_targets = static_cast<double>(survey.targets) / all};
+    double squares = 0;
+    Index left = rows;
+    for (const auto& [length, count] : std::views::reverse(survey.row_lengths)) {
+        squares += static_cast<double>(count) * std::pow(static_cast<double>(length), 2);
+        lengths.largest_batch += std::min(left, count) * length;
+        left -= std::min(left, count);
+    }
+    lengths.record_tokens = std::llround(squares / tokens);
+    lengths.largest_batch = packs ? rows * row_tokens : lengths.largest_batch;
+
+    // Two standard deviations above the mean.
+    const double variance = packs ? 0 : std::max(squares / all - std::pow(lengths.mean_tokens, 2), 0.0);
+    const Index usual = std::llround(static_cast<double>(rows) * lengths.mean_tokens +
+                                     2 * std::sqrt(static_cast<double>(rows) * variance));
+    lengths.usual_batch =
+        packs ? lengths.largest_batch : std::min(round_up(std::max(usual, lengths.longest), 64), lengths.largest_batch);
+    return lengths;
+}
+
+} // namespace vernier

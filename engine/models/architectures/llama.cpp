@@ -1,0 +1,23 @@
+#include "engine/models/architecture.h"
+#include "engine/models/architectures/llama_like.h"
+#include "engine/nn/transformer.h"
+
+namespace vernier::architectures {
+namespace {
+
+DecoderConfig read_llama(ConfigReader& config) {
+    DecoderConfig model = read_with_one_rope(config, {32000, 11008, 0, 0, 2048});
+    const bool bias = config.flag("attention_bias", false);
+    const bool mlp_bias = config.flag("mlp_bias", false);
+    model.body = [=](Decoder& decoder) {
+        return pre_norm_transformer(decoder, {.qkv_bias = bias, .out_bias = bias}, mlp_bias);
+    };
+    return model;
+}
+
+} // namespace
+
+extern const Architecture llama{
+    .name = "llama", .transformers_class = "LlamaForCausalLM", .read = read_llama, .buffers = {rope_buffer}};
+
+} // namespace vernier::architectures

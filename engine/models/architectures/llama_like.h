@@ -1,0 +1,46 @@
+#pragma once
+
+// What the families' readers share.
+
+#include "engine/models/config_reader.h"
+#include "engine/nn/decoder_config.h"
+
+#include <functional>
+
+namespace vernier {
+
+constexpr Index most_layers = 1024;
+
+/// The defaults in which the Llama-like families differ. 0 means that it follows from the other sizes.
+struct LlamaLikeDefaults {
+    Index vocabulary_size, mlp_size, kv_heads, head_dim, context_length;
+    Index hidden_size = 4096;
+    Index layers = 32;
+    Index heads = 32;
+    const char* activation_key = "hidden_act";
+    const char* activation = "silu";
+    bool pads = false; ///< Whether row 0 of the embedding is padding.
+};
+
+/// All but RoPE and the windows. The layers come out alike.
+DecoderConfig read_llama_like(ConfigReader& config, const LlamaLikeDefaults& defaults);
+
+/// With one RoPE for all layers.
+DecoderConfig read_with_one_rope(ConfigReader& config, const LlamaLikeDefaults& defaults);
+/// The same with Qwen's defaults, and its windows.
+DecoderConfig read_qwen_like(ConfigReader& config, Index default_head_dim);
+
+/// The ending of a tensor that old checkpoints store.
+inline constexpr std::string_view rope_buffer = "rotary_emb.inv_freq";
+
+/// Gives `window` to the layers that slide: those that `layer_types` marks, or else those that `slides` picks. If there
+/// are any and the window is 0, throws an Error that says what a window `needs`.
+void read_windows(ConfigReader& config, DecoderConfig& model, Index window, std::string_view needs,
+                  const std::function<bool(Index layer)>& slides);
+
+Index read_kv_heads(ConfigReader& config, const char* key, Index fallback, Index heads);
+Index read_head_dim(ConfigReader& config, const char* key, Index fallback);
+ops::Activation read_activation(ConfigReader& config, const char* key, const char* fallback);
+double inverse_root(Index n);
+
+} // namespace vernier

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/models/config_reader.h"
+#include "engine/nn/decoder_config.h"
+
+namespace vernier {
+
+/// Reads `rope_parameters`, or the older `rope_theta` and `rope_scaling`. An unknown type is refused by name.
+RotaryPositions read_rotary_positions(ConfigReader& config, Index head_dim, Index context_length);
+
+/// For what RoPE's own object leaves out.
+struct RotaryDefaults {
+    const char* theta_key = "rope_theta"; ///< Where else in the config theta may be. Null for nowhere.
+    std::optional<double> theta = 10000;  ///< Without one, it is required.
+    const char* type = "default";
+    double rotated_share = 1; ///< For the type `proportional`.
+};
+
+/// The same from `rope`, an object of `config`, for families that have one for each type of layer.
+RotaryPositions read_rotary_positions(ConfigReader& config, ConfigReader rope, const RotaryDefaults& defaults,
+                                      Index head_dim, Index context_length);
+
+} // namespace vernier

@@ -1,0 +1,149 @@
+#include "engine/models/language_model.h"
+
+#include "engine/models/lora.h"
+#include "engine/models/peft.h"
+#include "engine/models/tensor_names.h"
+#include "engine/models/weights.h"
+
+namespace vernier {
+namespace {
+
+DecoderConfig read_config(const Architecture& architecture, const JsonView& root, std::vector<Setting>& settings) {
+    ConfigReader reader(root, settings);
+    reader.text("model_type", "");
+    ConfigReader text = reader.within(architecture.text_config(root));
+    DecoderConfig config = architecture.read(text);
+    config.tied_head = reader.flag("tie_word_embeddings", architecture.ties_head);
+    return config;
+}
+
+bool same_values(const StoredTensor& a, const StoredTensor& b) {
+    constexpr Index block = 1 << 18;
+    std::vector<float> from_a;
+    std::vector<float> from_b;
+    for (Index first = 0; a.shape == b.shape && from_a == from_b && first < a.shape.elements(); first += block) {
+        from_a.resize(std::min(block, a.shape.elements() - first));
+        from_b.resize(from_a.size());
+        a.read(first, DType::F32, std::as_writable_bytes(std::span(from_a)));
+        b.read(first, DType::F32, std::as_writable_bytes(std::span(from_b)));
+    }
+    return a.shape == b.shape && from_a == from_b;
+}
+
+std::string_view torch_name(DType dtype) {
+    switch (dtype) {
+    case DType::F16:
+        return "float16";
+    case DType::BF16:
+        return "bfloat16";
+    default:
+        return "float32";
+    }
+}
+
+/// The config of a nested language model, once it stands alone.
+Json unnested_config(const Architecture& architecture, const JsonView& outer) {
+    const JsonView inner = architecture.text_config(outer);
+    Json config = inner ? inner.raw() : Json::object();
+    config["model_type"] = architecture.text_type;
+    for (const std::string_view key : architecture.inert_keys) {
+        config.erase(std::string(key));
+    }
+    for (const char* key : {"bos_token_id", "eos_token_id"}) {
+        if (outer[key]) {
+            config[key] = outer[key].raw();
+        }
+    }
+    return config;
+}
+
+} // namespace
+
+LanguageModel::LanguageModel(ModelFiles files, fs::path config_path, JsonDocument config, Monitor& monitor)
+    : Model(std::move(files), std::move(config_path), std::move(config)),
+      monitor_(&monitor),
+      architecture_(&find_architecture(config_json())),
+      config_(read_config(*architecture_, config_json(), settings_)) {
+    for (const std::string_view key : architecture_->inert_keys) {
+        if (const JsonView value = architecture_->text_config(config_json())[key]) {
+            monitor.warn(
+                value.error(fmt::format("not applied, because transformers does not apply it to a {}", kind())).what());
+        }
+    }
+    if (Repository* repository = this->files().adapter()) {
+        read_adapter(*repository);
+    }
+}
+
+void LanguageModel::read_adapter(Repository& adapter) {
+    const JsonDocument settings = JsonDocument::load(adapter.require(adapter_config_file));
+    Lora lora = read_peft_config(settings.root());
+    const fs::path path = adapter.require(adapter_weights_file, "; Vernier reads safetensors only");
+    StoredTensors stored = with_graph_names(without_peft_prefix(open_safetensors(path)), *architecture_, config_);
+    const std::size_t tensors = stored.size();
+    for (const std::string& layer : choose_linear_layers(config_, {})) {
+        if (!is_peft_target(settings.root(), transformers_name(*architecture_, layer))) {
+            std::erase_if(stored, [&](const auto& entry) { return entry.first.starts_with(layer + ".lora_"); });
+        } else if (stored.contains(fmt::format("{}.{}.weight", layer, Lora::down))) {
+            lora.modules.insert(layer);
+        }
+    }
+    if (stored.size() < tensors) {
+        monitor_->warn(fmt::format("{}: {} tensors are for layers that {} does not target, so as in PEFT they are not "
+                                   "applied",
+                                   path.string(), tensors - stored.size(), adapter_config_file));
+    }
+    config_.lora = lora;
+    bind(std::move(stored), true, path.string());
+    if (lora.modules.empty()) {
+        throw bad_input("{}: there are no adapters for the language model in it", path.string());
+    }
+}
+
+StoredTensors LanguageModel::as_parameters(const StoredTensors& stored) {
+    StoredTensors renamed = with_graph_names(stored, *architecture_, config_);
+    settle_tied_head(renamed);
+    return renamed;
+}
+
+void LanguageModel::settle_tied_head(StoredTensors& stored) {
+    const std::string embedding = fmt::format("{}.{}.weight", config_.base, config_.token_embedding);
+    const auto head = stored.find(fmt::format("{}.weight", DecoderConfig::head));
+    if (!config_.tied_head || head == stored.end()) {
+        return;
+    }
+    // Some writers keep the head as the only copy.
+    const auto [table, was_absent] = stored.emplace(embedding, head->second);
+    if (was_absent || same_values(table->second, head->second)) {
+        stored.erase(head);
+        return;
+    }
+    monitor_->warn(fmt::format("{}: {} differs from the embedding, so it stays untied in spite of tie_word_embeddings",
+                               head->second.file->path().string(), head->first));
+    config_.tied_head = false;
+    std::ranges::find(settings_, "tie_word_embeddings", &Setting::key)->value = false;
+}
+
+WeightSource LanguageModel::merged(WeightSource weights) const {
+    return merged_weights(config_, std::move(weights));
+}
+
+void LanguageModel::write_config(const fs::path& folder, DType dtype) const {
+    Json json = architecture_->is_nested() ? unnested_config(*architecture_, config_json()) : config_json().raw();
+    json["architectures"] = {architecture_->transformers_class};
+    json["tie_word_embeddings"] = config_.tied_head;
+    // transformers casts the weights to this as it loads them. Older releases read the second spelling.
+    json["dtype"] = json["torch_dtype"] = torch_name(dtype);
+    write_file(folder / "config.json", to_text(json, 2) + "\n");
+}
+
+const LanguageModel& language_model(const Model& model) {
+    const auto* language = dynamic_cast<const LanguageModel*>(&model);
+    if (language == nullptr) {
+        throw bad_input("{}: this is a graph file, and only a language model can do that",
+                        model.config_path().string());
+    }
+    return *language;
+}
+
+} // namespace vernier

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/models/architecture.h"
+#include "engine/models/model.h"
+#include "engine/nn/decoder.h"
+
+namespace vernier {
+
+/// A Hugging Face model, with or without adapters.
+class LanguageModel final : public Model {
+public:
+    /// Reads only the configuration, and the header of an adapter.
+    LanguageModel(ModelFiles files, fs::path config_path, JsonDocument config, Monitor& monitor);
+
+    [[nodiscard]] std::string_view kind() const override { return architecture_->name; }
+    [[nodiscard]] std::vector<ParameterSpec> parameters() const override { return decoder_parameters(config_); }
+    [[nodiscard]] Graph predict(const BatchShape& shape) const override {
+        return build_logits(config_, {.shape = shape}).graph;
+    }
+    [[nodiscard]] WeightSource merged(WeightSource weights) const override;
+    void write_config(const fs::path& folder, DType dtype) const override;
+
+    [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
+    [[nodiscard]] const DecoderConfig& config() const { return config_; }
+    [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
+    /// Those of its adapters that have no tensors start as PEFT's do.
+    void set_lora(Lora lora) { config_.lora = std::move(lora); }
+
+private:
+    [[nodiscard]] StoredTensors as_parameters(const StoredTensors& stored) override;
+    void read_adapter(Repository& adapter);
+    void settle_tied_head(StoredTensors& stored);
+
+    Monitor* monitor_;
+    const Architecture* architecture_;
+    std::vector<Setting> settings_;
+    DecoderConfig config_;
+};
+
+/// For what only a language model can do. Throws an Error if the model is none.
+const LanguageModel& language_model(const Model& model);
+
+} // namespace vernier

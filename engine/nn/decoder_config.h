@@ -1,0 +1,83 @@
+#pragma once
+
+#include "engine/graph/builder.h"
+#include "engine/ops/activation.h"
+
+#include <cmath>
+#include <functional>
+#include <set>
+
+namespace vernier {
+
+struct RotaryPositions {
+    std::vector<double> frequencies; ///< Radians a token, for each pair of a head.
+    double magnitude = 1;
+};
+
+/// What can differ from one layer to the next.
+struct LayerConfig {
+    Index kv_heads = 0; ///< Fewer than the heads make it GQA.
+    Index head_dim = 0;
+    Index mlp_size = 0;
+    double scale = 1; ///< Of attention's scores.
+    Index window = 0; ///< 0 for full attention.
+    Index rotary = 0; ///< Which of the model's `rotaries`.
+};
+
+struct DropoutRates {
+    double attention = 0;
+    // Empty where the family has no such dropout.
+    std::optional<double> embedding;
+    std::optional<double> residual;
+};
+
+/// Low-rank adapters, as PEFT has them: a linear layer's output gains scale() B A dropout(x).
+struct Lora {
+    // The submodules of an adapted layer.
+    static constexpr std::string_view down = "lora_A";
+    static constexpr std::string_view up = "lora_B";
+
+    Index rank = 0;
+    double alpha = 0;
+    double dropout = 0;
+    bool rank_stabilized = false;
+    std::set<std::string> modules; ///< The adapted layers' paths.
+
+    [[nodiscard]] double scale() const {
+        return alpha / (rank_stabilized ? std::sqrt(rank) : static_cast<double>(rank));
+    }
+};
+
+class Decoder;
+
+/// A decoder-only language model: the sizes that all have, and its architecture's own forward pass.
+struct DecoderConfig {
+    /// From the tokens to the hidden states that the head reads. It holds whatever else the architecture has read.
+    std::function<Tensor(Decoder&)> body;
+
+    // Values in the graph carry the checkpoint's own names, so weights load and export by name.
+    std::string_view base = "model"; ///< The module that holds all but the head. Some checkpoints leave it out.
+    std::string_view token_embedding = "embed_tokens";
+    static constexpr std::string_view head = "lm_head";
+    std::vector<std::string> unread_modules; ///< Within the base. A checkpoint may hold weights for them.
+
+    Index vocabulary_size = 0;
+    Index hidden_size = 0;
+    Index heads = 0;
+    Index context_length = 0;
+    std::vector<LayerConfig> layers;
+    std::vector<RotaryPositions> rotaries;
+    bool has_learned_positions = false;
+
+    double norm_epsilon = 0;
+    double logit_softcap = 0; ///< 0 for none.
+    ops::Activation activation = ops::Activation::Silu;
+    DropoutRates dropout;
+    bool weights_are_in_by_out = false; ///< Else a projection's weight is [out, in].
+    bool tied_head = false;
+    Index padding_id = -1;
+    double init_deviation = 0;
+    std::optional<Lora> lora;
+};
+
+} // namespace vernier

@@ -1,0 +1,53 @@
+#include "engine/options/option_subsets.h"
+
+#include "engine/formats/run_layout.h"
+
+namespace vernier {
+
+RunOptions only(const RunOptions& options, const OptionGroups& groups) {
+    RunOptions chosen;
+    for (const OptionSpec& spec : option_table()) {
+        if (spec.is_in(groups)) {
+            spec.copy(options, chosen);
+        }
+    }
+    return chosen;
+}
+
+void require_only(const RunOptions& options, const OptionGroups& groups, std::string_view needs) {
+    for (const OptionSpec& spec : option_table()) {
+        if (!spec.is_in(groups) && spec.text(options) != spec.text({})) {
+            throw bad_input("{} applies only with {}", spec.flag(), needs);
+        }
+    }
+}
+
+bool is_for_reading(const OptionSpec& spec) {
+    return (spec.is_in({OptionGroup::Data}) && spec.key != "seq" && spec.key != "pack") || spec.key == "val_data";
+}
+
+bool is_for_text(const OptionSpec& spec) {
+    return (spec.is_in({OptionGroup::Data, OptionGroup::Adapter}) && spec.key != "data") ||
+           spec.key.starts_with("lora") || spec.key.starts_with("spars") || spec.key == "chunk" ||
+           spec.key == "objective";
+}
+
+RunOptions with_runs_chat(RunOptions options) {
+    if (!options.model.empty() && is_run(options.model)) {
+        const RunOptions run = read_run_options(fs::path(options.model) / run_options_file);
+        options.system = options.system.empty() ? run.system : options.system;
+        options.date = options.date.empty() ? run.date : options.date;
+    }
+    return options;
+}
+
+RunOptions without_data(RunOptions options) {
+    for (const OptionSpec& spec : option_table()) {
+        if (is_for_reading(spec)) {
+            spec.copy({}, options);
+        }
+    }
+    return options;
+}
+
+} // namespace vernier

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/planner/planner.h"
+
+namespace vernier {
+
+/// Makes plans within a budget. It saves in this order, and no more than it must: by recomputing, which changes no
+/// result; by smaller chunks of the loss; and by smaller micro-batches. If nothing fits, the plans are those with no
+/// savings, and the report has the smallest size that would.
+PlanSet fit(const Planner& planner, const std::vector<Purpose>& purposes, Index budget);
+
+/// Every saving there is, with micro-batches of this size.
+Savings utmost_savings(Index micro_batch);
+
+/// Throws an Error, which says what takes the memory and what would fit, unless the plan fits.
+void require_fit(const PlanReport& report, const fs::path& config);
+
+} // namespace vernier

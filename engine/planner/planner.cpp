@@ -1,0 +1,150 @@
+#include "engine/planner/planner.h"
+
+#include "engine/models/open_model.h"
+#include "engine/planner/adaptation.h"
+#include "engine/planner/footprint.h"
+#include "engine/planner/policy_review.h"
+
+namespace vernier {
+namespace {
+
+/// A run holds the tokenizer's files until it saves them with its model, and fetching them starts the hub's client.
+/// They may not be here yet, so their size comes from the vocabulary's, at the rate of the largest known.
+Index bytes_for_saving(const Model& model) {
+    constexpr Index per_token = 150;
+    constexpr Index hub_client = 5 * mebibyte;
+    const ModelFiles& files = model.files();
+    return files.is_lone_config() || network_of(model) != nullptr
+               ? 0
+               : per_token * language_model(model).config().vocabulary_size +
+                     (path_exists(files.name()) ? 0 : hub_client);
+}
+
+Index trained_elements(const Graph& graph) {
+    Index count = 0;
+    for (const TrainedParameter& each : trained_parameters(graph)) {
+        count += graph[each.parameter].type.shape.elements();
+    }
+    return count;
+}
+
+std::set<std::string> names_in_panels(const Graph& graph) {
+    std::set<std::string> names;
+    for (const ValueId id : graph.sources(Role::Parameter)) {
+        if (graph[id].type.panels) {
+            names.insert(graph[id].name);
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+Planner Planner::with_policy(const Policy& policy) const {
+    Planner other = *this;
+    other.config.tuning = policy == config.policy ? config.tuning : Tuning{};
+    other.config.policy = policy;
+    return other;
+}
+
+CompileOptions Planner::compile_options(bool trains) const {
+    Policy policy = config.policy;
+    // Without an optimizer, there are no masters to cast the low-precision copies from.
+    policy.keeps_twins = !trains || !config.recipe.updates || config.tuning.keeps_twins.value_or(policy.keeps_twins);
+    return {.alignment = config.alignment,
+            .policy = std::move(policy),
+            .sparsity = config.sparsity,
+            .frozen = frozen_parameters(config.freezing, *workload_->model),
+            .bytes_per_repeat = workload_->target->spec().card ? 0 : bookkeeping_bytes(1),
+            .checks_memory = config.checks_memory,
+            .tuning = trains ? config.tuning.kernels : KernelTuning{},
+            .fuses = config.fuses,
+            .monitor = monitor_};
+}
+
+PlanSet Planner::compile(const std::vector<Purpose>& purposes, const Savings& savings) const {
+    const Model& model = *workload_->model;
+    const bool trains = std::ranges::count(purposes, Purpose::Train) > 0;
+    CompileOptions how = compile_options(trains);
+    how.loss_rows = savings.loss_rows;
+    how.activation_bytes = savings.activation_bytes;
+    for (const ParameterSpec& spec : config.may_prepack ? model.parameters() : std::vector<ParameterSpec>{}) {
+        if (!trains || how.frozen.contains(spec.name)) {
+            how.constant.insert(spec.name);
+        }
+    }
+    const Index size = savings.micro_batch.value_or(batch.usual_size());
+    TrainingRecipe recipe = config.recipe;
+    recipe.accumulate = batch.accumulates(size);
+
+    std::vector<PlanPtr> plans;
+    std::vector<BatchShape> shapes;
+    for (const Purpose purpose : purposes) {
+        const bool predicts = purpose == Purpose::Predict; // Logits are read by row, so they are never ragged.
+        const BatchShape shape = shapes.emplace_back(predicts && batch.ragged ? BatchShape{batch.rows, batch.row_tokens}
+                                                                              : batch.shape(size));
+        how.training = purpose == Purpose::Train ? std::optional(recipe) : std::nullopt;
+        plans.push_back(compile_as(
+            [&] {
+                return predicts ? model.predict(shape) : workload_->objective->build(purpose, shape, config.dropout);
+            },
+            how));
+        how.constant = names_in_panels(plans.front()->graph); // They share their weights.
+    }
+    PlanSet set = gather(std::move(plans), std::move(shapes));
+    set.report.lengths = set.report.shape.is_ragged() ? batch.ragged : std::nullopt;
+    set.report.load = batch.load(size, trains ? batch.rank_rows : batch.rows);
+    set.report.has_smaller_micro_batches = size < batch.usual_size();
+    set.report.process_bytes += trains ? bytes_for_saving(model) : 0;
+    return set;
+}
+
+PlanPtr Planner::compile_graph(const std::function<Graph()>& build) const {
+    return compile_as(build, compile_options(false));
+}
+
+PlanPtr Planner::compile_as(const std::function<Graph()>& build, const CompileOptions& how) const {
+    try {
+        return vernier::compile(build(), *workload_->target, how);
+    } catch (const PolicyError& error) {
+        throw error.at("the policy");
+    } catch (const Error& error) {
+        monitor_->throw_if_stopped();
+        throw error.at(workload_->model->config_path().string());
+    }
+}
+
+PlanSet Planner::gather(std::vector<PlanPtr> plans, std::vector<BatchShape> shapes) const {
+    const Footprint footprint = footprint_of(plans, workload_->data.sizes);
+    PlanReport report{.options = workload_->config.recorded,
+                      .family = std::string(workload_->model->kind()),
+                      .parameters = workload_->model->parameter_count(),
+                      .trained_parameters = trained_elements(plans.front()->graph),
+                      .usual_lr = workload_->config.schedule.usual_lr,
+                      .plan = plans.front(),
+                      .shape = shapes.front(),
+                      .process_bytes = footprint.process_bytes,
+                      .device_bytes = footprint.device_bytes,
+                      .budget_bytes = workload_->config.device.memory()};
+    return {std::move(plans), std::move(shapes), std::move(report)};
+}
+
+void Planner::check_policy(const Plan& plan, Monitor& monitor) const {
+    // A rule for gradients is not idle for having no part in an evaluation.
+    const bool ask_training = !plan.decisions.idle.empty() && plan.first_optimizer_step() == std::ssize(plan.steps);
+    std::vector<std::string> sentences =
+        ask_training ? compile({Purpose::Train}).report.plan->decisions.idle : plan.decisions.idle;
+    if (network_of(*workload_->model) != nullptr && !workload_->config.recorded.policy.value) {
+        sentences.clear(); // A preset has rules for parts that a network need not have.
+    }
+    std::ranges::move(review_optimizer_types(plan), std::back_inserter(sentences));
+    for (const std::string& sentence : sentences) {
+        monitor.warn("in the policy, " + sentence);
+    }
+    if (config.was_given_tuning && !config.tuning.kernels.empty() && plan.tuned_steps() == 0) {
+        monitor.warn("--tuning names none of this plan's kernels: it is for training, at one size and policy. Set it "
+                     "to auto, or tune again");
+    }
+}
+
+} // namespace vernier

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/nn/decoder_config.h"
+#include "engine/nn/network/inference.h"
+#include "engine/planner/workload.h"
+
+namespace vernier {
+
+/// Opens the model, reads the data if the options name any, and settles every option, the cheap ones first. Throws an
+/// Error if they contradict each other.
+Workload resolve_workload(RunOptions options, const Backend& backend, MakeObjective make_objective,
+                          const WorkloadRequest& request, Monitor& monitor);
+
+// Parts of that, for tools that need no more.
+
+/// With the GPU of --target, if there is one.
+DeviceOptions device_options_of(const RunOptions& options);
+ChatOptions chat_options(const RunOptions& options, bool trains_adapter = false);
+DataConfig data_config(const RunOptions& options, const DecoderConfig& model, bool trains_adapter = false);
+/// Throws an Error if an option is set that this network has no use for, like those of a language model.
+void refuse_idle_options(const RunOptions& options, const network::ShapedNetwork& network);
+/// Throws an Error unless the options name a data file.
+void require_data(const RunOptions& options);
+
+} // namespace vernier

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/data/records/layout.h"
+#include "engine/data/records/remarks.h"
+#include "engine/data/row_survey.h"
+#include "engine/results/array_preview.h"
+
+namespace vernier {
+
+struct ShownRow {
+    std::vector<std::int32_t> ids;
+    std::vector<std::int32_t> labels;
+    std::vector<std::string> pieces; ///< Each token's text, or its id and a space if there is no tokenizer.
+    Index lost_tokens = 0;           ///< To truncation.
+
+    /// Whether the model learns to predict this token.
+    [[nodiscard]] bool is_target(std::size_t token) const { return token > 0 && labels[token] != no_label; }
+};
+
+/// What a model would learn from a file. It is a plain value, which refers to no file.
+struct DataPreview {
+    std::string path;
+    Layout layout;
+    Remarks remarks;
+    RowSurvey survey;
+    Index row_tokens = 0;       ///< --seq, as it was settled.
+    Index packed_rows = 0;      ///< That --pack would leave.
+    std::vector<ShownRow> rows; ///< The first ones.
+    /// Why training would refuse the file, or empty. The members above then have what was found until that showed.
+    std::string problem;
+    std::optional<ArrayPreview> arrays; ///< For a network, in place of all but the path.
+};
+
+} // namespace vernier

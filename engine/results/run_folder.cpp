@@ -1,0 +1,47 @@
+#include "engine/results/run_folder.h"
+
+#include "engine/core/units.h"
+#include "engine/formats/format_version.h"
+#include "engine/options/option_table.h"
+#include "engine/results/run_tail.h"
+
+namespace vernier {
+
+TrainResult RunRecord::result() const {
+    TrainResult sum;
+    for (const RunEvent& event : events) {
+        sum.add(event);
+        if (const auto* held_out = std::get_if<EvalEvent>(&event); held_out != nullptr && held_out->step == kept_step) {
+            sum.kept = *held_out;
+        }
+    }
+    if (kept_step == sum.steps) {
+        sum.kept.reset();
+    }
+    return sum;
+}
+
+RunRecord read_run(const fs::path& path) {
+    RunRecord run{read_run_options(path / run_options_file)};
+    RunTail tail(path);
+    for (std::vector<RunEvent> part = tail.next_events(); !part.empty(); part = tail.next_events()) {
+        std::ranges::move(part, std::back_inserter(run.events));
+    }
+    run.measured_bytes = measured_bytes_of(path);
+    if (run.measured_bytes) {
+        const JsonDocument end = JsonDocument::load(path / memory_file);
+        run.kept_step = end.root()["kept_step"] ? std::optional(end.root()["kept_step"].integer()) : std::nullopt;
+    }
+    return run;
+}
+
+std::optional<Index> measured_bytes_of(const fs::path& run) {
+    if (!path_exists(run / memory_file)) {
+        return std::nullopt;
+    }
+    const JsonDocument record = JsonDocument::load(run / memory_file);
+    refuse_newer_version(record.root()["version"], memory_version);
+    return record.root()["measured_bytes"].integer();
+}
+
+} // namespace vernier

@@ -1,0 +1,163 @@
+#include "engine/tools/calibration/calibration_timing.h"
+
+#include "engine/core/units.h"
+#include "engine/runtime/microbenchmark.h"
+#include "engine/tools/calibration/calibration_trials.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace vernier {
+namespace {
+
+/// A kernel that is predicted to take longer than this is not run, so that a stop is heard within a second.
+constexpr double longest_launch = 0.2;
+
+/// Times one trial, once in each round.
+class Timer {
+public:
+    Timer(CalibrationTrial trial, const CalibrationEffort& effort)
+        : trial_(std::move(trial)), aim_(effort.timing_seconds * (is_arithmetic() ? 5 : 1)) {}
+
+    [[nodiscard]] bool has_run() const { return !seconds_.empty(); }
+    [[nodiscard]] std::pair<std::string, DType> family() const { return {trial_.row.kernel, trial_.row.input}; }
+
+    /// From a smaller trial of its family, which has run.
+    [[nodiscard]] double predicted_from(const Timer& smaller) const {
+        return std::ranges::min(smaller.seconds_) * work() / smaller.work();
+    }
+
+    /// A timing that is too short only serves to choose the next one's passes. That may happen in any round, so a
+    /// disturbance in the first does not fix too few for good.
+    void time(Stream& stream) {
+        stream.fill(trial_.operands, ordinary_byte);
+        if (!kernel_) {
+            kernel_ = trial_.prepare(passes_);
+        }
+        if (!has_run() || passes_ > 1) {
+            run(stream); // It fills the caches, and wakes the threads.
+        }
+        double seconds = run(stream);
+        while (seconds < aim_ / 2) {
+            passes_ = std::llround(static_cast<double>(passes_) * std::min(aim_ / seconds, 100.0));
+            if (trial_.loops) {
+                kernel_ = trial_.prepare(passes_);
+            }
+            seconds = run(stream);
+        }
+        seconds_.push_back(seconds / static_cast<double>(passes_));
+    }
+
+    [[nodiscard]] CalibrationRow row() const {
+        std::vector<double> sorted = seconds_;
+        std::ranges::sort(sorted);
+        CalibrationRow row = trial_.row;
+        row.timings = std::ssize(sorted);
+        row.seconds = sorted.front();
+        row.median_seconds = sorted[sorted.size() / 2];
+        return row;
+    }
+
+private:
+    [[nodiscard]] bool is_arithmetic() const { return trial_.row.flops.value > trial_.row.bytes.value; }
+    [[nodiscard]] double work() const { return trial_.row.flops.value + trial_.row.bytes.value; }
+
+    double run(Stream& stream) const {
+        stream.wait();
+        const Stopwatch stopwatch;
+        for (Index launch = 0; launch < (trial_.loops ? 1 : passes_); ++launch) {
+            stream.launch(*kernel_);
+        }
+        stream.wait();
+        return stopwatch.seconds();
+    }
+
+    CalibrationTrial trial_;
+    double aim_;
+    Index passes_ = 1;
+    std::unique_ptr<Kernel> kernel_;
+    std::vector<double> seconds_; ///< For one pass.
+};
+
+/// Of the sweep. A virtual machine may report less cache than it has, so a CPU's goes to 256 MiB in any case.
+Index largest_working_set(const CalibratedMachine& machine, const DeviceSpec& spec, const CalibrationEffort& effort) {
+    const Index wanted = std::min(effort.cache_multiple * machine.last_cache_bytes, 1024 * mebibyte);
+    const bool is_trusted = spec.card && machine.last_cache_bytes > 0;
+    return std::max({wanted, machine.beyond_caches() + machine.last_cache_bytes, is_trusted ? 0 : 256 * mebibyte});
+}
+
+/// Pages that were never written all read as one page of zeros, which a cache holds.
+void touch(BufferView memory, Stream& stream, const Monitor& monitor) {
+    constexpr Index piece = 32 * mebibyte;
+    for (Index at = 0; at < memory.bytes; at += piece) {
+        monitor.throw_if_stopped();
+        stream.fill(memory.part(at, std::min(piece, memory.bytes - at)), ordinary_byte);
+        stream.wait();
+    }
+}
+
+/// Each round times every trial, so a row's timings lie seconds apart, and no one disturbance spoils them all.
+Index time_rounds(std::vector<Timer>& timers, Stream& stream, const CalibrationEffort& effort, const Stopwatch& clock,
+                  Monitor& monitor) {
+    Progress progress{"calibrate", Progress::Unit::Cases};
+    Index rounds = effort.rounds;
+    for (Index round = 1; round <= rounds; ++round) {
+        const Stopwatch this_round;
+        progress.total = rounds * std::ssize(timers);
+        std::map<std::pair<std::string, DType>, const Timer*> smaller;
+        for (Timer& timer : timers) {
+            monitor.throw_if_stopped();
+            if (const Timer*& last = smaller[timer.family()];
+                last == nullptr || timer.predicted_from(*last) < longest_launch) {
+                timer.time(stream);
+                last = &timer;
+            }
+            ++progress.done;
+            progress.seconds = clock.seconds();
+            monitor.progress(progress);
+        }
+        const auto affordable = static_cast<Index>((effort.most_seconds - clock.seconds()) / this_round.seconds());
+        rounds = std::min(effort.rounds, round + std::max<Index>(affordable, 0));
+    }
+    return rounds;
+}
+
+} // namespace
+
+Calibration time_device(Device& device, Index available_memory, const CalibrationEffort& effort, Monitor& monitor) {
+    const Stopwatch clock;
+    const DeviceSpec& spec = device.target().spec();
+    Calibration calibration{{spec.name, spec.description, spec.threads, device.last_cache_bytes()}};
+    if (available_memory < 2 * Microbenchmark::peak_bytes) {
+        throw unmet("a calibration needs {} of memory, and {} is available",
+                    format_bytes(2 * Microbenchmark::peak_bytes), format_bytes(available_memory));
+    }
+    const Index largest = std::min(largest_working_set(calibration.machine, spec, effort), available_memory / 2);
+    const Index bytes = std::max(largest, Microbenchmark::peak_bytes);
+    const std::unique_ptr<Buffer> buffer = device.allocate(bytes, 4096);
+    const BufferView memory{buffer.get(), 0, bytes};
+
+    std::vector<Timer> timers;
+    for (CalibrationTrial& trial : calibration_trials(device, memory, {largest, effort.sizes_per_doubling})) {
+        timers.emplace_back(std::move(trial), effort);
+    }
+    const std::unique_ptr<Stream> stream = device.make_stream();
+    touch(memory, *stream, monitor);
+    const Index rounds = time_rounds(timers, *stream, effort, clock, monitor);
+
+    for (const Timer& timer : timers) {
+        if (timer.has_run()) {
+            calibration.rows.push_back(timer.row());
+        }
+    }
+    calibration.sittings.push_back(
+        {.method = fmt::format("STREAM up to {} at {} sizes for each doubling, peak arithmetic, products and empty "
+                               "launches; the fastest of {} round{}",
+                               format_bytes(calibration.rows.back().working_set), effort.sizes_per_doubling, rounds,
+                               rounds == 1 ? "" : "s"),
+         .seconds = clock.seconds(),
+         .rows = std::ssize(calibration.rows)});
+    return calibration;
+}
+
+} // namespace vernier

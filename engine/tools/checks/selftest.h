@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/core/monitor.h"
+#include "engine/options/options.h"
+#include "engine/tools/checks/conformance.h"
+
+namespace vernier {
+
+struct SelfTestRow {
+    std::string variant;
+    std::string name;
+    CaseResult result;
+};
+
+struct SelfTestReport {
+    std::string device;
+    std::vector<std::string> variants;
+    std::vector<SelfTestRow> rows;
+    DeviceSpec spec; ///< Of the first variant.
+    std::vector<std::string> warnings;
+
+    [[nodiscard]] Index count(CaseResult::Verdict verdict) const;
+};
+
+/// Runs the conformance cases and a short training, in fp32 and in each narrower type, on each variant of the device
+/// that this machine has, or on the one that the options name. If the device itself fails, that is the last row.
+SelfTestReport self_test(const RunOptions& options, Monitor& monitor);
+
+} // namespace vernier

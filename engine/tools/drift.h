@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/train/open_workload.h"
+
+namespace vernier {
+
+/// How far an export, loaded again, is from what it was made of. All measured. A share is the L2 norm of the
+/// difference over that of the original.
+struct Drift {
+    double weights = 0;
+    /// Of a merged model: the error in the adapted weights, as a share of what the adapters add to them.
+    std::optional<double> update;
+    double logits = 0;
+    double largest_logit_change = 0;
+    Index tokens = 0; ///< That the logits were computed for. None for a network.
+};
+
+/// Opens `folder` as any command would, which accounts for every tensor, and compares it with the workload's model.
+/// Both run in fp32, a layer at a time, on tokens that are drawn by the seed.
+Drift measure_drift(const Workload& original, const fs::path& folder, Monitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/options/export_request.h"
+#include "engine/tools/drift.h"
+
+namespace vernier {
+
+struct ExportResult {
+    fs::path path;
+    std::vector<std::string> files;
+    Drift drift;               ///< Not measured for Core ML, which cannot run here.
+    std::optional<Index> step; ///< Of the checkpoint.
+};
+
+/// Writes the options' model, adapter or run to a new folder, which appears only once it has loaded again.
+ExportResult export_job(const RunOptions& options, const ExportRequest& request, Monitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/models/model.h"
+#include "engine/options/options.h"
+#include "engine/text/tokenizer/detokenizer.h"
+#include "engine/tools/generation/token_picker.h"
+
+namespace vernier {
+
+/// What to generate, settled from the options and the model's files.
+struct GenerationRequest {
+    std::vector<TokenId> prompt;
+    Index max_new = 0;
+    Index context = 0; ///< --seq, or else the prompt and the new tokens.
+    Sampling sampling;
+    std::vector<TokenId> stop_ids;
+    std::optional<Detokenizer> detokenizer; ///< Absent only where the prompt came as ids.
+};
+
+/// Throws an Error if the options contradict each other or the model.
+GenerationRequest read_request(const RunOptions& options, Model& model, Monitor& monitor);
+
+} // namespace vernier

@@ -1,0 +1,166 @@
+#include "engine/tools/plan.h"
+
+#include "engine/models/open_model.h"
+#include "engine/options/option_subsets.h"
+#include "engine/options/option_table.h"
+#include "engine/planner/prediction.h"
+#include "engine/planner/suggestions.h"
+#include "engine/tools/calibration/calibrate.h"
+#include "engine/tools/generation/inference_plan.h"
+#include "engine/train/open_workload.h"
+
+namespace vernier {
+namespace {
+
+/// A workload that is only planned.
+class Planning {
+public:
+    Planning(const RunOptions& options, Purpose purpose, Monitor& monitor,
+             const std::optional<RowLengths>& lengths = {})
+        : monitor_(&monitor),
+          workload_(open_workload(options, monitor, {.trains = purpose == Purpose::Train, .lengths = lengths})),
+          purposes_{purpose == Purpose::Generate && network_of(*workload_.model) != nullptr ? Purpose::Predict
+                                                                                            : purpose},
+          budget_(options.budget && options.target.empty() ? *options.budget : workload_.config.device.memory()) {
+        if (options.chunk && purpose != Purpose::Generate) {
+            throw bad_input("--chunk applies only with --mode infer");
+        }
+        if (purpose == Purpose::Train) {
+            purposes_.push_back(Purpose::Evaluate);
+            if (workload_.config.saving.is_adapter && options.sparsity != "none") {
+                monitor.warn("`train` would refuse --sparsity with adapters");
+            }
+        }
+        try {
+            if (workload_.model->files().has_weights_at_hand()) {
+                workload_.model->bind_weights();
+            }
+        } catch (const Error& error) {
+            monitor.warn(
+                fmt::format("planning from the config alone, because the weights would not load: {}", error.what()));
+        }
+    }
+
+    [[nodiscard]] const Workload& workload() const { return workload_; }
+
+    [[nodiscard]] PlanReport fitted() const {
+        const Planner planner(workload_, *monitor_);
+        PlanReport report = generates() ? plan_inference(planner, budget_) : fit(planner, purposes_, budget_).report;
+        planner.check_policy(*report.plan, *monitor_);
+        if (!report.fits()) {
+            const SizeOf of_inference = [&](const Planner& other) {
+                return plan_inference(other, budget_).needed_bytes();
+            };
+            report.suggestions = suggest_changes(
+                workload_, budget_, generates() ? of_inference : size_of_plans(purposes_, budget_), *monitor_);
+        }
+        return report;
+    }
+
+    void require_fit(const PlanReport& report) const {
+        (generates() ? require_inference_fit : vernier::require_fit)(report, workload_.model->config_path());
+    }
+
+    /// Whether a batch fits even if all its rows are full. Generating has one saving: to take the prompt in chunks.
+    [[nodiscard]] bool fits(Index rows, Index row_tokens, const std::optional<Savings>& savings) const {
+        RunOptions options = workload_.config.recorded;
+        options.batch = rows;
+        Planner planner(workload_, *monitor_);
+        planner.batch = {rows, row_tokens, options.rows_per_step(), options.rows_per_rank(), options.ranks};
+        if (generates()) {
+            const PlanReport report = plan_inference(planner, budget_);
+            return report.fits() && (savings || options.chunk || report.options.chunk == report.options.seq);
+        }
+        return planner.compile(purposes_, savings.value_or(Savings{})).report.needed_bytes() <= budget_;
+    }
+
+private:
+    [[nodiscard]] bool generates() const { return purposes_.front() == Purpose::Generate; }
+
+    Monitor* monitor_;
+    Workload workload_;
+    std::vector<Purpose> purposes_;
+    Index budget_;
+};
+
+/// The largest size in [least, most] that fits, or 0. It doubles first, so it never plans anything far too large.
+Index largest_where(Index least, Index most, const std::function<bool(Index)>& fits) {
+    Index good = 0;
+    Index bad = most + 1;
+    for (Index size = least; size > good && size < bad;) {
+        (fits(size) ? good : bad) = size;
+        size = good == 0 ? 0 : std::min(2 * good, (good + bad) / 2);
+    }
+    return good;
+}
+
+} // namespace
+
+Purpose purpose_of_mode(std::string_view mode) {
+    if (mode == "train") {
+        return Purpose::Train;
+    }
+    return mode == "infer" ? Purpose::Generate : Purpose::Evaluate;
+}
+
+PlanReport plan_regardless(const RunOptions& options, Purpose purpose, Monitor& monitor,
+                           const std::optional<RowLengths>& lengths) {
+    return Planning(options, purpose, monitor, lengths).fitted();
+}
+
+PlanReport plan_job(const RunOptions& options, Purpose purpose, Monitor& monitor) {
+    const Planning planning(options, purpose, monitor);
+    PlanReport report = planning.fitted();
+    if (options.budget) {
+        planning.require_fit(report);
+    }
+    return report;
+}
+
+PlanPtr plan_unfused(const PlanReport& fused, Monitor& monitor) {
+    const Workload workload =
+        open_workload(without_data(fused.options), monitor, {.trains = true, .lengths = fused.lengths});
+    Planner planner(workload, monitor);
+    planner.config.fuses = planner.config.may_prepack = false;
+    planner.config.tuning = {};
+    return planner.compile({Purpose::Train}, {fused.shape.is_ragged() ? fused.shape.tokens : fused.shape.rows})
+        .report.plan;
+}
+
+Largest find_largest(const RunOptions& options, Purpose purpose, Extent extent, Monitor& monitor) {
+    RunOptions sized = options;
+    sized.tuning = options.tuning == "auto" ? "off" : options.tuning; // What is kept is for one size.
+    QuietMonitor quiet(monitor);                                      // The last plan gives the warnings.
+    const Planning search(sized, purpose, quiet);
+    const BatchConfig& batch = search.workload().config.batch;
+    const bool is_batch = extent == Extent::Batch;
+    const auto fits = [&](Index size, const std::optional<Savings>& savings) {
+        return search.fits(is_batch ? size : batch.rows, is_batch ? batch.row_tokens : size, savings);
+    };
+    const Index least = is_batch && batch.is_divisible ? 1 : 2;
+    const Index most = is_batch ? Index{1} << 20 : language_model(*search.workload().model).config().context_length;
+
+    Largest largest;
+    largest.without_savings = largest_where(least, most, [&](Index size) { return fits(size, std::nullopt); });
+    // In enough micro-batches any batch would fit, so a batch must do with one.
+    largest.with_savings = largest_where(std::max(least, largest.without_savings), most, [&](Index size) {
+        return size == largest.without_savings || fits(size, utmost_savings(is_batch ? size : 1));
+    });
+    apply_flags(sized, {{is_batch ? "batch" : "seq", std::to_string(std::max(least, largest.with_savings))}});
+    const Planning found(sized, purpose, monitor);
+    largest.report = found.fitted();
+    found.require_fit(largest.report);
+    return largest;
+}
+
+std::optional<StepPrediction> predict_step(const PlanReport& report, Monitor& monitor) {
+    if (!report.options.target.empty() && report.options.calibration.empty()) {
+        return StepPrediction{nominal_step_seconds(*report.plan, report.load), StepPrediction::Source::DataSheet};
+    }
+    const std::optional<Calibration> calibration = calibration_for(report.options, report.plan->device, monitor);
+    const std::optional<double> seconds =
+        calibration ? predict_step(*report.plan, report.load, *calibration) : std::nullopt;
+    return seconds ? std::optional(StepPrediction{*seconds}) : std::nullopt;
+}
+
+} // namespace vernier

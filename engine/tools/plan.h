@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/graph/purpose.h"
+#include "engine/planner/workload.h"
+#include "engine/results/plan_report.h"
+
+namespace vernier {
+
+// What `vernier plan` does. None of it downloads weights or needs a device.
+
+/// The plan that `train`, `eval` or `generate` would run. A --budget stands even if less is available, because the plan
+/// may be for another machine. Throws an Error if nothing fits it.
+PlanReport plan_job(const RunOptions& options, Purpose purpose, Monitor& monitor);
+/// The same, whether or not anything fits. `lengths` stand in for data that the options no longer name.
+PlanReport plan_regardless(const RunOptions& options, Purpose purpose, Monitor& monitor,
+                           const std::optional<RowLengths>& lengths = {});
+/// A training plan as it would be if no ops were fused, to be looked at.
+PlanPtr plan_unfused(const PlanReport& fused, Monitor& monitor);
+
+/// For "train", "eval" or "infer".
+Purpose purpose_of_mode(std::string_view mode);
+
+enum class Extent : std::uint8_t { Batch, Length };
+
+struct Largest {
+    Index with_savings = 0;
+    Index without_savings = 0; ///< 0 if none fits so.
+    PlanReport report;         ///< For the first of those.
+};
+
+/// The most rows in one micro-batch, or the longest rows, that fit. Throws an Error if not even the least do.
+Largest find_largest(const RunOptions& options, Purpose purpose, Extent extent, Monitor& monitor);
+
+/// From --calibration; or else from the data sheet of a --target, or the calibration that is kept for the device.
+std::optional<StepPrediction> predict_step(const PlanReport& report, Monitor& monitor);
+
+} // namespace vernier

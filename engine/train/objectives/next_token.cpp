@@ -1,0 +1,61 @@
+#include "engine/train/objectives/next_token.h"
+
+#include <numeric>
+
+namespace vernier::objectives {
+namespace {
+
+template <class Fill>
+void write_part(std::span<std::int32_t> input, Index first, Index count, const Fill& fill) {
+    if (!input.empty()) {
+        fill(input.subspan(first, count));
+    }
+}
+
+/// `count` includes any padding.
+void write_tokens(const Row& row, Index first, Index count, Index place, const Inputs& inputs) {
+    const auto count_from = [](Index start) {
+        return
+            [start](std::span<std::int32_t> to) { std::iota(to.begin(), to.end(), static_cast<std::int32_t>(start)); };
+    };
+    std::ranges::copy(row.ids, inputs.get(port::ids).begin() + first);
+    write_part(inputs.get(port::places), first, count, count_from(place));
+    write_part(inputs.get(port::positions), first, count, count_from(0));
+    std::ranges::copy(row.positions, inputs.get(port::positions).begin() + first);
+}
+
+} // namespace
+
+Graph NextToken::build(Purpose purpose, const BatchShape& shape, std::optional<double> dropout) const {
+    Decoder decoder(*model_, {purpose, shape, dropout});
+    return decoder.finish(port::loss, loss(decoder)).graph;
+}
+
+/// Padding has no target and comes after a row's tokens, so under a causal mask its id does not matter.
+Counts NextToken::collate(const MicroBatch& batch, const BatchShape& shape, const Inputs& inputs) const {
+    for (const Inputs::Port& input : inputs.all()) {
+        std::ranges::fill(input.as<std::int32_t>(), input.name == port::targets ? no_label : 0);
+    }
+    const std::span targets = inputs.get(port::targets);
+    const std::span predictors = inputs.get(port::target_tokens);
+    Counts counts;
+    for (Index i = 0; i < std::ssize(batch.rows) && !batch.is_idle; ++i) {
+        const Row& row = batch.rows[i];
+        const Index place = (batch.first + i) % shape.rows * shape.row_tokens;
+        const Index first = shape.is_ragged() ? counts.tokens : place;
+        ensure(std::ssize(row.ids) <= shape.row_tokens, "a row fits the plan");
+        write_tokens(row, first, shape.is_ragged() ? std::ssize(row.ids) : shape.row_tokens, place, inputs);
+        for (Index token = 0; token + 1 < std::ssize(row.labels) && !targets.empty(); ++token) {
+            if (!shape.is_ragged()) {
+                targets[first + token] = row.labels[token + 1];
+            } else if (row.labels[token + 1] != no_label) {
+                predictors[counts.targets] = static_cast<std::int32_t>(first + token);
+                targets[counts.targets++] = row.labels[token + 1];
+            }
+        }
+        counts.tokens += std::ssize(row.ids);
+    }
+    return counts;
+}
+
+} // namespace vernier::objectives

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/data/sampler.h"
+#include "engine/results/schedule.h"
+#include "engine/train/learning_rate.h"
+#include "engine/train/open_workload.h"
+
+namespace vernier {
+
+/// A run that has been checked and planned, and has neither taken its memory nor written anything.
+struct PreparedRun {
+    /// Reads the data, and settles the rows and the rate of each step.
+    PreparedRun(const RunOptions& options, Monitor& monitor, const Communicator::Placement& placement = {});
+    PreparedRun(const PreparedRun&) = delete;
+    PreparedRun& operator=(const PreparedRun&) = delete;
+    ~PreparedRun() = default;
+
+    /// Compiles the plans, and binds the weights.
+    void plan(Monitor& monitor);
+    /// The workload's, with the last defaults filled in.
+    [[nodiscard]] RunOptions resolved_options() const;
+
+    Index earlier_peak = peak_resident_memory(); ///< Of whatever the process did before.
+    Workload workload;
+    Sampler sampler;
+    Schedule schedule;
+    LearningRate rate;
+    PlanSet planned; ///< For training and for validation. Its report has the resolved options.
+};
+
+} // namespace vernier

@@ -1,0 +1,150 @@
+// Going on with a run that has begun, as train.h declares it.
+
+#include "engine/results/run_folder.h"
+#include "engine/train/loaded_run.h"
+#include "engine/train/resumed_options.h"
+#include "engine/train/run_inputs.h"
+#include "engine/train/together.h"
+#include "engine/train/train.h"
+
+namespace vernier {
+namespace {
+
+/// What the log says of a run that has ended, and saved a model.
+struct SavedRun {
+    TrainResult result;
+    bool diverged;
+};
+
+std::optional<SavedRun> find_saved(const fs::path& run) {
+    const std::optional<fs::path> saved = saved_by(run);
+    if (!saved) {
+        return std::nullopt;
+    }
+    const RunRecord record = read_run(run);
+    if (!record.measured_bytes && !record.diverged()) { // It was broken off after it had been resumed.
+        return std::nullopt;
+    }
+    TrainResult result = record.result();
+    result.model = absolute_path(*saved);
+    return SavedRun{result, record.diverged()};
+}
+
+/// Resuming replaces the saved weights. Those that are later than the checkpoint could not be had again.
+void keep_if_later(const TrainResult& saved, const std::optional<Checkpoint>& start, Monitor& monitor) {
+    if (saved.saved_step() <= (start ? start->step() : 0)) {
+        return;
+    }
+    const fs::path kept = unused_name(fmt::format("{}-step-{}", saved.model.string(), saved.saved_step()));
+    link_or_copy(saved.model, kept);
+    monitor.warn(
+        fmt::format("no checkpoint has the weights of step {}, so the steps up to it are taken again; what the "
+                    "run had saved is kept as {}",
+                    saved.saved_step(), kept.string()));
+}
+
+std::optional<Checkpoint> checkpoint_to_resume(const fs::path& run, Index steps, Monitor& monitor) {
+    const Checkpoints checkpoints(run);
+    if (const std::optional<fs::path> saved = saved_by(run); saved && !checkpoints.exist()) {
+        throw bad_input("{}: there is no checkpoint to go on from, and starting again would replace {}; give this run "
+                        "as MODEL to a new one",
+                        run.string(), saved->string());
+    }
+    std::optional<Checkpoint> last = checkpoints.last_sound(monitor);
+    if (last && last->step() > steps) {
+        throw bad_input("{}: the run is at step {}, so it cannot end at step {}", run.string(), last->step(), steps);
+    }
+    if (!last && read_run(run).result().steps > 0) {
+        monitor.warn(
+            fmt::format("{}: the run has no checkpoint, so it starts again from its first step", run.string()));
+    }
+    return last;
+}
+
+/// Rank 0 chooses, because that may set a damaged one aside.
+std::optional<Checkpoint> agreed_checkpoint(const fs::path& run, Index steps, Monitor& monitor, Communicator& group) {
+    std::optional<Checkpoint> start;
+    together(group, [&] { start = group.leads() ? checkpoint_to_resume(run, steps, monitor) : std::nullopt; });
+    const std::string step = group.gather(start ? std::to_string(start->step()) : "").front();
+    together(group, [&] { start = start || step.empty() ? start : Checkpoints(run).named(step); });
+    return start;
+}
+
+/// The first release gave every record one row. A run of its epochs keeps that many steps, whatever rows it has now.
+Index steps_as_begun(RunOptions options, const Monitor& monitor, const Communicator::Placement& placement) {
+    QuietMonitor quiet(monitor);
+    options.truncate = true;
+    return PreparedRun(options, quiet, placement).schedule.steps;
+}
+
+} // namespace
+
+TrainResult resume(const RunOptions& options, TrainMonitor& monitor) {
+    return resume_on(alone(), options, monitor);
+}
+
+TrainResult resume_on(Communicator& group, const RunOptions& options, TrainMonitor& monitor) {
+    RunOptions before;
+    std::optional<RunLock> lock;
+    std::unique_ptr<PreparedRun> run;
+    std::optional<RunInputs> stored;
+    RunInputs inputs;
+    std::optional<SavedRun> saved;
+    together(group, [&] {
+        require_ranks(group, options.ranks);
+        before = options_to_resume(options.out);
+        if (group.leads()) {
+            lock.emplace(options.out);
+        }
+        require_inputs_present(before, options);
+        RunOptions now = with_same_steps(before, options);
+        run = std::make_unique<PreparedRun>(now, monitor, group.placement());
+        stored = RunInputs::load(options.out);
+        if (stored && stored->is_read_otherwise(run->workload, before.data)) {
+            before.seq = now.seq; // It may have been the longest record's length, and that may have grown.
+            if (const Index steps = steps_as_begun(now, monitor, group.placement()); steps != run->schedule.steps) {
+                before.steps = now.steps = steps;
+                before.epochs = now.epochs = std::nullopt;
+                run = std::make_unique<PreparedRun>(now, monitor, group.placement());
+            }
+        }
+        refuse_changes(before, run->resolved_options());
+        if (stored) {
+            inputs = stored->for_data_of(run->workload, before.data, monitor);
+        }
+        saved = find_saved(options.out);
+    });
+    const bool had_finished =
+        saved && saved->result.steps == run->schedule.steps && !saved->diverged && options.keep == before.keep;
+    require_alike(group, "what they find of the run", had_finished ? "finished" : "",
+                  "to resume, every rank must see the run's folder");
+    if (had_finished) {
+        monitor.warn(fmt::format("{}: the run had finished; raise --steps or --epochs to go further", options.out));
+        saved->result.counted = run->workload.objective->counted();
+        return saved->result;
+    }
+    together(group, [&] {
+        run->plan(monitor);
+        if (stored) {
+            inputs.require_same_model(run->workload);
+        } else {
+            inputs = RunInputs::of(run->workload);
+        }
+    });
+    const std::optional<Checkpoint> start = agreed_checkpoint(options.out, run->schedule.steps, monitor, group);
+    warn_of_changes(before, run->planned.report.options, monitor);
+    monitor.planned(run->planned.report);
+    monitor.scheduled(run->schedule);
+    LoadedRun loaded(*run, inputs, monitor, group);
+    together(group, [&] {
+        if (group.leads()) {
+            inputs.save(options.out);
+        }
+        if (saved && group.leads()) {
+            keep_if_later(saved->result, start, monitor);
+        }
+    });
+    return loaded.finish(start);
+}
+
+} // namespace vernier

@@ -1,0 +1,44 @@
+#include "engine/train/train.h"
+
+#include "engine/train/loaded_run.h"
+#include "engine/train/run_inputs.h"
+#include "engine/train/sources.h"
+#include "engine/train/together.h"
+
+namespace vernier {
+
+TrainResult train(const RunOptions& options, TrainMonitor& monitor) {
+    return train_on(alone(), options, monitor);
+}
+
+TrainResult train_on(Communicator& group, const RunOptions& options, TrainMonitor& monitor) {
+    std::unique_ptr<PreparedRun> run;
+    RunInputs inputs;
+    together(group, [&] {
+        require_ranks(group, options.ranks);
+        require_data(options);
+        if (group.leads()) {
+            require_vacant(options.out);
+        }
+        run = std::make_unique<PreparedRun>(options, monitor, group.placement());
+        run->plan(monitor);
+        monitor.planned(run->planned.report);
+        monitor.scheduled(run->schedule);
+        require_finite_weights(*run->workload.model, monitor);
+        inputs = RunInputs::of(run->workload);
+    });
+    LoadedRun loaded(*run, inputs, monitor, group);
+
+    std::optional<RunLock> lock;
+    together(group, [&] {
+        if (group.leads()) {
+            lock.emplace(options.out);
+            require_vacant(options.out); // Another may have been quicker.
+            take_own_sources(run->planned.report.options);
+            inputs.save(options.out);
+        }
+    });
+    return loaded.finish(std::nullopt);
+}
+
+} // namespace vernier

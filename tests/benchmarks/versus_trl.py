@@ -1,0 +1,97 @@
+"""One epoch of LoRA on real conversations: `vernier train` with default options, beside TRL's SFTTrainer.
+
+Each figure is of the whole command, from loading to saving. TRL groups its batches by length, which is its way to pad
+less, and runs with and without gradient checkpointing.
+"""
+
+import argparse
+import itertools
+import json
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from versus_pytorch import MIB, ROOT, run
+
+RANK, BATCH = 8, 4
+LEAST_SPEED, MOST_MEMORY = 2.0, 0.3
+
+
+def train_with_trl(arguments: argparse.Namespace) -> None:
+    import datasets
+    import peft
+    import trl
+
+    records = [{"messages": json.loads(line)["messages"]} for line in arguments.data.read_text().splitlines()]
+    config = trl.SFTConfig(
+        output_dir=str(arguments.peer),
+        num_train_epochs=1,
+        per_device_train_batch_size=BATCH,
+        train_sampling_strategy="group_by_length",
+        gradient_checkpointing=arguments.checkpointing,
+        max_length=None,
+        use_cpu=True,
+        bf16=False,
+        model_init_kwargs={"dtype": "float32"},
+        save_strategy="no",
+        report_to="none",
+    )
+    adapter = peft.LoraConfig(task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules="all-linear")
+    trainer = trl.SFTTrainer(
+        arguments.model, args=config, train_dataset=datasets.Dataset.from_list(records), peft_config=adapter
+    )
+    trainer.train()
+    trainer.save_model()
+
+
+def compare(arguments: argparse.Namespace, scratch: Path) -> bool:
+    data = scratch / "chat.jsonl"
+    with arguments.data.open() as lines:
+        data.write_text("".join(itertools.islice(lines, arguments.records)))
+    ours = [arguments.vernier, "train", arguments.model, "--data", data, "--lora", RANK, "--epochs", 1, "--out"]
+    theirs = [sys.executable, __file__, arguments.model, "--data", data]
+    commands: dict[str, list[Any]] = {
+        "Vernier": ours,
+        "TRL": [*theirs, "--peer"],
+        "TRL, checkpointing": [*theirs, "--checkpointing", "--peer"],
+    }
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    peaks = dict.fromkeys(commands, 0)
+    for turn, (name, command) in enumerate(list(commands.items()) * arguments.rounds):
+        start = time.perf_counter()
+        peaks[name] = max(peaks[name], run([*command, scratch / f"run-{turn}"])[1])
+        times[name].append(time.perf_counter() - start)
+
+    seconds = {name: statistics.median(each) for name, each in times.items()}
+    print(f"{arguments.model}, {arguments.records} records, LoRA of rank {RANK}")
+    for name in commands:
+        speed, memory = seconds[name] / seconds["Vernier"], peaks["Vernier"] / peaks[name]
+        ratios = "" if name == "Vernier" else f": Vernier has {speed:.2f}x its speed, in {memory:.2f}x its memory"
+        print(f"  {name:<18}  {seconds[name]:5.1f} s, peak {peaks[name] / MIB:,.0f} MiB{ratios}")
+    fastest = min(list(commands)[1:], key=seconds.__getitem__)
+    print(f"  goals, against the faster: at least {LEAST_SPEED}x, in at most {MOST_MEMORY}x")
+    return seconds[fastest] >= LEAST_SPEED * seconds["Vernier"] and peaks["Vernier"] <= MOST_MEMORY * peaks[fastest]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--data", type=Path, required=True, help="JSONL, with `messages` in each line")
+    parser.add_argument("--records", type=int, default=64, help="the first so many are used")
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--vernier", type=Path, default=ROOT / "build/bin/vernier")
+    parser.add_argument("--peer", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--checkpointing", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.peer:
+        train_with_trl(arguments)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(0 if compare(arguments, Path(scratch)) else 1)
+
+
+if __name__ == "__main__":
+    main()
