@@ -1,6 +1,6 @@
 #include "views/focus.h"
 
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 
 #include <QScopedValueRollback>
 

@@ -1,6 +1,6 @@
 #include "views/readings.h"
 
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 
 namespace vernier::views {
 

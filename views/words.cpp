@@ -1,7 +1,7 @@
 #include "views/words.h"
 
 #include "engine/core/units.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 #include "views/qt_string.h"
 
 #include <array>

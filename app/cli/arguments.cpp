@@ -6,7 +6,7 @@
 #include "engine/formats/run_layout.h"
 #include "engine/options/option_table.h"
 #include "engine/options/project.h"
-#include "engine/train/resumed_options.h"
+#include "engine/train/resume.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>

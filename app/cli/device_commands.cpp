@@ -2,7 +2,7 @@
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
 #include "engine/formats/format_version.h"
-#include "engine/tools/checks/selftest_file.h"
+#include "engine/tools/checks/selftest.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

@@ -5,8 +5,8 @@
 #include "engine/graph/printer.h"
 #include "engine/options/option_table.h"
 #include "engine/planner/prediction.h"
-#include "engine/results/explanation.h"
 #include "engine/results/plan_file.h"
+#include "engine/results/plan_report.h"
 #include "engine/tools/plan.h"
 #include "engine/tools/scaling.h"
 

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/core/units.h"
 #include "engine/formats/format_version.h"
-#include "engine/results/profile_file.h"
+#include "engine/results/profile.h"
 #include "engine/tools/profiling/profile.h"
 
 #include <nlohmann/json.hpp>

@@ -4,7 +4,7 @@
 #include "app/workbench/session.h"
 #include "app/workbench/tasks.h"
 #include "engine/options/option_table.h"
-#include "engine/train/resumed_options.h"
+#include "engine/train/resume.h"
 #include "engine/train/sources.h"
 #include "views/parity/parity_panel.h"
 #include "views/precision/precision_panel.h"

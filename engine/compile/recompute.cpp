@@ -1,12 +1,256 @@
 #include "engine/compile/recompute.h"
 
-#include "engine/compile/repeats.h"
+#include "engine/graph/graph.h"
 #include "engine/graph/rewriter.h"
 #include "engine/ops/registry.h"
 
 #include <algorithm>
+#include <bit>
+#include <ranges>
+#include <set>
 
 namespace vernier {
+namespace {
+
+// What choosing a recomputation and applying it share.
+
+/// One run of a node: its own, or its repetition.
+struct Turn {
+    Index node;
+    bool is_repeat;
+};
+
+/// Which values the backward pass takes from a repetition, and the order in which everything then runs.
+class Ordering {
+public:
+    explicit Ordering(const Graph& graph) : graph_(&graph), maker_(graph.values().size(), none) {
+        for (Index i = 0; i < std::ssize(graph.nodes()); ++i) {
+            const Node& node = graph.nodes()[i];
+            for (const ValueId output : node.outputs) {
+                maker_[index_of(output)] = node.op->is_view() ? maker(node.inputs[0]) : i;
+            }
+        }
+    }
+
+    static constexpr Index none = -1;
+
+    /// The node that wrote a value's memory: for a view, that of what it shows.
+    [[nodiscard]] Index maker(ValueId id) const { return maker_[index_of(id)]; }
+
+    [[nodiscard]] bool reads_repeat(const std::vector<bool>& repeats, Turn turn, ValueId input) const {
+        return maker(input) != none && repeats[maker(input)] &&
+               (turn.is_repeat || graph_->nodes()[turn.node].origin.phase != Phase::Forward);
+    }
+
+    [[nodiscard]] std::vector<Turn> turns(const std::vector<bool>& repeats) const {
+        std::vector<Turn> all;
+        all.reserve(2 * repeats.size());
+        std::vector<bool> repeated(repeats.size());
+        for (Index node = 0; node < std::ssize(repeats); ++node) {
+            add(repeats, {node, false}, repeated, all);
+        }
+        return all;
+    }
+
+private:
+    void add(const std::vector<bool>& repeats, Turn turn, std::vector<bool>& repeated, std::vector<Turn>& all) const {
+        for (const ValueId input : graph_->nodes()[turn.node].inputs) {
+            if (!reads_repeat(repeats, turn, input)) {
+                continue;
+            }
+            const Index producer = index_of((*graph_)[input].producer.value_or(NodeId{}));
+            if (graph_->nodes()[producer].origin.phase == Phase::Forward && !repeated[producer]) {
+                repeated[producer] = true;
+                add(repeats, {producer, true}, repeated, all);
+            }
+        }
+        all.push_back(turn);
+    }
+
+    const Graph* graph_;
+    std::vector<Index> maker_;
+};
+
+/// Estimates the peak for a choice of nodes. It is asked many times, so it builds no graph.
+class PeakModel {
+public:
+    PeakModel(const Plan& plan, Index bytes_per_repeat)
+        : plan_(&plan), bytes_per_repeat_(bytes_per_repeat), ordering_(plan.graph) {
+        const Uses uses(plan.graph);
+        for (const ValueId id : plan.graph.value_ids()) {
+            const Value& value = plan.graph[id];
+            const Node* node = value.producer ? &plan.graph[*value.producer] : nullptr;
+            const bool is_view = node != nullptr && node->op->is_view();
+            const bool counts = !is_view && plan.slot(id).arena == Arena::Activations;
+            tensors_.push_back({is_view ? tensors_[index_of(node->inputs[0])].shown : index_of(id),
+                                counts ? round_up(value.type.bytes(), plan.alignment) + 2 * plan.canary_bytes : 0});
+            Tensor& shown = tensors_[tensors_.back().shown];
+            shown.escapes = shown.escapes || uses.escapes(id);
+            shown.is_kept = shown.is_kept || std::ranges::any_of(uses.readers(id), [&](NodeId reader) {
+                                return plan.graph[reader].origin.phase != Phase::Forward;
+                            });
+        }
+    }
+
+    struct Tensor {
+        Index shown; ///< The value whose memory it is: itself, unless it is a view.
+        Index bytes;
+        bool escapes = false;
+        bool is_kept = false; ///< For the backward pass.
+    };
+
+    [[nodiscard]] const Tensor& tensor(ValueId id) const { return tensors_[tensors_[index_of(id)].shown]; }
+    [[nodiscard]] const Ordering& ordering() const { return ordering_; }
+
+    /// Walks backward, so that a tensor comes alive at its last reader and dies at its writer.
+    [[nodiscard]] Index peak(const std::vector<bool>& repeats) const {
+        std::vector<bool> is_live(2 * tensors_.size());
+        Index live = 0;
+        const auto set = [&](const Tensor& tensor, bool is_repeat, bool alive) {
+            if (auto state = is_live[2 * tensor.shown + (is_repeat ? 1 : 0)]; state != alive) {
+                state = alive;
+                live += alive ? tensor.bytes : -tensor.bytes;
+            }
+        };
+        for (const Output& output : plan_->graph.outputs()) {
+            set(tensor(output.value), false, true);
+        }
+        Index most = 0;
+        const std::vector<Turn> turns = ordering_.turns(repeats);
+        for (Index i = std::ssize(turns) - 1; i >= 0; --i) {
+            const Turn turn = turns[i];
+            const Node& node = plan_->graph.nodes()[turn.node];
+            if (node.op->is_view()) {
+                continue;
+            }
+            for (const ValueId input : node.inputs) {
+                set(tensor(input), ordering_.reads_repeat(repeats, turn, input), true);
+            }
+            for (const ValueId output : node.outputs) {
+                set(tensor(output), turn.is_repeat, true);
+            }
+            most = std::max(most, live + plan_->steps[turn.node].kernel.workspace_bytes);
+            for (const ValueId output : node.outputs) {
+                set(tensor(output), turn.is_repeat, false);
+            }
+        }
+        return most + bytes_per_repeat_ * (std::ssize(turns) - std::ssize(repeats));
+    }
+
+private:
+    const Plan* plan_;
+    Index bytes_per_repeat_;
+    Ordering ordering_;
+    std::vector<Tensor> tensors_;
+};
+
+/// A node whose results are kept, with the nodes between it and the other tensors that are. They are repeated together,
+/// or their results would have to be kept in its place.
+struct Candidate {
+    std::set<Index> nodes;
+    double seconds_per_byte = 0;
+};
+
+bool can_repeat(const Plan& plan, const PeakModel& model, Index index) {
+    const Node& node = plan.graph.nodes()[index];
+    return node.origin.phase == Phase::Forward && !node.op->is_view() &&
+           std::ranges::all_of(node.outputs,
+                               [&](ValueId id) { return model.tensor(id).bytes > 0 && !model.tensor(id).escapes; });
+}
+
+void gather(const Plan& plan, const PeakModel& model, Index node, std::set<Index>& nodes) {
+    if (node == Ordering::none || !can_repeat(plan, model, node) || !nodes.insert(node).second) {
+        return;
+    }
+    for (const ValueId input : plan.graph.nodes()[node].inputs) {
+        if (!model.tensor(input).is_kept) {
+            gather(plan, model, model.ordering().maker(input), nodes);
+        }
+    }
+}
+
+/// The cheapest first. Among equals the earliest is, whose memory stays free for longest.
+std::vector<Candidate> find_candidates(const Plan& plan, const PeakModel& model) {
+    std::vector<Candidate> candidates;
+    for (Index index = 0; index < std::ssize(plan.steps); ++index) {
+        Index bytes = 0;
+        for (const ValueId output : plan.graph.nodes()[index].outputs) {
+            bytes += model.tensor(output).is_kept ? model.tensor(output).bytes : 0;
+        }
+        if (bytes > 0 && can_repeat(plan, model, index)) {
+            Candidate& candidate = candidates.emplace_back();
+            gather(plan, model, index, candidate.nodes);
+            for (const Index node : candidate.nodes) {
+                candidate.seconds_per_byte += plan.nominal_seconds(node) / static_cast<double>(bytes);
+            }
+        }
+    }
+    std::ranges::sort(candidates, {},
+                      [](const Candidate& each) { return std::pair(each.seconds_per_byte, *each.nodes.rbegin()); });
+    return candidates;
+}
+
+/// A set of candidates, which can share nodes.
+class Choice {
+public:
+    Choice(const PeakModel& model, std::size_t nodes)
+        : model_(&model), votes_(nodes), chosen_{std::vector<bool>(nodes), model.peak(std::vector<bool>(nodes))} {}
+
+    [[nodiscard]] const Recomputation& chosen() const { return chosen_; }
+
+    /// Adds candidates (+1) or takes them out (-1), if the estimate is then at most `limit`.
+    bool try_change(std::span<const Candidate> candidates, int change, Index limit) {
+        vote(candidates, change);
+        const Index peak = model_->peak(chosen_.repeats);
+        if (peak > limit) {
+            vote(candidates, -change);
+            return false;
+        }
+        chosen_.live_bytes = peak;
+        return true;
+    }
+
+private:
+    void vote(std::span<const Candidate> candidates, int change) {
+        for (const Candidate& candidate : candidates) {
+            for (const Index node : candidate.nodes) {
+                chosen_.repeats[node] = (votes_[node] += change) > 0;
+            }
+        }
+    }
+
+    const PeakModel* model_;
+    std::vector<int> votes_;
+    Recomputation chosen_;
+};
+
+} // namespace
+
+Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index bytes_per_repeat) {
+    const PeakModel model(plan, bytes_per_repeat);
+    const std::vector<Candidate> candidates = find_candidates(plan, model);
+    Choice choice(model, plan.first_optimizer_step());
+    const auto peak = [&] { return choice.chosen().live_bytes; };
+    // Like layers have candidates of one price. Trying those together keeps the tries from growing with the layers.
+    std::vector<std::span<const Candidate>> taken;
+    for (auto next = candidates.begin(); next != candidates.end() && peak() > live_bytes;) {
+        const auto end = std::ranges::upper_bound(candidates, next->seconds_per_byte, {}, &Candidate::seconds_per_byte);
+        if (const std::span group(std::exchange(next, end), end); choice.try_change(group, +1, peak() - 1)) {
+            taken.push_back(group);
+        }
+    }
+    // The last may have freed more than was needed, and so made cheaper ones idle. Each gives back what it can of its
+    // end, by bisection.
+    const Index limit = std::max(live_bytes, peak());
+    for (std::span<const Candidate> group : std::views::reverse(taken)) {
+        for (std::size_t count = std::bit_floor(group.size()); count > 0; count /= 2) {
+            if (count <= group.size() && choice.try_change(group.last(count), -1, limit)) {
+                group = group.first(group.size() - count);
+            }
+        }
+    }
+    return choice.chosen();
+}
 
 Recomputation cheap_recomputation(const Graph& graph) {
     const Uses uses(graph);

@@ -1,7 +1,11 @@
 #include "engine/core/strings.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
+
+#include <fnmatch.h>
 
 namespace vernier {
 
@@ -47,6 +51,10 @@ std::string excerpt(std::string_view text) {
     std::string shown(text.substr(0, end));
     std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
     return end < text.size() ? shown + "..." : shown;
+}
+
+bool matches_within(std::string_view glob, std::string_view path) {
+    return fnmatch(fmt::format("*.{}.*", glob).c_str(), fmt::format(".{}.", path).c_str(), 0) == 0;
 }
 
 } // namespace vernier

@@ -27,4 +27,7 @@ constexpr bool continues_character(char byte) {
 /// The start of a user's text, fit to quote in a message: one line, of bounded length.
 std::string excerpt(std::string_view text);
 
+/// Whether `glob` matches a run of whole components of a dotted path. Its syntax is the shell's.
+bool matches_within(std::string_view glob, std::string_view path);
+
 } // namespace vernier

@@ -1,12 +1,50 @@
 #pragma once
 
-#include "engine/cost/card.h"
+#include "engine/core/dtype.h"
+#include "engine/graph/op.h"
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace vernier {
+
+/// An NVIDIA card, as its driver or its data sheet describes it. None of its rates is measured.
+struct Card {
+    /// Compute capability 8.0, the first whose tensor cores take bf16, tf32 and 2:4 sparse operands.
+    static constexpr Index least_capability = 80;
+    static constexpr Index least_fp8_capability = 89;
+    // What a process takes on a card beside its arenas. These are allowances, and have not been measured.
+    static constexpr Index context_bytes = Index{512} << 20;
+    static constexpr Index library_bytes = Index{256} << 20; ///< cuBLASLt, the kernels and the graphs.
+
+    std::string name;
+    std::string source;   ///< Of these figures.
+    Index capability = 0; ///< 90 for 9.0.
+    Index multiprocessors = 0;
+    Index memory_bytes = 0;
+    Index shared_bytes = 0; ///< The most that one block can have.
+    double bandwidth = 0;   ///< Bytes a second.
+    /// A second, for fp32 and for each Arithmetic input that it has tensor cores for.
+    std::map<DType, double> flops;
+
+    [[nodiscard]] std::string capability_name() const {
+        return std::to_string(capability / 10) + "." + std::to_string(capability % 10);
+    }
+
+    [[nodiscard]] bool has_sparse_tensor_cores() const { return capability >= least_capability; }
+
+    /// A roofline, plus a launch. It is good for weighing steps against each other, and no more.
+    [[nodiscard]] double seconds(const Cost& cost, DType input) const {
+        constexpr double launch = 2e-6;
+        return launch +
+               std::max(cost.flops / flops.at(flops.contains(input) ? input : DType::F32), cost.bytes / bandwidth);
+    }
+
+    bool operator==(const Card&) const = default;
+};
 
 /// What planning needs to know of a device. It is plain data, so it can describe one that is not here.
 struct DeviceSpec {

@@ -4,7 +4,6 @@
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/data/records/token_cache.h"
-#include "engine/data/records/token_file.h"
 
 #include <fmt/format.h>
 

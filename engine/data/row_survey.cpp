@@ -1,6 +1,6 @@
 #include "engine/data/row_survey.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/core/units.h"
 #include "engine/formats/digest.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cost/card.h"
+#include "engine/cost/device_spec.h"
 #include "engine/formats/json.h"
 #include "engine/formats/named.h"
 

@@ -4,7 +4,7 @@
 #include "engine/core/units.h"
 #include "engine/ops/fused_matmul.h"
 #include "engine/tools/providers.h"
-#include "engine/tools/tuning/lone_product.h"
+#include "engine/tools/tuning/lone_kernel.h"
 #include "engine/train/trusted_device.h"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #include "engine/nn/network/lowering.h"
 #include "engine/nn/network/net_data.h"
 #include "engine/tools/evaluate.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/open_workload.h"
 #include "engine/train/trainer.h"
 

@@ -1,6 +1,6 @@
 #include "engine/models/export.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/formats/digest.h"
 #include "engine/models/language_model.h"
 #include "engine/models/peft.h"

@@ -1,6 +1,5 @@
 #include "engine/models/lora.h"
 
-#include "engine/core/glob.h"
 #include "engine/core/strings.h"
 #include "engine/nn/decoder.h"
 

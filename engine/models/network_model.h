@@ -1,7 +1,11 @@
 #pragma once
 
+// The data of a run whose model is a network.
+
+#include "engine/data/run_data.h"
 #include "engine/models/model.h"
 #include "engine/nn/network/graph_file.h"
+#include "engine/nn/network/inference.h"
 #include "engine/nn/network/lowering.h"
 
 namespace vernier {
@@ -32,5 +36,12 @@ inline const network::ShapedNetwork* network_of(const Model& model) {
     const auto* network = dynamic_cast<const NetworkModel*>(&model);
     return network != nullptr ? &network->shaped() : nullptr;
 }
+
+/// Either path may be empty.
+RunData read_example_data(const std::string& training, const std::string& validation,
+                          const network::ShapedNetwork& network);
+
+/// For timing: normal floats, and classes that are equally likely.
+Dataset random_examples(const network::ShapedNetwork& network, Index count, RandomKey key);
 
 } // namespace vernier

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/nn/decoder_config.h"
-#include "engine/ops/sparse_pattern.h"
+#include "engine/ops/sparse.h"
 #include "engine/passes/sparsity.h"
 #include "engine/runtime/transfer.h"
 

@@ -1,6 +1,6 @@
 #include "engine/models/weights.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/core/platform.h"
 #include "engine/core/random.h"
 #include "engine/core/thread_pool.h"

@@ -1,8 +1,8 @@
 #include "engine/ops/contraction.h"
 
-#include "engine/ops/batched_matmul.h"
 #include "engine/ops/convolution.h"
 #include "engine/ops/layout.h"
+#include "engine/ops/matmul.h"
 #include "engine/ops/scale.h"
 
 #include <algorithm>

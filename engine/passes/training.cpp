@@ -3,8 +3,8 @@
 #include "engine/core/error.h"
 #include "engine/ops/add.h"
 #include "engine/ops/cast.h"
-#include "engine/ops/clip.h"
 #include "engine/ops/dropout.h"
+#include "engine/ops/guard.h"
 #include "engine/passes/autodiff.h"
 
 namespace vernier {

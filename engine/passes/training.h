@@ -2,7 +2,7 @@
 
 #include "engine/graph/purpose.h"
 #include "engine/ops/optimizer.h"
-#include "engine/passes/sharding.h"
+#include "engine/passes/distribute.h"
 #include "engine/passes/sparsity.h"
 #include "engine/precision/resolver.h"
 

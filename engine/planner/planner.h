@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/compile/compile.h"
-#include "engine/planner/workload.h"
+#include "engine/planner/resolve.h"
 #include "engine/results/plan_report.h"
 
 namespace vernier {

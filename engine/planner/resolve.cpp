@@ -4,7 +4,7 @@
 #include "engine/core/strings.h"
 #include "engine/data/examples.h"
 #include "engine/formats/digest.h"
-#include "engine/models/example_data.h"
+#include "engine/models/network_model.h"
 #include "engine/models/open_model.h"
 #include "engine/models/pruning.h"
 #include "engine/options/option_subsets.h"

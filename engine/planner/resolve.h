@@ -1,10 +1,33 @@
 #pragma once
 
+#include "engine/data/run_data.h"
 #include "engine/nn/decoder_config.h"
 #include "engine/nn/network/inference.h"
-#include "engine/planner/workload.h"
+#include "engine/planner/objective.h"
+#include "engine/planner/run_config.h"
+#include "engine/runtime/communicator.h"
 
 namespace vernier {
+
+/// What resolving needs to know beside the options.
+struct WorkloadRequest {
+    bool trains = false;
+    Communicator::Placement placement; ///< The training plans are for its rank.
+    std::optional<RowLengths> lengths; ///< Of data that is not to be read again.
+};
+
+/// What planning, training and evaluating start with. It has taken no weights and no arenas yet.
+struct Workload {
+    const RunConfig config;
+    std::unique_ptr<Model> model;
+    std::unique_ptr<Objective> objective;
+    std::unique_ptr<Target> target;
+    RunData data;
+
+    // For resolving it again with other options.
+    WorkloadRequest request;
+    MakeObjective make_objective;
+};
 
 /// Opens the model, reads the data if the options name any, and settles every option, the cheap ones first. Throws an
 /// Error if they contradict each other.

@@ -1,6 +1,5 @@
 #include "engine/precision/policy.h"
 
-#include "engine/core/glob.h"
 #include "engine/core/strings.h"
 #include "engine/ops/registry.h"
 

@@ -3,7 +3,7 @@
 #include "engine/formats/card_file.h"
 #include "engine/formats/json_optional.h"
 #include "engine/formats/policy_file.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/cost/calibration.h"
+#include "engine/formats/json.h"
 #include "engine/results/plan_report.h"
 
 namespace vernier {
@@ -59,5 +60,13 @@ struct Profile {
     std::vector<Launch> trace; ///< Of the median step.
     double trace_seconds = 0;
 };
+
+inline constexpr std::string_view trace_format = "vernier-trace";
+inline constexpr Index trace_version = 1;
+
+/// What `vernier profile --json` prints.
+Json profile_summary(const Profile& profile);
+/// The median step in Chrome's trace format, with each op inside its modules and its phase.
+std::string trace_text(const Profile& profile);
 
 } // namespace vernier

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/runtime/memory.h"
-#include "engine/runtime/memory_check.h"
 
 namespace vernier {
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "engine/data/records/layout.h"
-#include "engine/data/records/remarks.h"
+#include "engine/data/records/record.h"
 #include "engine/data/row_survey.h"
 #include "engine/options/options.h"
-#include "engine/results/array_preview.h"
 #include "engine/results/data_preview.h"
 
 namespace vernier {

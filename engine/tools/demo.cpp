@@ -6,7 +6,6 @@
 #include "engine/runtime/transfer.h"
 #include "engine/tools/evaluate.h"
 #include "engine/train/feeder.h"
-#include "engine/train/loaded_model.h"
 #include "engine/train/open_workload.h"
 #include "engine/train/own_inputs.h"
 

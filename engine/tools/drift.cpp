@@ -1,6 +1,6 @@
 #include "engine/tools/drift.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/core/random.h"
 #include "engine/models/open_model.h"
 #include "engine/models/weights.h"

@@ -1,9 +1,9 @@
 #include "engine/tools/estimate.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/tools/evaluate.h"
 #include "engine/tools/profiling/step_timer.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/prepared_run.h"
 
 namespace vernier {

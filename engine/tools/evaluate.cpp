@@ -5,7 +5,6 @@
 #include "engine/runtime/transfer.h"
 #include "engine/train/diagnosis.h"
 #include "engine/train/feeder.h"
-#include "engine/train/loaded_model.h"
 #include "engine/train/open_workload.h"
 
 #include <algorithm>

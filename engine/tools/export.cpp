@@ -8,7 +8,7 @@
 #include "engine/results/checkpoint.h"
 #include "engine/text/chat/companions.h"
 #include "engine/train/open_workload.h"
-#include "engine/train/resumed_options.h"
+#include "engine/train/resume.h"
 #include "engine/train/run_inputs.h"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #include "engine/data/dataset.h"
 #include "engine/results/events.h"
 #include "engine/runtime/probes.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 
 namespace vernier {
 

@@ -2,7 +2,7 @@
 
 #include "engine/data/row_list.h"
 #include "engine/runtime/communicator.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 
 namespace vernier {
 

@@ -1,6 +1,44 @@
 #include "engine/train/feeder.h"
 
+#include "engine/models/weights.h"
+
+#include <algorithm>
+#include <utility>
+
 namespace vernier {
+
+LoadedModel::LoadedModel(const Workload& workload, const PlanSet& set, std::unique_ptr<Device> device, Monitor& monitor)
+    : device_(std::move(device)), memory_(*device_, set.plans) {
+    for (std::size_t i = 0; i < set.plans.size(); ++i) {
+        plans_.emplace_back(set.plans[i], memory_, *workload.objective, set.shapes[i]);
+    }
+    for (const std::string& warning : device_->warnings()) {
+        monitor.warn(warning);
+    }
+    load_weights(*workload.model, plans_.front(), workload.config.seed, workload.config.plan.sparsity, monitor);
+}
+
+Prefetcher::Prefetcher(Device& device, Index bytes)
+    : sent_(bytes),
+      filling_(device.allocate(bytes, device.target().alignment())),
+      taken_(device.allocate(bytes, device.target().alignment())),
+      stream_(device.make_stream()) {}
+
+void Prefetcher::send(std::span<const std::byte> inputs) {
+    stream_->wait();
+    std::ranges::copy(inputs, sent_.begin());
+    stream_->upload(sent_, {filling_.get(), 0, std::ssize(sent_)});
+    has_sent_ = true;
+}
+
+std::optional<BufferView> Prefetcher::take(std::span<const std::byte> inputs) {
+    if (!std::exchange(has_sent_, false) || !std::ranges::equal(inputs, sent_)) {
+        return std::nullopt;
+    }
+    stream_->wait();
+    std::swap(filling_, taken_);
+    return BufferView{taken_.get(), 0, std::ssize(sent_)};
+}
 
 Feeder::Feeder(LoadedPlan& plan) : plan_(&plan), ids_(plan.plan().graph.sources(Role::Input)) {
     std::erase_if(ids_, [&](ValueId id) { return plan.plan().graph[id].meaning.kind == Meaning::Control; });

@@ -1,9 +1,64 @@
 #pragma once
 
-#include "engine/runtime/prefetcher.h"
-#include "engine/train/loaded_model.h"
+#include "engine/planner/planner.h"
+#include "engine/runtime/device.h"
+#include "engine/runtime/executable.h"
+
+#include <deque>
+#include <optional>
 
 namespace vernier {
+
+/// A plan that is bound to memory, with what it takes to feed it.
+class LoadedPlan : public Executable {
+public:
+    LoadedPlan(PlanPtr plan, Memory& memory, const Objective& objective, const BatchShape& shape)
+        : Executable(std::move(plan), memory), objective_(&objective), shape_(shape) {}
+
+    [[nodiscard]] const Objective& objective() const { return *objective_; }
+    [[nodiscard]] const BatchShape& shape() const { return shape_; }
+
+private:
+    const Objective* objective_;
+    BatchShape shape_;
+};
+
+/// A PlanSet on its device, in one set of arenas, with the model's weights in them. Those must be bound. The
+/// workload and the monitor must outlive it.
+class LoadedModel {
+public:
+    LoadedModel(const Workload& workload, const PlanSet& set, Monitor& monitor)
+        : LoadedModel(workload, set, workload.config.device.open(monitor), monitor) {}
+    /// On a device that stands in for the workload's.
+    LoadedModel(const Workload& workload, const PlanSet& set, std::unique_ptr<Device> device, Monitor& monitor);
+
+    /// In the order of the plans.
+    [[nodiscard]] LoadedPlan& operator[](Index plan) { return plans_[plan]; }
+
+private:
+    std::unique_ptr<Device> device_;
+    Memory memory_;
+    std::deque<LoadedPlan> plans_;
+};
+
+/// Brings the next run's inputs to a device on a stream of its own, while this run computes. They cannot go straight to
+/// their place, which this run is using, so they wait in one of two buffers. It allocates only when it is made.
+class Prefetcher {
+public:
+    Prefetcher(Device& device, Index bytes);
+
+    /// Starts to copy. `inputs` has the size that the prefetcher was made for, and need not outlive the call.
+    void send(std::span<const std::byte> inputs);
+    /// Where these very inputs are on the device, if they are what was last sent. They stay there until the next call.
+    [[nodiscard]] std::optional<BufferView> take(std::span<const std::byte> inputs);
+
+private:
+    std::vector<std::byte> sent_;
+    bool has_sent_ = false;
+    std::unique_ptr<Buffer> filling_;
+    std::unique_ptr<Buffer> taken_;
+    std::unique_ptr<Stream> stream_; // Declared last, so that it drains before the buffers go.
+};
 
 /// Has the objective collate a micro-batch, and writes that to a plan's inputs. It allocates nothing.
 class Feeder {

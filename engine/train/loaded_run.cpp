@@ -6,8 +6,8 @@
 #include "engine/formats/run_layout.h"
 #include "engine/options/option_table.h"
 #include "engine/train/post_mortem.h"
-#include "engine/train/saved_tensors.h"
 #include "engine/train/together.h"
+#include "engine/train/training_state.h"
 
 #include <algorithm>
 

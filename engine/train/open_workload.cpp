@@ -2,7 +2,7 @@
 
 #include "engine/core/platform.h"
 #include "engine/formats/run_layout.h"
-#include "engine/planner/suggestions.h"
+#include "engine/planner/fitting.h"
 #include "engine/train/objectives/objectives.h"
 #include "engine/train/run_inputs.h"
 #include "engine/train/trusted_device.h"

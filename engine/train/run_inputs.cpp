@@ -1,6 +1,6 @@
 #include "engine/train/run_inputs.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/formats/digest.h"
 #include "engine/formats/format_version.h"
 #include "engine/formats/run_layout.h"

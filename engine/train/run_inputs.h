@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/planner/workload.h"
+#include "engine/planner/resolve.h"
 
 namespace vernier {
 

@@ -3,7 +3,7 @@
 #include "engine/backends/registry.h"
 #include "engine/planner/resolve.h"
 #include "engine/runtime/transfer.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/objectives/objectives.h"
 #include "engine/train/trainer.h"
 

@@ -1,7 +1,7 @@
 #include "engine/train/training_loop.h"
 
 #include "engine/train/evaluation.h"
-#include "engine/train/saved_tensors.h"
+#include "engine/train/training_state.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "engine/results/checkpoint.h"
 #include "engine/train/diagnosis.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/outliers.h"
 #include "engine/train/prepared_run.h"
 #include "engine/train/train_monitor.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/trainer.h"
 
 namespace vernier {

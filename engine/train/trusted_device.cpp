@@ -1,7 +1,7 @@
 #include "engine/train/trusted_device.h"
 
 #include "engine/backends/registry.h"
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/formats/json.h"
 #include "engine/planner/device_cache.h"
 #include "engine/train/training_check.h"

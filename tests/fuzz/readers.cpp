@@ -20,7 +20,7 @@
 #include "engine/text/chat/encoder.h"
 #include "engine/text/tokenizer/detokenizer.h"
 #include "engine/tools/plan.h"
-#include "engine/train/resumed_options.h"
+#include "engine/train/resume.h"
 #include "engine/train/train.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/samples.h"

@@ -2,7 +2,7 @@
 
 #include "engine/tools/generation/generator.h"
 #include "engine/tools/generation/inference_plan.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/open_workload.h"
 
 namespace vernier::testing {

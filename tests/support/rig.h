@@ -2,7 +2,7 @@
 
 #include "engine/options/option_table.h"
 #include "engine/runtime/transfer.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/open_workload.h"
 #include "engine/train/trainer.h"
 #include "tests/support/support.h"

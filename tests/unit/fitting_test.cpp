@@ -9,7 +9,7 @@
 #include "engine/ops/matmul.h"
 #include "engine/ops/norm.h"
 #include "engine/planner/fitting.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 #include "engine/tools/plan.h"
 #include "engine/train/open_workload.h"
 #include "tests/support/rig.h"

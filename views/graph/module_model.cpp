@@ -1,7 +1,7 @@
 #include "views/graph/module_model.h"
 
 #include "engine/core/units.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 #include "views/colors.h"
 #include "views/qt_string.h"
 

@@ -1,7 +1,7 @@
 #include "views/memory/peak_table.h"
 
 #include "engine/core/units.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 #include "views/memory/slot_kind.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"

@@ -2,7 +2,7 @@
 
 #include "engine/core/units.h"
 #include "engine/results/calibration_report.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 #include "views/findings_page.h"
 #include "views/focus.h"
 #include "views/qt_string.h"

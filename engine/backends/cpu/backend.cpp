@@ -1,16 +1,33 @@
 #include "engine/backends/cpu/backend.h"
 
 #include "engine/backends/cpu/cblas.h"
-#include "engine/backends/cpu/knobs.h"
-#include "engine/backends/cpu/microbenchmarks.h"
 #include "engine/backends/cpu/recipe.h"
 #include "engine/backends/cpu/target.h"
 #include "engine/backends/host.h"
+#include "engine/backends/sweep.h"
 #include "engine/core/error.h"
 #include "engine/core/platform.h"
+#include "engine/core/thread_pool.h"
+#include "engine/runtime/microbenchmark.h"
+#include "kernels/cpu/kernels.h"
 
 namespace vernier::cpu {
 namespace {
+
+/// One launch, with a task for each thread. `memory` is the address of `request.memory`. With `in_pairs`, Peak uses
+/// the processor's bf16 instructions.
+void run_benchmark(const Microbenchmark& request, std::byte* memory, const kernels::KernelSet& kernels,
+                   ThreadPool& pool, bool in_pairs) {
+    using enum Microbenchmark::Kind;
+    pool.for_each(pool.size(), [&](Index part, Index /*thread*/) {
+        if (request.kind == Peak) {
+            const auto multiply_add = in_pairs ? kernels.multiply_add_pairs : kernels.multiply_add;
+            multiply_add(request.passes, reinterpret_cast<float*>(memory) + part * kernels.multiply_add_sums);
+        } else if (request.kind != Empty) {
+            kernels.sweep(part_of_sweep(request, memory, part, pool.size()));
+        }
+    });
+}
 
 const kernels::InstructionSet& find_instruction_set(std::string_view name) {
     std::string known;

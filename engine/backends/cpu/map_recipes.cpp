@@ -1,5 +1,5 @@
 #include "engine/backends/cpu/recipe.h"
-#include "engine/backends/map_tables.h"
+#include "engine/backends/term_tables.h"
 
 #include <fmt/core.h>
 

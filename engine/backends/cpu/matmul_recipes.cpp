@@ -1,6 +1,6 @@
 #include "engine/backends/cpu/parallel_gemm.h"
-#include "engine/ops/batched_matmul.h"
 #include "engine/ops/fused_matmul.h"
+#include "engine/ops/matmul.h"
 
 namespace vernier::cpu {
 namespace {

@@ -1,6 +1,5 @@
 #include "engine/backends/cpu/recipe.h"
 #include "engine/core/encoding.h"
-#include "engine/ops/clip.h"
 #include "engine/ops/guard.h"
 #include "engine/ops/optimizer.h"
 

@@ -1,5 +1,4 @@
 #include "engine/backends/cuda/recipe.h"
-#include "engine/backends/map_tables.h"
 #include "engine/backends/term_tables.h"
 
 namespace vernier::cuda {

@@ -1,5 +1,4 @@
 #include "engine/backends/cuda/recipe.h"
-#include "engine/ops/clip.h"
 #include "engine/ops/guard.h"
 #include "engine/ops/optimizer.h"
 

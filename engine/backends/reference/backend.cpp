@@ -1,16 +1,58 @@
 #include "engine/backends/reference/backend.h"
 
 #include "engine/backends/host.h"
-#include "engine/backends/reference/microbenchmarks.h"
+#include "engine/backends/sweep.h"
 #include "engine/core/encoding.h"
 #include "engine/core/error.h"
 #include "engine/core/rounding.h"
+#include "engine/runtime/microbenchmark.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cmath>
 
 namespace vernier::reference {
 namespace {
+
+/// The sums that one pass of Peak adds to.
+constexpr Index peak_sums = 24;
+
+void sweep(const kernels::Sweep& arrays) {
+    const auto [a, b, c, count, passes, scales, factor] = arrays;
+    for (Index pass = 0; pass < passes; ++pass) {
+        for (Index i = 0; i < count; ++i) {
+            const float last = b != nullptr ? b[i] : a[i];
+            const float term = scales ? factor * last : last;
+            c[i] = b != nullptr ? a[i] + term : term;
+        }
+        std::atomic_signal_fence(std::memory_order_seq_cst); // No pass may be left out for being like the last.
+    }
+}
+
+/// Each sum goes through the multiplier as well as the adder, so that no product can be shared or hoisted.
+void multiply_add(Index passes, float* totals) {
+    const volatile double unknown = 1;
+    std::array<double, peak_sums> sums{};
+    std::ranges::generate(sums, [&] { return unknown - 1; });
+    const double one = unknown;
+    for (Index pass = 0; pass < passes; ++pass) {
+#pragma GCC unroll 24
+        for (double& sum : sums) {
+            sum = sum * one + one;
+        }
+    }
+    std::ranges::transform(sums, totals, [](double sum) { return static_cast<float>(sum); });
+}
+
+/// Plain loops. `memory` is the address of `request.memory`.
+void run_benchmark(const Microbenchmark& request, std::byte* memory) {
+    if (request.kind == Microbenchmark::Kind::Peak) {
+        multiply_add(request.passes, reinterpret_cast<float*>(memory));
+    } else if (request.kind != Microbenchmark::Kind::Empty) {
+        sweep(part_of_sweep(request, memory));
+    }
+}
 
 Index total_elements(const Types& types) {
     Index total = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/data/dataset.h"
+#include "engine/data/records/record.h"
 #include "engine/data/records/record_encoder.h"
-#include "engine/data/records/remarks.h"
 
 namespace vernier {
 

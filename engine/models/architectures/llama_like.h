@@ -2,7 +2,7 @@
 
 // What the families' readers share.
 
-#include "engine/models/config_reader.h"
+#include "engine/models/architecture.h"
 #include "engine/nn/decoder_config.h"
 
 #include <functional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/models/config_reader.h"
+#include "engine/models/architecture.h"
 #include "engine/nn/decoder_config.h"
 
 namespace vernier {

@@ -1,9 +1,9 @@
 // The ops that only networks use, in Core ML's.
 
 #include "engine/models/coreml/writer.h"
-#include "engine/ops/batched_matmul.h"
 #include "engine/ops/convolution.h"
 #include "engine/ops/map.h"
+#include "engine/ops/matmul.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/text/chat/companions.h"
 #include "engine/text/chat/dialect.h"
-#include "engine/text/chat/special_tokens.h"
 
 namespace vernier {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/text/chat/companions.h"
-#include "engine/text/tokenizer/token_decoder.h"
+#include "engine/text/tokenizer/detokenizer.h"
 
 namespace vernier {
 

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-
 // A character here is the UTF-8 of one code point.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
 
 namespace vernier {
 
@@ -25,5 +27,9 @@ enum class CharacterKind : std::uint8_t { Letter, Number, Space, Other };
 
 /// A combining mark counts as a letter.
 CharacterKind kind_of(std::string_view character);
+
+/// How a byte-level vocabulary spells each byte: as itself where it is printable, else as the next free character from
+/// U+0100.
+const std::array<std::string, 256>& byte_spellings();
 
 } // namespace vernier

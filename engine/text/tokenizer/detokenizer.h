@@ -1,11 +1,24 @@
 #pragma once
 
+#include "engine/formats/json.h"
 #include "engine/text/tokenizer/bpe.h"
-#include "engine/text/tokenizer/token_decoder.h"
 
+#include <functional>
+#include <optional>
 #include <span>
 
 namespace vernier {
+
+inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+
+/// Turns tokens, as the vocabulary spells them, into pieces of text.
+using TokenDecoder = std::function<std::vector<std::string>(std::vector<std::string>)>;
+
+/// From a tokenizer's "decoder", which may be null. An unknown type is refused by name.
+TokenDecoder read_token_decoder(const JsonView& spec);
+
+/// The byte that a token like "<0x0A>" stands for.
+std::optional<char> fallback_byte(std::string_view token);
 
 /// The way back from ids to text, as the tokenizers library takes it. It is apart from Tokenizer, so that a decoder
 /// that Vernier lacks keeps nobody from training, and so that generating need not hold the merges.

@@ -2,7 +2,7 @@
 
 #include "engine/formats/limits.h"
 #include "engine/formats/text.h"
-#include "engine/text/tokenizer/byte_spelling.h"
+#include "engine/text/tokenizer/characters.h"
 #include "engine/text/tokenizer/regex.h"
 #include "engine/text/tokenizer/steps.h"
 

@@ -1,6 +1,6 @@
 #include "engine/tools/calibration/sample_steps.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/options/option_subsets.h"
 #include "engine/planner/prediction.h"
 #include "engine/tools/profiling/step_timer.h"

@@ -5,7 +5,7 @@
 #include "engine/core/units.h"
 #include "engine/models/language_model.h"
 #include "engine/models/open_model.h"
-#include "engine/planner/suggestions.h"
+#include "engine/planner/fitting.h"
 #include "engine/train/open_workload.h"
 
 #include <algorithm>

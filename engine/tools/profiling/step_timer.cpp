@@ -1,6 +1,6 @@
 #include "engine/tools/profiling/step_timer.h"
 
-#include "engine/models/example_data.h"
+#include "engine/models/network_model.h"
 #include "engine/models/open_model.h"
 
 namespace vernier {

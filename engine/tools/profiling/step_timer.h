@@ -2,7 +2,7 @@
 
 #include "engine/backends/timed_device.h"
 #include "engine/data/sampler.h"
-#include "engine/train/loaded_model.h"
+#include "engine/train/feeder.h"
 #include "engine/train/trainer.h"
 
 namespace vernier {

@@ -1,7 +1,7 @@
 #include "engine/tools/tuning/gemm_sweep.h"
 
 #include "engine/backends/registry.h"
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/options/option_subsets.h"

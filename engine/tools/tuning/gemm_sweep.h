@@ -3,7 +3,7 @@
 #include "engine/formats/json.h"
 #include "engine/formats/report/document.h"
 #include "engine/options/options.h"
-#include "engine/tools/tuning/lone_product.h"
+#include "engine/tools/tuning/lone_kernel.h"
 
 namespace vernier {
 

@@ -1,7 +1,7 @@
 #include "engine/tools/tuning/layout_advice.h"
 
 #include "engine/backends/registry.h"
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/core/units.h"
 #include "engine/cost/tiling.h"
 #include "engine/formats/json_optional.h"

@@ -1,7 +1,12 @@
 #include "engine/tools/tuning/lone_kernel.h"
 
 #include "engine/core/platform.h"
+#include "engine/core/random.h"
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/ops/matmul.h"
+#include "engine/ops/sparse.h"
+#include "engine/results/plan_report.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +23,28 @@ std::unique_ptr<Buffer> allocate(Device& device, Index bytes) {
         throw unmet("it needs a buffer of {}, which is over a quarter of the available memory", format_bytes(bytes));
     }
     return device.allocate(bytes, alignment);
+}
+
+constexpr Index largest_extent = Index{1} << 24;
+
+/// One block again and again, which is as good for timing and much sooner made. Zeros would not do: a processor draws
+/// less power on them, and so may run faster.
+void fill_at_random(Stream& stream, BufferView tensor, const TensorType& type) {
+    constexpr Index block = 65'521;
+    std::vector<double> values(std::min(block, type.shape.elements()));
+    std::ranges::generate(values, [key = RandomKey(0), i = Index{0}]() mutable { return key.uniform(i++) - 0.5; });
+    std::vector<std::byte> stored(values.size() * size_of(type.dtype));
+    convert(DType::F64, std::as_bytes(std::span(values)), type.dtype, stored);
+    const Index bytes = type.shape.elements() * size_of(type.dtype);
+    for (Index first = 0; first < bytes; first += std::ssize(stored)) {
+        const Index count = std::min(std::ssize(stored), bytes - first);
+        stream.upload(std::span(stored).first(count), tensor.part(first, count));
+    }
+    const float scale = 1;
+    if (is_scaled(type.dtype)) {
+        stream.upload(std::as_bytes(std::span(&scale, 1)), tensor.part(scale_offset(bytes), sizeof scale));
+    }
+    stream.wait();
 }
 
 } // namespace
@@ -73,6 +100,121 @@ std::vector<Timing> time_in_turns(const std::vector<LoneKernel*>& kernels, doubl
     std::vector<Timing> result(kernels.size());
     std::ranges::transform(timings, result.begin(), Timing::of);
     return result;
+}
+
+Signature ProductCase::types() const {
+    const auto matrix = [&](DType dtype, Index rows, Index columns, bool transposed) {
+        if (transposed) {
+            std::swap(rows, columns);
+        }
+        return TensorType{dtype, shape.batch > 1 ? Shape{shape.batch, rows, columns} : Shape{rows, columns}};
+    };
+    return {{matrix(stored(), shape.m, shape.k, shape.transposes.a),
+             matrix(stored(), shape.k, shape.n, shape.transposes.b)},
+            {matrix(is_scaled(input) ? DType::BF16 : stored(), shape.m, shape.n, false)},
+            {input == DType::F64 ? DType::F32 : input}};
+}
+
+std::string size_name(const ProductShape& shape) {
+    return fmt::format("{}{} x {} x {}", shape.batch > 1 ? fmt::format("{} of ", shape.batch) : "", shape.m, shape.n,
+                       shape.k);
+}
+
+std::string layout_name(Transposes transposes) {
+    return {transposes.a ? 't' : 'n', transposes.b ? 't' : 'n'};
+}
+
+ProductShape parse_size(std::string_view text) {
+    std::string list = lowercase(text);
+    std::ranges::replace(list, 'x', ',');
+    std::vector<Index> extents;
+    for (const std::string& item : comma_separated(list)) {
+        extents.push_back(whole_number(item).value_or(0));
+    }
+    const auto is_valid = [](Index extent) { return extent >= 1 && extent <= largest_extent; };
+    if ((extents.size() != 1 && extents.size() != 3) || !std::ranges::all_of(extents, is_valid)) {
+        throw bad_input("expected a size like 512 or 1024x768x64, with each extent from 1 to {}, found '{}'",
+                        largest_extent, excerpt(text));
+    }
+    extents.resize(3, extents[0]);
+    return {extents[0], extents[1], extents[2]};
+}
+
+Transposes parse_layout(std::string_view text) {
+    for (const Transposes each : {Transposes{false, false}, {false, true}, {true, false}, {true, true}}) {
+        if (lowercase(text) == layout_name(each)) {
+            return each;
+        }
+    }
+    throw bad_input("expected nn, nt, tn or tt, found '{}'", excerpt(text));
+}
+
+DType parse_input(std::string_view text) {
+    for (const DType input : {DType::F32, DType::TF32, DType::BF16, DType::F16, DType::E4M3}) {
+        if (lowercase(text) == input_name(input)) {
+            return input;
+        }
+    }
+    throw bad_input("expected fp32, tf32, bf16, fp16 or fp8, found '{}'", excerpt(text));
+}
+
+std::vector<PlannedProduct> products_of(const Plan& plan) {
+    std::vector<PlannedProduct> all;
+    for (Index step = 0; step < std::ssize(plan.steps); ++step) {
+        const Node& node = plan.graph.nodes()[step];
+        const Types inputs = plan.graph.types(node.inputs);
+        for (const ProductShape& shape : node.op->products(inputs)) {
+            using enum ProductCase::Weight;
+            const PanelLayout& panels = inputs[1].panels;
+            const ProductCase product{shape, node.arithmetic.input,
+                                      panels && panels.of_rows == shape.transposes.b ? InPanels : Dense};
+            auto found = std::ranges::find(all, product, &PlannedProduct::product);
+            if (found == all.end()) {
+                found = all.insert(found, {product, in_any_layer(node.origin.module), step});
+            }
+            ++found->count;
+        }
+    }
+    std::ranges::sort(all, {}, [](const PlannedProduct& each) {
+        return std::tuple(-each.product.shape.flops() * static_cast<double>(each.count), each.step, each.product);
+    });
+    return all;
+}
+
+LoneProduct::LoneProduct(Device& device, const ProductCase& product)
+    : operands_(device, product.types().inputs), result_(device, product.types().outputs) {
+    Signature types = product.types();
+    const std::unique_ptr<Stream> stream = device.make_stream();
+    for (Index i = 0; i < 2; ++i) {
+        fill_at_random(*stream, operands_[i], types.inputs[i]);
+    }
+    const Transposes transposes = product.shape.transposes;
+    if (product.weight == ProductCase::Weight::Sparse) {
+        const auto pack = std::make_shared<ops::SparsePack>(!transposes.b);
+        const Types parts = pack->infer({types.inputs[1]});
+        const Buffers& packed = packed_.emplace(device, parts);
+        prepare(device, pack, {{types.inputs[1]}, parts}, {operands_[1]}, packed);
+        types.inputs = {types.inputs[0], parts[0], parts[1]};
+        prepare(device, std::make_shared<ops::SparseMatMul>(), types, {operands_[0], packed[0], packed[1]}, result_);
+    } else if (product.shape.batch > 1) {
+        prepare(device, std::make_shared<ops::BatchedMatMul>(transposes), types, operands_.views(), result_);
+    } else {
+        const auto op = std::make_shared<ops::MatMul>(transposes);
+        if (product.weight == ProductCase::Weight::InPanels) {
+            types.inputs[1].panels = device.target().preferred_panels(*op, types, 1);
+        }
+        prepare(device, op, types, operands_.views(), result_);
+    }
+}
+
+void LoneProduct::prepare(Device& device, OpPtr op, const Signature& types, std::vector<BufferView> inputs,
+                          const Buffers& outputs) {
+    kernel_.reset();
+    op_ = std::move(op);
+    kernel_ = std::make_unique<LoneKernel>(device,
+                                           KernelRequest{op_.get(), types, require_kernel(device.target(), *op_, types),
+                                                         std::move(inputs), outputs.views()});
+    kernel_->run();
 }
 
 } // namespace vernier

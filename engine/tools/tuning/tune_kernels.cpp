@@ -1,9 +1,9 @@
 #include "engine/tools/tuning/tune_kernels.h"
 
-#include "engine/core/meter.h"
+#include "engine/core/monitor.h"
 #include "engine/core/units.h"
 #include "engine/planner/fitting.h"
-#include "engine/results/explanation.h"
+#include "engine/results/plan_report.h"
 #include "engine/tools/calibration/calibrate.h"
 #include "engine/tools/profiling/step_timer.h"
 #include "engine/train/open_workload.h"

@@ -1,4 +1,4 @@
-#include "engine/results/array_preview.h"
+#include "engine/results/data_preview.h"
 
 #include "engine/core/units.h"
 
