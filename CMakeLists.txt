@@ -86,7 +86,7 @@ if(VERNIER_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::cublasLt)
     enable_language(CUDA)
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake learns this only in 3.25.2.
 elseif(VERNIER_CUDA)
-    message(NOTICE "No CUDA toolkit of 12.8 or later was found, so this build will plan for a card but not run on one")
+    message(NOTICE "No CUDA toolkit of 12.8 or later was found, so this build will plan for a gpu but not run on one")
 endif()
 
 find_package(PkgConfig REQUIRED)

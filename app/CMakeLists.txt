@@ -1,6 +1,6 @@
 find_package(CLI11 2 REQUIRED)
 
-# Objects, so that the tests can link the same program against an emulated card.
+# Objects, so that the tests can link the same program against an emulated GPU.
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(vernier_cli OBJECT ${sources})
 target_link_libraries(vernier_cli PUBLIC vernier::engine PRIVATE CLI11::CLI11)

@@ -3,7 +3,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 
 # So that --device auto is the CPU on every machine.
-set(no_card CUDA_VISIBLE_DEVICES=)
+set(no_gpu CUDA_VISIBLE_DEVICES=)
 
 # What the tests share: their settings, and for those without a window their precompiled headers.
 add_library(test_support OBJECT support/support.cpp)
@@ -31,7 +31,7 @@ function(vernier_test_from path source)
     cmake_path(GET path FILENAME name)
     vernier_test_program(${name} "${source}" ${ARGN})
     add_test(NAME ${path} COMMAND ${name})
-    set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${no_card}")
+    set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${no_gpu}")
 endfunction()
 
 function(vernier_test path)
@@ -62,7 +62,7 @@ add_test(NAME checks/isa_symbols
     COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:vernier_kernels>
             -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/isa_symbols.cmake)
 
-# Objects, so that the same program can be linked against the emulated card.
+# Objects, so that the same program can be linked against the emulated GPU.
 add_library(networks_probe_objects OBJECT parity/networks_probe.cpp)
 target_link_libraries(networks_probe_objects PUBLIC vernier::engine)
 target_compile_options(networks_probe_objects PRIVATE -O1)
@@ -82,20 +82,20 @@ endfunction()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py parity/test_*.py)
 list(TRANSFORM scripts REPLACE "\\.py$" "")
-list(REMOVE_ITEM scripts cli/test_on_card)
+list(REMOVE_ITEM scripts cli/test_on_gpu)
 if(NOT VERNIER_HAS_MPI)
     list(REMOVE_ITEM scripts cli/test_ranks)
 endif()
 foreach(path IN LISTS scripts)
     vernier_pytest(${path} ${path} vernier)
-    set_tests_properties(${path} PROPERTIES ENVIRONMENT ${no_card})
+    set_tests_properties(${path} PROPERTIES ENVIRONMENT ${no_gpu})
 endforeach()
-vernier_pytest(cli/test_on_card cli/test_on_card vernier)
+vernier_pytest(cli/test_on_gpu cli/test_on_gpu vernier)
 
 if(VERNIER_HAS_CUDA)
     add_subdirectory(simt)
     add_subdirectory(simt/backend)
 else()
-    add_test(NAME simt/all COMMAND ${CMAKE_COMMAND} -E echo "SKIP: the emulated card needs the CUDA toolkit's headers")
+    add_test(NAME simt/all COMMAND ${CMAKE_COMMAND} -E echo "SKIP: the emulated gpu needs the CUDA toolkit's headers")
     set_tests_properties(simt/all PROPERTIES LABELS simt SKIP_REGULAR_EXPRESSION SKIP)
 endif()

@@ -60,7 +60,7 @@
         <translation>Der schlechteste Tensor jedes Kastens in Schritt %1 (gemessen). Er verliert, wenn über 1% davon unterläuft oder über 10% seiner Aktualisierungen verloren gehen, und ist defekt, wenn etwas davon überläuft oder nicht endlich ist.</translation>
     </message>
     <message>
-        <source>No step is surveyed yet. Train the model, or open a run.</source>
+        <source>No step is probed yet. Train the model, or open a run.</source>
         <translation>Noch ist kein Schritt untersucht. Trainieren Sie das Modell, oder öffnen Sie einen Lauf.</translation>
     </message>
     <message>
@@ -79,7 +79,7 @@
 <context>
     <name>Detached</name>
     <message>
-        <source>A card that is only planned for cannot run anything. Clear Plan for card.</source>
+        <source>A GPU that is only planned for cannot run anything. Clear Plan for GPU.</source>
         <translation>Auf einer Karte, für die nur geplant wird, kann nichts laufen. Leeren Sie „Für Karte planen“.</translation>
     </message>
     <message>
@@ -330,7 +330,7 @@
         </translation>
     </message>
     <message>
-        <source>The held-out loss went from %1 to %2 (measured).</source>
+        <source>The validation loss went from %1 to %2 (measured).</source>
         <translation>Der Validierungsverlust ging von %1 auf %2 (gemessen).</translation>
     </message>
     <message>
@@ -394,7 +394,7 @@
         <translation>Nach %1 exportiert</translation>
     </message>
     <message>
-        <source>The weights of step %1 are kept, since the held-out loss rose after it.</source>
+        <source>The weights of step %1 are kept, since the validation loss rose after it.</source>
         <translation>Die Gewichte von Schritt %1 werden behalten, da der Validierungsverlust danach stieg.</translation>
     </message>
 </context>
@@ -608,8 +608,8 @@
         <translation>Mit %1 würde es passen, in %2.</translation>
     </message>
     <message>
-        <source>%1 × %2 tokens on average, unpadded</source>
-        <translation>%1 × %2 Token im Mittel, ohne Padding</translation>
+        <source>about %1 × %2 tokens</source>
+        <translation>etwa %1 × %2 Token</translation>
     </message>
 </context>
 <context>
@@ -770,7 +770,7 @@
         <translation>Letzter Verlust (gemessen)</translation>
     </message>
     <message>
-        <source>Held-out loss (measured)</source>
+        <source>Validation loss (measured)</source>
         <translation>Validierungsverlust (gemessen)</translation>
     </message>
     <message>
@@ -797,7 +797,7 @@
         <translation>Trainingsverlust</translation>
     </message>
     <message>
-        <source>Held-out loss</source>
+        <source>Validation loss</source>
         <translation>Validierungsverlust</translation>
     </message>
     <message>
@@ -1262,11 +1262,11 @@ läuft über</translation>
         <translation>Trainingsverlust (gemessen)</translation>
     </message>
     <message>
-        <source>held-out loss (measured, emulated)</source>
+        <source>validation loss (measured, emulated)</source>
         <translation>Validierungsverlust (gemessen, emuliert)</translation>
     </message>
     <message>
-        <source>held-out loss (measured)</source>
+        <source>validation loss (measured)</source>
         <translation>Validierungsverlust (gemessen)</translation>
     </message>
     <message>
@@ -1437,7 +1437,7 @@ läuft über</translation>
         <translation>Schritt</translation>
     </message>
     <message>
-        <source>No step is surveyed</source>
+        <source>No step is probed</source>
         <translation>Kein Schritt ist untersucht</translation>
     </message>
     <message>
@@ -1568,7 +1568,7 @@ läuft über</translation>
         <translation>Ausreißerschwelle</translation>
     </message>
     <message>
-        <source>Survey every</source>
+        <source>Tensor statistics every</source>
         <translation>Untersuchen alle</translation>
     </message>
     <message>
@@ -1684,11 +1684,11 @@ läuft über</translation>
         <translation>Packen</translation>
     </message>
     <message>
-        <source>Held-out share</source>
+        <source>Validation share</source>
         <translation>Validierungsanteil</translation>
     </message>
     <message>
-        <source>Held-out data</source>
+        <source>Validation data</source>
         <translation>Validierungsdaten</translation>
     </message>
     <message>
@@ -1732,7 +1732,7 @@ läuft über</translation>
         <translation>Streams</translation>
     </message>
     <message>
-        <source>Plan for card</source>
+        <source>Plan for GPU</source>
         <translation>Für Karte planen</translation>
     </message>
     <message>
@@ -2268,7 +2268,7 @@ läuft über</translation>
         <translation> oder %1 (vorhergesagt)</translation>
     </message>
     <message>
-        <source>, at %1 of the peak in useful FLOPs</source>
+        <source>, at %1 of the peak in useful FLOPs (MFU)</source>
         <translation>, bei %1 der Spitzenleistung in nützlichen FLOPs</translation>
     </message>
     <message>
@@ -2510,7 +2510,7 @@ läuft über</translation>
         <translation>Master-Gewichte</translation>
     </message>
     <message>
-        <source>fp32 masters, twins kept</source>
+        <source>fp32 masters, low-precision copies kept</source>
         <translation>fp32-Master, Zwillinge behalten</translation>
     </message>
     <message>
@@ -2632,7 +2632,7 @@ läuft über</translation>
         <translation>Verlust (gemessen)</translation>
     </message>
     <message>
-        <source>Held-out loss (measured)</source>
+        <source>Validation loss (measured)</source>
         <translation>Validierungsverlust (gemessen)</translation>
     </message>
     <message>
@@ -2966,7 +2966,7 @@ läuft über</translation>
         <translation>Antworten</translation>
     </message>
     <message>
-        <source>Held-out loss at step %1, measured: %2</source>
+        <source>Validation loss at step %1, measured: %2</source>
         <translation>Validierungsverlust in Schritt %1, gemessen: %2</translation>
     </message>
     <message>
@@ -2974,15 +2974,15 @@ läuft über</translation>
         <translation>Schritt %1 wurde ausgelassen.</translation>
     </message>
     <message>
-        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s</source>
-        <translation>Schritt %1, gemessen: Verlust %2, Gradientennorm %3, Lernrate %4, %L5 Ziele/s</translation>
+        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
+        <translation>Schritt %1, gemessen: Verlust %2, Gradientennorm %3, Lernrate %4, %L5 Token/s</translation>
     </message>
     <message>
         <source>%1 (chosen)</source>
         <translation>%1 (gewählt)</translation>
     </message>
     <message>
-        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Held-out rows: %L4.</source>
+        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
         <translation>Lernrate: %1. Epochen: %2. Schritte: %L3. Validierungszeilen: %L4.</translation>
     </message>
 </context>

@@ -60,7 +60,7 @@
         <translation>每个方框在第 %1 步中状况最差的张量（实测）。超过 1% 的值下溢或超过 10% 的更新丢失即为“有损”；出现上溢或非有限值即为“损坏”。</translation>
     </message>
     <message>
-        <source>No step is surveyed yet. Train the model, or open a run.</source>
+        <source>No step is probed yet. Train the model, or open a run.</source>
         <translation>尚无已检查的步。请训练模型或打开一次运行。</translation>
     </message>
     <message>
@@ -79,7 +79,7 @@
 <context>
     <name>Detached</name>
     <message>
-        <source>A card that is only planned for cannot run anything. Clear Plan for card.</source>
+        <source>A GPU that is only planned for cannot run anything. Clear Plan for GPU.</source>
         <translation>仅用于规划的显卡无法运行任何任务。请清空“按显卡规划”。</translation>
     </message>
     <message>
@@ -326,7 +326,7 @@
         </translation>
     </message>
     <message>
-        <source>The held-out loss went from %1 to %2 (measured).</source>
+        <source>The validation loss went from %1 to %2 (measured).</source>
         <translation>验证损失从 %1 变为 %2（实测）。</translation>
     </message>
     <message>
@@ -390,7 +390,7 @@
         <translation>已导出到 %1</translation>
     </message>
     <message>
-        <source>The weights of step %1 are kept, since the held-out loss rose after it.</source>
+        <source>The weights of step %1 are kept, since the validation loss rose after it.</source>
         <translation>保留第 %1 步的权重，因为此后验证损失上升了。</translation>
     </message>
 </context>
@@ -603,8 +603,8 @@
         <translation>使用 %1 即可装下，占用 %2。</translation>
     </message>
     <message>
-        <source>%1 × %2 tokens on average, unpadded</source>
-        <translation>平均 %1 × %2 个词元，无填充</translation>
+        <source>about %1 × %2 tokens</source>
+        <translation>约 %1 × %2 个词元</translation>
     </message>
 </context>
 <context>
@@ -764,7 +764,7 @@
         <translation>最后的损失（实测）</translation>
     </message>
     <message>
-        <source>Held-out loss (measured)</source>
+        <source>Validation loss (measured)</source>
         <translation>验证损失（实测）</translation>
     </message>
     <message>
@@ -791,7 +791,7 @@
         <translation>训练损失</translation>
     </message>
     <message>
-        <source>Held-out loss</source>
+        <source>Validation loss</source>
         <translation>验证损失</translation>
     </message>
     <message>
@@ -1256,11 +1256,11 @@ overflows</source>
         <translation>训练损失（实测）</translation>
     </message>
     <message>
-        <source>held-out loss (measured, emulated)</source>
+        <source>validation loss (measured, emulated)</source>
         <translation>验证损失（实测，模拟）</translation>
     </message>
     <message>
-        <source>held-out loss (measured)</source>
+        <source>validation loss (measured)</source>
         <translation>验证损失（实测）</translation>
     </message>
     <message>
@@ -1430,7 +1430,7 @@ overflows</source>
         <translation>步</translation>
     </message>
     <message>
-        <source>No step is surveyed</source>
+        <source>No step is probed</source>
         <translation>没有已检查的步</translation>
     </message>
     <message>
@@ -1561,7 +1561,7 @@ overflows</source>
         <translation>异常值阈值</translation>
     </message>
     <message>
-        <source>Survey every</source>
+        <source>Tensor statistics every</source>
         <translation>检查间隔</translation>
     </message>
     <message>
@@ -1677,11 +1677,11 @@ overflows</source>
         <translation>打包</translation>
     </message>
     <message>
-        <source>Held-out share</source>
+        <source>Validation share</source>
         <translation>验证集比例</translation>
     </message>
     <message>
-        <source>Held-out data</source>
+        <source>Validation data</source>
         <translation>验证数据</translation>
     </message>
     <message>
@@ -1725,7 +1725,7 @@ overflows</source>
         <translation>流数</translation>
     </message>
     <message>
-        <source>Plan for card</source>
+        <source>Plan for GPU</source>
         <translation>按显卡规划</translation>
     </message>
     <message>
@@ -2261,7 +2261,7 @@ overflows</source>
         <translation>，或 %1（预测）</translation>
     </message>
     <message>
-        <source>, at %1 of the peak in useful FLOPs</source>
+        <source>, at %1 of the peak in useful FLOPs (MFU)</source>
         <translation>，有效 FLOPs 达到峰值的 %1</translation>
     </message>
     <message>
@@ -2503,7 +2503,7 @@ overflows</source>
         <translation>主权重</translation>
     </message>
     <message>
-        <source>fp32 masters, twins kept</source>
+        <source>fp32 masters, low-precision copies kept</source>
         <translation>fp32 主权重，保留副本</translation>
     </message>
     <message>
@@ -2625,7 +2625,7 @@ overflows</source>
         <translation>损失（实测）</translation>
     </message>
     <message>
-        <source>Held-out loss (measured)</source>
+        <source>Validation loss (measured)</source>
         <translation>验证损失（实测）</translation>
     </message>
     <message>
@@ -2959,7 +2959,7 @@ overflows</source>
         <translation>回复</translation>
     </message>
     <message>
-        <source>Held-out loss at step %1, measured: %2</source>
+        <source>Validation loss at step %1, measured: %2</source>
         <translation>第 %1 步的验证损失（实测）：%2</translation>
     </message>
     <message>
@@ -2967,15 +2967,15 @@ overflows</source>
         <translation>第 %1 步已跳过。</translation>
     </message>
     <message>
-        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s</source>
-        <translation>第 %1 步，实测：损失 %2，梯度范数 %3，学习率 %4，%L5 个目标/秒</translation>
+        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
+        <translation>第 %1 步，实测：损失 %2，梯度范数 %3，学习率 %4，%L5 个词元/秒</translation>
     </message>
     <message>
         <source>%1 (chosen)</source>
         <translation>%1（自动选择）</translation>
     </message>
     <message>
-        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Held-out rows: %L4.</source>
+        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
         <translation>学习率：%1。轮数：%2。步数：%L3。验证行数：%L4。</translation>
     </message>
 </context>

@@ -10,7 +10,7 @@ namespace vernier::views {
 struct Pick {
     std::string module;        ///< A star stands for any layer. For a tensor, the one that it comes from.
     std::string tensor;        ///< As the graph names it. Empty if a module is picked.
-    std::string site;          ///< As the policy and the surveys name it.
+    std::string site;          ///< As the policy and the tensor statistics name it.
     std::optional<Index> step; ///< Of the focus's plan: the one that writes the tensor, or else first reads it.
 
     [[nodiscard]] bool is_module() const { return tensor.empty() && !module.empty(); }

@@ -135,7 +135,7 @@ void Inspection::explain_numerics(ValueId id) {
     if (tensor == nullptr) {
         return;
     }
-    add_heading(tr("At step %1 of the run (measured)").arg(readings_->surveyed_step()));
+    add_heading(tr("At step %1 of the run (measured)").arg(readings_->probed_step()));
     add(tr("In %1, its largest finite magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.")
             .arg(qt(name_of(tensor->dtype)),
                  tensor->non_finite < tensor->elements ? QString::number(tensor->largest, 'g', 3) : QStringLiteral("–"),

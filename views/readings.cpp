@@ -4,10 +4,10 @@
 
 namespace vernier::views {
 
-void Readings::set_survey(const NumericsRecord* record) {
+void Readings::set_stats(const NumericsRecord* record) {
     tensors_.clear();
     if (record != nullptr) {
-        surveyed_step_ = record->step;
+        probed_step_ = record->step;
         for (const TensorNumerics& tensor : record->tensors) {
             tensors_.emplace(tensor.name, tensor);
         }

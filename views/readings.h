@@ -9,11 +9,11 @@ namespace vernier::views {
 class Readings {
 public:
     /// Null for none.
-    void set_survey(const NumericsRecord* record);
+    void set_stats(const NumericsRecord* record);
     void set_profile(const Profile* profile);
 
-    [[nodiscard]] Index surveyed_step() const { return surveyed_step_; }
-    [[nodiscard]] bool has_survey() const { return !tensors_.empty(); }
+    [[nodiscard]] Index probed_step() const { return probed_step_; }
+    [[nodiscard]] bool has_stats() const { return !tensors_.empty(); }
     [[nodiscard]] const TensorNumerics* numerics_of(const Plan& plan, ValueId value) const;
 
     /// Whether a plan with the same work as this one was profiled.
@@ -22,7 +22,7 @@ public:
     [[nodiscard]] const ProfileRow* row_of(const Node& node) const;
 
 private:
-    Index surveyed_step_ = 0;
+    Index probed_step_ = 0;
     std::map<std::string, TensorNumerics> tensors_;
     PlanPtr profiled_;
     std::map<decltype(ProfileRow().identity()), ProfileRow> ops_;

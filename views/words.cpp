@@ -83,9 +83,9 @@ QString Words::of(const Decision& decision) {
 
 QStringList Words::savings(const PlanReport& report) {
     QStringList sentences;
-    if (const Explanation why(*report.plan, report.load); !why.repeated.empty()) {
+    if (const Explanation why(*report.plan, report.load); !why.recomputed.empty()) {
         sentences << tr("To fit, it recomputes activations, for about %1 more time (predicted).")
-                         .arg(percent(why.repeated_share));
+                         .arg(percent(why.recomputed_share));
     }
     if (const std::optional<Index> rows = report.plan->loss_rows) {
         sentences << tr("To fit, it takes the loss in chunks of at most %1 tokens.").arg(*rows);
@@ -105,7 +105,7 @@ QStringList Words::savings(const PlanReport& report) {
 
 QString Words::rows(const PlanReport& report, Index count) {
     if (report.lengths) {
-        return tr("%1 × %2 tokens on average, unpadded").arg(count).arg(std::llround(report.lengths->mean_tokens));
+        return tr("about %1 × %2 tokens").arg(count).arg(std::llround(report.lengths->mean_tokens));
     }
     const std::optional<Index>& tokens = report.options.seq;
     return tokens ? tr("%1 × %2 tokens").arg(count).arg(*tokens)

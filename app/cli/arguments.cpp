@@ -62,8 +62,7 @@ public:
         add(Command::Devices, "devices", "List the devices, and why any is unavailable", {});
         add(Command::SelfTest, "selftest",
             "Check every op, and a short training, on a device against the fp64 reference", {Device})
-            .add_option("--to", arguments_.report_file,
-                        "Write every row to a JSON file [selftest-cuda.json for a card]")
+            .add_option("--to", arguments_.report_file, "Write every row to a JSON file [selftest-cuda.json for a GPU]")
             ->type_name("FILE");
         declare_calibrate(add(Command::Calibrate, "calibrate",
                               "Measure a device's peak arithmetic, its caches and its memory", {Device, Out}));
@@ -268,7 +267,7 @@ private:
 
     void declare_numerics(CLI::App& app) {
         app.add_option("RUN", arguments_.subject, "A run's folder")->required();
-        app.add_option("--step", arguments_.step, "A step that was surveyed [the last]")->type_name("VALUE");
+        app.add_option("--step", arguments_.step, "A step that was probed [the last]")->type_name("VALUE");
     }
 
     void declare_profile(CLI::App& app) {

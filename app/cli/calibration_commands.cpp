@@ -31,7 +31,7 @@ Report calibrate_command(const Arguments& arguments, Monitor& monitor) {
         object.erase(key);
     }
     object["path"] = path.string();
-    const std::size_t earlier = calibration.rows.size() - calibration.sittings.back().rows;
+    const std::size_t earlier = calibration.rows.size() - calibration.calibration_runs.back().rows;
     return {object, fmt::format("{}The fit is of {} rows{}, in {}\n", describe(calibration), calibration.rows.size(),
                                 earlier > 0 ? fmt::format(", {} of them from before", earlier) : "", path.string())};
 }

@@ -17,7 +17,7 @@ namespace vernier::cli {
 namespace {
 
 Json json_of(const DataPreview& preview) {
-    const auto& [path, layout, remarks, survey, row_tokens, packed_rows, shown, problem, arrays] = preview;
+    const auto& [path, layout, remarks, stats, row_tokens, packed_rows, shown, problem, arrays] = preview;
     Json rows = Json::array();
     for (const ShownRow& row : shown) {
         rows.push_back({{"ids", row.ids}, {"labels", row.labels}});
@@ -35,25 +35,25 @@ Json json_of(const DataPreview& preview) {
         {"shape", layout.mapping.shape != nullptr ? Json(layout.mapping.shape->name) : Json()},
         {"columns", columns},
         {"unread_columns", layout.unread_columns()},
-        {"row_count", survey.rows},
-        {"tokens", survey.tokens},
-        {"targets", survey.targets},
-        {"rows_without_targets", survey.idle_rows},
+        {"row_count", stats.rows},
+        {"tokens", stats.tokens},
+        {"targets", stats.targets},
+        {"rows_without_targets", stats.idle_rows},
         {"seq", row_tokens},
         {"lengths",
-         {{"shortest", survey.length_at(0)},
-          {"median", survey.length_at(0.5)},
-          {"p95", survey.length_at(0.95)},
-          {"longest", survey.length_at(1)}}},
-        {"truncated", {{"rows", survey.lost.rows}, {"tokens", survey.lost.tokens}, {"targets", survey.lost.targets}}},
-        {"left_out", survey.lost.left_out},
-        {"continued", survey.continued},
+         {{"shortest", stats.length_at(0)},
+          {"median", stats.length_at(0.5)},
+          {"p95", stats.length_at(0.95)},
+          {"longest", stats.length_at(1)}}},
+        {"truncated", {{"rows", stats.lost.rows}, {"tokens", stats.lost.tokens}, {"targets", stats.lost.targets}}},
+        {"left_out", stats.lost.left_out},
+        {"continued", stats.continued},
         {"dropped_reasoning", remarks.dropped_reasoning},
         {"undesirable", remarks.undesirable},
         {"packed_rows", packed_rows},
         {"bad_row_count", remarks.bad_rows},
         {"bad_rows", bad_rows},
-        {"digest", survey.digest}};
+        {"digest", stats.digest}};
     report["rows"] = std::move(rows);
     return report;
 }
@@ -99,20 +99,20 @@ std::string describe_layout(const Layout& layout) {
 }
 
 std::string describe_counts(const DataPreview& preview) {
-    const RowSurvey& survey = preview.survey;
+    const RowStats& stats = preview.stats;
     std::string text =
-        line("rows", fmt::format("{} of at most {} tokens, {} of them with no targets", format_count(survey.rows),
-                                 preview.row_tokens, format_count(survey.idle_rows)));
+        line("rows", fmt::format("{} of at most {} tokens, {} of them with no targets", format_count(stats.rows),
+                                 preview.row_tokens, format_count(stats.idle_rows)));
     text += line("tokens",
-                 fmt::format("{}, of which {} are targets", format_count(survey.tokens), format_count(survey.targets)));
+                 fmt::format("{}, of which {} are targets", format_count(stats.tokens), format_count(stats.targets)));
     if (preview.layout.kind == Layout::Kind::Text) {
         return text;
     }
-    text += line("lengths", fmt::format("{} to {}; half are at most {}, and 95% at most {}", survey.length_at(0),
-                                        survey.length_at(1), survey.length_at(0.5), survey.length_at(0.95)));
-    text += line("truncation", survey.lost.rows > 0 ? describe_truncation(survey) : "none");
-    if (survey.continued > 0) {
-        text += line("continued", fmt::format("{} texts go on in the next row", format_count(survey.continued)));
+    text += line("lengths", fmt::format("{} to {}; half are at most {}, and 95% at most {}", stats.length_at(0),
+                                        stats.length_at(1), stats.length_at(0.5), stats.length_at(0.95)));
+    text += line("truncation", stats.lost.rows > 0 ? describe_truncation(stats) : "none");
+    if (stats.continued > 0) {
+        text += line("continued", fmt::format("{} texts go on in the next row", format_count(stats.continued)));
     }
     if (const Index dropped = preview.remarks.dropped_reasoning; dropped > 0) {
         text += line("reasoning",
@@ -185,7 +185,7 @@ Report data_command(const Arguments& arguments, Monitor& monitor) {
         return report;
     }
     // Seeing the bad rows is how a user mends them, so they are shown before the refusal.
-    if (preview.survey.records + preview.remarks.bad_rows > 0) {
+    if (preview.stats.records + preview.remarks.bad_rows > 0) {
         std::fputs((arguments.json ? report.json + "\n" : report.text).c_str(), stdout);
         std::fflush(stdout);
     }

@@ -29,23 +29,23 @@ Json json_of(const DeviceStatus& device) {
                 {"dtypes", names_of(device.spec.dtypes)},
                 {"description", device.spec.description},
                 {"variants", variants}};
-    if (const std::optional<Card>& card = device.spec.card) {
-        object["compute_capability"] = card->capability_name();
-        object["memory_bytes"] = card->memory_bytes;
+    if (const std::optional<Gpu>& gpu = device.spec.gpu) {
+        object["compute_capability"] = gpu->capability_name();
+        object["memory_bytes"] = gpu->memory_bytes;
         object["tensor_cores"] = names_of(device.spec.native_inputs, input_name);
-        object["sparse_2_4"] = card->has_sparse_tensor_cores();
+        object["sparse_2_4"] = gpu->has_sparse_tensor_cores();
     }
     return object;
 }
 
 std::string describe_hardware(const DeviceSpec& spec) {
-    if (!spec.card) {
+    if (!spec.gpu) {
         return fmt::format("threads: {}", spec.threads);
     }
     return fmt::format("compute capability {}; memory: {}; tensor cores: {}; 2:4 sparsity: {}",
-                       spec.card->capability_name(), format_bytes(spec.card->memory_bytes),
+                       spec.gpu->capability_name(), format_bytes(spec.gpu->memory_bytes),
                        fmt::join(names_of(spec.native_inputs, input_name), ", "),
-                       spec.card->has_sparse_tensor_cores() ? "yes" : "no");
+                       spec.gpu->has_sparse_tensor_cores() ? "yes" : "no");
 }
 
 std::string describe(const DeviceStatus& device) {
@@ -76,11 +76,11 @@ std::string describe(const SelfTestReport& tested) {
                               tested.count(Failed), tested.count(Unsupported), 100 * worst);
 }
 
-/// A card's report is always written: that machine may be hard to come by, and the file is what can be taken from it.
+/// A GPU's report is always written: that machine may be hard to come by, and the file is what can be taken from it.
 std::string report_path(const Arguments& arguments) {
     const RunOptions& options = arguments.options;
-    const bool on_card = find_backend(options.device, options.device_options()).name == "cuda";
-    return arguments.report_file.empty() && on_card ? "selftest-cuda.json" : arguments.report_file;
+    const bool on_gpu = find_backend(options.device, options.device_options()).name == "cuda";
+    return arguments.report_file.empty() && on_gpu ? "selftest-cuda.json" : arguments.report_file;
 }
 
 } // namespace

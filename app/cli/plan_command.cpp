@@ -30,8 +30,8 @@ std::string describe_arenas(const PlanReport& report) {
         return fmt::format("{:<12} {:>12}\n", name, format_bytes(bytes));
     };
     text += total("all arenas", plan.total_bytes());
-    return text + (plan.device.card
-                       ? total("on the card", report.device_bytes) + total("on the host", report.process_bytes)
+    return text + (plan.device.gpu
+                       ? total("on the GPU", report.device_bytes) + total("on the host", report.process_bytes)
                        : total("process", report.process_bytes));
 }
 
@@ -55,7 +55,7 @@ std::string describe_savings(const PlanReport& report, const Explanation& why) {
         text += fmt::format("\nIt takes a prompt {} at a time.\n",
                             *report.options.chunk == 1 ? "one token" : format_count(*report.options.chunk) + " tokens");
     }
-    for (const Explanation::Repeated& kind : why.repeated) {
+    for (const Explanation::Recomputed& kind : why.recomputed) {
         text += fmt::format("{:>12} {:>12}  {} x {}\n", format_bytes(kind.bytes), format_flops(kind.flops), kind.steps,
                             kind.name);
     }
@@ -85,13 +85,13 @@ std::string describe_time(const std::optional<StepPrediction>& prediction, const
     return fmt::format("{} takes {} ({}{}).\n", mode == "train" ? "A training step" : "One run of it",
                        format_seconds(prediction->seconds),
                        prediction->source == StepPrediction::Source::DataSheet
-                           ? "at the peaks of the card's data sheet, so expect longer"
+                           ? "at the peaks of the GPU's data sheet, so expect longer"
                            : "from the calibration",
                        plan.is_emulated() ? "; that leaves out the cost of emulating its types" : "");
 }
 
 std::string describe_verdict(const PlanReport& report) {
-    const std::string_view found = report.options.target.empty() ? "the memory available now" : "the card's memory";
+    const std::string_view found = report.options.target.empty() ? "the memory available now" : "the GPU's memory";
     std::string text = fmt::format("It {}: it needs {}, and {} is {}.\n", report.fits() ? "fits" : "does not fit",
                                    format_bytes(report.needed_bytes()),
                                    report.options.budget == report.budget_bytes ? "the budget" : found,

@@ -60,13 +60,13 @@ std::string describe(const NumericsRecord& record) {
 
 /// The last, unless a step is named.
 std::optional<NumericsRecord> find_record(const RunRecord& run, const Arguments& arguments) {
-    const Surveys surveys(arguments.subject);
+    const NumericsLog numerics_log(arguments.subject);
     if (!arguments.step) {
-        return surveys.size() > 0 ? std::optional(surveys[surveys.size() - 1]) : std::nullopt;
+        return numerics_log.size() > 0 ? std::optional(numerics_log[numerics_log.size() - 1]) : std::nullopt;
     }
-    std::optional<NumericsRecord> record = surveys.of_step(*arguments.step);
+    std::optional<NumericsRecord> record = numerics_log.of_step(*arguments.step);
     if (!record) {
-        throw bad_input("{}: step {} was not surveyed; the run has --numerics-every {}", arguments.subject,
+        throw bad_input("{}: step {} was not probed; the run has --numerics-every {}", arguments.subject,
                         *arguments.step, run.options.numerics_every);
     }
     return record;
@@ -112,7 +112,7 @@ Report numerics_command(const Arguments& arguments) {
     const RunRecord run = read_run(arguments.subject);
     const std::optional<NumericsRecord> record = find_record(run, arguments);
     Json object = record ? json_of(*record) : Json{{"tensors", Json::array()}};
-    std::string text = record ? describe(*record) : "The run has surveyed no step.\n";
+    std::string text = record ? describe(*record) : "The run has probed no step.\n";
     for (const RunEvent& event : run.events) {
         if (const auto* diagnosis = std::get_if<NonFiniteEvent>(&event)) {
             object["diagnosis"] = Json::parse(to_line(event));

@@ -19,8 +19,8 @@ std::string describe_step(const Profile& profile) {
         text += fmt::format("The calibration gives {} (predicted).\n", format_seconds(*profile.predicted_step_seconds));
     }
     text += fmt::format("It does {} of useful work", format_flop_rate(profile.useful_flops / profile.step_seconds));
-    if (profile.peak_share) {
-        text += fmt::format(", which is {:.1f}% of the calibrated peak (MFU)", 100 * *profile.peak_share);
+    if (profile.mfu) {
+        text += fmt::format(", which is {:.1f}% of the calibrated peak (MFU)", 100 * *profile.mfu);
     }
     return text + fmt::format(".\nTimed one by one, its ops take {}, and what lies between them {}.\n",
                               format_seconds(profile.timed_step_seconds - profile.between_seconds),

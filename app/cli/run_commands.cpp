@@ -27,9 +27,9 @@ Json json_of(const TrainResult& result) {
             {"arithmetic", result.emulated ? "emulated" : "native"},
             {"stopped", result.stopped},
             {"loss", or_null(result.loss)},
-            {"first_val_loss", or_null(result.first_held_out_loss)},
-            {"val_loss", or_null(result.saved_held_out_loss())},
-            {"last_val_loss", or_null(result.held_out_loss)},
+            {"first_val_loss", or_null(result.first_validation_loss)},
+            {"val_loss", or_null(result.saved_validation_loss())},
+            {"last_val_loss", or_null(result.validation_loss)},
             {"kept_step", result.saved_step()},
             {"tokens_per_second", rate(result.all_tokens, result.seconds)},
             {"peak_resident_bytes", peak_resident_memory()}};
@@ -44,12 +44,13 @@ std::string describe(const TrainResult& result) {
     if (result.loss) {
         text += fmt::format("  last loss       {:.4f}\n", *result.loss);
     }
-    if (const std::optional<double> saved = result.saved_held_out_loss(); saved && result.first_held_out_loss) {
-        text += fmt::format("  held-out loss   {:.4f}, from {:.4f}\n", *saved, *result.first_held_out_loss);
+    if (const std::optional<double> saved = result.saved_validation_loss(); saved && result.first_validation_loss) {
+        text += fmt::format("  validation loss   {:.4f}, from {:.4f}\n", *saved, *result.first_validation_loss);
     }
-    if (result.kept && result.held_out_loss) {
-        text += fmt::format("  kept            step {}, since by the last step the held-out loss had risen to {:.4f}\n",
-                            format_count(result.kept->step), *result.held_out_loss);
+    if (result.kept && result.validation_loss) {
+        text +=
+            fmt::format("  kept            step {}, since by the last step the validation loss had risen to {:.4f}\n",
+                        format_count(result.kept->step), *result.validation_loss);
     }
     return text + fmt::format("  speed           {} {}/s\n  peak memory     {}\n",
                               format_count(std::llround(rate(result.all_tokens, result.seconds))), result.counted,
@@ -71,7 +72,7 @@ Report report_on(const TimeEstimate& estimate) {
     return {{{"steps", estimate.steps},
              {"measured_step_seconds", estimate.step_seconds},
              {"predicted_seconds", estimate.seconds}},
-            fmt::format("A step takes {:.3g} s. {} steps and the held-out losses would take {} (predicted).\n",
+            fmt::format("A step takes {:.3g} s. {} steps and the validation losses would take {} (predicted).\n",
                         estimate.step_seconds, format_count(estimate.steps), format_duration(estimate.seconds))};
 }
 

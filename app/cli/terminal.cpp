@@ -85,8 +85,8 @@ void Terminal::scheduled(const Schedule& schedule) {
                            schedule.chose_lr ? " (chosen for this model and method)" : "", schedule.epochs,
                            schedule.epochs == 1 ? "" : "s", schedule.chose_epochs ? " (chosen for this much data)" : "",
                            format_count(schedule.steps), schedule.steps == 1 ? "" : "s"));
-    if (schedule.held_out_rows > 0) {
-        print_line(fmt::format("held-out rows: {}, evaluated {}", format_count(schedule.held_out_rows),
+    if (schedule.validation_rows > 0) {
+        print_line(fmt::format("validation rows: {}, evaluated {}", format_count(schedule.validation_rows),
                                schedule.eval_every > 0
                                    ? fmt::format("{}every {} steps",
                                                  schedule.early_evaluation > 0 ? "after the first epoch and " : "",
@@ -111,8 +111,8 @@ void Terminal::logged(const RunEvent& event) {
             print_line(fmt::format("step {} was skipped: its gradients overflowed at a loss scale of {:g}", step->step,
                                    step->loss_scale));
         }
-    } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
-        print_line(fmt::format("held-out loss at step {}: {:.4f}", held_out->step, held_out->loss));
+    } else if (const auto* validation = std::get_if<EvalEvent>(&event)) {
+        print_line(fmt::format("validation loss at step {}: {:.4f}", validation->step, validation->loss));
     }
 }
 

@@ -31,7 +31,7 @@ void require_no_target(const RunOptions& options) {
     if (!options.target.empty()) {
         throw bad_input(
             "{}",
-            Detached::tr("A card that is only planned for cannot run anything. Clear Plan for card.").toStdString());
+            Detached::tr("A GPU that is only planned for cannot run anything. Clear Plan for GPU.").toStdString());
     }
 }
 

@@ -78,12 +78,12 @@ public:
     void began_elsewhere() override { post(&JobRunner::began); }
 
     void catch_up(RunTail& tail) override {
-        constexpr Index most_surveys = 100;
+        constexpr Index most_numerics_records = 100;
         if (tail.rewind_if_cut()) {
             post(&JobRunner::began);
             checkpoint_steps_.reset();
         }
-        for (const NumericsRecord& record : tail.next_surveys(most_surveys)) {
+        for (const NumericsRecord& record : tail.next_numerics(most_numerics_records)) {
             probed(record);
         }
         for (std::vector<RunEvent> events = tail.next_events(); !events.empty(); events = tail.next_events()) {

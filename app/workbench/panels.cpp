@@ -61,8 +61,8 @@ Panels::Panels(QObject& owner)
         graph->refresh();
         inspector->refresh();
     };
-    QObject::connect(numerics, &NumericsPanel::survey_shown, graph, [=, this](const NumericsRecord* record) {
-        readings.set_survey(record);
+    QObject::connect(numerics, &NumericsPanel::stats_shown, graph, [=, this](const NumericsRecord* record) {
+        readings.set_stats(record);
         show_readings();
     });
     QObject::connect(roofline, &RooflinePanel::profile_changed, graph, [=, this] {

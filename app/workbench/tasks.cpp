@@ -56,7 +56,7 @@ JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
         PlanReport report =
             plan_regardless(options, Purpose::Train, monitor, RunInputs::load(folder).value_or(RunInputs{}).lengths);
         report.options = recorded;
-        report.options.target = {}; // It records the run's card, and would keep the next run from starting.
+        report.options.target = {}; // It records the run's GPU, and would keep the next run from starting.
         monitor.planned(report);
         if (const std::optional<Index> peak = measured_bytes_of(folder)) {
             monitor.measured(*peak);
@@ -79,11 +79,11 @@ JobRunner::Work Tasks::train(const RunOptions& options, bool resumes) {
         if (result.kept) {
             summary +=
                 ' ' +
-                tr("The weights of step %1 are kept, since the held-out loss rose after it.").arg(result.kept->step);
+                tr("The weights of step %1 are kept, since the validation loss rose after it.").arg(result.kept->step);
         }
-        if (const std::optional<double> saved = result.saved_held_out_loss(); saved && result.first_held_out_loss) {
-            summary += ' ' + tr("The held-out loss went from %1 to %2 (measured).")
-                                 .arg(*result.first_held_out_loss, 0, 'f', 4)
+        if (const std::optional<double> saved = result.saved_validation_loss(); saved && result.first_validation_loss) {
+            summary += ' ' + tr("The validation loss went from %1 to %2 (measured).")
+                                 .arg(*result.first_validation_loss, 0, 'f', 4)
                                  .arg(*saved, 0, 'f', 4);
         }
         return summary + ' ' +

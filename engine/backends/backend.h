@@ -11,9 +11,9 @@ namespace vernier {
 struct DeviceOptions {
     std::optional<Index> threads;
     std::string isa;  ///< The CPU's instruction set.
-    std::string gemm; ///< Who multiplies matrices: "packed" or "cblas" on a CPU, "cublaslt" or "plain" on a card.
-    std::optional<Index> streams; ///< On a card.
-    std::optional<Card> card;     ///< To plan for, in place of the one that is here.
+    std::string gemm; ///< Who multiplies matrices: "packed" or "cblas" on a CPU, "cublaslt" or "plain" on a GPU.
+    std::optional<Index> streams; ///< On a GPU.
+    std::optional<Gpu> gpu;       ///< To plan for, in place of the one that is here.
 };
 
 /// One way to set a backend up that runs different code from the others.

@@ -82,16 +82,16 @@ std::unique_ptr<Stream> HostDevice::make_stream() {
 }
 
 std::unique_ptr<Kernel> HostDevice::record(std::span<const Task> /*tasks*/, const Requests& /*request_of*/) {
-    internal_fault("a plan for a card was bound to another device");
+    internal_fault("a plan for a GPU was bound to another device");
 }
 
-KernelChoice HostDevice::exchange_choice() {
+KernelChoice HostDevice::collective_choice() {
     return {.name = "mpi",
             .reason = "on a thread of its own, beside the steps that follow",
             .library_bytes = 20 * mebibyte};
 }
 
-std::unique_ptr<Kernel> HostDevice::prepare_exchange(const KernelRequest& request) const {
+std::unique_ptr<Kernel> HostDevice::prepare_collective(const KernelRequest& request) const {
     std::vector<HostTensor> tensors;
     for (std::size_t i = 0; i < request.outputs.size(); ++i) {
         const TensorType& type = request.types.outputs[i];

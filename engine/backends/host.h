@@ -17,12 +17,12 @@ public:
     [[nodiscard]] Index last_cache_bytes() const final;
     void join(Communicator& group) final { group_ = &group; }
     /// What a target on the host selects for a collective op.
-    [[nodiscard]] static KernelChoice exchange_choice();
+    [[nodiscard]] static KernelChoice collective_choice();
     /// Any function is a kernel on the host.
     [[nodiscard]] static std::unique_ptr<Kernel> make_kernel(std::function<void()> body);
 
 protected:
-    [[nodiscard]] std::unique_ptr<Kernel> prepare_exchange(const KernelRequest& request) const;
+    [[nodiscard]] std::unique_ptr<Kernel> prepare_collective(const KernelRequest& request) const;
     /// Null for an empty view.
     [[nodiscard]] static std::byte* address(BufferView view);
     [[nodiscard]] static std::vector<std::byte*> addresses(const std::vector<BufferView>& views);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the CPU's kernels and a card's have in common, in the engine's terms.
+// What the CPU's kernels and a GPU's have in common, in the engine's terms.
 
 #include "engine/ops/activation.h"
 #include "engine/runtime/target.h"

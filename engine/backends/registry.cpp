@@ -13,17 +13,17 @@ namespace {
 
 constexpr std::array backends{&cpu::backend, &reference::backend, &cuda::backend};
 
-/// A card if there is one, unless the options ask for what only a CPU has. Options that only a card has choose one in
+/// A GPU if there is one, unless the options ask for what only a CPU has. Options that only a GPU has choose one in
 /// any case, so that the refusal says why there is none.
 const Backend& automatic(const DeviceOptions& options) {
-    const bool on_card =
+    const bool on_gpu =
         !cpu::backend.takes(options) || (cuda::backend.takes(options) && !cuda::backend.why_unavailable());
-    return on_card ? cuda::backend : cpu::backend;
+    return on_gpu ? cuda::backend : cpu::backend;
 }
 
-/// If "auto" passes over a card that is here, why.
-std::optional<std::string> why_not_the_card(const DeviceOptions& options) {
-    if (&automatic(options) == &cuda::backend || !cuda::is_any_card_visible()) {
+/// If "auto" passes over a GPU that is here, why.
+std::optional<std::string> why_not_the_gpu(const DeviceOptions& options) {
+    if (&automatic(options) == &cuda::backend || !cuda::is_any_gpu_visible()) {
         return std::nullopt;
     }
     return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");
@@ -57,15 +57,15 @@ std::vector<DeviceStatus> list_devices() {
 
 const Backend& find_backend(std::string_view name, const DeviceOptions& options) {
     const Backend& backend = name == "auto" ? automatic(options) : named(name);
-    if (const std::optional<std::string> reason = options.card ? std::nullopt : backend.why_unavailable()) {
-        throw unmet("device {} is not available: {}; `vernier plan --target` needs no card", backend.name, *reason);
+    if (const std::optional<std::string> reason = options.gpu ? std::nullopt : backend.why_unavailable()) {
+        throw unmet("device {} is not available: {}; `vernier plan --target` needs no GPU", backend.name, *reason);
     }
     return backend;
 }
 
-void warn_if_not_the_card(std::string_view name, const DeviceOptions& options, Monitor& monitor) {
-    if (const std::optional<std::string> reason = name == "auto" ? why_not_the_card(options) : std::nullopt) {
-        monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
+void warn_if_not_the_gpu(std::string_view name, const DeviceOptions& options, Monitor& monitor) {
+    if (const std::optional<std::string> reason = name == "auto" ? why_not_the_gpu(options) : std::nullopt) {
+        monitor.warn(fmt::format("using the CPU and not the GPU: {}", *reason));
     }
 }
 

@@ -16,10 +16,10 @@ struct DeviceStatus {
 std::vector<DeviceStatus> list_devices();
 
 /// "auto" is the fastest that is available and takes the options. Throws an Error for a name that is unknown, or that
-/// is unavailable when the options name no card to plan for.
+/// is unavailable when the options name no GPU to plan for.
 const Backend& find_backend(std::string_view name, const DeviceOptions& options = {});
 
-/// Says why, if `name` is "auto" and that passes over a card that is here.
-void warn_if_not_the_card(std::string_view name, const DeviceOptions& options, Monitor& monitor);
+/// Says why, if `name` is "auto" and that passes over a GPU that is here.
+void warn_if_not_the_gpu(std::string_view name, const DeviceOptions& options, Monitor& monitor);
 
 } // namespace vernier

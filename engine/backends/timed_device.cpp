@@ -7,7 +7,7 @@
 namespace vernier {
 namespace {
 
-/// A card's tasks as one kernel, and their steps one by one for when they are timed.
+/// A GPU's tasks as one kernel, and their steps one by one for when they are timed.
 struct Recording final : Kernel {
     std::unique_ptr<Kernel> whole;
     std::vector<std::unique_ptr<Kernel>> steps;
@@ -92,7 +92,7 @@ private:
     std::vector<Index> starts_; ///< Each kernel's first reading.
     Stopwatch clock_;
     std::vector<double> readings_;         ///< The stream's own, until it has been waited for.
-    std::unique_ptr<Kernel> clock_reader_; ///< Null for a card.
+    std::unique_ptr<Kernel> clock_reader_; ///< Null for a GPU.
     std::unique_ptr<Stream> stream_;       // Declared last, so that it drains before the rest goes.
 };
 

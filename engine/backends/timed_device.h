@@ -18,7 +18,7 @@ struct Timeline {
 /// Stands in for a device, and on request times the kernels on the first stream that it makes. So what is timed is the
 /// very code that otherwise runs, with no knowledge of being timed.
 ///
-/// On the host the stream itself reads the clock between kernels, and never pauses. A card is waited for after each
+/// On the host the stream itself reads the clock between kernels, and never pauses. A GPU is waited for after each
 /// step, so its steps neither overlap nor share a launch while they are timed.
 class TimedDevice final : public Device {
 public:

@@ -121,8 +121,8 @@ Plan lay_out(Graph graph, const Target& target, const CompileOptions& options) {
     }
     heed(options);
     assign_slots(plan, options.reuses_memory);
-    if (const std::optional<Card>& card = target.spec().card) {
-        assign_streams(plan, *card);
+    if (const std::optional<Gpu>& gpu = target.spec().gpu) {
+        assign_streams(plan, *gpu);
     }
     pack_arenas(plan);
     add_waits(plan);
@@ -134,10 +134,11 @@ Plan recomputed_to_fit(const Plan& plain, Index bytes, const Target& target, con
     constexpr Index most_attempts = 6;
     Index aim = bytes;
     for (Index attempt = 1;; ++attempt) {
-        const Recomputation chosen = choose_recomputation(plain, aim, options.bytes_per_repeat);
+        const Recomputation chosen = choose_recomputation(plain, aim, options.bytes_per_recomputed_node);
         Plan plan = lay_out(verified(recompute(plain.graph, chosen), "recomputation", options), target, options);
-        const Index repeats = std::ssize(plan.steps) - std::ssize(plain.steps);
-        const Index excess = plan.arenas[Arena::Activations].bytes + repeats * options.bytes_per_repeat - bytes;
+        const Index recomputed = std::ssize(plan.steps) - std::ssize(plain.steps);
+        const Index excess =
+            plan.arenas[Arena::Activations].bytes + recomputed * options.bytes_per_recomputed_node - bytes;
         if (excess <= 0 || chosen.live_bytes > aim) {
             return plan;
         }

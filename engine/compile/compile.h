@@ -20,8 +20,9 @@ struct CompileOptions {
     std::optional<Index> loss_rows; ///< The most that the loss's kernel holds at a time.
     /// A training plan recomputes until its activations' arena is this small, or as near to that as it can get.
     std::optional<Index> activation_bytes;
-    Index bytes_per_repeat = 0; ///< What each step that is repeated costs elsewhere, and so counts toward that.
-    bool reuses_memory = true;  ///< If not, every tensor has a place of its own. The results are the same.
+    Index bytes_per_recomputed_node =
+        0;                     ///< What each step that is repeated costs elsewhere, and so counts toward that.
+    bool reuses_memory = true; ///< If not, every tensor has a place of its own. The results are the same.
     bool checks_memory = false;
     KernelTuning tuning;
     /// Parameters that no plan which shares this one's memory updates or reads back. They may be stored in panels.

@@ -31,7 +31,7 @@ public:
         : plan_(&plan), graph_(&plan.graph), reuse_(reuse), needed_until_(plan.graph.values().size()) {
         plan.slot_of_value.assign(needed_until_.size(), unassigned);
         for (const Update& update : graph_->updates()) {
-            state_of_[before_exchanges(*graph_, update.next)] = update.state;
+            state_of_[before_collectives(*graph_, update.next)] = update.state;
         }
         find_last_uses();
     }

@@ -70,9 +70,9 @@ public:
         double start, end;
     };
 
-    Timeline(const Plan& plan, const Card& card)
+    Timeline(const Plan& plan, const Gpu& gpu)
         : plan_(&plan),
-          card_(&card),
+          gpu_(&gpu),
           exchanges_(
               std::ranges::any_of(plan.graph.nodes(), [](const Node& node) { return node.op->is_collective(); })),
           free_at_(plan.device.streams),
@@ -117,11 +117,11 @@ private:
             cost.flops += plan_->steps[step].cost.flops;
             cost.bytes += plan_->steps[step].cost.bytes;
         }
-        return card_->seconds(cost, plan_->graph.nodes()[task.steps.front()].arithmetic.input);
+        return gpu_->seconds(cost, plan_->graph.nodes()[task.steps.front()].arithmetic.input);
     }
 
     const Plan* plan_;
-    const Card* card_;
+    const Gpu* gpu_;
     bool exchanges_;
     double now_ = 0;
     std::vector<double> free_at_;       ///< Of each stream.
@@ -142,9 +142,9 @@ void keep_until(Plan& plan, const std::set<Index>& slots, Index step) {
 
 } // namespace
 
-void assign_streams(Plan& plan, const Card& card) {
+void assign_streams(Plan& plan, const Gpu& gpu) {
     plan.tasks = gather_tasks(plan);
-    Timeline timeline(plan, card);
+    Timeline timeline(plan, gpu);
     std::vector<Footprint> footprints;
     std::vector<Timeline::Interval> times;
     times.reserve(plan.tasks.size());

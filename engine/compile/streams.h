@@ -4,10 +4,10 @@
 
 namespace vernier {
 
-/// Gathers the steps of a plan for a card into tasks, and gives each the stream on which it is predicted to start
+/// Gathers the steps of a plan for a GPU into tasks, and gives each the stream on which it is predicted to start
 /// first. A slot then lives on for as long as its tasks may overlap later ones, so that packing leaves them free to. It
 /// takes a plan whose slots are assigned and not yet packed.
-void assign_streams(Plan& plan, const Card& card);
+void assign_streams(Plan& plan, const Gpu& gpu);
 
 /// Makes each task of a packed plan wait for those on other streams whose memory it needs. So the results never depend
 /// on whether the predictions come true.

@@ -13,27 +13,47 @@ namespace {
 
 using Fault = std::optional<std::string>;
 
-bool writes_over(const Plan& plan, Index step, const Slot& slot) {
-    const std::optional<Index> workspace = plan.steps[step].workspace_slot;
-    return (workspace && plan.slots[*workspace].overlaps(slot)) ||
-           std::ranges::any_of(plan.graph.nodes()[step].outputs,
-                               [&](ValueId id) { return plan.slot(id).overlaps(slot); });
+struct Access {
+    const Slot* slot;
+    Index step;
+    bool writes;
+};
+
+void add_accesses(const Plan& plan, const Task& task, std::vector<Access>& all) {
+    for (const Index step : task.steps) {
+        for (const ValueId id : plan.graph.nodes()[step].inputs) {
+            all.push_back({&plan.slot(id), step, false});
+        }
+        for (const ValueId id : plan.graph.nodes()[step].outputs) {
+            all.push_back({&plan.slot(id), step, true});
+        }
+        if (const std::optional<Index> workspace = plan.steps[step].workspace_slot) {
+            all.push_back({&plan.slots[*workspace], step, true});
+        }
+    }
 }
 
-bool disturbs(const Plan& plan, Index writer, Index other) {
-    const auto is_hit = [&](ValueId id) { return writes_over(plan, writer, plan.slot(id)); };
-    const Node& node = plan.graph.nodes()[other];
-    const std::optional<Index> workspace = plan.steps[other].workspace_slot;
-    return std::ranges::any_of(node.inputs, is_hit) || std::ranges::any_of(node.outputs, is_hit) ||
-           (workspace && writes_over(plan, writer, plan.slots[*workspace]));
-}
-
+/// In the order of addresses, since the optimizer's task has thousands of steps.
 Fault find_race_between(const Plan& plan, const Task& earlier, const Task& later) {
-    for (const Index a : earlier.steps) {
-        for (const Index b : later.steps) {
-            if (a < b && (disturbs(plan, a, b) || disturbs(plan, b, a))) {
-                return fmt::format("steps {} and {} could run at once on the same memory", a, b);
+    std::vector<Access> all;
+    add_accesses(plan, earlier, all);
+    add_accesses(plan, later, all);
+    std::erase_if(all, [](const Access& each) { return each.slot->bytes == 0; });
+    std::ranges::sort(all, {}, [](const Access& each) { return std::pair(each.slot->arena, each.slot->offset); });
+    std::vector<Access> open_writes;
+    std::vector<Access> open_accesses;
+    for (const Access& access : all) {
+        std::vector<Access>& rivals = access.writes ? open_accesses : open_writes;
+        std::erase_if(rivals, [&](const Access& other) { return !other.slot->overlaps(*access.slot); });
+        for (const Access& other : rivals) {
+            if (other.step != access.step) {
+                return fmt::format("steps {} and {} could run at once on the same memory",
+                                   std::min(other.step, access.step), std::max(other.step, access.step));
             }
+        }
+        open_accesses.push_back(access);
+        if (access.writes) {
+            open_writes.push_back(access);
         }
     }
     return std::nullopt;
@@ -55,7 +75,7 @@ bool covers_steps(const Plan& plan) {
 
 /// Describes the first two steps of a plan that could run at once though one writes memory that the other touches. If
 /// there are none, every order that its tasks allow gives the results of the steps' own order.
-std::optional<std::string> find_race(const Plan& plan) {
+Fault find_race(const Plan& plan) {
     if (!plan.tasks.empty() && !covers_steps(plan)) {
         return "the tasks are not the steps, in order";
     }
@@ -93,8 +113,6 @@ std::optional<std::string> find_race(const Plan& plan) {
     }
     return std::nullopt;
 }
-
-using Fault = std::optional<std::string>;
 
 Fault find_packing_fault(const Plan& plan, Arena arena) {
     std::vector<Span> spans;

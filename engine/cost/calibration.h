@@ -59,20 +59,20 @@ struct CalibratedMachine {
 };
 
 /// One occasion on which rows were added.
-struct Sitting {
+struct CalibrationRun {
     std::string date;    ///< UTC, as in ISO 8601.
     std::string release; ///< Of Vernier.
     std::string method;  ///< In words.
     double seconds = 0;
-    Index rows = 0; ///< They follow those of the sittings before it.
+    Index rows = 0; ///< They follow those of the calibration runs before it.
 
-    bool operator==(const Sitting&) const = default;
+    bool operator==(const CalibrationRun&) const = default;
 };
 
 /// Measurements, and nothing that is derived from them: fit_roofline() does that.
 struct Calibration {
     CalibratedMachine machine;
-    std::vector<Sitting> sittings;
+    std::vector<CalibrationRun> calibration_runs;
     std::vector<CalibrationRow> rows;
 
     bool operator==(const Calibration&) const = default;

@@ -11,12 +11,12 @@
 
 namespace vernier {
 
-/// An NVIDIA card, as its driver or its data sheet describes it. None of its rates is measured.
-struct Card {
+/// An NVIDIA GPU, as its driver or its data sheet describes it. None of its rates is measured.
+struct Gpu {
     /// Compute capability 8.0, the first whose tensor cores take bf16, tf32 and 2:4 sparse operands.
     static constexpr Index least_capability = 80;
     static constexpr Index least_fp8_capability = 89;
-    // What a process takes on a card beside its arenas. These are allowances, and have not been measured.
+    // What a process takes on a GPU beside its arenas. These are allowances, and have not been measured.
     static constexpr Index context_bytes = Index{512} << 20;
     static constexpr Index library_bytes = Index{256} << 20; ///< cuBLASLt, the kernels and the graphs.
 
@@ -43,7 +43,7 @@ struct Card {
                std::max(cost.flops / flops.at(flops.contains(input) ? input : DType::F32), cost.bytes / bandwidth);
     }
 
-    bool operator==(const Card&) const = default;
+    bool operator==(const Gpu&) const = default;
 };
 
 /// What planning needs to know of a device. It is plain data, so it can describe one that is not here.
@@ -54,23 +54,23 @@ struct DeviceSpec {
     std::vector<DType> dtypes; ///< Those that its kernels take.
     /// The types narrower than fp32 that it has instructions to multiply matrices in.
     std::vector<DType> native_inputs;
-    std::optional<Card> card; ///< None for a device that computes in this process's memory.
-    Index streams = 1;        ///< The most tasks that a plan runs at once on a card.
-    Index lanes = 1;          ///< The floats in a vector of a CPU.
-    Index panel_width = 0;    ///< The columns in a panel of its GEMM, if that packs any.
+    std::optional<Gpu> gpu; ///< None for a device that computes in this process's memory.
+    Index streams = 1;      ///< The most tasks that a plan runs at once on a GPU.
+    Index lanes = 1;        ///< The floats in a vector of a CPU.
+    Index panel_width = 0;  ///< The columns in a panel of its GEMM, if that packs any.
 
     /// The description, with its threads or streams.
     [[nodiscard]] std::string describe() const {
-        const Index count = card ? streams : threads;
-        return description + ", " + std::to_string(count) + (card ? " stream" : " thread") + (count == 1 ? "" : "s");
+        const Index count = gpu ? streams : threads;
+        return description + ", " + std::to_string(count) + (gpu ? " stream" : " thread") + (count == 1 ? "" : "s");
     }
 
-    /// On a card by its data sheet, or on a typical CPU. It is for weighing pieces of work against each other.
+    /// On a GPU by its data sheet, or on a typical CPU. It is for weighing pieces of work against each other.
     [[nodiscard]] double nominal_seconds(const Cost& cost, DType input) const {
         constexpr double flops_per_core = 100e9;
         constexpr double bytes_per_core = 10e9;
-        return card ? card->seconds(cost, input)
-                    : (cost.flops / flops_per_core + cost.bytes / bytes_per_core) / static_cast<double>(threads);
+        return gpu ? gpu->seconds(cost, input)
+                   : (cost.flops / flops_per_core + cost.bytes / bytes_per_core) / static_cast<double>(threads);
     }
 };
 

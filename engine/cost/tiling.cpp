@@ -16,7 +16,7 @@ constexpr double tensor_core_odd_rows = 2;
 } // namespace
 
 Tiling::Tiling(const DeviceSpec& device, DType input) {
-    if (!device.card) {
+    if (!device.gpu) {
         tile.n = row_multiple = device.lanes;
         a_copy = {input == DType::F32 ? 0 : cpu_copy, 1.5 * cpu_copy};
         b_copy = {cpu_copy, cpu_copy};
@@ -26,14 +26,14 @@ Tiling::Tiling(const DeviceSpec& device, DType input) {
     }
     const Index size = input == DType::TF32 ? size_of(DType::F32) : size_of(input);
     row_multiple = 16 / size;
-    if (input == DType::F32 || !device.card->flops.contains(input)) {
+    if (input == DType::F32 || !device.gpu->flops.contains(input)) {
         return;
     }
     tile = {16, 8, 32 / size}; // That of the mma instruction.
     odd_rows_cost = tensor_core_odd_rows;
     if (is_scaled(input)) { // fp8 tensor cores read both operands along the summed axis.
         // The multiply-adds that there is time for while one byte is read and written.
-        const double copy = 2 / device.card->bandwidth * device.card->flops.at(input) / 2;
+        const double copy = 2 / device.gpu->bandwidth * device.gpu->flops.at(input) / 2;
         a_copy = {0, copy};
         b_copy = {copy, 0};
     }

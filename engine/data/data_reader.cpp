@@ -36,8 +36,8 @@ Overflow overflow_of(const Layout& layout, bool truncates) {
 bool may_have_differed(const DataFile& file) {
     const Columns found = file.layout.columns_found();
     const bool has_mask = found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
-    return !file.layout.header.dialect.has_columns || file.survey.continued > 0 ||
-           (file.layout.marks_replies() && (file.layout.needs_tokenizer() || has_mask || file.survey.lost.rows > 0));
+    return !file.layout.header.dialect.has_columns || file.stats.continued > 0 ||
+           (file.layout.marks_replies() && (file.layout.needs_tokenizer() || has_mask || file.stats.lost.rows > 0));
 }
 
 std::string describe(const BadRow& row) {
@@ -65,7 +65,7 @@ void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
                                  ? config_->text_row_tokens()
                                  : config_->row_tokens.value_or(config_->context_length),
                              overflow_of(file.layout, config_->truncates));
-    file.survey = survey_rows(file.rows, *monitor_);
+    file.stats = row_stats_of(file.rows, *monitor_);
     is_read_as_first_ =
         is_read_as_first_ && !may_have_differed(file) && !(encoder_ && encoder_->was_tokenizer_completed());
     sizes_.dataset += file.rows.bytes();
@@ -109,19 +109,19 @@ Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, 
 void DataReader::review(const DataFile& file) const {
     const auto warn = [&](const std::string& message) { monitor_->warn(fmt::format("{}: {}", file.path, message)); };
     const Remarks& remarks = file.remarks;
-    const RowSurvey& survey = file.survey;
-    if (remarks.bad_rows > 0 && survey.records == 0) {
+    const RowStats& stats = file.stats;
+    if (remarks.bad_rows > 0 && stats.records == 0) {
         throw bad_input("{}: every record is bad, from {}", file.path, describe(remarks.first_bad_rows.front()));
     }
     if (remarks.bad_rows > 0 && config_->skips_bad_rows) {
         warn(fmt::format("{} of {} records are bad, and were skipped; `vernier data` lists them; the first is at {}",
-                         format_count(remarks.bad_rows), format_count(remarks.bad_rows + survey.records),
+                         format_count(remarks.bad_rows), format_count(remarks.bad_rows + stats.records),
                          describe(remarks.first_bad_rows.front())));
     }
-    if (survey.targets == 0 && survey.lost.targets > 0) {
-        throw bad_input("{}: there are no targets left: {}", file.path, describe_truncation(survey));
+    if (stats.targets == 0 && stats.lost.targets > 0) {
+        throw bad_input("{}: there are no targets left: {}", file.path, describe_truncation(stats));
     }
-    if (survey.targets == 0) {
+    if (stats.targets == 0) {
         throw bad_input(
             "{}: there are no targets: {}", file.path,
             file.layout.has_conversations
@@ -133,12 +133,12 @@ void DataReader::review(const DataFile& file) const {
         warn(fmt::format("these columns are not read: {}; see --columns",
                          excerpt(fmt::to_string(fmt::join(unread, ", ")))));
     }
-    if (survey.lost.rows > 0) {
-        warn(describe_truncation(survey));
+    if (stats.lost.rows > 0) {
+        warn(describe_truncation(stats));
     }
-    if (survey.idle_rows > 0) {
-        warn(fmt::format("{} of {} rows have no targets; the first is row {}", format_count(survey.idle_rows),
-                         format_count(survey.rows), survey.first_idle_row));
+    if (stats.idle_rows > 0) {
+        warn(fmt::format("{} of {} rows have no targets; the first is row {}", format_count(stats.idle_rows),
+                         format_count(stats.rows), stats.first_idle_row));
     }
     if (remarks.undesirable > 0) {
         warn(fmt::format("{} records are left out, because their label is false", format_count(remarks.undesirable)));
@@ -151,7 +151,7 @@ void DataReader::review(const DataFile& file) const {
     if (remarks.empty_answers > 0) {
         const Part last = file.layout.mapping.shape->required.back();
         warn(fmt::format("{} of {} records have an empty {}; the first is at line {}",
-                         format_count(remarks.empty_answers), format_count(survey.records),
+                         format_count(remarks.empty_answers), format_count(stats.records),
                          last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last),
                          remarks.first_empty_line));
     }

@@ -3,7 +3,7 @@
 #include "engine/data/input_sizes.h"
 #include "engine/data/records/layout.h"
 #include "engine/data/records/tokenize_file.h"
-#include "engine/data/row_survey.h"
+#include "engine/data/row_stats.h"
 #include "engine/hub/model_files.h"
 
 namespace vernier {
@@ -14,7 +14,7 @@ struct DataFile {
     Layout layout;
     Dataset rows;
     Remarks remarks;
-    RowSurvey survey;
+    RowStats stats;
 };
 
 enum class RowPacking : std::uint8_t { None, InOrder, Tight };

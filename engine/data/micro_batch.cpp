@@ -27,24 +27,25 @@ std::vector<MicroBatch> micro_batches_of(std::span<const Row> rows, const BatchS
     return all;
 }
 
-std::optional<RowLengths> ragged_lengths(const RowSurvey& survey, Index rows, Index row_tokens, bool packs) {
-    if (!packs && survey.rows * (row_tokens - 1) - survey.targets < row_tokens - 1) {
+std::optional<RowLengths> ragged_lengths(const RowStats& stats, Index rows, Index row_tokens, bool packs) {
+    if (!packs && stats.rows * (row_tokens - 1) - stats.targets < row_tokens - 1) {
         return std::nullopt;
     }
-    const auto tokens = static_cast<double>(survey.tokens);
-    const auto all = static_cast<double>(packs ? ceil_div(survey.tokens, row_tokens) : survey.rows);
-    RowLengths lengths{.longest = packs ? row_tokens : survey.longest_row,
+    const auto tokens = static_cast<double>(stats.tokens);
+    const auto all = static_cast<double>(packs ? ceil_div(stats.tokens, row_tokens) : stats.rows);
+    RowLengths lengths{.longest = packs ? row_tokens : stats.longest_row,
                        .mean_tokens = tokens / all,
-                       .mean_targets = static_cast<double>(survey.targets) / all};
+                       .mean_targets = static_cast<double>(stats.targets) / all};
     double squares = 0;
     Index left = rows;
-    for (const auto& [length, count] : std::views::reverse(survey.row_lengths)) {
+    for (const auto& [length, count] : std::views::reverse(stats.row_lengths)) {
         squares += static_cast<double>(count) * std::pow(static_cast<double>(length), 2);
         lengths.largest_batch += std::min(left, count) * length;
         left -= std::min(left, count);
     }
     lengths.record_tokens = std::llround(squares / tokens);
-    lengths.largest_batch = packs ? rows * row_tokens : lengths.largest_batch;
+    // The longest may be a validation row, which is not among those.
+    lengths.largest_batch = packs ? rows * row_tokens : std::max(lengths.largest_batch, lengths.longest);
 
     // Two standard deviations above the mean.
     const double variance = packs ? 0 : std::max(squares / all - std::pow(lengths.mean_tokens, 2), 0.0);

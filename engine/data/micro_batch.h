@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/shape.h"
-#include "engine/data/row_survey.h"
+#include "engine/data/row_stats.h"
 
 #include <span>
 #include <vector>
@@ -46,6 +46,6 @@ struct RowLengths {
 };
 
 /// Empty if padding them would waste less than one row in all, as it does for plain text.
-std::optional<RowLengths> ragged_lengths(const RowSurvey& survey, Index rows, Index row_tokens, bool packs);
+std::optional<RowLengths> ragged_lengths(const RowStats& stats, Index rows, Index row_tokens, bool packs);
 
 } // namespace vernier

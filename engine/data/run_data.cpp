@@ -30,28 +30,28 @@ RowList RunData::list(const Dataset& data, std::vector<RecordNumber> records, Ra
 RunData read_run_data(const DataConfig& config, ModelFiles& files, Monitor& monitor) {
     DataReader reader(config, files, monitor);
     DataFile training = read_reviewed(reader, config.path, config);
-    DataFile held_out = read_reviewed(reader, config.validation_path, config);
+    DataFile validation = read_reviewed(reader, config.validation_path, config);
     reader.review_options();
 
     const Index row_tokens =
-        config.row_tokens.value_or(std::max(training.survey.longest_row, held_out.survey.longest_row));
-    for (DataFile* file : {&training, &held_out}) {
+        config.row_tokens.value_or(std::max(training.stats.longest_row, validation.stats.longest_row));
+    for (DataFile* file : {&training, &validation}) {
         // The other file's records have lengthened the rows. A repeat of the run would cut this text at that length.
         if (file->layout.kind == Layout::Kind::Text && !file->path.empty() && !config.row_tokens &&
-            file->survey.longest_row < row_tokens) {
+            file->stats.longest_row < row_tokens) {
             file->rows.set_row_tokens(row_tokens);
-            file->survey = survey_rows(file->rows, monitor);
+            file->stats = row_stats_of(file->rows, monitor);
         }
     }
-    training.survey.longest_row = std::max(training.survey.longest_row, held_out.survey.longest_row);
+    training.stats.longest_row = std::max(training.stats.longest_row, validation.stats.longest_row);
     return {.rows = std::move(training.rows),
-            .held_out = std::move(held_out.rows),
+            .validation = std::move(validation.rows),
             .row_tokens = row_tokens,
             .packing = config.packing,
-            .survey = training.survey,
+            .stats = training.stats,
             .date = reader.date(),
             .sizes = reader.sizes(),
-            .digest = Digest().add(training.survey.digest).add(held_out.survey.digest).finish(),
+            .digest = Digest().add(training.stats.digest).add(validation.stats.digest).finish(),
             .is_read_as_first = reader.is_read_as_first(),
             .has_conversations = reader.has_conversations(),
             .companions = reader.companions()};

@@ -9,10 +9,10 @@ namespace vernier {
 struct RunData {
 
     Dataset rows;
-    Dataset held_out; ///< From --val-data.
+    Dataset validation; ///< From --val-data.
     Index row_tokens = 0;
     RowPacking packing = RowPacking::None;
-    RowSurvey survey; ///< Of `rows`, but with the longest row of either file.
+    RowStats stats;   ///< Of `rows`, but with the longest row of either file.
     std::string date; ///< See Encoder::date().
     InputSizes sizes;
     /// Of every row's ids and labels, held-out ones too. A resumed run must find the same.

@@ -10,7 +10,7 @@ namespace {
 
 struct Split {
     std::vector<RecordNumber> training;
-    std::vector<RecordNumber> held_out;
+    std::vector<RecordNumber> validation;
 };
 
 std::size_t hash_of(const Row& row) {
@@ -49,12 +49,12 @@ void keep_copies_together(const Dataset& data, Index held, std::vector<RecordNum
 }
 
 /// Those rows of `held_out` that `training` lacks.
-std::vector<RecordNumber> unseen_records(const Dataset& held_out, const Dataset& training) {
+std::vector<RecordNumber> unseen_records(const Dataset& validation, const Dataset& training) {
     std::unordered_set<std::size_t> unseen;
-    held_out.for_each([&](const Row& row) { unseen.insert(hash_of(row)); });
+    validation.for_each([&](const Row& row) { unseen.insert(hash_of(row)); });
     training.for_each([&](const Row& row) { unseen.erase(hash_of(row)); });
     std::vector<RecordNumber> records;
-    held_out.for_each([&](const Row& row) {
+    validation.for_each([&](const Row& row) {
         if (unseen.contains(hash_of(row))) {
             records.push_back(static_cast<RecordNumber>(row.index));
         }
@@ -73,7 +73,7 @@ Split split_records(const Dataset& data, Index held, bool is_distinct, RandomKey
     Index kept = 0; // The training records take the place of the lots that have been read.
     for (RecordNumber record = 0; record < lots.size(); ++record) {
         if (lots[record] < held) {
-            split.held_out.push_back(record);
+            split.validation.push_back(record);
         } else {
             lots[kept++] = record;
         }
@@ -104,13 +104,13 @@ Sampler::Sampler(const RunData& data, const SamplingConfig& config)
                         share, held, rows);
     }
     if (!config.validation_share) {
-        split.held_out = is_distinct ? unseen_records(data.held_out, data.rows) : all_records(data.held_out);
-        seen_rows_ = data.held_out.size() - std::ssize(split.held_out);
-        if (split.held_out.empty()) { // Then the user can only have meant it.
-            split.held_out = all_records(data.held_out);
+        split.validation = is_distinct ? unseen_records(data.validation, data.rows) : all_records(data.validation);
+        seen_rows_ = data.validation.size() - std::ssize(split.validation);
+        if (split.validation.empty()) { // Then the user can only have meant it.
+            split.validation = all_records(data.validation);
         }
     }
-    held_out_ = data.list(config.validation_share ? data.rows : data.held_out, std::move(split.held_out));
+    validation_ = data.list(config.validation_share ? data.rows : data.validation, std::move(split.validation));
     training_ = data.list(data.rows, std::move(split.training), key_.child("packing"));
     training_.reserve(rows_per_step_, data.row_tokens);
 }

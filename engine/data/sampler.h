@@ -19,7 +19,7 @@ public:
     /// The data must outlive it. Throws an Error if no row would be left to train on.
     Sampler(const RunData& data, const SamplingConfig& config);
 
-    [[nodiscard]] RowList& held_out() { return held_out_; }
+    [[nodiscard]] RowList& validation() { return validation_; }
 
     /// Those of --val-data that are also trained on. They are not held out, unless all are such.
     [[nodiscard]] Index seen_rows() const { return seen_rows_; }
@@ -38,7 +38,7 @@ private:
     RandomKey key_;
     Index rows_per_step_;
     bool shuffle_;
-    RowList held_out_;
+    RowList validation_;
     RowList training_;
     Index seen_rows_ = 0;
     Index epoch_ = -1;

@@ -10,7 +10,7 @@ namespace vernier::dist {
 /// How many processes mpirun or srun has started, of which this is one. Empty if neither did, or not as ranks.
 std::optional<Index> launched_ranks();
 
-/// Joins those processes. It leaves this one a card of its own, so call it before any card is used. All must end
+/// Joins those processes. It leaves this one a GPU of its own, so call it before any GPU is used. All must end
 /// their part, by destroying the result, or one must abort. Throws an Error if Open MPI is not here.
 std::unique_ptr<Communicator> join();
 

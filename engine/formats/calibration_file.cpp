@@ -68,17 +68,17 @@ Json json_of(const CalibrationRow& row) {
             {"bytes_exact", row.bytes.exact}};
 }
 
-Sitting read_sitting(const JsonView& sitting) {
-    return {sitting["date"].text(), sitting["release"].text(), sitting["method"].text(),
-            read_number(sitting["seconds"], 0, 1e9), sitting["rows"].integer()};
+CalibrationRun read_calibration_run(const JsonView& calibration_run) {
+    return {calibration_run["date"].text(), calibration_run["release"].text(), calibration_run["method"].text(),
+            read_number(calibration_run["seconds"], 0, 1e9), calibration_run["rows"].integer()};
 }
 
-Json json_of(const Sitting& sitting) {
-    return {{"date", sitting.date},
-            {"release", sitting.release},
-            {"method", sitting.method},
-            {"seconds", sitting.seconds},
-            {"rows", sitting.rows}};
+Json json_of(const CalibrationRun& calibration_run) {
+    return {{"date", calibration_run.date},
+            {"release", calibration_run.release},
+            {"method", calibration_run.method},
+            {"seconds", calibration_run.seconds},
+            {"rows", calibration_run.rows}};
 }
 
 /// An unconstrained leg is all nulls.
@@ -137,7 +137,8 @@ Calibration load_calibration(const fs::path& path) {
     const JsonView machine = root["machine"];
     Calibration calibration{{machine["backend"].text(), machine["description"].text(), machine["threads"].integer(1),
                              machine["last_cache_bytes"].integer(0, largest_size)}};
-    std::ranges::transform(root["sittings"].items(), std::back_inserter(calibration.sittings), read_sitting);
+    std::ranges::transform(root["sittings"].items(), std::back_inserter(calibration.calibration_runs),
+                           read_calibration_run);
     std::ranges::transform(root["rows"].items(), std::back_inserter(calibration.rows), read_row);
     return calibration;
 }
@@ -160,7 +161,7 @@ Json calibration_json(const Calibration& calibration) {
             {"peak_flops", or_null(fit.peak_flops())},
             {"peak_bandwidth", or_null(fit.peak_bandwidth())},
             {"fit", json_of(fit)},
-            {"sittings", array_of(calibration.sittings, json_of)},
+            {"sittings", array_of(calibration.calibration_runs, json_of)},
             {"rows", array_of(calibration.rows, json_of)}};
 }
 

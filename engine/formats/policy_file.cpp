@@ -237,9 +237,9 @@ Policy read_policy(const JsonView& root) {
     }
     policy.masters = !root["masters"] || read_word(root["masters"], {"fp32", "none"}) == 0;
     if (root["twins"] && !policy.masters) {
-        throw root["twins"].error(R"(there are no twins where "masters" is "none")");
+        throw root["twins"].error(R"(there are no low-precision copies where "masters" is "none")");
     }
-    policy.keeps_twins = !root["twins"] || read_word(root["twins"], {"kept", "cast"}) == 0;
+    policy.keeps_low_precision_copies = !root["twins"] || read_word(root["twins"], {"kept", "cast"}) == 0;
     policy.stochastic = root["rounding"] && read_word(root["rounding"], {"nearest", "stochastic"}) == 1;
     policy.loss_scaling = read_loss_scaling(root["loss_scaling"]);
     policy.notes = root["notes"] ? root["notes"].dump() : "";
@@ -260,7 +260,7 @@ std::string policy_text(const Policy& policy) {
                 block("pins", "{}", pins),
                 member("masters", policy.masters ? "fp32" : "none")};
     if (policy.masters) {
-        parts.push_back(member("twins", policy.keeps_twins ? "kept" : "cast"));
+        parts.push_back(member("twins", policy.keeps_low_precision_copies ? "kept" : "cast"));
     }
     parts.push_back(member("rounding", policy.stochastic ? "stochastic" : "nearest"));
     parts.push_back(text_of(policy.loss_scaling));

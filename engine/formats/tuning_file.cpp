@@ -55,11 +55,11 @@ Tuning read_tuning(const JsonView& root) {
             tuning.kernels.emplace(form, std::move(knobs));
         }
     }
-    if (const JsonView twins = root["twins"]) {
-        if (twins.text() != "kept" && twins.text() != "cast") {
-            throw twins.unexpected("kept or cast");
+    if (const JsonView low_precision_copies = root["twins"]) {
+        if (low_precision_copies.text() != "kept" && low_precision_copies.text() != "cast") {
+            throw low_precision_copies.unexpected("kept or cast");
         }
-        tuning.keeps_twins = twins.text() == "kept";
+        tuning.keeps_low_precision_copies = low_precision_copies.text() == "kept";
     }
     return tuning;
 }
@@ -70,8 +70,8 @@ Named<Tuning> tuning_source(const Tuning& tuning) {
 
 Json tuning_json(const Tuning& tuning) {
     Json file{{"format", tuning_format}, {"version", tuning_version}, {"kernels", tuning.kernels}};
-    if (tuning.keeps_twins) {
-        file["twins"] = *tuning.keeps_twins ? "kept" : "cast";
+    if (tuning.keeps_low_precision_copies) {
+        file["twins"] = *tuning.keeps_low_precision_copies ? "kept" : "cast";
     }
     return file;
 }

@@ -9,7 +9,7 @@ namespace vernier {
 /// What a training job does otherwise than by default, to be faster.
 struct Tuning {
     KernelTuning kernels;
-    std::optional<bool> keeps_twins; ///< In place of the policy's choice, which gives the same results.
+    std::optional<bool> keeps_low_precision_copies; ///< In place of the policy's choice, which gives the same results.
 
     bool operator==(const Tuning&) const = default;
 };

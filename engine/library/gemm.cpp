@@ -83,14 +83,14 @@ private:
 
 namespace {
 
-/// The operands are in the host's memory, and a card gets them over a link of about this speed.
+/// The operands are in the host's memory, and a GPU gets them over a link of about this speed.
 constexpr double link_bytes_per_second = 12e9;
 constexpr double link_latency = 30e-6;
 
 double predicted_seconds(const DeviceSpec& device, const ProductCase& product) {
     const Cost cost{product.shape.flops(), ops::MatMul({}).bytes(product.types())};
     return device.nominal_seconds(cost, product.input) +
-           (device.card ? link_latency + cost.bytes / link_bytes_per_second : 0);
+           (device.gpu ? link_latency + cost.bytes / link_bytes_per_second : 0);
 }
 
 struct Entrant {
@@ -109,7 +109,7 @@ std::vector<Entrant> entrants_for(const GemmRequest& request, const ProductCase&
             const Backend& backend = find_backend(name, options);
             const DeviceSpec device = backend.make_target(options)->spec();
             Monitor quiet;
-            if (const auto reason = request.device == "auto" && device.card ? why_distrust_gpu(quiet) : std::nullopt) {
+            if (const auto reason = request.device == "auto" && device.gpu ? why_distrust_gpu(quiet) : std::nullopt) {
                 throw unmet("{}", *reason);
             }
             for (const std::string& provider :

@@ -34,7 +34,7 @@ Trained train(const Net& net, const Arrays& data, const std::string& run, const 
     save(data, settings.data = inputs.path("data.safetensors"));
     Warnings monitor;
     const TrainResult result = vernier::train(settings, monitor);
-    return {result.steps, result.loss, result.saved_held_out_loss(), result.model};
+    return {result.steps, result.loss, result.saved_validation_loss(), result.model};
 }
 
 } // namespace vernier::nn

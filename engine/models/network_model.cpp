@@ -21,7 +21,7 @@ RunData read_example_data(const std::string& training, const std::string& valida
                           const network::ShapedNetwork& network) {
     RunData data;
     Digest digest;
-    for (const auto& [path, rows] : {std::tie(training, data.rows), std::tie(validation, data.held_out)}) {
+    for (const auto& [path, rows] : {std::tie(training, data.rows), std::tie(validation, data.validation)}) {
         if (path.empty()) {
             continue;
         }

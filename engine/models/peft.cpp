@@ -50,7 +50,7 @@ bool leaves_base_alone(const JsonView& initialisation) {
 }
 
 /// PEFT gains a variant with each release, so a setting is refused unless it is understood or off.
-void refuse_variants(const JsonView& root) {
+void refuse_lora_variants(const JsonView& root) {
     const auto refusal = [](const JsonView& value) {
         return value.error(fmt::format("{} is not supported: Vernier reads plain LoRA on linear layers", value.dump()));
     };
@@ -120,7 +120,7 @@ bool is_peft_target(const JsonView& root, const std::string& path) {
 
 Lora read_peft_config(const JsonView& root) {
     constexpr Index usual = 8; // PEFT's rank and alpha.
-    refuse_variants(root);
+    refuse_lora_variants(root);
     Lora lora{.rank = root["r"] ? root["r"].integer(1, 1 << 20) : usual,
               .alpha = root["lora_alpha"] ? root["lora_alpha"].number() : usual,
               .dropout = root["lora_dropout"] ? root["lora_dropout"].number() : 0,

@@ -163,7 +163,7 @@ WeightSource merged_weights(const DecoderConfig& config, WeightSource weights) {
 void load_weights(const Model& model, Executable& executable, Index seed, const Sparsity& sparsity, Monitor& monitor,
                   std::span<const std::int32_t> tokens) {
     const Plan& plan = executable.plan();
-    const WeightSource weights = dense_weights(model, seed, plan.device.card ? usable_cores() : plan.device.threads);
+    const WeightSource weights = dense_weights(model, seed, plan.device.gpu ? usable_cores() : plan.device.threads);
     std::vector<ParameterSpec> parameters = model.parameters();
     std::erase_if(parameters, [&](const ParameterSpec& spec) { return !plan.graph.find(spec.name); });
     Meter meter(monitor, model.files().is_lone_config() ? "initialise weights" : "load weights", Progress::Unit::Bytes,

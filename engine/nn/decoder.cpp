@@ -172,7 +172,8 @@ Tensor Decoder::rotate(Tensor x, const LayerConfig& layer) {
 }
 
 Tensor Decoder::attend(Tensor q, Tensor k, Tensor v, const LayerConfig& layer, double softcap) {
-    const ops::AttentionOptions options{layer.scale, layer.window, next_site(rates_.attention), softcap};
+    const ops::AttentionOptions options{layer.scale, layer.window, next_site(rates_.attention), softcap,
+                                        options_.shape.is_ragged() ? options_.shape.row_tokens : 0};
     if (cache_) {
         return cache_->attend(q, k, v, options);
     }

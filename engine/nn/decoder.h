@@ -42,8 +42,8 @@ public:
 
     // For objectives.
 
-    /// Runs the architecture. In a ragged batch it gives only the tokens that predict a target, in their order. What is
-    /// built after it belongs to the head.
+    /// Runs the architecture, so call it once. In a ragged batch it gives only the tokens that predict a target, in
+    /// their order. What is built after it belongs to the head.
     Tensor hidden_states();
     /// Before any soft cap, which a loss applies by itself so that they are never stored.
     Tensor logits(Tensor hidden);

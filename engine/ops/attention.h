@@ -15,6 +15,7 @@ struct AttentionOptions {
     Index window = 0;    ///< A query sees this many keys, itself included. 0 for all that precede it.
     DropoutSite dropout; ///< On the weights. If its rate is above 0, its operands come last.
     double softcap = 0;  ///< If above 0, a score s becomes softcap tanh(s / softcap).
+    Index longest = 0;   ///< If above 0, no record has more tokens.
 };
 
 /// The row and the column of a query's score for itself in dropout's mask, from its place in a padded batch.

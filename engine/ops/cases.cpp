@@ -17,7 +17,7 @@
 #include "engine/ops/rope.h"
 #include "engine/ops/scale.h"
 #include "engine/ops/sparse.h"
-#include "engine/ops/survey.h"
+#include "engine/ops/statistics.h"
 
 #include <fmt/core.h>
 
@@ -106,7 +106,7 @@ void matmul_cases(Cases& cases) {
     }
     op_row(cases, "few rows, wider than a block", FusedMatMul({.a = true}, {.addend = true}),
            {constant({11, 30}), constant({11, 1100}), constant({30, 1100})});
-    // A card's library has these epilogues only for such sizes.
+    // A GPU's library has these epilogues only for such sizes.
     row(cases, "matmul (an MLP in multiples of 16)",
         {variable({48, 32}), variable({32, 80}, -0.3, 0.3), variable({80}), variable({32, 80}, -0.2, 0.2)}, [](In x) {
             const Tensor hidden = activate(add_bias(matmul(x[0], x[1]), x[2]), Activation::GeluTanh);
@@ -239,7 +239,7 @@ void loss_cases(Cases& cases) {
     const auto head = [](In x) { return cross_entropy(matmul(x[0], x[1], {.b = true}), x[2]); };
     row(cases, "head (fused, in two chunks)", {variable({7, 75, 13}), variable({151, 13}), integers({7, 75}, -20, 151)},
         head);
-    row(cases, "head (fused, in a card's two chunks)",
+    row(cases, "head (fused, in a GPU's two chunks)",
         {variable({2070, 8}), variable({19, 8}), integers({2070}, -2, 19)}, head);
     row(cases, "head (fused, loss only)", {constant({530, 13}), constant({151, 13}), integers({530}, -20, 151)}, head);
     row(cases, "head (tied to the embedding)",
@@ -281,16 +281,17 @@ void optimizer_cases(Cases& cases) {
     op_row(cases, "momentum", Sgd({0.8, false, 0.3}), with({constant(shape)}));
     op_row(cases, "nesterov", Sgd({0.8, true, 0.3}), with({constant(shape)}));
     op_row(cases, "scaled", SumSquares{}, {constant({9, 41}), scale});
-    op_row(cases, "twin and dither", AdamW({0.8, 0.95, 1e-2, 0.3}, {true, 3}),
+    op_row(cases, "low-precision copy and dither", AdamW({0.8, 0.95, 1e-2, 0.3}, {true, 3}),
            with({constant(shape), constant(shape, 0, 1), integers({}, 2, 6), random_key()}));
-    op_row(cases, "twin and dither", Sgd({0.8, false, 0.3}, {true, 4}), with({constant(shape), random_key()}));
+    op_row(cases, "low-precision copy and dither", Sgd({0.8, false, 0.3}, {true, 4}),
+           with({constant(shape), random_key()}));
 }
 
 void precision_cases(Cases& cases) {
     const CaseInput small = constant({}, 1, 2);
     const CaseInput large = constant({}, 3, 4);
     op_row(cases, "a large tensor", Cast{}, {constant({3, 101, 131}, -300, 200)});
-    op_row(cases, "a large tensor", Survey{}, {constant({3, 101, 131}, -300, 200)});
+    op_row(cases, "a large tensor", Statistics{}, {constant({3, 101, 131}, -300, 200)});
     op_row(cases, "a weight", ScaleLoss{}, {small, large});
     op_row(cases, "within its limits", Guard{}, {small, small, large, small, large, large});
     op_row(cases, "waits", UpdateScale({.interval = 9}), {large, integers({}, 0, 5), small});
@@ -312,7 +313,7 @@ std::vector<Case> conformance_cases() {
     optimizer_cases(cases);
     precision_cases(cases);
     network_cases(cases);
-    sparse_cases(cases); // Last, because a card that fails in its least proven kernel runs nothing more.
+    sparse_cases(cases); // Last, because a GPU that fails in its least proven kernel runs nothing more.
     return cases;
 }
 

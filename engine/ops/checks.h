@@ -23,7 +23,9 @@ inline void require_floats(const TensorType& type) {
 }
 
 inline void require_type(const TensorType& type, const TensorType& expected, std::string_view what) {
-    require(type == expected, "{} must be {}", what, to_string(expected));
+    if (type != expected) {
+        throw bad_input("{} must be {}", what, to_string(expected));
+    }
 }
 
 /// `count` float operands of one type, which it returns.

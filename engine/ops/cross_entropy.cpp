@@ -6,10 +6,10 @@
 namespace vernier::ops {
 namespace {
 
-using Row = Eigen::RowVectorXd;
+using LogitRow = Eigen::RowVectorXd;
 
-Row capped(const Row& logits, double softcap) {
-    return softcap > 0 ? Row(softcap * (logits.array() / softcap).tanh()) : logits;
+LogitRow capped(const LogitRow& logits, double softcap) {
+    return softcap > 0 ? LogitRow(softcap * (logits.array() / softcap).tanh()) : logits;
 }
 
 } // namespace
@@ -38,7 +38,7 @@ void CrossEntropy::reference(const ReferenceCall& call) const {
     const auto logits = input_matrix(call, 0);
     for (Index row = 0; row < logits.rows(); ++row) {
         if (const auto target = static_cast<Index>(call.inputs[1][row]); target >= 0) {
-            const Row x = capped(logits.row(row), softcap);
+            const LogitRow x = capped(logits.row(row), softcap);
             call.outputs[0][0] += log_sum_exp(x) - x(target);
         }
     }
@@ -64,7 +64,7 @@ void CrossEntropyBackward::reference(const ReferenceCall& call) const {
     const double d_loss = call.inputs[2][0];
     for (Index row = 0; row < logits.rows(); ++row) {
         if (const auto target = static_cast<Index>(call.inputs[1][row]); target >= 0) {
-            const Row x = capped(logits.row(row), softcap);
+            const LogitRow x = capped(logits.row(row), softcap);
             d_logits.row(row) = (x.array() - log_sum_exp(x)).exp() * d_loss;
             d_logits(row, target) -= d_loss;
             if (softcap > 0) {

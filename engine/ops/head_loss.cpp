@@ -25,7 +25,7 @@ Match<MatMul> gradient_product(const Graph& graph, const Uses& uses, ValueId d_l
     return {};
 }
 
-/// Extends the match over the addition of the weight's gradient to the sum from earlier passes, if there is one.
+/// Extends the match over the addition of the weight's gradient to the sum from earlier micro-batches, if there is one.
 bool absorb_running_sum(const Graph& graph, const Uses& uses, Fusion& fusion) {
     const ValueId d_weight = fusion.outputs.back();
     const auto sum = match<Add>(graph, uses.only_reader(d_weight));

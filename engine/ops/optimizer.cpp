@@ -29,23 +29,23 @@ Types check_operands(const Types& inputs, Index count, Index states, const Stori
         require_type(inputs[LearningRate + 1 + i], weight, "the state");
         outputs.push_back(weight);
     }
-    if (storing.twin) {
+    if (storing.low_precision_copy) {
         outputs.push_back(weight);
     }
     return outputs;
 }
 
 std::string describe(const Storing& storing) {
-    return std::string(storing.twin ? " twin" : "") +
+    return std::string(storing.low_precision_copy ? " twin" : "") +
            (storing.dither_site ? fmt::format(" stochastic site={}", *storing.dither_site) : "");
 }
 
-/// What follows every optimizer's arithmetic: the skip, the twin and the rounding.
+/// What follows every optimizer's arithmetic: the skip, the low-precision copy and the rounding.
 void finish(const ReferenceCall& call, Index states, const Storing& storing) {
     for (Index i = 0; i <= states && std::isnan(call.inputs[GradientScale][0]); ++i) {
         std::ranges::copy(call.inputs[i == 0 ? Index{Weight} : LearningRate + i], call.outputs[i].begin());
     }
-    if (storing.twin) {
+    if (storing.low_precision_copy) {
         std::ranges::copy(call.outputs[0], call.outputs.back().begin());
     }
     if (!storing.dither_site) {

@@ -26,7 +26,7 @@ struct SgdOptions {
 /// How an optimizer stores its results.
 struct Storing {
     /// Whether there is one more output: the new weight again, to be stored narrow.
-    bool twin = false;
+    bool low_precision_copy = false;
     /// If set, what is stored in 16 bits is rounded stochastically, and the random key is the last operand. This tells
     /// one parameter's random numbers from another's.
     std::optional<Index> dither_site;
@@ -41,7 +41,8 @@ struct Storing {
 
 /// One step of PyTorch's AdamW. `step` counts from 1.
 ///
-/// (weight, gradient, gradient_scale, learning_rate, mean, variance, step, key?) -> weight, mean, variance, twin?
+/// (weight, gradient, gradient_scale, learning_rate, mean, variance, step, key?) -> weight, mean, variance,
+/// low-precision copy?
 struct AdamW final : Op {
     AdamWOptions options;
     Storing storing;
@@ -59,7 +60,7 @@ struct AdamW final : Op {
 
 /// One step of PyTorch's SGD, whose weight decay is added to the gradient. It has a velocity if it has momentum.
 ///
-/// (weight, gradient, gradient_scale, learning_rate, velocity?, key?) -> weight, velocity?, twin?
+/// (weight, gradient, gradient_scale, learning_rate, velocity?, key?) -> weight, velocity?, low-precision copy?
 struct Sgd final : Op {
     SgdOptions options;
     Storing storing;

@@ -68,7 +68,7 @@ std::span<const RegisteredOp> registry() {
         {"split", "layout"},
         {"sum_rows", "matmul"},
         {"sum_squares"},
-        {"survey"},
+        {"statistics"},
         {"update_scale"},
         // Rules apply in this order, so the patterns that save the most memory get the first claim on a node.
         {"head_loss", "matmul", fuse_head_loss},

@@ -1,7 +1,7 @@
 // Options as files: a config file, a run.json or a project.
 
-#include "engine/formats/card_file.h"
 #include "engine/formats/format_version.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/formats/policy_file.h"
 #include "engine/formats/run_layout.h"
 #include "engine/formats/tuning_file.h"
@@ -60,7 +60,7 @@ void read_member(RunOptions& options, const OptionSpec& spec, const JsonView& va
         return;
     }
     if (spec.key == "target" && value.is_object()) {
-        options.target = read_card(value);
+        options.target = read_gpu(value);
         return;
     }
     if (spec.key == "tuning" && value.is_object()) {

@@ -56,15 +56,15 @@ std::vector<OptionSpec> make_table() {
         {"gemm",
          &O::gemm,
          Device,
-         "Who multiplies matrices [packed on a CPU, cublaslt on a card]",
+         "Who multiplies matrices [packed on a CPU, cublaslt on a GPU]",
          {},
          {"packed", "native", "cblas", "accelerate", "cublaslt", "plain"},
          "device"},
-        {"streams", &O::streams, Device, "The most kernels that a card runs at once [3]", {1, 16}, {}, "device"},
+        {"streams", &O::streams, Device, "The most kernels that a GPU runs at once [3]", {1, 16}, {}, "device"},
         {"target",
          &O::target,
          OptionGroup::Target,
-         "Plan for a card that is not here: a100, h100, l4, rtx3060, rtx3090, rtx4060, rtx4090, rtx5090, or a device "
+         "Plan for a GPU that is not here: a100, h100, l4, rtx3060, rtx3090, rtx4060, rtx4090, rtx5090, or a device "
          "profile's file",
          {},
          {},
@@ -82,7 +82,7 @@ std::vector<OptionSpec> make_table() {
         {"seed",
          &O::seed,
          Seed,
-         "Decides random weights, the held-out rows, the order of rows, dropout and sampling",
+         "Decides random weights, the validation rows, the order of rows, dropout and sampling",
          {0, 0x1p53}},
         {"batch", &O::batch, Job, "Records or rows in a batch", {1, 1 << 20}},
         {"seq",
@@ -94,7 +94,7 @@ std::vector<OptionSpec> make_table() {
         {"policy", &O::policy, Plan,
          "A precision policy's file, or a preset: fp32, tf32, bf16-mixed, fp16-mixed, fp8-mixed, bf16-lean"},
         {"budget", &O::budget, Plan,
-         "The most memory for the whole process, or on a card, like 900MiB [what is available]", size},
+         "The most memory for the whole process, or on a GPU, like 900MiB [what is available]", size},
         {"alignment", &O::alignment, Plan, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},
         {"check_memory", &O::check_memory, Plan,
          "Put canaries between tensors and poison dead ones, to catch a faulty kernel; slow"},
@@ -189,7 +189,7 @@ std::vector<OptionSpec> make_table() {
          {},
          "outliers"},
         {"numerics_every", &O::numerics_every, Training,
-         "Steps between surveys of every tensor, after one at step 1; 0 for none"},
+         "Steps between records of tensor statistics, after one at step 1; 0 for none"},
         {"schedule",
          &O::schedule,
          Training,
@@ -216,7 +216,7 @@ std::vector<OptionSpec> make_table() {
         {"val_data",
          &O::val_data,
          Training,
-         "A file of held-out rows, in place of a share of --data",
+         "A file of validation rows, in place of a share of --data",
          {},
          {},
          "val_fraction"},
@@ -227,11 +227,11 @@ std::vector<OptionSpec> make_table() {
          {},
          {"distinct", "random"}},
         {"eval_every", &O::eval_every, Training,
-         "Steps between held-out losses; 0 for the start and the end only [as often as a tenth of the time allows]"},
+         "Steps between validation losses; 0 for the start and the end only [as often as a tenth of the time allows]"},
         {"keep",
          &O::keep,
          Training,
-         "The run's result: an earlier checkpoint if its held-out loss is clearly lower, or the last step",
+         "The run's result: an earlier checkpoint if its validation loss is clearly lower, or the last step",
          {},
          {"best", "last"}},
         {"no_shuffle", &O::no_shuffle, Training, "Take rows in file order"},
@@ -346,8 +346,8 @@ void parse(const OptionSpec& /*spec*/, std::string_view text, Named<Policy>& val
     parse_named(text, value, parse_policy);
 }
 
-void parse(const OptionSpec& /*spec*/, std::string_view text, Named<Card>& value) {
-    parse_named(text, value, parse_card);
+void parse(const OptionSpec& /*spec*/, std::string_view text, Named<Gpu>& value) {
+    parse_named(text, value, parse_gpu);
 }
 
 void parse(const OptionSpec& /*spec*/, std::string_view text, Named<Tuning>& value) {
@@ -390,8 +390,8 @@ Json to_json(const Named<Policy>& policy) {
     return policy.value ? Json::parse(policy_text(*policy.value)) : to_json(policy.name);
 }
 
-Json to_json(const Named<Card>& target) {
-    return target.value ? Json::parse(card_text(*target.value)) : to_json(target.name);
+Json to_json(const Named<Gpu>& target) {
+    return target.value ? Json::parse(gpu_text(*target.value)) : to_json(target.name);
 }
 
 Json to_json(const Named<Tuning>& tuning) {

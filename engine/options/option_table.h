@@ -38,7 +38,7 @@ struct OptionSpec {
     using Member =
         std::variant<std::string RunOptions::*, bool RunOptions::*, Index RunOptions::*, double RunOptions::*,
                      std::optional<Index> RunOptions::*, std::optional<double> RunOptions::*,
-                     Named<Policy> RunOptions::*, Named<Card> RunOptions::*, Named<Tuning> RunOptions::*>;
+                     Named<Policy> RunOptions::*, Named<Gpu> RunOptions::*, Named<Tuning> RunOptions::*>;
 
     struct Range {
         double least = 0;

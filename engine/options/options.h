@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/backends/backend.h"
-#include "engine/formats/card_file.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/formats/policy_file.h"
 #include "engine/formats/tuning_file.h"
 
@@ -84,7 +84,7 @@ struct RunOptions {
     bool ignore_eos = false;
 
     std::optional<Index> streams;
-    Named<Card> target; ///< To plan for.
+    Named<Gpu> target; ///< To plan for.
     bool check_memory = false;
 
     std::string data_format = "auto";

@@ -146,12 +146,12 @@ std::vector<TrainedParameter> trained_parameters(const Graph& graph, Index ranks
     return trained;
 }
 
-ValueId before_exchanges(const Graph& graph, ValueId id) {
+ValueId before_collectives(const Graph& graph, ValueId id) {
     const std::optional<NodeId> producer = graph[id].producer;
     if (!producer || !graph[*producer].op->is_collective()) {
         return id;
     }
-    return before_exchanges(graph, graph[*producer].inputs[index_of(id) - index_of(graph[*producer].outputs[0])]);
+    return before_collectives(graph, graph[*producer].inputs[index_of(id) - index_of(graph[*producer].outputs[0])]);
 }
 
 std::vector<Bucket> buckets_of(const Graph& graph) {
@@ -167,7 +167,7 @@ std::vector<Bucket> buckets_of(const Graph& graph) {
         Bucket& bucket = buckets.back();
         bucket.gradients.push_back(each.gradient);
         bucket.elements += elements;
-        bucket.ready = std::max(bucket.ready, done_with(graph, uses, before_exchanges(graph, each.gradient)));
+        bucket.ready = std::max(bucket.ready, done_with(graph, uses, before_collectives(graph, each.gradient)));
     }
     return buckets;
 }

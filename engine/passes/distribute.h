@@ -25,7 +25,7 @@ struct TrainedParameter {
 std::vector<TrainedParameter> trained_parameters(const Graph& graph, Index ranks = 1);
 
 /// In a graph that has its exchanges, what a value was before them.
-ValueId before_exchanges(const Graph& graph, ValueId id);
+ValueId before_collectives(const Graph& graph, ValueId id);
 
 /// Gradients that are summed over the ranks together.
 struct Bucket {

@@ -113,8 +113,8 @@ private:
     }
 
     [[nodiscard]] bool is_cast_on_read(const Value& value) const {
-        return value.role == Role::Parameter && resolver_->policy().masters && !resolver_->policy().keeps_twins &&
-               !resolver_->is_frozen(value.name);
+        return value.role == Role::Parameter && resolver_->policy().masters &&
+               !resolver_->policy().keeps_low_precision_copies && !resolver_->is_frozen(value.name);
     }
 
     /// For a value that a node writes in fp8.

@@ -131,9 +131,9 @@ private:
         return gradient_scale;
     }
 
-    bool is_twin(Tensor parameter) {
+    bool is_low_precision_copy(Tensor parameter) {
         const Policy& policy = resolver_->policy();
-        return policy.masters && policy.keeps_twins &&
+        return policy.masters && policy.keeps_low_precision_copies &&
                resolver_->decide(resolver_->site_of(builder_->graph(), parameter.id())).dtype != DType::F32;
     }
 
@@ -156,19 +156,20 @@ private:
         if (parameter.shape().rank() < 2) {
             options.weight_decay = 0;
         }
-        const ops::Storing storing{is_twin(parameter), key_ ? std::optional(index) : std::nullopt};
+        const ops::Storing storing{is_low_precision_copy(parameter), key_ ? std::optional(index) : std::nullopt};
 
         // In the order of the op's outputs.
-        Tensors states{storing.twin ? builder_->source(name_of(parameter) + suffix::master, parameter.type(),
-                                                       Role::Master, {Meaning::Master, name_of(parameter)})
-                                    : parameter};
+        Tensors states{storing.low_precision_copy
+                           ? builder_->source(name_of(parameter) + suffix::master, parameter.type(), Role::Master,
+                                              {Meaning::Master, name_of(parameter)})
+                           : parameter};
         Tensors operands{states[0], gradient, gradient_scale_, learning_rate_};
         for (const auto& [name, kind] : moments_of(options)) {
             states.push_back(builder_->source(fmt::format("{}.{}", name_of(parameter), name), parameter.type(),
                                               Role::OptimizerState, {kind, name_of(parameter)}));
             operands.push_back(states.back());
         }
-        if (storing.twin) {
+        if (storing.low_precision_copy) {
             states.push_back(parameter);
         }
         const Tensors next = emit(Optimizer(options, storing), with(with(operands, step_), key_));

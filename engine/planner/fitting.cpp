@@ -155,17 +155,18 @@ public:
 
     /// The longest sequence that fits, by halves.
     void consider_shorter(Flags flags) {
-        constexpr Index shortest = 32;
         const BatchConfig& batch = workload_->config.batch;
+        // A record that is too long may be left out, so at least half of them stay whole.
+        const RowStats& data = workload_->data.stats;
+        const Index shortest = std::max<Index>(data.overflow == Overflow::WholeReplies ? data.length_at(0.5) : 0, 32);
         const Index longest = batch.ragged ? batch.ragged->longest : batch.row_tokens;
         flags["seq"] = std::to_string(shortest);
         if (longest <= shortest || size_with(flags).value_or(budget_ + 1) > budget_) {
             return;
         }
-        for (auto tokens = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(longest - 1)));
-             tokens >= shortest; tokens /= 2) {
-            flags["seq"] = std::to_string(tokens);
-            if (consider(flags)) {
+        for (auto tokens = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(longest - 1)));; tokens /= 2) {
+            flags["seq"] = std::to_string(std::max(tokens, shortest));
+            if (consider(flags) || tokens <= shortest) {
                 return;
             }
         }
@@ -223,26 +224,24 @@ void require_fit(const PlanReport& report, const fs::path& config) {
                           format_bytes(report.needed_bytes() - report.plan->total_bytes()));
     throw unmet("{}: the plan does not fit in {}memory: it needs {} (predicted: {}), and {} {}. With every saving, the "
                 "smallest budget that it fits is {}MiB. {}",
-                config.string(), report.device_bytes > 0 ? "the card's " : "", format_bytes(report.needed_bytes()),
+                config.string(), report.device_bytes > 0 ? "the GPU's " : "", format_bytes(report.needed_bytes()),
                 arenas, report.budget_bytes == report.options.budget ? "the budget is" : "the available memory is",
                 format_bytes(report.budget_bytes),
                 ceil_div(report.smallest_bytes.value_or(report.needed_bytes()), mebibyte),
                 report.describe_suggestions());
 }
 
-SizeOf size_of_plans(std::vector<Purpose> purposes, Index budget) {
-    return [purposes = std::move(purposes), budget](const Planner& planner) {
-        const PlanReport plain = planner.compile(purposes).report;
-        // Savings shrink only the activations.
-        const Index rest = plain.needed_bytes() - plain.plan->arenas[Arena::Activations].bytes;
-        return plain.needed_bytes() <= budget || rest > budget
-                   ? plain.needed_bytes()
-                   : planner.compile(purposes, utmost_savings(planner.batch.least_size())).report.needed_bytes();
+SizeOf size_of_plans(std::vector<Purpose> purposes) {
+    return [purposes = std::move(purposes)](const Planner& planner) {
+        return planner.compile(purposes, utmost_savings(planner.batch.least_size())).report.needed_bytes();
     };
 }
 
 std::vector<Suggestion> suggest_changes(const Workload& workload, Index budget, const SizeOf& size_of,
                                         const Monitor& monitor) {
+    if (workload.model->parameter_count() / 2 > budget) {
+        return {}; // No type has fewer than four bits, and each trial is a plan or two.
+    }
     Adviser adviser(workload, budget, size_of, monitor);
     const std::vector<Flags> changes = changes_for(workload);
     for (const Flags& flags : changes) {

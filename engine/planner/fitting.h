@@ -15,11 +15,11 @@ Savings utmost_savings(Index micro_batch);
 /// Throws an Error, which says what takes the memory and what would fit, unless the plan fits.
 void require_fit(const PlanReport& report, const fs::path& config);
 
-/// The least memory that a planner's workload can be run in, or else any size within the budget.
+/// The least memory that a planner's workload can be run in.
 using SizeOf = std::function<Index(const Planner&)>;
 
 /// That of the plans for these purposes.
-SizeOf size_of_plans(std::vector<Purpose> purposes, Index budget);
+SizeOf size_of_plans(std::vector<Purpose> purposes);
 
 /// For a workload that does not fit: plans it again with each change that a user could make, and lists those that do.
 std::vector<Suggestion> suggest_changes(const Workload& workload, Index budget, const SizeOf& size_of,

@@ -31,7 +31,7 @@ void require_consistent(const RunOptions& options) {
                   "--outlier-window or --outlier-threshold", "--outliers flag or skip");
     refuse_unless(options.sparsity != "none", options.sparse_gemm, "--sparse-gemm", "--sparsity 2:4");
     if (!options.data.empty() && !options.val_data.empty() && options.val_fraction.value_or(0) > 0) {
-        throw bad_input("--val-data and --val-fraction each choose the held-out rows; give one of them");
+        throw bad_input("--val-data and --val-fraction each choose the validation rows; give one of them");
     }
     if (options.step_rows && options.accumulate > 1) {
         throw bad_input("--step-rows and --accumulate each say how many rows a step takes; give one of them");
@@ -79,7 +79,7 @@ Index usual_epochs(Index steps_per_epoch) {
     return std::min(ceil_div(wanted_steps, steps_per_epoch), most_epochs);
 }
 
-Index usual_held_out_rows(const RunOptions& options, Index rows) {
+Index usual_validation_rows(const RunOptions& options, Index rows) {
     constexpr Index fewest_to_spare_any = 50;
     constexpr double enough = 16;
     constexpr double ample = 512;
@@ -94,15 +94,15 @@ Index usual_held_out_rows(const RunOptions& options, Index rows) {
 }
 
 Index usual_steps_between_evaluations(const BatchConfig& batch, Index steps, Index steps_per_epoch,
-                                      Index held_out_rows) {
+                                      Index validation_rows) {
     constexpr Index most = 20;
     constexpr Index shortest = 5; // Each may write a checkpoint.
-    if (held_out_rows == 0) {
+    if (validation_rows == 0) {
         return 0;
     }
     // A ninth of the steps' time is a tenth of the whole. One of them comes before the first step.
     const Index affordable =
-        steps * batch.step_rows * evaluated_per_trained / 9 / round_up(held_out_rows, batch.rows * batch.ranks);
+        steps * batch.step_rows * evaluated_per_trained / 9 / round_up(validation_rows, batch.rows * batch.ranks);
     const Index stretches = std::min({affordable - 1, steps / shortest, most});
     if (stretches <= 1) {
         return 0;

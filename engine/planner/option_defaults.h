@@ -16,9 +16,9 @@ RunOptions with_dependent_defaults(RunOptions options);
 double usual_rate(const RunOptions& options, const DecoderConfig* model);
 Index usual_epochs(Index steps_per_epoch);
 /// Of a file of so many.
-Index usual_held_out_rows(const RunOptions& options, Index rows);
+Index usual_validation_rows(const RunOptions& options, Index rows);
 /// 0 if there is no time for any between the first and the last. If it exceeds an epoch, there is time for one more.
 Index usual_steps_between_evaluations(const BatchConfig& batch, Index steps, Index steps_per_epoch,
-                                      Index held_out_rows);
+                                      Index validation_rows);
 
 } // namespace vernier

@@ -20,7 +20,7 @@ namespace {
 /// The predicted peaks of a job, over all of its stages.
 struct Footprint {
     Index process_bytes = 0; ///< Resident in the host's memory.
-    Index device_bytes = 0;  ///< On its card, if it has one.
+    Index device_bytes = 0;  ///< On its GPU, if it has one.
 };
 
 /// Code, libraries and stacks.
@@ -91,15 +91,15 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
     for (const Arena arena : all_arenas) {
         in_arenas = checked_sum(in_arenas, arenas[arena]);
     }
-    const bool on_card = plans.front()->device.card.has_value();
+    const bool on_gpu = plans.front()->device.gpu.has_value();
     Index running = checked_sum(transfer_bytes(plans.front()->graph) + bytes_left_from_reading(inputs),
-                                on_card ? driver_bytes : with_huge_pages(in_arenas));
+                                on_gpu ? driver_bytes : with_huge_pages(in_arenas));
     for (const PlanPtr& plan : plans) {
         running += bookkeeping_of(*plan);
     }
     running += library_bytes(*plans.front());
     return {program_bytes + inputs.arrays + std::max(running, reading_bytes(inputs)),
-            on_card ? checked_sum(in_arenas, Card::context_bytes + Card::library_bytes) : 0};
+            on_gpu ? checked_sum(in_arenas, Gpu::context_bytes + Gpu::library_bytes) : 0};
 }
 
 /// A sentence for each thing that a plan's policy asks of the optimizer, and that is allowed but cannot be what was
@@ -170,12 +170,14 @@ Planner Planner::with_policy(const Policy& policy) const {
 CompileOptions Planner::compile_options(bool trains) const {
     Policy policy = config.policy;
     // Without an optimizer, there are no masters to cast the low-precision copies from.
-    policy.keeps_twins = !trains || !config.recipe.updates || config.tuning.keeps_twins.value_or(policy.keeps_twins);
+    policy.keeps_low_precision_copies =
+        !trains || !config.recipe.updates ||
+        config.tuning.keeps_low_precision_copies.value_or(policy.keeps_low_precision_copies);
     return {.alignment = config.alignment,
             .policy = std::move(policy),
             .sparsity = config.sparsity,
             .frozen = frozen_parameters(config.freezing, *workload_->model),
-            .bytes_per_repeat = workload_->target->spec().card ? 0 : bookkeeping_bytes(1),
+            .bytes_per_recomputed_node = workload_->target->spec().gpu ? 0 : bookkeeping_bytes(1),
             .checks_memory = config.checks_memory,
             .tuning = trains ? config.tuning.kernels : KernelTuning{},
             .fuses = config.fuses,

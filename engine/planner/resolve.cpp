@@ -84,7 +84,8 @@ RunData settle_text(RunOptions& options, LanguageModel& model, bool trains, Moni
         warn_of_idle_options(options, monitor);
     } else {
         data = read_run_data(config, model.files(), monitor);
-        data.sizes.step_tokens = std::min(options.rows_per_step(), data.rows.size()) * data.row_tokens;
+        data.sizes.step_tokens = std::min(options.rows_per_step(), data.rows.size()) *
+                                 (options.pack ? data.row_tokens : data.stats.longest_row);
         options.date = options.date.empty() ? data.date : options.date;
         for (std::string* path : {&options.data, &options.val_data, &options.chat_template}) {
             *path = path->empty() ? "" : absolute_path(*path);
@@ -101,8 +102,8 @@ RunData settle_text(RunOptions& options, LanguageModel& model, bool trains, Moni
 BatchConfig batch_config(const RunOptions& options, const Model& model, const RunData& data) {
     BatchConfig batch{options.batch,           options.seq.value_or(0), options.rows_per_step(),
                       options.rows_per_rank(), options.ranks,           !model.mixes_examples()};
-    if (data.survey.tokens > 0) {
-        batch.ragged = ragged_lengths(data.survey, batch.rows, batch.row_tokens, options.pack);
+    if (data.stats.tokens > 0) {
+        batch.ragged = ragged_lengths(data.stats, batch.rows, batch.row_tokens, options.pack);
     } else if (options.pack) { // With no data, each packed row is taken for one full record.
         const Index tokens = batch.row_tokens;
         batch.ragged =
@@ -199,7 +200,7 @@ SamplingConfig sampling_config(const RunOptions& options, Index rows) {
                             .keeps_copies_together = options.val_split == "distinct"};
     if (options.val_data.empty() && rows > 0) {
         sampling.validation_share = options.val_fraction.value_or(
-            static_cast<double>(usual_held_out_rows(options, rows)) / static_cast<double>(rows));
+            static_cast<double>(usual_validation_rows(options, rows)) / static_cast<double>(rows));
     }
     return sampling;
 }
@@ -266,7 +267,7 @@ Workload resolve_workload(RunOptions options, const Backend& backend, MakeObject
 DeviceOptions device_options_of(const RunOptions& options) {
     DeviceOptions device = options.device_options();
     if (!options.target.empty()) {
-        device.card = load_card(options.target);
+        device.gpu = load_gpu(options.target);
     }
     return device;
 }
@@ -292,7 +293,7 @@ DataConfig data_config(const RunOptions& options, const DecoderConfig& model, bo
 
 void refuse_idle_options(const RunOptions& options, const network::ShapedNetwork& network) {
     if (options.dropout.value_or(0) > 0 &&
-        std::ranges::count(network.network.steps(), "dropout", &network::Step::verb) == 0) {
+        std::ranges::count(network.network.steps(), "dropout", &network::Step::layer_kind) == 0) {
         throw bad_input("{}: --dropout replaces the rates of a network's dropouts, and this one has none",
                         options.model);
     }

@@ -4,13 +4,13 @@ namespace vernier {
 
 Index DeviceConfig::memory() const {
     const Index available =
-        backend->available_memory(options) / (backend->make_target(options)->spec().card ? 1 : ranks_on_machine);
+        backend->available_memory(options) / (backend->make_target(options)->spec().gpu ? 1 : ranks_on_machine);
     return std::min(available, budget.value_or(available));
 }
 
 void DeviceConfig::require_present() const {
-    if (options.card) {
-        throw bad_input("--target plans for a card that is not here, so nothing can run; leave it out");
+    if (options.gpu) {
+        throw bad_input("--target plans for a GPU that is not here, so nothing can run; leave it out");
     }
 }
 

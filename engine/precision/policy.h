@@ -85,8 +85,8 @@ struct Policy {
     std::map<std::string, DType> pins; ///< By tensor name. They win over every rule.
 
     bool masters = true; ///< Whether the optimizer works on an fp32 copy of each narrow parameter.
-    /// Whether the narrow copy is kept too, or cast from the master for each pass that reads it.
-    bool keeps_twins = true;
+    /// Whether the narrow copy is kept too, or cast from the master for each micro-batch that reads it.
+    bool keeps_low_precision_copies = true;
     bool stochastic = false; ///< How the optimizer rounds what it stores in 16 bits.
     std::optional<ops::LossScaling> loss_scaling;
 

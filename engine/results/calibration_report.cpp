@@ -185,16 +185,16 @@ Section fit_section(const Calibration& calibration, const Roofline& fit) {
 }
 
 Section method_section(const Calibration& calibration) {
-    Table sittings{{"Date", "Vernier", "Rows", "Took (measured)", "What was timed"}};
-    for (const auto& [date, release, method, seconds, rows] : calibration.sittings) {
-        sittings.rows.push_back({date, release, format_count(rows), format_duration(seconds), method});
+    Table calibration_runs{{"Date", "Vernier", "Rows", "Took (measured)", "What was timed"}};
+    for (const auto& [date, release, method, seconds, rows] : calibration.calibration_runs) {
+        calibration_runs.rows.push_back({date, release, format_count(rows), format_duration(seconds), method});
     }
     return {"Method",
             {Paragraph{"The fit is an envelope. Each leg is the highest rate of any row whose count for that leg is "
                        "exact, and is unconstrained if there is none. A product's bytes are an estimate, so it never "
                        "sets a bandwidth. STREAM's bytes are those that it loads and stores. The caches' sizes are a "
                        "least-squares fit to where its bandwidth falls."},
-             sittings}};
+             calibration_runs}};
 }
 
 Section rows_section(const Calibration& calibration, const Roofline& fit) {

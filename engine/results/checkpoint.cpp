@@ -42,8 +42,8 @@ Json describe(const RunState& state, const LogSizes& logs) {
             {"all_tokens", result.all_tokens},
             {"seconds", result.seconds},
             {"loss", or_null(result.loss)},
-            {"first_val_loss", or_null(result.first_held_out_loss)},
-            {"val_loss", or_null(result.held_out_loss)},
+            {"first_val_loss", or_null(result.first_validation_loss)},
+            {"val_loss", or_null(result.validation_loss)},
             {"overflows_on_floor", state.overflows_on_floor},
             {"recent_losses", state.recent_losses},
             {"recent_grad_norms", state.recent_norms},
@@ -57,8 +57,8 @@ Checkpoint read_checkpoint(const fs::path& folder) {
     const TrainResult result{.steps = root["step"].integer(),
                              .skipped_steps = root["skipped_steps"].integer(),
                              .loss = number_if_any(root["loss"]),
-                             .first_held_out_loss = number_if_any(root["first_val_loss"]),
-                             .held_out_loss = number_if_any(root["val_loss"]),
+                             .first_validation_loss = number_if_any(root["first_val_loss"]),
+                             .validation_loss = number_if_any(root["val_loss"]),
                              .tokens = root["tokens"].integer(),
                              .all_tokens = root[root["all_tokens"] ? "all_tokens" : "tokens"].integer(),
                              .seconds = root["seconds"].number()};
@@ -116,9 +116,9 @@ void Checkpoint::verify() const {
 }
 
 std::optional<Checkpoint> best_of(const std::vector<Checkpoint>& all) {
-    const auto loss = [](const Checkpoint& each) { return each.state.result.held_out_loss.value_or(HUGE_VAL); };
+    const auto loss = [](const Checkpoint& each) { return each.state.result.validation_loss.value_or(HUGE_VAL); };
     const auto lowest = std::ranges::min_element(all, {}, loss);
-    return lowest != all.end() && lowest->state.result.held_out_loss ? std::optional(*lowest) : std::nullopt;
+    return lowest != all.end() && lowest->state.result.validation_loss ? std::optional(*lowest) : std::nullopt;
 }
 
 Checkpoints::Checkpoints(const fs::path& run) : folder_(checkpoints_folder(run)) {}
@@ -160,7 +160,7 @@ Checkpoint Checkpoints::named(const std::string& name) const {
         if (const std::optional<Checkpoint> lowest = best_of(list())) {
             return *lowest;
         }
-        throw bad_input("{}: none is the best, since none has a held-out loss", folder_.string());
+        throw bad_input("{}: none is the best, since none has a validation loss", folder_.string());
     }
     const auto found = name == "last" ? std::prev(all.end()) : all.find(whole_number(name).value_or(-1));
     if (found == all.end()) {
@@ -181,7 +181,7 @@ void Checkpoints::write(const RunState& state, const LogSizes& logs,
     write_file(staged.path() / description_file, to_text(describe(state, logs), 2) + "\n");
     write_file(staged.path() / checksums_file,
                checksum_line(staged.path() / description_file) + checksum_line(staged.path() / tensors_file));
-    for (const fs::path& path : foreign_files(folder)) { // It may be there from before its held-out loss was known.
+    for (const fs::path& path : foreign_files(folder)) { // It may be there from before its validation loss was known.
         link_or_copy(path, staged.path() / path.filename());
     }
     staged.replace();

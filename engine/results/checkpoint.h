@@ -25,7 +25,7 @@ struct Checkpoint {
     void verify() const;
 };
 
-/// The one with the lowest held-out loss, if any has one.
+/// The one with the lowest validation loss, if any has one.
 std::optional<Checkpoint> best_of(const std::vector<Checkpoint>& all);
 
 /// The checkpoints of one run.

@@ -101,7 +101,7 @@ RunResults results_of(const RunSummary& run) {
     return {run.state,
             format_count(run.result.steps),
             loss_text(run.result.loss),
-            loss_text(run.result.saved_held_out_loss()),
+            loss_text(run.result.saved_validation_loss()),
             rate ? format_count(std::llround(*rate)) : "",
             bytes_text(run.measured_bytes),
             bytes_text(run.predicted_bytes)};
@@ -112,7 +112,7 @@ report::Section comparison_section(const std::vector<RunSummary>& runs) {
                         {{"State"},
                          {"Steps"},
                          {"Last loss"},
-                         {"Held-out loss"},
+                         {"Validation loss"},
                          {"Tokens/s"},
                          {"Peak memory"},
                          {"Peak memory (predicted)"}}};
@@ -137,7 +137,7 @@ Json comparison_summary(const std::vector<RunSummary>& runs) {
                         {"state", run.state},
                         {"steps", run.result.steps},
                         {"loss", or_null(run.result.loss)},
-                        {"val_loss", or_null(run.result.saved_held_out_loss())},
+                        {"val_loss", or_null(run.result.saved_validation_loss())},
                         {"tokens_per_second", or_null(run.tokens_per_second())},
                         {"arithmetic", is_emulated(run.options) ? "emulated" : "native"},
                         {"measured_bytes", or_null(run.measured_bytes)},

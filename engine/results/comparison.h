@@ -20,7 +20,7 @@ std::vector<Difference> differences_of(const std::vector<RunSummary>& runs);
 /// Those that have one name get their parent folder's before it.
 std::vector<RunSummary> told_apart(std::vector<RunSummary> runs);
 
-/// Its state, steps, last loss, held-out loss, tokens a second, and measured and predicted peak. Some may be empty.
+/// Its state, steps, last loss, validation loss, tokens a second, and measured and predicted peak. Some may be empty.
 using RunResults = std::array<std::string, 7>;
 constexpr std::size_t speed_result = 4;
 RunResults results_of(const RunSummary& run);

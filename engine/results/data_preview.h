@@ -3,7 +3,7 @@
 #include "engine/core/shape.h"
 #include "engine/data/records/layout.h"
 #include "engine/data/records/record.h"
-#include "engine/data/row_survey.h"
+#include "engine/data/row_stats.h"
 #include "engine/formats/json.h"
 #include "engine/formats/report/document.h"
 #include "engine/nn/network/shapes.h"
@@ -43,7 +43,7 @@ struct DataPreview {
     std::string path;
     Layout layout;
     Remarks remarks;
-    RowSurvey survey;
+    RowStats stats;
     Index row_tokens = 0;       ///< --seq, as it was settled.
     Index packed_rows = 0;      ///< That --pack would leave.
     std::vector<ShownRow> rows; ///< The first ones.

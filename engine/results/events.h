@@ -28,7 +28,7 @@ struct StepEvent {
     [[nodiscard]] bool skipped() const { return skip != Skip::No; }
 };
 
-/// The loss on the held-out rows after `step` steps.
+/// The loss on the validation rows after `step` steps.
 struct EvalEvent {
     Index step = 0;
     double loss = 0;

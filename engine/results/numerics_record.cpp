@@ -47,7 +47,8 @@ TensorNumerics read_tensor(const JsonView& object) {
             .non_finite = count("non_finite"),
             .largest = object["largest"].number(),
             .losses = {count("underflowed"), count("overflowed"), count("updates"), count("rounded_away")},
-            .least_exponent = static_cast<int>(object["least_exponent"].integer(-ops::Survey::bins, ops::Survey::bins)),
+            .least_exponent =
+                static_cast<int>(object["least_exponent"].integer(-ops::Statistics::bins, ops::Statistics::bins)),
             .histogram = object["histogram"].integers()};
 }
 
@@ -96,7 +97,7 @@ NumericsRecord read_numerics_record(const JsonView& line) {
     return record;
 }
 
-Surveys::Surveys(const fs::path& run) : path_(run / numerics_file) {
+NumericsLog::NumericsLog(const fs::path& run) : path_(run / numerics_file) {
     if (!path_exists(path_)) {
         return;
     }
@@ -111,14 +112,14 @@ Surveys::Surveys(const fs::path& run) : path_(run / numerics_file) {
     }
 }
 
-NumericsRecord Surveys::operator[](Index i) const {
+NumericsRecord NumericsLog::operator[](Index i) const {
     const Index start = i == 0 ? 0 : line_ends_.at(i - 1);
     std::string line(line_ends_.at(i) - start - 1, ' ');
     File(path_, File::Mode::Read).read_at(start, std::as_writable_bytes(std::span(line)));
     return read_numerics_record(JsonDocument(line, fmt::format("{}: line {}", path_.string(), i + 1)).root());
 }
 
-std::optional<NumericsRecord> Surveys::of_step(Index step) const {
+std::optional<NumericsRecord> NumericsLog::of_step(Index step) const {
     for (Index low = 0, high = size(); low < high;) {
         const Index middle = (low + high) / 2;
         NumericsRecord record = (*this)[middle];

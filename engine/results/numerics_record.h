@@ -23,11 +23,11 @@ NumericsRecord make_record(Index step, double loss_scale, std::vector<Probes::Re
 Json json_of(const NumericsRecord& record);
 NumericsRecord read_numerics_record(const JsonView& line);
 
-/// A run's surveys, in the order of their steps. A long run has gigabytes of them, so each is read when it is asked
-/// for.
-class Surveys {
+/// A run's tensor statistics, in the order of their steps. A long run has gigabytes of them, so each is read when it is
+/// asked for.
+class NumericsLog {
 public:
-    explicit Surveys(const fs::path& run);
+    explicit NumericsLog(const fs::path& run);
 
     [[nodiscard]] Index size() const { return std::ssize(line_ends_); }
     [[nodiscard]] NumericsRecord operator[](Index i) const;

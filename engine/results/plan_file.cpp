@@ -1,6 +1,6 @@
 #include "engine/results/plan_file.h"
 
-#include "engine/formats/card_file.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/formats/json_optional.h"
 #include "engine/formats/policy_file.h"
 #include "engine/results/plan_report.h"
@@ -59,13 +59,13 @@ Json json_of_peak(const Plan& plan, const Explanation& why) {
 
 Json json_of_savings(const PlanReport& report, const Explanation& why) {
     Json recomputed = Json::array();
-    for (const auto& [name, steps, bytes, flops] : why.repeated) {
+    for (const auto& [name, steps, bytes, flops] : why.recomputed) {
         recomputed.push_back({{"name", name}, {"steps", steps}, {"bytes", bytes}, {"flops", flops}});
     }
     const std::optional<Index>& loss_rows = report.plan->loss_rows;
     return {{"recomputed", recomputed},
-            {"recomputed_flops", why.repeated_flops},
-            {"recomputed_time_share", why.repeated_share},
+            {"recomputed_flops", why.recomputed_flops},
+            {"recomputed_time_share", why.recomputed_share},
             {"loss_rows", or_null(loss_rows)},
             {"pass_rows", report.shape.rows},
             {"passes", static_cast<Index>(std::ceil(report.load.micro_batches))}};
@@ -104,7 +104,7 @@ Json plan_summary(const PlanReport& report) {
             {"total_bytes", plan.total_bytes()},
             {"process_bytes", report.process_bytes},
             {"device_bytes", report.device_bytes},
-            {"card", plan.device.card ? Json::parse(card_text(*plan.device.card)) : Json()},
+            {"card", plan.device.gpu ? Json::parse(gpu_text(*plan.device.gpu)) : Json()},
             {"streams", plan.device.streams},
             {"budget_bytes", report.budget_bytes},
             {"peak", json_of_peak(plan, why)},

@@ -76,17 +76,17 @@ Explanation::Explanation(const Plan& plan, const Load& load)
             continue;
         }
         const std::string name = in_any_layer(name_of(node));
-        const auto known = std::ranges::find(repeated, name, &Repeated::name);
-        Repeated& kind = known != repeated.end() ? *known : repeated.emplace_back(Repeated{name});
+        const auto known = std::ranges::find(recomputed, name, &Recomputed::name);
+        Recomputed& kind = known != recomputed.end() ? *known : recomputed.emplace_back(Recomputed{name});
         ++kind.steps;
         kind.flops += plan.cost(step, load).flops;
-        repeated_flops += plan.cost(step, load).flops;
+        recomputed_flops += plan.cost(step, load).flops;
         for (const ValueId output : node.outputs) {
             kind.bytes += plan.graph[output].type.bytes();
         }
     }
-    std::ranges::sort(repeated, {}, [](const Repeated& kind) { return std::pair(-kind.bytes, kind.name); });
-    repeated_share = repeating / otherwise;
+    std::ranges::sort(recomputed, {}, [](const Recomputed& kind) { return std::pair(-kind.bytes, kind.name); });
+    recomputed_share = repeating / otherwise;
 }
 
 std::string PlanReport::describe_rows(Index rows) const {
@@ -119,18 +119,18 @@ std::string PlanReport::describe_policy() const {
     if (const Index tuned = plan->tuned_steps(); tuned > 0) {
         text += fmt::format(", with {} of its kernels tuned", format_count(tuned));
     }
-    if (options.tuning.value && options.tuning.value->keeps_twins) {
-        text +=
-            fmt::format(", its low-precision copies {} as the tuning says", plan->policy.keeps_twins ? "kept" : "cast");
+    if (options.tuning.value && options.tuning.value->keeps_low_precision_copies) {
+        text += fmt::format(", its low-precision copies {} as the tuning says",
+                            plan->policy.keeps_low_precision_copies ? "kept" : "cast");
     }
     return text;
 }
 
 std::string PlanReport::describe_savings() const {
     std::vector<std::string> parts;
-    if (const Explanation why(*plan, load); !why.repeated.empty()) {
+    if (const Explanation why(*plan, load); !why.recomputed.empty()) {
         parts.push_back(fmt::format("recomputes activations (gradient checkpointing), for about {:.1f}% more time",
-                                    100 * why.repeated_share));
+                                    100 * why.recomputed_share));
     }
     if (const std::optional<Index> rows = plan->loss_rows) {
         parts.push_back(fmt::format("takes the loss in chunks of at most {} tokens", *rows));
@@ -146,7 +146,7 @@ std::string PlanReport::describe_savings() const {
 
 std::string PlanReport::describe_suggestions() const {
     std::string text = suggestions.empty() ? "No narrower type, LoRA or shorter sequence would make it fit."
-                                           : "It would fit with any one of these:";
+                                           : "It would fit with any one of these, in as little as:";
     for (const auto& [flags, bytes] : suggestions) {
         text += fmt::format("\n{:>12}  {}", format_bytes(bytes), flags);
     }

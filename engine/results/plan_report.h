@@ -15,7 +15,7 @@ std::vector<const Slot*> live_at(const Plan& plan, Index step);
 /// Why a plan's activations take the memory that they do. All of it is predicted.
 struct Explanation {
     /// The steps that repeat one op of one module, in any layer.
-    struct Repeated {
+    struct Recomputed {
         std::string name; ///< "transformer.h.*.mlp.c_fc:fused_matmul"
         Index steps = 0;
         Index bytes = 0; ///< That they write.
@@ -28,9 +28,9 @@ struct Explanation {
     std::string peak_name;         ///< That step's module and op.
     std::vector<const Slot*> live; ///< At that step.
     Index unshared_bytes = 0;      ///< If every one of them in the plan had a place of its own.
-    std::vector<Repeated> repeated;
-    double repeated_flops = 0;
-    double repeated_share = 0; ///< The time that those steps add to the rest, by Plan::nominal_seconds().
+    std::vector<Recomputed> recomputed;
+    double recomputed_flops = 0;
+    double recomputed_share = 0; ///< The time that those steps add to the rest, by Plan::nominal_seconds().
 };
 
 /// A change of options with which a plan would fit.

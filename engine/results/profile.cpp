@@ -146,7 +146,7 @@ Json profile_summary(const Profile& profile) {
             {"useful_flops", profile.useful_flops},
             {"peak_flops", or_null(roofline.peak_flops())},
             {"peak_bandwidth", or_null(roofline.peak_bandwidth())},
-            {"peak_share", or_null(profile.peak_share)},
+            {"peak_share", or_null(profile.mfu)},
             {"ops", json_of(profile.ops)},
             {"modules", json_of(profile.modules)}};
 }

@@ -6,7 +6,7 @@
 
 namespace vernier {
 
-/// The launches of one op or one module in a step, with like layers and all passes summed.
+/// The launches of one op or one module in a step, with like layers and all micro-batches summed.
 struct ProfileRow {
     enum class Limit : std::uint8_t { Unknown, Compute, Memory, Launch };
 
@@ -52,8 +52,8 @@ struct Profile {
     double timed_step_seconds = 0; ///< Measured, with it. The ops and what lies between them add up to this.
     double between_seconds = 0;    ///< Feeding the rows, clearing the gradients and reading the loss.
     std::optional<double> predicted_step_seconds;
-    double useful_flops = 0;          ///< With nothing that is computed a second time.
-    std::optional<double> peak_share; ///< MFU: the time that those take at the calibrated peaks, over `step_seconds`.
+    double useful_flops = 0;   ///< With nothing that is computed a second time.
+    std::optional<double> mfu; ///< MFU: the time that those take at the calibrated peaks, over `step_seconds`.
 
     std::vector<ProfileRow> ops; ///< The most recoverable time first, as are the modules.
     std::vector<ProfileRow> modules;

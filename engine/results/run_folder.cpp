@@ -11,8 +11,9 @@ TrainResult RunRecord::result() const {
     TrainResult sum;
     for (const RunEvent& event : events) {
         sum.add(event);
-        if (const auto* held_out = std::get_if<EvalEvent>(&event); held_out != nullptr && held_out->step == kept_step) {
-            sum.kept = *held_out;
+        if (const auto* validation = std::get_if<EvalEvent>(&event);
+            validation != nullptr && validation->step == kept_step) {
+            sum.kept = *validation;
         }
     }
     if (kept_step == sum.steps) {

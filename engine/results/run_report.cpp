@@ -61,12 +61,12 @@ Plot step_plot(const RunSummary& run, const std::string& title, Axis axis, Varia
 
 Plot loss_plot(const RunSummary& run) {
     Plot plot = step_plot(run, "Loss", {fmt::format("loss per target ({})", basis_of(run.options))}, &Stretch::loss);
-    Series held_out{"held-out rows", Style::Dots, 1};
-    for (const EvalEvent& event : run.held_out) {
-        held_out.points.push_back({static_cast<double>(event.step), event.loss});
+    Series validation{"validation rows", Style::Dots, 1};
+    for (const EvalEvent& event : run.validation) {
+        validation.points.push_back({static_cast<double>(event.step), event.loss});
     }
-    if (!held_out.points.empty()) {
-        plot.series.push_back(held_out);
+    if (!validation.points.empty()) {
+        plot.series.push_back(validation);
     }
     return plot;
 }
@@ -112,16 +112,17 @@ Section summary_section(const RunSummary& run) {
     if (result.loss) {
         add("Last loss", loss_text(*result.loss), basis_of(run.options));
     }
-    if (!run.held_out.empty()) {
+    if (!run.validation.empty()) {
         const auto at = [](const EvalEvent& event) {
             return fmt::format("{} at step {}", loss_text(event.loss), event.step);
         };
-        add("Held-out loss", at(run.held_out.front()) + (run.held_out.size() > 1 ? ", " + at(run.held_out.back()) : ""),
+        add("Validation loss",
+            at(run.validation.front()) + (run.validation.size() > 1 ? ", " + at(run.validation.back()) : ""),
             basis_of(run.options));
     }
     if (result.kept) {
         add("Saved weights",
-            fmt::format("those of step {}, with a held-out loss of {}", result.kept->step,
+            fmt::format("those of step {}, with a validation loss of {}", result.kept->step,
                         loss_text(result.kept->loss)),
             basis_of(run.options));
     }
@@ -158,12 +159,12 @@ Section checkpoints_section(const RunSummary& run) {
         return {"Checkpoints", {Paragraph{"The run has none."}}};
     }
     Table table{{"Step", "Folder", fmt::format("Loss ({})", basis_of(run.options)),
-                 fmt::format("Held-out loss ({})", basis_of(run.options))}};
+                 fmt::format("Validation loss ({})", basis_of(run.options))}};
     for (const Checkpoint& checkpoint : run.checkpoints) {
         const TrainResult& result = checkpoint.state.result;
         table.rows.push_back({format_count(checkpoint.step()), checkpoint.folder.filename().string(),
                               result.loss ? loss_text(*result.loss) : "",
-                              result.held_out_loss ? loss_text(*result.held_out_loss) : ""});
+                              result.validation_loss ? loss_text(*result.validation_loss) : ""});
     }
     return {"Checkpoints", {table}};
 }
@@ -199,7 +200,7 @@ Json json_of(const EvalEvent& event) {
 Json json_of(const Checkpoint& checkpoint) {
     return {{"step", checkpoint.step()},
             {"loss", or_null(checkpoint.state.result.loss)},
-            {"val_loss", or_null(checkpoint.state.result.held_out_loss)}};
+            {"val_loss", or_null(checkpoint.state.result.validation_loss)}};
 }
 
 /// Also that of another machine's user, from where the run may have come.
@@ -247,7 +248,7 @@ Json run_json(const RunSummary& run) {
             {"steps", result.steps},
             {"skipped_steps", result.skipped_steps},
             {"loss", or_null(result.loss)},
-            {"val_loss", or_null(result.saved_held_out_loss())},
+            {"val_loss", or_null(result.saved_validation_loss())},
             {"kept_step", result.saved_step()},
             {"tokens", result.tokens},
             {"seconds", result.seconds},
@@ -255,28 +256,28 @@ Json run_json(const RunSummary& run) {
             {"predicted_bytes", or_null(run.predicted_bytes)},
             {"measured_bytes", or_null(run.measured_bytes)},
             {"stretches", array_of(run.stretches, json_of)},
-            {"held_out", array_of(run.held_out, json_of)},
+            {"held_out", array_of(run.validation, json_of)},
             {"checkpoints", array_of(run.checkpoints, json_of)},
             {"diagnosis", run.diagnosis ? Json::parse(to_line(*run.diagnosis)) : Json()}};
 }
 
 std::string run_csv(const RunRecord& run) {
-    std::map<Index, Cell> held_out;
+    std::map<Index, Cell> validation;
     for (const RunEvent& event : run.events) {
         if (const auto* each = std::get_if<EvalEvent>(&event)) {
-            held_out[each->step] = each->loss;
+            validation[each->step] = each->loss;
         }
     }
     const std::string basis = basis_of(run.options);
-    const auto held_out_at = [&](Index step) { return held_out.contains(step) ? held_out[step] : Cell{}; };
+    const auto validation_at = [&](Index step) { return validation.contains(step) ? validation[step] : Cell{}; };
     std::string csv = csv_line(
         {"step", "loss", "val_loss", "grad_norm", "lr", "tokens", "seconds", "loss_scale", "skipped", "basis"});
-    if (held_out.contains(0)) {
-        csv += csv_line({Index{0}, {}, held_out[0], {}, {}, {}, {}, {}, {}, basis});
+    if (validation.contains(0)) {
+        csv += csv_line({Index{0}, {}, validation[0], {}, {}, {}, {}, {}, {}, basis});
     }
     for (const RunEvent& event : run.events) {
         if (const auto* step = std::get_if<StepEvent>(&event)) {
-            csv += csv_line({step->step, step->loss, held_out_at(step->step), step->grad_norm, step->lr, step->tokens,
+            csv += csv_line({step->step, step->loss, validation_at(step->step), step->grad_norm, step->lr, step->tokens,
                              step->seconds, step->loss_scale, step->skipped(), basis});
         }
     }

@@ -98,7 +98,7 @@ RunSummary summarize_run(const fs::path& folder) {
                                                                          : "unfinished",
                        .result = run.result(),
                        .stretches = stretches_of(events_of<StepEvent>(run)),
-                       .held_out = thinned(events_of<EvalEvent>(run)),
+                       .validation = thinned(events_of<EvalEvent>(run)),
                        .measured_bytes = run.measured_bytes,
                        .checkpoints = Checkpoints(folder).list(),
                        .folder = place};

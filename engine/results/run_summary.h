@@ -30,8 +30,8 @@ struct RunSummary {
     RunOptions options;
     std::string state; ///< "finished", "diverged" or "unfinished"
     TrainResult result;
-    std::vector<Stretch> stretches;  ///< A step each, in a short run.
-    std::vector<EvalEvent> held_out; ///< Evenly spaced, with the first, the last and the lowest.
+    std::vector<Stretch> stretches;    ///< A step each, in a short run.
+    std::vector<EvalEvent> validation; ///< Evenly spaced, with the first, the last and the lowest.
     std::optional<NonFiniteEvent> diagnosis;
     std::optional<Index> predicted_bytes;
     std::optional<Index> measured_bytes;

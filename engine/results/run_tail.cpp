@@ -65,16 +65,16 @@ std::vector<RunEvent> RunTail::next_events() {
     return events;
 }
 
-std::vector<NumericsRecord> RunTail::next_surveys(Index most) {
+std::vector<NumericsRecord> RunTail::next_numerics(Index most) {
     std::vector<NumericsRecord> records;
-    if (const Index bytes = size_or_zero(run_ / numerics_file); std::exchange(survey_bytes_, bytes) != bytes) {
-        const Surveys surveys(run_);
-        const Index fresh = std::max<Index>(0, surveys.size() - surveys_);
+    if (const Index bytes = size_or_zero(run_ / numerics_file); std::exchange(stats_bytes_, bytes) != bytes) {
+        const NumericsLog numerics_log(run_);
+        const Index fresh = std::max<Index>(0, numerics_log.size() - numerics_log_);
         const Index stride = std::max<Index>(1, ceil_div(fresh, most));
-        for (Index i = surveys_ + (fresh + stride - 1) % stride; i < surveys.size(); i += stride) {
-            records.push_back(surveys[i]);
+        for (Index i = numerics_log_ + (fresh + stride - 1) % stride; i < numerics_log.size(); i += stride) {
+            records.push_back(numerics_log[i]);
         }
-        surveys_ = surveys.size();
+        numerics_log_ = numerics_log.size();
     }
     return records;
 }

@@ -22,7 +22,7 @@ public:
     /// About a mebibyte of them at a time, and none when there are no more.
     [[nodiscard]] std::vector<RunEvent> next_events();
     /// At most `most` of the new ones, evenly spaced and ending with the last.
-    [[nodiscard]] std::vector<NumericsRecord> next_surveys(Index most);
+    [[nodiscard]] std::vector<NumericsRecord> next_numerics(Index most);
 
 private:
     fs::path run_;
@@ -31,8 +31,8 @@ private:
     Index steps_ = 0;
     bool has_diverged_ = false;
     std::string last_line_; ///< Of the events. A resumed run logs other times, even once it has grown as long again.
-    Index survey_bytes_ = 0;
-    Index surveys_ = 0;
+    Index stats_bytes_ = 0;
+    Index numerics_log_ = 0;
 };
 
 /// The process on this machine that is writing the run, if there is one.

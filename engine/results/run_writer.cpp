@@ -46,8 +46,8 @@ fs::path rewind(const RunOptions& options, const LogSizes& kept, Monitor& monito
 }
 
 std::string tensorboard_record(const RunEvent& event) {
-    if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
-        return tensorboard::scalars_record(held_out->step, {{"eval/loss", held_out->loss}});
+    if (const auto* validation = std::get_if<EvalEvent>(&event)) {
+        return tensorboard::scalars_record(validation->step, {{"eval/loss", validation->loss}});
     }
     const auto* step = std::get_if<StepEvent>(&event);
     if (step == nullptr || step->tokens == 0) {

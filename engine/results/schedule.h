@@ -12,12 +12,12 @@ struct Schedule {
     Index steps = 0;
     double epochs = 0;
     bool chose_epochs = false;
-    Index held_out_rows = 0;
+    Index validation_rows = 0;
     Index eval_every = 0;
     /// The first epoch's last step, if evaluations are further apart than that. Overfitting begins there.
     Index early_evaluation = 0;
 
-    /// Whether the held-out loss is measured when `step` steps are done.
+    /// Whether the validation loss is measured when `step` steps are done.
     [[nodiscard]] bool evaluates_at(Index step) const {
         return step == 0 || step == steps || step == early_evaluation || (eval_every > 0 && step % eval_every == 0);
     }

@@ -10,10 +10,10 @@ void TrainResult::add(const RunEvent& event) {
         all_tokens += step->all_tokens;
         seconds += step->seconds;
         loss = step->tokens > 0 ? step->loss : loss;
-        held_out_loss.reset();
-    } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
-        held_out_loss = held_out->loss;
-        first_held_out_loss = held_out->step == 0 ? held_out_loss : first_held_out_loss;
+        validation_loss.reset();
+    } else if (const auto* validation = std::get_if<EvalEvent>(&event)) {
+        validation_loss = validation->loss;
+        first_validation_loss = validation->step == 0 ? validation_loss : first_validation_loss;
     }
 }
 

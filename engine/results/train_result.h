@@ -12,10 +12,10 @@ struct TrainResult {
     bool emulated = false;      ///< See Plan::is_emulated().
     bool stopped = false;       ///< On request, before the last step. It can be resumed.
     std::optional<double> loss; ///< Of the last step that had targets.
-    std::optional<double> first_held_out_loss;
-    std::optional<double> held_out_loss; ///< At the last step.
-    std::optional<EvalEvent> kept;       ///< The earlier step whose weights were saved, if the last one's were not.
-    Index tokens = 0;                    ///< The targets.
+    std::optional<double> first_validation_loss;
+    std::optional<double> validation_loss; ///< At the last step.
+    std::optional<EvalEvent> kept;         ///< The earlier step whose weights were saved, if the last one's were not.
+    Index tokens = 0;                      ///< The targets.
     Index all_tokens = 0;
     double seconds = 0;                  ///< In the steps.
     fs::path model;                      ///< Or the adapter.
@@ -23,7 +23,7 @@ struct TrainResult {
 
     void add(const RunEvent& event);
     [[nodiscard]] Index saved_step() const { return kept ? kept->step : steps; }
-    [[nodiscard]] std::optional<double> saved_held_out_loss() const { return kept ? kept->loss : held_out_loss; }
+    [[nodiscard]] std::optional<double> saved_validation_loss() const { return kept ? kept->loss : validation_loss; }
 };
 
 } // namespace vernier

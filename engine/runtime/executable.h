@@ -37,7 +37,7 @@ public:
     void zero(Arena arena) { stream().fill(memory_->view(arena), std::byte{0}); }
 
     void run() { run_steps(0, steps()); }
-    /// To accumulate gradients, repeat the steps before the plan's first_optimizer_step(). On a card those, and the
+    /// To accumulate gradients, repeat the steps before the plan's first_optimizer_step(). On a GPU those, and the
     /// whole plan, run as its tasks. Any other range runs a step at a time. Only the whole plan exchanges with
     /// other ranks.
     void run_steps(Index first, Index end);

@@ -75,7 +75,7 @@ struct Plan {
     Policy policy;
     Decisions decisions;     ///< Why each value has its dtype, and each product its arithmetic.
     std::vector<Step> steps; ///< Step i runs node i of the graph.
-    /// On a card, every step that is no view, in order. Running the steps one by one gives the same results.
+    /// On a GPU, every step that is no view, in order. Running the steps one by one gives the same results.
     std::vector<Task> tasks;
     std::vector<Slot> slots;
     std::vector<Index> slot_of_value;
@@ -94,7 +94,7 @@ struct Plan {
     [[nodiscard]] double launches(Index step, const Load& load) const;
     /// Of one run of the whole plan.
     [[nodiscard]] Cost total_cost(const Load& load = {}) const;
-    /// A step's time on a card by its data sheet, or on a typical CPU. It is for weighing steps against each other.
+    /// A step's time on a GPU by its data sheet, or on a typical CPU. It is for weighing steps against each other.
     [[nodiscard]] double nominal_seconds(Index step, const Load& load = {}) const;
     /// Whether the device only reproduces the rounding of some product, whose type it cannot multiply in. The results
     /// are then those of a device that can, but the speed is not.

@@ -7,9 +7,9 @@
 namespace vernier {
 namespace {
 
-/// The outputs of one survey, as they lie on the device.
+/// The statistics of one tensor, as they lie on the device.
 struct Findings {
-    std::array<std::int32_t, ops::Survey::bins> bins;
+    std::array<std::int32_t, ops::Statistics::bins> bins;
     alignas(64) float largest;
 };
 
@@ -24,7 +24,7 @@ TensorNumerics numerics_of(const Executable& executable, ValueId id, const Findi
     const bool is_gradient = decision != nullptr && (decision->site.aspect == Aspect::Gradients ||
                                                      decision->site.aspect == Aspect::ActivationGradients);
     const auto is_filled = [](std::int32_t count) { return count > 0; };
-    const std::span ordinary = std::span(findings.bins).subspan(1, ops::Survey::bins - 2);
+    const std::span ordinary = std::span(findings.bins).subspan(1, ops::Statistics::bins - 2);
     const auto first = std::ranges::find_if(ordinary, is_filled);
     const auto last = std::max(first, std::find_if(ordinary.rbegin(), ordinary.rend(), is_filled).base());
     return {.name = decision != nullptr ? decision->site.name : value.name,
@@ -36,7 +36,7 @@ TensorNumerics numerics_of(const Executable& executable, ValueId id, const Findi
             .largest = findings.largest,
             .losses = tally,
             .least_exponent =
-                first == last ? 0 : static_cast<int>(first - ordinary.begin()) + 1 - ops::Survey::exponent_bias,
+                first == last ? 0 : static_cast<int>(first - ordinary.begin()) + 1 - ops::Statistics::exponent_bias,
             .histogram = {first, last}};
 }
 
@@ -65,7 +65,7 @@ Probes::Probes(Executable& executable) : executable_(&executable) {
         KernelRequest request = executable.request(step);
         request.tallies = tallies_of(node);
         kernels_.push_back(device.prepare(request));
-        // What is exchanged has been surveyed as this rank made it, and cannot be read while it is being summed.
+        // What is exchanged has been probed as this rank made it, and cannot be read while it is being summed.
         for (const ValueId output : node.op->is_collective() ? std::vector<ValueId>{} : node.outputs) {
             plan_probe(output, step);
         }
@@ -89,14 +89,14 @@ Probes::Probes(Executable& executable) : executable_(&executable) {
 
 void Probes::plan_probe(ValueId value, Index step) {
     TensorType type = executable_->plan().graph[value].type;
-    type.panels = {}; // A survey does not care in what order the elements lie.
+    type.panels = {}; // Statistics do not care in what order the elements lie.
     if (!is_float(type.dtype) || executable_->plan().graph[value].origin.recomputed) {
         return;
     }
-    const Signature types{{type}, survey_.infer(as_reals({type}))};
-    const Selection selection = executable_->device().target().select(survey_, types);
-    ensure(std::holds_alternative<KernelChoice>(selection), "a device can survey whatever it can store");
-    probes_.push_back({value, step, {&survey_, types, std::get<KernelChoice>(selection), {executable_->view(value)}}});
+    const Signature types{{type}, stats_.infer(as_reals({type}))};
+    const Selection selection = executable_->device().target().select(stats_, types);
+    ensure(std::holds_alternative<KernelChoice>(selection), "a device can probe whatever it can store");
+    probes_.push_back({value, step, {&stats_, types, std::get<KernelChoice>(selection), {executable_->view(value)}}});
     probes_.back().request.counts = &executable_->counts();
 }
 
@@ -111,18 +111,18 @@ void Probes::run_steps(Index first, Index end) {
         stream.fill({tallies_.get(), 0, std::ssize(executable_->plan().graph.values()) * tally_bytes}, std::byte{0});
     }
     auto probe = std::ranges::lower_bound(probes_, first == 0 ? -1 : first, {}, &Probe::step);
-    const auto survey_up_to = [&](Index step) {
+    const auto probe_up_to = [&](Index step) {
         for (; probe != probes_.end() && probe->step < step; ++probe) {
             stream.launch(*probe->kernel);
         }
     };
     for (Index step = first; step < end; ++step) {
-        survey_up_to(step);
+        probe_up_to(step);
         if (executable_->runs(step, first, end)) {
             executable_->launch(step, *kernels_[step]);
         }
     }
-    survey_up_to(end);
+    probe_up_to(end);
     steps_run_ = end;
 }
 

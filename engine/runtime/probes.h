@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/ops/survey.h"
+#include "engine/ops/statistics.h"
 #include "engine/runtime/executable.h"
 
 namespace vernier {
@@ -24,7 +24,7 @@ struct TensorNumerics {
     [[nodiscard]] std::optional<double> share_rounded_away() const;
 };
 
-/// A second way to run an executable's steps, which surveys each tensor as it is written and counts what storing it
+/// A second way to run an executable's steps, which probes each tensor as it is written and counts what storing it
 /// lost. The results are bit for bit the same, and a step that is not probed pays nothing.
 class Probes {
 public:
@@ -38,7 +38,7 @@ public:
     Probes(const Probes&) = delete;
     Probes& operator=(const Probes&) = delete;
 
-    /// As the executable's. Step 0 starts afresh, and surveys the parameters.
+    /// As the executable's. Step 0 starts afresh, and probes the parameters.
     void run_steps(Index first, Index end);
     /// Waits, and returns what was found since step 0, in the order in which it was written.
     [[nodiscard]] std::vector<Reading> readings();
@@ -55,7 +55,7 @@ private:
     [[nodiscard]] BufferView tallies_of(const Node& node) const;
 
     Executable* executable_;
-    ops::Survey survey_;
+    ops::Statistics stats_;
     std::unique_ptr<Buffer> findings_;
     std::unique_ptr<Buffer> tallies_; ///< One for each value.
     std::unique_ptr<Buffer> workspace_;

@@ -56,7 +56,7 @@ inline bool is_emulated(const Arithmetic& arithmetic, const KernelChoice& kernel
            std::ranges::count(device.native_inputs, arithmetic.input) == 0;
 }
 
-/// Steps that a card runs as one launch. It starts after the tasks before it on its stream, and those that it waits
+/// Steps that a GPU runs as one launch. It starts after the tasks before it on its stream, and those that it waits
 /// for.
 struct Task {
     std::vector<Index> steps;

@@ -43,14 +43,14 @@ void add_pieces(std::vector<ShownRow>& rows, const Encoder* encoder) {
 }
 
 /// Packing depends only on the lengths, so this needs no list of the records.
-Index count_packed_rows(const RowSurvey& survey, Index row_tokens) {
+Index count_packed_rows(const RowStats& stats, Index row_tokens) {
     Index rows = 0;
-    pack_lengths({survey.row_lengths.begin(), survey.row_lengths.end()}, row_tokens,
+    pack_lengths({stats.row_lengths.begin(), stats.row_lengths.end()}, row_tokens,
                  [&](Index /*length*/, bool starts_row) { rows += starts_row ? 1 : 0; });
     return rows;
 }
 
-ArrayPreview::Input survey_array(const std::string& name, const StoredArray& array) {
+ArrayPreview::Input array_stats(const std::string& name, const StoredArray& array) {
     ArrayPreview::Input input{name, array.source, array.element, array.shape, HUGE_VAL, -HUGE_VAL, 0, 0};
     std::vector<double> values(array.shape.elements() / array.shape[0]);
     double squares = 0;
@@ -76,7 +76,7 @@ ArrayPreview preview_arrays(const RunOptions& options, const network::ShapedNetw
     const auto examples = std::make_shared<const Examples>(open_examples(options.data, schema));
     ArrayPreview preview{examples->size(), count_targets(Dataset(examples))};
     for (const Field& field : schema.fields) {
-        preview.inputs.push_back(survey_array(field.name, examples->array(field.name)));
+        preview.inputs.push_back(array_stats(field.name, examples->array(field.name)));
     }
     return preview;
 }
@@ -106,15 +106,15 @@ DataPreview preview_data(const RunOptions& options, Monitor& monitor, const Prev
         }
         preview.problem = error.what();
     }
-    preview.row_tokens = options.seq.value_or(file.survey.longest_row);
-    preview.packed_rows = count_packed_rows(file.survey, preview.row_tokens);
+    preview.row_tokens = options.seq.value_or(file.stats.longest_row);
+    preview.packed_rows = count_packed_rows(file.stats, preview.row_tokens);
     preview.rows = first_rows(file.rows, request.rows);
     if (request.with_pieces && !preview.rows.empty()) {
         add_pieces(preview.rows, encoder_for_showing(reader, monitor));
     }
     preview.layout = std::move(file.layout);
     preview.remarks = std::move(file.remarks);
-    preview.survey = std::move(file.survey);
+    preview.stats = std::move(file.stats);
     return preview;
 }
 

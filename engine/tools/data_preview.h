@@ -2,7 +2,7 @@
 
 #include "engine/data/records/layout.h"
 #include "engine/data/records/record.h"
-#include "engine/data/row_survey.h"
+#include "engine/data/row_stats.h"
 #include "engine/options/options.h"
 #include "engine/results/data_preview.h"
 

@@ -32,7 +32,7 @@ double seconds_a_step(PreparedRun& run, LoadedPlan& training, Monitor& monitor) 
 }
 
 double seconds_an_evaluation(PreparedRun& run, LoadedPlan& evaluation, Monitor& monitor) {
-    RowList& rows = run.sampler.held_out();
+    RowList& rows = run.sampler.validation();
     const Index batch = evaluation.shape().rows;
     const std::optional<Evaluation> one = evaluate_rows(evaluation, rows, monitor, 1);
     if (!one) {

@@ -71,9 +71,10 @@ std::optional<Index> join_run(const Workload& workload, const fs::path& run, con
     chosen.verify();
     workload.model->replace_weights(open_safetensors(chosen.tensors()));
     const TrainResult& result = chosen.state.result;
-    if (result.first_held_out_loss && result.held_out_loss && *result.held_out_loss > *result.first_held_out_loss) {
-        monitor.warn(fmt::format("at step {} the held-out loss was {:.4f}, and before the run {:.4f}", chosen.step(),
-                                 *result.held_out_loss, *result.first_held_out_loss));
+    if (result.first_validation_loss && result.validation_loss &&
+        *result.validation_loss > *result.first_validation_loss) {
+        monitor.warn(fmt::format("at step {} the validation loss was {:.4f}, and before the run {:.4f}", chosen.step(),
+                                 *result.validation_loss, *result.first_validation_loss));
     }
     return chosen.step();
 }

@@ -51,8 +51,8 @@ public:
             const SizeOf of_inference = [&](const Planner& other) {
                 return plan_inference(other, budget_).needed_bytes();
             };
-            report.suggestions = suggest_changes(
-                workload_, budget_, generates() ? of_inference : size_of_plans(purposes_, budget_), *monitor_);
+            report.suggestions =
+                suggest_changes(workload_, budget_, generates() ? of_inference : size_of_plans(purposes_), *monitor_);
         }
         return report;
     }
@@ -61,17 +61,23 @@ public:
         (generates() ? require_inference_fit : vernier::require_fit)(report, workload_.model->config_path());
     }
 
-    /// Whether a batch fits even if all its rows are full. Generating has one saving: to take the prompt in chunks.
-    [[nodiscard]] bool fits(Index rows, Index row_tokens, const std::optional<Savings>& savings) const {
+    /// Whether a batch fits: of the data's own rows, or else of full ones with `row_tokens`. In enough micro-batches
+    /// any batch would, so only a longer row may take several. Generating has one saving: to take the prompt in chunks.
+    [[nodiscard]] bool fits(Index rows, std::optional<Index> row_tokens, bool saves) const {
         RunOptions options = workload_.config.recorded;
         options.batch = rows;
         Planner planner(workload_, *monitor_);
-        planner.batch = {rows, row_tokens, options.rows_per_step(), options.rows_per_rank(), options.ranks};
+        const Index tokens = row_tokens.value_or(planner.batch.row_tokens);
+        planner.batch = {rows, tokens, options.rows_per_step(), options.rows_per_rank(), options.ranks};
+        if (!row_tokens && workload_.data.stats.tokens > 0) {
+            planner.batch.ragged = ragged_lengths(workload_.data.stats, rows, tokens, options.pack);
+        }
         if (generates()) {
             const PlanReport report = plan_inference(planner, budget_);
-            return report.fits() && (savings || options.chunk || report.options.chunk == report.options.seq);
+            return report.fits() && (saves || options.chunk || report.options.chunk == report.options.seq);
         }
-        return planner.compile(purposes_, savings.value_or(Savings{})).report.needed_bytes() <= budget_;
+        const Savings savings = saves ? utmost_savings(row_tokens ? 1 : planner.batch.usual_size()) : Savings{};
+        return planner.compile(purposes_, savings).report.needed_bytes() <= budget_;
     }
 
 private:
@@ -134,17 +140,16 @@ Largest find_largest(const RunOptions& options, Purpose purpose, Extent extent, 
     const Planning search(sized, purpose, quiet);
     const BatchConfig& batch = search.workload().config.batch;
     const bool is_batch = extent == Extent::Batch;
-    const auto fits = [&](Index size, const std::optional<Savings>& savings) {
-        return search.fits(is_batch ? size : batch.rows, is_batch ? batch.row_tokens : size, savings);
+    const auto fits = [&](Index size, bool saves) {
+        return is_batch ? search.fits(size, std::nullopt, saves) : search.fits(batch.rows, size, saves);
     };
     const Index least = is_batch && batch.is_divisible ? 1 : 2;
     const Index most = is_batch ? Index{1} << 20 : language_model(*search.workload().model).config().context_length;
 
     Largest largest;
-    largest.without_savings = largest_where(least, most, [&](Index size) { return fits(size, std::nullopt); });
-    // In enough micro-batches any batch would fit, so a batch must do with one.
+    largest.without_savings = largest_where(least, most, [&](Index size) { return fits(size, false); });
     largest.with_savings = largest_where(std::max(least, largest.without_savings), most, [&](Index size) {
-        return size == largest.without_savings || fits(size, utmost_savings(is_batch ? size : 1));
+        return size == largest.without_savings || fits(size, true);
     });
     apply_flags(sized, {{is_batch ? "batch" : "seq", std::to_string(std::max(least, largest.with_savings))}});
     const Planning found(sized, purpose, monitor);

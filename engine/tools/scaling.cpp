@@ -56,8 +56,9 @@ private:
                 node.op->is_view() || node.op->is_collective() ? 0 : plan_->nominal_seconds(step, load);
             ends_.push_back(ends_.back() + (node.op->updates_weight() ? 0 : seconds));
             if (node.op->updates_weight()) {
-                const bool has_twin = plan_->graph[node.outputs.front()].role == Role::Master;
-                const TensorType& weight = plan_->graph[has_twin ? node.outputs.back() : node.outputs.front()].type;
+                const bool has_low_precision_copy = plan_->graph[node.outputs.front()].role == Role::Master;
+                const TensorType& weight =
+                    plan_->graph[has_low_precision_copy ? node.outputs.back() : node.outputs.front()].type;
                 updating += seconds;
                 elements += static_cast<double>(weight.shape.elements());
                 bytes += static_cast<double>(weight.bytes());
@@ -76,7 +77,7 @@ private:
         for (const ValueId gradient : bucket.gradients) {
             bytes += plan_->graph[gradient].type.bytes();
         }
-        return static_cast<double>(plan_->device.card ? bytes : bucket.elements * size_of(DType::F32));
+        return static_cast<double>(plan_->device.gpu ? bytes : bucket.elements * size_of(DType::F32));
     }
 
     /// In elements, by rank.

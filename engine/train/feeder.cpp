@@ -43,7 +43,7 @@ std::optional<BufferView> Prefetcher::take(std::span<const std::byte> inputs) {
 Feeder::Feeder(LoadedPlan& plan) : plan_(&plan), ids_(plan.plan().graph.sources(Role::Input)) {
     std::erase_if(ids_, [&](ValueId id) { return plan.plan().graph[id].meaning.kind == Meaning::Control; });
     current_ = make_staging();
-    if (plan.plan().device.card) {
+    if (plan.plan().device.gpu) {
         upcoming_ = make_staging();
         prefetcher_.emplace(plan.device(), std::ssize(current_.bytes));
     }

@@ -1,8 +1,8 @@
 #include "engine/train/loaded_run.h"
 
 #include "engine/core/platform.h"
-#include "engine/formats/card_file.h"
 #include "engine/formats/digest.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/formats/run_layout.h"
 #include "engine/options/option_table.h"
 #include "engine/train/post_mortem.h"
@@ -14,11 +14,11 @@
 namespace vernier {
 namespace {
 
-/// A run on a card records it, so that its plan can be made again on any machine.
+/// A run on a GPU records it, so that its plan can be made again on any machine.
 RunOptions recorded(const PlanReport& report) {
     RunOptions options = report.options;
-    if (const std::optional<Card>& card = report.plan->device.card) {
-        options.target = *card;
+    if (const std::optional<Gpu>& gpu = report.plan->device.gpu) {
+        options.target = *gpu;
     }
     return options;
 }
@@ -50,12 +50,13 @@ void require_same_run(PreparedRun& run, Communicator& group) {
     }
     const std::string_view files = "every machine needs the same files under the same names";
     const RunOptions& options = run.planned.report.options;
-    require_alike(group, "their device", options.device, "give --device, and a card for each rank");
+    require_alike(group, "their device", options.device, "give --device, and a GPU for each rank");
     require_alike(group, "their data", run.workload.data.digest, files);
     require_alike(group, "their model",
                   Digest().add(run.workload.model->config_json().dump()).add(first_weights(run.workload)).finish(),
                   files);
-    require_alike(group, "the rows that fit in a micro-batch", std::to_string(run.planned.report.shape.rows),
+    const BatchShape& shape = run.planned.report.shape;
+    require_alike(group, "the size of a micro-batch", std::to_string(shape.is_ragged() ? shape.tokens : shape.rows),
                   "give a --budget that all can meet");
     require_alike(group, "their options", options_that_bind(options), "give them all the same");
 }
@@ -156,8 +157,8 @@ WeightSource LoadedRun::weights_of(const TrainingState& state) const {
 WeightSource LoadedRun::weights_to_keep(const TrainingState& state, TrainResult& result) const {
     const RunConfig& config = run_->workload.config;
     const std::optional<Checkpoint> best = best_of(Checkpoints(config.loop.out).list());
-    const double lowest = best ? best->state.result.held_out_loss.value_or(HUGE_VAL) : HUGE_VAL;
-    if (!best || !result.held_out_loss || !is_clearly_lower(lowest, *result.held_out_loss)) {
+    const double lowest = best ? best->state.result.validation_loss.value_or(HUGE_VAL) : HUGE_VAL;
+    if (!best || !result.validation_loss || !is_clearly_lower(lowest, *result.validation_loss)) {
         return weights_of(state);
     }
     try {
@@ -170,7 +171,7 @@ WeightSource LoadedRun::weights_to_keep(const TrainingState& state, TrainResult&
                 return trained != nullptr ? std::bind_front(&StoredTensor::read, trained) : frozen(spec);
             };
         }
-        monitor_->warn(fmt::format("the last step is saved, but at step {} the held-out loss was lower, {:.4f}; "
+        monitor_->warn(fmt::format("the last step is saved, but at step {} the validation loss was lower, {:.4f}; "
                                    "`export --checkpoint best` gives that one",
                                    best->step(), lowest));
     } catch (const Error& damage) {
@@ -184,9 +185,9 @@ void LoadedRun::save(const TrainingState& state, TrainResult& result) {
         monitor_->warn("every step was skipped, so the weights have not changed");
     }
     export_model(*run_->workload.model, weights_to_keep(state, result), result.model, saving_, *monitor_);
-    if (const std::optional<double> last = result.saved_held_out_loss();
-        last && result.first_held_out_loss && is_clearly_lower(*result.first_held_out_loss, *last)) {
-        monitor_->warn(fmt::format("training has raised the held-out loss. The likeliest cause is a learning rate, "
+    if (const std::optional<double> last = result.saved_validation_loss();
+        last && result.first_validation_loss && is_clearly_lower(*result.first_validation_loss, *last)) {
+        monitor_->warn(fmt::format("training has raised the validation loss. The likeliest cause is a learning rate, "
                                    "--lr {:g}, or a number of epochs, {:.3g}, that is too high for this data",
                                    run_->schedule.lr, run_->schedule.epochs));
     }

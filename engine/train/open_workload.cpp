@@ -32,7 +32,7 @@ PlanSet fitting_plans(const Planner& planner, const std::vector<Purpose>& purpos
     const Index budget = workload.config.device.memory();
     PlanSet set = fit(planner, purposes, budget);
     if (!set.report.fits()) {
-        set.report.suggestions = suggest_changes(workload, budget, size_of_plans(purposes, budget), monitor);
+        set.report.suggestions = suggest_changes(workload, budget, size_of_plans(purposes), monitor);
     }
     require_fit(set.report, workload.model->config_path());
     if (set.report.plan->loss_rows || set.report.has_smaller_micro_batches) {

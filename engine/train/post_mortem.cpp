@@ -245,9 +245,13 @@ void PostMortem::look_for_fix(const PlanReport& failed) {
     replay.accumulate = ceil_div(options_.rows_per_step(), replay.batch);
     replay.step_rows.reset();
     replay.ranks = 1;
+    std::optional<RowLengths> lengths = failed.lengths;
+    if (lengths) { // Validation rows can make a larger batch than any that is trained on.
+        lengths->largest_batch = std::max(lengths->largest_batch, Index{replay.batch} * lengths->longest);
+    }
     try {
         Monitor quiet;
-        const Workload workload = open_workload(replay, quiet, {.trains = true, .lengths = failed.lengths});
+        const Workload workload = open_workload(replay, quiet, {.trains = true, .lengths = lengths});
         workload.model->bind_weights();
         if (const std::optional<Remedy> remedy =
                 find_remedy(workload, *failed.plan, divergence_.rows, diagnosis, *monitor_)) {

@@ -21,9 +21,9 @@ Schedule schedule_for(const ScheduleConfig& config, const BatchConfig& batch, Sa
     schedule.steps =
         config.steps && !config.epochs ? *config.steps : std::min(by_epochs, config.steps.value_or(by_epochs));
     schedule.epochs = static_cast<double>(schedule.steps) / static_cast<double>(in_epoch);
-    schedule.held_out_rows = sampler.held_out().size();
+    schedule.validation_rows = sampler.validation().size();
     schedule.eval_every = config.eval_every.value_or(
-        usual_steps_between_evaluations(batch, schedule.steps, in_epoch, schedule.held_out_rows));
+        usual_steps_between_evaluations(batch, schedule.steps, in_epoch, schedule.validation_rows));
     if (!config.eval_every && std::min(schedule.eval_every, schedule.steps) > in_epoch) {
         schedule.early_evaluation = in_epoch;
     }
@@ -37,8 +37,8 @@ PreparedRun::PreparedRun(const RunOptions& options, Monitor& monitor, const Comm
       sampler(workload.data, workload.config.sampling),
       schedule(schedule_for(workload.config.schedule, workload.config.batch, sampler)),
       rate(workload.config.schedule, schedule.steps) {
-    if (schedule.eval_every > 0 && sampler.held_out().empty()) {
-        throw bad_input("--eval-every needs held-out rows; set --val-fraction above 0");
+    if (schedule.eval_every > 0 && sampler.validation().empty()) {
+        throw bad_input("--eval-every needs validation rows; set --val-fraction above 0");
     }
     if (warmup_steps(workload.config.schedule, schedule.steps) >= schedule.steps) {
         monitor.warn(fmt::format("the run ends at step {}, before --warmup {} has reached --lr", schedule.steps,
@@ -46,10 +46,10 @@ PreparedRun::PreparedRun(const RunOptions& options, Monitor& monitor, const Comm
     }
     if (const Index seen = sampler.seen_rows(); seen > 0) {
         monitor.warn(fmt::format("{}: {} of its rows are in --data too, so {}", options.val_data, format_count(seen),
-                                 seen < workload.data.held_out.size() ? "those are not held out"
-                                                                      : "its loss says nothing of unseen data"));
+                                 seen < workload.data.validation.size() ? "those are not held out"
+                                                                        : "its loss says nothing of unseen data"));
     }
-    if (workload.config.sampling.validation_share > 0 && sampler.held_out().empty()) {
+    if (workload.config.sampling.validation_share > 0 && sampler.validation().empty()) {
         monitor.warn(fmt::format("{}: no rows are held out, because nearly all are the same", options.data));
     }
 }

@@ -113,7 +113,7 @@ RunOptions options_to_resume(const fs::path& run) {
     RunOptions options = recorded;
     options.out = run;
     use_own_sources(recorded, options);
-    options.target = {}; // It only records the run's card.
+    options.target = {}; // It only records the run's GPU.
     return options;
 }
 

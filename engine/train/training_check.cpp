@@ -52,7 +52,7 @@ double relative_distance(const std::vector<double>& actual, const std::vector<do
 Workload workload_for(const RunOptions& options, const Dataset& data, Monitor& monitor) {
     return resolve_workload(
         options, find_backend(options.device, options.device_options()), make_objective,
-        {.trains = true, .lengths = ragged_lengths(survey_rows(data, monitor), check_batch, check_tokens, false)},
+        {.trains = true, .lengths = ragged_lengths(row_stats_of(data, monitor), check_batch, check_tokens, false)},
         monitor);
 }
 

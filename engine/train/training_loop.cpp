@@ -89,7 +89,7 @@ void TrainingLoop::run_steps() {
 void TrainingLoop::review() {
     const Index step = result_.steps;
     const bool measured =
-        !divergence_ && !result_.held_out_loss && run_->schedule.evaluates_at(step) && measure_held_out();
+        !divergence_ && !result_.validation_loss && run_->schedule.evaluates_at(step) && measure_validation();
     if (divergence_ || step == 0 || config_->checkpoint_every == 0) {
         return;
     }
@@ -104,7 +104,7 @@ void TrainingLoop::write_checkpoint(bool is_due) {
     bool is_written = false;
     state_->lead([&] {
         const std::optional<Checkpoint> best = is_due ? std::nullopt : best_of(checkpoints_.list());
-        if (best && !(result_.held_out_loss < best->state.result.held_out_loss)) {
+        if (best && !(result_.validation_loss < best->state.result.validation_loss)) {
             return;
         }
         if (!has_finite_weights(*state_)) {
@@ -184,7 +184,7 @@ void TrainingLoop::diverge(const StepEvent& when, std::string symptom, std::span
                    std::move(diagnosis.event),
                    result_.steps > result_.skipped_steps,
                    blame_rate()};
-    if (last_surveyed_ != when.step && group_->leads()) {
+    if (last_probed_ != when.step && group_->leads()) {
         record_numerics(when, std::move(diagnosis.readings));
     }
 }
@@ -206,7 +206,7 @@ std::string TrainingLoop::blame_rate() const {
 
 void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings) {
     const NumericsRecord record = make_record(event.step, event.loss_scale, std::move(readings));
-    last_surveyed_ = event.step;
+    last_probed_ = event.step;
     writer_->log(record);
     monitor_->probed(record);
 
@@ -222,16 +222,16 @@ void TrainingLoop::record_numerics(const StepEvent& event, std::vector<Probes::R
     }
 }
 
-bool TrainingLoop::measure_held_out() {
+bool TrainingLoop::measure_validation() {
     const std::optional<Evaluation> measured =
-        evaluate_rows(*evaluation_, run_->sampler.held_out(), *monitor_, {}, *group_);
+        evaluate_rows(*evaluation_, run_->sampler.validation(), *monitor_, {}, *group_);
     if (!measured || measured->tokens == 0) {
         return false;
     }
     log(EvalEvent{result_.steps, measured->loss, measured->tokens});
     if (const std::span<const Row> rows = measured->non_finite_rows; !rows.empty()) {
         diverge({.step = std::max<Index>(result_.steps, 1)},
-                fmt::format("the held-out loss {} it is {}", result_.steps > 0 ? "after" : "before",
+                fmt::format("the validation loss {} it is {}", result_.steps > 0 ? "after" : "before",
                             std::abs(measured->loss)),
                 rows, [&] { return diagnose_evaluation(*evaluation_, rows); });
     }

@@ -42,9 +42,9 @@ public:
 private:
     void run_steps();
     void take_step(Index step);
-    /// Measures the held-out loss and writes a checkpoint, where they are due.
+    /// Measures the validation loss and writes a checkpoint, where they are due.
     void review();
-    /// Unless it is due, only if its held-out loss is the lowest so far.
+    /// Unless it is due, only if its validation loss is the lowest so far.
     void write_checkpoint(bool is_due);
     void judge_outlier(StepEvent& event);
     void judge_non_finite(const StepEvent& event, std::span<const Row> rows);
@@ -53,7 +53,7 @@ private:
     [[nodiscard]] std::string blame_rate() const;
     void record_numerics(const StepEvent& event, std::vector<Probes::Reading> readings);
     /// Whether there was one to measure, and time to do it.
-    bool measure_held_out();
+    bool measure_validation();
     void log(const RunEvent& event);
 
     PreparedRun* run_;
@@ -71,7 +71,7 @@ private:
     OutlierWindow norms_;
     Index overflows_on_floor_ = 0; ///< In a row.
     std::optional<Index> last_checkpoint_;
-    Index last_surveyed_ = 0;
+    Index last_probed_ = 0;
     std::optional<double> first_loss_; ///< With the next, of the finite ones since this process took the run up.
     double latest_loss_ = 0;
     bool warned_of_rounding_ = false;

@@ -15,7 +15,7 @@
 namespace vernier {
 namespace {
 
-constexpr const char* gpu = "cuda";
+constexpr const char* gpu_backend = "cuda";
 
 /// The program or library that holds this code, by its size and time, which change whenever it is linked.
 std::string build_stamp() {
@@ -35,7 +35,7 @@ std::string short_self_test(Monitor& monitor) {
     Meter meter(monitor, "test the GPU", Progress::Unit::Cases, std::ssize(cases));
     QuietMonitor quiet(monitor);
     for (const auto& [family, policy] : cases) {
-        const CaseResult result = TrainingOracle(family).check({.device = gpu, .policy = policy}, quiet);
+        const CaseResult result = TrainingOracle(family).check({.device = gpu_backend, .policy = policy}, quiet);
         if (result.verdict == CaseResult::Verdict::Failed) {
             return fmt::format("training a small {} under {}: {}", family, policy, result.detail);
         }
@@ -64,7 +64,7 @@ void keep_verdict(const fs::path& file, const std::string& failure, Monitor& mon
 } // namespace
 
 std::optional<std::string> why_distrust_gpu(Monitor& monitor) {
-    const fs::path file = device_cache_file("verdicts", find_backend(gpu).make_target({})->spec(),
+    const fs::path file = device_cache_file("verdicts", find_backend(gpu_backend).make_target({})->spec(),
                                             fmt::format("\n{}\n{}", nvidia_driver_release(), build_stamp()));
     std::optional<std::string> failure = kept_verdict(file);
     if (!failure) {
@@ -81,22 +81,22 @@ std::optional<std::string> why_distrust_gpu(Monitor& monitor) {
     }
     return fmt::format(
         "it failed its self-test in {}; see `vernier selftest --device {}`, and remove {} to test it again", *failure,
-        gpu, file.string());
+        gpu_backend, file.string());
 }
 
 const Backend& choose_backend(std::string_view name, const DeviceOptions& options, Monitor& monitor) {
     const Backend& backend = find_backend(name, options);
-    warn_if_not_the_card(name, options, monitor);
-    const bool is_chosen = name == "auto" && backend.name == gpu && !options.card;
+    warn_if_not_the_gpu(name, options, monitor);
+    const bool is_chosen = name == "auto" && backend.name == gpu_backend && !options.gpu;
     const std::optional<std::string> reason = is_chosen ? why_distrust_gpu(monitor) : std::nullopt;
     if (!reason) {
         return backend;
     }
     const Backend& cpu = find_backend("cpu");
     if (!cpu.takes(options)) {
-        throw unmet("the options ask for the card, but {}; --device {} takes it all the same", *reason, gpu);
+        throw unmet("the options ask for the GPU, but {}; --device {} takes it all the same", *reason, gpu_backend);
     }
-    monitor.warn(fmt::format("using the CPU and not the card: {}", *reason));
+    monitor.warn(fmt::format("using the CPU and not the GPU: {}", *reason));
     return cpu;
 }
 

@@ -75,7 +75,7 @@ void round(Input x, Format format, float scale, float* y, Index n) {
                     [=](Index i, Index count) { store(y + i, as_stored(format, scale, load(x + i, count)), count); });
 }
 
-float survey(Input x, Index n, std::int32_t* bins) {
+float stats(Input x, Index n, std::int32_t* bins) {
     // Neighbours often share an exponent. With counts of their own, they do not wait for each other's increment.
     constexpr Index copies = 4;
     std::int32_t counts[copies][exponent_bins] = {};

@@ -43,7 +43,7 @@ void norm_backward(const Norm& spec, Input x, Input dy, Output dx, float* d_weig
 
 void copy(Input x, Output y, Index n);
 void round(Input x, Format format, float scale, float* y, Index n);
-float survey(Input x, Index n, std::int32_t* bins);
+float stats(Input x, Index n, std::int32_t* bins);
 
 void add(Input a, Input b, Output sum, Index n);
 void scale(Input x, float factor, Output y, Index n);

@@ -33,7 +33,7 @@ extern constinit const KernelSet kernel_set{
     .norm_backward = norm_backward,
     .copy = copy,
     .round = round,
-    .survey = survey,
+    .stats = stats,
     .add = add,
     .scale = scale,
     .soft_cap = soft_cap,

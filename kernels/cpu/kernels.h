@@ -219,7 +219,7 @@ struct Update {
     Index count;
     Input gradient;
     State weight;
-    Output twin; ///< If set, receives the new weight too.
+    Output low_precision_copy; ///< If set, receives the new weight too.
     Dither dither;
 };
 
@@ -292,7 +292,7 @@ struct KernelSet {
     /// Gives the values that storing in `format` with `scale`, and loading again, would.
     void (*round)(Input x, Format format, float scale, float* y, Index n);
     /// Returns the largest finite magnitude. If `bins` is set, counts each value in its exponent's.
-    float (*survey)(Input x, Index n, std::int32_t* bins);
+    float (*stats)(Input x, Index n, std::int32_t* bins);
 
     void (*add)(Input a, Input b, Output sum, Index n);
     void (*scale)(Input x, float factor, Output y, Index n);

@@ -59,8 +59,8 @@ void apply_as(const Update& what, Rule rule) {
         const Floats old = here.get(update.weight.now);
         const NewWeight weight = rule(here, old);
         here.set(update.weight.next, weight.value, 16);
-        if (update.twin) {
-            store(update.twin + (update.first + i), weight.value, count);
+        if (update.low_precision_copy) {
+            store(update.low_precision_copy + (update.first + i), weight.value, count);
         }
         if (update.weight.next.tally != nullptr) {
             const Integers meant = first_lanes(weight.change, count) != 0;

@@ -42,7 +42,7 @@ __device__ inline std::uint16_t to_fp16(float x) {
     return __half_as_ushort(__float2half_rn(x));
 }
 
-/// The card's conversion saturates. A scale leaves no finite number too large, so only infinity needs other treatment.
+/// The GPU's conversion saturates. A scale leaves no finite number too large, so only infinity needs other treatment.
 __device__ inline std::uint8_t to_fp8(Format format, float x) {
     if (format == Format::E4M3) {
         return is_finite(x) ? __nv_cvt_float_to_fp8(x, __NV_SATFINITE, __NV_E4M3) : 0x7F;

@@ -39,7 +39,7 @@ __global__ void transpose(Copy p) {
 static_assert(exponent_bins == block_threads, "each thread looks after one bin");
 
 /// Counts and maxima come out the same in any order, so atomics cost no repeatability here.
-__global__ void survey(Survey p) {
+__global__ void stats(Statistics p) {
     constexpr Index reduction_words = reduction_bytes / sizeof(std::int32_t);
     std::int32_t* bins = shared_memory<std::int32_t>() + reduction_words;
     bins[thread()] = 0;
@@ -100,11 +100,11 @@ void enqueue(const Copy& arguments, cudaStream_t stream) {
 }
 
 template <>
-void enqueue(const Survey& arguments, cudaStream_t stream) {
-    // Enough to fill any card, and few enough that their atomics do not queue.
+void enqueue(const Statistics& arguments, cudaStream_t stream) {
+    // Enough to fill any GPU, and few enough that their atomics do not queue.
     constexpr Index most_blocks = 1024;
     const Index blocks = std::min(ceil_div(arguments.count, Index{4} * block_threads * per_vector), most_blocks);
-    launch(survey, {blocks, block_threads, reduction_bytes + exponent_bins * sizeof(std::int32_t)}, stream, arguments);
+    launch(stats, {blocks, block_threads, reduction_bytes + exponent_bins * sizeof(std::int32_t)}, stream, arguments);
 }
 
 template <>

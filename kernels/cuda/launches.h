@@ -1,7 +1,7 @@
 #pragma once
 
-// The arguments of every CUDA kernel, as plain data. This header needs no toolkit, so any build can plan for a card.
-// Every pointer is to the card's memory. Outputs are overwritten unless a comment says otherwise.
+// The arguments of every CUDA kernel, as plain data. This header needs no toolkit, so any build can plan for a GPU.
+// Every pointer is to the GPU's memory. Outputs are overwritten unless a comment says otherwise.
 
 #include "kernels/common/formula.h"
 #include "kernels/common/loops.h"
@@ -69,7 +69,7 @@ struct Copy {
 };
 
 /// Raises `largest` to the largest finite magnitude. If `bins` is set, adds each value to its exponent field's.
-struct Survey {
+struct Statistics {
     Address x;
     Index count;
     float* largest;
@@ -390,8 +390,8 @@ struct Update {
     const float* learning_rate;
     float weight_decay;
     State weight;
-    State moments[2]; ///< As many as the optimizer has.
-    Address twin;     ///< If set, receives the new weight too.
+    State moments[2];           ///< As many as the optimizer has.
+    Address low_precision_copy; ///< If set, receives the new weight too.
     RandomSite dither;
 };
 
@@ -492,10 +492,11 @@ struct MultiplyAdd {
 
 struct Idle {};
 
-using Launch = std::variant<Clear, Copy, Survey, ChooseScale, Pointwise, Scale, SoftCap, Gate, GateBackward, Dropout,
-                            RopeTable, Rope, SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm,
-                            AttentionForward, AttentionBackward, CacheWrite, CachedAttention, SparsePack, SparseUnpack,
-                            SparseMask, SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>,
-                            ClipFactor, ScaleLoss, Guard, UpdateScale, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
+using Launch =
+    std::variant<Clear, Copy, Statistics, ChooseScale, Pointwise, Scale, SoftCap, Gate, GateBackward, Dropout,
+                 RopeTable, Rope, SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm,
+                 AttentionForward, AttentionBackward, CacheWrite, CachedAttention, SparsePack, SparseUnpack, SparseMask,
+                 SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>, ClipFactor, ScaleLoss,
+                 Guard, UpdateScale, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
 
 } // namespace vernier::kernels::cuda

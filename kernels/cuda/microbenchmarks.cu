@@ -3,7 +3,7 @@
 namespace vernier::kernels::cuda {
 namespace {
 
-/// 1,536 threads, which a multiprocessor of any supported card holds at once.
+/// 1,536 threads, which a multiprocessor of any supported GPU holds at once.
 constexpr int resident_blocks = 6;
 
 /// The arrays may overlap for all that the compiler knows, so it cannot leave a pass out.

@@ -144,8 +144,8 @@ struct Site {
     }
 };
 
-/// Unscales and clips by the one factor, moves the moments and the weight, and refreshes the twin, all in one pass.
-/// A skipped step stores what it loaded, which any format holds exactly.
+/// Unscales and clips by the one factor, moves the moments and the weight, and refreshes the low-precision copy, all in
+/// one pass. A skipped step stores what it loaded, which any format holds exactly.
 template <class Entry, class Rule>
 __global__ void __launch_bounds__(block_threads) update(ManyTensors<Entry> many) {
     const Entry& p = entry_of(many);
@@ -172,7 +172,7 @@ __global__ void __launch_bounds__(block_threads) update(ManyTensors<Entry> many)
         }
         here.set(p.moments[0].next, first, 0);
         here.set(p.moments[1].next, second, 8);
-        store(p.twin + at, weight, count);
+        store(p.low_precision_copy + at, weight, count);
         weight = here.set(p.weight.next, weight, 16);
         if (Tally* tally = p.weight.next.tally) {
             const auto is_lost = [&](int i) { return rounded(p.weight.next.format, weight[i]) == old[i]; };

@@ -1,4 +1,4 @@
-// The decisions within a step. They are made on the card, so that the host waits for none of them. Each is one warp.
+// The decisions within a step. They are made on the GPU, so that the host waits for none of them. Each is one warp.
 
 #include "kernels/cuda/floats.h"
 #include "kernels/cuda/grid.h"

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-TRAINED, HELD_OUT, ASKED = 160, 24, 20
+TRAINED, VALIDATION, ASKED = 160, 24, 20
 Record = dict[str, Any]
 
 FAULTS = {
-    "billing": ["I was charged twice for", "The invoice is wrong for", "Please refund", "My card failed on"],
+    "billing": ["I was charged twice for", "The invoice is wrong for", "Please refund", "My GPU failed on"],
     "shipping": ["Nothing has arrived of", "The courier lost", "Tracking is stuck for", "A neighbour got"],
     "defect": ["The screen is cracked in", "A part is missing from", "It will not start:", "Smoke came out of"],
 }
@@ -38,7 +38,7 @@ def tickets(_: Path) -> list[Record]:
     """A narrow task with one right answer."""
     draw = random.Random(1)
     records = []
-    for order in draw.sample(range(100, 1000), TRAINED + HELD_OUT):
+    for order in draw.sample(range(100, 1000), TRAINED + VALIDATION):
         team, priority = draw.choice(list(FAULTS)), draw.choice(list(MOODS))
         ticket = f"{draw.choice(FAULTS[team])} order {order}. {draw.choice(MOODS[priority])}"
         records.append(chat(ticket, json.dumps({"team": team, "priority": priority, "order": order})))
@@ -57,7 +57,7 @@ def instructions(shared: Path) -> list[Record]:
 def verse(shared: Path) -> list[Record]:
     """A style, in which every token is a target."""
     text = (shared / "text/tinyshakespeare.txt").read_text()
-    starts = random.Random(1).sample(range(0, len(text) - 150, 150), TRAINED + HELD_OUT)
+    starts = random.Random(1).sample(range(0, len(text) - 150, 150), TRAINED + VALIDATION)
     return [{"text": text[start : start + 150]} for start in starts]
 
 
@@ -79,7 +79,7 @@ def right_answers(program: Path, run: Path, records: list[Record]) -> int:
 def try_out(case: str, arguments: argparse.Namespace, scratch: Path) -> str:
     size, task, *flags = case.split()
     records = TASKS[task](arguments.shared)
-    for name, part in (("train", records[HELD_OUT:]), ("validate", records[:HELD_OUT])):
+    for name, part in (("train", records[VALIDATION:]), ("validate", records[:VALIDATION])):
         (scratch / f"{name}.jsonl").write_text("".join(json.dumps(record) + "\n" for record in part))
     model, run = f"HuggingFaceTB/SmolLM2-{size}-Instruct", scratch / "run"
     flags += ["--data", str(scratch / "train.jsonl"), "--val-data", str(scratch / "validate.jsonl")]

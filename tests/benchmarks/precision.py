@@ -20,7 +20,7 @@ from versus_pytorch import MIB, ROOT, run, write_rows
 
 MOST_TIME = {"bf16-mixed": 1.1, "fp16-mixed": 1.1, "bf16-lean": 1.1}
 MOST_LOSS = {"bf16-mixed": 0.01, "fp16-mixed": 0.01, "bf16-lean": 0.01, "fp8-mixed": 0.03}
-MOST_LEAN_MEMORY, MOST_SURVEY_SHARE, SURVEY_INTERVAL = 0.35, 0.03, 100
+MOST_LEAN_MEMORY, MOST_PROBE_SHARE, PROBE_INTERVAL = 0.35, 0.03, 100
 TURN_SECONDS = 0.2
 
 
@@ -117,13 +117,13 @@ def speed(arguments: argparse.Namespace, scratch: Path) -> bool:
     return met
 
 
-def survey(arguments: argparse.Namespace, scratch: Path) -> bool:
+def stats(arguments: argparse.Namespace, scratch: Path) -> bool:
     flags = [*endless(arguments), "--policy", "fp16-mixed", "--numerics-every"]
     runners = [Runner(arguments, scratch / str(every), *flags, every) for every in (0, 1)]
-    (plain, _), (surveyed, _) = in_turns(runners, arguments.steps)
-    extra = sum(surveyed) / sum(plain) - 1
-    print(f"A surveyed step takes {extra:.0%} longer: {extra / SURVEY_INTERVAL:.2%} of a run at the default interval")
-    return extra / SURVEY_INTERVAL <= MOST_SURVEY_SHARE
+    (plain, _), (probed, _) = in_turns(runners, arguments.steps)
+    extra = sum(probed) / sum(plain) - 1
+    print(f"A probed step takes {extra:.0%} longer: {extra / PROBE_INTERVAL:.2%} of a run at the default interval")
+    return extra / PROBE_INTERVAL <= MOST_PROBE_SHARE
 
 
 def quality(arguments: argparse.Namespace, scratch: Path) -> bool:
@@ -135,7 +135,7 @@ def quality(arguments: argparse.Namespace, scratch: Path) -> bool:
         shutil.rmtree(scratch / "run")
         losses[policy] = result["val_loss"]
         print(
-            f"{policy:<11} held-out loss {result['first_val_loss']:.4f} to {losses[policy]:.4f},"
+            f"{policy:<11} validation loss {result['first_val_loss']:.4f} to {losses[policy]:.4f},"
             f" {losses[policy] / losses['fp32'] - 1:+.2%}",
             flush=True,
         )
@@ -143,7 +143,7 @@ def quality(arguments: argparse.Namespace, scratch: Path) -> bool:
 
 
 def main() -> None:
-    parts = {"speed": speed, "survey": survey, "quality": quality}
+    parts = {"speed": speed, "probes": stats, "quality": quality}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--model", default="openai-community/gpt2", help="a hub name or a folder")

@@ -1,7 +1,7 @@
 """Trains the same models on the same rows with Vernier and with PyTorch, and compares their speed and peak memory.
 
 Each side runs in a process of its own. The two take turns, so that a machine whose speed drifts is fair to both.
-On cuda, memory is the card's, so nothing else may be using it.
+On cuda, memory is the GPU's, so nothing else may be using it.
 A config.json stands for a model with random weights, which trains on random ids.
 With --lora, the peer is PEFT, and both sides start from one adapter that it has drawn.
 """
@@ -23,7 +23,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import card_memory
+import gpu_memory
 
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = ROOT / "vernier"  # Only a bundle has one.
@@ -96,7 +96,7 @@ def run(command: list[Any]) -> tuple[str, int]:
 
 def measure(command: list[Any], device: str) -> tuple[str, int]:
     """A command's output, and its peak memory on the device."""
-    return card_memory.watch(lambda: run(command)[0]) if device == "cuda" else run(command)
+    return gpu_memory.watch(lambda: run(command)[0]) if device == "cuda" else run(command)
 
 
 def read_steps(folder: Path) -> list[dict[str, float]]:

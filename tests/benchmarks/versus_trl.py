@@ -1,7 +1,7 @@
 """One epoch of LoRA on real conversations: `vernier train` with default options, beside TRL's SFTTrainer.
 
 Each figure is of the whole command, from loading to saving. TRL groups its batches by length, which is its way to pad
-less, and runs with and without gradient checkpointing.
+less, and runs with and without gradient checkpointing. It cuts records at 1,024 tokens, as it does by default.
 """
 
 import argparse
@@ -32,7 +32,6 @@ def train_with_trl(arguments: argparse.Namespace) -> None:
         per_device_train_batch_size=BATCH,
         train_sampling_strategy="group_by_length",
         gradient_checkpointing=arguments.checkpointing,
-        max_length=None,
         use_cpu=True,
         bf16=False,
         model_init_kwargs={"dtype": "float32"},

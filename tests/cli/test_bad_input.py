@@ -125,7 +125,7 @@ def test_output_folder_in_use(refused, vernier, copy_model, tmp_path):
         ("--optimizer sgd --nesterov", 2, "--nesterov applies only"),
         ("--schedule wsd --steps 3 --cooldown 4", 2, "--cooldown 4 is more than"),
         ("--val-fraction 0.99", 2, "leaves no targets"),
-        ("--eval-every 1", 2, "needs held-out rows"),
+        ("--eval-every 1", 2, "needs validation rows"),
         ("--policy fp4", 2, "--policy: 'fp4' is neither a file nor a preset"),
         ("--alignment 48", 2, "power of two"),
         ("--colour red", 2, "--colour"),

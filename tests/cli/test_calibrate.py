@@ -48,7 +48,10 @@ def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache
     assert f"{len(rows)} of them from before" in vernier.run("calibrate", "--quick", "--out", path).stdout
     appended = json.loads(path.read_text())
     assert appended["rows"][: len(rows)] == rows
-    assert [sitting["rows"] for sitting in appended["sittings"]] == [len(rows), len(appended["rows"]) - len(rows)]
+    assert [calibration_run["rows"] for calibration_run in appended["sittings"]] == [
+        len(rows),
+        len(appended["rows"]) - len(rows),
+    ]
 
 
 def test_the_reference_device_is_calibrated_into_the_cache(vernier, cache):

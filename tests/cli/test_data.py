@@ -329,7 +329,7 @@ def test_real_files(bench, shared_data, name):
     assert learned == ["</s>".join(turns) + "</s>" for turns in replies]
 
 
-def test_a_run_on_text_with_longer_held_out_records_can_be_repeated(bench):
+def test_a_run_on_text_with_longer_validation_records_can_be_repeated(bench):
     data = ["--data", bench.write("a.txt", "a " * 400), "--val-data", bench.write("b.csv", "text\n" + "b" * 300)]
     first, second = bench.folder / "first", bench.folder / "second"
     loss = bench.vernier.json("train", bench.model, *data, "--out", first)["loss"]

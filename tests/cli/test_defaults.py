@@ -61,7 +61,7 @@ def test_fractions_of_an_epoch_and_of_the_run(vernier, job, tmp_path):
     assert rates == pytest.approx([0, 0.01, 0.02] + [0.03] * 12)
 
 
-def test_held_out_rows_are_enough_and_are_evaluated_during_the_run(vernier, job, tmp_path):
+def test_validation_rows_are_enough_and_are_evaluated_during_the_run(vernier, job, tmp_path):
     vernier.json(*job(random_rows(160)))
     evaluations, steps = (read_events(tmp_path / "run", kind) for kind in ("eval", "step"))
     assert evaluations[0]["tokens"] == 16 * 7
@@ -100,7 +100,7 @@ def test_an_earlier_step_that_is_clearly_better_is_the_result(vernier, job, tmp_
     summary = vernier.run(*training).stdout
     losses = {event["step"]: event["loss"] for event in read_events(run, "eval")[1:]}
     best = min(losses, key=losses.get)
-    assert f"step {best}, since by the last step the held-out loss had risen to {losses[100]:.4f}" in summary
+    assert f"step {best}, since by the last step the validation loss had risen to {losses[100]:.4f}" in summary
 
     for keep, step in (("best", best), ("last", 100), ("best", best)):
         result = vernier.json("train", "--resume", run, "--keep", keep)

@@ -1,4 +1,4 @@
-"""Packing and the choice of held-out rows change which rows meet, and never what a record teaches."""
+"""Packing and the choice of validation rows change which rows meet, and never what a record teaches."""
 
 import json
 import random
@@ -52,7 +52,7 @@ def test_a_packed_epoch_has_the_rows_that_the_report_counts(vernier, fixtures, t
 
 
 @pytest.mark.parametrize("flags", [[], ["--pack"]])
-def test_a_file_of_held_out_rows(vernier, fixtures, tmp_path, monkeypatch, flags):
+def test_a_file_of_validation_rows(vernier, fixtures, tmp_path, monkeypatch, flags):
     monkeypatch.chdir(tmp_path)
     model, run = fixtures / "models/gpt2", tmp_path / "run"
     trained, held = write_records(tmp_path / "a.jsonl", 60), write_records(tmp_path / "b.jsonl", 9, seed=1)

@@ -69,6 +69,15 @@ def test_a_forward_overflow_is_named_and_fixed(bench, flags):
     assert all(math.isfinite(step["loss"]) for step in bench.events("step"))
 
 
+def test_an_overflow_in_a_validation_batch_larger_than_any_other_is_fixed(bench, tmp_path):
+    bench.data.write_text(jsonl({"input_ids": [1, 2, 3][:size]} for size in (2, 3) * 4))
+    (tmp_path / "validation.jsonl").write_text(jsonl([{"input_ids": [1, 2, 3, 5, 4, 5]}] * 4))
+    bench.weights["transformer.wpe.weight"][4] = 1e5
+    bench.train(bench.policy(defaults={"activations": "fp16"}), "--val-data", tmp_path / "validation.jsonl", status=3)
+    [found] = bench.events("nonfinite")
+    assert found["fix"] is not None
+
+
 def test_the_diagnosis_names_the_rows(bench):
     rows = [{"input_ids": [1, 2, 3 + (number == 7), 5]} for number in range(1, 9)]
     bench.data.write_text(jsonl(rows))
@@ -104,11 +113,11 @@ def test_types_that_ill_suit_the_optimizer_draw_a_warning(bench):
     assert "has no effect" in bench.train(bench.policy(defaults=FP16, rounding="stochastic"), "--steps", 1)
 
 
-def test_each_survey_can_be_read(bench):
+def test_each_stats_can_be_read(bench):
     bench.train("fp32", "--steps", 20, "--numerics-every", 3)
     for step in (1, 3, 6, 9, 12, 15, 18):
         assert bench.vernier.json("numerics", bench.run, "--step", step)["step"] == step
-    assert "step 4 was not surveyed" in bench.vernier.error(2, "numerics", bench.run, "--step", 4)
+    assert "step 4 was not probed" in bench.vernier.error(2, "numerics", bench.run, "--step", 4)
 
 
 def test_a_backward_overflow_is_skipped_and_counted(bench):

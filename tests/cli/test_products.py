@@ -55,8 +55,8 @@ def test_a_models_products_are_those_of_its_step(vernier, model):
 
 
 def test_the_compiler_pads_the_vocabulary_and_packs_frozen_weights(vernier, model):
-    on_card = vernier.json("layout", *model, "--target", "h100", "--policy", "bf16-mixed")
-    assert [(each["module"], change["applied"]) for each, change in changes(on_card, "padding")] == [
+    on_gpu = vernier.json("layout", *model, "--target", "h100", "--policy", "bf16-mixed")
+    assert [(each["module"], change["applied"]) for each, change in changes(on_gpu, "padding")] == [
         ("lm_head", True)
     ] * 3
     assert changes(vernier.json("layout", *model), "panels") == []

@@ -168,7 +168,7 @@ def test_an_op_misses_its_roofs_as_its_nearest_sample_did(vernier, job, calibrat
     assert slower == pytest.approx(plan["predicted_step_seconds"] + 2 * (3 - 1) * at_the_roofs(near))
 
 
-def test_a_card_is_predicted_from_its_data_sheet(vernier, job, tmp_path):
+def test_a_gpu_is_predicted_from_its_data_sheet(vernier, job, tmp_path):
     plan, steps = planned(vernier, tmp_path, *job, "--target", "h100")
     assert plan["predicted_from"] == "data sheet"
     assert plan["predicted_step_seconds"] == pytest.approx(2e-6 * len(steps), rel=0.01)  # So small, it is all launches.

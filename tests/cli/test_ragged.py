@@ -60,3 +60,42 @@ def test_the_terminal_gives_the_verdict_first_and_the_speed_of_all_tokens(vernie
     assert "measured" not in result.stderr
     seconds = sum(step["seconds"] for step in read_events(tmp_path / "run", "step"))
     assert json.loads(result.stdout)["tokens_per_second"] == pytest.approx(600 / seconds)
+
+
+def test_a_validation_row_may_be_longer_than_any_batch(vernier, job, tmp_path):
+    model, _, data, *_ = job([5, 9, 7, 6])
+    long = job([300])[2]
+    result = vernier.json(
+        "train",
+        model,
+        "--data",
+        data,
+        "--val-data",
+        long,
+        "--batch",
+        1,
+        "--steps",
+        2,
+        "--seq",
+        512,
+        "--out",
+        tmp_path / "run",
+    )
+    assert result["val_loss"] == pytest.approx(
+        vernier.json("eval", tmp_path / "run", "--data", long, "--seq", 512)["loss"], rel=1e-4
+    )
+
+
+def test_the_largest_batch_is_of_the_datas_own_rows(vernier, job):
+    options = [*job([20, 40] * 200), "--budget", "40MiB"]
+    largest = vernier.json("plan", *options, "--largest", "batch")["largest"]["without_savings"]
+    fitting, beyond = (vernier.json("plan", *options, "--batch", size)["savings"] for size in (largest, 2 * largest))
+    assert (fitting["recomputed"], fitting["loss_rows"]) == ([], None)
+    assert beyond["recomputed"]
+
+
+def test_a_shorter_sequence_is_suggested_only_if_most_records_stay_whole(vernier, job):
+    for lengths, is_suggested in (([1900, 2000] * 4, False), ([40] * 7 + [2000], True)):
+        options = job(lengths, 30)
+        least = int(re.search(r"fits is (\d+)MiB", vernier.error(3, "plan", *options, "--budget", "1MiB"))[1])
+        assert ("--seq" in vernier.error(3, "plan", *options, "--budget", f"{least - 2}MiB")) == is_suggested

@@ -1,7 +1,8 @@
-"""Several ranks train what one would, on a CPU or on the emulated card."""
+"""Several ranks train what one would, on a CPU or on the emulated GPU."""
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
+from support.json_lines import jsonl
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 # Plain SGD passes an error in a gradient on to the weights at its own size. AdamW would hide a wrong scale.
@@ -155,7 +157,7 @@ def test_a_network_agrees_and_every_rank_has_the_same_statistics(vernier, graphs
     vernier.json("train", graphs / "moons.json", *data, "--batch", 4, "--ranks", 3, "--out", tmp_path / "three")
     assert_same_run(tmp_path / "three", tmp_path / "one")
 
-    # Each rank measures a part of the held-out loss, and only rank 0's statistics are saved.
+    # Each rank measures a part of the validation loss, and only rank 0's statistics are saved.
     result = vernier.json(
         "train", fixtures / "graph-v1.json", *data, "--val-data", data[1], "--ranks", 2, "--out", tmp_path / "norm"
     )
@@ -252,6 +254,18 @@ def test_ranks_that_were_told_different_things_do_not_start(vernier, job, tmp_pa
     )
     assert result.returncode == 2
     assert "ranks 0 and 1 differ in their options" in result.stderr
+
+
+def test_ranks_that_fit_different_micro_batches_do_not_start(vernier, fixtures, tmp_path):
+    (tmp_path / "rows.jsonl").write_text(jsonl([{"input_ids": [1, 2, 3] * 10}] * 300))
+    job = ["train", fixtures / "models/gemma3", "--data", tmp_path / "rows.jsonl", "--pack", "--batch", 64]
+    job += ["--threads", 1, "--out", tmp_path / "run"]
+    least = re.search(r"fits is (\d+MiB)", vernier.error(3, *job, "--ranks", 2, "--budget", "1MiB"))[1]
+    rank = ["-n", 1, vernier.program, *job, "--budget"]
+    command = list(map(str, [*MPIRUN, *rank, "1GiB", ":", *rank, least]))
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 2
+    assert "differ in the size of a micro-batch" in result.stderr
 
 
 def test_sums_start_within_the_backward_pass(vernier, tmp_path):

@@ -110,7 +110,7 @@ def test_a_run_is_reported_as_it_was_logged(vernier, report, fixtures, tmp_path)
     options = ["--steps", 6, "--val-fraction", 0.2, "--checkpoint-every", 2, "--policy", "fp16-mixed"]
     vernier.json("train", model, "--data", model / "rows.jsonl", *options, "--out", run)
     events = read_events(run)
-    losses, held_out = ([event["loss"] for event in events if event["type"] == kind] for kind in ("step", "eval"))
+    losses, validation = ([event["loss"] for event in events if event["type"] == kind] for kind in ("step", "eval"))
     memory = json.loads((run / "memory.json").read_text())
 
     page, data, sheet = (report(run, extension) for extension in ("html", "json", "csv"))
@@ -119,13 +119,13 @@ def test_a_run_is_reported_as_it_was_logged(vernier, report, fixtures, tmp_path)
     assert "MiB (predicted)" in page.text
     assert (data["state"], data["steps"], data["options"]["policy"]) == ("finished", 6, "fp16-mixed")
     assert [stretch["loss"]["mean"] for stretch in data["stretches"]] == losses
-    assert [event["loss"] for event in data["held_out"]] == held_out
+    assert [event["loss"] for event in data["held_out"]] == validation
     assert [each["step"] for each in data["checkpoints"]] == sorted(
         int(folder.name.removeprefix("step-")) for folder in (run / "checkpoints").iterdir()
     )
     assert (data["predicted_bytes"], data["measured_bytes"]) == (memory["predicted_bytes"], memory["measured_bytes"])
     assert [float(line["loss"]) for line in sheet if line["loss"]] == losses
-    assert [float(line["val_loss"]) for line in sheet if line["val_loss"]] == held_out
+    assert [float(line["val_loss"]) for line in sheet if line["val_loss"]] == validation
 
 
 def test_a_diverged_run_shows_its_diagnosis(report, fixtures):

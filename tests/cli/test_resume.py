@@ -67,8 +67,8 @@ class Run:
 
     def outcome(self):
         (weights,) = [*self.folder.glob("model/*.safetensors"), *self.folder.glob("adapter/*.safetensors")]
-        surveys = [path.read_text() for path in self.folder.glob("numerics.jsonl")]
-        return weights.read_bytes(), self.events(), surveys, self.scalars("train/loss"), self.checkpoints()
+        numerics_log = [path.read_text() for path in self.folder.glob("numerics.jsonl")]
+        return weights.read_bytes(), self.events(), numerics_log, self.scalars("train/loss"), self.checkpoints()
 
     def go_back_to(self, step):
         """Leaves the folder as a kill would, at any time before the next checkpoint."""

@@ -1,11 +1,11 @@
-"""Planning for a card that is not here, and what the program says where it has none."""
+"""Planning for a GPU that is not here, and what the program says where it has none."""
 
 import json
 import subprocess
 
 import pytest
 
-NO_CARD = {"CUDA_VISIBLE_DEVICES": ""}
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 GPT2 = {"model_type": "gpt2"}
 
 
@@ -34,13 +34,13 @@ def test_the_program_links_no_cuda_library(vernier):
     assert not [name for name in ("libcuda", "libcublas") if name in linked]
 
 
-def test_without_a_card_cuda_says_why_and_nothing_falls_back(vernier, gpt2):
-    [cuda] = [device for device in vernier.json("devices", **NO_CARD)["devices"] if device["name"] == "cuda"]
+def test_without_a_gpu_cuda_says_why_and_nothing_falls_back(vernier, gpt2):
+    [cuda] = [device for device in vernier.json("devices", **NO_GPU)["devices"] if device["name"] == "cuda"]
     assert not cuda["available"]
     assert "driver" in cuda["reason"] or "without the CUDA toolkit" in cuda["reason"]
     for flags in (["--device", "cuda"], ["--streams", 2], ["--gemm", "cublaslt"]):
-        assert cuda["reason"] in vernier.error(3, "plan", gpt2, *flags, **NO_CARD)
-    assert vernier.json("plan", gpt2, **NO_CARD)["device"] == "cpu"
+        assert cuda["reason"] in vernier.error(3, "plan", gpt2, *flags, **NO_GPU)
+    assert vernier.json("plan", gpt2, **NO_GPU)["device"] == "cpu"
 
 
 @pytest.mark.parametrize(
@@ -57,20 +57,20 @@ def test_without_a_card_cuda_says_why_and_nothing_falls_back(vernier, gpt2):
     ],
 )
 def test_each_profile_plans(vernier, gpt2, target, capability):
-    plan = vernier.json("plan", gpt2, "--target", target, "--policy", "bf16-mixed", **NO_CARD)
+    plan = vernier.json("plan", gpt2, "--target", target, "--policy", "bf16-mixed", **NO_GPU)
     assert (plan["device"], plan["arithmetic"], plan["card"]["compute_capability"]) == ("cuda", "native", capability)
     assert "data sheet" in plan["card"]["source"]
     assert plan["total_bytes"] < plan["device_bytes"] < plan["budget_bytes"] == plan["card"]["memory_bytes"]
 
 
-def test_the_card_and_not_the_host_decides_what_fits(vernier, gpt2):
+def test_the_gpu_and_not_the_host_decides_what_fits(vernier, gpt2):
     shape = ["--batch", 64, "--seq", 1024]
     assert vernier.json("plan", gpt2, "--target", "h100", *shape)["savings"]["recomputed"] == []
     assert vernier.json("plan", gpt2, "--target", "l4", *shape)["savings"]["recomputed"]
-    assert "the card's memory" in vernier.error(3, "plan", gpt2, "--target", "h100", *shape, "--budget", "2GiB")
+    assert "the GPU's memory" in vernier.error(3, "plan", gpt2, "--target", "h100", *shape, "--budget", "2GiB")
 
 
-def test_a_budget_does_not_make_a_card_larger(vernier, gpt2):
+def test_a_budget_does_not_make_a_gpu_larger(vernier, gpt2):
     gpt2.write_text(json.dumps(GPT2 | {"n_embd": 3072, "n_layer": 24}))
     assert "24.0 GiB" in vernier.error(3, "plan", gpt2, "--target", "l4", "--budget", "100GiB")
 
@@ -95,7 +95,7 @@ def test_the_optimizer_is_one_launch_and_streams_share_the_rest(vernier, gpt2, t
     [
         (3, ["--target", "a100", "--policy", "fp8-mixed"], "has no fp8 tensor cores"),
         (3, ["--target", "h100", "--policy", '{"version": 1, "defaults": {"accumulation": "bf16"}}'], "sum in fp32"),
-        (2, ["--target", "h200"], "the cards are a100, h100, l4, rtx3060, rtx3090"),
+        (2, ["--target", "h200"], "the GPUs are a100, h100, l4, rtx3060, rtx3090"),
         (2, ["--target", "h100", "--device", "cpu"], "only to --device cuda"),
         (2, ["--target", "h100", "--threads", 2], "--threads"),
         (2, ["--target", "h100", "--gemm", "cblas"], "cblas"),
@@ -103,7 +103,7 @@ def test_the_optimizer_is_one_launch_and_streams_share_the_rest(vernier, gpt2, t
         (2, ["--device", "cpu", "--streams", 2], "only to --device cuda"),
     ],
 )
-def test_what_a_card_cannot_honour_is_refused(vernier, gpt2, status, flags, words):
+def test_what_a_gpu_cannot_honour_is_refused(vernier, gpt2, status, flags, words):
     assert words in vernier.error(status, "plan", gpt2, *flags)
 
 

@@ -59,8 +59,8 @@ class AlternativesTest : public QObject {
 
 private Q_SLOTS:
     void each_alternative_passes_each_case_that_it_changes() {
-        const bool on_card = find_backend("auto").name == "cuda";
-        SetDevice device(on_card ? "cuda" : "cpu", on_card ? DeviceOptions{} : DeviceOptions{.threads = 3});
+        const bool on_gpu = find_backend("auto").name == "cuda";
+        SetDevice device(on_gpu ? "cuda" : "cpu", on_gpu ? DeviceOptions{} : DeviceOptions{.threads = 3});
         const Policy bf16{.defaults = uniform_choices(DType::BF16, DType::BF16)};
         std::set<std::string> knobs;
         for (const ops::Case& each : ops::conformance_cases()) {
@@ -83,9 +83,9 @@ private Q_SLOTS:
                 }
             }
         }
-        const std::set<std::string> of_card{"algorithm", "provider", "strip"};
+        const std::set<std::string> of_gpu{"algorithm", "provider", "strip"};
         const std::set<std::string> of_cpu{"chunk", "columns", "depth", "provider", "split", "strip"};
-        QVERIFY(std::ranges::includes(knobs, on_card ? of_card : of_cpu));
+        QVERIFY(std::ranges::includes(knobs, on_gpu ? of_gpu : of_cpu));
     }
 
 private:

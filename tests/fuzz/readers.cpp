@@ -4,8 +4,8 @@
 #include "engine/data/records/tokenize_file.h"
 #include "engine/formats/arrays.h"
 #include "engine/formats/calibration_file.h"
-#include "engine/formats/card_file.h"
 #include "engine/formats/digest.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/formats/policy_file.h"
 #include "engine/formats/report/html.h"
 #include "engine/formats/safetensors.h"
@@ -202,7 +202,7 @@ void device(std::string_view input) {
         options.threads.reset();
         options.target = path;
     };
-    (void)load_card(path);
+    (void)load_gpu(path);
     (void)predict_step(plan_gpt2(plan_for_it), silence);
 }
 

@@ -1,6 +1,6 @@
 #include "tests/fuzz/samples.h"
 
-#include "engine/formats/card_file.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/formats/policy_file.h"
 #include "tests/fuzz/files.h"
 
@@ -125,7 +125,7 @@ std::vector<std::string> tunings() {
 }
 
 std::vector<std::string> devices() {
-    return {fixture_text("device-v1.json"), card_text(load_card("h100"))};
+    return {fixture_text("device-v1.json"), gpu_text(load_gpu("h100"))};
 }
 
 std::vector<std::string> graphs() {

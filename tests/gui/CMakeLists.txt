@@ -5,7 +5,7 @@ target_compile_definitions(journeys PRIVATE VERNIER_PROGRAMS="$<TARGET_FILE_DIR:
 add_dependencies(journeys vernier)
 add_test(NAME gui/journeys
     COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" $<TARGET_FILE:journeys>)
-set_tests_properties(gui/journeys PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=xcb;${no_card}")
+set_tests_properties(gui/journeys PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=xcb;${no_gpu}")
 
 vernier_test_from(gui/networks networks.cpp vernier_window)
 target_compile_definitions(networks PRIVATE

@@ -204,7 +204,7 @@ def classifying(name):
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_demo_agrees(probe, vernier, graphs, tmp_path, name):
     if name in ("resnet", "mobilenet") and "emulator" in str(vernier.json("devices")):
-        pytest.skip("too slow on the emulated card, which runs each of its blocks")
+        pytest.skip("too slow on the emulated GPU, which runs each of its blocks")
     compare(probe, vernier, graphs / f"{name}.json", classifying(name), tmp_path)
 
 

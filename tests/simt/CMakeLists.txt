@@ -1,4 +1,4 @@
-# The SIMT shim: it runs the CUDA sources on the CPU, and reports what would be undefined on a card.
+# The SIMT shim: it runs the CUDA sources on the CPU, and reports what would be undefined on a GPU.
 find_package(Boost REQUIRED COMPONENTS context)
 
 # It defines the CUDA runtime's functions, so a program links it in place of cudart.

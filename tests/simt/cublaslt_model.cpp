@@ -151,7 +151,7 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
         require_valid(wanted > 0 && results != nullptr && found != nullptr, "there must be room for a result");
         *found = 0;
         const Problem problem = read_problem(operation, a, b, c, d);
-        check_description(problem, card().capability);
+        check_description(problem, gpu().capability);
         const Algorithm algorithm = choose(problem, preference);
         if (blas_model().offers_algorithms &&
             (blas_model().offers_epilogues || problem.epilogue == CUBLASLT_EPILOGUE_DEFAULT)) {
@@ -170,7 +170,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
                               void* workspace_address, std::size_t workspace_bytes, cudaStream_t stream) {
     return answer(handle, [&] {
         Problem problem = read_problem(operation, a_layout, b_layout, c_layout, d_layout);
-        check_description(problem, card().capability);
+        check_description(problem, gpu().capability);
         require_valid(alpha != nullptr && beta != nullptr, "alpha and beta must not be null");
         problem.alpha = load(problem.scale_type, alpha);
         problem.beta = load(problem.scale_type, beta);
@@ -183,7 +183,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
         check_terms(algorithm != nullptr ? std::bit_cast<Algorithm>(*algorithm) : choose_by_default(problem), problem,
                     workspace);
         if (enqueue(stream, "cublasLtMatmul", [problem, workspace] { run(problem, workspace); }) != cudaSuccess) {
-            throw Refusal(CUBLAS_STATUS_EXECUTION_FAILED, "the card did not take the work");
+            throw Refusal(CUBLAS_STATUS_EXECUTION_FAILED, "the GPU did not take the work");
         }
     });
 }

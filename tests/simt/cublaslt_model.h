@@ -1,6 +1,6 @@
 #pragma once
 
-// A model of cuBLASLt for the emulated card. It defines the calls that need a GPU: the handle's, the heuristic and the
+// A model of cuBLASLt for the emulated GPU. It defines the calls that need a GPU: the handle's, the heuristic and the
 // product. Descriptors remain the real library's. It follows NVIDIA's manual and shares no code with the backend.
 
 #include <cstdint>

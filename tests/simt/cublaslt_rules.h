@@ -1,6 +1,6 @@
 #pragma once
 
-// What cuBLASLt's manual allows. Where it promises nothing, these refuse: what passes here should pass on any card.
+// What cuBLASLt's manual allows. Where it promises nothing, these refuse: what passes here should pass on any GPU.
 
 #include "tests/simt/cublaslt_problem.h"
 

@@ -1,4 +1,4 @@
-// A model of NCCL for the emulated card. A call is work on its stream, like a kernel, and the ranks' processes meet
+// A model of NCCL for the emulated GPU. A call is work on its stream, like a kernel, and the ranks' processes meet
 // through files. It holds the callers to NCCL's rule: the same calls, with the same sizes, in the same order.
 
 #if __has_include(<nccl.h>)

@@ -71,7 +71,7 @@ private Q_SLOTS:
         QVERIFY(matches_the_oracle<__nv_bfloat16>(Instruction::SparseBf16, "sp.m16n8k32"));
     }
 
-    void operands_are_decoded_as_on_the_card() {
+    void operands_are_decoded_as_on_the_gpu() {
         const auto product = [](Instruction instruction, std::uint32_t a, std::uint32_t b) {
             return execute(instruction, {Lane{{a}, {b}}})[0].c[0];
         };
@@ -104,7 +104,7 @@ private Q_SLOTS:
     void new_memory_is_poisoned_and_running_out_is_not_sticky() {
         void* arena = nullptr;
         void* more = nullptr;
-        QCOMPARE(cudaMalloc(&arena, card().memory_bytes), cudaSuccess);
+        QCOMPARE(cudaMalloc(&arena, gpu().memory_bytes), cudaSuccess);
         QCOMPARE(download(static_cast<unsigned*>(arena) + 1'000'000'000, 1), Words{~0U});
         QCOMPARE(cudaMalloc(&more, 1), cudaErrorMemoryAllocation);
         QCOMPARE(cudaFree(arena), cudaSuccess);

@@ -39,7 +39,7 @@ inline void increment_on(cudaStream_t stream, unsigned* words) {
     launch_probe(increment, 1, probe_threads, 0, stream, {words});
 }
 
-/// Two streams and an event, on a new card.
+/// Two streams and an event, on a new GPU.
 struct TwoStreams {
     explicit TwoStreams(std::uint64_t seed = 0) {
         insert({.seed = seed});
@@ -95,10 +95,10 @@ void pack(const QJsonValue& values, void* registers) {
 
 inline Lanes execute(Instruction instruction, Lanes lanes) {
     insert({});
-    auto* on_card = reinterpret_cast<Lane*>(zeros(sizeof lanes / sizeof(unsigned)));
-    cudaMemcpyAsync(on_card, lanes.data(), sizeof lanes, cudaMemcpyHostToDevice, nullptr);
-    launch_instruction(instruction, on_card);
-    cudaMemcpyAsync(lanes.data(), on_card, sizeof lanes, cudaMemcpyDeviceToHost, nullptr);
+    auto* on_gpu = reinterpret_cast<Lane*>(zeros(sizeof lanes / sizeof(unsigned)));
+    cudaMemcpyAsync(on_gpu, lanes.data(), sizeof lanes, cudaMemcpyHostToDevice, nullptr);
+    launch_instruction(instruction, on_gpu);
+    cudaMemcpyAsync(lanes.data(), on_gpu, sizeof lanes, cudaMemcpyDeviceToHost, nullptr);
     return lanes;
 }
 

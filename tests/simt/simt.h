@@ -1,6 +1,6 @@
 #pragma once
 
-// What the tests, and the model of cuBLASLt, see of the emulated card.
+// What the tests, and the model of cuBLASLt, see of the emulated GPU.
 
 #include <cstddef>
 #include <cstdint>
@@ -11,21 +11,21 @@
 
 namespace vernier::simt {
 
-struct Card {
+struct Gpu {
     int capability = 90; ///< 80, 89 or 90. It sets the limit on shared memory too.
     std::size_t memory_bytes = std::size_t{8} << 30;
     std::uint64_t seed = 0; ///< Decides the order of lanes, warps, blocks and streams.
 };
 
-/// Replaces the card with a new one, which has no fault and whose counts are zero. Nothing of the old one is in use.
-void insert(const Card& card);
-const Card& card();
+/// Replaces the GPU with a new one, which has no fault and whose counts are zero. Nothing of the old one is in use.
+void insert(const Gpu& gpu);
+const Gpu& gpu();
 
-/// What the first fault was, and where. Empty if there was none. A fault is sticky, as on a real card: every later call
+/// What the first fault was, and where. Empty if there was none. A fault is sticky, as on a real GPU: every later call
 /// of the runtime fails.
 std::string fault();
 
-/// Makes the card fail with this sticky error, once it has run this many more kernels.
+/// Makes the GPU fail with this sticky error, once it has run this many more kernels.
 void fail_after(std::int64_t kernels, cudaError_t error);
 
 struct Counts {

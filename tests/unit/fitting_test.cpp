@@ -255,7 +255,7 @@ private Q_SLOTS:
             const Index budget = least + (whole - least) * i / 40;
             const PlanReport report = model.plan(budget);
             QVERIFY(report.process_bytes <= budget);
-            const bool recomputes = !Explanation(*report.plan).repeated.empty();
+            const bool recomputes = !Explanation(*report.plan).recomputed.empty();
             stages.push_back(report.has_smaller_micro_batches ? 3
                                                               : (report.plan->loss_rows ? 2 : (recomputes ? 1 : 0)));
         }
@@ -270,9 +270,10 @@ private Q_SLOTS:
         const PlanReport whole = model.plan();
         const PlanReport report = model.plan(whole.process_bytes - activations_of(whole.plan) / 200);
         const Explanation why(*report.plan);
-        QVERIFY(!why.repeated.empty());
-        QVERIFY(why.repeated_share < 0.03);
-        QVERIFY(std::ranges::none_of(why.repeated, [](const auto& kind) { return kind.name.ends_with("attention"); }));
+        QVERIFY(!why.recomputed.empty());
+        QVERIFY(why.recomputed_share < 0.03);
+        QVERIFY(
+            std::ranges::none_of(why.recomputed, [](const auto& kind) { return kind.name.ends_with("attention"); }));
     }
 
     void recomputing_with_dropout_trains_the_same_weights() {

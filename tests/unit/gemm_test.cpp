@@ -69,13 +69,13 @@ private Q_SLOTS:
     }
 
     void it_says_why_it_chose_a_backend() {
-        const bool has_card = find_backend("auto").name == "cuda";
+        const bool has_gpu = find_backend("auto").name == "cuda";
         const GemmChoice small = Gemm<float>({.m = 8, .n = 8, .k = 8}).choice();
         const QString why = small.why().c_str();
         QVERIFY2(why.startsWith("cpu with packed is chosen: ") && why.contains("(predicted)"), qPrintable(why));
-        QVERIFY2(why.contains(has_card ? "cuda with cublaslt is no faster" : "cuda is unavailable: "), qPrintable(why));
+        QVERIFY2(why.contains(has_gpu ? "cuda with cublaslt is no faster" : "cuda is unavailable: "), qPrintable(why));
         const GemmChoice large = Gemm<Fp16Bits>({.m = 1024, .n = 1024, .k = 1024, .threads = 2}).choice();
-        QCOMPARE(large.candidates[0].device, has_card ? "cuda" : "cpu");
+        QCOMPARE(large.candidates[0].device, has_gpu ? "cuda" : "cpu");
     }
 
     void a_measured_choice_is_the_fastest_and_can_be_used_again() {

@@ -76,7 +76,7 @@ class MicrobenchmarkTest : public QObject {
 
 private Q_SLOTS:
     void a_sweep_moves_all_of_its_memory_and_no_more() {
-        constexpr Index bytes = 71 * threads * Microbenchmark::part_multiple; // More than one stride of a small card.
+        constexpr Index bytes = 71 * threads * Microbenchmark::part_multiple; // More than one stride of a small GPU.
         for (const auto& device : every_device()) {
             const Index parts = device->target().spec().threads;
             for (const auto& [kind, arrays] :

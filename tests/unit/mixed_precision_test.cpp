@@ -113,10 +113,10 @@ private Q_SLOTS:
         QVERIFY(state_of(skipping.loaded[0]) == state_of(steady.loaded[0]));
     }
 
-    void a_twin_that_is_cast_gives_what_a_kept_one_does() {
+    void a_low_precision_copy_that_is_cast_gives_what_a_kept_one_does() {
         for (const char* preset : {"bf16-mixed", "fp8-mixed"}) {
             Policy cast = load_policy(preset);
-            cast.keeps_twins = false;
+            cast.keeps_low_precision_copies = false;
             Rig casting(options_for("gpt2", {{"policy", policy_text(cast)}}));
             Rig keeping(options_for("gpt2", {{"policy", preset}}));
             for (Index step = 1; step <= 3; ++step) {

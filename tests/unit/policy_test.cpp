@@ -51,7 +51,7 @@ private Q_SLOTS:
         row(R"("pins": {"a": "int32"})", "pins.a: expected one of");
         row(R"("pins": {"a": "fp32", "a": "bf16"})", "pins.a: the key is given twice");
         row(R"("rules": [{}, {"op": "norm", "op": "add"}])", "rules[1].op: the key is given twice");
-        row(R"("masters": "none", "twins": "cast")", "twins: there are no twins");
+        row(R"("masters": "none", "twins": "cast")", "twins: there are no low-precision copies");
         row(R"("loss_scaling": {"floor": 8, "initial": 2})", "loss_scaling.initial: expected 8 to");
     }
 

@@ -48,7 +48,7 @@ Dataset rows_of_lengths(const std::vector<Index>& lengths) {
 
 std::optional<RowLengths> lengths_of(const Dataset& data, Index row_tokens) {
     Monitor quiet;
-    return ragged_lengths(survey_rows(data, quiet), 4, row_tokens, false);
+    return ragged_lengths(row_stats_of(data, quiet), 4, row_tokens, false);
 }
 
 } // namespace

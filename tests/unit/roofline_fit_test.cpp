@@ -163,7 +163,7 @@ private Q_SLOTS:
     void a_stored_calibration_opens_and_is_saved_unchanged() {
         const Calibration stored = load_calibration(fixture("calibration-v1.json"));
         QCOMPARE(stored.machine.threads, 2);
-        QCOMPARE(std::ssize(stored.rows), stored.sittings.at(0).rows);
+        QCOMPARE(std::ssize(stored.rows), stored.calibration_runs.at(0).rows);
         const TemporaryFolder folder;
         save_calibration(folder.path() / "again.json", stored);
         QVERIFY(load_calibration(folder.path() / "again.json") == stored);

@@ -33,9 +33,9 @@ private Q_SLOTS:
 
     void the_samples_cover_the_costly_ops_and_set_no_roof() {
         Monitor quiet;
-        Calibration calibration{.sittings = {{}}};
+        Calibration calibration{.calibration_runs = {{}}};
         add_sample_steps(calibration, {.device = "cpu"}, true, quiet);
-        QCOMPARE(calibration.sittings[0].rows, std::ssize(calibration.rows));
+        QCOMPARE(calibration.calibration_runs[0].rows, std::ssize(calibration.rows));
         std::set<std::string> kernels;
         for (const CalibrationRow& row : calibration.rows) {
             QVERIFY(!row.flops.exact && !row.bytes.exact && row.seconds <= row.median_seconds);

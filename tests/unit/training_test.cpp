@@ -113,12 +113,12 @@ private Q_SLOTS:
 
         const RandomKey key = RandomKey(7).child("rows");
         const std::vector<Index> lots = key.child("held out").permutation(15);
-        std::vector<Index> held_out;
+        std::vector<Index> validation;
         std::vector<Index> training;
         for (Index row = 0; row < 15; ++row) {
-            (lots[row] < 2 ? held_out : training).push_back(row);
+            (lots[row] < 2 ? validation : training).push_back(row);
         }
-        QCOMPARE(numbers_of(sampler.held_out().take(0, 15)), held_out);
+        QCOMPARE(numbers_of(sampler.validation().take(0, 15)), validation);
         for (const Index epoch : {2, 0, 1}) {
             std::vector<Index> expected = training;
             key.child(epoch).shuffle(std::span(expected));
@@ -194,12 +194,12 @@ private Q_SLOTS:
         QCOMPARE(std::get<StepEvent>(run.events[2]).step, 2);
     }
 
-    void a_stored_run_with_a_diagnosis_and_a_survey_opens() {
+    void a_stored_run_with_a_diagnosis_and_a_stats_opens() {
         const RunRecord run = read_run(fixture("run-v1-diverged"));
         QVERIFY(std::get<StepEvent>(run.events.front()).skip == StepEvent::Skip::NonFinite);
         const auto& diagnosis = std::get<NonFiniteEvent>(run.events.back());
         QCOMPARE(diagnosis.fix.value_or(Policy{}).pins.at(diagnosis.tensor), DType::BF16);
-        const std::vector<TensorNumerics> tensors = Surveys(fixture("run-v1-diverged"))[0].tensors;
+        const std::vector<TensorNumerics> tensors = NumericsLog(fixture("run-v1-diverged"))[0].tensors;
         QVERIFY(std::ranges::find(tensors, diagnosis.tensor, &TensorNumerics::name)->losses.overflowed > 0);
     }
 };

@@ -114,7 +114,7 @@ private Q_SLOTS:
     void a_stored_tuning_still_finds_its_kernels() {
         const std::string file = fixture("tuning-v1.json");
         const Tuning tuning = load_tuning(file);
-        QVERIFY(tuning.keeps_twins == false && load_tuning(tuning_source(tuning)) == tuning);
+        QVERIFY(tuning.keeps_low_precision_copies == false && load_tuning(tuning_source(tuning)) == tuning);
         RunOptions options =
             options_for("gpt2", {{"tuning", file}, {"policy", "bf16-mixed"}, {"batch", "2"}, {"seq", "16"}});
         options.data.clear(); // It was tuned on full rows.
@@ -127,7 +127,7 @@ private Q_SLOTS:
                 applied[form_of(*node.op, plan.graph.signature(node))] = settings;
             }
         }
-        QVERIFY(applied == tuning.kernels && !plan.policy.keeps_twins);
+        QVERIFY(applied == tuning.kernels && !plan.policy.keeps_low_precision_copies);
     }
 
     void a_setting_that_a_kernel_lacks_is_refused() {

@@ -109,7 +109,7 @@ void ComparePanel::fill_table() {
     QStringList names{tr("State"),
                       tr("Steps"),
                       tr("Last loss (measured)"),
-                      tr("Held-out loss (measured)"),
+                      tr("Validation loss (measured)"),
                       tr("Tokens/s (measured)"),
                       tr("Peak memory (measured)"),
                       tr("Peak memory (predicted)")};

@@ -18,7 +18,7 @@ ComparePlot::ComparePlot(QWidget* parent) : StepPlot(parent) {
 }
 
 QStringList ComparePlot::quantity_names() {
-    return {tr("Training loss"), tr("Held-out loss"), tr("Gradient norm"), tr("Learning rate"), tr("Speed")};
+    return {tr("Training loss"), tr("Validation loss"), tr("Gradient norm"), tr("Learning rate"), tr("Speed")};
 }
 
 void ComparePlot::show_runs(std::vector<RunSummary> runs, Quantity quantity) {
@@ -29,7 +29,7 @@ void ComparePlot::show_runs(std::vector<RunSummary> runs, Quantity quantity) {
         static_cast<int>(quantity)));
     draw_runs();
     show_all();
-    if (quantity == Quantity::Loss || quantity == Quantity::HeldOutLoss) {
+    if (quantity == Quantity::Loss || quantity == Quantity::ValidationLoss) {
         leave_out_explosions();
     }
 }
@@ -61,8 +61,8 @@ void ComparePlot::draw_runs() {
 
 void ComparePlot::add_points(QCPGraph& graph, const RunSummary& run) const {
     Smoother smoother(weight_);
-    if (quantity_ == Quantity::HeldOutLoss) {
-        for (const EvalEvent& event : run.held_out) {
+    if (quantity_ == Quantity::ValidationLoss) {
+        for (const EvalEvent& event : run.validation) {
             graph.addData(static_cast<double>(event.step), smoother.add(event.loss));
         }
         return;

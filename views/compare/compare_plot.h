@@ -10,7 +10,7 @@ class ComparePlot : public StepPlot {
     Q_OBJECT
 
 public:
-    enum class Quantity : std::uint8_t { Loss, HeldOutLoss, GradientNorm, LearningRate, Speed };
+    enum class Quantity : std::uint8_t { Loss, ValidationLoss, GradientNorm, LearningRate, Speed };
 
     explicit ComparePlot(QWidget* parent = nullptr);
 

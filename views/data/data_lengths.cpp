@@ -23,13 +23,13 @@ DataLengths::DataLengths(QWidget* parent)
     show_lengths({}, 0);
 }
 
-void DataLengths::show_lengths(const RowSurvey& survey, Index row_tokens) {
+void DataLengths::show_lengths(const RowStats& stats, Index row_tokens) {
     constexpr Index most_bars = 50;
-    const Index longest = std::max({survey.length_at(1), row_tokens, Index{1}});
+    const Index longest = std::max({stats.length_at(1), row_tokens, Index{1}});
     const Index width = ceil_div(longest, most_bars);
     // One bar ends at the limit, so that none holds both whole and truncated records.
     std::map<Index, Index> by_upper_edge;
-    for (const auto& [length, count] : survey.lengths) {
+    for (const auto& [length, count] : stats.lengths) {
         by_upper_edge[row_tokens + round_up(length - row_tokens, width)] += count;
     }
     for (QCPBars* bars : {kept_, truncated_}) {
@@ -46,8 +46,8 @@ void DataLengths::show_lengths(const RowSurvey& survey, Index row_tokens) {
     yAxis->setRange(0, 1.1 * static_cast<double>(highest));
     limit_->setData({static_cast<double>(row_tokens) + 0.5}, {yAxis->range().upper});
     limit_->setName(tr("sequence length, %L1").arg(row_tokens));
-    limit_->setVisible(survey.rows > 0);
-    legend->setVisible(survey.rows > 0);
+    limit_->setVisible(stats.rows > 0);
+    legend->setVisible(stats.rows > 0);
     settle();
 }
 

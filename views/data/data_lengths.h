@@ -12,7 +12,7 @@ class DataLengths : public Plot {
 public:
     explicit DataLengths(QWidget* parent = nullptr);
 
-    void show_lengths(const RowSurvey& survey, Index row_tokens);
+    void show_lengths(const RowStats& stats, Index row_tokens);
 
 private:
     QCPBars* kept_;

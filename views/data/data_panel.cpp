@@ -68,31 +68,29 @@ QWidget* DataPanel::make_row_side() {
 }
 
 QString DataPanel::summary_of(const DataPreview& preview) {
-    const RowSurvey& survey = preview.survey;
+    const RowStats& stats = preview.stats;
     QStringList sentences{tr("%1, read as %2.").arg(qt(preview.path), qt(preview.layout.format()))};
-    if (survey.rows == 0) {
+    if (stats.rows == 0) {
         return preview.layout.columns.empty() ? qt(preview.path) : sentences.front();
     }
-    sentences << tr("Rows: %L1. Tokens: %L2, of which %L3 are targets.")
-                     .arg(survey.rows)
-                     .arg(survey.tokens)
-                     .arg(survey.targets);
-    if (survey.idle_rows > 0) {
-        sentences << tr("Rows with no targets: %L1.").arg(survey.idle_rows);
+    sentences
+        << tr("Rows: %L1. Tokens: %L2, of which %L3 are targets.").arg(stats.rows).arg(stats.tokens).arg(stats.targets);
+    if (stats.idle_rows > 0) {
+        sentences << tr("Rows with no targets: %L1.").arg(stats.idle_rows);
     }
     if (preview.remarks.dropped_reasoning > 0) {
         sentences << tr("Replies whose reasoning the template keeps from being learned: %L1.")
                          .arg(preview.remarks.dropped_reasoning);
     }
-    if (survey.lost.rows > 0) {
+    if (stats.lost.rows > 0) {
         sentences << tr("Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence "
                         "length of %L4 would keep all.")
-                         .arg(survey.lost.rows)
-                         .arg(survey.lost.left_out)
-                         .arg(survey.lost.targets)
-                         .arg(survey.length_at(1));
+                         .arg(stats.lost.rows)
+                         .arg(stats.lost.left_out)
+                         .arg(stats.lost.targets)
+                         .arg(stats.length_at(1));
     }
-    if (preview.packed_rows < survey.rows) {
+    if (preview.packed_rows < stats.rows) {
         sentences
             << tr("Rows are never padded. Packing would join them into %L1, for fewer steps.").arg(preview.packed_rows);
     }
@@ -109,7 +107,7 @@ void DataPanel::show_preview(const DataPreview& preview) {
         problem_->add(qt(preview.problem), true);
     }
     columns_->show_layout(preview.layout);
-    lengths_->show_lengths(preview.survey, preview.row_tokens);
+    lengths_->show_lengths(preview.stats, preview.row_tokens);
 
     const Remarks& remarks = preview.remarks;
     bad_rows_->set_rows(remarks.first_bad_rows);
@@ -119,7 +117,7 @@ void DataPanel::show_preview(const DataPreview& preview) {
     shown_ = preview.rows;
     tokens_->clear();
     rows_->set_rows(shown_);
-    rows_title_->setText(tr("Rows: %L1 shown of %L2").arg(rows_->rowCount()).arg(preview.survey.rows));
+    rows_title_->setText(tr("Rows: %L1 shown of %L2").arg(rows_->rowCount()).arg(preview.stats.rows));
     row_view_->selectRow(0);
 }
 

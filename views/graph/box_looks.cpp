@@ -95,11 +95,11 @@ void BoxLooks::colour_by_time() {
 }
 
 void BoxLooks::colour_by_health() {
-    key_ = readings_->has_survey()
+    key_ = readings_->has_stats()
                ? tr("The worst tensor of each box at step %1 (measured). It loses if over 1% of it underflows or over "
                     "10% of its updates are lost, and is broken if any of it overflows or is not finite.")
-                     .arg(readings_->surveyed_step())
-               : tr("No step is surveyed yet. Train the model, or open a run.");
+                     .arg(readings_->probed_step())
+               : tr("No step is probed yet. Train the model, or open a run.");
     const QStringList names{tr("sound"), tr("loses"), tr("broken")};
     constexpr std::array tints{colors::sky, colors::yellow, colors::vermilion};
     for (std::size_t i = 0; i < all_.size(); ++i) {

@@ -28,10 +28,11 @@ public:
         Index last_layer = 0;
     };
 
-    Stacks(const Plan& plan, const std::vector<Index>& steps, bool joins) : plan_(&plan), twins_(plan.steps.size()) {
+    Stacks(const Plan& plan, const std::vector<Index>& steps, bool joins)
+        : plan_(&plan), low_precision_copies_(plan.steps.size()) {
         std::map<std::pair<std::string, Index>, std::vector<Index>> layers; // By the path before the number, and that.
         for (const Index step : steps) {
-            twins_[step] = step;
+            low_precision_copies_[step] = step;
             const Place place{module_of(step)};
             if (const std::optional<Index> number = place.layer()) {
                 const std::string path = place.layer_path();
@@ -43,7 +44,7 @@ public:
             const bool follows = joins && first != nullptr && layers.contains({name.first, name.second - 1});
             if (follows && are_alike(*first, own)) {
                 for (std::size_t i = 0; i < own.size(); ++i) {
-                    twins_[own[i]] = (*first)[i];
+                    low_precision_copies_[own[i]] = (*first)[i];
                 }
             } else {
                 first = &own;
@@ -53,7 +54,7 @@ public:
         }
     }
 
-    [[nodiscard]] Index twin_of(Index step) const { return twins_[step]; }
+    [[nodiscard]] Index low_precision_copy_of(Index step) const { return low_precision_copies_[step]; }
     [[nodiscard]] std::string layer_of(Index step) const { return Place{module_of(step)}.layer_path(); }
     /// By the path of each one's first layer. A layer that is like neither neighbour is a stack of one.
     [[nodiscard]] const std::map<std::string, Stack>& all() const { return stacks_; }
@@ -71,7 +72,7 @@ private:
     }
 
     const Plan* plan_;
-    std::vector<Index> twins_;
+    std::vector<Index> low_precision_copies_;
     std::map<std::string, Stack> stacks_;
 };
 
@@ -100,12 +101,12 @@ public:
         diagram_->box_of_step.assign(graph_->nodes().size(), none);
         count_ops();
         for (const Index step : steps_) {
-            if (stacks_.twin_of(step) == step) {
+            if (stacks_.low_precision_copy_of(step) == step) {
                 diagram_->box_of_step[step] = place(step);
             }
         }
         for (const Index step : steps_) {
-            diagram_->box_of_step[step] = diagram_->box_of_step[stacks_.twin_of(step)];
+            diagram_->box_of_step[step] = diagram_->box_of_step[stacks_.low_precision_copy_of(step)];
             diagram_->boxes[diagram_->box_of_step[step]].steps.push_back(step);
         }
         connect();
@@ -126,7 +127,7 @@ private:
     void count_ops() {
         for (const Index step : steps_) {
             for (const std::string& prefix : prefixes_of(node(step).origin.module)) {
-                ops_in_[prefix] += stacks_.twin_of(step) == step ? 1 : 0;
+                ops_in_[prefix] += stacks_.low_precision_copy_of(step) == step ? 1 : 0;
             }
         }
     }
@@ -214,7 +215,8 @@ private:
     /// From one layer of a stack to the next, which in the drawing would lead back up.
     [[nodiscard]] bool crosses_a_stack(Index from, Index to) const {
         return stacks_.layer_of(from) != stacks_.layer_of(to) &&
-               stacks_.layer_of(stacks_.twin_of(from)) == stacks_.layer_of(stacks_.twin_of(to));
+               stacks_.layer_of(stacks_.low_precision_copy_of(from)) ==
+                   stacks_.layer_of(stacks_.low_precision_copy_of(to));
     }
 
     void connect() {

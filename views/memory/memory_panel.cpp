@@ -84,7 +84,7 @@ void MemoryPanel::set_report(const PlanReport& report) {
 }
 
 void MemoryPanel::set_measured(Index bytes) {
-    if (report_.plan && !report_.plan->device.card) {
+    if (report_.plan && !report_.plan->device.gpu) {
         budget_->show_report(report_, bytes);
         summary_->setText(summarise(report_) + ' ' +
                           tr("Measured: %1 for the process that ran it.").arg(qt(format_bytes(bytes))));
@@ -94,10 +94,10 @@ void MemoryPanel::set_measured(Index bytes) {
 QString MemoryPanel::summarise(const PlanReport& report) {
     const QString arenas = qt(format_bytes(report.plan->total_bytes()));
     const QString needed = qt(format_bytes(report.needed_bytes()));
-    const std::optional<Card>& card = report.plan->device.card;
+    const std::optional<Gpu>& gpu = report.plan->device.gpu;
     const QString sizes =
-        card ? tr("Predicted: %1 in the arenas, and %2 in all on the %3.").arg(arenas, needed, qt(card->name))
-             : tr("Predicted: %1 in the arenas, and %2 for a process that runs them.").arg(arenas, needed);
+        gpu ? tr("Predicted: %1 in the arenas, and %2 in all on the %3.").arg(arenas, needed, qt(gpu->name))
+            : tr("Predicted: %1 in the arenas, and %2 for a process that runs them.").arg(arenas, needed);
     const QString verdict = report.fits() ? tr("That fits in %1.") : tr("That does not fit in %1.");
     QStringList sentences{sizes, verdict.arg(qt(format_bytes(report.budget_bytes)))};
     if (report.smallest_bytes) {

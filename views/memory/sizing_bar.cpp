@@ -1,7 +1,7 @@
 #include "views/memory/sizing_bar.h"
 
 #include "engine/core/units.h"
-#include "engine/formats/card_file.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/options/option_table.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
@@ -26,7 +26,7 @@ SizingBar::SizingBar(QWidget* parent)
     connect(mode_, &QComboBox::activated, this, &SizingBar::mode_changed);
     length_->setSpecialValueText(tr("automatic"));
     target_->addItem(tr("this machine"), QString());
-    for (const std::string_view name : card_names()) {
+    for (const std::string_view name : gpu_names()) {
         target_->addItem(qt(name), qt(name));
     }
     connect(target_, &QComboBox::activated, this,

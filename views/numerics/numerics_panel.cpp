@@ -66,7 +66,7 @@ QWidget* NumericsPanel::make_table() {
 
     steps_->setAccessibleName(tr("Step"));
     steps_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    steps_->setPlaceholderText(tr("No step is surveyed"));
+    steps_->setPlaceholderText(tr("No step is probed"));
     auto* filter = new QLineEdit;
     filter->setPlaceholderText(tr("Filter by name"));
     filter->setAccessibleName(filter->placeholderText());
@@ -139,7 +139,7 @@ void NumericsPanel::show_record() {
     model_->set_tensors(record != nullptr ? record->tensors : std::vector<TensorNumerics>{});
     select(tensor.isEmpty() ? qt(focus_->pick().site) : tensor);
     show_histogram();
-    Q_EMIT survey_shown(record);
+    Q_EMIT stats_shown(record);
 }
 
 /// If a module is picked, this selects its first tensor.

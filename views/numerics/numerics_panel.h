@@ -35,7 +35,7 @@ public:
 
 Q_SIGNALS:
     /// Null for none.
-    void survey_shown(const vernier::NumericsRecord* record);
+    void stats_shown(const vernier::NumericsRecord* record);
 
 private:
     [[nodiscard]] QWidget* make_diagnosis();

@@ -79,16 +79,17 @@ QLayout* RuleEditor::make_file_row() {
                [=, this] { save(QFileDialog::getSaveFileName(this, tr("Save the policy"), "policy.json", filter)); });
 
     row->addStretch();
-    add_recipe(*row);
+    add_builder(*row);
     return row;
 }
 
-void RuleEditor::add_recipe(QBoxLayout& row) {
+void RuleEditor::add_builder(QBoxLayout& row) {
     enum Masters : std::uint8_t { Kept, Cast, None };
     auto* masters = new Choice;
     masters->setObjectName("masters");
     masters->setAccessibleName(tr("Master weights"));
-    masters->addItems({tr("fp32 masters, twins kept"), tr("fp32 masters, cast as read"), tr("no masters")});
+    masters->addItems(
+        {tr("fp32 masters, low-precision copies kept"), tr("fp32 masters, cast as read"), tr("no masters")});
     auto* stochastic = new QCheckBox(tr("Stochastic rounding"));
     auto* scaling = new QCheckBox(tr("Loss scaling"));
     for (QWidget* widget : std::initializer_list<QWidget*>{masters, stochastic, scaling}) {
@@ -98,7 +99,7 @@ void RuleEditor::add_recipe(QBoxLayout& row) {
     connect(masters, &QComboBox::activated, this, [this](int chosen) {
         document_->edit(tr("changing the masters"), [=](Policy& policy) {
             policy.masters = chosen != None;
-            policy.keeps_twins = chosen != Cast;
+            policy.keeps_low_precision_copies = chosen != Cast;
         });
     });
     connect(stochastic, &QCheckBox::clicked, this, [this](bool on) {
@@ -111,8 +112,8 @@ void RuleEditor::add_recipe(QBoxLayout& row) {
     });
     connect(document_, &PolicyDocument::changed, this, [=, this] {
         const Policy& policy = document_->policy();
-        const Masters twins = policy.keeps_twins ? Kept : Cast;
-        masters->setCurrentIndex(policy.masters ? twins : None);
+        const Masters low_precision_copies = policy.keeps_low_precision_copies ? Kept : Cast;
+        masters->setCurrentIndex(policy.masters ? low_precision_copies : None);
         stochastic->setChecked(policy.stochastic);
         scaling->setChecked(policy.loss_scaling.has_value());
     });

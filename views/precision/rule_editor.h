@@ -11,7 +11,7 @@ namespace vernier::views {
 
 class Focus;
 
-/// Edits all of a policy but its pins: presets, files, undo, the rules and the recipe.
+/// Edits all of a policy but its pins: presets, files, undo, the rules and the kernel builder.
 class RuleEditor : public QWidget {
     Q_OBJECT
 
@@ -27,7 +27,7 @@ Q_SIGNALS:
 private:
     [[nodiscard]] QLayout* make_file_row();
     [[nodiscard]] QLayout* make_rule_row();
-    void add_recipe(QBoxLayout& row);
+    void add_builder(QBoxLayout& row);
     void add_rule();
     void remove_rule();
     void move_rule(int by);

@@ -30,8 +30,8 @@ QString describe_step(const Profile& profile) {
     if (profile.predicted_step_seconds) {
         text += RooflinePanel::tr(" or %1 (predicted)").arg(qt(format_seconds(*profile.predicted_step_seconds)));
     }
-    if (profile.peak_share) {
-        text += RooflinePanel::tr(", at %1 of the peak in useful FLOPs").arg(percent(*profile.peak_share));
+    if (profile.mfu) {
+        text += RooflinePanel::tr(", at %1 of the peak in useful FLOPs (MFU)").arg(percent(*profile.mfu));
     }
     return text + (report.plan->is_emulated() ? RooflinePanel::tr(", with emulated arithmetic.") : ".");
 }

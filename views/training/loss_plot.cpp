@@ -14,7 +14,7 @@ double finite_or_gap(double loss) {
 } // namespace
 
 LossPlot::LossPlot(QWidget* parent)
-    : StepPlot(parent), training_(addGraph()), held_out_(addGraph()), smoothed_(addGraph()) {
+    : StepPlot(parent), training_(addGraph()), validation_(addGraph()), smoothed_(addGraph()) {
     yAxis->setLabel(tr("loss per target"));
     setAccessibleName(tr("Loss"));
     smoothed_->setName(tr("smoothed"));
@@ -29,8 +29,8 @@ void LossPlot::add(std::span<const RunEvent> events) {
             if (weight_ > 0) {
                 smoothed_->addData(static_cast<double>(step->step), smoother_.add(step->loss));
             }
-        } else if (const auto* held_out = std::get_if<EvalEvent>(&event)) {
-            held_out_->addData(static_cast<double>(held_out->step), finite_or_gap(held_out->loss));
+        } else if (const auto* validation = std::get_if<EvalEvent>(&event)) {
+            validation_->addData(static_cast<double>(validation->step), finite_or_gap(validation->loss));
         }
     }
     restyle();
@@ -77,10 +77,10 @@ void LossPlot::restyle() {
     };
     const QColor own = is_emulated_ ? colors::purple : colors::blue;
     style(*training_, weight_ > 0 ? blend(own, colors::grey, 0.7) : own, 4);
-    style(*held_out_, colors::vermilion, 8);
+    style(*validation_, colors::vermilion, 8);
     smoothed_->setPen(QPen(own, smoothed_->dataCount() < 50 * most_marks ? 2 : 1));
     training_->setName(is_emulated_ ? tr("training loss (measured, emulated)") : tr("training loss (measured)"));
-    held_out_->setName(is_emulated_ ? tr("held-out loss (measured, emulated)") : tr("held-out loss (measured)"));
+    validation_->setName(is_emulated_ ? tr("validation loss (measured, emulated)") : tr("validation loss (measured)"));
 }
 
 } // namespace vernier::views

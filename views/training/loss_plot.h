@@ -6,7 +6,7 @@
 
 namespace vernier::views {
 
-/// The training and held-out losses against the step.
+/// The training and validation losses against the step.
 class LossPlot : public StepPlot {
     Q_OBJECT
 
@@ -23,7 +23,7 @@ private:
     void restyle();
 
     QCPGraph* training_;
-    QCPGraph* held_out_;
+    QCPGraph* validation_;
     QCPGraph* smoothed_;
     double weight_ = 0;
     Smoother smoother_;

@@ -71,7 +71,7 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                                 {"outliers", tr("Outliers")},
                                 {"outlier_window", tr("Outlier window")},
                                 {"outlier_threshold", tr("Outlier threshold")},
-                                {"numerics_every", tr("Survey every")}})
+                                {"numerics_every", tr("Tensor statistics every")}})
         .insertRow(0, tr("Policy"), make_preset_box(policy));
     add_group(tr("Optimizer"), {{"lr", tr("Learning rate")},
                                 {"schedule", tr("Schedule")},
@@ -100,8 +100,8 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                               {"date", tr("Template's date")}});
     add_group(tr("Rows"), {{"pack", tr("Pack")},
                            {"truncate", tr("Truncate")},
-                           {"val_fraction", tr("Held-out share")},
-                           {"val_data", tr("Held-out data")},
+                           {"val_fraction", tr("Validation share")},
+                           {"val_data", tr("Validation data")},
                            {"val_split", tr("Split")},
                            {"eval_every", tr("Evaluate every")},
                            {"no_shuffle", tr("File order")},
@@ -112,7 +112,7 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                               {"gemm", tr("GEMM")},
                               {"tuning", tr("Tuning")},
                               {"streams", tr("Streams")},
-                              {"target", tr("Plan for card")},
+                              {"target", tr("Plan for GPU")},
                               {"budget", tr("Memory budget")},
                               {"alignment", tr("Alignment")},
                               {"check_memory", tr("Check memory")}});
@@ -213,7 +213,7 @@ void OptionsForm::finish_editing(const std::string& key) {
     }
     std::map<std::string, QString> before = accepted_;
     accepted_[key] = text(key);
-    // A target is a card, whatever device was named.
+    // A target is a GPU, whatever device was named.
     if (key == "target" && !text(key).isEmpty()) {
         for (const char* other : {"device", "threads", "isa", "gemm"}) {
             set_text(other, qt(option_spec(other).text({})));

@@ -27,7 +27,8 @@ SavedView::SavedView(QWidget* parent)
       dtype_(new Choice),
       folder_(new QLineEdit) {
     table_->setColumnCount(4);
-    table_->setHorizontalHeaderLabels({tr("Step"), tr("Loss (measured)"), tr("Held-out loss (measured)"), tr("Note")});
+    table_->setHorizontalHeaderLabels(
+        {tr("Step"), tr("Loss (measured)"), tr("Validation loss (measured)"), tr("Note")});
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     connect(table_, &QTableWidget::cellClicked, this, [this](int row) { source_->setCurrentIndex(row + 1); });
@@ -75,7 +76,7 @@ void SavedView::set_checkpoints(const std::vector<Checkpoint>& checkpoints) {
     for (const Checkpoint& checkpoint : checkpoints) {
         const TrainResult& result = checkpoint.state.result;
         const QString step = QString::number(checkpoint.step());
-        const QStringList cells{step, loss_text(result.loss), loss_text(result.held_out_loss),
+        const QStringList cells{step, loss_text(result.loss), loss_text(result.validation_loss),
                                 best && best->step() == checkpoint.step() ? tr("the best") : QString()};
         const int row = table_->rowCount();
         table_->insertRow(row);

@@ -35,12 +35,12 @@ TrainingPanel::TrainingPanel(PolicyDocument& policy, QWidget* parent)
       hint_(plain_label(tr("Open a model, choose its data and press Start; or start the demo."))),
       schedule_(plain_label()),
       latest_(plain_label()),
-      held_out_(plain_label()),
+      validation_(plain_label()),
       status_(plain_label()),
       plot_(new LossPlot),
       saved_(new SavedView),
       replies_(new RepliesView) {
-    held_out_->setObjectName("held_out");
+    validation_->setObjectName("held_out");
     schedule_->setObjectName("run_schedule");
     latest_->setObjectName("latest_step");
     status_->setObjectName("status");
@@ -91,7 +91,7 @@ QWidget* TrainingPanel::make_results() {
     tabs->addTab(saved_, tr("Checkpoints and export"));
     tabs->addTab(replies_, tr("Replies"));
     auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(column({hint_, schedule_, latest_, held_out_, plot_, status_}, plot_));
+    splitter->addWidget(column({hint_, schedule_, latest_, validation_, plot_, status_}, plot_));
     splitter->addWidget(tabs);
     splitter->setStretchFactor(0, 1);
     splitter->setSizes({400, 220});
@@ -122,7 +122,7 @@ void TrainingPanel::clear_run() {
     plot_->clear();
     schedule_->hide();
     latest_->clear();
-    held_out_->hide();
+    validation_->hide();
     saved_->set_checkpoints({});
     status_->clear();
 }
@@ -132,41 +132,40 @@ void TrainingPanel::show_schedule(const Schedule& schedule) {
         const QString number = QString::number(value, 'g', 3);
         return is_chosen ? tr("%1 (chosen)").arg(number) : number;
     };
-    schedule_->setText(tr("Learning rate: %1. Epochs: %2. Steps: %L3. Held-out rows: %L4.")
+    schedule_->setText(tr("Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.")
                            .arg(shown(schedule.lr, schedule.chose_lr), shown(schedule.epochs, schedule.chose_epochs))
                            .arg(schedule.steps)
-                           .arg(schedule.held_out_rows));
+                           .arg(schedule.validation_rows));
     schedule_->show();
 }
 
 void TrainingPanel::add_events(std::span<const RunEvent> events) {
     plot_->add(events);
     const StepEvent* step = nullptr;
-    const EvalEvent* held_out = nullptr;
+    const EvalEvent* validation = nullptr;
     for (const RunEvent& event : events) {
         step = std::holds_alternative<StepEvent>(event) ? &std::get<StepEvent>(event) : step;
-        held_out = std::holds_alternative<EvalEvent>(event) ? &std::get<EvalEvent>(event) : held_out;
+        validation = std::holds_alternative<EvalEvent>(event) ? &std::get<EvalEvent>(event) : validation;
     }
     if (step != nullptr) {
         show_step(*step);
     }
-    if (held_out != nullptr) {
-        held_out_->setText(
-            tr("Held-out loss at step %1, measured: %2").arg(held_out->step).arg(held_out->loss, 0, 'f', 4));
-        held_out_->show();
+    if (validation != nullptr) {
+        validation_->setText(
+            tr("Validation loss at step %1, measured: %2").arg(validation->step).arg(validation->loss, 0, 'f', 4));
+        validation_->show();
     }
 }
 
 void TrainingPanel::show_step(const StepEvent& step) {
     hint_->hide();
-    latest_->setText(step.skipped()
-                         ? tr("Step %1 was skipped.").arg(step.step)
-                         : tr("Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 targets/s")
-                               .arg(step.step)
-                               .arg(step.loss, 0, 'f', 4)
-                               .arg(step.grad_norm, 0, 'g', 3)
-                               .arg(step.lr, 0, 'g', 3)
-                               .arg(static_cast<double>(step.tokens) / step.seconds, 0, 'f', 0));
+    latest_->setText(step.skipped() ? tr("Step %1 was skipped.").arg(step.step)
+                                    : tr("Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s")
+                                          .arg(step.step)
+                                          .arg(step.loss, 0, 'f', 4)
+                                          .arg(step.grad_norm, 0, 'g', 3)
+                                          .arg(step.lr, 0, 'g', 3)
+                                          .arg(static_cast<double>(step.all_tokens) / step.seconds, 0, 'f', 0));
 }
 
 void TrainingPanel::set_status(const QString& text) {

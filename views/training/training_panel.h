@@ -68,7 +68,7 @@ private:
     QLabel* hint_;
     QLabel* schedule_;
     QLabel* latest_;
-    QLabel* held_out_;
+    QLabel* validation_;
     QLabel* status_;
     LossPlot* plot_;
     SavedView* saved_;

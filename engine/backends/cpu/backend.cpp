@@ -1,7 +1,7 @@
 #include "engine/backends/cpu/backend.h"
 
 #include "engine/backends/cpu/cblas.h"
-#include "engine/backends/cpu/recipe.h"
+#include "engine/backends/cpu/kernel_builder.h"
 #include "engine/backends/cpu/target.h"
 #include "engine/backends/host.h"
 #include "engine/backends/sweep.h"
@@ -41,7 +41,7 @@ const kernels::InstructionSet& find_instruction_set(std::string_view name) {
 }
 
 std::optional<std::string> refuse(const DeviceOptions& options) {
-    if (options.streams || options.card) {
+    if (options.streams || options.gpu) {
         return "--streams and --target apply only to --device cuda";
     }
     if (!options.gemm.empty() && std::ranges::count(provider_names, options.gemm) == 0) {
@@ -80,14 +80,14 @@ public:
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
         if (request.op->is_collective()) {
-            return prepare_exchange(request);
+            return prepare_collective(request);
         }
         const Machine machine = machine_for_node(target_.machine(), request.types, request.choice.settings);
         if (const std::optional<std::string> reason = why_unavailable(machine)) {
             throw unmet("a tuned kernel cannot run: {}; see --tuning", *reason);
         }
-        Recipe recipe = recipe_for(*request.op, request.types, machine);
-        ensure(recipe.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
+        BuiltKernel built = build_kernel(*request.op, request.types, machine);
+        ensure(built.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
                "the plan was made for this device");
         Call call{target_.machine().isa->kernels,
                   &pool_,
@@ -95,7 +95,7 @@ public:
                   bind(request.outputs, request.types.outputs, request.tallies, request.counts),
                   reinterpret_cast<float*>(address(request.workspace)),
                   monitor_};
-        return make_kernel([run = std::move(recipe.run), bound = std::move(call)] { run(bound); });
+        return make_kernel([run = std::move(built.run), bound = std::move(call)] { run(bound); });
     }
 
     void heed(const Monitor& monitor) override { monitor_ = &monitor; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/cpu/recipe.h"
+#include "engine/backends/cpu/kernel_builder.h"
 
 namespace vernier::cpu {
 

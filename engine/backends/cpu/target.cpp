@@ -1,7 +1,7 @@
 #include "engine/backends/cpu/target.h"
 
 #include "engine/backends/cpu/cblas.h"
-#include "engine/backends/cpu/recipe.h"
+#include "engine/backends/cpu/kernel_builder.h"
 #include "engine/backends/host.h"
 #include "engine/core/platform.h"
 #include "engine/ops/attention.h"
@@ -109,9 +109,9 @@ Selection CpuTarget::select(const Op& op, const Signature& types) const {
 
 Selection CpuTarget::select_with(const Op& op, const Signature& types, const Settings& settings) const {
     if (op.is_collective()) {
-        return HostDevice::exchange_choice();
+        return HostDevice::collective_choice();
     }
-    if (cookbook().find(op) == nullptr) {
+    if (lowering_table().find(op) == nullptr) {
         return Unsupported{fmt::format("it has no kernel for {}", op.name())};
     }
     if (const std::optional<Unsupported> refusal = refuse_types(op, types)) {
@@ -121,11 +121,11 @@ Selection CpuTarget::select_with(const Op& op, const Signature& types, const Set
     if (!takes_panels(op, types, machine)) {
         return Unsupported{"only the packed GEMM reads a weight that is stored in panels"};
     }
-    Recipe recipe = recipe_for(op, types, machine);
+    BuiltKernel built = build_kernel(op, types, machine);
     return KernelChoice{.name = fmt::format("{}.{}", op.name(), machine.isa->name),
-                        .reason = std::move(recipe.reason),
-                        .workspace_bytes = checked_product(recipe.workspace_floats, sizeof(float)),
-                        .is_native = recipe.is_native,
+                        .reason = std::move(built.reason),
+                        .workspace_bytes = checked_product(built.workspace_floats, sizeof(float)),
+                        .is_native = built.is_native,
                         .library_bytes = is_cblas(machine.provider) ? cblas_bytes_per_thread * machine.threads : 0};
 }
 
@@ -134,7 +134,7 @@ std::vector<Alternative> CpuTarget::alternatives(const Op& op, const Signature& 
         return {};
     }
     const auto cost_with = [&](const Settings& settings) {
-        return recipe_for(op, types, machine_for_node(machine_, types, settings)).cost;
+        return build_kernel(op, types, machine_for_node(machine_, types, settings)).cost;
     };
     std::vector<Alternative> all = choices(op, types, machine_);
     const double usual = cost_with({});

@@ -8,7 +8,7 @@ namespace vernier::cpu {
 /// The name must be one of `provider_names`.
 Provider provider_named(std::string_view name);
 
-/// The device as one node's recipe sees it. The settings are among the node's choices().
+/// The device as one node's kernel builder sees it. The settings are among the node's choices().
 Machine machine_for_node(const Machine& device, const Signature& types, const Settings& settings);
 
 /// Each value that a knob of this node can have, with no prediction. It does not depend on the threads, so a tuned run

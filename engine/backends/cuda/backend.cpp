@@ -14,7 +14,7 @@ std::optional<std::string> refuse(const DeviceOptions& options) {
         return "--threads and --isa apply only to --device cpu";
     }
     if (!options.gemm.empty() && options.gemm != "cublaslt" && options.gemm != "plain") {
-        return fmt::format("--gemm {} applies only to --device cpu; a card has cublaslt and plain", options.gemm);
+        return fmt::format("--gemm {} applies only to --device cpu; a GPU has cublaslt and plain", options.gemm);
     }
     return std::nullopt;
 }
@@ -27,14 +27,14 @@ DeviceOptions resolve(const DeviceOptions& options) {
             .streams = options.streams.value_or(default_streams)};
 }
 
-CardTarget target_for(const DeviceOptions& options) {
+GpuTarget target_for(const DeviceOptions& options) {
     const DeviceOptions chosen = resolve(options);
-    return {{options.card ? *options.card : find_card(), chosen.gemm == "cublaslt"}, chosen.streams.value_or(1)};
+    return {{options.gpu ? *options.gpu : find_gpu(), chosen.gemm == "cublaslt"}, chosen.streams.value_or(1)};
 }
 
 std::optional<std::string> why_unavailable() {
     try {
-        find_card();
+        find_gpu();
         return std::nullopt;
     } catch (const Error& error) {
         return error.what();
@@ -43,8 +43,8 @@ std::optional<std::string> why_unavailable() {
 
 Index memory_to_plan_for(const DeviceOptions& options) {
     // A plan's size counts the context, which is there already when the driver is asked.
-    return options.card ? options.card->memory_bytes
-                        : std::min(free_card_memory() + Card::context_bytes, find_card().memory_bytes);
+    return options.gpu ? options.gpu->memory_bytes
+                       : std::min(free_gpu_memory() + Gpu::context_bytes, find_gpu().memory_bytes);
 }
 
 } // namespace
@@ -54,12 +54,12 @@ const Backend backend{
     .variants = [] { return std::vector<Variant>{{"cublaslt", {.gemm = "cublaslt"}}, {"plain", {.gemm = "plain"}}}; },
     .resolve = resolve,
     .make_target = [](const DeviceOptions& options) -> std::unique_ptr<Target> {
-        return std::make_unique<CardTarget>(target_for(options));
+        return std::make_unique<GpuTarget>(target_for(options));
     },
     .open =
         [](const DeviceOptions& options) {
-            ensure(!options.card, "only the card that is here is opened");
-            return open_card(target_for(options));
+            ensure(!options.gpu, "only the GPU that is here is opened");
+            return open_gpu(target_for(options));
         },
     .why_unavailable = why_unavailable,
     .takes = [](const DeviceOptions& options) { return !refuse(options); },

@@ -7,16 +7,16 @@
 
 namespace vernier::cuda {
 
-/// Whether a driver shows any card, usable or not.
-bool is_any_card_visible();
+/// Whether a driver shows any GPU, usable or not.
+bool is_any_gpu_visible();
 
-/// The first card that CUDA_VISIBLE_DEVICES leaves. Throws an Error that says why there is none to use.
-Card find_card();
+/// The first GPU that CUDA_VISIBLE_DEVICES leaves. Throws an Error that says why there is none to use.
+Gpu find_gpu();
 
-/// What is free on that card once this process has a context on it.
-Index free_card_memory();
+/// What is free on that GPU once this process has a context on it.
+Index free_gpu_memory();
 
-/// `target` is for that card.
-std::unique_ptr<Device> open_card(CardTarget target);
+/// `target` is for that GPU.
+std::unique_ptr<Device> open_gpu(GpuTarget target);
 
 } // namespace vernier::cuda

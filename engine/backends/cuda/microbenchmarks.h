@@ -11,6 +11,6 @@ struct BenchmarkLaunch {
 };
 
 /// `memory` is the address of `request.memory`. There is no Peak for fp8, which only cuBLASLt multiplies.
-std::optional<BenchmarkLaunch> benchmark_launch(const Microbenchmark& request, std::byte* memory, const Card& card);
+std::optional<BenchmarkLaunch> benchmark_launch(const Microbenchmark& request, std::byte* memory, const Gpu& gpu);
 
 } // namespace vernier::cuda

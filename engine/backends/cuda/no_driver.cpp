@@ -5,20 +5,20 @@
 
 namespace vernier::cuda {
 
-bool is_any_card_visible() {
+bool is_any_gpu_visible() {
     return false;
 }
 
-Card find_card() {
+Gpu find_gpu() {
     throw unmet("this build was made without the CUDA toolkit");
 }
 
-Index free_card_memory() {
-    internal_fault("no card was found");
+Index free_gpu_memory() {
+    internal_fault("no GPU was found");
 }
 
-std::unique_ptr<Device> open_card(CardTarget /*target*/) {
-    internal_fault("no card was found");
+std::unique_ptr<Device> open_gpu(GpuTarget /*target*/) {
+    internal_fault("no GPU was found");
 }
 
 } // namespace vernier::cuda

@@ -46,7 +46,7 @@ gpu::Gemm with_staged_operands(NodeWriter& node, const Operand& a, const Operand
 /// NVIDIA advises 32 MiB from Hopper on, and 4 MiB before. It holds partial results, so a small product needs less.
 void add_workspace(NodeWriter& node, gpu::Gemm& gemm) {
     constexpr Index most_partial_results = 64;
-    const Index advised = (node.machine().card.capability >= 90 ? 32 : 4) * mebibyte;
+    const Index advised = (node.machine().gpu.capability >= 90 ? 32 : 4) * mebibyte;
     const Index result_bytes = std::min(gemm.a.rows() * gemm.b.columns() * Index{sizeof(float)}, advised);
     gemm.workspace_bytes = std::clamp(most_partial_results * result_bytes, mebibyte, advised);
     gemm.workspace = node.scratch_bytes(gemm.workspace_bytes, 256);
@@ -54,16 +54,16 @@ void add_workspace(NodeWriter& node, gpu::Gemm& gemm) {
 
 /// cuBLASLt has the tanh GELU alone, on tensors of one format whose rows are multiples of 8. Before Hopper it is
 /// reported to run that as a second kernel, on sums that it has rounded.
-bool has_activation(const gpu::Gemm& gemm, const Card& card) {
+bool has_activation(const gpu::Gemm& gemm, const Gpu& gpu) {
     const gpu::Epilogue& e = gemm.epilogue;
     const Format format = gemm.a.stored.values.format;
-    return card.capability >= 90 && e.activation == kernels::Activation::GeluTanh && size_of(format) == 2 &&
+    return gpu.capability >= 90 && e.activation == kernels::Activation::GeluTanh && size_of(format) == 2 &&
            e.result.values.format == format && (e.activated ? e.activated : e.preactivation).format == format &&
            e.result.columns % 8 == 0 && e.result.stride % 8 == 0 && !e.addend && !(e.preactivation && e.bias);
 }
 
 /// Whether cuBLASLt has the whole epilogue, with no rounding but the last.
-bool has_epilogue(const gpu::Gemm& gemm, const Card& card) {
+bool has_epilogue(const gpu::Gemm& gemm, const Gpu& gpu) {
     const gpu::Epilogue& e = gemm.epilogue;
     const Format format = e.result.values.format;
     const bool writes_format = is_fp8(gemm.a)
@@ -71,7 +71,7 @@ bool has_epilogue(const gpu::Gemm& gemm, const Card& card) {
                                    : format == Format::F32 || format == gemm.a.stored.values.format;
     const auto is_alike = [&](const Address& other) { return !other || other.format == format; };
     return gemm.accumulation == Format::F32 && writes_format && is_alike(e.bias) && is_alike(e.addend) &&
-           (!(e.activated || e.preactivation) || has_activation(gemm, card));
+           (!(e.activated || e.preactivation) || has_activation(gemm, gpu));
 }
 
 gpu::Epilogue some_rows(gpu::Epilogue epilogue, Index first, Index rows) {
@@ -82,7 +82,7 @@ gpu::Epilogue some_rows(gpu::Epilogue epilogue, Index first, Index rows) {
     return epilogue;
 }
 
-/// Room for the sums of some rows: few enough to stay in a large card's cache until the epilogue has read them.
+/// Room for the sums of some rows: few enough to stay in a large GPU's cache until the epilogue has read them.
 Matrix room_for_sums(NodeWriter& node, const gpu::Gemm& gemm) {
     constexpr Index row_multiple = 128;
     const Index most = std::max(32 * mebibyte / (gemm.b.columns() * Index{sizeof(float)}), row_multiple);
@@ -150,7 +150,7 @@ bool is_one_launch(const NodeWriter& node, const gpu::Gemm& gemm) {
 
 std::string multiply_with_cublaslt(NodeWriter& node, gpu::Gemm gemm) {
     add_workspace(node, gemm);
-    if (!has_epilogue(gemm, node.machine().card)) {
+    if (!has_epilogue(gemm, node.machine().gpu)) {
         const Matrix sums = room_for_sums(node, gemm);
         multiply_by_way_of(node, gemm, sums);
         return fmt::format("{}, then the epilogue as a pass over the sums of {} rows at a time",
@@ -232,10 +232,10 @@ std::string multiply_batch(NodeWriter& node, const Operand& a, const Operand& b,
     return "one after another; " + how;
 }
 
-void add_matmul_recipes(Cookbook& book) {
-    book.add(batched_matmul);
-    book.add(matmul);
-    book.add(fused_matmul);
+void add_matmul_builders(LoweringTable& table) {
+    table.add(batched_matmul);
+    table.add(matmul);
+    table.add(fused_matmul);
 }
 
 } // namespace vernier::cuda

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/cuda/recipe.h"
+#include "engine/backends/cuda/kernel_builder.h"
 
 namespace vernier::cuda {
 

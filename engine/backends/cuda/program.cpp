@@ -1,6 +1,6 @@
 #include "engine/backends/cuda/program.h"
 
-#include "engine/backends/cuda/recipe.h"
+#include "engine/backends/cuda/kernel_builder.h"
 #include "engine/core/error.h"
 
 namespace vernier::cuda {
@@ -20,10 +20,10 @@ Selection Program::rehearse(const Op& op, const Signature& types, const Machine&
 }
 
 Selection Program::add_node(const Op& op, const Signature& types, const Binding& binding) {
-    const Cookbook::Entry* recipe = cookbook().find(op);
-    ensure(recipe != nullptr, "a planned op has a recipe");
+    const LoweringTable::Entry* builder = lowering_table().find(op);
+    ensure(builder != nullptr, "a planned op has a kernel builder");
     NodeWriter node(*this, types, binding);
-    Outcome outcome = (*recipe)(op, node);
+    Outcome outcome = (*builder)(op, node);
     if (auto* refusal = std::get_if<Unsupported>(&outcome)) {
         return std::move(*refusal);
     }

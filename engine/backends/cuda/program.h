@@ -11,24 +11,24 @@ namespace vernier::cuda {
 
 namespace gpu = kernels::cuda;
 
-/// What a plan for a card depends on.
+/// What a plan for a GPU depends on.
 struct Machine {
-    Card card;
+    Gpu gpu;
     bool cublaslt;     ///< Whether cuBLASLt multiplies matrices, in place of the plain kernel.
     Settings settings; ///< Of the one node that it stands for.
 
     [[nodiscard]] Machine with(const Settings& tuned) const {
         const auto provider = tuned.find("provider");
-        return {card, provider == tuned.end() ? cublaslt : provider->second == "cublaslt", tuned};
+        return {gpu, provider == tuned.end() ? cublaslt : provider->second == "cublaslt", tuned};
     }
     /// The place, among those that cuBLASLt's heuristic offers, of the algorithm to use.
     [[nodiscard]] Index algorithm() const { return number_set(settings, "algorithm").value_or(0); }
 };
 
-/// Of every tensor and workspace. Recipes count on it, and on no more.
+/// Of every tensor and workspace. Kernel builders count on it, and on no more.
 constexpr Index operand_alignment = 16;
 
-/// Where a node's memory is on the card.
+/// Where a node's memory is on the GPU.
 struct Binding {
     std::vector<std::byte*> inputs;
     std::vector<std::byte*> outputs;
@@ -36,22 +36,22 @@ struct Binding {
     kernels::Tally* tallies = nullptr; ///< If set, one for each output.
 };
 
-/// The launches that run some nodes. It is plain data, written by the ops' recipes.
+/// The launches that run some nodes. It is plain data, written by the ops' kernel builders.
 class Program {
 public:
-    /// Puts a table on the card for as long as the launches may run, and returns where it is.
+    /// Puts a table on the GPU for as long as the launches may run, and returns where it is.
     using Uploader = std::function<const void*(std::span<const std::byte>)>;
 
-    /// Whether cuBLASLt has an algorithm for a product. Only the card can say, so the workspace never depends on it.
+    /// Whether cuBLASLt has an algorithm for a product. Only the GPU can say, so the workspace never depends on it.
     using Offers = std::function<bool(const gpu::Gemm&)>;
 
     Program(const Machine& machine, Uploader upload, Offers offers)
         : machine_(&machine), upload_(std::move(upload)), offers_(std::move(offers)) {}
 
-    /// Planning runs the same recipe on made-up addresses, so the workspace that is planned is the one in use.
+    /// Planning runs the same kernel builder on made-up addresses, so the workspace that is planned is the one in use.
     [[nodiscard]] static Selection rehearse(const Op& op, const Signature& types, const Machine& machine);
 
-    /// The op has a recipe. Nodes whose kernel takes many share one launch, which comes last.
+    /// The op has a kernel builder. Nodes whose kernel takes many share one launch, which comes last.
     Selection add_node(const Op& op, const Signature& types, const Binding& binding);
     [[nodiscard]] std::vector<gpu::Launch> finish();
 

@@ -1,6 +1,6 @@
 #include "engine/backends/cuda/target.h"
 
-#include "engine/backends/cuda/recipe.h"
+#include "engine/backends/cuda/kernel_builder.h"
 #include "engine/ops/attention.h"
 
 #include <fmt/core.h>
@@ -11,26 +11,26 @@ namespace vernier::cuda {
 namespace {
 
 DeviceSpec spec_of(const Machine& machine, Index streams) {
-    const Card& card = machine.card;
+    const Gpu& gpu = machine.gpu;
     DeviceSpec spec{.name = "cuda",
-                    .description = fmt::format("{} (figures from {}), {} GEMM", card.name, card.source,
+                    .description = fmt::format("{} (figures from {}), {} GEMM", gpu.name, gpu.source,
                                                machine.cublaslt ? "cuBLASLt" : "plain"),
                     .dtypes = kernel_dtypes(),
-                    .card = card,
+                    .gpu = gpu,
                     .streams = streams};
     for (const DType input : {DType::TF32, DType::BF16, DType::F16, DType::E4M3}) {
-        if (machine.cublaslt && card.flops.contains(input)) {
+        if (machine.cublaslt && gpu.flops.contains(input)) {
             spec.native_inputs.push_back(input);
         }
     }
     return spec;
 }
 
-std::optional<Unsupported> refuse_arithmetic(const Card& card, const Arithmetic& arithmetic) {
-    if (!card.flops.contains(arithmetic.input)) {
+std::optional<Unsupported> refuse_arithmetic(const Gpu& gpu, const Arithmetic& arithmetic) {
+    if (!gpu.flops.contains(arithmetic.input)) {
         return Unsupported{fmt::format("the {} (compute capability {}) has no {} tensor cores; choose a policy with "
                                        "another matmul_input, like bf16-mixed",
-                                       card.name, card.capability_name(), input_name(arithmetic.input))};
+                                       gpu.name, gpu.capability_name(), input_name(arithmetic.input))};
     }
     const bool all_fp16 = arithmetic.input == DType::F16 && arithmetic.accumulation == DType::F16;
     if (arithmetic.accumulation != DType::F32 && !all_fp16) {
@@ -42,27 +42,27 @@ std::optional<Unsupported> refuse_arithmetic(const Card& card, const Arithmetic&
 
 } // namespace
 
-CardTarget::CardTarget(Machine machine, Index streams)
+GpuTarget::GpuTarget(Machine machine, Index streams)
     : machine_(std::move(machine)), spec_(spec_of(machine_, streams)) {}
 
 /// Each size is recorded as a graph of its own, so there are only four for each doubling.
-Index CardTarget::covering(Index count) const {
+Index GpuTarget::covering(Index count) const {
     return round_up(count,
                     std::max<Index>(16, static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(count))) / 4));
 }
 
-Selection CardTarget::select(const Op& op, const Signature& types) const {
+Selection GpuTarget::select(const Op& op, const Signature& types) const {
     return select_with(op, types, {});
 }
 
-Selection CardTarget::select_with(const Op& op, const Signature& types, const Settings& settings) const {
+Selection GpuTarget::select_with(const Op& op, const Signature& types, const Settings& settings) const {
     if (op.is_collective()) {
         return KernelChoice{"nccl", "one group of calls, on a stream that only exchanges use"};
     }
-    if (cookbook().find(op) == nullptr) {
+    if (lowering_table().find(op) == nullptr) {
         return Unsupported{fmt::format("it has no kernel for {}", op.name())};
     }
-    for (const auto& refusal : {refuse_types(op, types), refuse_arithmetic(machine_.card, types.arithmetic)}) {
+    for (const auto& refusal : {refuse_types(op, types), refuse_arithmetic(machine_.gpu, types.arithmetic)}) {
         if (refusal) {
             return *refusal;
         }
@@ -79,7 +79,7 @@ Selection CardTarget::select_with(const Op& op, const Signature& types, const Se
     return selection;
 }
 
-std::vector<Alternative> CardTarget::alternatives(const Op& op, const Signature& types) const {
+std::vector<Alternative> GpuTarget::alternatives(const Op& op, const Signature& types) const {
     std::vector<Alternative> all;
     if (ops::is_attention(op)) {
         add_numbers(all, "strip", {16, 32});
@@ -91,9 +91,9 @@ std::vector<Alternative> CardTarget::alternatives(const Op& op, const Signature&
         add_numbers(all, "algorithm", {1, 2, 3, 4, 5, 6, 7});
         // The plain kernel is taken to reach a quarter of the peak, so it can win only in small products.
         if (const Cost cost{op.flops(types), op.bytes(types)}; types.arithmetic == Arithmetic{}) {
-            const Card& card = machine_.card;
+            const Gpu& gpu = machine_.gpu;
             all.push_back({"provider", "plain",
-                           card.seconds({4 * cost.flops, cost.bytes}, DType::F32) / card.seconds(cost, DType::F32)});
+                           gpu.seconds({4 * cost.flops, cost.bytes}, DType::F32) / gpu.seconds(cost, DType::F32)});
         }
     }
     return all;

@@ -5,9 +5,9 @@
 
 namespace vernier::cuda {
 
-class CardTarget final : public Target {
+class GpuTarget final : public Target {
 public:
-    CardTarget(Machine machine, Index streams);
+    GpuTarget(Machine machine, Index streams);
 
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }

@@ -66,7 +66,7 @@ class ReferenceTarget final : public Target {
 public:
     explicit ReferenceTarget(const DeviceOptions& options) {
         if (!options.isa.empty() || !options.gemm.empty() || options.threads.value_or(1) != 1 || options.streams ||
-            options.card) {
+            options.gpu) {
             throw bad_input(
                 "the reference device has one thread, and no choice of instruction set, GEMM, streams or target");
         }
@@ -77,7 +77,7 @@ public:
 
     [[nodiscard]] Selection select(const Op& op, const Signature& types) const override {
         if (op.is_collective()) {
-            return HostDevice::exchange_choice();
+            return HostDevice::collective_choice();
         }
         if (op.is_fused()) {
             return Unsupported{"a fused op is checked through its decomposition"};
@@ -151,7 +151,7 @@ public:
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
         if (request.op->is_collective()) {
-            return prepare_exchange(request);
+            return prepare_collective(request);
         }
         return make_kernel([op = request.op, types = request.types, counts = request.counts,
                             inputs = addresses(request.inputs), outputs = addresses(request.outputs),

@@ -201,13 +201,13 @@ private:
     std::vector<float> buffer_ = std::vector<float>(Index{1} << 19);
 };
 
-/// Leaves the process only the card at this place among those that it sees, unless it has been given just one.
-void take_card(Index place) {
+/// Leaves the process only the GPU at this place among those that it sees, unless it has been given just one.
+void take_gpu(Index place) {
     constexpr const char* name = "CUDA_VISIBLE_DEVICES";
     const char* visible = std::getenv(name); // NOLINT(concurrency-mt-unsafe): no job has started
-    const std::vector<std::string> cards = comma_separated(visible == nullptr ? "" : visible);
-    if (visible == nullptr || cards.size() > 1) {
-        const std::string listed = place < std::ssize(cards) ? cards[place] : "";
+    const std::vector<std::string> gpus = comma_separated(visible == nullptr ? "" : visible);
+    if (visible == nullptr || gpus.size() > 1) {
+        const std::string listed = place < std::ssize(gpus) ? gpus[place] : "";
         setenv(name, (visible == nullptr ? std::to_string(place) : listed).c_str(), 1); // NOLINT(concurrency-mt-unsafe)
     }
 }
@@ -222,7 +222,7 @@ public:
         const std::vector<std::string> cores = gather(machines[rank] + " " + allowed_cores());
         placement_ = {rank, world_->ranks(), std::ranges::count(machines, machines[rank]),
                       std::ranges::count(cores, cores[rank])};
-        take_card(std::count(machines.begin(), machines.begin() + rank, machines[rank]));
+        take_gpu(std::count(machines.begin(), machines.begin() + rank, machines[rank]));
     }
 
     ~MpiCommunicator() override {

@@ -48,7 +48,7 @@ public:
     /// An input, a weight or any other tensor, by its whole name.
     [[nodiscard]] Tensor operator[](const std::string& name) const;
 
-    /// After each training pass, `state` becomes `next`, wherever that is finite.
+    /// After each training micro-batch, `state` becomes `next`, wherever that is finite.
     void update(const Tensor& state, const Tensor& next) const;
     void output(const std::string& name, const Tensor& tensor) const;
     /// Training lowers the mean of this tensor's elements. It must still have the axis of examples.
@@ -138,7 +138,7 @@ Tensor dropout(const Tensor& x, double rate);
 Tensor when_training(const Tensor& then, const Tensor& otherwise);
 /// x itself, which must have the very shape of `model`. Where sizes are unknown, this settles them.
 Tensor like(const Tensor& x, const Tensor& model);
-/// The number of x's elements in a pass.
+/// The number of x's elements in a micro-batch.
 Tensor count(const Tensor& x);
 
 enum class Reduce : std::uint8_t { Sum, Mean, Max };

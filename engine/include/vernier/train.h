@@ -16,7 +16,7 @@ using Options = std::map<std::string, std::string>;
 struct Trained {
     Size steps = 0;
     std::optional<double> loss; ///< Of the last step.
-    std::optional<double> held_out_loss;
+    std::optional<double> validation_loss;
     std::string model; ///< The folder that it was saved in.
 };
 

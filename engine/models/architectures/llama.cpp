@@ -6,7 +6,8 @@ namespace vernier::architectures {
 namespace {
 
 DecoderConfig read_llama(ConfigReader& config) {
-    DecoderConfig model = read_with_one_rope(config, {32000, 11008, 0, 0, 2048});
+    DecoderConfig model = read_with_one_rope(
+        config, {.vocabulary_size = 32000, .mlp_size = 11008, .kv_heads = 0, .head_dim = 0, .context_length = 2048});
     const bool bias = config.flag("attention_bias", false);
     const bool mlp_bias = config.flag("mlp_bias", false);
     model.body = [=](Decoder& decoder) {

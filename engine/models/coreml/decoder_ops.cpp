@@ -136,20 +136,20 @@ Vars attention(const ops::Attention& op, Writer& out, const Vars& in, const Sign
 
 } // namespace
 
-void add_decoder_ops(Cookbook& book) {
-    book.add_family<ops::Add, ops::AddBias>(sum);
-    book.add(reshape);
-    book.add(split);
-    book.add(concat);
-    book.add(embedding);
-    book.add(matmul);
-    book.add(activate);
-    book.add(gate);
-    book.add(scale);
-    book.add(soft_cap);
-    book.add(norm);
-    book.add(rope);
-    book.add(attention);
+void add_decoder_ops(LoweringTable& table) {
+    table.add_family<ops::Add, ops::AddBias>(sum);
+    table.add(reshape);
+    table.add(split);
+    table.add(concat);
+    table.add(embedding);
+    table.add(matmul);
+    table.add(activate);
+    table.add(gate);
+    table.add(scale);
+    table.add(soft_cap);
+    table.add(norm);
+    table.add(rope);
+    table.add(attention);
 }
 
 } // namespace vernier::coreml

@@ -11,14 +11,14 @@
 namespace vernier::coreml {
 namespace {
 
-const Cookbook& cookbook() {
-    static const Cookbook book = [] {
-        Cookbook all;
+const LoweringTable& lowering_table() {
+    static const LoweringTable table = [] {
+        LoweringTable all;
         add_decoder_ops(all);
         add_network_ops(all);
         return all;
     }();
-    return book;
+    return table;
 }
 
 /// A forward graph, and the part of it that is wanted.
@@ -103,11 +103,11 @@ private:
         try {
             Vars operands(node.inputs.size());
             std::ranges::transform(node.inputs, operands.begin(), [&](ValueId id) { return var_of(id); });
-            const Cookbook::Entry* recipe = cookbook().find(*node.op);
-            if (recipe == nullptr) {
+            const LoweringTable::Entry* builder = lowering_table().find(*node.op);
+            if (builder == nullptr) {
                 throw unmet("Core ML has nothing for it");
             }
-            const Vars results = (*recipe)(*node.op, writer_, operands, graph_->signature(node));
+            const Vars results = (*builder)(*node.op, writer_, operands, graph_->signature(node));
             for (std::size_t i = 0; i < results.size(); ++i) {
                 vars_.emplace(node.outputs[i], results[i]);
             }

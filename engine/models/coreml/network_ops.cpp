@@ -175,11 +175,11 @@ Vars map(const ops::Map& op, Writer& out, const Vars& in, const Signature& /*typ
 
 } // namespace
 
-void add_network_ops(Cookbook& book) {
-    book.add(batched_matmul);
-    book.add(convolution);
-    book.add(einsum);
-    book.add(map);
+void add_network_ops(LoweringTable& table) {
+    table.add(batched_matmul);
+    table.add(convolution);
+    table.add(einsum);
+    table.add(map);
 }
 
 } // namespace vernier::coreml

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/formats/coreml_program.h"
-#include "engine/graph/cookbook.h"
+#include "engine/graph/lowering_table.h"
 #include "engine/ops/activation.h"
 
 namespace vernier::coreml {
@@ -48,9 +48,9 @@ private:
 
 /// For each op that can be lowered: its results, from its operands and its types. One that has a case which Core ML
 /// cannot express throws an Error that says which.
-using Cookbook = BasicCookbook<Vars, Writer&, const Vars&, const Signature&>;
+using LoweringTable = BasicLoweringTable<Vars, Writer&, const Vars&, const Signature&>;
 
-void add_decoder_ops(Cookbook& book);
-void add_network_ops(Cookbook& book);
+void add_decoder_ops(LoweringTable& table);
+void add_network_ops(LoweringTable& table);
 
 } // namespace vernier::coreml

@@ -42,7 +42,7 @@ void at(const JsonView& place, const Change& change) {
 }
 
 std::string line_of(const Network& network, const Step& step) {
-    nlohmann::ordered_json entry{{"name", step.name}, {"op", step.verb}};
+    nlohmann::ordered_json entry{{"name", step.name}, {"op", step.layer_kind}};
     for (const Index operand : step.operands) {
         entry["operands"].push_back(network[operand].name);
     }

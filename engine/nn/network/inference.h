@@ -12,7 +12,7 @@ struct Unknowns {
     std::map<std::string, Solver::Part> variables;
 };
 
-/// What a verb states its rules with, for one step.
+/// What a layer kind states its rules with, for one step.
 class Inference {
 public:
     /// The step's own unknowns are the last.

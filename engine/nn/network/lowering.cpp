@@ -13,7 +13,7 @@ namespace {
 using ops::Code;
 
 bool is_cross_entropy(const Step& step) {
-    return step.verb == "cross_entropy";
+    return step.layer_kind == "cross_entropy";
 }
 
 bool needs_loss(Purpose purpose) {
@@ -28,7 +28,7 @@ Index loss_of(const ShapedNetwork& shaped) {
     const Form& form = shaped.forms[*loss];
     if (!form.is_per_example() || form.classes > 0) {
         throw bad_input("the loss, {}, has the shape '{}'. It must hold floats, and keep the examples as its first "
-                        "axis: the mean over them is taken later, across passes and ranks",
+                        "axis: the mean over them is taken later, across micro-batches and ranks",
                         shaped.network[*loss].title(), form.text());
     }
     return *loss;
@@ -55,13 +55,13 @@ std::vector<Index> results_of(const ShapedNetwork& shaped, Purpose purpose) {
 /// The operands whose values a step reads. Others give it only their shapes, or come through a port of their own.
 std::span<const Index> operands_read(const Step& step, Purpose purpose) {
     const std::span all(step.operands);
-    if (step.verb == "when_training") {
+    if (step.layer_kind == "when_training") {
         return all.subspan(purpose == Purpose::Train ? 0 : 1, 1);
     }
-    if (step.verb == "count" || step.verb == "positions" || step.verb == "sinusoids") {
+    if (step.layer_kind == "count" || step.layer_kind == "positions" || step.layer_kind == "sinusoids") {
         return {};
     }
-    return is_cross_entropy(step) || step.verb == "like" ? all.first(1) : all;
+    return is_cross_entropy(step) || step.layer_kind == "like" ? all.first(1) : all;
 }
 
 std::vector<bool> needed_steps(const ShapedNetwork& shaped, Purpose purpose) {
@@ -91,7 +91,7 @@ Lowering::Lowering(const ShapedNetwork& shaped, const LoweringOptions& options)
         move_to(i);
         try {
             const Index first_new = std::ssize(builder_.graph().values());
-            values_[i] = needed[i] || is_weight(step()) ? find_verb(step().verb).lower(*this) : Lowered{};
+            values_[i] = needed[i] || is_weight(step()) ? find_layer_kind(step().layer_kind).lower(*this) : Lowered{};
             name_result(first_new);
         } catch (const Error& error) {
             throw error.at(step().title());
@@ -174,7 +174,7 @@ void Lowering::add_loss(Index step) {
     builder_.output(port::loss, emit(ops::Einsum({loops, {ops::plain_access(loops, {0, 1})}, {}}), {losses})[0]);
 }
 
-/// The optimizer skips a pass that overflows, so that a run survives it. A state must survive it too.
+/// The optimizer skips a step that overflows, so that a run survives it. A state must survive it too.
 void Lowering::add_update(Index state, Index next) {
     move_to(state);
     const Tensor stored(builder_, builder_.graph().find(step().name).value_or(ValueId{}));
@@ -212,12 +212,12 @@ Schema schema_of(const ShapedNetwork& shaped, Purpose purpose) {
         schema.targets = shaped.forms[loss].shape(1).elements();
         labels = is_cross_entropy(network[loss]) ? std::optional(network[loss].operands[1]) : std::nullopt;
     }
-    if (labels && network[*labels].verb != "input") {
+    if (labels && network[*labels].layer_kind != "input") {
         throw bad_input("{}: the labels of a cross-entropy must be an input", network[*labels].title());
     }
     for (Index step = 0; step < std::ssize(needed); ++step) {
         const bool is_read = needed[step] || also[step];
-        if (network[step].verb == "input" && (is_read || step == labels)) {
+        if (network[step].layer_kind == "input" && (is_read || step == labels)) {
             const Form& form = shaped.forms[step];
             schema.fields.push_back(
                 {network[step].name, without_first(form.shape(1)), form.classes, step == labels, !is_read});

@@ -2,7 +2,7 @@
 
 #include "engine/data/examples.h"
 #include "engine/graph/purpose.h"
-#include "engine/nn/network/verb.h"
+#include "engine/nn/network/layer_kind.h"
 
 namespace vernier::network {
 
@@ -18,10 +18,10 @@ Graph lower(const ShapedNetwork& shaped, const LoweringOptions& options);
 
 /// In the graph's order.
 std::vector<ParameterSpec> parameters_of(const ShapedNetwork& shaped);
-/// The data that it reads for a purpose. Training's includes that of its held-out loss.
+/// The data that it reads for a purpose. Training's includes that of its validation loss.
 Schema schema_of(const ShapedNetwork& shaped, Purpose purpose);
 
-/// What a verb builds its ops with, for one step after another.
+/// What a layer kind builds its ops with, for one step after another.
 class Lowering {
 public:
     Lowering(const ShapedNetwork& shaped, const LoweringOptions& options);

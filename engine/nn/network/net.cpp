@@ -16,8 +16,8 @@ Index step_in(const Net& net, const Tensor& tensor) {
     return tensor.step();
 }
 
-std::string next_name(Net::Data& data, const std::string& verb) {
-    const std::string stem = data.module + verb;
+std::string next_name(Net::Data& data, const std::string& layer_kind) {
+    const std::string stem = data.module + layer_kind;
     std::string name;
     do {
         name = fmt::format("{}_{}", stem, ++data.unnamed[stem]);
@@ -26,21 +26,21 @@ std::string next_name(Net::Data& data, const std::string& verb) {
 }
 
 /// A mistake in a shape is reported at the line that has it.
-Tensor declare(const Net& net, const std::string& name, const std::string& verb, network::Attributes attributes) {
+Tensor declare(const Net& net, const std::string& name, const std::string& layer_kind, network::Attributes attributes) {
     try {
         network::parse_shape(std::get<std::string>(attributes.at("shape")));
     } catch (const Error& error) {
         throw error.at(name);
     }
-    return {net, net.data().network.add({name, verb, {}, std::move(attributes)})};
+    return {net, net.data().network.add({name, layer_kind, {}, std::move(attributes)})};
 }
 
 } // namespace
 
-Tensor add_step(const std::string& verb, const std::vector<Operand>& operands, network::Attributes attributes) {
+Tensor add_step(const std::string& layer_kind, const std::vector<Operand>& operands, network::Attributes attributes) {
     const auto first = std::ranges::find_if(operands, [](Operand each) { return each.tensor() != nullptr; });
     if (first == operands.end()) {
-        throw bad_input("{} needs a tensor among its operands", verb);
+        throw bad_input("{} needs a tensor among its operands", layer_kind);
     }
     const Net& net = first->tensor()->net();
     std::vector<Index> steps;
@@ -49,7 +49,7 @@ Tensor add_step(const std::string& verb, const std::vector<Operand>& operands, n
         steps.push_back(operand.tensor() != nullptr ? step_in(net, *operand.tensor())
                                                     : net.constant(operand.number()).step());
     }
-    return {net, net.data().network.add({next_name(net.data(), verb), verb, steps, std::move(attributes)})};
+    return {net, net.data().network.add({next_name(net.data(), layer_kind), layer_kind, steps, std::move(attributes)})};
 }
 
 Net::Net() : data_(std::make_shared<Data>()) {}

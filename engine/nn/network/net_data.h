@@ -11,11 +11,12 @@ namespace vernier::nn {
 struct Net::Data {
     network::Network network;
     std::string module;                   ///< With a dot after each part.
-    std::map<std::string, Index> unnamed; ///< How many steps have been named after each module and verb.
+    std::map<std::string, Index> unnamed; ///< How many steps have been named after each module and layer kind.
 };
 
-/// A step in the current module of its operands' net, named after its verb. At least one operand is a tensor.
-Tensor add_step(const std::string& verb, const std::vector<Operand>& operands, network::Attributes attributes = {});
+/// A step in the current module of its operands' net, named after its layer kind. At least one operand is a tensor.
+Tensor add_step(const std::string& layer_kind, const std::vector<Operand>& operands,
+                network::Attributes attributes = {});
 
 /// Valid as long as the arrays.
 StoredArrays stored(const Arrays& arrays);

@@ -2,7 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/graph/purpose.h"
-#include "engine/nn/network/verb.h"
+#include "engine/nn/network/layer_kind.h"
 #include "engine/passes/training.h"
 
 #include <algorithm>
@@ -54,17 +54,17 @@ void check_attribute(const Step& step, const Attribute& attribute) {
     }
 }
 
-void check_use(const Step& step, const Verb& verb) {
-    const auto [kinds, least, most] = verb.operands;
+void check_use(const Step& step, const LayerKind& layer_kind) {
+    const auto [kinds, least, most] = layer_kind.operands;
     if (const Index count = std::ssize(step.operands); count < least || count > most) {
         throw bad_input("it has {} operands, and takes {}{}", count, least,
                         least == most ? "" : fmt::format(" to {}", most));
     }
-    for (const Attribute& attribute : verb.attributes) {
+    for (const Attribute& attribute : layer_kind.attributes) {
         check_attribute(step, attribute);
     }
     for (const auto& [key, value] : step.attributes) {
-        if (std::ranges::count(verb.attributes, key, &Attribute::key) == 0) {
+        if (std::ranges::count(layer_kind.attributes, key, &Attribute::key) == 0) {
             throw bad_input("it has no attribute '{}'", excerpt(key));
         }
     }
@@ -78,7 +78,7 @@ std::string Step::module() const {
 }
 
 void Network::check_name(const Step& step) const {
-    require_name(step.name, step.verb != "input");
+    require_name(step.name, step.layer_kind != "input");
     if (places_.contains(step.name)) {
         throw bad_input("two tensors are named {}; give each block a name of its own", step.name);
     }
@@ -100,7 +100,7 @@ Index Network::add(Step step) {
         throw bad_input("a network has at most {} steps", most_steps);
     }
     try {
-        check_use(step, find_verb(step.verb));
+        check_use(step, find_layer_kind(step.layer_kind));
     } catch (const Error& error) {
         throw error.at(step.name);
     }
@@ -124,7 +124,7 @@ void Network::set_loss(Index step) {
 }
 
 void Network::add_update(Index state, Index next) {
-    if (steps_[state].verb != "state") {
+    if (steps_[state].layer_kind != "state") {
         throw bad_input("{} is no state, so it cannot be updated", steps_[state].title());
     }
     if (!updates_.emplace(state, next).second) {

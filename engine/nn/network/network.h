@@ -15,14 +15,14 @@ using Attributes = std::map<std::string, std::variant<double, std::string>, std:
 /// One tensor of a network, and how it is made from earlier ones.
 struct Step {
     std::string name; ///< A dotted path, whose start is its module.
-    std::string verb;
+    std::string layer_kind;
     std::vector<Index> operands;
     Attributes attributes;
 
     [[nodiscard]] std::string module() const;
     /// "head.weight (parameter)"
-    [[nodiscard]] std::string title() const { return name + " (" + verb + ")"; }
-    // The attribute must be one of the verb's.
+    [[nodiscard]] std::string title() const { return name + " (" + layer_kind + ")"; }
+    // The attribute must be one of the layer kind's.
     [[nodiscard]] double number(std::string_view key) const { return std::get<double>(attributes.find(key)->second); }
     [[nodiscard]] Index whole(std::string_view key) const { return static_cast<Index>(number(key)); }
     [[nodiscard]] const std::string& text(std::string_view key) const {
@@ -47,7 +47,7 @@ public:
     [[nodiscard]] std::optional<Index> find(const std::string& name) const;
     [[nodiscard]] const std::map<std::string, Index>& outputs() const { return outputs_; }
     [[nodiscard]] std::optional<Index> loss() const { return loss_; }
-    /// For a state, what it becomes after each training pass.
+    /// For a state, what it becomes after each training micro-batch.
     [[nodiscard]] const std::map<Index, Index>& updates() const { return updates_; }
 
 private:

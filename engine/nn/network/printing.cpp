@@ -1,6 +1,6 @@
 #include "engine/nn/network/printing.h"
 
-#include "engine/nn/network/verb.h"
+#include "engine/nn/network/layer_kind.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,7 @@ std::string call_of(const Network& network, const Step& step) {
                                                   : fmt::format("{}=\"{}\"", key, std::get<std::string>(value)));
         }
     }
-    return fmt::format("{}({})", step.verb, fmt::join(arguments, ", "));
+    return fmt::format("{}({})", step.layer_kind, fmt::join(arguments, ", "));
 }
 
 /// What the network declares of a step.
@@ -52,10 +52,10 @@ std::vector<std::string> roles_of(const Network& network, Index step) {
 /// Names, labels and sizes hold nothing that DOT would read as other than text.
 std::string node_of(const ShapedNetwork& shaped, Index i) {
     const Step& step = shaped.network[i];
-    const bool is_source = is_weight(step) || step.verb == "input";
+    const bool is_source = is_weight(step) || step.layer_kind == "input";
     std::vector<std::string> lines = roles_of(shaped.network, i);
     const bool has_role = !lines.empty();
-    lines.insert(lines.begin(), {is_source ? step.name : step.verb, type_of(shaped.forms[i])});
+    lines.insert(lines.begin(), {is_source ? step.name : step.layer_kind, type_of(shaped.forms[i])});
     return fmt::format("n{} [label=\"{}\"{}{}];", i, fmt::join(lines, "\\n"), is_source ? ", shape=ellipse" : "",
                        has_role ? ", peripheries=2" : "");
 }

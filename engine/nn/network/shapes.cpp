@@ -1,7 +1,7 @@
 #include "engine/nn/network/shapes.h"
 
 #include "engine/nn/network/inference.h"
-#include "engine/nn/network/verb.h"
+#include "engine/nn/network/layer_kind.h"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,9 @@
 namespace vernier::network {
 namespace {
 
-void check_kinds(const Network& network, const Step& step, const Verb& verb, const std::vector<Unknowns>& all) {
-    const std::string_view kinds = verb.operands.kinds;
+void check_kinds(const Network& network, const Step& step, const LayerKind& layer_kind,
+                 const std::vector<Unknowns>& all) {
+    const std::string_view kinds = layer_kind.operands.kinds;
     for (std::size_t i = 0; i < step.operands.size(); ++i) {
         const char kind = kinds[std::min(i, kinds.size() - 1)];
         if (kind == (all[step.operands[i]].classes ? 'f' : 'i')) {
@@ -30,10 +31,10 @@ std::vector<Unknowns> state_rules(const Network& network, Solver& solver) {
         }
         solver.speak_for(step.title());
         try {
-            const Verb& verb = find_verb(step.verb);
-            check_kinds(network, step, verb, all);
+            const LayerKind& layer_kind = find_layer_kind(step.layer_kind);
+            check_kinds(network, step, layer_kind, all);
             Inference inference(solver, network, all);
-            verb.infer(inference);
+            layer_kind.infer(inference);
         } catch (const Error& error) {
             throw error.at(step.title());
         }

@@ -33,7 +33,7 @@ struct ShapedNetwork {
     std::vector<Form> forms;
 };
 
-/// Whether what it computes for one example can depend on the others of its pass, as under a batch norm.
+/// Whether what it computes for one example can depend on the others of its micro-batch, as under a batch norm.
 bool mixes_examples(const ShapedNetwork& shaped);
 
 /// Throws an Error that names the two ops and the two axes of a conflict, or an axis that nothing determines.

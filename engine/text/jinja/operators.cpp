@@ -21,9 +21,9 @@ bool are_like_sequences(Operand a, Operand b) {
     return is_list_or_tuple(a) && b.is(a.sequence().kind);
 }
 
-void require_numbers(Operand a, Operand b, std::string_view verb) {
+void require_numbers(Operand a, Operand b, std::string_view layer_kind) {
     if (!a.is_number() || !b.is_number()) {
-        throw bad_input("cannot {} {} and {}", verb, a.describe(), b.describe());
+        throw bad_input("cannot {} {} and {}", layer_kind, a.describe(), b.describe());
     }
 }
 

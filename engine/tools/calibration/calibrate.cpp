@@ -59,7 +59,8 @@ void require_writable(const fs::path& path) {
 
 Calibration joined(Calibration earlier, const Calibration& later) {
     earlier.machine = later.machine;
-    earlier.sittings.insert(earlier.sittings.end(), later.sittings.begin(), later.sittings.end());
+    earlier.calibration_runs.insert(earlier.calibration_runs.end(), later.calibration_runs.begin(),
+                                    later.calibration_runs.end());
     earlier.rows.insert(earlier.rows.end(), later.rows.begin(), later.rows.end());
     return earlier;
 }
@@ -76,8 +77,8 @@ void keep(const Calibration& calibration, const DeviceSpec& device, Monitor& mon
 Calibration measure(Device& device, Index available_memory, const CalibrationRequest& request, Monitor& monitor) {
     Calibration measured = time_device(device, available_memory,
                                        request.quick ? CalibrationEffort::quick() : CalibrationEffort{}, monitor);
-    measured.sittings.back().date = utc_now();
-    measured.sittings.back().release = VERNIER_VERSION;
+    measured.calibration_runs.back().date = utc_now();
+    measured.calibration_runs.back().release = VERNIER_VERSION;
     for (const std::vector<std::string>& warnings : {device.warnings(), fit_roofline(measured).warnings}) {
         for (const std::string& warning : warnings) {
             monitor.warn(warning);
@@ -92,7 +93,7 @@ Calibration load_reviewed(const fs::path& path, const DeviceSpec& device, Monito
     if (!is_of(calibration, device)) {
         const Error mismatch = bad_input("{}: this is a calibration of {}, and the job is for {}", path.string(),
                                          calibration.machine.describe(), machine_of(device).describe());
-        if ((calibration.machine.backend == "cuda") != device.card.has_value()) {
+        if ((calibration.machine.backend == "cuda") != device.gpu.has_value()) {
             throw Error(mismatch);
         }
         monitor.warn(mismatch.what());
@@ -160,9 +161,9 @@ Index CalibrationLog::append(const std::vector<CalibrationRow>& rows, const std:
     }
     try {
         const Calibration earlier = load_calibration(path_);
-        const Sitting sitting{utc_now(), VERNIER_VERSION, method, seconds, std::ssize(rows)};
-        save_calibration(path_, joined(earlier, {earlier.machine, {sitting}, rows}));
-        return sitting.rows;
+        const CalibrationRun calibration_run{utc_now(), VERNIER_VERSION, method, seconds, std::ssize(rows)};
+        save_calibration(path_, joined(earlier, {earlier.machine, {calibration_run}, rows}));
+        return calibration_run.rows;
     } catch (const Error& failure) {
         monitor_->warn(fmt::format("{}; the timings were not added to it", failure.what()));
         return 0;

@@ -30,7 +30,7 @@ public:
     /// Throws an Error if --calibration is not of this device.
     CalibrationLog(const RunOptions& options, const DeviceSpec& device, Monitor& monitor);
 
-    /// As one sitting. Returns how many rows were added: none if the device has no calibration.
+    /// As one calibration run. Returns how many rows were added: none if the device has no calibration.
     [[nodiscard]] Index append(const std::vector<CalibrationRow>& rows, const std::string& method,
                                double seconds) const;
 

@@ -26,7 +26,7 @@ struct StreamKernel {
 constexpr std::array<StreamKernel, 4> stream_kernels{
     {{"copy", Kind::Copy, 0}, {"scale", Kind::Scale, 1}, {"add", Kind::Add, 1}, {"triad", Kind::Triad, 2}}};
 
-/// Small, then as in a pass of GPT-2, then large enough to fill a card.
+/// Small, then as in a pass of GPT-2, then large enough to fill a GPU.
 constexpr std::array<ProductShape, 5> product_sizes{
     {{64, 64, 64}, {256, 256, 256}, {1024, 768, 768}, {1024, 3072, 768}, {4096, 4096, 4096}}};
 
@@ -225,7 +225,7 @@ private:
 /// Of the sweep. A virtual machine may report less cache than it has, so a CPU's goes to 256 MiB in any case.
 Index largest_working_set(const CalibratedMachine& machine, const DeviceSpec& spec, const CalibrationEffort& effort) {
     const Index wanted = std::min(effort.cache_multiple * machine.last_cache_bytes, 1024 * mebibyte);
-    const bool is_trusted = spec.card && machine.last_cache_bytes > 0;
+    const bool is_trusted = spec.gpu && machine.last_cache_bytes > 0;
     return std::max({wanted, machine.beyond_caches() + machine.last_cache_bytes, is_trusted ? 0 : 256 * mebibyte});
 }
 
@@ -297,7 +297,7 @@ Calibration time_device(Device& device, Index available_memory, const Calibratio
             calibration.rows.push_back(timer.row());
         }
     }
-    calibration.sittings.push_back(
+    calibration.calibration_runs.push_back(
         {.method = fmt::format("STREAM up to {} at {} sizes for each doubling, peak arithmetic, products and empty "
                                "launches; the fastest of {} round{}",
                                format_bytes(calibration.rows.back().working_set), effort.sizes_per_doubling, rounds,

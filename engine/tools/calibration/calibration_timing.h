@@ -39,7 +39,8 @@ struct CalibrationEffort {
     static CalibrationEffort quick() { return {3, 5, 0.0015, 2, 8}; }
 };
 
-/// One sitting, which takes at most half of `available_memory`. It leaves the date and the release to the caller.
+/// One calibration run, which takes at most half of `available_memory`. It leaves the date and the release to the
+/// caller.
 Calibration time_device(Device& device, Index available_memory, const CalibrationEffort& effort, Monitor& monitor);
 
 } // namespace vernier

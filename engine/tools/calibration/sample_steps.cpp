@@ -82,7 +82,7 @@ public:
         options_.model = folder_.path() / "config.json";
     }
 
-    [[nodiscard]] bool is_for_card() { return job_for(kinds[0], sizes[0]).target->spec().card.has_value(); }
+    [[nodiscard]] bool is_for_gpu() { return job_for(kinds[0], sizes[0]).target->spec().gpu.has_value(); }
 
     /// Returns the seconds of its fastest step.
     double time(SampleModel kind, const Size& size, Index timings, const Monitor& monitor) {
@@ -121,7 +121,7 @@ private:
 void add_sample_steps(Calibration& calibration, const RunOptions& options, bool quick, Monitor& monitor) {
     const Stopwatch stopwatch;
     SampleTimer timer(options);
-    if (timer.is_for_card()) {
+    if (timer.is_for_gpu()) {
         return;
     }
     const double seconds_a_size = quick ? 2 : 4;
@@ -143,10 +143,10 @@ void add_sample_steps(Calibration& calibration, const RunOptions& options, bool 
         }
     }
     std::ranges::copy(timer.rows(), std::back_inserter(calibration.rows));
-    Sitting& sitting = calibration.sittings.back();
-    sitting.rows += std::ssize(timer.rows());
-    sitting.seconds += stopwatch.seconds();
-    sitting.method += "; then each op within training steps of small decoders, as the rows named op:NAME";
+    CalibrationRun& calibration_run = calibration.calibration_runs.back();
+    calibration_run.rows += std::ssize(timer.rows());
+    calibration_run.seconds += stopwatch.seconds();
+    calibration_run.method += "; then each op within training steps of small decoders, as the rows named op:NAME";
 }
 
 } // namespace vernier

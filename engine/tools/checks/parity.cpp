@@ -159,12 +159,12 @@ private:
         for (Index stage = 0; stage < std::ssize(batch_.stages()); ++stage) {
             const PlanPtr& plan = candidate_.plans()[stage];
             const PlanReport report = Planner(workload_, *monitor_).gather({plan}, {{}}).report;
-            const bool on_card = plan->device.card.has_value();
+            const bool on_gpu = plan->device.gpu.has_value();
             const Index in_fp32 = fp32_ ? fp32_->plans()[stage]->total_bytes() : 0;
             const Index process = report.process_bytes +
-                                  std::max<Index>(0, in_fp32 - (on_card ? 0 : plan->total_bytes())) +
+                                  std::max<Index>(0, in_fp32 - (on_gpu ? 0 : plan->total_bytes())) +
                                   2 * carried_bytes(stage);
-            if (const Index needed = on_card ? report.device_bytes : process; needed > report.budget_bytes) {
+            if (const Index needed = on_gpu ? report.device_bytes : process; needed > report.budget_bytes) {
                 throw unmet("{}: {} alone needs {} (predicted), and there is {}; a smaller --batch or --seq shrinks "
                             "its activations",
                             workload_.model->config_path().string(), batch_.stages()[stage].name, format_bytes(needed),

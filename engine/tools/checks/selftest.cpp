@@ -1,7 +1,7 @@
 #include "engine/tools/checks/selftest.h"
 
 #include "engine/backends/registry.h"
-#include "engine/formats/card_file.h"
+#include "engine/formats/gpu_file.h"
 #include "engine/train/training_check.h"
 
 #include <nlohmann/json.hpp>
@@ -114,7 +114,7 @@ private:
         advance();
     }
 
-    /// After some errors a card runs nothing more, and the rows so far are what will explain it.
+    /// After some errors a GPU runs nothing more, and the rows so far are what will explain it.
     void add_row(std::size_t variant, std::string name, const std::function<CaseResult()>& check) {
         monitor_->throw_if_stopped();
         if (broken_) {
@@ -187,7 +187,7 @@ Json selftest_in_full(const SelfTestReport& report) {
     file["version"] = selftest_version;
     file["basis"] = "measured";
     file["description"] = report.spec.description;
-    file["card"] = report.spec.card ? Json::parse(card_text(*report.spec.card)) : Json();
+    file["card"] = report.spec.gpu ? Json::parse(gpu_text(*report.spec.gpu)) : Json();
     for (const SelfTestRow& row : report.rows) {
         file["rows"].emplace_back(json_of(row))["share_of_tolerance"] = row.result.error;
     }

@@ -71,7 +71,7 @@ StreamedModel::StreamedModel(const Model& model, const StagedBatch& batch, std::
                              CompileOptions options, Index seed)
     : model_(&model), batch_(&batch), device_(std::move(device)), sparsity_(options.sparsity), seed_(seed) {
     Policy& policy = options.policy ? *options.policy : options.policy.emplace();
-    policy.keeps_twins = true; // There are no masters to cast them from.
+    policy.keeps_low_precision_copies = true; // There are no masters to cast them from.
     // What is carried was rounded when it was computed, and fp32 holds that whatever its type was.
     policy.rules.push_back({.module = carried_module, .choices = {{Aspect::Activations, DType::F32}}});
     for (Index stage = 0; stage < std::ssize(batch.stages()); ++stage) {

@@ -132,7 +132,7 @@ void require_inference_fit(const PlanReport& report, const fs::path& config) {
     const Index chunk = report.options.chunk.value_or(1);
     throw unmet("{}: generating does not fit in {}memory: with a chunk of {} it needs {} (predicted: weights {}, "
                 "kv_cache {}, activations {}, the rest {}), and {} {}. {}Fewer tokens shrink the cache. {}",
-                config.string(), report.device_bytes > 0 ? "the card's " : "", chunk,
+                config.string(), report.device_bytes > 0 ? "the GPU's " : "", chunk,
                 format_bytes(report.needed_bytes()), size(Arena::Weights), size(Arena::KvCache),
                 size(Arena::Activations), format_bytes(report.needed_bytes() - report.plan->total_bytes()),
                 report.budget_bytes == report.options.budget ? "the budget is" : "the available memory is",

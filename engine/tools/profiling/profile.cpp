@@ -105,7 +105,7 @@ std::vector<ProfileRow> ranked(const std::vector<ProfileRow>& rows) {
 }
 
 /// Sets the seconds of each step of a profile's plan against the roofs of its calibration. That fills in its ops, its
-/// modules, its useful FLOPs and its share of the peak.
+/// modules, its useful FLOPs and its MFU.
 void rank_ops(Profile& profile, std::span<const double> seconds) {
     const Roofline roofline = fit_roofline(profile.calibration);
     const Plan& plan = *profile.report.plan;
@@ -121,7 +121,7 @@ void rank_ops(Profile& profile, std::span<const double> seconds) {
         }
     }
     if (roofline.peak_flops()) {
-        profile.peak_share = seconds_at_peak / profile.step_seconds;
+        profile.mfu = seconds_at_peak / profile.step_seconds;
     }
     profile.ops = ranked(rows);
     for (ProfileRow& row : rows) {

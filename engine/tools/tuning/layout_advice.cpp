@@ -191,7 +191,7 @@ LayoutAdvice advise_layout(const RunOptions& options, const LayoutRequest& reque
         throw bad_input("give either a MODEL, or a --size with its --layout and --type");
     }
     if (request.measures && !options.target.empty()) {
-        throw bad_input("--measure needs the device, and --target is for a card that is not here");
+        throw bad_input("--measure needs the device, and --target is for a GPU that is not here");
     }
     LayoutAdvice advice = has_size ? advise_for_size(options, request, monitor) : advise_for_model(options, monitor);
     if (request.measures) {

@@ -51,8 +51,8 @@ std::vector<TunedForm> forms_of(const Plan& plan, const Target& target, const Lo
     return forms;
 }
 
-bool has_twins(const Plan& plan) {
-    return !plan.graph.sources(Role::Master).empty() || !plan.policy.keeps_twins;
+bool has_low_precision_copies(const Plan& plan) {
+    return !plan.graph.sources(Role::Master).empty() || !plan.policy.keeps_low_precision_copies;
 }
 
 /// A kernel's FLOPs are exact only where it is all products, and the head skips rows.
@@ -108,8 +108,8 @@ public:
         if (!kernels.kernels.empty()) {
             try_whole_steps(kernels);
         }
-        if (has_twins(plan()) && left() > trial_seconds(1)) {
-            try_whole_steps({result_.winner.tuning.kernels, !plan().policy.keeps_twins});
+        if (has_low_precision_copies(plan()) && left() > trial_seconds(1)) {
+            try_whole_steps({result_.winner.tuning.kernels, !plan().policy.keeps_low_precision_copies});
         }
         if (!result_.has_gain()) {
             const Timing timing = Timing::of(baseline_steps_);
@@ -128,7 +128,7 @@ private:
 
     /// The whole steps get their time first, since without them no gain could be trusted.
     void plan_time() {
-        const double trials = has_twins(plan()) ? 2 : 1;
+        const double trials = has_low_precision_copies(plan()) ? 2 : 1;
         const auto turns_in = [&](double share) {
             return (share * left() / trials - start_seconds_) / (2 * baseline_steps_[0]);
         };

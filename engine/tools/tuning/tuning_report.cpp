@@ -56,9 +56,9 @@ report::Table table_of(const TuningResult& result) {
 std::string describe(const StepTrial& trial) {
     const std::size_t kernels = trial.tuning.kernels.size();
     std::string what = kernels > 0 ? fmt::format("{} tuned kernel{}", kernels, kernels == 1 ? "" : "s") : "";
-    if (trial.tuning.keeps_twins) {
-        what += fmt::format("{}twins that are {}", what.empty() ? "" : " and ",
-                            *trial.tuning.keeps_twins ? "kept" : "cast");
+    if (trial.tuning.keeps_low_precision_copies) {
+        what += fmt::format("{}low-precision copies that are {}", what.empty() ? "" : " and ",
+                            *trial.tuning.keeps_low_precision_copies ? "kept" : "cast");
     }
     return fmt::format("With {}, a step takes {} in place of {}: {} (the median of {}).", what,
                        format_seconds(trial.tuned.median), format_seconds(trial.baseline.median),

@@ -4,6 +4,8 @@
 #include "engine/data/examples.h"
 #include "engine/models/open_model.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 namespace vernier {

@@ -1,4 +1,4 @@
-# The CUDA backend on the emulated card. Its host code is the product's own objects. The linker takes these objects
+# The CUDA backend on the emulated GPU. Its host code is the product's own objects. The linker takes these objects
 # before any archive, so they replace nvcc's kernels and the CUDA runtime.
 get_target_property(kernel_sources vernier_kernels_cuda SOURCES)
 vernier_simt_kernels(simt_kernels ${kernel_sources})
@@ -20,16 +20,16 @@ function(vernier_simt_test name source)
 endfunction()
 
 vernier_simt_test(cublaslt_model_test ../cublaslt_model_test.cpp)
-vernier_simt_test(card_conformance_test card_conformance_test.cpp)
-vernier_simt_test(card_gemm_test card_gemm_test.cpp)
-vernier_simt_test(card_training_test card_training_test.cpp)
-vernier_simt_test(card_models_test ../../parity/models_test.cpp)
-vernier_simt_test(card_ragged_test ../../unit/ragged_test.cpp)
-vernier_simt_test(card_microbenchmark_test ../../unit/microbenchmark_test.cpp)
-vernier_simt_test(card_alternatives_test ../../conformance/alternatives_test.cpp)
-vernier_simt_test(card_library_gemm_test ../../unit/gemm_test.cpp)
+vernier_simt_test(gpu_conformance_test gpu_conformance_test.cpp)
+vernier_simt_test(gpu_gemm_test gpu_gemm_test.cpp)
+vernier_simt_test(gpu_training_test gpu_training_test.cpp)
+vernier_simt_test(gpu_models_test ../../parity/models_test.cpp)
+vernier_simt_test(gpu_ragged_test ../../unit/ragged_test.cpp)
+vernier_simt_test(gpu_microbenchmark_test ../../unit/microbenchmark_test.cpp)
+vernier_simt_test(gpu_alternatives_test ../../conformance/alternatives_test.cpp)
+vernier_simt_test(gpu_library_gemm_test ../../unit/gemm_test.cpp)
 
-# The command line, on the emulated card.
+# The command line, on the emulated GPU.
 add_executable(vernier_emulated)
 set_target_properties(vernier_emulated PROPERTIES OUTPUT_NAME vernier RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(vernier_emulated PRIVATE vernier_cli)
@@ -40,7 +40,7 @@ set_target_properties(networks_probe_emulated PROPERTIES
 target_link_libraries(networks_probe_emulated PRIVATE networks_probe_objects)
 vernier_emulate(networks_probe_emulated)
 
-vernier_pytest(simt/test_on_card cli/test_on_card vernier_emulated)
+vernier_pytest(simt/test_on_gpu cli/test_on_gpu vernier_emulated)
 vernier_pytest(simt/test_blocks parity/test_blocks vernier_emulated -k "not passes")
 vernier_pytest(simt/test_ranks cli/test_ranks vernier_emulated -k "agree_with_one or statistics")
-set_tests_properties(simt/test_on_card simt/test_blocks simt/test_ranks PROPERTIES LABELS simt)
+set_tests_properties(simt/test_on_gpu simt/test_blocks simt/test_ranks PROPERTIES LABELS simt)

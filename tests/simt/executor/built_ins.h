@@ -88,7 +88,7 @@ inline float __fmul_rn(float x, float y) {
     return x * y;
 }
 
-/// The card multiplies by a reciprocal, which is flushed to zero for the largest divisors.
+/// The GPU multiplies by a reciprocal, which is flushed to zero for the largest divisors.
 inline float __fdividef(float x, float y) {
     return std::fabs(y) > 0x1p126F ? x * std::copysign(0.0F, y) : x / y;
 }

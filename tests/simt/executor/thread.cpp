@@ -41,7 +41,7 @@ void exchange(Warp warp) {
 
 constexpr Collective warp_shuffle{"a shuffle", exchange};
 
-/// nvcc puts a kernel's constant tables on the card.
+/// nvcc puts a kernel's constant tables on the GPU.
 bool is_constant(const void* address) {
     return number_of(address) >= number_of(program_start) && number_of(address) < number_of(variables_start);
 }

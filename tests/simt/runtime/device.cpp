@@ -8,7 +8,7 @@ namespace {
 
 /// Never destroyed, since destructors of statics may still call the runtime.
 Device*& slot() {
-    static auto* inserted = new Device(Card{});
+    static auto* inserted = new Device(Gpu{});
     return inserted;
 }
 
@@ -16,56 +16,56 @@ void print(const std::string& message) {
     std::fprintf(stderr, "SIMT: %s\n", message.c_str());
 }
 
-void fail_as_planned(Device& card) {
-    if (card.counts.kernels == card.failing_kernel) {
-        card.fail({card.planned_error, text("failing as planned, with ", cudaGetErrorName(card.planned_error))});
+void fail_as_planned(Device& gpu) {
+    if (gpu.counts.kernels == gpu.failing_kernel) {
+        gpu.fail({gpu.planned_error, text("failing as planned, with ", cudaGetErrorName(gpu.planned_error))});
     }
 }
 
-/// Runs a part of the running work. False if the card has a fault afterwards.
+/// Runs a part of the running work. False if the GPU has a fault afterwards.
 template <class Part>
-bool attempt(Device& card, const Part& part) {
+bool attempt(Device& gpu, const Part& part) {
     try {
         part();
     } catch (const Fault& fault) {
-        card.fail({fault.error, text(card.running->name, ": ", fault.what)});
+        gpu.fail({fault.error, text(gpu.running->name, ": ", fault.what)});
     }
-    return card.fault.error == cudaSuccess;
+    return gpu.fault.error == cudaSuccess;
 }
 
-void run(Device& card, const Job& job) {
-    card.footprints.begin(job, card.queues.heads());
-    card.running = job.work.get();
-    attempt(card, job.work->run);
-    card.running = nullptr;
+void run(Device& gpu, const Job& job) {
+    gpu.footprints.begin(job, gpu.queues.heads());
+    gpu.running = job.work.get();
+    attempt(gpu, job.work->run);
+    gpu.running = nullptr;
     if (job.work->is_kernel) {
-        ++card.counts.kernels;
-        fail_as_planned(card);
+        ++gpu.counts.kernels;
+        fail_as_planned(gpu);
     }
 }
 
-std::string describe_stray(const Device& card, const void* address, std::size_t bytes, Access access) {
+std::string describe_stray(const Device& gpu, const void* address, std::size_t bytes, Access access) {
     const std::string what = text(name_of(access), " of ", bytes, " bytes at ");
-    if (const Mapping* missed = card.memory.near(address)) {
+    if (const Mapping* missed = gpu.memory.near(address)) {
         return text("out-of-bounds ", what, "offset ", missed->offset_of(address), " of an allocation of ",
                     missed->size());
     }
     return text(what, address, ", which is ",
-                card.pinned.near(address) != nullptr ? "pinned host memory" : "host memory, or was freed");
+                gpu.pinned.near(address) != nullptr ? "pinned host memory" : "host memory, or was freed");
 }
 
 bool declare(const void* address, std::size_t bytes, Access access) {
-    Device& card = device();
-    if (card.running == nullptr) {
-        card.fail({cudaErrorIllegalAddress, "device memory is touched outside of any stream's work"});
+    Device& gpu = device();
+    if (gpu.running == nullptr) {
+        gpu.fail({cudaErrorIllegalAddress, "device memory is touched outside of any stream's work"});
         return false;
     }
-    return bytes == 0 || attempt(card, [&] { card.touch(address, bytes, access); });
+    return bytes == 0 || attempt(gpu, [&] { gpu.touch(address, bytes, access); });
 }
 
 } // namespace
 
-Device::Device(const Card& inserted) : spec(inserted), random(inserted.seed) {
+Device::Device(const Gpu& inserted) : spec(inserted), random(inserted.seed) {
     streams.objects[nullptr].queues = {queues.open()};
 }
 
@@ -103,25 +103,25 @@ Device& device() {
 }
 
 cudaError_t call(const std::function<void(Device&)>& body) {
-    Device& card = device();
+    Device& gpu = device();
     try {
-        if (card.fault.error == cudaSuccess) {
-            body(card);
+        if (gpu.fault.error == cudaSuccess) {
+            body(gpu);
         }
     } catch (const Refusal& refusal) {
         if (!refusal.why.empty()) {
             print(text(cudaGetErrorName(refusal.error), ": ", refusal.why));
         }
-        return card.last_errors[std::this_thread::get_id()] = refusal.error;
+        return gpu.last_errors[std::this_thread::get_id()] = refusal.error;
     }
-    return card.fault.error;
+    return gpu.fault.error;
 }
 
-void insert(const Card& card) {
-    delete std::exchange(slot(), new Device(card));
+void insert(const Gpu& gpu) {
+    delete std::exchange(slot(), new Device(gpu));
 }
 
-const Card& card() {
+const Gpu& gpu() {
     return device().spec;
 }
 
@@ -130,10 +130,10 @@ std::string fault() {
 }
 
 void fail_after(std::int64_t kernels, cudaError_t error) {
-    Device& card = device();
-    card.failing_kernel = card.counts.kernels + kernels;
-    card.planned_error = error;
-    fail_as_planned(card);
+    Device& gpu = device();
+    gpu.failing_kernel = gpu.counts.kernels + kernels;
+    gpu.planned_error = error;
+    fail_as_planned(gpu);
 }
 
 const Counts& counts() {

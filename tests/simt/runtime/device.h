@@ -12,7 +12,7 @@
 
 namespace vernier::simt {
 
-/// Thrown by a call of the runtime that fails and leaves the card usable. A reason, if there is one, is printed.
+/// Thrown by a call of the runtime that fails and leaves the GPU usable. A reason, if there is one, is printed.
 struct Refusal {
     cudaError_t error;
     std::string why;
@@ -48,9 +48,9 @@ struct Handles {
     }
 };
 
-/// All the state of the inserted card.
+/// All the state of the inserted GPU.
 struct Device {
-    explicit Device(const Card& inserted);
+    explicit Device(const Gpu& inserted);
 
     /// Runs all that `goal` waits for, and nothing else.
     void run_until(const Clock& goal);
@@ -60,7 +60,7 @@ struct Device {
     void fail(const Fault& cause);
     std::size_t shared_bytes_limit() const;
 
-    Card spec;
+    Gpu spec;
     Counts counts;
     std::mt19937_64 random;
 

@@ -105,8 +105,8 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mo
 
 cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
     *graph = nullptr;
-    return call([&](Device& card) {
-        const Stream& stream = card.streams[handle];
+    return call([&](Device& gpu) {
+        const Stream& stream = gpu.streams[handle];
         const std::shared_ptr<Capture> capture = stream.capture;
         require(capture != nullptr, cudaErrorIllegalState, "the stream is not capturing");
         require(stream.branch == 0, cudaErrorStreamCaptureUnmatched, "the capture began in another stream");
@@ -116,37 +116,37 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
         require(!capture->invalidated, cudaErrorStreamCaptureInvalidated);
         require(is_joined(capture->graph, stream.captured_clock), cudaErrorStreamCaptureUnjoined,
                 "a stream that forked from the capture was not joined");
-        card.counts.widest_graph = std::max(card.counts.widest_graph, working_branches(capture->graph));
-        *graph = card.graphs.add(std::move(capture->graph));
+        gpu.counts.widest_graph = std::max(gpu.counts.widest_graph, working_branches(capture->graph));
+        *graph = gpu.graphs.add(std::move(capture->graph));
     });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         require(flags == 0, cudaErrorNotSupported, "the flags of an executable graph have no model");
-        *executable = card.executables.add({card.graphs[graph], {}});
+        *executable = gpu.executables.add({gpu.graphs[graph], {}});
     });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t handle) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         Stream& stream = stream_of(handle);
         if (stream.capture) {
             invalidate(*stream.capture, cudaErrorStreamCaptureUnsupported, "a graph is launched into a capture");
         }
         // Launches of one executable are ordered, even on different streams.
-        Executable& launched = card.executables[executable];
+        Executable& launched = gpu.executables[executable];
         stream.clock.join(launched.last_launch);
-        replay(launched.graph, stream, card.queues);
+        replay(launched.graph, stream, gpu.queues);
         launched.last_launch = stream.clock;
-        ++card.counts.graph_launches;
+        ++gpu.counts.graph_launches;
     });
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-    return call([&](Device& card) { card.graphs.remove(graph); });
+    return call([&](Device& gpu) { gpu.graphs.remove(graph); });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-    return call([&](Device& card) { card.executables.remove(executable); });
+    return call([&](Device& gpu) { gpu.executables.remove(executable); });
 }

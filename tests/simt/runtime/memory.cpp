@@ -19,14 +19,14 @@ struct Copy {
 };
 
 Place place_of(const void* address, std::size_t bytes) {
-    const Device& card = device();
-    if (card.memory.holds(address, bytes)) {
+    const Device& gpu = device();
+    if (gpu.memory.holds(address, bytes)) {
         return Place::Device;
     }
-    if (card.pinned.holds(address, bytes)) {
+    if (gpu.pinned.holds(address, bytes)) {
         return Place::Pinned;
     }
-    require(address != nullptr && card.memory.near(address) == nullptr && card.pinned.near(address) == nullptr,
+    require(address != nullptr && gpu.memory.near(address) == nullptr && gpu.pinned.near(address) == nullptr,
             cudaErrorInvalidValue, "a range is null or leaves its allocation");
     return Place::Pageable;
 }
@@ -44,14 +44,14 @@ bool overlaps(const Copy& copy) {
 }
 
 void touch(Place place, const void* address, std::size_t bytes, Access access) {
-    Device& card = device();
+    Device& gpu = device();
     if (place == Place::Device) {
-        card.touch(address, bytes, access);
+        gpu.touch(address, bytes, access);
     } else if (place == Place::Pinned) {
-        if (!card.pinned.holds(address, bytes)) {
+        if (!gpu.pinned.holds(address, bytes)) {
             throw Fault{cudaErrorIllegalAddress, "its pinned memory was freed"};
         }
-        card.footprints.touch(address, bytes, access);
+        gpu.footprints.touch(address, bytes, access);
     }
 }
 
@@ -98,36 +98,36 @@ void release(Allocations& allocations, void* start) {
     }
 }
 
-std::size_t free_bytes(const Device& card) {
-    return card.spec.memory_bytes - card.memory.bytes();
+std::size_t free_bytes(const Device& gpu) {
+    return gpu.spec.memory_bytes - gpu.memory.bytes();
 }
 
 } // namespace
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-    return call([&](Device& card) {
-        *free = free_bytes(card);
-        *total = card.spec.memory_bytes;
+    return call([&](Device& gpu) {
+        *free = free_bytes(gpu);
+        *total = gpu.spec.memory_bytes;
     });
 }
 
 cudaError_t cudaMalloc(void** start, std::size_t bytes) {
-    return call([&](Device& card) {
-        require(bytes <= free_bytes(card), cudaErrorMemoryAllocation);
-        *start = allocate(card.memory, bytes);
+    return call([&](Device& gpu) {
+        require(bytes <= free_bytes(gpu), cudaErrorMemoryAllocation);
+        *start = allocate(gpu.memory, bytes);
     });
 }
 
 cudaError_t cudaMallocHost(void** start, std::size_t bytes) {
-    return call([&](Device& card) { *start = allocate(card.pinned, bytes); });
+    return call([&](Device& gpu) { *start = allocate(gpu.pinned, bytes); });
 }
 
 cudaError_t cudaFree(void* start) {
-    return call([&](Device& card) { release(card.memory, start); });
+    return call([&](Device& gpu) { release(gpu.memory, start); });
 }
 
 cudaError_t cudaFreeHost(void* start) {
-    return call([&](Device& card) { release(card.pinned, start); });
+    return call([&](Device& gpu) { release(gpu.pinned, start); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
@@ -144,11 +144,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 }
 
 cudaError_t cudaMemsetAsync(void* start, int value, std::size_t bytes, cudaStream_t stream) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         if (bytes == 0) {
             return;
         }
-        require(card.memory.holds(start, bytes), cudaErrorInvalidValue, "a range to fill is not all device memory");
+        require(gpu.memory.holds(start, bytes), cudaErrorInvalidValue, "a range to fill is not all device memory");
         const auto fill = [=] {
             device().touch(start, bytes, Access::Write);
             std::memset(start, value, bytes);

@@ -1,4 +1,4 @@
-// The runtime's functions that describe the card and its errors.
+// The runtime's functions that describe the GPU and its errors.
 
 #include "tests/simt/runtime/device.h"
 
@@ -77,9 +77,9 @@ const char* cudaGetErrorString(cudaError_t error) {
 }
 
 cudaError_t cudaGetLastError() {
-    Device& card = device();
-    const cudaError_t last = std::exchange(card.last_errors[std::this_thread::get_id()], cudaSuccess);
-    return card.fault.error != cudaSuccess ? card.fault.error : last;
+    Device& gpu = device();
+    const cudaError_t last = std::exchange(gpu.last_errors[std::this_thread::get_id()], cudaSuccess);
+    return gpu.fault.error != cudaSuccess ? gpu.fault.error : last;
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {
@@ -91,15 +91,15 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         require(ordinal == 0, cudaErrorInvalidDevice);
         *properties = {};
         std::strcpy(properties->name, "SIMT emulator");
-        properties->major = card.spec.capability / 10;
-        properties->minor = card.spec.capability % 10;
-        properties->totalGlobalMem = card.spec.memory_bytes;
+        properties->major = gpu.spec.capability / 10;
+        properties->minor = gpu.spec.capability % 10;
+        properties->totalGlobalMem = gpu.spec.memory_bytes;
         properties->multiProcessorCount = 4;
-        properties->sharedMemPerBlockOptin = card.shared_bytes_limit();
+        properties->sharedMemPerBlockOptin = gpu.shared_bytes_limit();
     });
 }
 

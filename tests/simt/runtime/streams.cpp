@@ -45,41 +45,41 @@ void submit(Stream& stream, Work work) {
 using namespace vernier::simt;
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* handle, unsigned flags) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         require(flags == cudaStreamDefault || flags == cudaStreamNonBlocking);
-        *handle = card.streams.add({.queues = {card.queues.open()}, .blocking = flags == cudaStreamDefault});
+        *handle = gpu.streams.add({.queues = {gpu.queues.open()}, .blocking = flags == cudaStreamDefault});
     });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         require(handle != nullptr, cudaErrorInvalidResourceHandle, "the default stream cannot be destroyed");
-        const Stream& stream = card.streams[handle];
+        const Stream& stream = gpu.streams[handle];
         if (stream.capture) {
             stream.capture->invalidated = true;
         }
         for (const std::size_t queue : stream.queues) {
-            card.queues.close(queue);
+            gpu.queues.close(queue);
         }
-        card.streams.remove(handle);
+        gpu.streams.remove(handle);
     });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         const Stream& stream = stream_of(handle);
         if (stream.capture) {
             invalidate(*stream.capture, cudaErrorStreamCaptureUnsupported, "the host waits for a capturing stream");
         }
-        card.run_until(stream.clock);
+        gpu.run_until(stream.clock);
     });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event_handle, unsigned flags) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         require(flags == cudaEventWaitDefault, cudaErrorNotSupported, "external events have no model");
         Stream& stream = stream_of(handle);
-        const Event& event = card.events[event_handle];
+        const Event& event = gpu.events[event_handle];
         if (stream.capture || event.capture) {
             wait_in_capture(stream, event);
         } else {
@@ -89,29 +89,29 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event_handle, u
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* handle, unsigned flags) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         require((flags & ~unsigned{cudaEventBlockingSync | cudaEventDisableTiming}) == 0);
-        *handle = card.events.add({});
+        *handle = gpu.events.add({});
     });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t handle) {
-    return call([&](Device& card) { card.events.remove(handle); });
+    return call([&](Device& gpu) { gpu.events.remove(handle); });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream_handle) {
-    return call([&](Device& card) {
+    return call([&](Device& gpu) {
         const Stream& stream = stream_of(stream_handle);
-        card.events[handle] = {true, stream.capture ? stream.captured_clock : stream.clock, stream.capture};
+        gpu.events[handle] = {true, stream.capture ? stream.captured_clock : stream.clock, stream.capture};
     });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
-    return call([&](Device& card) {
-        const Event& event = card.events[handle];
+    return call([&](Device& gpu) {
+        const Event& event = gpu.events[handle];
         if (event.capture) {
             invalidate(*event.capture, cudaErrorCapturedEvent, "the host waits for a captured event");
         }
-        card.run_until(event.clock);
+        gpu.run_until(event.clock);
     });
 }

@@ -42,7 +42,7 @@ const CublasLt& cublaslt() {
 
 void check(cublasStatus_t status, std::string_view action) {
     if (status == CUBLAS_STATUS_ALLOC_FAILED) {
-        throw unmet("cuBLASLt failed to {}: the card or the host is out of memory", action);
+        throw unmet("cuBLASLt failed to {}: the GPU or the host is out of memory", action);
     }
     if (status != CUBLAS_STATUS_SUCCESS) {
         throw unmet("cuBLASLt failed to {}: {}", action, cublaslt().status_name(status));

@@ -6,7 +6,7 @@
 
 namespace vernier::cuda {
 
-/// The functions of cuBLASLt that are used. The library is loaded only when a card is, so that the program starts on a
+/// The functions of cuBLASLt that are used. The library is loaded only when a GPU is, so that the program starts on a
 /// machine that lacks it.
 struct CublasLt {
     decltype(&cublasLtCreate) create;

@@ -13,7 +13,7 @@ namespace vernier::cuda {
 namespace {
 
 /// A program, with what it needs to run.
-struct ProgramKernel final : CardKernel {
+struct ProgramKernel final : GpuKernel {
     struct Step {
         gpu::Launch launch;
         Blas::Algorithm* algorithm; ///< For a product that cuBLASLt runs.
@@ -38,9 +38,9 @@ struct ProgramKernel final : CardKernel {
 };
 
 /// Launches hold their sizes, so a ragged kernel is made anew the first time that it meets some counts.
-class RaggedKernel final : public CardKernel {
+class RaggedKernel final : public GpuKernel {
 public:
-    using Make = std::function<std::unique_ptr<CardKernel>()>;
+    using Make = std::function<std::unique_ptr<GpuKernel>()>;
 
     RaggedKernel(const Counts& counts, Make make) : counts_(&counts), make_(std::move(make)) {
         made_[counts] = make_();
@@ -51,7 +51,7 @@ public:
         if (constexpr std::size_t most_kept = 64; made_.size() == most_kept && !made_.contains(*counts_)) {
             made_.erase(made_.begin());
         }
-        std::unique_ptr<CardKernel>& kernel = made_[*counts_];
+        std::unique_ptr<GpuKernel>& kernel = made_[*counts_];
         if (!kernel) {
             kernel = make_();
         }
@@ -61,7 +61,7 @@ public:
 private:
     const Counts* counts_;
     Make make_;
-    mutable std::map<Counts, std::unique_ptr<CardKernel>> made_;
+    mutable std::map<Counts, std::unique_ptr<GpuKernel>> made_;
 };
 
 bool is_ragged(const KernelRequest& request) {
@@ -77,18 +77,18 @@ Binding binding_of(const KernelRequest& request) {
     return binding;
 }
 
-class CardDevice final : public Device {
+class GpuDevice final : public Device {
 public:
-    explicit CardDevice(CardTarget target) : target_(std::move(target)) {}
+    explicit GpuDevice(GpuTarget target) : target_(std::move(target)) {}
 
     [[nodiscard]] const Target& target() const override { return target_; }
-    [[nodiscard]] std::unique_ptr<Stream> make_stream() override { return make_card_stream(); }
+    [[nodiscard]] std::unique_ptr<Stream> make_stream() override { return make_gpu_stream(); }
 
     [[nodiscard]] std::unique_ptr<Buffer> allocate(Index bytes, Index alignment) override {
         constexpr Index given_alignment = 256;
-        auto buffer = std::make_unique<CardBuffer>();
+        auto buffer = std::make_unique<GpuBuffer>();
         if (bytes > 0) {
-            buffer->memory = allocate_on_card(checked_sum(bytes, std::max<Index>(alignment - given_alignment, 0)));
+            buffer->memory = allocate_on_gpu(checked_sum(bytes, std::max<Index>(alignment - given_alignment, 0)));
             std::byte* start = buffer->memory.get();
             buffer->start = start + (-reinterpret_cast<std::uintptr_t>(start) & (alignment - 1));
             setup_->fill({buffer.get(), 0, bytes}, std::byte{0});
@@ -123,7 +123,7 @@ public:
     }
 
     [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
-        const auto written = benchmark_launch(request, address(request.memory), target_.machine().card);
+        const auto written = benchmark_launch(request, address(request.memory), target_.machine().gpu);
         if (!written) {
             return {};
         }
@@ -141,7 +141,7 @@ public:
 
     [[nodiscard]] Index last_cache_bytes() const override {
         int bytes = 0;
-        check(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, 0), "describe the card");
+        check(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, 0), "describe the GPU");
         return bytes;
     }
 
@@ -150,13 +150,13 @@ public:
             return {};
         }
         return {fmt::format("cuBLASLt offers no algorithm for {} of the sizes of product, such as {}; they run on the "
-                            "card in Vernier's plain kernel, which uses no tensor cores",
+                            "GPU in Vernier's plain kernel, which uses no tensor cores",
                             unoffered_.size(), *unoffered_.begin())};
     }
 
 private:
-    std::unique_ptr<CardKernel> capture_all(std::span<const Task> tasks, std::span<const KernelRequest> requests) {
-        std::vector<std::unique_ptr<CardKernel>> kernels;
+    std::unique_ptr<GpuKernel> capture_all(std::span<const Task> tasks, std::span<const KernelRequest> requests) {
+        std::vector<std::unique_ptr<GpuKernel>> kernels;
         for (const Task& task : tasks) {
             kernels.push_back(prepare_together(requests.first(task.steps.size())));
             requests = requests.subspan(task.steps.size());
@@ -164,7 +164,7 @@ private:
         return capture(tasks, std::move(kernels));
     }
 
-    std::unique_ptr<CardKernel> prepare_together(std::span<const KernelRequest> requests) {
+    std::unique_ptr<GpuKernel> prepare_together(std::span<const KernelRequest> requests) {
         if (const KernelRequest& first = requests.front(); first.op->is_collective()) {
             return nccl_ && first.exchanges ? nccl_->prepare(first) : std::make_unique<ProgramKernel>();
         }
@@ -207,8 +207,8 @@ private:
         return algorithm;
     }
 
-    CardTarget target_;
-    std::unique_ptr<Stream> setup_ = make_card_stream();
+    GpuTarget target_;
+    std::unique_ptr<Stream> setup_ = make_gpu_stream();
     Blas blas_;
     std::optional<Nccl> nccl_;
     std::set<std::string> unoffered_;
@@ -216,8 +216,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Device> open_card(CardTarget target) {
-    return std::make_unique<CardDevice>(std::move(target));
+std::unique_ptr<Device> open_gpu(GpuTarget target) {
+    return std::make_unique<GpuDevice>(std::move(target));
 }
 
 } // namespace vernier::cuda

@@ -29,7 +29,7 @@ public:
     Capture(const Capture&) = delete;
     Capture& operator=(const Capture&) = delete;
 
-    void add(const Task& task, const CardKernel& kernel) {
+    void add(const Task& task, const GpuKernel& kernel) {
         cudaStream_t stream = stream_of(task);
         for (const Index earlier : task.waits) {
             wait(stream, done_[earlier]);
@@ -74,9 +74,9 @@ private:
     bool ended_ = false;
 };
 
-class GraphKernel final : public CardKernel {
+class GraphKernel final : public GpuKernel {
 public:
-    GraphKernel(const GraphHandle& graph, std::vector<std::unique_ptr<CardKernel>> kernels)
+    GraphKernel(const GraphHandle& graph, std::vector<std::unique_ptr<GpuKernel>> kernels)
         : kernels_(std::move(kernels)) {
         cudaGraphExec_t executable = nullptr;
         check(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0), "prepare the step's graph");
@@ -88,13 +88,13 @@ public:
     }
 
 private:
-    std::vector<std::unique_ptr<CardKernel>> kernels_; ///< They own the tables that the graph reads.
+    std::vector<std::unique_ptr<GpuKernel>> kernels_; ///< They own the tables that the graph reads.
     Owner<cudaGraphExec_t, cudaGraphExecDestroy> executable_;
 };
 
 } // namespace
 
-std::unique_ptr<CardKernel> capture(std::span<const Task> tasks, std::vector<std::unique_ptr<CardKernel>> kernels) {
+std::unique_ptr<GpuKernel> capture(std::span<const Task> tasks, std::vector<std::unique_ptr<GpuKernel>> kernels) {
     Capture recording;
     for (std::size_t i = 0; i < tasks.size(); ++i) {
         recording.add(tasks[i], *kernels[i]);

@@ -13,17 +13,17 @@ void check(cudaError_t status, std::string_view action) {
     }
 }
 
-CardMemory allocate_on_card(Index bytes) {
+GpuMemory allocate_on_gpu(Index bytes) {
     void* memory = nullptr;
     const cudaError_t status = cudaMalloc(&memory, bytes);
     if (status == cudaErrorMemoryAllocation) {
         cudaGetLastError();
-        throw unmet("the card is out of memory: {} more is needed, and {} is free. Another program may be "
+        throw unmet("the GPU is out of memory: {} more is needed, and {} is free. Another program may be "
                     "using it; a smaller --batch or --seq, or --policy bf16-lean, needs less",
-                    format_bytes(bytes), format_bytes(free_card_memory()));
+                    format_bytes(bytes), format_bytes(free_gpu_memory()));
     }
     check(status, "allocate memory");
-    return CardMemory(static_cast<std::byte*>(memory));
+    return GpuMemory(static_cast<std::byte*>(memory));
 }
 
 PinnedMemory allocate_pinned(Index bytes) {

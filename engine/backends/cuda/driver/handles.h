@@ -24,13 +24,13 @@ struct Freeing {
 template <class Handle, auto Free>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Freeing<Free>>;
 
-using CardMemory = Owner<std::byte*, cudaFree>;
+using GpuMemory = Owner<std::byte*, cudaFree>;
 using PinnedMemory = Owner<std::byte*, cudaFreeHost>;
 using StreamHandle = Owner<cudaStream_t, cudaStreamDestroy>;
 using Event = Owner<cudaEvent_t, cudaEventDestroy>;
 
 /// Aligned to 256 bytes. Throws an Error that says how much is free if there is no room.
-CardMemory allocate_on_card(Index bytes);
+GpuMemory allocate_on_gpu(Index bytes);
 PinnedMemory allocate_pinned(Index bytes);
 /// It does not wait for the default stream, which nothing here uses.
 StreamHandle make_stream_handle();

@@ -52,8 +52,8 @@ ncclDataType_t type_of(DType dtype) {
 }
 
 /// A stream does the whole exchange, so awaiting it is a matter of the plan's waits, and takes no call.
-struct Exchange final : CardKernel {
-    ncclComm_t cards{};
+struct Exchange final : GpuKernel {
+    ncclComm_t gpus{};
     const ops::Collective* op = nullptr;
     std::vector<std::pair<std::byte*, TensorType>> tensors;
 
@@ -65,8 +65,8 @@ struct Exchange final : CardKernel {
         for (const auto& [data, type] : tensors) {
             require(
                 op->kind == ops::Collective::Kind::Broadcast
-                    ? nccl().broadcast(data, data, type.bytes(), ncclUint8, static_cast<int>(op->root), cards, stream)
-                    : nccl().all_reduce(data, data, type.shape.elements(), type_of(type.dtype), ncclSum, cards, stream),
+                    ? nccl().broadcast(data, data, type.bytes(), ncclUint8, static_cast<int>(op->root), gpus, stream)
+                    : nccl().all_reduce(data, data, type.shape.elements(), type_of(type.dtype), ncclSum, gpus, stream),
                 op->name());
         }
         require(nccl().end_group(), "launch an exchange");
@@ -90,18 +90,17 @@ Nccl::Nccl(Communicator& group) {
         }
     }
     group.broadcast_bytes(std::as_writable_bytes(std::span(&id, 1)), 0);
-    require(nccl().init(&cards_, static_cast<int>(group.ranks()), id, static_cast<int>(group.rank())),
-            "join the cards");
+    require(nccl().init(&gpus_, static_cast<int>(group.ranks()), id, static_cast<int>(group.rank())), "join the GPUs");
 }
 
 /// The orderly way to close waits for the other ranks, which never come after a failure. All work has been waited for.
 Nccl::~Nccl() { // NOLINT(bugprone-exception-escape): the constructor has loaded the library
-    nccl().close(cards_);
+    nccl().close(gpus_);
 }
 
-std::unique_ptr<CardKernel> Nccl::prepare(const KernelRequest& request) const {
+std::unique_ptr<GpuKernel> Nccl::prepare(const KernelRequest& request) const {
     auto kernel = std::make_unique<Exchange>();
-    kernel->cards = cards_;
+    kernel->gpus = gpus_;
     kernel->op = &dynamic_cast<const ops::Collective&>(*request.op);
     for (std::size_t i = 0; i < request.outputs.size(); ++i) {
         kernel->tensors.emplace_back(address(request.outputs[i]), request.types.outputs[i]);
@@ -116,13 +115,13 @@ std::unique_ptr<CardKernel> Nccl::prepare(const KernelRequest& request) const {
 namespace vernier::cuda {
 
 Nccl::Nccl(Communicator& /*group*/) {
-    throw unmet("this build found no nccl.h, so it trains on one card only; install NCCL, and build again");
+    throw unmet("this build found no nccl.h, so it trains on one GPU only; install NCCL, and build again");
 }
 
 Nccl::~Nccl() = default;
 
-std::unique_ptr<CardKernel> Nccl::prepare(const KernelRequest& /*request*/) const {
-    internal_fault("no cards have been joined");
+std::unique_ptr<GpuKernel> Nccl::prepare(const KernelRequest& /*request*/) const {
+    internal_fault("no GPUs have been joined");
 }
 
 } // namespace vernier::cuda

@@ -7,7 +7,7 @@ struct ncclComm;
 
 namespace vernier::cuda {
 
-/// The cards of a group's ranks, joined by NCCL. The library is loaded only now.
+/// The GPUs of a group's ranks, joined by NCCL. The library is loaded only now.
 class Nccl {
 public:
     /// Every rank must make one. Throws an Error, on all of them, if any lacks the library.
@@ -17,10 +17,10 @@ public:
     Nccl& operator=(const Nccl&) = delete;
 
     /// For a collective op. It is valid as long as this is.
-    [[nodiscard]] std::unique_ptr<CardKernel> prepare(const KernelRequest& request) const;
+    [[nodiscard]] std::unique_ptr<GpuKernel> prepare(const KernelRequest& request) const;
 
 private:
-    ncclComm* cards_ = nullptr;
+    ncclComm* gpus_ = nullptr;
 };
 
 } // namespace vernier::cuda

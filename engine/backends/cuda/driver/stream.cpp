@@ -10,7 +10,7 @@ namespace vernier::cuda {
 namespace {
 
 /// A copy from pageable memory may hold the host up until the stream has caught up, so uploads go through pinned
-/// memory. The host fills one buffer while the card reads the other.
+/// memory. The host fills one buffer while the GPU reads the other.
 class PinnedUploads {
 public:
     void upload(std::span<const std::byte> from, std::byte* to, cudaStream_t stream) {
@@ -21,7 +21,7 @@ public:
             const Index bytes = std::min(std::ssize(from), buffer_bytes - filled_);
             std::byte* pinned = buffers_[0].memory.get() + filled_;
             std::ranges::copy(from.first(bytes), pinned);
-            check(cudaMemcpyAsync(to, pinned, bytes, cudaMemcpyHostToDevice, stream), "copy to the card");
+            check(cudaMemcpyAsync(to, pinned, bytes, cudaMemcpyHostToDevice, stream), "copy to the GPU");
             filled_ += round_up(bytes, 16);
             from = from.subspan(bytes);
             to += bytes;
@@ -37,9 +37,9 @@ private:
     };
 
     void swap_buffers(cudaStream_t stream) {
-        check(cudaEventRecord(buffers_[0].emptied.get(), stream), "copy to the card");
+        check(cudaEventRecord(buffers_[0].emptied.get(), stream), "copy to the GPU");
         std::swap(buffers_[0], buffers_[1]);
-        check(cudaEventSynchronize(buffers_[0].emptied.get()), "copy to the card"); // At once, if it was never used.
+        check(cudaEventSynchronize(buffers_[0].emptied.get()), "copy to the GPU"); // At once, if it was never used.
         filled_ = 0;
     }
 
@@ -50,14 +50,14 @@ private:
 /// A kernel's failure shows only at some later call, and that is most often one that waits.
 constexpr std::string_view running = "run its kernels";
 
-class CardStream final : public Stream {
+class GpuStream final : public Stream {
 public:
-    CardStream() = default;
-    ~CardStream() override { drain(); }
-    CardStream(const CardStream&) = delete;
-    CardStream& operator=(const CardStream&) = delete;
+    GpuStream() = default;
+    ~GpuStream() override { drain(); }
+    GpuStream(const GpuStream&) = delete;
+    GpuStream& operator=(const GpuStream&) = delete;
 
-    void launch(const Kernel& kernel) override { dynamic_cast<const CardKernel&>(kernel).enqueue(stream_.get()); }
+    void launch(const Kernel& kernel) override { dynamic_cast<const GpuKernel&>(kernel).enqueue(stream_.get()); }
 
     void upload(std::span<const std::byte> from, BufferView to) override {
         ensure(std::ssize(from) == to.bytes, "both ends of a copy have the same size");
@@ -98,11 +98,11 @@ private:
 } // namespace
 
 std::byte* address(BufferView view) {
-    return view.bytes == 0 ? nullptr : dynamic_cast<CardBuffer&>(*view.buffer).start + view.offset;
+    return view.bytes == 0 ? nullptr : dynamic_cast<GpuBuffer&>(*view.buffer).start + view.offset;
 }
 
-std::unique_ptr<Stream> make_card_stream() {
-    return std::make_unique<CardStream>();
+std::unique_ptr<Stream> make_gpu_stream() {
+    return std::make_unique<GpuStream>();
 }
 
 } // namespace vernier::cuda

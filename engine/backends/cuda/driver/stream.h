@@ -5,19 +5,19 @@
 
 namespace vernier::cuda {
 
-struct CardBuffer final : Buffer {
-    CardMemory memory;
+struct GpuBuffer final : Buffer {
+    GpuMemory memory;
     std::byte* start = nullptr; ///< Within it, aligned as was asked.
 };
 
 /// Null for an empty view.
 std::byte* address(BufferView view);
 
-class CardKernel : public Kernel {
+class GpuKernel : public Kernel {
 public:
     virtual void enqueue(cudaStream_t stream) const = 0;
 };
 
-std::unique_ptr<Stream> make_card_stream();
+std::unique_ptr<Stream> make_gpu_stream();
 
 } // namespace vernier::cuda

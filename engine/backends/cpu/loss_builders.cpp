@@ -1,0 +1,250 @@
+#include "engine/backends/cpu/parallel_gemm.h"
+#include "engine/core/rounding.h"
+#include "engine/core/units.h"
+#include "engine/ops/cross_entropy.h"
+#include "engine/ops/head_loss.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+namespace vernier::cpu {
+namespace {
+
+using Head = ops::HeadLoss;
+
+/// The loss of one row, and if `d_logits` is set its gradient. A negative target gives zeros.
+float row_loss(const Call& call, const float* logits, Index classes, float softcap, Index target, float weight,
+               float* d_logits) {
+    if (target >= 0) {
+        return call.kernels->cross_entropy(logits, classes, softcap, target, weight, d_logits);
+    }
+    if (d_logits != nullptr) {
+        std::fill_n(d_logits, classes, 0.0F);
+    }
+    return 0;
+}
+
+float total(const float* losses, Index rows) {
+    return static_cast<float>(std::accumulate(losses, losses + rows, 0.0));
+}
+
+/// Logits that are stored, each row of which is widened into its thread's part of the workspace.
+class StoredLogits {
+public:
+    StoredLogits(double softcap, const Signature& types, const Machine& machine)
+        : rows_(types.inputs[0].shape.rows()),
+          classes_(types.inputs[0].shape.columns()),
+          threads_(machine.threads),
+          softcap_(static_cast<float>(softcap)) {}
+
+    [[nodiscard]] Index workspace_floats() const { return whole_lines(rows_) + threads_ * whole_lines(classes_); }
+
+    /// Leaves each row's loss at the start of the workspace. If `d_logits` is set, writes the gradient times `weight`.
+    void run(const Call& call, float weight, kernels::Output d_logits) const {
+        call.for_each(call.rows(0), [&](Index row, Index thread) {
+            float* logits = call.workspace + whole_lines(rows_) + thread * whole_lines(classes_);
+            call.kernels->copy(call.in(0) + row * classes_, logits, classes_);
+            call.workspace[row] =
+                row_loss(call, logits, classes_, softcap_, call.integers(1)[row], weight, d_logits ? logits : nullptr);
+            if (d_logits) {
+                call.kernels->copy(logits, d_logits + row * classes_, classes_);
+            }
+        });
+    }
+
+private:
+    Index rows_, classes_, threads_;
+    float softcap_;
+};
+
+BuiltKernel cross_entropy(const ops::CrossEntropy& op, const Signature& types, const Machine& machine) {
+    const StoredLogits logits(op.softcap, types, machine);
+    return {"row losses, summed in order", logits.workspace_floats(), [=](const Call& call) {
+                logits.run(call, 0, {});
+                *call.out(0).floats() = total(call.workspace, call.rows(0));
+            }};
+}
+
+BuiltKernel cross_entropy_backward(const ops::CrossEntropyBackward& op, const Signature& types,
+                                   const Machine& machine) {
+    const StoredLogits logits(op.softcap, types, machine);
+    return {"the softmax again, a row at a time", logits.workspace_floats(),
+            [=](const Call& call) { logits.run(call, call.scalar(2), call.out(0)); }};
+}
+
+/// The head and its loss, a chunk of rows at a time. The logits stay fp32. Their gradients replace them, and are
+/// rounded as the input of a product.
+class ChunkedHead {
+public:
+    ChunkedHead(const ops::HeadLoss& op, const Signature& types, const Machine& machine)
+        : gradients_(op.gradients),
+          softcap_(static_cast<float>(op.softcap)),
+          rows_(types.inputs[0].shape.rows()),
+          width_(types.inputs[0].shape.columns()),
+          classes_(types.inputs[1].shape.rows()),
+          stride_(whole_lines(classes_) | 16),
+          chunk_(chunk_rows(op, rows_, stride_, machine)),
+          arithmetic_(types.arithmetic),
+          hidden_rounding_(input_rounding(arithmetic_, types.inputs[Head::Hidden].dtype)),
+          weight_rounding_(input_rounding(arithmetic_, types.inputs[Head::Weight].dtype)),
+          logits_(logits_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine, true),
+          d_hidden_(d_hidden_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine, true),
+          d_weight_(d_weight_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine) {}
+
+    [[nodiscard]] Index workspace_floats() const {
+        return whole_lines(rows_) + chunk_ * stride_ +
+               std::max({logits_.workspace_floats(), gradients_.hidden ? d_hidden_.workspace_floats() : 0,
+                         gradients_.weight ? d_weight_.workspace_floats() : 0});
+    }
+
+    [[nodiscard]] std::string describe() const {
+        std::string text = fmt::format("logits for {} of {} rows at a time, padded from {} to {} classes; {}", chunk_,
+                                       rows_, classes_, stride_, logits_.describe());
+        text += gradients_.hidden ? "; for the hidden states' gradient, " + d_hidden_.describe() : "";
+        return text + (gradients_.weight ? "; for the weight's, " + d_weight_.describe() : "");
+    }
+
+    [[nodiscard]] double cost() const {
+        return static_cast<double>(ceil_div(rows_, chunk_)) *
+               (logits_.cost() + (gradients_.hidden ? d_hidden_.cost() : 0) +
+                (gradients_.weight ? d_weight_.cost() : 0));
+    }
+
+    [[nodiscard]] bool is_native() const { return logits_.is_native(); }
+
+    void operator()(const Call& call) const {
+        const Index rows = call.rows(Head::Hidden);
+        const Index even = ceil_div(rows, ceil_div(rows, chunk_));
+        for (Index first = 0; first < rows; first += even) {
+            run_chunk(call, chunk_at(first, std::min(even, rows - first), call, call.workspace + whole_lines(rows_)));
+        }
+        *call.out(0).floats() = total(call.workspace, rows);
+    }
+
+private:
+    struct Chunk {
+        Index first;
+        Index rows;
+        kernels::Input hidden;
+        kernels::Input weight;
+        kernels::Output d_hidden;
+        kernels::Output d_weight;
+        kernels::Input d_weight_so_far;
+        float* logits = nullptr;
+    };
+
+    /// Each chunk streams the whole weight three times, so chunks are as long as a bounded workspace allows.
+    static Index chunk_rows(const Head& op, Index rows, Index stride, const Machine& machine) {
+        const Index usual =
+            machine.chunk.value_or(std::clamp<Index>(128 * mebibyte / Index{sizeof(float)} / stride, 64, 512));
+        const Index most = std::min(usual, op.most_rows.value_or(usual));
+        return ceil_div(rows, ceil_div(rows, most));
+    }
+
+    template <class Operands>
+    [[nodiscard]] Chunk chunk_at(Index first, Index rows, const Operands& operands, float* logits) const {
+        Chunk chunk{.first = first,
+                    .rows = rows,
+                    .hidden = kernels::advanced(operands.in(Head::Hidden), first * width_),
+                    .weight = operands.in(Head::Weight),
+                    .logits = logits};
+        if (gradients_.hidden) {
+            chunk.d_hidden = kernels::advanced(operands.out(1), first * width_);
+        }
+        if (gradients_.weight) {
+            chunk.d_weight = operands.out(gradients_.weight_output());
+            const kernels::Input earlier_passes = gradients_.accumulates ? operands.in(Head::Sum) : kernels::Input{};
+            chunk.d_weight_so_far = first > 0 ? chunk.d_weight : earlier_passes;
+            if (first + rows < operands.rows(Head::Hidden)) {
+                chunk.d_weight.tally = nullptr; // Each element is counted once, when it is final.
+            }
+        }
+        return chunk;
+    }
+
+    [[nodiscard]] kernels::Gemm logits_problem(const Chunk& c) const {
+        return {c.rows,
+                classes_,
+                width_,
+                {c.hidden, width_, 1, hidden_rounding_},
+                {c.weight, 1, width_, weight_rounding_},
+                c.logits,
+                stride_,
+                sums()};
+    }
+
+    [[nodiscard]] kernels::Gemm d_hidden_problem(const Chunk& c) const {
+        return {c.rows,     width_, classes_, {c.logits, stride_, 1}, {c.weight, width_, 1, weight_rounding_},
+                c.d_hidden, width_, sums()};
+    }
+
+    [[nodiscard]] kernels::Gemm d_weight_problem(const Chunk& c) const {
+        return {classes_, width_, c.rows, {c.logits, 1, stride_}, {c.hidden, width_, 1, hidden_rounding_}, c.d_weight,
+                width_,   sums(), {},     c.d_weight_so_far};
+    }
+
+    [[nodiscard]] kernels::Format sums() const { return kernel_format(arithmetic_.accumulation); }
+
+    /// No gradient of a logit exceeds the loss's weight, so that gives an fp8 scale with no pass over them.
+    void round_gradients(const Call& call, float weight, float* d_logits) const {
+        const DType dtype = is_scaled(arithmetic_.input) ? DType::E5M2 : arithmetic_.input;
+        if (dtype != DType::F32) {
+            const float scale = is_scaled(dtype) && std::isfinite(weight) ? scale_for(dtype, std::abs(weight)) : 1;
+            call.kernels->round(d_logits, kernel_format(dtype), scale, d_logits, classes_);
+        }
+    }
+
+    /// Finds the loss of each row, and replaces its logits with their gradients if any is wanted.
+    void score(const Call& call, const Chunk& chunk) const {
+        const float weight = gradients_.any() ? call.scalar(Head::DLoss) : 0;
+        call.for_rows(chunk.rows, classes_, [&](Index i) {
+            const Index row = chunk.first + i;
+            float* logits = chunk.logits + i * stride_;
+            call.workspace[row] = row_loss(call, logits, classes_, softcap_, call.integers(Head::Targets)[row], weight,
+                                           gradients_.any() ? logits : nullptr);
+            if (gradients_.any()) {
+                round_gradients(call, weight, logits);
+            }
+        });
+    }
+
+    void run_chunk(const Call& call, const Chunk& chunk) const {
+        float* scratch = chunk.logits + chunk_ * stride_;
+        logits_.run(logits_problem(chunk), call, scratch);
+        score(call, chunk);
+        if (gradients_.weight) {
+            d_weight_.run(d_weight_problem(chunk), call, scratch);
+        }
+        if (gradients_.hidden) {
+            d_hidden_.run(d_hidden_problem(chunk), call, scratch);
+        }
+    }
+
+    Head::Gradients gradients_;
+    float softcap_;
+    Index rows_, width_, classes_;
+    Index stride_; ///< An odd number of cache lines, so that rows of logits do not compete for cache sets.
+    Index chunk_;
+    Arithmetic arithmetic_;
+    kernels::Format hidden_rounding_, weight_rounding_;
+    ParallelGemm logits_, d_hidden_, d_weight_;
+};
+
+BuiltKernel head_loss(const ops::HeadLoss& op, const Signature& types, const Machine& machine) {
+    const ChunkedHead head(op, types, machine);
+    return {head.describe(), head.workspace_floats(), head, head.cost(), head.is_native()};
+}
+
+} // namespace
+
+void add_loss_builders(LoweringTable& table) {
+    table.add(cross_entropy);
+    table.add(cross_entropy_backward);
+    table.add(head_loss);
+}
+
+} // namespace vernier::cpu

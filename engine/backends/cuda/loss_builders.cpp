@@ -1,0 +1,148 @@
+#include "engine/backends/cuda/product.h"
+#include "engine/core/units.h"
+#include "engine/ops/cross_entropy.h"
+#include "engine/ops/head_loss.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace vernier::cuda {
+namespace {
+
+using Head = ops::HeadLoss;
+
+Outcome cross_entropy(const ops::CrossEntropy& op, NodeWriter& node) {
+    const Matrix logits = node.in(0);
+    auto* losses = node.scratch<float>(logits.rows);
+    node.add(gpu::CrossEntropy{
+        .logits = logits, .targets = node.integers(1), .losses = losses, .softcap = static_cast<float>(op.softcap)});
+    node.add(gpu::Total{losses, logits.rows, node.scalar_out(0)});
+    return "a block a row, and their losses summed in a fixed order";
+}
+
+Outcome cross_entropy_backward(const ops::CrossEntropyBackward& op, NodeWriter& node) {
+    node.add(gpu::CrossEntropy{node.in(0), node.integers(1), nullptr, node.scalar(2), node.out(0),
+                               static_cast<float>(op.softcap)});
+    return "the softmax again, a block a row";
+}
+
+/// The head and its loss, a chunk of rows at a time. The logits stay fp32, and their gradients are stored as the input
+/// of the next two products. The classes are padded with zeros, because an odd number of them would keep all three
+/// products off the fast kernels.
+class ChunkedHead {
+public:
+    ChunkedHead(const Head& op, NodeWriter& node)
+        : node_(&node),
+          gradients_(op.gradients),
+          softcap_(static_cast<float>(op.softcap)),
+          classes_(node.in(Head::Weight).rows),
+          hidden_(as_input(node.in(Head::Hidden), node.in(Head::Hidden).rows)),
+          weight_(as_input(node.in(Head::Weight), round_up(classes_, product_multiple))),
+          losses_(node.scratch<float>(hidden_.rows)),
+          logits_(node.scratch_matrix(Format::F32, chunk_rows(op), weight_.rows)),
+          d_logits_(gradients_.any() ? room_for_gradients() : Matrix{}) {}
+
+    std::string write() {
+        std::string how;
+        for (Index first = 0; first < hidden_.rows; first += logits_.rows) {
+            how = write_chunk(first, std::min(logits_.rows, hidden_.rows - first));
+        }
+        node_->add(gpu::Total{losses_, hidden_.rows, node_->scalar_out(0)});
+        return fmt::format("logits for {} of {} rows at a time, padded from {} to {} classes; {}", logits_.rows,
+                           hidden_.rows, classes_, weight_.rows, how);
+    }
+
+private:
+    Matrix as_input(const Matrix& operand, Index rows) {
+        return node_->as(operand, input_format(*node_, operand), rows, operand.columns);
+    }
+
+    /// Each chunk reads and writes the whole gradient of the weight, so chunks are as long as a bounded workspace
+    /// allows.
+    [[nodiscard]] Index chunk_rows(const Head& op) const {
+        const Index usual =
+            number_set(node_->machine().settings, "chunk")
+                .value_or(std::clamp<Index>(512 * mebibyte / Index{sizeof(float)} / weight_.rows, 128, 2048));
+        const Index most = std::min(usual, op.most_rows.value_or(usual));
+        const Index even = ceil_div(hidden_.rows, ceil_div(hidden_.rows, most));
+        return std::min(round_up(even, product_multiple), hidden_.rows);
+    }
+
+    Matrix room_for_gradients() {
+        const DType input = node_->types().arithmetic.input;
+        if (input == DType::F32) {
+            return logits_;
+        }
+        Matrix room = node_->scratch_matrix(is_scaled(input) ? Format::E5M2 : kernel_format(input), logits_.rows,
+                                            logits_.columns);
+        if (is_scaled(input)) {
+            // No gradient of a logit exceeds the loss's weight, so that gives the scale with no pass over them.
+            room.values.scale = node_->scratch<float>(1);
+            node_->add(gpu::ChooseScale{node_->scalar(Head::DLoss), room.values});
+        }
+        return room;
+    }
+
+    std::string write_chunk(Index first, Index rows) {
+        const Matrix hidden = hidden_.part(first, 0, rows, hidden_.columns);
+        std::string how = multiply(*node_, {hidden}, {weight_, true}, {logits_.part(0, 0, rows, logits_.columns)});
+        gpu::CrossEntropy loss{logits_.part(0, 0, rows, classes_), node_->integers(Head::Targets) + first,
+                               losses_ + first};
+        loss.softcap = softcap_;
+        if (!gradients_.any()) {
+            node_->add(loss);
+            return how;
+        }
+        loss.weight = node_->scalar(Head::DLoss);
+        loss.d_logits = d_logits_.part(0, 0, rows, d_logits_.columns);
+        node_->add(loss);
+        if (gradients_.hidden) {
+            multiply(*node_, {loss.d_logits}, {weight_}, {node_->out(1).part(first, 0, rows, hidden.columns)});
+        }
+        if (gradients_.weight) {
+            // The weight's gradient has no padding, so its last few rows are a small product of their own.
+            const Index aligned = classes_ / product_multiple * product_multiple;
+            add_to_weight_gradient(first, hidden, 0, aligned);
+            add_to_weight_gradient(first, hidden, aligned, classes_ - aligned);
+        }
+        return how;
+    }
+
+    void add_to_weight_gradient(Index first, const Matrix& hidden, Index first_class, Index classes) {
+        if (classes == 0) {
+            return;
+        }
+        const Matrix d_weight = node_->out(gradients_.weight_output());
+        gpu::Epilogue epilogue{d_weight.part(first_class, 0, classes, hidden.columns)};
+        if (first > 0 || gradients_.accumulates) {
+            epilogue.addend = (first > 0 ? d_weight : node_->in(Head::Sum)).at(first_class, 0);
+        }
+        if (first + hidden.rows < hidden_.rows) {
+            epilogue.result.values.tally = nullptr; // Each element is counted once, when it is final.
+        }
+        multiply(*node_, {d_logits_.part(0, first_class, hidden.rows, classes), true}, {hidden}, epilogue);
+    }
+
+    NodeWriter* node_;
+    Head::Gradients gradients_;
+    float softcap_;
+    Index classes_;
+    Matrix hidden_, weight_;
+    float* losses_;
+    Matrix logits_, d_logits_;
+};
+
+Outcome head_loss(const Head& op, NodeWriter& node) {
+    return ChunkedHead(op, node).write();
+}
+
+} // namespace
+
+void add_loss_builders(LoweringTable& table) {
+    table.add(cross_entropy);
+    table.add(cross_entropy_backward);
+    table.add(head_loss);
+}
+
+} // namespace vernier::cuda
