@@ -7,7 +7,7 @@
 namespace vernier {
 namespace {
 
-const RunOptions& with_data(const RunOptions& options) {
+RunOptions with_data(RunOptions options) {
     require_data(options);
     return options;
 }
