@@ -36,8 +36,8 @@ struct Studio : Desk {
         finish();
     }
 
-    void choose_policy(const std::string& source) {
-        find<views::PolicyDocument>().replace(load_policy(source), {});
+    void choose_policy(const Policy& policy) {
+        find<views::PolicyDocument>().replace(policy, {});
         finish();
     }
 };
@@ -54,9 +54,9 @@ void plan_and_profile() {
     studio.take("roofline");
     studio.find<QComboBox>("graph_colouring").setCurrentIndex(2);
     studio.take("graph");
-    studio.choose_policy("fp8-mixed");
+    studio.choose_policy(load_policy("fp8-mixed"));
     studio.take("precision");
-    studio.choose_policy("bf16-mixed");
+    studio.choose_policy(load_policy("bf16-mixed"));
     studio.start("check_parity");
     studio.take("parity");
 }
@@ -88,9 +88,9 @@ void train_and_compare() {
     studio.take("generate");
 
     studio.set({{"out", "runs/fp16"}, {"lora", ""}, {"lr", "5e-5"}});
-    studio.choose_policy(
+    studio.choose_policy(parse_policy(
         R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
-            "loss_scaling": {"initial": 4e9, "floor": 1e9}})");
+            "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
     studio.start("start", 3);
     views::apply_theme("dark");
     studio.take("numerics");
