@@ -240,7 +240,7 @@ SizeOf size_of_plans(std::vector<Purpose> purposes) {
 std::vector<Suggestion> suggest_changes(const Workload& workload, Index budget, const SizeOf& size_of,
                                         const Monitor& monitor) {
     if (workload.model->parameter_count() / 2 > budget) {
-        return {}; // No type has fewer than four bits, and each trial is a plan or two.
+        return {}; // No type has fewer than four bits, and each trial is a whole plan.
     }
     Adviser adviser(workload, budget, size_of, monitor);
     const std::vector<Flags> changes = changes_for(workload);

@@ -5,22 +5,19 @@
 namespace vernier::objectives {
 namespace {
 
-template <class Fill>
-void write_part(std::span<std::int32_t> input, Index first, Index count, const Fill& fill) {
+/// Nothing, if the plan has no such input.
+void count_from(Index start, std::span<std::int32_t> input, Index first, Index count) {
     if (!input.empty()) {
-        fill(input.subspan(first, count));
+        const std::span part = input.subspan(first, count);
+        std::iota(part.begin(), part.end(), static_cast<std::int32_t>(start));
     }
 }
 
 /// `count` includes any padding.
 void write_tokens(const Row& row, Index first, Index count, Index place, const Inputs& inputs) {
-    const auto count_from = [](Index start) {
-        return
-            [start](std::span<std::int32_t> to) { std::iota(to.begin(), to.end(), static_cast<std::int32_t>(start)); };
-    };
     std::ranges::copy(row.ids, inputs.get(port::ids).begin() + first);
-    write_part(inputs.get(port::places), first, count, count_from(place));
-    write_part(inputs.get(port::positions), first, count, count_from(0));
+    count_from(place, inputs.get(port::places), first, count);
+    count_from(0, inputs.get(port::positions), first, count);
     std::ranges::copy(row.positions, inputs.get(port::positions).begin() + first);
 }
 
