@@ -19,6 +19,7 @@ endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     vernier_instruction_set(avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma)
+    target_sources(vernier_kernels_avx512 PRIVATE cpu/amx.cpp)
     vernier_instruction_set(avx2 -mavx2 -mfma -mf16c)
     vernier_instruction_set(sse2)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

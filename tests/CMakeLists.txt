@@ -55,6 +55,12 @@ if(VERNIER_WORKBENCH)
 endif()
 
 add_subdirectory(fuzz)
+add_subdirectory(amx)
+
+# It stands in for the threads, and so times each task by itself.
+add_executable(task_sizes benchmarks/task_sizes.cpp)
+target_link_libraries(task_sizes PRIVATE vernier::engine)
+target_link_options(task_sizes PRIVATE LINKER:--wrap=_ZN7vernier10ThreadPool3runElPKvPFvS2_llE)
 
 add_test(NAME checks/layers
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.cmake)

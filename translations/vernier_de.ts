@@ -1974,6 +1974,10 @@ läuft über</translation>
         <source>choosing %1</source>
         <translation>%1 wählen</translation>
     </message>
+    <message>
+        <source>The fastest preset on this device</source>
+        <translation>Die schnellste Voreinstellung auf diesem Gerät</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::PrecisionPanel</name>
@@ -2473,6 +2477,10 @@ läuft über</translation>
     <message>
         <source>%1 (emulated)</source>
         <translation>%1 (emuliert)</translation>
+    </message>
+    <message>
+        <source>%1 on %2</source>
+        <translation>%1 auf %2</translation>
     </message>
 </context>
 <context>
@@ -3576,6 +3584,10 @@ läuft über</translation>
     <message>
         <source>%1 with %2 parameters, %3 a batch, on %4</source>
         <translation>%1 mit %2 Parametern, %3 pro Batch, auf %4</translation>
+    </message>
+    <message>
+        <source>Open a model first: its plan says which device the policy is for.</source>
+        <translation>Öffnen Sie zuerst ein Modell: Sein Plan nennt das Gerät, für das die Richtlinie gilt.</translation>
     </message>
 </context>
 </TS>

@@ -1967,6 +1967,10 @@ overflows</source>
         <source>choosing %1</source>
         <translation>选择 %1</translation>
     </message>
+    <message>
+        <source>The fastest preset on this device</source>
+        <translation>此设备上最快的预设</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::PrecisionPanel</name>
@@ -2466,6 +2470,10 @@ overflows</source>
     <message>
         <source>%1 (emulated)</source>
         <translation>%1（模拟）</translation>
+    </message>
+    <message>
+        <source>%1 on %2</source>
+        <translation>%1（%2）</translation>
     </message>
 </context>
 <context>
@@ -3569,6 +3577,10 @@ overflows</source>
     <message>
         <source>%1 with %2 parameters, %3 a batch, on %4</source>
         <translation>%1，%2 个参数，每批 %3，在 %4 上</translation>
+    </message>
+    <message>
+        <source>Open a model first: its plan says which device the policy is for.</source>
+        <translation>请先打开模型：其计划会指明策略所针对的设备。</translation>
     </message>
 </context>
 </TS>

@@ -54,11 +54,17 @@ QComboBox* make_preset_box(PolicyDocument& document) {
     for (const std::string_view name : preset_names()) {
         box->addItem(qt(name));
     }
+    box->addItem(qt(automatic_policy));
+    box->setItemData(box->count() - 1, PolicyDocument::tr("The fastest preset on this device"), Qt::ToolTipRole);
     const auto show = [box, &document] {
         box->setCurrentIndex(box->findText(qt(preset_name_of(document.policy()).value_or(""))));
     };
     QObject::connect(&document, &PolicyDocument::changed, box, show);
-    QObject::connect(box, &QComboBox::textActivated, &document, [&document](const QString& name) {
+    QObject::connect(box, &QComboBox::textActivated, &document, [&document, show](const QString& name) {
+        if (is_automatic(name.toStdString())) {
+            Q_EMIT document.fastest_requested();
+            return show();
+        }
         document.replace(load_policy(name.toStdString()), PolicyDocument::tr("choosing %1").arg(name));
     });
     show();

@@ -32,6 +32,8 @@ Q_SIGNALS:
     void changed();
     /// Follows changed() when the user made the change.
     void edited();
+    /// The user chose `auto`, which only the device can settle.
+    void fastest_requested();
 
 private:
     class Replacement;

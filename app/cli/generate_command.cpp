@@ -20,6 +20,7 @@ public:
 
     void progress(const Progress& progress) override { terminal_->progress(progress); }
     void warn(const std::string& message) override { terminal_->warn(message); }
+    void note(const std::string& message) override { terminal_->note(message); }
     [[nodiscard]] bool stop_requested() const override { return unread_ || terminal_->stop_requested(); }
 
     void print(std::string_view piece) {

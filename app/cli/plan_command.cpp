@@ -90,6 +90,21 @@ std::string describe_time(const std::optional<StepPrediction>& prediction, const
                        plan.is_emulated() ? "; that leaves out the cost of emulating its types" : "");
 }
 
+std::string describe(const FasterPolicy& other, const std::optional<StepPrediction>& now) {
+    const std::string time = other.prediction && now ? fmt::format(" and take {}, which is {:.1f} times as fast",
+                                                                   format_seconds(other.prediction->seconds),
+                                                                   now->seconds / other.prediction->seconds)
+                                                     : "";
+    return fmt::format("--policy auto would be {}, since {}.\nIt would need {}{}.\n", other.preset.name,
+                       other.preset.reason, format_bytes(other.needed_bytes), time);
+}
+
+Json json_of(const FasterPolicy& other) {
+    Json json = plan_time(other.prediction);
+    json.update({{"policy", other.preset.name}, {"needed_bytes", other.needed_bytes}});
+    return json;
+}
+
 std::string describe_verdict(const PlanReport& report) {
     const std::string_view found = report.options.target.empty() ? "the memory available now" : "the GPU's memory";
     std::string text = fmt::format("It {}: it needs {}, and {} is {}.\n", report.fits() ? "fits" : "does not fit",
@@ -132,6 +147,8 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
                  Monitor& monitor) {
     const std::optional<StepPrediction> prediction = predict_step(report, monitor);
     summary.update(plan_time(prediction));
+    const std::optional<FasterPolicy> faster = faster_policy(report, purpose_of_mode(arguments.mode), monitor);
+    summary["auto_policy"] = faster ? json_of(*faster) : Json();
     if (!arguments.report_file.empty()) {
         require_replaceable(arguments.report_file, plan_format, plan_version, "plan");
         Json file = plan_in_full(report);
@@ -161,7 +178,7 @@ Report report_on(const PlanReport& report, const Arguments& arguments, Json summ
     return {summary,
             conclusion +
                 describe(report, doing.at(arguments.mode), describe_time(prediction, *report.plan, arguments.mode)) +
-                scaling + (text.empty() ? "" : "\n" + text)};
+                (faster ? describe(*faster, prediction) : "") + scaling + (text.empty() ? "" : "\n" + text)};
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "engine/formats/policy_file.h"
 #include "engine/options/option_table.h"
 #include "engine/results/run_folder.h"
+#include "engine/tools/plan.h"
 #include "engine/tools/tuning/tune_precision.h"
 #include "engine/train/diagnosis.h"
 
@@ -78,7 +79,7 @@ Report policy_command(const Arguments& arguments) {
     if (!arguments.subject.empty()) {
         RunOptions options;
         option_spec("policy").set(options, arguments.subject);
-        const std::string text = policy_text(load_policy(options.policy));
+        const std::string text = policy_text(load_policy(with_settled_policy(options).policy));
         return {Json::parse(text), text};
     }
     std::string text;

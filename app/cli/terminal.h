@@ -15,6 +15,7 @@ public:
 
     void progress(const Progress& progress) override;
     void warn(const std::string& message) override;
+    void note(const std::string& message) override { print_line(message); }
     [[nodiscard]] bool stop_requested() const override;
     void planned(const PlanReport& report) override;
     void scheduled(const Schedule& schedule) override;

@@ -5,9 +5,11 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/tasks.h"
 #include "engine/core/units.h"
+#include "engine/formats/policy_file.h"
 #include "engine/models/model.h"
 #include "engine/models/open_model.h"
 #include "engine/options/option_table.h"
+#include "engine/tools/plan.h"
 #include "views/compare/compare_panel.h"
 #include "views/data/data_panel.h"
 #include "views/generation/prompt_panel.h"
@@ -78,6 +80,7 @@ void Session::connect_panels() {
     };
     connect(&panels_->training->form(), &OptionsForm::edited, this, follow_edit);
     connect(panels_->policy, &PolicyDocument::edited, this, follow_edit);
+    connect(panels_->policy, &PolicyDocument::fastest_requested, this, &Session::choose_fastest_policy);
     connect(&panels_->memory->sizing(), &SizingBar::mode_changed, this, &Session::replan);
     connect(panels_->graph, &GraphPanel::unfused_plan_wanted, this, &Session::plan_unfused);
     connect(panels_->precision, &PrecisionPanel::failed, this, show_error);
@@ -166,7 +169,7 @@ void Session::open_model(const std::string& name) {
 void Session::open_options(const RunOptions& options) {
     close_model();
     model_ = options.model;
-    panels_->training->form().set_options(options);
+    panels_->training->form().set_options(with_settled_policy(options));
     replan();
     if (!is_planning()) {
         Q_EMIT settled(0, {}); // They name no model.
@@ -278,7 +281,7 @@ void Session::adopt(RunOptions options) {
 
 void Session::show_plan(const PlanReport& report) {
     if (adopts_options_) {
-        panels_->training->set_emulated(is_emulated(report.options));
+        panels_->training->set_emulated(report.plan->is_emulated());
         adopt(report.options);
     }
     unfuser_.abandon();
@@ -292,6 +295,15 @@ void Session::show_plan(const PlanReport& report) {
     panels_->precision->set_report(report);
     panels_->focus->set_plan(report.plan);
     profiler_.follow(report);
+}
+
+void Session::choose_fastest_policy() {
+    if (!report_.plan) {
+        Q_EMIT warned(tr("Open a model first: its plan says which device the policy is for."), false);
+        return;
+    }
+    const std::string name = fastest_preset(report_.plan->device, report_.options.seq.has_value()).name;
+    panels_->policy->replace(load_policy(name), PolicyDocument::tr("choosing %1").arg(qt(name)));
 }
 
 void Session::end_planning(const Failure& outcome) {

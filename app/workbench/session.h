@@ -85,6 +85,7 @@ private:
     void plan_unfused();
     void show_plan(const PlanReport& report);
     void adopt(RunOptions options);
+    void choose_fastest_policy();
     /// `fill_in` adds a panel's own options. If any are malformed, it says so and gives none.
     [[nodiscard]] std::optional<RunOptions> read_form(const std::function<void(RunOptions&)>& fill_in = {});
 

@@ -40,7 +40,7 @@ void Session::connect_queue() {
     connect(&runner, &JobRunner::planned, this, [this](const PlanReport& report) {
         if (queue_.running()->activity == Activity::Training) {
             shows_runs_plan_ = true;
-            panels_->training->set_emulated(is_emulated(report.options));
+            panels_->training->set_emulated(report.plan->is_emulated());
         }
     });
     connect(&runner, &JobRunner::began, this, [this] {

@@ -82,7 +82,7 @@ std::unique_ptr<Stream> HostDevice::make_stream() {
 }
 
 std::unique_ptr<Kernel> HostDevice::record(std::span<const Task> /*tasks*/, const Requests& /*request_of*/) {
-    internal_fault("a plan for a GPU was bound to another device");
+    internal_fault("a plan was bound to another device than its own");
 }
 
 KernelChoice HostDevice::collective_choice() {

@@ -13,7 +13,7 @@ class HostDevice : public Device {
 public:
     [[nodiscard]] std::unique_ptr<Buffer> allocate(Index bytes, Index alignment) final;
     [[nodiscard]] std::unique_ptr<Stream> make_stream() final;
-    [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) final;
+    [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) override;
     [[nodiscard]] Index last_cache_bytes() const final;
     void join(Communicator& group) final { group_ = &group; }
     /// What a target on the host selects for a collective op.

@@ -24,7 +24,7 @@ public:
     }
 
     void launch(const Kernel& kernel) override {
-        const auto* recording = clock_reader_ ? nullptr : dynamic_cast<const Recording*>(&kernel);
+        const auto* recording = dynamic_cast<const Recording*>(&kernel);
         if (!is_timing_) {
             stream_->launch(recording != nullptr ? *recording->whole : kernel);
         } else if (recording == nullptr) {

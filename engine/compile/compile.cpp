@@ -11,6 +11,7 @@
 #include "engine/ops/registry.h"
 #include "engine/passes/distribute.h"
 #include "engine/passes/fuse.h"
+#include "engine/passes/fuse_late.h"
 #include "engine/passes/fuse_maps.h"
 #include "engine/passes/precision.h"
 #include "engine/passes/schedule.h"
@@ -77,6 +78,10 @@ TypedGraph run_passes(Graph graph, const Target& target, const CompileOptions& o
 
     TypedGraph typed = options.policy ? assign_precision(graph, resolver) : TypedGraph{std::move(graph)};
     verify(typed.graph, "precision");
+    const IsTuned is_tuned = [&](const Op& op, const Signature& types) {
+        return names_in_any_layout(options.tuning, op, types);
+    };
+    typed.graph = verified(fuse_late(std::move(typed.graph), supports, is_tuned), "late fusion", options);
     typed.graph = verified(schedule(typed.graph), "scheduling", options);
     if (options.training) {
         typed.graph = verified(recompute(typed.graph, cheap_recomputation(typed.graph)), "recomputation", options);
@@ -123,6 +128,8 @@ Plan lay_out(Graph graph, const Target& target, const CompileOptions& options) {
     assign_slots(plan, options.reuses_memory);
     if (const std::optional<Gpu>& gpu = target.spec().gpu) {
         assign_streams(plan, *gpu);
+    } else {
+        gather_sweeps(plan);
     }
     pack_arenas(plan);
     add_waits(plan);

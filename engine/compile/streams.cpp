@@ -58,7 +58,9 @@ std::vector<Task> gather_tasks(const Plan& plan) {
             of_task = {};
         }
         tasks.back().steps.push_back(step);
-        of_task.add(plan, step);
+        if (kernel.takes_many) {
+            of_task.add(plan, step);
+        }
     }
     return tasks;
 }
@@ -156,6 +158,16 @@ void assign_streams(Plan& plan, const Gpu& gpu) {
         const Index last_overlapped = plan.tasks[after - times.begin() - 1].steps.back();
         keep_until(plan, footprints[i].reads, last_overlapped);
         keep_until(plan, footprints[i].writes, last_overlapped);
+    }
+}
+
+void gather_sweeps(Plan& plan) {
+    plan.sweeps = gather_tasks(plan);
+    std::erase_if(plan.sweeps, [](const Task& task) { return task.steps.size() == 1; });
+    for (const Task& sweep : plan.sweeps) {
+        const Footprint footprint = footprint_of(plan, sweep);
+        keep_until(plan, footprint.reads, sweep.steps.back());
+        keep_until(plan, footprint.writes, sweep.steps.back());
     }
 }
 

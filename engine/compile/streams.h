@@ -9,6 +9,9 @@ namespace vernier {
 /// takes a plan whose slots are assigned and not yet packed.
 void assign_streams(Plan& plan, const Gpu& gpu);
 
+/// The same for a CPU, which has one stream, and needs to know only of the tasks of several steps.
+void gather_sweeps(Plan& plan);
+
 /// Makes each task of a packed plan wait for those on other streams whose memory it needs. So the results never depend
 /// on whether the predictions come true.
 void add_waits(Plan& plan);

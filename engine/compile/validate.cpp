@@ -79,6 +79,11 @@ Fault find_race(const Plan& plan) {
     if (!plan.tasks.empty() && !covers_steps(plan)) {
         return "the tasks are not the steps, in order";
     }
+    for (const Task& sweep : plan.sweeps) {
+        if (Fault fault = find_race_between(plan, sweep, sweep)) {
+            return fault;
+        }
+    }
     // For each task, those before it that may still be running when it starts.
     std::vector<std::vector<Index>> unfinished;
     std::map<Index, Index> last_on_stream;

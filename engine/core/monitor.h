@@ -41,6 +41,8 @@ public:
 
     virtual void progress(const Progress& /*progress*/) {}
     virtual void warn(const std::string& /*message*/) {}
+    /// Of a choice that was left to Vernier.
+    virtual void note(const std::string& /*message*/) {}
     [[nodiscard]] virtual bool stop_requested() const { return false; }
     /// A stop that does not wait for the end of a step, and so saves nothing. A device's thread may ask this.
     [[nodiscard]] virtual bool cancel_requested() const { return false; }

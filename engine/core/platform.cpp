@@ -26,7 +26,12 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 namespace vernier {
 namespace {
@@ -133,12 +138,25 @@ Cache largest_cache_of(int core) {
     }
 }
 
+Index physical_cores(const fs::path& root) {
+    cpu_set_t mask{};
+    if (sched_getaffinity(0, sizeof mask, &mask) != 0) {
+        return std::thread::hardware_concurrency();
+    }
+    std::set<std::string> cores;
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+        if (CPU_ISSET(cpu, &mask)) {
+            const fs::path siblings = fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu);
+            cores.insert(line_after(root / siblings, "").value_or(std::to_string(cpu)));
+        }
+    }
+    return std::ssize(cores);
+}
+
 } // namespace
 
 Index usable_cores(const std::string& root) {
-    cpu_set_t mask{};
-    Index cores =
-        sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : std::thread::hardware_concurrency();
+    Index cores = physical_cores(root);
     for (const fs::path& group : control_groups(root, "cpu")) {
         Index quota = number_after(group / "cpu.cfs_quota_us").value_or(0);
         Index period = number_after(group / "cpu.cfs_period_us").value_or(0);
@@ -246,6 +264,19 @@ std::optional<int> holder_of_lock(const std::string& file) {
 
 void release_free_memory() {
     malloc_trim(0);
+}
+
+bool enable_amx() {
+#if defined(__x86_64__)
+    constexpr int request_permission = 0x1023; // ARCH_REQ_XCOMP_PERM
+    constexpr int tile_data = 18;
+    constexpr unsigned amx_bf16 = 1U << 22U;
+    std::array<unsigned, 4> features{};
+    __get_cpuid_count(7, 0, features.data(), &features[1], &features[2], &features[3]);
+    return (features[3] & amx_bf16) != 0 && syscall(SYS_arch_prctl, request_permission, tile_data) == 0;
+#else
+    return false;
+#endif
 }
 
 std::string processor_name() {

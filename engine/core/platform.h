@@ -10,8 +10,8 @@
 
 namespace vernier {
 
-/// The cores that this process may use, given its affinity mask and its control group's quota. `root` is where
-/// proc/ and sys/ are.
+/// The physical cores that this process may use, given its affinity mask and its control group's quota. A core's
+/// hardware threads share its arithmetic units and caches, so they count once. `root` is where proc/ and sys/ are.
 Index usable_cores(const std::string& root = "/");
 /// The most last-level cache that so many threads of this process can reach. Zero if the system does not say.
 Index last_level_cache_bytes(Index threads);
@@ -22,6 +22,8 @@ Index resident_memory();
 Index peak_resident_memory();
 /// Gives the heap's free pages back to the system, so that they do not count toward a peak that follows.
 void release_free_memory();
+/// Asks the system to let this process use AMX for bf16. False if the processor lacks it, or the system refuses.
+bool enable_amx();
 std::string processor_name();
 std::string machine_name();
 /// The cores that this process may run on, as text that is the same for processes with the same.

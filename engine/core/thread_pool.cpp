@@ -10,10 +10,10 @@ namespace {
 
 constexpr std::uint32_t loop_is_open = 1U << 31U;
 
-/// Kernels follow each other within microseconds, sooner than a sleeping thread wakes. So poll first, yielding the
-/// core in case it is shared, and sleep only through a real pause.
+/// Kernels follow each other within microseconds, sooner than a sleeping thread wakes. So poll first, for about as long
+/// as a few wakings take, and yield the core in case it is shared.
 void wait_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
     while (word.load() == old && std::chrono::steady_clock::now() < deadline) {
         std::this_thread::yield();
     }
@@ -22,7 +22,7 @@ void wait_for_change(const std::atomic<std::uint32_t>& word, std::uint32_t old) 
 
 } // namespace
 
-ThreadPool::ThreadPool(Index threads) {
+ThreadPool::ThreadPool(Index threads) : shares_(threads) {
     try {
         for (Index thread = 1; thread < threads; ++thread) {
             workers_.emplace_back([this, thread] { work(thread); });
@@ -47,13 +47,17 @@ void ThreadPool::stop() {
 }
 
 void ThreadPool::run(Index tasks, const void* context, Call call) {
+    if (tasks <= 1 || workers_.empty()) {
+        for (Index task = 0; task < tasks; ++task) {
+            call(context, task, 0);
+        }
+        return;
+    }
     context_ = context;
     call_ = call;
-    tasks_ = tasks;
-    next_task_ = 0;
-    if (tasks <= 1 || workers_.empty()) {
-        take_tasks(0);
-        return;
+    const auto start_of = [&](Index thread) { return static_cast<std::uint32_t>(ceil_div(tasks * thread, size())); };
+    for (Index thread = 0; thread < size(); ++thread) {
+        shares_[thread].left.store({start_of(thread), start_of(thread + 1)}, std::memory_order_relaxed);
     }
     helpers_ = loop_is_open;
     ++round_;
@@ -90,9 +94,17 @@ bool ThreadPool::join() {
     return false;
 }
 
+/// A thread works through its own share from the front, and then through the others' from the back.
 void ThreadPool::take_tasks(Index thread) {
-    for (Index task = next_task_++; task < tasks_; task = next_task_++) {
-        call_(context_, task, thread);
+    for (Index i = 0; i < size(); ++i) {
+        std::atomic<Range>& share = shares_[(thread + i) % size()].left;
+        for (Range left = share; left.first < left.end;) {
+            const Range rest = i == 0 ? Range{left.first + 1, left.end} : Range{left.first, left.end - 1};
+            if (share.compare_exchange_weak(left, rest)) {
+                call_(context_, i == 0 ? left.first : rest.end, thread);
+                left = share;
+            }
+        }
     }
 }
 

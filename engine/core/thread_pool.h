@@ -18,10 +18,11 @@ public:
     ThreadPool(const ThreadPool&) = delete;
     ThreadPool& operator=(const ThreadPool&) = delete;
 
-    [[nodiscard]] Index size() const { return std::ssize(workers_) + 1; }
+    [[nodiscard]] Index size() const { return std::ssize(shares_); }
 
-    /// Calls `body(task, thread)` once for each task below `tasks`, and returns when all are done. Tasks go to
-    /// whichever thread is free, so a result may depend on `thread` only for scratch memory. `body` must not throw.
+    /// Calls `body(task, thread)` once for each task below `tasks`, and returns when all are done. Each thread has a
+    /// run of consecutive tasks, so that neighbours share its caches, and steals from the others once that is done. So
+    /// a result may depend on `thread` only for scratch memory. `body` must not throw.
     template <class Body>
     void for_each(Index tasks, const Body& body) {
         run(tasks, &body,
@@ -31,6 +32,14 @@ public:
 private:
     using Call = void (*)(const void* context, Index task, Index thread);
 
+    struct alignas(8) Range {
+        std::uint32_t first, end;
+    };
+    /// On a cache line of its own.
+    struct alignas(64) Share {
+        std::atomic<Range> left;
+    };
+
     void run(Index tasks, const void* context, Call call);
     void work(Index thread);
     [[nodiscard]] bool join();
@@ -39,9 +48,8 @@ private:
 
     const void* context_ = nullptr;
     Call call_ = nullptr;
-    Index tasks_ = 0;
+    std::vector<Share> shares_;
     std::atomic<bool> stopping_ = false;
-    std::atomic<Index> next_task_ = 0;
     std::atomic<std::uint32_t> round_ = 0;
     std::atomic<std::uint32_t> helpers_ = 0; ///< The workers inside the loop, and a bit that lets more join.
     std::vector<std::thread> workers_;

@@ -2,6 +2,7 @@
 
 #include "engine/core/dtype.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct CalibrationRow {
     std::string backend;
     /// "copy", "scale", "add", "triad", "peak", "matmul" or "launch". A file may hold others.
     std::string kernel;
-    std::string shape;        ///< Of a product: "m x n x k".
+    std::string shape;        ///< Of a product: "m x n x k". Of a CPU's peak in bf16: its unit.
     DType input = DType::F32; ///< As in Arithmetic, so E4M3 stands for fp8.
     bool native = true;       ///< False if the device computes in a wider type, and rounds to this one.
     Index working_set = 0;    ///< The bytes that it touches, over all threads.
@@ -29,6 +30,8 @@ struct CalibrationRow {
     double median_seconds = 0;
     Count flops;
     Count bytes;
+    /// Of a CPU's peak: the share of its cores' time that it had, in its median timing.
+    std::optional<double> core_share;
 
     [[nodiscard]] bool constrains_compute() const { return flops.exact && flops.value > 0; }
     [[nodiscard]] bool constrains_memory() const { return bytes.exact && bytes.value > 0 && working_set > 0; }

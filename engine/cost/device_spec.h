@@ -58,19 +58,23 @@ struct DeviceSpec {
     Index streams = 1;      ///< The most tasks that a plan runs at once on a GPU.
     Index lanes = 1;        ///< The floats in a vector of a CPU.
     Index panel_width = 0;  ///< The columns in a panel of its GEMM, if that packs any.
+    std::string bf16_unit;  ///< The instructions with which a CPU's GEMM and attention multiply bf16, if any.
 
     /// The description, with its threads or streams.
     [[nodiscard]] std::string describe() const {
         const Index count = gpu ? streams : threads;
-        return description + ", " + std::to_string(count) + (gpu ? " stream" : " thread") + (count == 1 ? "" : "s");
+        return description + (bf16_unit.empty() ? "" : ", bf16 on " + bf16_unit) + ", " + std::to_string(count) +
+               (gpu ? " stream" : " thread") + (count == 1 ? "" : "s");
     }
 
     /// On a GPU by its data sheet, or on a typical CPU. It is for weighing pieces of work against each other.
     [[nodiscard]] double nominal_seconds(const Cost& cost, DType input) const {
         constexpr double flops_per_core = 100e9;
         constexpr double bytes_per_core = 10e9;
+        const double speedup = input == DType::BF16 && !bf16_unit.empty() ? 2 : 1; // The least of any unit.
         return gpu ? gpu->seconds(cost, input)
-                   : (cost.flops / flops_per_core + cost.bytes / bytes_per_core) / static_cast<double>(threads);
+                   : (cost.flops / speedup / flops_per_core + cost.bytes / bytes_per_core) /
+                         static_cast<double>(threads);
     }
 };
 

@@ -16,6 +16,7 @@ using Rows = std::vector<CalibrationRow>;
 
 /// The spread above which a machine counts as noisy.
 constexpr double noisy_spread = 0.1;
+constexpr double least_core_share = 0.8;
 
 std::optional<double> value_of(const std::optional<Leg>& leg) {
     return leg ? std::optional(leg->value) : std::nullopt;
@@ -37,7 +38,10 @@ ComputeRoof fit_compute(const Rows& rows, DType input) {
     const std::optional<Leg> leg = highest(rows, &CalibrationRow::flops_per_second, [&](const CalibrationRow& row) {
         return row.input == input && row.constrains_compute();
     });
-    return {leg, !leg || rows[leg->row].native};
+    const auto named = std::ranges::find_if(rows, [&](const CalibrationRow& row) {
+        return row.kernel == "peak" && row.input == input && !row.shape.empty();
+    });
+    return {leg, !leg || rows[leg->row].native, named == rows.end() ? "" : named->shape};
 }
 
 std::optional<Leg> fit_bandwidth(const Rows& rows, double least, double most) {
@@ -109,12 +113,29 @@ double median_spread(const Rows& rows) {
     return spreads.empty() ? 0 : spreads[spreads.size() / 2];
 }
 
-std::vector<std::string> warnings_of(const Roofline& fit, const CalibratedMachine& machine) {
+/// A steady load slows every timing alike, so it shows in no spread.
+std::optional<std::string> warning_of_load(const Rows& rows) {
+    std::optional<double> best;
+    for (const CalibrationRow& row : rows) {
+        best = std::max(best, row.core_share);
+    }
+    if (!best || *best >= least_core_share) {
+        return std::nullopt;
+    }
+    return fmt::format("the machine was loaded: other work left Vernier at most {:.0f}% of its cores' time, so the "
+                       "roofs are too low; calibrate again when it is idle",
+                       100 * *best);
+}
+
+std::vector<std::string> warnings_of(const Roofline& fit, const Calibration& calibration) {
+    const CalibratedMachine& machine = calibration.machine;
     std::vector<std::string> warnings;
     const std::optional<Leg>& arithmetic = fit.compute.at(DType::F32).flops;
     const std::optional<Leg>& memory = fit.levels.back().bandwidth;
     const double spread = std::max({fit.spread, arithmetic.value_or(Leg{}).spread, memory.value_or(Leg{}).spread});
-    if (spread > noisy_spread) {
+    if (const std::optional<std::string> loaded = warning_of_load(calibration.rows)) {
+        warnings.push_back(*loaded);
+    } else if (spread > noisy_spread) {
         warnings.push_back(
             fmt::format("the machine was noisy: for the typical row or one that sets a roof, the median timing was "
                         "{:.0f}% slower than the fastest, so the roofs may be too low; calibrate again "
@@ -167,7 +188,7 @@ Roofline fit_roofline(const Calibration& calibration) {
     for (auto& [input, roof] : fit.compute) {
         roof = fit_compute(rows, input);
     }
-    fit.warnings = warnings_of(fit, calibration.machine);
+    fit.warnings = warnings_of(fit, calibration);
     return fit;
 }
 

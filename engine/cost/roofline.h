@@ -17,6 +17,7 @@ struct Leg {
 struct ComputeRoof {
     std::optional<Leg> flops; ///< None if it is unconstrained.
     bool native = true;
+    std::string unit; ///< The instructions that reach it, like "AMX", where a calibration names them.
 };
 
 struct MemoryLevel {

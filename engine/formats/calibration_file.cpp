@@ -49,23 +49,28 @@ CalibrationRow read_row(const JsonView& row) {
             .seconds = seconds,
             .median_seconds = read_number(row["median_seconds"], seconds, 1e6),
             .flops = read_count(row["flops"], row["flops_exact"]),
-            .bytes = read_count(row["bytes"], row["bytes_exact"])};
+            .bytes = read_count(row["bytes"], row["bytes_exact"]),
+            .core_share = row["core_share"] ? std::optional(read_number(row["core_share"], 0, 1)) : std::nullopt};
 }
 
 Json json_of(const CalibrationRow& row) {
-    return {{"backend", row.backend},
-            {"kernel", row.kernel},
-            {"shape", row.shape.empty() ? Json() : Json(row.shape)},
-            {"dtype", input_name(row.input)},
-            {"native", row.native},
-            {"working_set_bytes", row.working_set},
-            {"timings", row.timings},
-            {"seconds", row.seconds},
-            {"median_seconds", row.median_seconds},
-            {"flops", row.flops.value},
-            {"flops_exact", row.flops.exact},
-            {"bytes", row.bytes.value},
-            {"bytes_exact", row.bytes.exact}};
+    Json json{{"backend", row.backend},
+              {"kernel", row.kernel},
+              {"shape", row.shape.empty() ? Json() : Json(row.shape)},
+              {"dtype", input_name(row.input)},
+              {"native", row.native},
+              {"working_set_bytes", row.working_set},
+              {"timings", row.timings},
+              {"seconds", row.seconds},
+              {"median_seconds", row.median_seconds},
+              {"flops", row.flops.value},
+              {"flops_exact", row.flops.exact},
+              {"bytes", row.bytes.value},
+              {"bytes_exact", row.bytes.exact}};
+    if (row.core_share) {
+        json["core_share"] = *row.core_share;
+    }
+    return json;
 }
 
 CalibrationRun read_calibration_run(const JsonView& calibration_run) {

@@ -180,6 +180,10 @@ std::string text_of_notes(const Json& notes) {
 
 } // namespace
 
+bool is_automatic(const Named<Policy>& source) {
+    return !source.value && lowercase(source.name) == automatic_policy;
+}
+
 std::vector<std::string_view> preset_names() {
     std::vector<std::string_view> names(presets.size());
     std::ranges::transform(presets, names.begin(), &Preset::name);

@@ -8,6 +8,10 @@ namespace vernier {
 
 inline constexpr std::string_view policy_format = "vernier-policy";
 
+/// The name of the fastest preset, which only a device can settle.
+inline constexpr std::string_view automatic_policy = "auto";
+bool is_automatic(const Named<Policy>& source);
+
 std::vector<std::string_view> preset_names();
 /// The name of the preset that is this policy, if there is one.
 std::optional<std::string_view> preset_name_of(const Policy& policy);

@@ -2,6 +2,7 @@
 
 #include "engine/ops/checks.h"
 #include "engine/ops/eigen_views.h"
+#include "engine/ops/layout.h"
 
 namespace vernier::ops {
 namespace {
@@ -16,6 +17,9 @@ std::string describe_scores(const AttentionOptions& options) {
     if (options.softcap > 0) {
         text += fmt::format(" softcap={}", options.softcap);
     }
+    if (options.packed_heads > 0) {
+        text += fmt::format(" packed_heads={}", options.packed_heads);
+    }
     return text;
 }
 
@@ -28,8 +32,73 @@ std::string describe_kernel(const AttentionOptions& options) {
     return describe_scores(options) + (options.dropout.rate > 0 ? " with dropout" : "");
 }
 
+/// Of q, of k and of v, within the tensor that holds all three.
+Shape unpacked(const Shape& qkv, Index heads) {
+    require(qkv.rank() == 3 && qkv.columns() % (3 * heads) == 0, "q, k and v of {} heads do not fill {}", heads,
+            to_string(qkv));
+    return qkv.with_columns(heads).with_appended(qkv.columns() / (3 * heads));
+}
+
+Tensors with_split(Tensors inputs, const AttentionOptions& options) {
+    const Shape shape = unpacked(inputs[Q].shape(), options.packed_heads);
+    const Tensors parts = split(inputs[Q], std::vector(3, inputs[Q].shape().columns() / 3));
+    std::ranges::transform(parts, inputs.begin(), [&](Tensor part) { return reshape(part, shape); });
+    return inputs;
+}
+
+AttentionOptions with_packed_heads(AttentionOptions options, Index heads) {
+    options.packed_heads = heads;
+    return options;
+}
+
+/// One tensor that stands for three operands moves once.
+double repeated_bytes(const Signature& types, const AttentionOptions& options) {
+    return static_cast<double>((options.parts() - 1) * types.inputs[Q].bytes());
+}
+
+/// The tensor that was cut into a node's q, k and v, if they are alike.
+std::optional<ValueId> source_of_qkv(const Graph& graph, const Node& node) {
+    std::optional<ValueId> source;
+    for (const Index operand : {Q, K, V}) {
+        const auto view = match<Reshape>(graph, graph[node.inputs[operand]].producer);
+        const auto cut = view ? match<Split>(graph, graph[view.node->inputs[0]].producer) : Match<Split>{};
+        if (!cut || cut.op->widths != std::vector(3, view.op->shape[2] * view.op->shape[3]) ||
+            cut.node->outputs[operand] != view.node->inputs[0] || graph[cut.node->inputs[0]].type.shape.rank() != 3 ||
+            graph[view.node->inputs[0]].type.dtype != graph[cut.node->inputs[0]].type.dtype ||
+            source.value_or(cut.node->inputs[0]) != cut.node->inputs[0]) {
+            return std::nullopt;
+        }
+        source = cut.node->inputs[0];
+    }
+    return source;
+}
+
+/// Extends a fusion of the backward op over the views of its gradients and the op that puts them side by side.
+bool absorb_concat(const Graph& graph, const Uses& uses, Fusion& fusion) {
+    std::vector<ValueId> parts;
+    for (const ValueId gradient : fusion.outputs) {
+        const auto view = match<Reshape>(graph, uses.only_reader(gradient));
+        if (!view || !uses.only_reader(view.node->outputs[0])) {
+            return false;
+        }
+        fusion.replaced.push_back(view.id);
+        parts.push_back(view.node->outputs[0]);
+    }
+    const auto joined = match<Concat>(graph, uses.only_reader(parts[0]));
+    if (!joined || joined.node->inputs != parts) {
+        return false;
+    }
+    fusion.replaced.push_back(joined.id);
+    fusion.outputs = joined.node->outputs;
+    return true;
+}
+
 /// Checks q, k, v, the positions and the key, and returns the types of the forward outputs.
-Types check_operands(const Types& inputs, Index count, const AttentionOptions& options) {
+Types check_operands(Types inputs, Index count, AttentionOptions options) {
+    for (Index operand = Q; options.packed_heads > 0 && operand <= V; ++operand) {
+        inputs.at(operand).shape = unpacked(inputs.at(operand).shape, options.packed_heads);
+    }
+    options.packed_heads = 0;
     const bool drops = options.dropout.rate > 0;
     const std::optional<Index> positions = positions_input(inputs, options);
     require_count(inputs, count + (positions ? 1 : 0) + (drops ? options.dropout.operands() : 0));
@@ -145,9 +214,9 @@ Index head_count(const ReferenceCall& call) {
 AttentionSize::AttentionSize(const Types& inputs, const AttentionOptions& options)
     : batch(inputs[Q].shape[0]),
       tokens(inputs[Q].shape[1]),
-      heads(inputs[Q].shape[2]),
-      kv_heads(inputs[K].shape[2]),
-      head_dim(inputs[Q].shape[3]),
+      heads(options.packed_heads > 0 ? options.packed_heads : inputs[Q].shape[2]),
+      kv_heads(options.packed_heads > 0 ? heads : inputs[K].shape[2]),
+      head_dim(inputs[Q].shape.columns() / (options.packed_heads > 0 ? 3 * heads : 1)),
       window(options.window > 0 ? std::min(options.window, tokens) : tokens) {}
 
 double AttentionSize::product_flops() const {
@@ -203,6 +272,14 @@ void Attention::reference(const ReferenceCall& call) const {
     }
 }
 
+double Attention::bytes(const Signature& types) const {
+    return Op::bytes(types) - repeated_bytes(types, options);
+}
+
+Tensors Attention::decompose(const Tensors& inputs) const {
+    return emit(Attention(with_packed_heads(options, 0)), with_split(inputs, options));
+}
+
 std::string AttentionBackward::attributes() const {
     return describe(options);
 }
@@ -216,7 +293,7 @@ Types AttentionBackward::infer(const Types& inputs) const {
     require_type(inputs[Out], forward[0], "the output");
     require_type(inputs[LogSumExp], forward[1], "the log-sum-exp");
     require_type(inputs[DOut], forward[0], "the output's gradient");
-    return {inputs[Q], inputs[K], inputs[V]};
+    return {inputs.begin(), inputs.begin() + 3 / options.parts()};
 }
 
 double AttentionBackward::flops(const Signature& types) const {
@@ -243,6 +320,36 @@ void AttentionBackward::reference(const ReferenceCall& call) const {
         head.add_to_output(1, Matrix(d_scores.transpose()) * head.input(Q));
         head.add_to_output(2, Matrix(p.weights.cwiseProduct(p.keep).transpose()) * d_out);
     }
+}
+
+double AttentionBackward::bytes(const Signature& types) const {
+    return Op::bytes(types) - repeated_bytes(types, options);
+}
+
+Tensors AttentionBackward::decompose(const Tensors& inputs) const {
+    Tensors parts = emit(AttentionBackward(with_packed_heads(options, 0)), with_split(inputs, options));
+    for (Tensor& part : parts) {
+        part = reshape(part, inputs[Q].shape().with_columns(inputs[Q].shape().columns() / 3));
+    }
+    return {concat(parts)};
+}
+
+std::optional<Fusion> attend_without_split(const Graph& graph, const Uses& uses, NodeId start) {
+    const Node& node = graph[start];
+    const std::optional<ValueId> qkv = is_attention(*node.op) ? source_of_qkv(graph, node) : std::nullopt;
+    if (!qkv) {
+        return std::nullopt;
+    }
+    const Index heads = graph[node.inputs[Q]].type.shape[2];
+    Fusion fusion{{start}, nullptr, node.inputs, node.outputs};
+    std::fill_n(fusion.inputs.begin(), 3, *qkv);
+    if (const auto forward = match<Attention>(graph, start)) {
+        fusion.op = std::make_shared<Attention>(with_packed_heads(forward.op->options, heads));
+        return fusion;
+    }
+    const AttentionOptions& options = match<AttentionBackward>(graph, start).op->options;
+    fusion.op = std::make_shared<AttentionBackward>(with_packed_heads(options, heads));
+    return absorb_concat(graph, uses, fusion) ? std::optional(fusion) : std::nullopt;
 }
 
 Tensor attention(Tensor q, Tensor k, Tensor v, const AttentionOptions& options, std::optional<Tensor> key,

@@ -2,6 +2,7 @@
 
 #include "engine/graph/builder.h"
 #include "engine/ops/dropout.h"
+#include "engine/ops/fusion.h"
 
 namespace vernier::ops {
 
@@ -16,6 +17,12 @@ struct AttentionOptions {
     DropoutSite dropout; ///< On the weights. If its rate is above 0, its operands come last.
     double softcap = 0;  ///< If above 0, a score s becomes softcap tanh(s / softcap).
     Index longest = 0;   ///< If above 0, no record has more tokens.
+    /// If above 0, q, k and v are all one tensor [batch, tokens, 3 heads head_dim], which has this many heads of each
+    /// side by side. So are their gradients. Such an op is a fused one.
+    Index packed_heads = 0;
+
+    /// How many tensors lie side by side in q.
+    [[nodiscard]] Index parts() const { return packed_heads > 0 ? 3 : 1; }
 };
 
 /// The row and the column of a query's score for itself in dropout's mask, from its place in a padded batch.
@@ -59,6 +66,9 @@ struct Attention final : Op {
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     [[nodiscard]] bool needs_fp32(Index output) const override { return output == 1; }
     void reference(const ReferenceCall& call) const override;
+    [[nodiscard]] double bytes(const Signature& types) const override;
+    [[nodiscard]] bool is_fused() const override { return options.packed_heads > 0; }
+    [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };
 
 /// (q, k, v, out, log_sum_exp, d_out, positions?, places?, key?) -> dq, dk, dv
@@ -79,7 +89,13 @@ struct AttentionBackward final : Op {
     [[nodiscard]] bool is_within_records() const override { return true; }
     [[nodiscard]] Arithmetic nearest_arithmetic(Arithmetic wanted) const override;
     void reference(const ReferenceCall& call) const override;
+    [[nodiscard]] double bytes(const Signature& types) const override;
+    [[nodiscard]] bool is_fused() const override { return options.packed_heads > 0; }
+    [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
 };
+
+/// Lets attention, and its backward op if it has one, read q, k and v where one product left them.
+std::optional<Fusion> attend_without_split(const Graph& graph, const Uses& uses, NodeId start);
 
 /// Of either pass.
 inline bool is_attention(const Op& op) {

@@ -122,6 +122,24 @@ void matmul_cases(Cases& cases) {
            FusedMatMul({}, {true, false, Epilogue::Last::ActivateBackward, Activation::GeluErf}), operands);
 }
 
+/// What the compiler joins: three adapted layers that read one tensor, and one that adds to a residual.
+void joint_cases(Cases& cases) {
+    std::vector<CaseInput> inputs{variable({2, 37, 72})};
+    for (const Index width : {72, 24}) {
+        inputs.insert(inputs.end(), {constant({width, 72}), variable({5, 72}), variable({width, 5})});
+    }
+    inputs.push_back(variable({24}));
+    cases.push_back({"joint_matmul (adapted layers, a bias and a residual)", inputs, [](In x) {
+                         const Tensor narrow = scale(matmul(x[0], x[5], {.b = true}), 2.0);
+                         const Tensor base = add_bias(matmul(x[0], x[4], {.b = true}), x[7]);
+                         return Tensors{add(x[0], adapted(x)),
+                                        activate(add(base, matmul(narrow, x[6], {.b = true})), Activation::Silu)};
+                     }});
+    row(cases, "joint_matmul (a gated MLP)",
+        {variable({67, 45}), variable({150, 45}, -0.3, 0.3), variable({150, 45}, -0.3, 0.3)},
+        [](In x) { return gate(matmul(x[0], x[1], {.b = true}), matmul(x[0], x[2], {.b = true}), Activation::Silu); });
+}
+
 /// Metadata comes from packing, because most integers are none.
 void sparse_cases(Cases& cases) {
     for (const bool transposed : {false, true}) {
@@ -156,6 +174,11 @@ void norm_cases(Cases& cases) {
                {variable(shape, 0, 4), variable(width), variable(width)});
         op_row(cases, "rms, " + to_string(shape), Norm(NormKind::Rms, 1e-2), {variable(shape, -1, 2), variable(width)});
     }
+    row(cases, "residual_norm (a branch that ends in a norm)", {variable({37, 43}, -1, 2), variable({43})},
+        [](In x) { return add(x[0], rms_norm(activate(x[0], Activation::Silu), x[1], 1e-2)); });
+    row(cases, "residual_norm_backward (a branch that starts with one)",
+        {variable({3, 50, 203}, 0, 4), variable({203}), variable({203})},
+        [](In x) { return add(x[0], activate(layer_norm(x[0], x[1], x[2], 1e-2), Activation::Silu)); });
     op_row(cases, "rms, 1 + weight", Norm(NormKind::Rms, 1e-2, 1), {variable({37, 43}, -1, 2), variable({43})});
     op_row(cases, "rms, no weight", Norm(NormKind::Rms, 1e-2, 1.5), {variable({37, 43}, -1, 2)});
     op_row(cases, "layer, frozen", Norm(NormKind::Layer, 1e-2),
@@ -177,6 +200,14 @@ void attention_cases(Cases& cases) {
     attend("dropout in a window", {1, 150, 2, 8}, 2, {0.5, 21, {0.25, 4}});
     attend("soft cap", {1, 150, 2, 64}, 1, {.scale = 0.6, .softcap = 1.5});
     attend("heads wider than the registers", {1, 40, 2, 144}, 1, {0.15, 25});
+    for (const Index width : {16, 10}) {
+        row(cases, fmt::format("attention (q, k and v in one tensor, heads of {})", width),
+            {variable({2, 75, 3 * 2 * width})}, [=](In x) {
+                Tensors qkv = split(x[0], {2 * width, 2 * width, 2 * width});
+                std::ranges::transform(qkv, qkv.begin(), [=](Tensor part) { return reshape(part, {2, 75, 2, width}); });
+                return attention(qkv[0], qkv[1], qkv[2], {0.4});
+            });
+    }
     // Each query attends to one key, so the gradients of q and k are zero, and no relative tolerance applies to them.
     const CaseInput huge = constant({1, 12, 2, 7}, -3e4, 3e4);
     op_row(cases, "scores far beyond the exponential's range", Attention({0.37}), {huge, huge, constant(huge.shape)});
@@ -305,6 +336,7 @@ std::vector<Case> conformance_cases() {
     elementwise_cases(cases);
     layout_cases(cases);
     matmul_cases(cases);
+    joint_cases(cases);
     norm_cases(cases);
     attention_cases(cases);
     packed_attention_cases(cases);

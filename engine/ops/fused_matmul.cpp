@@ -5,6 +5,22 @@
 
 namespace vernier::ops {
 
+Tensors Epilogue::apply(Tensor result, const Tensors& inputs) const {
+    if (bias) {
+        result = add_bias(result, inputs[bias_input]);
+    }
+    if (addend) {
+        result = add(inputs[addend_input()], result);
+    }
+    if (last == Last::Activate) {
+        return {result, activate(result, activation)};
+    }
+    if (last == Last::ActivateBackward) {
+        return emit(ActivateBackward(activation), {inputs[preactivation_input()], result});
+    }
+    return {result};
+}
+
 std::string FusedMatMul::attributes() const {
     std::string text =
         MatMul(transposes).attributes() + (epilogue.bias ? " + bias" : "") + (epilogue.addend ? " + addend" : "");
@@ -44,20 +60,7 @@ std::vector<Overwrite> FusedMatMul::overwrites(const Types& /*inputs*/) const {
 }
 
 Tensors FusedMatMul::decompose(const Tensors& inputs) const {
-    Tensor result = matmul(inputs[0], inputs[1], transposes);
-    if (epilogue.bias) {
-        result = add_bias(result, inputs[Epilogue::bias_input]);
-    }
-    if (epilogue.addend) {
-        result = add(inputs[epilogue.addend_input()], result);
-    }
-    if (epilogue.last == Epilogue::Last::Activate) {
-        return {result, activate(result, epilogue.activation)};
-    }
-    if (epilogue.last == Epilogue::Last::ActivateBackward) {
-        return emit(ActivateBackward(epilogue.activation), {inputs[epilogue.preactivation_input()], result});
-    }
-    return {result};
+    return epilogue.apply(matmul(inputs[0], inputs[1], transposes), inputs);
 }
 
 std::optional<Fusion> fuse_matmul_epilogue(const Graph& graph, const Uses& uses, NodeId start) {

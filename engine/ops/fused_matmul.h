@@ -24,6 +24,9 @@ struct Epilogue {
     static constexpr Index bias_input = 2;
     [[nodiscard]] Index addend_input() const { return bias_input + (bias ? 1 : 0); }
     [[nodiscard]] Index preactivation_input() const { return addend_input() + (addend ? 1 : 0); }
+
+    /// Builds it from simpler ops, after the product of the first two inputs.
+    [[nodiscard]] Tensors apply(Tensor result, const Tensors& inputs) const;
 };
 
 /// (a, b, bias?, addend?, preactivation?) -> result, activated?

@@ -1,5 +1,6 @@
 #include "engine/ops/norm.h"
 
+#include "engine/ops/add.h"
 #include "engine/ops/checks.h"
 #include "engine/ops/eigen_views.h"
 
@@ -119,6 +120,46 @@ void NormBackward::reference(const ReferenceCall& call) const {
         }
     }
 }
+
+template <class Pass>
+Types WithResidual<Pass>::infer(const Types& inputs) const {
+    require(inputs.size() > 1, "it has no residual");
+    require_type(inputs.back(), inputs[0], "the residual");
+    return pass.infer({inputs.begin(), inputs.end() - 1});
+}
+
+template <class Pass>
+double WithResidual<Pass>::flops(const Signature& types) const {
+    return pass.flops(types) + elements(types.inputs[0]);
+}
+
+template <class Pass>
+std::vector<Overwrite> WithResidual<Pass>::overwrites(const Types& inputs) const {
+    return {{0, std::ssize(inputs) - 1}, pass.overwrites({inputs.begin(), inputs.end() - 1})[0]};
+}
+
+template <class Pass>
+Tensors WithResidual<Pass>::decompose(const Tensors& inputs) const {
+    Tensors results = emit(pass, {inputs.begin(), inputs.end() - 1});
+    results[0] = add(inputs.back(), results[0]);
+    return results;
+}
+
+template <class Pass>
+std::optional<Fusion> WithResidual<Pass>::fuse(const Graph& graph, const Uses& uses, NodeId start) {
+    const auto norm = match<Pass>(graph, start);
+    const auto sum = norm ? match<Add>(graph, uses.only_reader(norm.node->outputs[0])) : Match<Add>{};
+    if (!sum) {
+        return std::nullopt;
+    }
+    Fusion fusion{{start, sum.id}, std::make_shared<WithResidual>(*norm.op), norm.node->inputs, norm.node->outputs};
+    fusion.inputs.push_back(other_operand(*sum.node, norm.node->outputs[0]));
+    fusion.outputs[0] = sum.node->outputs[0];
+    return fusion;
+}
+
+template struct WithResidual<Norm>;
+template struct WithResidual<NormBackward>;
 
 std::optional<Fusion> freeze_norm_backward(const Graph& graph, const Uses& uses, NodeId start) {
     const auto backward = match<NormBackward>(graph, start);

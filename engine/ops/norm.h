@@ -47,6 +47,29 @@ struct NormBackward final : Op {
     void reference(const ReferenceCall& call) const override;
 };
 
+/// (the operands of either pass of a norm, residual) -> its results, with the residual added to the first.
+template <class Pass>
+struct WithResidual final : Op {
+    Pass pass;
+
+    explicit WithResidual(Pass norm) : pass(std::move(norm)) {}
+
+    [[nodiscard]] std::string_view name() const override {
+        return std::is_same_v<Pass, Norm> ? "residual_norm" : "residual_norm_backward";
+    }
+    [[nodiscard]] std::string attributes() const override { return pass.attributes(); }
+    [[nodiscard]] Types infer(const Types& inputs) const override;
+    [[nodiscard]] double flops(const Signature& types) const override;
+    [[nodiscard]] std::vector<Overwrite> overwrites(const Types& inputs) const override;
+    [[nodiscard]] bool is_fused() const override { return true; }
+    [[nodiscard]] Tensors decompose(const Tensors& inputs) const override;
+
+    static std::optional<Fusion> fuse(const Graph& graph, const Uses& uses, NodeId start);
+};
+
+extern template struct WithResidual<Norm>;
+extern template struct WithResidual<NormBackward>;
+
 /// Freezes a NormBackward whose parameters' gradients nobody reads.
 std::optional<Fusion> freeze_norm_backward(const Graph& graph, const Uses& uses, NodeId start);
 

@@ -1,6 +1,7 @@
 #include "engine/ops/registry.h"
 
 #include "engine/core/error.h"
+#include "engine/ops/attention.h"
 #include "engine/ops/embedding.h"
 #include "engine/ops/fused_matmul.h"
 #include "engine/ops/head_loss.h"
@@ -28,7 +29,7 @@ std::span<const RegisteredOp> registry() {
         {"add", "add"},
         {"add_bias", "matmul"},
         {"all_reduce"},
-        {"attention", "attention"},
+        {.name = "attention", .kind = "attention", .late_fusion = attend_without_split},
         {"attention_backward", "attention"},
         {"await_all_reduce"},
         {"batched_matmul", "matmul"},
@@ -49,6 +50,7 @@ std::span<const RegisteredOp> registry() {
         {"gate_backward", "activation"},
         {"gather_rows", "layout"},
         {"guard"},
+        {"joint_matmul", "matmul"},
         {"map", "activation"},
         {"matmul", "matmul"},
         {"max_backward", "layout"},
@@ -74,6 +76,8 @@ std::span<const RegisteredOp> registry() {
         {"head_loss", "matmul", fuse_head_loss},
         {"embedding_accumulate", "embedding", fuse_embedding_accumulate},
         {"fused_matmul", "matmul", fuse_matmul_epilogue},
+        {.name = "residual_norm", .kind = "norm", .late_fusion = WithResidual<Norm>::fuse},
+        {.name = "residual_norm_backward", .kind = "norm", .late_fusion = WithResidual<NormBackward>::fuse},
     });
     return all;
 }

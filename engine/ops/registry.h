@@ -12,6 +12,7 @@ struct RegisteredOp {
     /// Whether the backward pass recomputes its output whatever the budget. That suits one pass over inputs which
     /// its own gradient keeps anyway.
     bool is_always_recomputed = false;
+    FusionRule late_fusion = nullptr; ///< A rule that applies once values have their types.
 };
 
 /// Every op. The compiler accepts no other, and a test demands a conformance case for each.

@@ -58,7 +58,7 @@ std::vector<OptionSpec> make_table() {
          Device,
          "Who multiplies matrices [packed on a CPU, cublaslt on a GPU]",
          {},
-         {"packed", "native", "cblas", "accelerate", "cublaslt", "plain"},
+         {"packed", "native", "widened", "cblas", "accelerate", "cublaslt", "plain"},
          "device"},
         {"streams", &O::streams, Device, "The most kernels that a GPU runs at once [3]", {1, 16}, {}, "device"},
         {"target",
@@ -92,7 +92,8 @@ std::vector<OptionSpec> make_table() {
          "cache [the prompt and --max-new]",
          {2, 1 << 24}},
         {"policy", &O::policy, Plan,
-         "A precision policy's file, or a preset: fp32, tf32, bf16-mixed, fp16-mixed, fp8-mixed, bf16-lean"},
+         "A precision policy's file, a preset (fp32, tf32, bf16-mixed, fp16-mixed, fp8-mixed, bf16-lean), or auto for "
+         "the fastest on this device"},
         {"budget", &O::budget, Plan,
          "The most memory for the whole process, or on a GPU, like 900MiB [what is available]", size},
         {"alignment", &O::alignment, Plan, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},

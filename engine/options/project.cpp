@@ -52,7 +52,10 @@ RunOptions load_project(const fs::path& path) {
     }
     RunOptions options = read_run_options(path);
     try {
-        load_policy(options.policy); // The other files are read by jobs, which can fail. This one fills the editors.
+        if (!is_automatic(options.policy)) {
+            load_policy(
+                options.policy); // The other files are read by jobs, which can fail. This one fills the editors.
+        }
     } catch (const Error& error) {
         throw error.at(path.string());
     }

@@ -8,10 +8,19 @@
 namespace vernier {
 namespace {
 
-Origin merged_origin(const Graph& graph, const std::vector<NodeId>& nodes) {
+bool is_within(const std::string& module, const std::string& outer) {
+    return outer.empty() || module == outer || module.starts_with(outer + ".");
+}
+
+Origin merged_origin(const Graph& graph, const std::vector<NodeId>& nodes, bool spans_modules) {
     Origin origin = graph[nodes.front()].origin;
     for (const NodeId id : nodes) {
         origin.add_sources_of(graph[id].origin);
+        while (spans_modules && !graph[id].op->product_operands().empty() &&
+               !is_within(graph[id].origin.module, origin.module)) {
+            const std::size_t dot = origin.module.rfind('.');
+            origin.module.resize(dot == std::string::npos ? 0 : dot);
+        }
     }
     return origin;
 }
@@ -22,19 +31,19 @@ public:
     explicit FusedNodes(const Graph& graph)
         : graph_(&graph), nodes_(graph.nodes()), home_(graph.node_ids()), claimed_(nodes_.size()) {}
 
-    void try_apply(const ops::Fusion& fusion) {
+    void try_apply(const ops::Fusion& fusion, bool spans_modules) {
         if (std::ranges::any_of(fusion.replaced, [&](NodeId id) { return claimed_[index_of(id)]; })) {
             return;
         }
         const NodeId last = std::ranges::max(fusion.replaced);
-        nodes_[index_of(last)] = {fusion.op, fusion.inputs, fusion.outputs, merged_origin(*graph_, fusion.replaced)};
+        nodes_[index_of(last)] = {fusion.op, fusion.inputs, fusion.outputs,
+                                  merged_origin(*graph_, fusion.replaced, spans_modules),
+                                  (*graph_)[fusion.replaced.front()].arithmetic};
         for (const NodeId id : fusion.replaced) {
             claimed_[index_of(id)] = true;
             home_[index_of(id)] = last;
         }
     }
-
-    [[nodiscard]] bool has_changed() const { return std::ranges::count(claimed_, true) > 0; }
 
     [[nodiscard]] Graph build() const {
         Rewriter rewriter(*graph_);
@@ -67,27 +76,40 @@ private:
     std::vector<bool> claimed_;
 };
 
-void apply_rule(Graph& graph, ops::FusionRule rule, const Supports& supports) {
-    const Uses uses(graph);
-    FusedNodes nodes(graph);
+std::vector<ops::Fusion> matches_of(ops::FusionRule rule, const Graph& graph, const Uses& uses,
+                                    const Supports& supports) {
+    std::vector<ops::Fusion> matches;
     for (const NodeId id : graph.node_ids()) {
-        const std::optional<ops::Fusion> fusion = rule(graph, uses, id);
+        std::optional<ops::Fusion> fusion = rule(graph, uses, id);
         if (fusion && supports(*fusion->op, {graph.types(fusion->inputs), graph.types(fusion->outputs)})) {
-            nodes.try_apply(*fusion);
+            matches.push_back(std::move(*fusion));
         }
     }
-    if (nodes.has_changed()) {
-        graph = nodes.build();
-    }
+    return matches;
 }
 
 } // namespace
 
+Graph apply_fusions(Graph graph, const std::vector<ops::Fusion>& fusions, bool spans_modules) {
+    if (fusions.empty()) {
+        return graph;
+    }
+    FusedNodes nodes(graph);
+    for (const ops::Fusion& fusion : fusions) {
+        nodes.try_apply(fusion, spans_modules);
+    }
+    return nodes.build();
+}
+
 Graph fuse(Graph graph, const Supports& supports) {
+    Uses uses(graph);
     for (const ops::RegisteredOp& op : ops::registry()) {
         for (const ops::FusionRule rule : {op.trimming, op.fusion}) {
-            if (rule != nullptr) {
-                apply_rule(graph, rule, supports);
+            if (const auto matches =
+                    rule != nullptr ? matches_of(rule, graph, uses, supports) : std::vector<ops::Fusion>{};
+                !matches.empty()) {
+                graph = apply_fusions(std::move(graph), matches);
+                uses = Uses(graph);
             }
         }
     }

@@ -35,6 +35,14 @@ Expression expression_of(const Node& node, const Tensors& inputs) {
 
 } // namespace
 
+Graph without_dead_nodes(const Graph& graph) {
+    Rewriter rewriter(graph);
+    for (const NodeId id : live_nodes(graph, Uses(graph))) {
+        rewriter.copy(graph[id]);
+    }
+    return rewriter.finish();
+}
+
 Graph simplify(const Graph& graph) {
     const Uses uses(graph);
     const auto escapes = [&](const Node& node) {

@@ -110,4 +110,17 @@ Index usual_steps_between_evaluations(const BatchConfig& batch, Index steps, Ind
     return ceil_div(steps, ceil_div(steps, stretches) > steps_per_epoch ? stretches - 1 : stretches);
 }
 
+FastestPreset fastest_preset(const DeviceSpec& device, bool is_language_model) {
+    if (std::ranges::count(device.native_inputs, DType::BF16) > 0) {
+        return {"bf16-mixed", "this GPU has tensor cores for bf16"};
+    }
+    if (device.bf16_unit.empty()) {
+        return {"fp32", "this device multiplies no narrower type faster"};
+    }
+    if (!is_language_model) {
+        return {"fp32", "on a CPU, a network's convolutions and formulas compute in fp32 under any policy"};
+    }
+    return {"bf16-mixed", fmt::format("this CPU multiplies bf16 on {}", device.bf16_unit)};
+}
+
 } // namespace vernier

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cost/device_spec.h"
 #include "engine/nn/decoder_config.h"
 #include "engine/options/options.h"
 #include "engine/planner/run_config.h"
@@ -20,5 +21,14 @@ Index usual_validation_rows(const RunOptions& options, Index rows);
 /// 0 if there is no time for any between the first and the last. If it exceeds an epoch, there is time for one more.
 Index usual_steps_between_evaluations(const BatchConfig& batch, Index steps, Index steps_per_epoch,
                                       Index validation_rows);
+
+struct FastestPreset {
+    std::string name;
+    std::string reason;
+};
+
+/// What `--policy auto` stands for. Of the presets with the fastest products, it is the one that keeps fp32 masters and
+/// needs no loss scaling.
+FastestPreset fastest_preset(const DeviceSpec& device, bool is_language_model = true);
 
 } // namespace vernier

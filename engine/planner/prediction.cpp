@@ -33,7 +33,8 @@ public:
         for (const CalibrationRow& row : calibration.rows) {
             const Cost cost{row.flops.value, row.bytes.value};
             if (const double ideal = at_the_roofs(cost, row.input); ideal > 0) {
-                samples_[row.kernel].push_back({Traits(cost, row.working_set), row.median_seconds / ideal});
+                samples_[{row.kernel, row.input}].push_back(
+                    {Traits(cost, row.working_set), row.median_seconds / ideal});
             }
         }
     }
@@ -43,7 +44,8 @@ public:
     [[nodiscard]] double seconds(const Plan& plan, Index step, const Load& load) const {
         const Node& node = plan.graph.nodes()[step];
         const Cost cost = plan.cost(step, load);
-        return at_the_roofs(cost, plan.multiplied_in(step)) * factor(node.op->name(), Traits(cost, plan.total_bytes()));
+        const DType input = plan.multiplied_in(step);
+        return at_the_roofs(cost, input) * factor(node.op->name(), input, Traits(cost, plan.total_bytes()));
     }
 
     /// Of clearing memory on one thread.
@@ -64,8 +66,9 @@ private:
                cost.bytes / roofline_.peak_bandwidth().value_or(HUGE_VAL);
     }
 
-    [[nodiscard]] double factor(std::string_view op, const Traits& traits) const {
-        const auto samples = samples_.find(sample_kernel(op));
+    [[nodiscard]] double factor(std::string_view op, DType input, const Traits& traits) const {
+        const std::pair own{sample_kernel(op), input};
+        const auto samples = samples_.find(samples_.contains(own) ? own : std::pair(own.first, DType::F32));
         if (samples == samples_.end()) {
             return 1;
         }
@@ -80,7 +83,7 @@ private:
     }
 
     Roofline roofline_;
-    std::map<std::string, std::vector<Sample>> samples_;
+    std::map<std::pair<std::string, DType>, std::vector<Sample>> samples_;
 };
 
 double sum_over_step(const Plan& plan, const Load& load, const std::function<double(Index)>& seconds_of) {

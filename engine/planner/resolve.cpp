@@ -233,13 +233,19 @@ LoopConfig loop_config(const RunOptions& options) {
 Workload resolve_workload(RunOptions options, const Backend& backend, MakeObjective make_objective,
                           const WorkloadRequest& request, Monitor& monitor) {
     options = with_dependent_defaults(std::move(options));
-    const Policy policy = load_policy(options.policy);
+    std::optional<Policy> policy =
+        is_automatic(options.policy) ? std::nullopt : std::optional(load_policy(options.policy));
     RunConfig config{.seed = options.seed, .device = settle_device(options, backend, request.placement)};
     std::unique_ptr<Target> target = backend.make_target(config.device.options);
     std::unique_ptr<Model> model = open_model(options.model, monitor, options.adapter);
     std::unique_ptr<Objective> objective = make_objective(options.objective, *model);
 
     auto* language = dynamic_cast<LanguageModel*>(model.get());
+    if (!policy) {
+        const FastestPreset fastest = fastest_preset(target->spec(), language != nullptr);
+        monitor.note(fmt::format("--policy auto takes {}: {}", fastest.name, fastest.reason));
+        policy = load_policy(fastest.name);
+    }
     RunData data = language != nullptr ? settle_text(options, *language, request.trains, monitor)
                                        : settle_examples(options, *network_of(*model));
     config.batch = batch_config(options, *model, data);
@@ -247,7 +253,7 @@ Workload resolve_workload(RunOptions options, const Backend& backend, MakeObject
     if (request.trains && options.lora && options.sparsity != "none") {
         throw bad_input("--sparsity cannot be trained with adapters: merging them would fill the pruned weights in");
     }
-    config.plan = settle_plan(options, policy, *model, target->spec(), request.placement.rank, monitor);
+    config.plan = settle_plan(options, *policy, *model, target->spec(), request.placement.rank, monitor);
     if (config.batch.ragged) {
         add_ragged_forms(config.plan.tuning.kernels, config.batch);
     }

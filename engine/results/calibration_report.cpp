@@ -51,7 +51,8 @@ std::vector<NamedLeg> legs_of(const Roofline& fit) {
     std::vector<NamedLeg> legs;
     legs.reserve(fit.compute.size() + fit.levels.size() + 1);
     for (const auto& [input, roof] : fit.compute) {
-        legs.push_back({fmt::format("{} arithmetic", input_name(input)), roof.flops, format_flop_rate});
+        legs.push_back({fmt::format("{} arithmetic{}{}", input_name(input), roof.unit.empty() ? "" : " on ", roof.unit),
+                        roof.flops, format_flop_rate});
     }
     for (const MemoryLevel& level : fit.levels) {
         legs.push_back({name_of(level), level.bandwidth, format_bandwidth});
@@ -152,7 +153,7 @@ Plot roofline_plot(const Calibration& calibration, const Roofline& fit) {
             const double rate = roof.flops->value;
             const double ridge = most_bandwidth > 0 ? rate / most_bandwidth : least_intensity;
             plot.series.push_back({fmt::format("{}: {}, {}", input_name(input), format_flop_rate(rate),
-                                               roof.native ? "native" : "emulated"),
+                                               roof.unit.empty() ? (roof.native ? "native" : "emulated") : roof.unit),
                                    Style::Line,
                                    colour++,
                                    {{ridge, rate / giga}, {most_intensity, rate / giga}}});

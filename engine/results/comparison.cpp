@@ -119,7 +119,7 @@ report::Section comparison_section(const std::vector<RunSummary>& runs) {
     for (const RunSummary& run : runs) {
         table.columns.push_back(run.name);
         RunResults cells = results_of(run);
-        cells[speed_result] += is_emulated(run.options) ? " (emulated)" : "";
+        cells[speed_result] += run.result.emulated ? " (emulated)" : "";
         for (std::size_t row = 0; row < cells.size(); ++row) {
             table.rows[row].push_back(cells[row]);
         }
@@ -139,7 +139,7 @@ Json comparison_summary(const std::vector<RunSummary>& runs) {
                         {"loss", or_null(run.result.loss)},
                         {"val_loss", or_null(run.result.saved_validation_loss())},
                         {"tokens_per_second", or_null(run.tokens_per_second())},
-                        {"arithmetic", is_emulated(run.options) ? "emulated" : "native"},
+                        {"arithmetic", run.result.emulated ? "emulated" : "native"},
                         {"measured_bytes", or_null(run.measured_bytes)},
                         {"predicted_bytes", or_null(run.predicted_bytes)}});
     }

@@ -31,6 +31,9 @@ Json event_json(const StepEvent& event) {
     if (event.outlier) {
         line["outlier"] = true;
     }
+    if (event.emulated) {
+        line["arithmetic"] = *event.emulated ? "emulated" : "native";
+    }
     return line;
 }
 
@@ -97,7 +100,8 @@ std::optional<RunEvent> read_event(const JsonView& line) {
                          line["loss_scale"] ? line["loss_scale"].number() : 1,
                          read_skip(line),
                          line["outlier"].boolean_or(false),
-                         line[line["all_tokens"] ? "all_tokens" : "tokens"].integer()};
+                         line[line["all_tokens"] ? "all_tokens" : "tokens"].integer(),
+                         line["arithmetic"] ? std::optional(line["arithmetic"].text() == "emulated") : std::nullopt};
     }
     if (type == "nonfinite") {
         return read_non_finite(line);

@@ -23,7 +23,8 @@ struct StepEvent {
     double loss_scale = 1; ///< That this step used.
     Skip skip = Skip::No;
     bool outlier = false;
-    Index all_tokens = 0; ///< That the step processed, with or without a target.
+    Index all_tokens = 0;         ///< That the step processed, with or without a target.
+    std::optional<bool> emulated; ///< See Plan::is_emulated(). A log may not say.
 
     [[nodiscard]] bool skipped() const { return skip != Skip::No; }
 };

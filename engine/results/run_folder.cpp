@@ -2,15 +2,35 @@
 
 #include "engine/core/units.h"
 #include "engine/formats/format_version.h"
+#include "engine/formats/policy_file.h"
 #include "engine/options/option_table.h"
 #include "engine/results/run_tail.h"
 
 namespace vernier {
+namespace {
+
+/// For a log that does not say. Where its device may have had the types, they count as emulated all the same.
+bool may_be_emulated(const RunOptions& options) {
+    const Policy policy = load_policy(options.policy);
+    const auto is_narrow = [](const Choices& choices) {
+        return std::ranges::any_of(
+            choices, [](const auto& each) { return !is_storage(each.first) && each.second != DType::F32; });
+    };
+    const bool multiplies_narrow =
+        is_narrow(policy.defaults) || std::ranges::any_of(policy.rules, is_narrow, &Rule::choices);
+    return multiplies_narrow && (options.device != "cuda" || options.gemm == "plain");
+}
+
+} // namespace
 
 TrainResult RunRecord::result() const {
     TrainResult sum;
+    std::optional<bool> emulated;
     for (const RunEvent& event : events) {
         sum.add(event);
+        if (const auto* step = std::get_if<StepEvent>(&event)) {
+            emulated = std::max(emulated, step->emulated);
+        }
         if (const auto* validation = std::get_if<EvalEvent>(&event);
             validation != nullptr && validation->step == kept_step) {
             sum.kept = *validation;
@@ -19,6 +39,7 @@ TrainResult RunRecord::result() const {
     if (kept_step == sum.steps) {
         sum.kept.reset();
     }
+    sum.emulated = emulated ? *emulated : may_be_emulated(options);
     return sum;
 }
 

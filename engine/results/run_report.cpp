@@ -22,8 +22,8 @@ using namespace report;
 using Style = Series::Style;
 using Scale = Axis::Scale;
 
-std::string basis_of(const RunOptions& options) {
-    return is_emulated(options) ? "measured, emulated" : "measured";
+std::string basis_of(const TrainResult& result) {
+    return result.emulated ? "measured, emulated" : "measured";
 }
 
 std::string loss_text(double loss) {
@@ -60,7 +60,7 @@ Plot step_plot(const RunSummary& run, const std::string& title, Axis axis, Varia
 }
 
 Plot loss_plot(const RunSummary& run) {
-    Plot plot = step_plot(run, "Loss", {fmt::format("loss per target ({})", basis_of(run.options))}, &Stretch::loss);
+    Plot plot = step_plot(run, "Loss", {fmt::format("loss per target ({})", basis_of(run.result))}, &Stretch::loss);
     Series validation{"validation rows", Style::Dots, 1};
     for (const EvalEvent& event : run.validation) {
         validation.points.push_back({static_cast<double>(event.step), event.loss});
@@ -75,7 +75,7 @@ Section plots_section(const RunSummary& run) {
     if (run.stretches.empty()) {
         return {"Steps", {Paragraph{"The run has logged no step."}}};
     }
-    const std::string basis = basis_of(run.options);
+    const std::string basis = basis_of(run.result);
     Section section{"Steps",
                     {loss_plot(run),
                      step_plot(run, "Gradient norm", {fmt::format("L2, before clipping ({})", basis), Scale::Log},
@@ -110,7 +110,7 @@ Section summary_section(const RunSummary& run) {
     add("Steps", fmt::format("{}, of which {} skipped", format_count(result.steps), format_count(result.skipped_steps)),
         "measured");
     if (result.loss) {
-        add("Last loss", loss_text(*result.loss), basis_of(run.options));
+        add("Last loss", loss_text(*result.loss), basis_of(run.result));
     }
     if (!run.validation.empty()) {
         const auto at = [](const EvalEvent& event) {
@@ -118,27 +118,27 @@ Section summary_section(const RunSummary& run) {
         };
         add("Validation loss",
             at(run.validation.front()) + (run.validation.size() > 1 ? ", " + at(run.validation.back()) : ""),
-            basis_of(run.options));
+            basis_of(run.result));
     }
     if (result.kept) {
         add("Saved weights",
             fmt::format("those of step {}, with a validation loss of {}", result.kept->step,
                         loss_text(result.kept->loss)),
-            basis_of(run.options));
+            basis_of(run.result));
     }
     if (result.seconds > 0) {
         add("Speed",
             fmt::format("{} tokens in {}, or {:.0f} a second", format_count(result.all_tokens),
                         result.seconds < 60 ? format_seconds(result.seconds) : format_duration(result.seconds),
                         run.tokens_per_second().value_or(NAN)),
-            basis_of(run.options));
+            basis_of(run.result));
     }
     if (run.predicted_bytes && run.measured_bytes) {
         add("Planned memory", format_bytes(*run.predicted_bytes), "predicted");
         add("Peak memory of the process", format_bytes(*run.measured_bytes), "measured");
     }
     Section section{"Summary", {table}};
-    if (is_emulated(run.options)) {
+    if (run.result.emulated) {
         section.blocks.emplace_back(
             Paragraph{"This device emulates the policy's narrow types: it rounds to them, and "
                       "computes in a wider one. Its speed says nothing of hardware that has them."});
@@ -158,8 +158,8 @@ Section checkpoints_section(const RunSummary& run) {
     if (run.checkpoints.empty()) {
         return {"Checkpoints", {Paragraph{"The run has none."}}};
     }
-    Table table{{"Step", "Folder", fmt::format("Loss ({})", basis_of(run.options)),
-                 fmt::format("Validation loss ({})", basis_of(run.options))}};
+    Table table{{"Step", "Folder", fmt::format("Loss ({})", basis_of(run.result)),
+                 fmt::format("Validation loss ({})", basis_of(run.result))}};
     for (const Checkpoint& checkpoint : run.checkpoints) {
         const TrainResult& result = checkpoint.state.result;
         table.rows.push_back({format_count(checkpoint.step()), checkpoint.folder.filename().string(),
@@ -243,7 +243,7 @@ Json run_json(const RunSummary& run) {
     return {{"name", run.name},
             {"state", run.state},
             {"basis", "measured"},
-            {"arithmetic", is_emulated(run.options) ? "emulated" : "native"},
+            {"arithmetic", run.result.emulated ? "emulated" : "native"},
             {"options", options_of(run)},
             {"steps", result.steps},
             {"skipped_steps", result.skipped_steps},
@@ -268,7 +268,7 @@ std::string run_csv(const RunRecord& run) {
             validation[each->step] = each->loss;
         }
     }
-    const std::string basis = basis_of(run.options);
+    const std::string basis = basis_of(run.result());
     const auto validation_at = [&](Index step) { return validation.contains(step) ? validation[step] : Cell{}; };
     std::string csv = csv_line(
         {"step", "loss", "val_loss", "grad_norm", "lr", "tokens", "seconds", "loss_scale", "skipped", "basis"});

@@ -75,17 +75,6 @@ std::vector<EvalEvent> thinned(const std::vector<EvalEvent>& all) {
 
 } // namespace
 
-bool is_emulated(const RunOptions& options) {
-    const Policy policy = load_policy(options.policy);
-    const auto is_narrow = [](const Choices& choices) {
-        return std::ranges::any_of(
-            choices, [](const auto& each) { return !is_storage(each.first) && each.second != DType::F32; });
-    };
-    const bool multiplies_narrow =
-        is_narrow(policy.defaults) || std::ranges::any_of(policy.rules, is_narrow, &Rule::choices);
-    return multiplies_narrow && (options.device != "cuda" || options.gemm == "plain");
-}
-
 RunSummary summarize_run(const fs::path& folder) {
     RunRecord run = read_run(folder);
     run.options.policy = policy_source(load_policy(run.options.policy)); // A summary needs no other file.

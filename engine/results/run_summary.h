@@ -45,9 +45,6 @@ struct RunSummary {
     }
 };
 
-/// Whether the policy has types that the device only rounds to.
-bool is_emulated(const RunOptions& options);
-
 RunSummary summarize_run(const fs::path& folder);
 
 } // namespace vernier

@@ -85,7 +85,7 @@ public:
     [[nodiscard]] virtual std::unique_ptr<Kernel> prepare(const KernelRequest& request) = 0;
 
     using Requests = std::function<KernelRequest(Index step)>;
-    /// The first tasks of a plan as one kernel, within which they overlap. Only the plan for a GPU has tasks.
+    /// As one kernel, within which they overlap: the first tasks of a GPU's plan, or one sweep of a CPU's.
     [[nodiscard]] virtual std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) = 0;
 
     [[nodiscard]] virtual PreparedBenchmark prepare_benchmark(const Microbenchmark& request) = 0;

@@ -18,6 +18,10 @@ Executable::Executable(PlanPtr plan, Memory& memory)
         check_.emplace(*plan_, memory);
         return;
     }
+    for (const Task& sweep : plan_->sweeps) {
+        sweeps_[sweep.steps.front()] = {device().record({&sweep, 1}, [&](Index step) { return request(step); }),
+                                        sweep.steps.back() + 1};
+    }
     record_until(steps());
     if (!plan_->graph.sources(Role::Gradient).empty()) {
         record_until(plan_->first_optimizer_step());
@@ -78,7 +82,10 @@ void Executable::run_steps(Index first, Index end) {
         return;
     }
     for (Index step = first; step < end; ++step) {
-        if (runs(step, first, end)) {
+        if (const auto sweep = sweeps_.find(step); sweep != sweeps_.end() && sweep->second.second <= end) {
+            stream().launch(*sweep->second.first);
+            step = sweep->second.second - 1;
+        } else if (runs(step, first, end)) {
             launch(step, *kernels_[step]);
         }
     }

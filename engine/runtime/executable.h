@@ -38,8 +38,8 @@ public:
 
     void run() { run_steps(0, steps()); }
     /// To accumulate gradients, repeat the steps before the plan's first_optimizer_step(). On a GPU those, and the
-    /// whole plan, run as its tasks. Any other range runs a step at a time. Only the whole plan exchanges with
-    /// other ranks.
+    /// whole plan, run as its tasks. Any other range runs a step, or a whole sweep, at a time. Only the whole plan
+    /// exchanges with other ranks.
     void run_steps(Index first, Index end);
     /// Enqueues one step's kernel, or another that stands for it.
     void launch(Index step, const Kernel& kernel);
@@ -59,6 +59,8 @@ private:
 
     std::vector<std::unique_ptr<Kernel>> kernels_;        ///< One a step. Null for a view.
     std::map<Index, std::unique_ptr<Kernel>> recordings_; ///< By the step that each ends before.
+    /// By its first step, each of the plan's sweeps with the step that follows it.
+    std::map<Index, std::pair<std::unique_ptr<Kernel>, Index>> sweeps_;
     std::optional<MemoryCheck> check_;
 };
 

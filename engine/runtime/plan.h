@@ -77,6 +77,8 @@ struct Plan {
     std::vector<Step> steps; ///< Step i runs node i of the graph.
     /// On a GPU, every step that is no view, in order. Running the steps one by one gives the same results.
     std::vector<Task> tasks;
+    /// On a CPU, the runs of steps that share one loop over the threads, like the optimizer's.
+    std::vector<Task> sweeps;
     std::vector<Slot> slots;
     std::vector<Index> slot_of_value;
     PerArena<ArenaLayout> arenas;

@@ -39,6 +39,18 @@ std::string form_of(const Op& op, const Signature& types) {
     return form;
 }
 
+bool names_in_any_layout(const KernelTuning& tuning, const Op& op, const Signature& types) {
+    constexpr std::string_view panels = " in panels of ";
+    const std::string form = tuning.empty() ? "" : form_of(op, types);
+    return std::ranges::any_of(tuning, [&](const auto& entry) {
+        std::string plain = entry.first;
+        for (std::size_t at = 0; (at = plain.find(panels)) != std::string::npos;) {
+            plain.erase(at, plain.find('s', at + panels.size()) + 1 - at); // To the end of "rows" or "columns".
+        }
+        return plain == form;
+    });
+}
+
 std::string to_string(const Settings& settings) {
     std::string text;
     for (const auto& [knob, value] : settings) {

@@ -1,5 +1,7 @@
 #include "engine/tools/plan.h"
 
+#include "engine/backends/registry.h"
+#include "engine/formats/policy_file.h"
 #include "engine/models/open_model.h"
 #include "engine/options/option_subsets.h"
 #include "engine/options/option_table.h"
@@ -43,11 +45,11 @@ public:
 
     [[nodiscard]] const Workload& workload() const { return workload_; }
 
-    [[nodiscard]] PlanReport fitted() const {
+    [[nodiscard]] PlanReport fitted(bool suggests = true) const {
         const Planner planner(workload_, *monitor_);
         PlanReport report = generates() ? plan_inference(planner, budget_) : fit(planner, purposes_, budget_).report;
         planner.check_policy(*report.plan, *monitor_);
-        if (!report.fits()) {
+        if (!report.fits() && suggests) {
             const SizeOf of_inference = [&](const Planner& other) {
                 return plan_inference(other, budget_).needed_bytes();
             };
@@ -156,6 +158,28 @@ Largest find_largest(const RunOptions& options, Purpose purpose, Extent extent, 
     largest.report = found.fitted();
     found.require_fit(largest.report);
     return largest;
+}
+
+std::optional<FasterPolicy> faster_policy(const PlanReport& report, Purpose purpose, Monitor& monitor) {
+    const FastestPreset preset = fastest_preset(report.plan->device, report.options.seq.has_value());
+    if (report.plan->policy != Policy{} || preset.name == "fp32" || purpose == Purpose::Generate || !report.fits()) {
+        return std::nullopt;
+    }
+    RunOptions options = without_data(report.options);
+    options.policy = preset.name;
+    options.tuning = "off"; // What was tuned is for the other's kernels.
+    QuietMonitor quiet(monitor);
+    const PlanReport other = Planning(options, purpose, quiet, report.lengths).fitted(false);
+    return other.fits() ? std::optional(FasterPolicy{preset, other.needed_bytes(), predict_step(other, quiet)})
+                        : std::nullopt;
+}
+
+RunOptions with_settled_policy(RunOptions options) {
+    if (is_automatic(options.policy)) {
+        const DeviceOptions device = device_options_of(options);
+        options.policy = fastest_preset(find_backend(options.device, device).make_target(device)->spec()).name;
+    }
+    return options;
 }
 
 std::optional<StepPrediction> predict_step(const PlanReport& report, Monitor& monitor) {

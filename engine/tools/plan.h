@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/graph/purpose.h"
+#include "engine/planner/option_defaults.h"
 #include "engine/planner/resolve.h"
 #include "engine/results/plan_report.h"
 
@@ -30,6 +31,18 @@ struct Largest {
 
 /// The most rows in one micro-batch, or the longest rows, that fit. Throws an Error if not even the least do.
 Largest find_largest(const RunOptions& options, Purpose purpose, Extent extent, Monitor& monitor);
+
+/// What `--policy auto` would make of a plan in fp32.
+struct FasterPolicy {
+    FastestPreset preset;
+    Index needed_bytes = 0;
+    std::optional<StepPrediction> prediction;
+};
+
+/// None if the plan is not in fp32, or that is the fastest, or the other would not fit.
+std::optional<FasterPolicy> faster_policy(const PlanReport& report, Purpose purpose, Monitor& monitor);
+/// For a caller that needs the policy itself before any model is open: with the preset that `auto` stands for.
+RunOptions with_settled_policy(RunOptions options);
 
 /// From --calibration; or else from the data sheet of a --target, or the calibration that is kept for the device.
 std::optional<StepPrediction> predict_step(const PlanReport& report, Monitor& monitor);

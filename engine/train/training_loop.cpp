@@ -129,6 +129,7 @@ void TrainingLoop::take_step(Index step) {
     const StepLimits limits =
         config_->outliers == LoopConfig::Outliers::Skip ? StepLimits{losses_.limit(), norms_.limit()} : StepLimits{};
     StepEvent event = trainer_.step(step, rows, run_->rate.at(step), limits, probes, sampler.rows_after(step));
+    event.emulated = training_->plan().is_emulated();
     judge_outlier(event);
     log(event);
     if (event.skip == StepEvent::Skip::NoTargets) {

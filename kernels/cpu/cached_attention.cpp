@@ -20,6 +20,7 @@ namespace {
 }
 
 constexpr Index block_keys = 256;
+constexpr Blocking whole_block{block_keys, block_keys, tile_rows};
 
 Operand by_token(const CachedHead& head, Input values, Index stride) {
     return {values, stride, 1, values.format == head.rounding ? Format::F32 : head.rounding};
@@ -32,7 +33,8 @@ Gemm queries_times_keys(const CachedHead& head, const KeyRun& block, float* scor
             .a = by_token(head, head.q, head.q_stride),
             .b = transposed(by_token(head, block.k, block.stride)),
             .c = scores,
-            .c_stride = block_keys};
+            .c_stride = block_keys,
+            .blocking = whole_block};
 }
 
 Gemm weights_times_values(const CachedHead& head, const KeyRun& block, const float* weights, float* sums) {
@@ -43,7 +45,8 @@ Gemm weights_times_values(const CachedHead& head, const KeyRun& block, const flo
             .b = by_token(head, block.v, block.stride),
             .c = sums,
             .c_stride = head.head_dim,
-            .addend = sums};
+            .addend = sums,
+            .blocking = whole_block};
 }
 
 /// Where the parts of the scratch memory start.

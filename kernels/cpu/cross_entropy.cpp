@@ -3,7 +3,7 @@
 
 namespace vernier::kernels::VERNIER_ISA {
 
-float cross_entropy(const float* logits, Index classes, float softcap, Index target, float weight, float* d_logits) {
+float cross_entropy(float* logits, Index classes, float softcap, Index target, float weight, Output d_logits) {
     const ValueAndSlope at_target = soft_capped(splat(logits[target]), softcap);
     const float peak = soft_capped(splat(largest(logits, classes)), softcap).value[0];
 
@@ -16,18 +16,16 @@ float cross_entropy(const float* logits, Index classes, float softcap, Index tar
             const ValueAndSlope logit = soft_capped(load(logits + first + i, count), softcap);
             const Floats e = first_lanes(exp(logit.value - peak), count);
             sums += e;
-            if (d_logits != nullptr) {
-                store(d_logits + first + i, e * logit.slope, count);
+            if (d_logits) {
+                store(logits + first + i, e * logit.slope, count);
             }
         });
         total += sum_of_lanes(sums);
     }
 
-    if (d_logits != nullptr) {
-        const auto share = static_cast<float>(weight / total);
-        for_each_vector(classes,
-                        [&](Index i, Index count) { store(d_logits + i, load(d_logits + i, count) * share, count); });
-        d_logits[target] -= weight * at_target.slope[0];
+    if (d_logits) {
+        logits[target] -= static_cast<float>(total) * at_target.slope[0];
+        scale(logits, static_cast<float>(weight / total), d_logits, classes);
     }
     return static_cast<float>(__builtin_log(total)) + (peak - at_target.value[0]);
 }

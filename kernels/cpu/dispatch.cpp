@@ -4,6 +4,8 @@
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
+#else
+#include <sys/auxv.h>
 #endif
 
 namespace vernier::kernels {
@@ -20,6 +22,8 @@ namespace sse2 {
 extern const KernelSet kernel_set;
 }
 
+const bool has_avx512_bf16 = (__builtin_cpu_init(), __builtin_cpu_supports("avx512bf16"));
+
 std::span<const InstructionSet> instruction_sets() {
     static const bool has_avx2 =
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("f16c");
@@ -27,9 +31,11 @@ std::span<const InstructionSet> instruction_sets() {
                                    __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                                    __builtin_cpu_supports("avx512bw");
     static const bool has_bf16 = has_avx512 && __builtin_cpu_supports("avx512bf16");
-    static const std::array sets{InstructionSet{"avx512", has_avx512, &avx512::kernel_set, has_bf16},
-                                 InstructionSet{"avx2", has_avx2, &avx2::kernel_set},
-                                 InstructionSet{"sse2", true, &sse2::kernel_set}};
+    // AMD's cores start as many of its instructions as multiply-adds, each of twice the work. Intel's start far fewer.
+    static const std::array sets{
+        InstructionSet{"avx512", has_avx512, &avx512::kernel_set, has_bf16 ? Unit::Avx512Bf16 : Unit::Fma,
+                       has_bf16 && __builtin_cpu_is("amd")},
+        InstructionSet{"avx2", has_avx2, &avx2::kernel_set}, InstructionSet{"sse2", true, &sse2::kernel_set}};
     return sets;
 }
 
@@ -49,7 +55,9 @@ extern const KernelSet kernel_set;
 }
 
 std::span<const InstructionSet> instruction_sets() {
-    static const std::array sets{InstructionSet{"neon", true, &neon::kernel_set}};
+    static const bool has_bf16 = (getauxval(AT_HWCAP2) & HWCAP2_BF16) != 0;
+    static const std::array sets{
+        InstructionSet{"neon", true, &neon::kernel_set, has_bf16 ? Unit::Bfmmla : Unit::Fma, has_bf16}};
     return sets;
 }
 

@@ -11,7 +11,10 @@ struct InstructionSet {
     std::string_view name;
     bool available; ///< On this processor.
     const KernelSet* kernels;
-    bool has_bf16 = false; ///< Whether the processor also has what Blocking::native needs.
+    /// The unit for bf16 that this processor has beside it, or else Fma. AMX needs the system's leave, and is not
+    /// named.
+    Unit bf16_unit = Unit::Fma;
+    bool is_bf16_faster = false; ///< Than widening to fp32.
 };
 
 /// The instruction sets in this build, fastest first. The last is always available.

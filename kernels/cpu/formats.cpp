@@ -43,8 +43,7 @@ Floats load_slowly(Input from, Index count) {
         copy_lanes<Bytes>(&bytes, from.data, count);
         return decode_fp8(from.format, from.scale, widen(__builtin_convertvector(bytes, Halves)));
     }
-    Halves h{};
-    copy_lanes<Halves>(&h, from.data, count);
+    const Halves h = load_halves(from.data, count);
     return from.format == Format::BF16 ? from_bits(widen(h) << 16U) : from_fp16(h);
 }
 
@@ -57,13 +56,17 @@ void store_slowly(Output to, Floats v, Index count) {
         const Bytes bytes = __builtin_convertvector(narrow(encode_fp8(to.format, to.scale, v)), Bytes);
         copy_lanes<Bytes>(to.data, &bytes, count);
     } else {
-        const Halves h = to.format == Format::BF16 ? narrow(bits_of(shortened<7>(v)) >> 16U) : to_fp16(v);
-        copy_lanes<Halves>(to.data, &h, count);
+        store_halves(to.data, to.format == Format::BF16 ? to_bf16_exactly(v) : to_fp16(v), count);
     }
 }
 
 void copy(Input x, Output y, Index n) {
     assuming(x.format, true, [=](auto source) {
+        if (y.format == Format::BF16 && y.tally == nullptr) {
+            return for_each_vector(n, [=](Index i, Index count) {
+                store_halves(y.data + 2 * i, to_bf16_exactly(load(source(x) + i, count)), count);
+            });
+        }
         assuming(y.format, y.tally == nullptr, [=](auto target) {
             for_each_vector(n, [=](Index i, Index count) { store(target(y) + i, load(source(x) + i, count), count); });
         });

@@ -2,8 +2,10 @@
 
 // Loading and storing vectors in any format. The 16-bit ones are inlined, because a training step is full of them.
 
-#include "kernels/cpu/pointers.h"
+#include "kernels/cpu/kernels.h"
 #include "kernels/cpu/simd.h"
+
+#include <type_traits>
 
 namespace vernier::kernels::VERNIER_ISA {
 
@@ -112,6 +114,46 @@ inline Halves to_fp16(Floats v) {
 #endif
 }
 
+/// It keeps subnormal numbers, which a copy must. No arithmetic gives any.
+inline Halves to_bf16_exactly(Floats v) {
+    return narrow(bits_of(shortened<7>(v)) >> 16U);
+}
+
+inline Halves to_bf16(Floats v) {
+#if defined(__AVX512F__)
+    if (has_avx512_bf16) {
+        Halves h;
+        asm volatile("vcvtneps2bf16 %1, %0" : "=v"(h) : "v"(v));
+        return h;
+    }
+#endif
+    return to_bf16_exactly(v);
+}
+
+/// Loads `count` values, and zeros for the other lanes.
+inline Halves load_halves(const std::byte* from, Index count) {
+    Halves h{};
+#if defined(__AVX512F__)
+    if (count != lanes) {
+        return __builtin_bit_cast(Halves, _mm256_maskz_loadu_epi16(static_cast<__mmask16>((1U << count) - 1), from));
+    }
+#endif
+    std::memcpy(&h, from, count * 2);
+    return h;
+}
+
+inline void store_halves(std::byte* to, Halves h, Index count) {
+#if defined(__AVX512F__)
+    if (count != lanes) {
+        return _mm256_mask_storeu_epi16(to, static_cast<__mmask16>((1U << count) - 1), __builtin_bit_cast(__m256i, h));
+    }
+#endif
+    std::memcpy(to, &h, count * 2);
+}
+
+/// Whether a part of a vector is as quick to move as a whole one.
+constexpr bool has_masks = lanes == 16;
+
 /// To any format but the fp8 ones, which need a scale.
 [[gnu::always_inline]] inline Floats rounded(Format format, Floats v) {
     switch (format) {
@@ -135,22 +177,20 @@ void store_slowly(Output to, Floats v, Index count);
     if (from.format == Format::F32) {
         return load(from.floats(), count);
     }
-    if (count != lanes || from.format > Format::F16) {
+    if ((count != lanes && !has_masks) || from.format > Format::F16) {
         return load_slowly(from, count);
     }
-    Halves h;
-    std::memcpy(&h, from.data, sizeof h);
+    const Halves h = load_halves(from.data, count);
     return from.format == Format::BF16 ? from_bits(widen(h) << 16U) : from_fp16(h);
 }
 
 [[gnu::always_inline]] inline void store(Output to, Floats v, Index count = lanes) {
     if (to.format == Format::F32) {
         store(to.floats(), v, count);
-    } else if (count != lanes || to.format > Format::F16 || to.tally != nullptr) {
+    } else if ((count != lanes && !has_masks) || to.format > Format::F16 || to.tally != nullptr) {
         store_slowly(to, v, count);
     } else {
-        const Halves h = to.format == Format::BF16 ? narrow(bits_of(shortened<7>(v)) >> 16U) : to_fp16(v);
-        std::memcpy(to.data, &h, sizeof h);
+        store_halves(to.data, to.format == Format::BF16 ? to_bf16(v) : to_fp16(v), count);
     }
 }
 
@@ -179,6 +219,19 @@ template <class Body>
     } else {
         body(AssumeNothing{});
     }
+}
+
+/// The same, for the format of `first` if all that are set have it.
+template <class Body, class... Pointers>
+inline void assuming_alike(Body body, Output first, Pointers... others) {
+    const auto is_alike = [=]<class Pointer>(Pointer other) {
+        if constexpr (std::is_same_v<Pointer, Output>) {
+            return !other || (other.format == first.format && other.tally == nullptr);
+        } else {
+            return !other || other.format == first.format;
+        }
+    };
+    assuming(first.format, is_alike(first) && (is_alike(others) && ...), body);
 }
 
 /// The number of lanes that a comparison holds for.

@@ -17,7 +17,10 @@ constexpr Index peak_sums = vector_registers * 3 / 4;
 Blocking gemm_blocks(const Gemm& problem);
 Index gemm_scratch_floats(const Gemm& problem);
 void gemm(const Gemm& problem, float* scratch);
-void gemm_finish(const Gemm& problem, float* sums, Index stride);
+Index gemm_packed_floats(const Gemm& problem, Side side);
+Operand gemm_packed(const Gemm& problem, Side side, const float* copy);
+void gemm_pack(const Gemm& problem, Side side, const Operand& to);
+void gemm_finish(const Gemm& problem, const float* sums, Index stride);
 Index matvec_scratch_floats(const Gemm& problem);
 void matvec(const Gemm& problem, float* scratch);
 Index thin_gemm_scratch_floats(const Gemm& problem);
@@ -32,9 +35,10 @@ void sparse_mask(const SparseMask& mask, Input x, Output y, Index first, Index r
 Index sparse_gemm_scratch_floats(Index n);
 void sparse_gemm(const SparseGemm& problem, float* scratch);
 
-Index attention_scratch_floats(Index tokens, Index head_dim, Index strip, bool backward);
-void attention(const AttentionHead& head, Output out, float* log_sum_exp, float* scratch);
-void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, float* scratch);
+Index attention_scratch_floats(const AttentionHead& head, bool backward);
+void attention(const AttentionHead& head, TokenRange queries, Output out, float* log_sum_exp, float* scratch);
+void attention_backward(const AttentionHead& head, const AttentionGradients& gradients, TokenRange range,
+                        float* scratch);
 Index cached_attention_scratch_floats(const CachedHead& head);
 void cached_attention(const CachedHead& head, Output out, float* scratch);
 
@@ -55,14 +59,13 @@ void gate_backward(Activation kind, Input gate, Input up, Input dy, Output d_gat
 void dropout(const DropoutMask& mask, Index row, Input x, Output y, Index n);
 void rotate(const float* table, bool inverse, Input x, Output y, Index heads, Index head_dim);
 
-float cross_entropy(const float* logits, Index classes, float softcap, Index target, float weight, float* d_logits);
+float cross_entropy(float* logits, Index classes, float softcap, Index target, float weight, Output d_logits);
 
 double sum_squares(Input x, float factor, Index n);
 void adamw(const AdamWStep& step, const Update& update, State mean, State variance);
 void sgd(const SgdStep& step, const Update& update, State velocity);
 
 void sweep(const Sweep& arrays);
-void multiply_add(Index passes, float* totals);
-void multiply_add_pairs(Index passes, float* totals);
+void multiply_add(Unit unit, Index passes, float* totals);
 
 } // namespace vernier::kernels::VERNIER_ISA

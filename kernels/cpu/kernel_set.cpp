@@ -6,11 +6,13 @@ namespace vernier::kernels::VERNIER_ISA {
 // Constant-initialised: no code of this instruction set runs until the dispatcher has chosen it.
 extern constinit const KernelSet kernel_set{
     .lanes = lanes,
-    .gemm_tile_rows = tile_rows,
     .gemm_tile_columns = tile_columns,
     .gemm_blocks = gemm_blocks,
     .gemm_scratch_floats = gemm_scratch_floats,
     .gemm = gemm,
+    .gemm_packed_floats = gemm_packed_floats,
+    .gemm_packed = gemm_packed,
+    .gemm_pack = gemm_pack,
     .gemm_finish = gemm_finish,
     .matvec_scratch_floats = matvec_scratch_floats,
     .matvec = matvec,
@@ -48,9 +50,7 @@ extern constinit const KernelSet kernel_set{
     .adamw = adamw,
     .sgd = sgd,
     .sweep = sweep,
-    .multiply_add_sums = peak_sums * lanes,
     .multiply_add = multiply_add,
-    .multiply_add_pairs = multiply_add_pairs,
 };
 
 } // namespace vernier::kernels::VERNIER_ISA

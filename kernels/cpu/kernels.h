@@ -11,6 +11,9 @@
 
 namespace vernier::kernels {
 
+/// Whether the processor has AVX512-BF16, whose conversion gives the bits of the longer way for every normal number.
+extern const bool has_avx512_bf16;
+
 /// An operand of a matrix product. One of the two strides is 1.
 struct Operand {
     Input values;
@@ -20,6 +23,9 @@ struct Operand {
     /// If not 0, the contiguous axis is cut into panels, which are this far apart and as wide as the other stride. Only
     /// the `b` of `gemm` may have panels, and they are `gemm_tile_columns` wide.
     Index panel_stride = 0;
+    /// Whether it lies as the product's unit reads it. Then a bf16 `b` has each two rows interleaved, and a zero
+    /// follows the last value of an odd depth.
+    bool is_packed = false;
 
     /// The part that starts at this element. Unless that is at the start of a panel, it ends where the panel does.
     [[gnu::always_inline, nodiscard]] Operand from(Index row, Index column) const {
@@ -28,7 +34,7 @@ struct Operand {
             const Index width = row_stride * column_stride;
             at += (row_stride == 1 ? row : column) / width * (panel_stride - width);
         }
-        return {advanced(values, at), row_stride, column_stride, rounding, panel_stride};
+        return {advanced(values, at), row_stride, column_stride, rounding, panel_stride, is_packed};
     }
     /// Whether its memory holds the very floats that are multiplied.
     [[gnu::always_inline, nodiscard]] bool is_plain() const {
@@ -39,13 +45,22 @@ struct Operand {
 /// A product with at most this many rows, or columns, is thin.
 constexpr Index most_thin = 32;
 
-/// How `gemm` goes through a product. A zero leaves the choice to it.
+/// The instructions that multiply matrices. For all but the first, both operands must round to bf16, and the sums be
+/// fp32.
+enum class Unit : std::uint8_t { Fma, Avx512Bf16, Amx, Bfmmla };
+
+/// How `gemm` goes through a product.
 struct Blocking {
-    Index depth = 0; ///< The most of the summed axis in a block of b, in 32-bit cells. This decides the order of sums.
-    Index columns = 0; ///< The most columns in one.
-    /// Whether the processor's own bf16 instructions multiply. Both operands must round to bf16, and the sums be fp32.
-    bool native = false;
+    Index depth = 0;   ///< Of a block of b. It is a multiple of `depth_multiple`, and decides the order of sums.
+    Index columns = 0; ///< Of a block of b.
+    Index rows = 0;    ///< Of a sliver of a.
+    Unit unit = Unit::Fma;
+
+    /// Whole panels of any instruction set, and whole steps of any unit.
+    static constexpr Index depth_multiple = 64;
 };
+
+enum class Side : std::uint8_t { A, B };
 
 /// c = a * b + bias + addend, and then at most one of the two activation epilogues. Only what is stored is rounded.
 /// `addend`, `activated` and `preactivation` have the shape and row stride of `c`.
@@ -61,6 +76,12 @@ struct Gemm {
     Output activated;    ///< If set, receives activation(c).
     Input preactivation; ///< If set, c is multiplied by activation'(preactivation).
     Blocking blocking;
+    /// A sum may run through several products, which differ only in their operands. Between them it waits in `c` if it
+    /// is built up there, and else in `sums`.
+    bool starts = true;
+    bool ends = true;
+    float* sums = nullptr;
+    Index sums_stride = 0;
 
     /// The product that gives at most `rows` x `columns` of the result, starting at this element.
     [[gnu::always_inline, nodiscard]] Gemm part(Index row, Index column, Index rows, Index columns) const {
@@ -78,7 +99,21 @@ struct Gemm {
                 .activation = activation,
                 .activated = advanced(activated, at),
                 .preactivation = advanced(preactivation, at),
-                .blocking = blocking};
+                .blocking = blocking,
+                .starts = starts,
+                .ends = ends,
+                .sums = advanced(sums, row * sums_stride + column),
+                .sums_stride = sums_stride};
+    }
+    /// The product over at most `depth` places of the summed axis, from a multiple of Blocking::depth_multiple on.
+    [[gnu::always_inline, nodiscard]] Gemm over(Index first, Index depth) const {
+        Gemm stretch = *this;
+        stretch.k = depth < k - first ? depth : k - first;
+        stretch.a = a.from(0, first);
+        stretch.b = b.from(first, 0);
+        stretch.starts = starts && first == 0;
+        stretch.ends = ends && first + depth >= k;
+        return stretch;
     }
     /// Whether the sums can be built up in `c` itself. If not, they are staged in scratch memory.
     [[gnu::always_inline, nodiscard]] bool sums_in_place() const {
@@ -134,9 +169,10 @@ struct Norm {
     Index width;
     float epsilon;
     bool centered;
-    Input weight; ///< May be null.
-    Input bias;   ///< May be null.
-    float offset; ///< Added to the weight.
+    Input weight;   ///< May be null.
+    Input bias;     ///< May be null.
+    float offset;   ///< Added to the weight.
+    Input residual; ///< If set, it is added to y, or to dx. It may be that.
 };
 
 /// What a dropout site needs to regenerate its mask. Element (row, column) is kept when its random word is at least
@@ -155,18 +191,30 @@ struct AttentionHead {
     float scale;
     float softcap; ///< 0 for none.
     Input q;
-    Index q_stride; ///< From one token to the next; also that of the output and of dq.
+    Index q_stride; ///< From one token to the next; also that of dq.
     Input k;
     Input v;
     Index kv_stride;
+    Index out_stride; ///< Also that of d_out.
     DropoutMask dropout;
     Index first_dropout_row;
     Index first_dropout_column;
     Format rounding; ///< Of the inputs of every product, the weights and their gradients among them.
 
+    Unit unit;
     Index strip; ///< How many queries are taken together: a multiple of 16.
 };
 
+/// Some consecutive tokens of a record. Queries start with a strip, and keys at a multiple of `key_multiple`. A result
+/// is the same whichever range it is computed in.
+struct TokenRange {
+    Index first;
+    Index end;
+
+    static constexpr Index key_multiple = 32;
+};
+
+/// For a range of queries there is dq, for one of keys dk and dv, and for a whole record there may be all three.
 struct AttentionGradients {
     Input out;
     const float* log_sum_exp;
@@ -243,19 +291,28 @@ struct SgdStep {
     bool nesterov;
 };
 
+constexpr Index most_peak_sums = 1024;
+
 /// Every kernel, compiled for one instruction set. Elementwise kernels may write over an input.
 struct KernelSet {
     Index lanes; ///< Floats in a vector.
-    Index gemm_tile_rows;
     Index gemm_tile_columns;
-    /// The blocks that a product gets, with their depth in values.
+    /// The blocks for a product whose own blocking holds limits: a depth in 32-bit cells, and zeros to leave the
+    /// choice.
     Blocking (*gemm_blocks)(const Gemm&);
     /// Reads only the sizes, strides and formats, and is enough for any smaller product too.
     Index (*gemm_scratch_floats)(const Gemm&);
+    /// It packs the operands that need it, a block at a time.
     void (*gemm)(const Gemm&, float* scratch);
-    /// For a product that another library computed: adds the bias and the addend to `sums`, which it changes, and
-    /// stores them through the epilogue.
-    void (*gemm_finish)(const Gemm&, float* sums, Index stride);
+    /// The size of a packed copy of a whole operand, or 0 if it needs none.
+    Index (*gemm_packed_floats)(const Gemm&, Side);
+    /// Describes such a copy.
+    Operand (*gemm_packed)(const Gemm&, Side, const float* copy);
+    /// Writes one, or the part of one that `to` starts.
+    void (*gemm_pack)(const Gemm&, Side, const Operand& to);
+    /// For a product that another library computed: adds the bias and the addend to `sums`, and stores them through
+    /// the epilogue.
+    void (*gemm_finish)(const Gemm&, const float* sums, Index stride);
     /// For a product of one contiguous row, summed in fp32.
     Index (*matvec_scratch_floats)(const Gemm&);
     void (*matvec)(const Gemm&, float* scratch);
@@ -277,9 +334,10 @@ struct KernelSet {
     Index (*sparse_gemm_scratch_floats)(Index n);
     void (*sparse_gemm)(const SparseGemm&, float* scratch);
 
-    Index (*attention_scratch_floats)(Index tokens, Index head_dim, Index strip, bool backward);
-    void (*attention)(const AttentionHead&, Output out, float* log_sum_exp, float* scratch);
-    void (*attention_backward)(const AttentionHead&, const AttentionGradients&, float* scratch);
+    /// Reads only the sizes and the unit, and is enough for fewer tokens too.
+    Index (*attention_scratch_floats)(const AttentionHead&, bool backward);
+    void (*attention)(const AttentionHead&, TokenRange queries, Output out, float* log_sum_exp, float* scratch);
+    void (*attention_backward)(const AttentionHead&, const AttentionGradients&, TokenRange, float* scratch);
     /// Reads only the sizes and formats of the queries, and is enough for fewer of them too.
     Index (*cached_attention_scratch_floats)(const CachedHead&);
     void (*cached_attention)(const CachedHead&, Output out, float* scratch);
@@ -306,10 +364,9 @@ struct KernelSet {
     /// Rotates each head of one token. `table` holds head_dim / 2 cosines, then as many sines.
     void (*rotate)(const float* table, bool inverse, Input x, Output y, Index heads, Index head_dim);
 
-    /// Returns the loss of one row. If `d_logits` is set (it may be `logits`), writes the gradient times `weight`.
-    /// A `softcap` of 0 is none.
-    float (*cross_entropy)(const float* logits, Index classes, float softcap, Index target, float weight,
-                           float* d_logits);
+    /// Returns the loss of one row. If `d_logits` is set, it receives the gradient times `weight`, and the logits are
+    /// lost. It may start where they do. A `softcap` of 0 is none.
+    float (*cross_entropy)(float* logits, Index classes, float softcap, Index target, float weight, Output d_logits);
 
     /// Of `x` times `factor`.
     double (*sum_squares)(Input x, float factor, Index n);
@@ -318,11 +375,9 @@ struct KernelSet {
     void (*sgd)(const SgdStep&, const Update& update, State velocity);
 
     void (*sweep)(const Sweep&);
-    Index multiply_add_sums;
-    /// In each pass it adds 1 x 1 to each of `multiply_add_sums` sums in registers. Then it stores them.
-    void (*multiply_add)(Index passes, float* totals);
-    /// The same in bf16, whose instruction adds two products. The processor must have it.
-    void (*multiply_add_pairs)(Index passes, float* totals);
+    /// In each pass it adds products of ones to sums in the unit's registers. Then it stores those, which are at most
+    /// `most_peak_sums`.
+    void (*multiply_add)(Unit, Index passes, float* totals);
 };
 
 } // namespace vernier::kernels

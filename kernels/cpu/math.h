@@ -83,6 +83,20 @@ inline ValueAndSlope evaluate(Floats x) {
     }
 }
 
+/// In a loop, the branch costs less than a copy of the loop for each kind would.
+inline ValueAndSlope evaluate(Activation kind, Floats x) {
+    switch (kind) {
+    case Activation::Relu:
+        return evaluate<Activation::Relu>(x);
+    case Activation::Silu:
+        return evaluate<Activation::Silu>(x);
+    case Activation::GeluTanh:
+        return evaluate<Activation::GeluTanh>(x);
+    default:
+        return evaluate<Activation::GeluErf>(x);
+    }
+}
+
 /// cap tanh(x / cap), or x itself if the cap is 0.
 inline ValueAndSlope soft_capped(Floats x, float cap) {
     if (cap == 0) {

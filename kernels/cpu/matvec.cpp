@@ -75,7 +75,7 @@ Index matvec_scratch_floats(const Gemm& problem) {
 }
 
 void matvec(const Gemm& problem, float* scratch) {
-    const float* x = widened(problem.a, 1, problem.k, scratch, problem.k).data;
+    const float* x = in_cells(problem.a, 1, problem.k, scratch, problem.k).data;
     float* sums = scratch + round_up(problem.k, lanes);
     for (Index column = 0; column < problem.n; column += block_columns) {
         const Gemm block = problem.part(0, column, 1, block_columns);

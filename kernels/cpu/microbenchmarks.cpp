@@ -17,7 +17,7 @@ void sweep_with(float* c, Index count, Index passes, Element element) {
     }
 }
 
-template <Cells Kind>
+template <Unit Kind>
 void add_ones(Floats x, Index passes, float* totals) {
     Floats sums[peak_sums]{};
     const Floats y = opaque(x);
@@ -52,13 +52,18 @@ void sweep(const Sweep& arrays) {
     }
 }
 
-void multiply_add(Index passes, float* totals) {
-    add_ones<Cells::Single>(splat(1), passes, totals);
-}
-
-void multiply_add_pairs(Index passes, float* totals) {
+void multiply_add(Unit unit, Index passes, float* totals) {
+    if constexpr (pair_unit == Unit::Avx512Bf16) {
+        if (unit == Unit::Amx) {
+            return multiply_add_on_amx(passes, totals);
+        }
+    }
     constexpr std::uint32_t two_ones = 0x3F803F80;
-    add_ones<Cells::Pairs>(__builtin_bit_cast(Floats, two_ones + Words{}), passes, totals);
+    if (in_pairs(unit)) {
+        add_ones<pair_unit>(__builtin_bit_cast(Floats, two_ones + Words{}), passes, totals);
+    } else {
+        add_ones<Unit::Fma>(splat(1), passes, totals);
+    }
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

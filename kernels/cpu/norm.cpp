@@ -57,12 +57,24 @@ Floats gain(const Norm& spec, Index i, Index count) {
 }
 
 template <class Known>
+Floats with_residual(const Norm& spec, Floats result, Index at, Index count) {
+    return spec.residual ? result + load(Known{}(spec.residual) + at, count) : result;
+}
+
+Norm from_element(Norm spec, Index at) {
+    spec.residual = advanced(spec.residual, at);
+    return spec;
+}
+
+template <class Known>
 void norm_rows(const Norm spec, Known known, Input x, Output y, Index rows) {
     const Normalized<Known> normalized(spec, x, rows);
     for (Index row = 0; row < rows; ++row) {
         for_each_vector(spec.width, [&](Index i, Index count) {
             const Floats scaled = normalized(row, i, count) * gain(spec, i, count);
-            store(known(y) + (row * spec.width + i), spec.bias ? scaled + load(spec.bias + i, count) : scaled, count);
+            const Floats shifted = spec.bias ? scaled + load(spec.bias + i, count) : scaled;
+            const Index at = row * spec.width + i;
+            store(known(y) + at, with_residual<Known>(spec, shifted, at, count), count);
         });
     }
 }
@@ -98,7 +110,8 @@ void norm_backward_rows(const Norm spec, Known known, Input x, Input dy, Output 
             const Index at = row * spec.width + i;
             const Floats weighted = load(known(dy) + at, count) * gain(spec, i, count);
             const Floats centered = weighted - means[row] - normalized(row, i, count) * projections[row];
-            store(known(dx) + at, centered * normalized.inverse_deviation(row), count);
+            store(known(dx) + at, with_residual<Known>(spec, centered * normalized.inverse_deviation(row), at, count),
+                  count);
         });
     }
 }
@@ -107,21 +120,25 @@ void norm_backward_rows(const Norm spec, Known known, Input x, Input dy, Output 
 
 void norm(const Norm& spec, Input x, Output y, Index rows) {
     const Index together = rows_together(spec.width);
-    assuming(x.format, y.format == x.format && y.tally == nullptr, [&](auto known) {
+    const auto body = [&](auto known) {
         for (Index row = 0; row < rows; row += together) {
-            norm_rows(spec, known, x + row * spec.width, y + row * spec.width, min(together, rows - row));
+            const Index at = row * spec.width;
+            norm_rows(from_element(spec, at), known, x + at, y + at, min(together, rows - row));
         }
-    });
+    };
+    assuming_alike(body, y, x, spec.residual);
 }
 
 void norm_backward(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows) {
     const Index together = rows_together(spec.width);
-    assuming(x.format, dy.format == x.format && dx.format == x.format && dx.tally == nullptr, [&](auto known) {
+    const auto body = [&](auto known) {
         for (Index row = 0; row < rows; row += together) {
             const Index at = row * spec.width;
-            norm_backward_rows(spec, known, x + at, dy + at, dx + at, d_weight, d_bias, min(together, rows - row));
+            norm_backward_rows(from_element(spec, at), known, x + at, dy + at, dx + at, d_weight, d_bias,
+                               min(together, rows - row));
         }
-    });
+    };
+    assuming_alike(body, dx, x, dy, spec.residual);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

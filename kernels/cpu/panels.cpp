@@ -60,11 +60,11 @@ struct LinesOfPairs {
 
 /// Calls `body(lines)` for an operand whose rows are the summed axis, `depth` long.
 template <class Body>
-void with_lines(const Operand& b, bool by_rows, Index depth, Cells cells, Body body) {
+void with_lines(const Operand& b, bool by_rows, Index depth, Unit unit, Body body) {
     with_reader(b, [&]<class Read>(Read read) {
         const Lines<Read> lines{read, by_rows ? b.row_stride : b.column_stride};
         if constexpr (can_have_pairs && !std::is_same_v<Read, Reader<Assume<Format::F16>>>) {
-            if (cells == Cells::Pairs) {
+            if (in_pairs(unit)) {
                 return by_rows ? body(PairedLines<Read>{lines, depth}) : body(LinesOfPairs<Read>{lines, depth});
             }
         }
@@ -114,19 +114,19 @@ void transpose_lines(Read read, Index lines, Index length, Panels to) {
 }
 
 /// Copies an operand whose rows are the summed axis, as it is or as its transpose.
-void copy_cells(const Operand& b, Index depth, Index columns, bool turns, const Panels& to, Cells cells) {
+void copy_cells(const Operand& b, Index depth, Index columns, bool turns, const Panels& to, Unit unit) {
     const bool by_rows = turns ? b.row_stride != 1 : b.column_stride == 1;
-    const Index lines = by_rows ? cells_for(depth, cells) : columns;
-    const Index length = by_rows ? columns : cells_for(depth, cells);
-    with_lines(b, by_rows, depth, cells, [&](auto read) {
+    const Index lines = by_rows ? cells_for(depth, unit) : columns;
+    const Index length = by_rows ? columns : cells_for(depth, unit);
+    with_lines(b, by_rows, depth, unit, [&](auto read) {
         by_rows == turns ? transpose_lines(read, lines, length, to) : copy_lines(read, lines, length, to);
     });
 }
 
 } // namespace
 
-void pack(const Operand& b, Index depth, Index columns, const Panels& to, Cells cells) {
-    copy_cells(b, depth, columns, false, to, cells);
+void pack(const Operand& b, Index depth, Index columns, const Panels& to, Unit unit) {
+    copy_cells(b, depth, columns, false, to, unit);
 }
 
 Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to) {
@@ -140,16 +140,19 @@ Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to) 
     return panels;
 }
 
-Matrix widened(const Operand& a, Index rows, Index depth, float* to, Index stride, Cells cells) {
-    if (a.column_stride == 1 && cells == Cells::Single && a.is_plain()) {
-        return {a.values.floats(), a.row_stride, 1};
-    }
+Matrix pack_rows(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit) {
+    copy_cells(transposed(a), depth, rows, true, Panels::side_by_side(to, stride), unit);
+    return {to, stride};
+}
+
+bool is_in_cells(const Operand& a, Index depth, Unit unit) {
     const bool is_in_pairs = a.values.format == Format::BF16 && depth % 2 == 0 && a.row_stride % 2 == 0;
-    if (a.column_stride == 1 && cells == Cells::Pairs && is_in_pairs) {
-        return {a.values.floats(), a.row_stride / 2, 1};
-    }
-    copy_cells(transposed(a), depth, rows, true, Panels::side_by_side(to, stride), cells);
-    return {to, stride, 1};
+    return a.is_packed || (a.column_stride == 1 && (in_pairs(unit) ? is_in_pairs : a.is_plain()));
+}
+
+Matrix in_cells(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit) {
+    return is_in_cells(a, depth, unit) ? Matrix{a.values.floats(), cells_for(a.row_stride, unit)}
+                                       : pack_rows(a, rows, depth, to, stride, unit);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

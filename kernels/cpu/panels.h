@@ -6,8 +6,6 @@
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/tiles.h"
 
-#include <type_traits>
-
 namespace vernier::kernels::VERNIER_ISA {
 
 constexpr Index panel_floats(Index rows, Index columns) {
@@ -17,11 +15,6 @@ constexpr Index panel_floats(Index rows, Index columns) {
 /// An odd number of cache lines, so that rows do not compete for cache sets.
 constexpr Index padded_stride(Index columns) {
     return round_up(columns, 16) | 16;
-}
-
-/// The cells that so many values along the summed axis take.
-constexpr Index cells_for(Index depth, Cells cells) {
-    return cells == Cells::Pairs ? ceil_div(depth, 2) : depth;
 }
 
 /// Reads an operand's values as they are to be multiplied.
@@ -48,13 +41,19 @@ inline Operand transposed(const Operand& matrix) {
 }
 
 /// Widens and rounds a right operand, and fills each row's last vector with zeros.
-void pack(const Operand& b, Index depth, Index columns, const Panels& to, Cells cells = Cells::Single);
+void pack(const Operand& b, Index depth, Index columns, const Panels& to, Unit unit = Unit::Fma);
 
 /// The same into `panel_floats(rows, columns)` values, with the whole of the last panel filled.
 Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to);
 
-/// A left operand, row-major: where it is if its memory holds the cells so, or else copied into rows `stride` apart.
-/// Read in place, a column-major one would touch a new cache line for every few values.
-Matrix widened(const Operand& a, Index rows, Index depth, float* to, Index stride, Cells cells = Cells::Single);
+/// The same for a left operand, into rows `stride` apart.
+Matrix pack_rows(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit);
+
+/// Whether a left operand's memory holds the cells as tiles read them. Read in place, a column-major one would touch a
+/// new cache line for every few values.
+bool is_in_cells(const Operand& a, Index depth, Unit unit);
+
+/// A left operand: where it is if it is in cells, or else packed.
+Matrix in_cells(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit = Unit::Fma);
 
 } // namespace vernier::kernels::VERNIER_ISA

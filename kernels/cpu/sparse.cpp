@@ -146,7 +146,7 @@ void add_block(const SparseGemm& problem, Block block, float* all_sums) {
     constexpr Index rows_ahead = 6; // The rows of a weight are far apart, which the hardware does not prefetch.
     const Index stride = ceil_div(problem.k, word_columns);
     for (Index output = 0; output < problem.n; ++output, all_sums += sparse_tile_rows) {
-        const float* values = from(block.values, output, 0).data;
+        const float* values = block.values.from(output, 0).data;
         const std::int32_t* word = block.metadata + output * stride;
         __builtin_prefetch(word + rows_ahead * stride);
         Floats sums[Vectors];
@@ -221,7 +221,7 @@ void sparse_gemm(const SparseGemm& problem, float* scratch) {
     for (Index first = 0; first < problem.k; first += block_depth) {
         const Index depth = min(block_depth, problem.k - first);
         const Matrix values =
-            widened(problem.values.from(0, first / 2), problem.n, depth / 2, wide_values, block_depth / 2);
+            in_cells(problem.values.from(0, first / 2), problem.n, depth / 2, wide_values, block_depth / 2);
         // A panel at a time, so that they lie as far apart in the last block as in the others.
         for (Index token = 0; token < problem.m; token += tile_columns) {
             pack_panels(by_columns.from(first, token), depth, min(tile_columns, problem.m - token),

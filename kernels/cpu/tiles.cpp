@@ -4,38 +4,96 @@ namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
 /// Copies the bits, which as a float might be a subnormal number or a NaN that arithmetic would change.
-Floats broadcast(const float* cell) {
+std::uint32_t bits_at(const float* cell) {
     std::uint32_t bits = 0;
     std::memcpy(&bits, cell, sizeof bits);
-    return __builtin_bit_cast(Floats, bits + Words{});
+    return bits;
 }
 
-/// One register tile. Its last vector holds `last_count` columns.
-template <Cells Kind, Index Rows, Index Vectors>
-void tile(const Matrix& a, const Panels& b, Index k, Index last_count, const Destination& to) {
-    Floats sums[Rows][Vectors] = {};
+/// Each cell of a row of `a` meets a whole vector of `b`.
+template <Unit Kind, Index Rows, Index Vectors>
+[[gnu::always_inline]] inline void sum_by_vectors(const Matrix& a, const Panels& b, Index k,
+                                                  Floats (&sums)[Rows][Vectors]) {
+    const float* column = a.data;
+    const float* row = b.data;
+#pragma GCC unroll 2
+    for (Index p = 0; p < k; ++p, ++column, row += b.row_stride) {
+#pragma GCC unroll 16
+        for (Index r = 0; r < Rows; ++r) {
+            const auto factor = __builtin_bit_cast(Floats, bits_at(column + r * a.row_stride) + Words{});
+#pragma GCC unroll 4
+            for (Index v = 0; v < Vectors; ++v) {
+                add_products<Kind>(sums[r][v], factor, load(row + v * lanes));
+            }
+        }
+    }
+}
+
+#if defined(__aarch64__)
+/// Two rows of `a` meet two columns of `b`, two cells deep. An odd row stands in for its own partner.
+template <Index Rows, Index Vectors>
+[[gnu::always_inline]] inline void sum_by_blocks(const Matrix& a, const Panels& b, Index k,
+                                                 Floats (&sums)[Rows][Vectors]) {
+    constexpr Index row_pairs = ceil_div(Rows, 2);
+    Floats blocks[row_pairs][Vectors][2] = {};
+    const auto add_cells = [&](Index p, Index cells) __attribute__((always_inline)) {
+        const auto of_row = [&](Index r) {
+            const float* first = a.from(min(r, Rows - 1), p).data;
+            return cells == 2 ? vld1_f32(first) : vld1_lane_f32(first, float32x2_t{}, 0);
+        };
+        Floats rows[row_pairs];
+#pragma GCC unroll 8
+        for (Index r = 0; r < row_pairs; ++r) {
+            rows[r] = vcombine_f32(of_row(2 * r), of_row(2 * r + 1));
+        }
+#pragma GCC unroll 4
+        for (Index v = 0; v < Vectors; ++v) {
+            const Floats first = load(b.data + p * b.row_stride + v * lanes);
+            const Floats second = cells == 2 ? load(b.data + (p + 1) * b.row_stride + v * lanes) : Floats{};
+#pragma GCC unroll 8
+            for (Index r = 0; r < row_pairs; ++r) {
+                add_products<Unit::Bfmmla>(blocks[r][v][0], rows[r], interleave<0>(first, second));
+                add_products<Unit::Bfmmla>(blocks[r][v][1], rows[r], interleave<1>(first, second));
+            }
+        }
+    };
+    for (Index p = 0; p + 1 < k; p += 2) {
+        add_cells(p, 2);
+    }
+    if (k % 2 == 1) {
+        add_cells(k - 1, 1);
+    }
 #pragma GCC unroll 16
     for (Index r = 0; r < Rows; ++r) {
 #pragma GCC unroll 4
         for (Index v = 0; v < Vectors; ++v) {
-            __builtin_prefetch(to.c + r * to.stride + v * lanes, 1);
+            const auto& [left, right] = blocks[r / 2][v];
+            sums[r][v] = r % 2 == 0 ? __builtin_shufflevector(left, right, 0, 1, 4, 5)
+                                    : __builtin_shufflevector(left, right, 2, 3, 6, 7);
         }
     }
+}
+#endif
 
-    const float* column = a.data;
-    const float* row = b.data;
-#pragma GCC unroll 2
-    for (Index p = 0; p < k; ++p, column += a.column_stride, row += b.row_stride) {
-#pragma GCC unroll 16
-        for (Index r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-            for (Index v = 0; v < Vectors; ++v) {
-                add_products<Kind>(sums[r][v], broadcast(column + r * a.row_stride), load(row + v * lanes));
-            }
-        }
-    }
-
+/// One register tile. Its last vector holds `last_count` columns.
+template <Unit Kind, Index Rows, Index Vectors>
+void tile(const Matrix& a, const Panels& b, Index k, Index last_count, const Destination& to) {
+    Floats sums[Rows][Vectors] = {};
     const auto [c, stride, addend, bias] = to;
+#pragma GCC unroll 16
+    for (Index r = 0; r < Rows; ++r) {
+#pragma GCC unroll 4
+        for (Index v = 0; v < Vectors; ++v) {
+            __builtin_prefetch(c + r * stride + v * lanes, 1);
+        }
+    }
+
+    if constexpr (Kind == Unit::Bfmmla) {
+        sum_by_blocks(a, b, k, sums);
+    } else {
+        sum_by_vectors<Kind>(a, b, k, sums);
+    }
+
 #pragma GCC unroll 16
     for (Index r = 0; r < Rows; ++r) {
 #pragma GCC unroll 4
@@ -56,37 +114,39 @@ void tile(const Matrix& a, const Panels& b, Index k, Index last_count, const Des
 using TileFunction = void (*)(const Matrix&, const Panels&, Index, Index, const Destination&);
 
 /// The tile function for an edge of this size.
-template <Cells Kind, std::size_t... Size>
+template <Unit Kind, std::size_t... Size>
 TileFunction tile_function(Index rows, Index vectors, std::index_sequence<Size...> /*sizes*/) {
     static constexpr TileFunction table[] = {tile<Kind, Size / tile_vectors + 1, Size % tile_vectors + 1>...};
     return table[(rows - 1) * tile_vectors + vectors - 1];
 }
 
-template <Cells Kind>
+template <Unit Kind>
 void multiply_tiles(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to) {
-    for (Index row = 0; row < m; row += tile_rows) {
+    Index row = 0;
+    // A tile of one vector needs more rows, or each sum waits for its last product.
+    for (; n <= lanes && row + 2 * tile_rows <= m; row += 2 * tile_rows) {
+        tile<Kind, 2 * tile_rows, 1>(a.from(row, 0), b, k, n, to.from(row, 0));
+    }
+    for (; row < m; row += tile_rows) {
         for (Index column = 0; column < n; column += tile_columns) {
             const Index columns = min(tile_columns, n - column);
             const Index vectors = ceil_div(columns, lanes);
-            const Index offset = row * to.stride + column;
-            const Destination part{to.c + offset, to.stride, to.addend != nullptr ? to.addend + offset : nullptr,
-                                   to.bias != nullptr ? to.bias + column : nullptr};
             const TileFunction function = tile_function<Kind>(min(tile_rows, m - row), vectors,
                                                               std::make_index_sequence<tile_rows * tile_vectors>{});
-            function(from(a, row, 0), b.from(0, column), k, columns - (vectors - 1) * lanes, part);
+            function(a.from(row, 0), b.from(0, column), k, columns - (vectors - 1) * lanes, to.from(row, column));
         }
     }
 }
 
 } // namespace
 
-void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to, Cells cells) {
-    if constexpr (can_have_pairs) {
-        if (cells == Cells::Pairs) {
-            return multiply_tiles<Cells::Pairs>(a, b, m, n, k, to);
+void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to, Unit unit) {
+    if constexpr (pair_unit == Unit::Avx512Bf16) {
+        if (unit == Unit::Amx) {
+            return multiply_on_amx(a, b, m, n, k, to);
         }
     }
-    multiply_tiles<Cells::Single>(a, b, m, n, k, to);
+    (in_pairs(unit) ? multiply_tiles<pair_unit> : multiply_tiles<Unit::Fma>)(a, b, m, n, k, to);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

@@ -2,6 +2,7 @@
 
 // Multiplying a register tile at a time, for GEMM and attention alike.
 
+#include "kernels/cpu/kernels.h"
 #include "kernels/cpu/simd.h"
 
 namespace vernier::kernels::VERNIER_ISA {
@@ -11,24 +12,32 @@ constexpr Index tile_rows = 6;
 constexpr Index tile_vectors = vector_registers / 8;
 constexpr Index tile_columns = tile_vectors * lanes;
 
-/// What the 32 bits of an operand's cell hold.
-enum class Cells : std::uint8_t {
-    Single, ///< One fp32 value.
-    Pairs,  ///< Two bf16 values that follow each other along the summed axis, which is then half as long.
-};
+/// Whether this instruction set has code for any unit but the first.
+#if defined(__AVX512F__) || defined(__aarch64__)
+constexpr bool can_have_pairs = true;
+#else
+constexpr bool can_have_pairs = false;
+#endif
 
-/// The left operand of a tile. One of the two strides is 1.
+/// Operands are made of 32-bit cells. One holds an fp32 value, or else a pair: two bf16 values that follow each other
+/// along the summed axis.
+constexpr bool in_pairs(Unit unit) {
+    return can_have_pairs && unit != Unit::Fma;
+}
+
+/// The cells that so many values along the summed axis take.
+constexpr Index cells_for(Index depth, Unit unit) {
+    return in_pairs(unit) ? ceil_div(depth, 2) : depth;
+}
+
+/// The left operand of a tile, which is row-major.
 struct Matrix {
     const float* data;
     Index row_stride;
-    Index column_stride;
-};
 
-/// The part of a matrix that starts at this element.
-inline Matrix from(const Matrix& matrix, Index row, Index column) {
-    return {matrix.data + row * matrix.row_stride + column * matrix.column_stride, matrix.row_stride,
-            matrix.column_stride};
-}
+    /// The part that starts at this cell.
+    [[nodiscard]] Matrix from(Index row, Index column) const { return {data + row * row_stride + column, row_stride}; }
+};
 
 /// The right operand: a matrix cut into row-major panels of `tile_columns` columns. Its rows are whole vectors long.
 struct Panels {
@@ -52,30 +61,44 @@ struct Destination {
     Index stride;
     const float* addend = nullptr;
     const float* bias = nullptr;
+
+    [[nodiscard]] Destination from(Index row, Index column) const {
+        const Index at = row * stride + column;
+        return {c + at, stride, advanced(addend, at), advanced(bias, column)};
+    }
 };
 
-/// Multiplies m x k cells of `a`, read in place, by k x n cells of `b`.
-void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to,
-              Cells cells = Cells::Single);
+/// Multiplies m x k cells of `a` by k x n cells of `b`.
+void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to, Unit unit);
 
-/// Adds the products of two vectors' cells to `sums`. Pairs need a processor with AVX512-BF16.
-template <Cells Kind>
+/// The same on AMX's tile registers.
+void multiply_on_amx(const Matrix& a, const Panels& b, Index m, Index n, Index k, Destination to);
+/// KernelSet::multiply_add on them.
+void multiply_add_on_amx(Index passes, float* totals);
+
+/// One instruction of a unit that works on vector registers. They are spelled out, because a flag that allowed their
+/// intrinsics would allow them everywhere.
+template <Unit Kind>
 [[gnu::always_inline]] inline void add_products(Floats& sums, Floats a, Floats b) {
+    if constexpr (Kind == Unit::Fma) {
+        sums += a * b;
+    } else {
 #if defined(__AVX512F__)
-    if constexpr (Kind == Cells::Pairs) {
-        // Spelled out, because a flag that allowed the intrinsic would allow the instruction everywhere.
         asm("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
-        return;
-    }
+#elif defined(__aarch64__)
+        // Two rows of two cells times two columns of two cells give a 2 x 2 block of sums.
+        asm(".arch armv8.2-a+bf16\n\tbfmmla %0.4s, %1.8h, %2.8h" : "+w"(sums) : "w"(a), "w"(b));
 #endif
-    sums += a * b;
+    }
 }
 
-/// Whether this instruction set has code for Cells::Pairs.
+/// This instruction set's unit for pairs in vector registers.
 #if defined(__AVX512F__)
-constexpr bool can_have_pairs = true;
+constexpr Unit pair_unit = Unit::Avx512Bf16;
+#elif defined(__aarch64__)
+constexpr Unit pair_unit = Unit::Bfmmla;
 #else
-constexpr bool can_have_pairs = false;
+constexpr Unit pair_unit = Unit::Fma;
 #endif
 
 } // namespace vernier::kernels::VERNIER_ISA

@@ -168,8 +168,8 @@ template <class T, class Work>
 __device__ __forceinline__ void for_key_tiles(const Attention& a, const Share& share,
                                               const Tile<typename T::Element>& stages, Work work) {
     const int kv_head = share.head / (a.heads / a.kv_heads);
-    const Matrix k = head_of(a, a.k, share.sequence, kv_head, a.kv_heads, a.depth);
-    const Matrix v = head_of(a, a.v, share.sequence, kv_head, a.kv_heads, a.depth);
+    const Matrix k = head_of(a, a.k, share.sequence, kv_head, a.parts * a.kv_heads, a.depth);
+    const Matrix v = head_of(a, a.v, share.sequence, kv_head, a.parts * a.kv_heads, a.depth);
     const int begin = first_key_of(a, share);
     const int end = least(share.first + share.tokens, a.tokens);
     const auto keys = [&](int stage) { return stages.from(2 * stage * T::tokens); };

@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) query_gradi
     const Share share(a, a.heads, T::columns, true);
     const Operand queries = T::first_tile(a);
     const Operand d_out = queries.from(share.tokens);
-    queries.fetch(share.tokens, head_of(a, a.q, share.sequence, share.head, a.heads, a.depth), share.first);
+    queries.fetch(share.tokens, head_of(a, a.q, share.sequence, share.head, a.parts * a.heads, a.depth), share.first);
     d_out.fetch(share.tokens, head_of(a, p.d_out, share.sequence, share.head, a.heads, a.depth), share.first);
     const Query* of_head = p.queries + first_row_of(a, share.sequence, share.head);
     const Query mine[2] = {of_head[least(share.token(0), a.tokens - 1)], of_head[least(share.token(1), a.tokens - 1)]};
@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) query_gradi
         });
         add_product<T::format>(dq, d, keys.from(0, share.first_column));
     });
-    store_share(head_of(a, p.dq, share.sequence, share.head, a.heads, a.head_dim), share, dq);
+    store_share(head_of(a, p.dq, share.sequence, share.head, a.parts * a.heads, a.head_dim), share, dq);
 }
 
 /// The tiles of queries that see a share of keys, for each query head of its group in turn. Past the end of the
@@ -138,7 +138,7 @@ public:
         const Attention& a = p.heads;
         const int head = share.head * group_ + tile / per_head_;
         const int top = first_query(tile);
-        queries(stage).fetch(T::tokens, head_of(a, a.q, share.sequence, head, a.heads, a.depth), top);
+        queries(stage).fetch(T::tokens, head_of(a, a.q, share.sequence, head, a.parts * a.heads, a.depth), top);
         d_out(stage).fetch(T::tokens, head_of(a, p.d_out, share.sequence, head, a.heads, a.depth), top);
         const Query* of_head = p.queries + first_row_of(a, share.sequence, head);
         for (int i = thread(); i < T::tokens; i += threads()) {
@@ -159,8 +159,8 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) key_gradien
     const Share share(a, a.kv_heads, T::columns, false);
     const Operand keys = T::first_tile(a);
     const Operand values = keys.from(share.tokens);
-    keys.fetch(share.tokens, head_of(a, a.k, share.sequence, share.head, a.kv_heads, a.depth), share.first);
-    values.fetch(share.tokens, head_of(a, a.v, share.sequence, share.head, a.kv_heads, a.depth), share.first);
+    keys.fetch(share.tokens, head_of(a, a.k, share.sequence, share.head, a.parts * a.kv_heads, a.depth), share.first);
+    values.fetch(share.tokens, head_of(a, a.v, share.sequence, share.head, a.parts * a.kv_heads, a.depth), share.first);
 
     const QueryTiles<T> tiles(a, share, values.from(share.tokens));
     Fragments<T::columns> dk;
@@ -179,8 +179,8 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) key_gradien
             add_product<T::format>(dv, s, tiles.d_out(stage).from(0, share.first_column));
             add_product<T::format>(dk, d, tiles.queries(stage).from(0, share.first_column));
         });
-    store_share(head_of(a, p.dk, share.sequence, share.head, a.kv_heads, a.head_dim), share, dk);
-    store_share(head_of(a, p.dv, share.sequence, share.head, a.kv_heads, a.head_dim), share, dv);
+    store_share(head_of(a, p.dk, share.sequence, share.head, a.parts * a.kv_heads, a.head_dim), share, dk);
+    store_share(head_of(a, p.dv, share.sequence, share.head, a.parts * a.kv_heads, a.head_dim), share, dv);
 }
 
 } // namespace

@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(attention_threads, blocks_at_once) attention_f
     const std::uint64_t row_keys[2] = {dropout_key_of(a, share.sequence, share.head, share.token(0)),
                                        dropout_key_of(a, share.sequence, share.head, share.token(1))};
     const Operand queries = T::first_tile(a);
-    queries.fetch(share.tokens, head_of(a, a.q, share.sequence, share.head, a.heads, a.depth), share.first);
+    queries.fetch(share.tokens, head_of(a, a.q, share.sequence, share.head, a.parts * a.heads, a.depth), share.first);
 
     RunningSoftmax softmax;
     Fragments<T::columns> out;

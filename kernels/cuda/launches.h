@@ -165,7 +165,8 @@ struct Norm {
     Address weight, bias, y;
     float epsilon;
     bool centered;
-    float offset; ///< Added to the weight, which may be null.
+    float offset;     ///< Added to the weight, which may be null.
+    Address residual; ///< If set, it is added to the result.
 };
 
 /// Each part of the rows leaves its share of the parameters' gradients in a row of `weight_sums` and `bias_sums`.
@@ -176,7 +177,8 @@ struct NormBackward {
     Address weight, dy, dx, weight_sums, bias_sums;
     float epsilon;
     bool centered;
-    float offset; ///< Added to the weight, which may be null.
+    float offset;     ///< Added to the weight, which may be null.
+    Address residual; ///< If set, it is added to the result.
 };
 
 struct Gather {
@@ -247,6 +249,7 @@ struct Attention {
     int warps; ///< Of a block, at most 4. Each owns 16 tokens.
     /// Null if each row is one record. A query sees at most this many of the keys before it.
     const std::int32_t* positions;
+    int parts = 1; ///< 3 if q, k and v lie side by side in each token's row, and so do their gradients.
 };
 
 struct AttentionForward {

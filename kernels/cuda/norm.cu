@@ -49,6 +49,11 @@ __device__ Vector gain_of(const Arguments& p, Index column, Index count) {
     return vector_of([&](int i) { return weight[i] + p.offset; });
 }
 
+template <class Arguments>
+__device__ Vector with_residual(const Arguments& p, const Vector& result, Index at, Index count) {
+    return p.residual ? result + load(p.residual + at, count) : result;
+}
+
 __global__ void norm(Norm p) {
     if (grid_warp() >= p.x.rows) {
         return;
@@ -59,7 +64,8 @@ __global__ void norm(Norm p) {
         const Vector x = moments.normalized(load(p.x.values + (start + column), count));
         const Vector weight = gain_of(p, column, count);
         const Vector bias = p.bias ? load(p.bias + column, count) : Vector{};
-        store(p.y + (start + column), vector_of([&](int i) { return x[i] * weight[i] + bias[i]; }), count);
+        const Vector y = vector_of([&](int i) { return x[i] * weight[i] + bias[i]; });
+        store(p.y + (start + column), with_residual(p, y, start + column, count), count);
     });
 }
 
@@ -113,7 +119,7 @@ __global__ void norm_backward(NormBackward p) {
             const auto dx = [&](int i) {
                 return (dy[i] * weight[i] - t.mean - x[i] * t.projection) * t.moments.inverse_deviation;
             };
-            store(p.dx + at, vector_of(dx), count);
+            store(p.dx + at, with_residual(p, vector_of(dx), at, count), count);
             d_weight = d_weight + vector_of([&](int i) { return dy[i] * x[i]; });
             d_bias = d_bias + dy;
         }

@@ -12,7 +12,7 @@ from typing import Any
 
 from prediction import ROOT, SMALL_GPT, vernier
 
-LEAST_SHARE, LEAST_SCALING = 0.8, 1.85
+LEAST_SHARE, LEAST_SCALING = 0.85, 1.85
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ def calibration(arguments: argparse.Namespace, scratch: Path, threads: int) -> l
 def nears_the_peak(case: Case, config: Path, arguments: argparse.Namespace, scratch: Path) -> bool:
     flags = calibration(arguments, scratch, 2)
     profiles = [profile(case, config, arguments, *flags) for _ in range(arguments.rounds)]
-    share = statistics.median(each["peak_share"] for each in profiles)
-    peak = profiles[0]["peak_flops"] / 1e9
-    print(f"  {share:.1%} of the calibrated peak of {peak:.0f} GFLOP/s (measured; goal: at least {LEAST_SHARE:.0%})")
+    median = sorted(profiles, key=lambda each: each["peak_share"])[len(profiles) // 2]
+    share, step, peak = median["peak_share"], median["step_seconds"], median["peak_flops"] / 1e9
+    print(f"  {step:.2f} s a step: {share:.1%} of the peak of {peak:.0f} GFLOP/s (measured; goal: {LEAST_SHARE:.0%})")
     return bool(share >= LEAST_SHARE)
 
 

@@ -204,31 +204,37 @@ def prepare(name: str, arguments: argparse.Namespace, scratch: Path) -> tuple[st
 def compare(name: str, arguments: argparse.Namespace, scratch: Path) -> bool:
     device = (LORA_GOALS if arguments.lora else DEVICES)[arguments.device]
     model, rows = prepare(name, arguments, scratch)
-    shared = ["--device", arguments.device, "--policy", arguments.policy, "--batch", arguments.batch]
+    shared = ["--device", arguments.device, "--batch", arguments.batch]
     shared += ["--threads", arguments.threads] if arguments.device == "cpu" else []
     if arguments.lora:
         shared += ["--adapter", scratch / "adapter"]
         run([sys.executable, __file__, model, "--lora", arguments.lora, "--save-adapter", scratch / "adapter"])
     options = [model, "--data", rows, *shared, "--lr", LEARNING_RATE, "--weight-decay", WEIGHT_DECAY, "--clip", CLIP]
     options += ["--epochs", 1, "--schedule", "constant", "--no-shuffle", "--val-fraction", 0, "--checkpoint-every", 0]
-    options += ["--json", *arguments.flags.split()]
+    options += ["--policy", arguments.policy, "--json", *arguments.flags.split()]
     options += [] if arguments.dropout else ["--dropout", 0]
     peer = [sys.executable, __file__, model, "--peer", rows, *shared] + (["--dropout"] if arguments.dropout else [])
-    compiles = [False, True] if arguments.fastest else [arguments.compile]
+    modes = [(arguments.policy, arguments.compile)]
+    if arguments.fastest:
+        modes = list(itertools.product(sorted({"fp32", arguments.policy}), [False, True]))
 
-    ours, theirs = Side(device.untimed_steps), {each: Side(device.untimed_steps) for each in compiles}
+    ours, theirs = Side(device.untimed_steps), {each: Side(device.untimed_steps) for each in modes}
     for turn in range(arguments.rounds):
         folder = scratch / f"run-{turn}"
         _, peak = measure([arguments.vernier, "train", *options, "--out", folder], arguments.device)
         ours.add(read_steps(folder), peak)
-        for compiled, side in theirs.items():
-            output, peak = measure([*peer, "--compile" if compiled else "--no-compile"], arguments.device)
+        for (policy, compiled), side in theirs.items():
+            mode = ["--policy", policy, "--compile" if compiled else "--no-compile"]
+            output, peak = measure([*peer, *mode], arguments.device)
             side.add(json.loads(output), peak)
     predicted = json.loads(run([arguments.vernier, "plan", *options])[0])[device.prediction]
     print(f"{title(name, arguments)} (measured)")
     if arguments.fastest:
         device = replace(device, least_speed=arguments.fastest, most_memory=None)
-    peers = {"torch.compile" if compiled else "PyTorch": side for compiled, side in theirs.items()}
+    peers = {
+        ("torch.compile" if compiled else "PyTorch") + (", autocast" if AUTOCAST_DTYPES[policy] else ""): side
+        for (policy, compiled), side in theirs.items()
+    }
     return report(device, ours, peers, predicted)
 
 
@@ -247,7 +253,7 @@ def report(device: Device, ours: Side, peers: dict[str, Side], predicted_bytes: 
             f"{seconds:.{device.decimals}f}" for seconds in (side.step_seconds(), min(side.seconds), max(side.seconds))
         )
         print(
-            f"  {name:<13}  {median} s a step ({least} to {most}),"
+            f"  {name:<23}  {median} s a step ({least} to {most}),"
             f" peak {side.peak_bytes / MIB:,.0f} MiB, last loss {side.last_loss:.5f}"
         )
     speed = theirs.step_seconds() / ours.step_seconds()
@@ -272,7 +278,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--lora", type=int, metavar="RANK", help="train adapters of this rank, beside PEFT")
     parser.add_argument("--compile", action=argparse.BooleanOptionalAction, help="use torch.compile [on cuda]")
     parser.add_argument(
-        "--fastest", type=float, metavar="GOAL", help="time eager and torch.compile, and hold the faster to this ratio"
+        "--fastest", type=float, metavar="GOAL", help="time each of the peer's modes, and hold the best to this ratio"
     )
     parser.add_argument("--vernier", type=Path, default=LAUNCHER if LAUNCHER.is_file() else ROOT / "build/bin/vernier")
     parser.add_argument("--flags", default="", help="more flags for Vernier, like --flags='--isa avx2'")

@@ -2,6 +2,7 @@
 
 Each figure is of the whole command, from loading to saving. TRL groups its batches by length, which is its way to pad
 less, and runs with and without gradient checkpointing. It cuts records at 1,024 tokens, as it does by default.
+Under --policy bf16-mixed it runs in fp32 and with autocast, both without checkpointing.
 """
 
 import argparse
@@ -33,7 +34,7 @@ def train_with_trl(arguments: argparse.Namespace) -> None:
         train_sampling_strategy="group_by_length",
         gradient_checkpointing=arguments.checkpointing,
         use_cpu=True,
-        bf16=False,
+        bf16=arguments.policy == "bf16-mixed",
         model_init_kwargs={"dtype": "float32"},
         save_strategy="no",
         report_to="none",
@@ -50,13 +51,16 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> bool:
     data = scratch / "chat.jsonl"
     with arguments.data.open() as lines:
         data.write_text("".join(itertools.islice(lines, arguments.records)))
-    ours = [arguments.vernier, "train", arguments.model, "--data", data, "--lora", RANK, "--epochs", 1, "--out"]
+    ours = [arguments.vernier, "train", arguments.model, "--data", data, "--lora", RANK, "--epochs", 1]
     theirs = [sys.executable, __file__, arguments.model, "--data", data]
     commands: dict[str, list[Any]] = {
-        "Vernier": ours,
+        "Vernier": [*ours, "--policy", arguments.policy, "--out"],
         "TRL": [*theirs, "--peer"],
-        "TRL, checkpointing": [*theirs, "--checkpointing", "--peer"],
     }
+    if arguments.policy == "fp32":
+        commands["TRL, checkpointing"] = [*theirs, "--checkpointing", "--peer"]
+    else:
+        commands["TRL, autocast"] = [*theirs, "--policy", arguments.policy, "--peer"]
     times: dict[str, list[float]] = {name: [] for name in commands}
     peaks = dict.fromkeys(commands, 0)
     for turn, (name, command) in enumerate(list(commands.items()) * arguments.rounds):
@@ -80,6 +84,7 @@ def main() -> None:
     parser.add_argument("model", nargs="?", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--data", type=Path, required=True, help="JSONL, with `messages` in each line")
     parser.add_argument("--records", type=int, default=64, help="the first so many are used")
+    parser.add_argument("--policy", choices=["fp32", "bf16-mixed"], default="fp32")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--vernier", type=Path, default=ROOT / "build/bin/vernier")
     parser.add_argument("--peer", type=Path, help=argparse.SUPPRESS)

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.processor import bf16_unit
 
 STREAM_FLOPS_PER_BYTE = {"copy": 0, "scale": 1 / 8, "add": 1 / 12, "triad": 2 / 12}
 
@@ -23,12 +24,12 @@ def test_a_calibration_is_an_envelope_of_its_exact_rows(vernier, tmp_path, cache
     assert not any(row["flops_exact"] or row["bytes_exact"] for row in samples)
     kernels = rows[: -len(samples)]
     assert {row["kernel"] for row in kernels} == {*STREAM_FLOPS_PER_BYTE, "peak", "matmul", "launch"}
-    has_bf16 = "avx512_bf16" in Path("/proc/cpuinfo").read_text()
     for row in kernels:
         assert row["backend"] == "cpu"
         assert row["flops_exact"]
-        is_bf16_peak = (row["kernel"], row["dtype"]) == ("peak", "bf16")
-        assert row["native"] == (row["dtype"] == "fp32" or (is_bf16_peak and has_bf16))
+        assert row["native"] == (row["dtype"] == "fp32" or (row["dtype"] == "bf16" and bool(bf16_unit())))
+        if (row["kernel"], row["dtype"]) == ("peak", "bf16"):
+            assert row["shape"] == bf16_unit()
         if row["kernel"] == "matmul":
             m, n, k = map(int, row["shape"].split(" x "))
             assert (row["flops"], row["bytes_exact"]) == (2 * m * n * k, False)

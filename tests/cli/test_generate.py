@@ -69,6 +69,7 @@ def test_generate_runs_that_plan_within_its_budget(vernier, config):
     ids = ",".join(map(str, range(600)))
     result = vernier.json("generate", model, "--ids", ids, "--max-new", 4, "--budget", budget)
     planned = plan(vernier, model, "--batch", 1, "--seq", 604, "--chunk", 200, "--budget", budget)
+    assert planned.pop("auto_policy") is None
     assert result["plan"] == {key: value for key, value in planned.items() if not key.startswith("predicted_")}
     assert result["peak_resident_bytes"] <= budget
     assert result["ids"] == vernier.json("generate", model, "--ids", ids, "--max-new", 4)["ids"]

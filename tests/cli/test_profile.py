@@ -132,7 +132,7 @@ def test_bad_requests_are_refused_before_any_work(vernier, job, tmp_path):
 
 
 def test_the_text_marks_its_numbers_and_keeps_to_top(vernier, job, calibrated):
-    text = vernier.run("profile", *job, *calibrated(), "--policy", "bf16-mixed", "--repeats", 1, "--top", 2).stdout
+    text = vernier.run("profile", *job, *calibrated(), "--policy", "fp16-mixed", "--repeats", 1, "--top", 2).stdout
     assert all(mark in text for mark in ("(predicted)", "emulated"))
     assert "(measured" not in text
     assert [len(table.splitlines()) for table in text.split("\n\n") if table.startswith("recoverable")] == [4, 4]

@@ -59,7 +59,9 @@ private Q_SLOTS:
             ops_run.insert(result.ops.begin(), result.ops.end());
         }
         for (const ops::RegisteredOp& op : ops::registry()) {
-            const bool is_decomposed = device == "reference" && (op.fusion != nullptr || op.name == "convolution");
+            const bool is_decomposed =
+                device == "reference" && (op.fusion != nullptr || op.name == "convolution" ||
+                                          op.name == "joint_matmul" || op.name.starts_with("residual_"));
             QVERIFY2(ops_run.contains(std::string(op.name)) != is_decomposed,
                      fmt::format("no case runs {}", op.name).c_str());
         }

@@ -103,7 +103,7 @@ private Q_SLOTS:
         }
         QXmlStreamReader svg(desk.view.drawing().svg());
         svg.readNextStartElement();
-        QVERIFY(svg.readElementText(QXmlStreamReader::IncludeChildElements).contains("q_proj: matmul") &&
+        QVERIFY(svg.readElementText(QXmlStreamReader::IncludeChildElements).contains("o_proj: fused_matmul") &&
                 !svg.hasError());
     }
 

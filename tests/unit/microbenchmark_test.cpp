@@ -7,7 +7,6 @@
 #include "engine/tools/calibration/calibration_timing.h"
 #include "tests/support/support.h"
 
-#include <fstream>
 #include <iterator>
 #include <numeric>
 
@@ -29,13 +28,6 @@ std::vector<std::unique_ptr<Device>> every_device() {
         }
     }
     return devices;
-}
-
-bool has_bf16(const Device& device) {
-    const bool uses_avx512 = device.target().spec().description.find("avx512") != std::string::npos;
-    std::ifstream file("/proc/cpuinfo");
-    const std::istream_iterator<std::string> end;
-    return uses_avx512 && std::find(std::istream_iterator<std::string>(file), end, "avx512_bf16") != end;
 }
 
 /// Runs it on the first `bytes` of `floats`.
@@ -103,7 +95,8 @@ private Q_SLOTS:
                     run(*device, {Kind::Peak, {}, input, passes}, sums, Microbenchmark::peak_bytes);
                 QVERIFY(peak.peak_flops > 0);
                 QCOMPARE(2 * std::accumulate(sums.begin(), sums.end(), 0.0), passes * peak.peak_flops);
-                const bool has_instructions = input == DType::F32 || (input == DType::BF16 && has_bf16(*device));
+                const bool has_instructions =
+                    input == DType::F32 || (input == DType::BF16 && !device->target().spec().bf16_unit.empty());
                 QCOMPARE(peak.native, backend == "cuda" || (backend == "cpu" && has_instructions));
             }
         }

@@ -40,6 +40,14 @@ private Q_SLOTS:
         QCOMPARE(usable_cores(machine.root.path()), 1);
     }
 
+    void the_threads_of_one_core_count_once() {
+        std::map<std::string, std::string> files{{"proc/self/cgroup", ""}};
+        for (unsigned cpu = 0; cpu < 256; ++cpu) {
+            files[fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu)] = "0-1023\n";
+        }
+        QCOMPARE(usable_cores(FakeRoot(files).root.path()), 1);
+    }
+
     void a_container_has_those_of_its_version_2_group() {
         const FakeRoot machine({{"proc/self/cgroup", "0::/box\n"},
                                 {"sys/fs/cgroup/box/memory.max", "9000000\n"},

@@ -95,6 +95,16 @@ private Q_SLOTS:
         QVERIFY(!fit.peak_flops() && !fit.peak_flops(DType::F16) && !fit.peak_flops(DType::E4M3) && !fit.launch);
     }
 
+    void a_steady_load_is_noticed_until_an_idle_calibration_joins_it() {
+        Calibration calibration{
+            .rows = {row("peak", 0, {41e9, true}, {}), row("triad", 1e9, {5e9, true}, {30e9, true})}};
+        calibration.rows[0].core_share = 0.25;
+        QVERIFY(fit_roofline(calibration).warnings.at(0).starts_with("the machine was loaded"));
+        calibration.rows.push_back(row("peak", 0, {329e9, true}, {}));
+        calibration.rows.back().core_share = 0.98;
+        QVERIFY(fit_roofline(calibration).warnings.empty());
+    }
+
     void no_rows_constrain_nothing() {
         const Roofline fit = fit_roofline({});
         QVERIFY(!fit.peak_flops() && !fit.peak_bandwidth());

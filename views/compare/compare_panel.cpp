@@ -99,7 +99,7 @@ QStringList ComparePanel::cells_of(const RunSummary& run) {
     QStringList cells;
     std::ranges::transform(results_of(run), std::back_inserter(cells), qt);
     cells[0] = states.at(run.state);
-    if (is_emulated(run.options)) {
+    if (run.result.emulated) {
         cells[speed_result] = tr("%1 (emulated)").arg(cells[speed_result]);
     }
     return cells;

@@ -49,7 +49,7 @@ void ComparePlot::leave_out_explosions() {
 void ComparePlot::draw_runs() {
     clearGraphs();
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-        const Basis basis = is_emulated(runs_[i].options) ? Basis::Emulated : Basis::Measured;
+        const Basis basis = runs_[i].result.emulated ? Basis::Emulated : Basis::Measured;
         QCPGraph& graph = *addGraph();
         graph.setName(basis == Basis::Emulated ? tr("%1 (emulated)").arg(qt(runs_[i].name)) : qt(runs_[i].name));
         graph.setPen(line_for(basis, series_color(i), 2));

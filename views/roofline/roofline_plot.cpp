@@ -69,7 +69,8 @@ void RooflinePlot::set_roofline(const Roofline& roofline) {
         if (roof.flops) {
             const double rate = roof.flops->value / giga;
             highest = std::max(highest, rate);
-            const QString name = qt(input_name(type));
+            const QString name =
+                roof.unit.empty() ? qt(input_name(type)) : tr("%1 on %2").arg(qt(input_name(type)), qt(roof.unit));
             add_roof(roof.native ? name : tr("%1 (emulated)").arg(name),
                      line_for(roof.native ? Basis::Measured : Basis::Emulated, color_of(type), 2))
                 ->setData({widest > 0 ? rate / widest : least_intensity, most_intensity}, {rate, rate});

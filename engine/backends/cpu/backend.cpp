@@ -11,18 +11,19 @@
 #include "engine/runtime/microbenchmark.h"
 #include "kernels/cpu/kernels.h"
 
+#include <numeric>
+
 namespace vernier::cpu {
 namespace {
 
-/// One launch, with a task for each thread. `memory` is the address of `request.memory`. With `in_pairs`, Peak uses
-/// the processor's bf16 instructions.
+/// One launch, with a task for each thread. `memory` is the address of `request.memory`. Peak runs on `unit`.
 void run_benchmark(const Microbenchmark& request, std::byte* memory, const kernels::KernelSet& kernels,
-                   ThreadPool& pool, bool in_pairs) {
+                   ThreadPool& pool, kernels::Unit unit) {
     using enum Microbenchmark::Kind;
     pool.for_each(pool.size(), [&](Index part, Index /*thread*/) {
         if (request.kind == Peak) {
-            const auto multiply_add = in_pairs ? kernels.multiply_add_pairs : kernels.multiply_add;
-            multiply_add(request.passes, reinterpret_cast<float*>(memory) + part * kernels.multiply_add_sums);
+            kernels.multiply_add(unit, request.passes,
+                                 reinterpret_cast<float*>(memory) + part * kernels::most_peak_sums);
         } else if (request.kind != Empty) {
             kernels.sweep(part_of_sweep(request, memory, part, pool.size()));
         }
@@ -45,7 +46,8 @@ std::optional<std::string> refuse(const DeviceOptions& options) {
         return "--streams and --target apply only to --device cuda";
     }
     if (!options.gemm.empty() && std::ranges::count(provider_names, options.gemm) == 0) {
-        return fmt::format("--gemm {} is not for a CPU, which has packed, native, cblas and accelerate", options.gemm);
+        return fmt::format("--gemm {} is not for a CPU, which has packed, native, widened, cblas and accelerate",
+                           options.gemm);
     }
     return std::nullopt;
 }
@@ -62,8 +64,8 @@ std::optional<std::string> why_unavailable(const Machine& machine) {
     if (!machine.isa->available) {
         return fmt::format("this processor lacks {}", machine.isa->name);
     }
-    if (machine.provider == Provider::Native && !machine.isa->has_bf16) {
-        return "--gemm native needs the instruction set avx512, on a processor with AVX512-BF16";
+    if (machine.provider == Provider::Native && bf16_unit(machine) == kernels::Unit::Fma) {
+        return "--gemm native needs AMX or AVX512-BF16 with the instruction set avx512, or Arm's BFMMLA";
     }
     return is_cblas(machine.provider) ? cblas_unavailable(machine.provider) : std::nullopt;
 }
@@ -82,6 +84,49 @@ public:
         if (request.op->is_collective()) {
             return prepare_collective(request);
         }
+        return make_kernel([run = build(request).run, call = call_of(request)] { run(call); });
+    }
+
+    [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) override {
+        std::vector<std::pair<Sweepable, Call>> nodes;
+        std::vector<Index> starts{0}; // Of each node's tasks.
+        for (const Index step : tasks.front().steps) {
+            const KernelRequest request = request_of(step);
+            starts.push_back(starts.back() +
+                             nodes.emplace_back(build(request).sweepable, call_of(request)).first.tasks);
+        }
+        return make_kernel([nodes = std::move(nodes), starts = std::move(starts)] {
+            nodes.front().second.for_each(starts.back(), [&](Index task, Index /*thread*/) {
+                const Index node = std::ranges::upper_bound(starts, task) - starts.begin() - 1;
+                nodes[node].first.run(nodes[node].second, task - starts[node]);
+            });
+            for (const auto& [work, call] : nodes) {
+                if (work.finish) {
+                    work.finish(call);
+                }
+            }
+        });
+    }
+
+    void heed(const Monitor& monitor) override { monitor_ = &monitor; }
+
+    /// Every other narrow type is widened as a product packs it, so each has the peak of fp32.
+    [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
+        const kernels::KernelSet* kernels = target_.machine().isa->kernels;
+        const kernels::Unit unit = request.input == DType::BF16 ? bf16_unit(target_.machine()) : kernels::Unit::Fma;
+        std::array<float, kernels::most_peak_sums> products{};
+        if (request.kind == Microbenchmark::Kind::Peak) {
+            kernels->multiply_add(unit, 1, products.data());
+        }
+        return {make_kernel([=, this, memory = address(request.memory)] {
+                    run_benchmark(request, memory, *kernels, pool_, unit);
+                }),
+                2 * std::accumulate(products.begin(), products.end(), 0.0) * static_cast<double>(pool_.size()),
+                request.input == DType::F32 || unit != kernels::Unit::Fma};
+    }
+
+private:
+    [[nodiscard]] BuiltKernel build(const KernelRequest& request) const {
         const Machine machine = machine_for_node(target_.machine(), request.types, request.choice.settings);
         if (const std::optional<std::string> reason = why_unavailable(machine)) {
             throw unmet("a tuned kernel cannot run: {}; see --tuning", *reason);
@@ -89,29 +134,18 @@ public:
         BuiltKernel built = build_kernel(*request.op, request.types, machine);
         ensure(built.workspace_floats * Index{sizeof(float)} == request.choice.workspace_bytes,
                "the plan was made for this device");
-        Call call{target_.machine().isa->kernels,
-                  &pool_,
-                  bind(request.inputs, request.types.inputs, {}, request.counts),
-                  bind(request.outputs, request.types.outputs, request.tallies, request.counts),
-                  reinterpret_cast<float*>(address(request.workspace)),
-                  monitor_};
-        return make_kernel([run = std::move(built.run), bound = std::move(call)] { run(bound); });
+        return built;
     }
 
-    void heed(const Monitor& monitor) override { monitor_ = &monitor; }
-
-    /// Every other narrow type is widened as a product packs it, so each has the peak of fp32.
-    [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
-        const kernels::InstructionSet& isa = *target_.machine().isa;
-        const bool in_pairs = request.input == DType::BF16 && isa.has_bf16;
-        return {make_kernel([=, this, memory = address(request.memory), kernels = isa.kernels] {
-                    run_benchmark(request, memory, *kernels, pool_, in_pairs);
-                }),
-                (in_pairs ? 4.0 : 2.0) * static_cast<double>(isa.kernels->multiply_add_sums * pool_.size()),
-                request.input == DType::F32 || in_pairs};
+    [[nodiscard]] Call call_of(const KernelRequest& request) {
+        return {target_.machine().isa->kernels,
+                &pool_,
+                bind(request.inputs, request.types.inputs, {}, request.counts),
+                bind(request.outputs, request.types.outputs, request.tallies, request.counts),
+                reinterpret_cast<float*>(address(request.workspace)),
+                monitor_};
     }
 
-private:
     static std::vector<Bound> bind(const std::vector<BufferView>& views, const Types& types, BufferView tallies,
                                    const Counts* counts) {
         static constexpr Index once = 1;
@@ -147,7 +181,7 @@ std::vector<Variant> variants() {
     for (const kernels::InstructionSet& isa : kernels::instruction_sets()) {
         all.push_back({std::string(isa.name), {.isa = std::string(isa.name), .gemm = "packed"}});
     }
-    for (const char* gemm : {"cblas", "native", "accelerate"}) {
+    for (const char* gemm : {"cblas", "native", "widened", "accelerate"}) {
         all.push_back({gemm, {.isa = std::string(find_instruction_set("").name), .gemm = gemm}});
     }
     for (Variant& variant : all) {

@@ -42,7 +42,7 @@ private:
         std::int32_t bins[kernels::exponent_bins];
     };
 
-    static constexpr Index grain = 4 * Call::task_floats;
+    static constexpr Index grain = 16 * Call::task_floats;
     Index threads_;
 };
 

@@ -67,6 +67,22 @@ struct Call {
         });
     }
 
+    /// One loop over the tasks of several jobs. Calls `body(job, task, thread)` for each task below `tasks_of(job)`.
+    template <class Tasks, class Body>
+    void for_each_of(Index jobs, const Tasks& tasks_of, const Body& body) const {
+        Index all = 0;
+        for (Index job = 0; job < jobs; ++job) {
+            all += tasks_of(job);
+        }
+        for_each(all, [&](Index task, Index thread) {
+            Index job = 0;
+            for (; task >= tasks_of(job); ++job) {
+                task -= tasks_of(job);
+            }
+            body(job, task, thread);
+        });
+    }
+
     /// Calls `body(first, count)` for consecutive ranges of `grain` items.
     template <class Body>
     void for_ranges(Index items, Index grain, const Body& body) const {
@@ -85,7 +101,7 @@ struct Call {
     }
 
     /// Enough streaming work to outweigh handing it to another thread.
-    static constexpr Index task_floats = 32768;
+    static constexpr Index task_floats = 8192;
 };
 
 /// Stands in for a Call while a node is planned: its pointers are null, and have the node's formats.
@@ -100,6 +116,13 @@ struct Unbound {
     }
 };
 
+/// A node's work as tasks, which may join other nodes' in one loop.
+struct Sweepable {
+    Index tasks = 0;
+    std::function<void(const Call&, Index task)> run;
+    std::function<void(const Call&)> finish; ///< If set, follows them all.
+};
+
 /// How one node runs. Planning and running both come from here, so the workspace that is planned is the one in use.
 struct BuiltKernel {
     std::string reason;
@@ -107,6 +130,7 @@ struct BuiltKernel {
     std::function<void(const Call&)> run;
     double cost = 1; ///< Predicted, and only good beside that of the same node with other settings.
     bool is_native = false;
+    Sweepable sweepable; ///< If it has any tasks, they do what `run` does.
 };
 
 using LoweringTable = BasicLoweringTable<BuiltKernel, const Signature&, const Machine&>;
@@ -144,6 +168,11 @@ void clear(kernels::Output to, Index count);
 /// Keeps the next part of a workspace on a cache line of its own.
 constexpr Index whole_lines(Index floats) {
     return round_up(floats, 16);
+}
+
+/// As a stride, it keeps rows from competing for cache sets.
+constexpr Index odd_lines(Index floats) {
+    return whole_lines(floats) | 16;
 }
 
 } // namespace vernier::cpu

@@ -17,13 +17,13 @@ namespace {
 using Head = ops::HeadLoss;
 
 /// The loss of one row, and if `d_logits` is set its gradient. A negative target gives zeros.
-float row_loss(const Call& call, const float* logits, Index classes, float softcap, Index target, float weight,
-               float* d_logits) {
+float row_loss(const Call& call, float* logits, Index classes, float softcap, Index target, float weight,
+               kernels::Output d_logits) {
     if (target >= 0) {
         return call.kernels->cross_entropy(logits, classes, softcap, target, weight, d_logits);
     }
-    if (d_logits != nullptr) {
-        std::fill_n(d_logits, classes, 0.0F);
+    if (d_logits) {
+        clear(d_logits, classes);
     }
     return 0;
 }
@@ -48,11 +48,8 @@ public:
         call.for_each(call.rows(0), [&](Index row, Index thread) {
             float* logits = call.workspace + whole_lines(rows_) + thread * whole_lines(classes_);
             call.kernels->copy(call.in(0) + row * classes_, logits, classes_);
-            call.workspace[row] =
-                row_loss(call, logits, classes_, softcap_, call.integers(1)[row], weight, d_logits ? logits : nullptr);
-            if (d_logits) {
-                call.kernels->copy(logits, d_logits + row * classes_, classes_);
-            }
+            call.workspace[row] = row_loss(call, logits, classes_, softcap_, call.integers(1)[row], weight,
+                                           kernels::advanced(d_logits, row * classes_));
         });
     }
 
@@ -86,13 +83,14 @@ public:
           rows_(types.inputs[0].shape.rows()),
           width_(types.inputs[0].shape.columns()),
           classes_(types.inputs[1].shape.rows()),
-          stride_(whole_lines(classes_) | 16),
+          stride_(odd_lines(classes_)),
           chunk_(chunk_rows(op, rows_, stride_, machine)),
           arithmetic_(types.arithmetic),
+          in_bf16_(machine.blocking.unit != kernels::Unit::Fma),
           hidden_rounding_(input_rounding(arithmetic_, types.inputs[Head::Hidden].dtype)),
           weight_rounding_(input_rounding(arithmetic_, types.inputs[Head::Weight].dtype)),
-          logits_(logits_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine, true),
-          d_hidden_(d_hidden_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine, true),
+          logits_(logits_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine),
+          d_hidden_(d_hidden_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine),
           d_weight_(d_weight_problem(chunk_at(0, chunk_, Unbound{&types}, nullptr)), machine) {}
 
     [[nodiscard]] Index workspace_floats() const {
@@ -178,16 +176,36 @@ private:
     }
 
     [[nodiscard]] kernels::Gemm d_hidden_problem(const Chunk& c) const {
-        return {c.rows,     width_, classes_, {c.logits, stride_, 1}, {c.weight, width_, 1, weight_rounding_},
-                c.d_hidden, width_, sums()};
+        return {c.rows,
+                width_,
+                classes_,
+                {d_logits(c.logits), gradient_stride(), 1, kernels::Format::F32, 0, true},
+                {c.weight, width_, 1, weight_rounding_},
+                c.d_hidden,
+                width_,
+                sums()};
     }
 
     [[nodiscard]] kernels::Gemm d_weight_problem(const Chunk& c) const {
-        return {classes_, width_, c.rows, {c.logits, 1, stride_}, {c.hidden, width_, 1, hidden_rounding_}, c.d_weight,
-                width_,   sums(), {},     c.d_weight_so_far};
+        return {classes_,
+                width_,
+                c.rows,
+                {d_logits(c.logits), 1, gradient_stride()},
+                {c.hidden, width_, 1, hidden_rounding_},
+                c.d_weight,
+                width_,
+                sums(),
+                {},
+                c.d_weight_so_far};
     }
 
     [[nodiscard]] kernels::Format sums() const { return kernel_format(arithmetic_.accumulation); }
+
+    [[nodiscard]] kernels::Output d_logits(float* logits) const {
+        return {reinterpret_cast<std::byte*>(logits), in_bf16_ ? kernels::Format::BF16 : kernels::Format::F32, 1,
+                nullptr};
+    }
+    [[nodiscard]] Index gradient_stride() const { return in_bf16_ ? 2 * stride_ : stride_; }
 
     /// No gradient of a logit exceeds the loss's weight, so that gives an fp8 scale with no pass over them.
     void round_gradients(const Call& call, float weight, float* d_logits) const {
@@ -205,8 +223,10 @@ private:
             const Index row = chunk.first + i;
             float* logits = chunk.logits + i * stride_;
             call.workspace[row] = row_loss(call, logits, classes_, softcap_, call.integers(Head::Targets)[row], weight,
-                                           gradients_.any() ? logits : nullptr);
-            if (gradients_.any()) {
+                                           gradients_.any() ? d_logits(logits) : kernels::Output{});
+            if (in_bf16_) {
+                clear(d_logits(logits) + classes_, 1); // An odd last class has a partner too.
+            } else if (gradients_.any()) {
                 round_gradients(call, weight, logits);
             }
         });
@@ -230,6 +250,7 @@ private:
     Index stride_; ///< An odd number of cache lines, so that rows of logits do not compete for cache sets.
     Index chunk_;
     Arithmetic arithmetic_;
+    bool in_bf16_; ///< Whether the gradients are stored so, in the first half of their rows.
     kernels::Format hidden_rounding_, weight_rounding_;
     ParallelGemm logits_, d_hidden_, d_weight_;
 };

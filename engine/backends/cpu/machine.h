@@ -11,22 +11,23 @@ namespace vernier::cpu {
 
 /// Who multiplies matrices.
 enum class Provider : std::uint8_t {
-    Packed,
+    Packed, ///< Vernier's GEMM, with the fastest unit for each type.
     Cblas,
-    Native,     ///< The packed GEMM, with the processor's own instructions for products in bf16.
+    Native,     ///< The same with the processor's instructions for bf16, even where they are slower.
     Accelerate, ///< Apple's CBLAS. Cblas is OpenBLAS.
+    Widened,    ///< Vernier's GEMM, which multiplies every type as fp32.
 };
-constexpr std::array<std::string_view, 4> provider_names{"packed", "cblas", "native", "accelerate"};
+constexpr std::array<std::string_view, 5> provider_names{"packed", "cblas", "native", "accelerate", "widened"};
 constexpr bool is_cblas(Provider provider) {
     return provider == Provider::Cblas || provider == Provider::Accelerate;
 }
 
-/// How threads share the result of a product.
+/// How the result of a product is cut into tasks.
 enum class Split : std::uint8_t {
-    Even, ///< A block each, on the grid that is predicted to finish first.
+    Even, ///< Several blocks for each thread, so that a slow core takes fewer.
     Rows,
     Columns,
-    Fine, ///< Several blocks each, so that a slow core takes fewer.
+    Fine, ///< Into four times as many.
 };
 
 /// What a plan for the CPU depends on. Tuning can set all but the first two for each node.
@@ -35,9 +36,13 @@ struct Machine {
     Index threads;
     Provider provider;
     Split split = Split::Even;
-    kernels::Blocking blocking;
-    Index strip = 96;           ///< Of attention's queries.
+    kernels::Blocking blocking; ///< Its limits, and the unit.
+    Index strip = 64;           ///< Of attention's queries.
     std::optional<Index> chunk; ///< Of the loss's rows.
 };
+
+constexpr std::string_view name_of(kernels::Unit unit) {
+    return std::array{"FMA", "AVX512-BF16", "AMX", "BFMMLA"}.at(static_cast<std::size_t>(unit));
+}
 
 } // namespace vernier::cpu

@@ -13,20 +13,31 @@ namespace {
 using namespace ops::optimizer_input;
 
 /// Long runs keep the hardware prefetchers up to speed.
-constexpr Index grain = 4 * Call::task_floats;
+constexpr Index grain = 16 * Call::task_floats;
+
+BuiltKernel swept(std::string reason, Index workspace_floats, const Sweepable& work) {
+    const auto run = [work](const Call& call) {
+        call.for_each(work.tasks, [&](Index task, Index /*thread*/) { work.run(call, task); });
+        if (work.finish) {
+            work.finish(call);
+        }
+    };
+    return {.reason = std::move(reason), .workspace_floats = workspace_floats, .run = run, .sweepable = work};
+}
 
 BuiltKernel sum_squares(const ops::SumSquares& /*op*/, const Signature& types, const Machine& /*machine*/) {
     const Index elements = types.inputs[0].shape.elements();
     const Index parts = ceil_div(elements, grain);
-    return {"fixed parts, summed in order in fp64", 2 * parts, [=](const Call& call) {
-                auto* sums = reinterpret_cast<double*>(call.workspace);
-                const auto factor =
-                    static_cast<float>(call.inputs.size() > 1 ? ops::SumSquares::unscaling(call.scalar(1)) : 1);
-                call.for_ranges(elements, grain, [&](Index first, Index count) {
-                    sums[first / grain] = call.kernels->sum_squares(call.in(0) + first, factor, count);
-                });
-                *call.out(0).floats() = static_cast<float>(std::accumulate(sums, sums + parts, 0.0));
-            }};
+    const auto sum_part = [=](const Call& call, Index part) {
+        const auto factor = static_cast<float>(call.inputs.size() > 1 ? ops::SumSquares::unscaling(call.scalar(1)) : 1);
+        reinterpret_cast<double*>(call.workspace)[part] =
+            call.kernels->sum_squares(call.in(0) + part * grain, factor, std::min(grain, elements - part * grain));
+    };
+    const auto add_parts = [=](const Call& call) {
+        const auto* sums = reinterpret_cast<const double*>(call.workspace);
+        *call.out(0).floats() = static_cast<float>(std::accumulate(sums, sums + parts, 0.0));
+    };
+    return swept("fixed parts, summed in order in fp64", 2 * parts, {parts, sum_part, add_parts});
 }
 
 BuiltKernel clip_factor(const ops::ClipFactor& op, const Signature& /*types*/, const Machine& /*machine*/) {
@@ -66,28 +77,40 @@ public:
         return {call.in(i == 0 ? Index{Weight} : LearningRate + i), call.out(i)};
     }
 
-    /// Calls `body(update)` for each range of elements, unless the step is skipped.
+    /// Its tasks call `body(call, update)` for a range of elements each, unless the step is skipped.
     template <class Body>
-    void run(const Call& call, const Body& body) const {
-        const kernels::Output low_precision_copy =
-            storing_.low_precision_copy ? call.out(states_ + 1) : kernels::Output{};
-        if (std::isnan(call.scalar(GradientScale))) {
-            for (Index i = 0; i <= states_; ++i) {
-                call.copy(state(call, i).now, state(call, i).next, elements_);
-            }
-            call.copy(call.in(Weight), low_precision_copy, low_precision_copy ? elements_ : 0);
-            return;
-        }
+    [[nodiscard]] Sweepable with(Body body) const {
+        return {ceil_div(elements_, grain), [self = *this, body](const Call& call, Index task) {
+                    const kernels::Update update = self.update_of(call, task * grain);
+                    std::isnan(call.scalar(GradientScale)) ? self.skip(call, update) : body(call, update);
+                }};
+    }
+
+private:
+    [[nodiscard]] kernels::Update update_of(const Call& call, Index first) const {
         kernels::Dither dither;
         if (storing_.dither_site) {
             dither = {true, storing_.key(call.last_integers()[0], call.last_integers()[1]).bits()};
         }
-        call.for_ranges(elements_, grain, [&](Index first, Index count) {
-            body(kernels::Update{first, count, call.in(Gradient), state(call, 0), low_precision_copy, dither});
-        });
+        return {first,
+                std::min(grain, elements_ - first),
+                call.in(Gradient),
+                state(call, 0),
+                storing_.low_precision_copy ? call.out(states_ + 1) : kernels::Output{},
+                dither};
     }
 
-private:
+    void skip(const Call& call, const kernels::Update& update) const {
+        const auto keep = [&](kernels::Input from, kernels::Output to) {
+            if (to && from.data != to.data) {
+                call.kernels->copy(from + update.first, to + update.first, update.count);
+            }
+        };
+        for (Index i = 0; i <= states_; ++i) {
+            keep(state(call, i).now, state(call, i).next);
+        }
+        keep(call.in(Weight), update.low_precision_copy);
+    }
     Index elements_;
     Index states_;
     ops::Storing storing_;
@@ -107,24 +130,21 @@ kernels::AdamWStep adamw_step(const ops::AdamWOptions& options, const Call& call
 }
 
 BuiltKernel adamw(const ops::AdamW& op, const Signature& types, const Machine& /*machine*/) {
-    return {"clipping, both moments and the update in one pass", 0,
-            [options = op.options, updater = Updater(types, 2, op.storing)](const Call& call) {
-                const kernels::AdamWStep step = adamw_step(options, call);
-                updater.run(call, [&](const kernels::Update& update) {
-                    call.kernels->adamw(step, update, Updater::state(call, 1), Updater::state(call, 2));
-                });
-            }};
+    const auto body = [options = op.options](const Call& call, const kernels::Update& update) {
+        call.kernels->adamw(adamw_step(options, call), update, Updater::state(call, 1), Updater::state(call, 2));
+    };
+    return swept("clipping, both moments and the update in one pass", 0, Updater(types, 2, op.storing).with(body));
 }
 
 BuiltKernel sgd(const ops::Sgd& op, const Signature& types, const Machine& /*machine*/) {
-    return {"clipping, momentum and the update in one pass", 0,
-            [options = op.options, updater = Updater(types, op.states(), op.storing)](const Call& call) {
-                const kernels::SgdStep step{call.scalar(GradientScale), call.scalar(LearningRate),
-                                            static_cast<float>(options.weight_decay),
-                                            static_cast<float>(options.momentum), options.nesterov};
-                const kernels::State velocity = options.momentum > 0 ? Updater::state(call, 1) : kernels::State{};
-                updater.run(call, [&](const kernels::Update& update) { call.kernels->sgd(step, update, velocity); });
-            }};
+    const auto body = [options = op.options](const Call& call, const kernels::Update& update) {
+        const kernels::SgdStep step{call.scalar(GradientScale), call.scalar(LearningRate),
+                                    static_cast<float>(options.weight_decay), static_cast<float>(options.momentum),
+                                    options.nesterov};
+        call.kernels->sgd(step, update, options.momentum > 0 ? Updater::state(call, 1) : kernels::State{});
+    };
+    return swept("clipping, momentum and the update in one pass", 0,
+                 Updater(types, op.states(), op.storing).with(body));
 }
 
 } // namespace

@@ -74,41 +74,54 @@ BuiltKernel sum_rows(const ops::SumRows& /*op*/, const Signature& types, const M
             }};
 }
 
-/// For either pass. Of the weight and the bias, the first `parameters` follow x among the inputs.
-template <class NormOp>
-kernels::Norm norm_spec(const NormOp& op, const Call& call, Index width, Index parameters) {
-    return {.width = width,
+/// For either pass, from the element `at` on. Of the weight and the bias, the first `parameters` follow x among the
+/// inputs.
+template <class Pass>
+kernels::Norm norm_spec(const Pass& op, const Call& call, Index parameters, bool has_residual, Index at) {
+    return {.width = call.inputs[0].columns,
             .epsilon = static_cast<float>(op.epsilon),
             .centered = op.kind == ops::NormKind::Layer,
             .weight = parameters > 0 ? call.in(1) : kernels::Input{},
             .bias = parameters > 1 ? call.in(2) : kernels::Input{},
-            .offset = static_cast<float>(op.offset)};
+            .offset = static_cast<float>(op.offset),
+            .residual = has_residual ? call.in(std::ssize(call.inputs) - 1) + at : kernels::Input{}};
 }
 
-BuiltKernel norm(const ops::Norm& op, const Signature& types, const Machine& /*machine*/) {
-    return {"a few rows at a time", 0, [op, shape = types.outputs[0].shape](const Call& call) {
-                const Index width = shape.columns();
-                const kernels::Norm spec = norm_spec(op, call, width, std::ssize(call.inputs) - 1);
+BuiltKernel norm_pass(const ops::Norm& op, const Signature& types, bool has_residual) {
+    const Index width = types.inputs[0].shape.columns();
+    const Index parameters = std::ssize(types.inputs) - (has_residual ? 2 : 1);
+    return {"a few rows at a time", 0, [=](const Call& call) {
                 call.for_ranges(call.rows(0), ceil_div(Call::task_floats, width), [&](Index first, Index rows) {
-                    call.kernels->norm(spec, call.in(0) + first * width, call.out(0) + first * width, rows);
+                    const Index at = first * width;
+                    call.kernels->norm(norm_spec(op, call, parameters, has_residual, at), call.in(0) + at,
+                                       call.out(0) + at, rows);
                 });
             }};
 }
 
-BuiltKernel norm_backward(const ops::NormBackward& op, const Signature& types, const Machine& /*machine*/) {
+BuiltKernel norm_pass(const ops::NormBackward& op, const Signature& types, bool has_residual) {
     const Index width = types.inputs[0].shape.columns();
-    const Index dy = std::ssize(types.inputs) - 1;
+    const Index dy = std::ssize(types.inputs) - (has_residual ? 2 : 1);
     const Index parameters = std::ssize(types.outputs) - 1;
     const RowSums sums(types.inputs[0].shape, parameters);
     return {sums.describe(), sums.workspace_floats(), [=](const Call& call) {
-                const kernels::Norm spec = norm_spec(op, call, width, dy - 1);
                 sums.run(call, 1, [&](Index first, Index rows, float* sum) {
                     const Index at = first * width;
-                    call.kernels->norm_backward(spec, call.in(0) + at, call.in(dy) + at, call.out(0) + at,
-                                                parameters > 0 ? sum : nullptr,
+                    call.kernels->norm_backward(norm_spec(op, call, dy - 1, has_residual, at), call.in(0) + at,
+                                                call.in(dy) + at, call.out(0) + at, parameters > 0 ? sum : nullptr,
                                                 parameters > 1 ? sum + sums.stride() : nullptr, rows);
                 });
             }};
+}
+
+template <class Pass>
+BuiltKernel norm(const Pass& op, const Signature& types, const Machine& /*machine*/) {
+    return norm_pass(op, types, false);
+}
+
+template <class Pass>
+BuiltKernel residual_norm(const ops::WithResidual<Pass>& op, const Signature& types, const Machine& /*machine*/) {
+    return norm_pass(op.pass, types, true);
 }
 
 BuiltKernel dropout(const ops::Dropout& op, const Signature& types, const Machine& /*machine*/) {
@@ -147,8 +160,10 @@ BuiltKernel rope(const ops::Rope& op, const Signature& types, const Machine& /*m
 void add_row_builders(LoweringTable& table) {
     table.add(add_bias);
     table.add(sum_rows);
-    table.add(norm);
-    table.add(norm_backward);
+    table.add(norm<ops::Norm>);
+    table.add(norm<ops::NormBackward>);
+    table.add(residual_norm<ops::Norm>);
+    table.add(residual_norm<ops::NormBackward>);
     table.add(dropout);
     table.add(rope_table);
     table.add(rope);

@@ -5,6 +5,7 @@
 #include "engine/backends/host.h"
 #include "engine/core/platform.h"
 #include "engine/ops/attention.h"
+#include "engine/ops/joint_matmul.h"
 
 #include <fmt/core.h>
 
@@ -26,16 +27,23 @@ bool multiplies_in_bf16(const Signature& types) {
            std::ranges::none_of(types.inputs, is_scaled, &TensorType::dtype);
 }
 
+bool is_joint(const Op& op) {
+    return dynamic_cast<const ops::JointMatMul*>(&op) != nullptr;
+}
+
 DeviceSpec spec_of(const Machine& machine) {
-    constexpr std::array gemms{"packed GEMM", "CBLAS GEMM", "packed GEMM with native bf16", "Accelerate's GEMM"};
+    constexpr std::array gemms{"packed GEMM", "CBLAS GEMM", "packed GEMM with native bf16", "Accelerate's GEMM",
+                               "widened GEMM"};
     const kernels::KernelSet& set = *machine.isa->kernels;
+    const kernels::Unit unit = bf16_unit(machine);
     return {.name = "cpu",
             .description = fmt::format("{}, {}, {}", processor_name(), machine.isa->name,
                                        gemms.at(static_cast<std::size_t>(machine.provider))),
             .threads = machine.threads,
             .dtypes = kernel_dtypes(),
             .lanes = set.lanes,
-            .panel_width = is_cblas(machine.provider) ? 0 : set.gemm_tile_columns};
+            .panel_width = is_cblas(machine.provider) ? 0 : set.gemm_tile_columns,
+            .bf16_unit = std::string(unit == kernels::Unit::Fma ? "" : name_of(unit))};
 }
 
 bool takes_panels(const Op& op, const Signature& types, const Machine& machine) {
@@ -54,6 +62,19 @@ Provider provider_named(std::string_view name) {
     return named<Provider>(provider_names, name);
 }
 
+kernels::Unit bf16_unit(const Machine& machine) {
+    const kernels::InstructionSet& isa = *machine.isa;
+    if (machine.provider != Provider::Packed && machine.provider != Provider::Native) {
+        return kernels::Unit::Fma;
+    }
+    if (isa.name == "avx512" && isa.available) {
+        if (static const bool has_amx = enable_amx(); has_amx) {
+            return kernels::Unit::Amx;
+        }
+    }
+    return isa.is_bf16_faster || machine.provider == Provider::Native ? isa.bf16_unit : kernels::Unit::Fma;
+}
+
 Machine machine_for_node(const Machine& device, const Signature& types, const Settings& settings) {
     Machine machine = device;
     if (const auto provider = settings.find("provider"); provider != settings.end()) {
@@ -67,7 +88,7 @@ Machine machine_for_node(const Machine& device, const Signature& types, const Se
     }
     machine.blocking = {.depth = number_set(settings, "depth").value_or(0),
                         .columns = number_set(settings, "columns").value_or(0),
-                        .native = machine.provider == Provider::Native};
+                        .unit = multiplies_in_bf16(types) ? bf16_unit(machine) : kernels::Unit::Fma};
     machine.strip = number_set(settings, "strip").value_or(device.strip);
     machine.chunk = number_set(settings, "chunk");
     return machine;
@@ -86,8 +107,13 @@ std::vector<Alternative> choices(const Op& op, const Signature& types, const Mac
     if (device.isa->name == std::string_view("avx512") && multiplies_in_bf16(types)) {
         all.push_back({"provider", "native"});
     }
-    all.push_back({"provider", "cblas"});
-    if (!cblas_unavailable(Provider::Accelerate)) {
+    if (multiplies_in_bf16(types)) {
+        all.push_back({"provider", "widened"});
+    }
+    if (!is_joint(op)) {
+        all.push_back({"provider", "cblas"});
+    }
+    if (!is_joint(op) && !cblas_unavailable(Provider::Accelerate)) {
         all.push_back({"provider", "accelerate"});
     }
     if (op.in_chunks_of(1) != nullptr) {
@@ -121,10 +147,14 @@ Selection CpuTarget::select_with(const Op& op, const Signature& types, const Set
     if (!takes_panels(op, types, machine)) {
         return Unsupported{"only the packed GEMM reads a weight that is stored in panels"};
     }
+    if (is_joint(op) && (is_cblas(machine.provider) || op.products(types.inputs)[0].m == 1)) {
+        return Unsupported{"only the packed GEMM joins products, and only those of several rows"};
+    }
     BuiltKernel built = build_kernel(op, types, machine);
     return KernelChoice{.name = fmt::format("{}.{}", op.name(), machine.isa->name),
                         .reason = std::move(built.reason),
                         .workspace_bytes = checked_product(built.workspace_floats, sizeof(float)),
+                        .takes_many = built.sweepable.tasks > 0,
                         .is_native = built.is_native,
                         .library_bytes = is_cblas(machine.provider) ? cblas_bytes_per_thread * machine.threads : 0};
 }

@@ -8,6 +8,9 @@ namespace vernier::cpu {
 /// The name must be one of `provider_names`.
 Provider provider_named(std::string_view name);
 
+/// What multiplies bf16 under the machine's provider.
+kernels::Unit bf16_unit(const Machine& machine);
+
 /// The device as one node's kernel builder sees it. The settings are among the node's choices().
 Machine machine_for_node(const Machine& device, const Signature& types, const Settings& settings);
 

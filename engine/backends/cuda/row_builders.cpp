@@ -26,17 +26,21 @@ Outcome sum_rows(const ops::SumRows& /*op*/, NodeWriter& node) {
     return fixed_parts;
 }
 
-Outcome norm(const ops::Norm& op, NodeWriter& node) {
+Address residual_if(bool exists, const NodeWriter& node) {
+    return exists ? node.in(node.input_count() - 1).values : Address{};
+}
+
+Outcome norm_pass(const ops::Norm& op, NodeWriter& node, bool has_residual) {
     const bool centered = op.kind == ops::NormKind::Layer;
-    node.add(gpu::Norm{node.in(0), node.input_count() > 1 ? node.in(1).values : Address{},
+    node.add(gpu::Norm{node.in(0), node.input_count() > (has_residual ? 2 : 1) ? node.in(1).values : Address{},
                        centered ? node.in(2).values : Address{}, node.out(0).values, static_cast<float>(op.epsilon),
-                       centered, static_cast<float>(op.offset)});
+                       centered, static_cast<float>(op.offset), residual_if(has_residual, node)});
     return "a warp a row";
 }
 
-Outcome norm_backward(const ops::NormBackward& op, NodeWriter& node) {
+Outcome norm_pass(const ops::NormBackward& op, NodeWriter& node, bool has_residual) {
     const bool centered = op.kind == ops::NormKind::Layer;
-    const bool has_weight = node.input_count() > 2;
+    const Index dy = node.input_count() - (has_residual ? 2 : 1);
     const Matrix x = node.in(0);
     const Index parts = ceil_div(x.rows, gpu::NormBackward::rows_per_part);
     const auto room_for_sums = [&] {
@@ -45,9 +49,9 @@ Outcome norm_backward(const ops::NormBackward& op, NodeWriter& node) {
     const Index parameters = std::ssize(node.types().outputs) - 1;
     const Matrix weight_sums = parameters > 0 ? room_for_sums() : Matrix{};
     const Matrix bias_sums = parameters > 1 ? room_for_sums() : Matrix{};
-    node.add(gpu::NormBackward{x, has_weight ? node.in(1).values : Address{}, node.in(node.input_count() - 1).values,
-                               node.out(0).values, weight_sums.values, bias_sums.values, static_cast<float>(op.epsilon),
-                               centered, static_cast<float>(op.offset)});
+    node.add(gpu::NormBackward{x, dy > 1 ? node.in(1).values : Address{}, node.in(dy).values, node.out(0).values,
+                               weight_sums.values, bias_sums.values, static_cast<float>(op.epsilon), centered,
+                               static_cast<float>(op.offset), residual_if(has_residual, node)});
     if (parameters > 0) {
         add_up_rows(node, weight_sums, node.out(1));
     }
@@ -57,12 +61,24 @@ Outcome norm_backward(const ops::NormBackward& op, NodeWriter& node) {
     return fixed_parts;
 }
 
+template <class Pass>
+Outcome norm(const Pass& op, NodeWriter& node) {
+    return norm_pass(op, node, false);
+}
+
+template <class Pass>
+Outcome residual_norm(const ops::WithResidual<Pass>& op, NodeWriter& node) {
+    return norm_pass(op.pass, node, true);
+}
+
 } // namespace
 
 void add_row_builders(LoweringTable& table) {
     table.add(sum_rows);
-    table.add(norm);
-    table.add(norm_backward);
+    table.add(norm<ops::Norm>);
+    table.add(norm<ops::NormBackward>);
+    table.add(residual_norm<ops::Norm>);
+    table.add(residual_norm<ops::NormBackward>);
 }
 
 } // namespace vernier::cuda

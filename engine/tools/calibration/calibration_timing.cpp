@@ -1,5 +1,6 @@
 #include "engine/tools/calibration/calibration_timing.h"
 
+#include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/ops/matmul.h"
 #include "engine/runtime/microbenchmark.h"
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ctime>
 #include <utility>
 
 namespace vernier {
@@ -25,6 +27,9 @@ struct StreamKernel {
 
 constexpr std::array<StreamKernel, 4> stream_kernels{
     {{"copy", Kind::Copy, 0}, {"scale", Kind::Scale, 1}, {"add", Kind::Add, 1}, {"triad", Kind::Triad, 2}}};
+
+/// Behind a large cache, a sweep takes so long that it leaves the rest to one kernel.
+constexpr Index most_for_every_kernel = 256 * mebibyte;
 
 /// Small, then as in a pass of GPT-2, then large enough to fill a GPU.
 constexpr std::array<ProductShape, 5> product_sizes{
@@ -60,13 +65,16 @@ public:
                 add_product(input, size);
             }
         }
-        add_peak(DType::F32); // The figure that matters most gets a second chance in each round.
+        add_main_peaks();
         add({.kernel = "launch", .flops = exactly(0), .bytes = exactly(0)}, {Kind::Empty});
         for (const Index bytes : working_sets(sizes, spec_->threads)) {
             for (const StreamKernel& kernel : stream_kernels) {
-                add_sweep(kernel, bytes);
+                if (bytes <= most_for_every_kernel || kernel.kind == Kind::Triad) {
+                    add_sweep(kernel, bytes);
+                }
             }
         }
+        add_main_peaks();
         return std::move(trials_);
     }
 
@@ -94,8 +102,20 @@ private:
 
     void add_peak(DType input) {
         if (const PreparedBenchmark prepared = device_->prepare_benchmark(peak(input)); prepared.kernel) {
-            add({.kernel = "peak", .input = input, .native = prepared.native, .flops = {prepared.peak_flops, true}},
+            add({.kernel = "peak",
+                 .shape = input == DType::BF16 ? spec_->bf16_unit : "",
+                 .input = input,
+                 .native = prepared.native,
+                 .flops = {prepared.peak_flops, true}},
                 peak(input));
+        }
+    }
+
+    /// The figures that matter most get more chances in each round.
+    void add_main_peaks() {
+        add_peak(DType::F32);
+        if (!spec_->bf16_unit.empty()) {
+            add_peak(DType::BF16);
         }
     }
 
@@ -154,20 +174,26 @@ private:
 };
 
 /// A kernel that is predicted to take longer than this is not run, so that a stop is heard within a second.
-constexpr double longest_launch = 0.2;
+constexpr double longest_launch = 0.8;
+/// A product gets less, since no roof needs the largest.
+constexpr double longest_product = 0.2;
+/// Fewer timings would give no median.
+constexpr Index least_rounds = 3;
 
 /// Times one trial, once in each round.
 class Timer {
 public:
-    Timer(CalibrationTrial trial, const CalibrationEffort& effort)
-        : trial_(std::move(trial)), aim_(effort.timing_seconds * (is_arithmetic() ? 5 : 1)) {}
+    /// `cores` are those that the trial keeps busy, if that is to be checked.
+    Timer(CalibrationTrial trial, const CalibrationEffort& effort, std::optional<Index> cores)
+        : trial_(std::move(trial)), cores_(cores), aim_(effort.timing_seconds * (is_arithmetic() ? 5 : 1)) {}
 
     [[nodiscard]] bool has_run() const { return !seconds_.empty(); }
     [[nodiscard]] std::pair<std::string, DType> family() const { return {trial_.row.kernel, trial_.row.input}; }
 
-    /// From a smaller trial of its family, which has run.
-    [[nodiscard]] double predicted_from(const Timer& smaller) const {
-        return std::ranges::min(smaller.seconds_) * work() / smaller.work();
+    /// Going by a smaller trial of its family, which has run.
+    [[nodiscard]] bool is_short_enough(const Timer& smaller) const {
+        return std::ranges::min(smaller.seconds_) * work() / smaller.work() <
+               (is_arithmetic() ? longest_product : longest_launch);
     }
 
     /// A timing that is too short only serves to choose the next one's passes. That may happen in any round, so a
@@ -198,6 +224,11 @@ public:
         row.timings = std::ssize(sorted);
         row.seconds = sorted.front();
         row.median_seconds = sorted[sorted.size() / 2];
+        if (!shares_.empty()) {
+            std::vector<double> shares = shares_;
+            std::ranges::sort(shares);
+            row.core_share = shares[shares.size() / 2];
+        }
         return row;
     }
 
@@ -205,21 +236,30 @@ private:
     [[nodiscard]] bool is_arithmetic() const { return trial_.row.flops.value > trial_.row.bytes.value; }
     [[nodiscard]] double work() const { return trial_.row.flops.value + trial_.row.bytes.value; }
 
-    double run(Stream& stream) const {
+    double run(Stream& stream) {
         stream.wait();
+        const std::clock_t start = std::clock();
         const Stopwatch stopwatch;
         for (Index launch = 0; launch < (trial_.loops ? 1 : passes_); ++launch) {
             stream.launch(*kernel_);
         }
         stream.wait();
-        return stopwatch.seconds();
+        const double seconds = stopwatch.seconds();
+        if (cores_ && seconds >= aim_ / 2) {
+            const double busy = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+            const double share = std::min(busy / seconds / static_cast<double>(*cores_), 1.0);
+            shares_.push_back(share);
+        }
+        return seconds;
     }
 
     CalibrationTrial trial_;
+    std::optional<Index> cores_;
     double aim_;
     Index passes_ = 1;
     std::unique_ptr<Kernel> kernel_;
     std::vector<double> seconds_; ///< For one pass.
+    std::vector<double> shares_;
 };
 
 /// Of the sweep. A virtual machine may report less cache than it has, so a CPU's goes to 256 MiB in any case.
@@ -250,8 +290,7 @@ Index time_rounds(std::vector<Timer>& timers, Stream& stream, const CalibrationE
         std::map<std::pair<std::string, DType>, const Timer*> smaller;
         for (Timer& timer : timers) {
             monitor.throw_if_stopped();
-            if (const Timer*& last = smaller[timer.family()];
-                last == nullptr || timer.predicted_from(*last) < longest_launch) {
+            if (const Timer*& last = smaller[timer.family()]; last == nullptr || timer.is_short_enough(*last)) {
                 timer.time(stream);
                 last = &timer;
             }
@@ -260,7 +299,7 @@ Index time_rounds(std::vector<Timer>& timers, Stream& stream, const CalibrationE
             monitor.progress(progress);
         }
         const auto affordable = static_cast<Index>((effort.most_seconds - clock.seconds()) / this_round.seconds());
-        rounds = std::min(effort.rounds, round + std::max<Index>(affordable, 0));
+        rounds = std::min(effort.rounds, std::max(round + std::max<Index>(affordable, 0), least_rounds));
     }
     return rounds;
 }
@@ -286,7 +325,9 @@ Calibration time_device(Device& device, Index available_memory, const Calibratio
 
     std::vector<Timer> timers;
     for (CalibrationTrial& trial : calibration_trials(device, memory, {largest, effort.sizes_per_doubling})) {
-        timers.emplace_back(std::move(trial), effort);
+        const bool fills_cores = spec.name == "cpu" && trial.row.kernel == "peak";
+        timers.emplace_back(std::move(trial), effort,
+                            fills_cores ? std::optional(std::min(spec.threads, usable_cores())) : std::nullopt);
     }
     const std::unique_ptr<Stream> stream = device.make_stream();
     touch(memory, *stream, monitor);

@@ -31,7 +31,7 @@ std::vector<CalibrationTrial> calibration_trials(Device& device, BufferView memo
 /// How thoroughly to calibrate.
 struct CalibrationEffort {
     Index rounds = 7;
-    double most_seconds = 22;      ///< No round starts that is predicted to end after this.
+    double most_seconds = 22;      ///< After the third, no round starts that is predicted to end later.
     double timing_seconds = 0.003; ///< What a timing is lengthened to. Those of arithmetic take five times that.
     Index sizes_per_doubling = 4;
     Index cache_multiple = 16; ///< Where the sweep ends.

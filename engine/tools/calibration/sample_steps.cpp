@@ -2,12 +2,14 @@
 
 #include "engine/core/monitor.h"
 #include "engine/options/option_subsets.h"
+#include "engine/planner/option_defaults.h"
 #include "engine/planner/prediction.h"
 #include "engine/tools/profiling/step_timer.h"
 #include "engine/train/open_workload.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace vernier {
 namespace {
@@ -45,10 +47,11 @@ std::string config_of(SampleModel kind, const Size& size) {
 /// One row for the steps of a plan that are the same op and the same amount of work, with their mean time.
 std::vector<CalibrationRow> rows_of(const Plan& plan, const std::vector<Timeline>& timelines) {
     const std::vector<Index> order = launch_order(plan, 1);
-    std::map<std::tuple<std::string_view, double, double>, std::vector<Index>> alike;
+    std::map<std::tuple<std::string_view, DType, double, double>, std::vector<Index>> alike;
     for (Index launch = 0; launch < std::ssize(order); ++launch) {
         const Cost& cost = plan.steps[order[launch]].cost;
-        alike[{plan.graph.nodes()[order[launch]].op->name(), cost.flops, cost.bytes}].push_back(launch);
+        alike[{plan.graph.nodes()[order[launch]].op->name(), plan.multiplied_in(order[launch]), cost.flops, cost.bytes}]
+            .push_back(launch);
     }
     std::vector<CalibrationRow> rows;
     for (const auto& [work, launches] : alike) {
@@ -61,10 +64,11 @@ std::vector<CalibrationRow> rows_of(const Plan& plan, const std::vector<Timeline
             means.push_back(seconds / static_cast<double>(launches.size()));
         }
         std::ranges::sort(means);
-        const auto [op, flops, bytes] = work;
+        const auto [op, input, flops, bytes] = work;
         if (means.front() > 0) { // A coarse clock can miss a kernel.
             rows.push_back({.backend = plan.device.name,
                             .kernel = sample_kernel(op),
+                            .input = input,
                             .working_set = plan.total_bytes(),
                             .timings = std::ssize(means),
                             .seconds = means.front(),
@@ -82,10 +86,11 @@ public:
         options_.model = folder_.path() / "config.json";
     }
 
-    [[nodiscard]] bool is_for_gpu() { return job_for(kinds[0], sizes[0]).target->spec().gpu.has_value(); }
+    [[nodiscard]] DeviceSpec device() { return job_for(kinds[0], sizes[0]).target->spec(); }
 
     /// Returns the seconds of its fastest step.
-    double time(SampleModel kind, const Size& size, Index timings, const Monitor& monitor) {
+    double time(SampleModel kind, const Size& size, const std::string& policy, Index timings, const Monitor& monitor) {
+        options_.policy = policy;
         const Workload workload = job_for(kind, size);
         const PlanSet plans = prepare(workload, {Purpose::Train}, silent_);
         StepTimer timer(workload, plans, silent_);
@@ -121,7 +126,9 @@ private:
 void add_sample_steps(Calibration& calibration, const RunOptions& options, bool quick, Monitor& monitor) {
     const Stopwatch stopwatch;
     SampleTimer timer(options);
-    if (timer.is_for_gpu()) {
+    const DeviceSpec device = timer.device();
+    const std::set<std::string> policies{"fp32", fastest_preset(device).name};
+    if (device.gpu) {
         return;
     }
     const double seconds_a_size = quick ? 2 : 4;
@@ -138,7 +145,9 @@ void add_sample_steps(Calibration& calibration, const RunOptions& options, bool 
         }
         seconds_per_work = 0;
         for (const SampleModel kind : kinds) {
-            seconds_per_work += timer.time(kind, size, timings, monitor) / size.work();
+            for (const std::string& policy : policies) {
+                seconds_per_work += timer.time(kind, size, policy, timings, monitor) / size.work();
+            }
             meter.advance(1);
         }
     }

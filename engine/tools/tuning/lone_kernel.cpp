@@ -163,9 +163,11 @@ std::vector<PlannedProduct> products_of(const Plan& plan) {
     for (Index step = 0; step < std::ssize(plan.steps); ++step) {
         const Node& node = plan.graph.nodes()[step];
         const Types inputs = plan.graph.types(node.inputs);
+        std::size_t term = 0;
         for (const ProductShape& shape : node.op->products(inputs)) {
             using enum ProductCase::Weight;
-            const PanelLayout& panels = inputs[1].panels;
+            const std::vector<Index> operands = node.op->product_operands();
+            const PanelLayout& panels = inputs[operands[std::min(2 * term++ + 1, operands.size() - 1)]].panels;
             const ProductCase product{shape, node.arithmetic.input,
                                       panels && panels.of_rows == shape.transposes.b ? InPanels : Dense};
             auto found = std::ranges::find(all, product, &PlannedProduct::product);

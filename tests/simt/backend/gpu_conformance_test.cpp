@@ -40,7 +40,7 @@ private Q_SLOTS:
             ops_run.insert(result.ops.begin(), result.ops.end());
             trainings += name.starts_with("training") ? 1 : 0;
         }
-        QCOMPARE(ops_run.size(), ops::registry().size() - 1); // A convolution is decomposed for a GPU.
+        QCOMPARE(ops_run.size(), ops::registry().size() - 2); // A GPU decomposes convolutions, and joins no products.
         QCOMPARE(trainings, 2 * 2 * 4);                       // Variants, families and policies.
         // So cuBLASLt took every product that it was asked for.
         QCOMPARE(simt::blas_model().last_refusal, "");

@@ -1,0 +1,13 @@
+"""What the tests expect of this processor, from the kernel's own account of it."""
+
+from pathlib import Path
+
+
+def bf16_unit():
+    """None if bf16 is no faster than fp32."""
+    words = Path("/proc/cpuinfo").read_text().split()
+    if "amx_bf16" in words:
+        return "AMX"
+    if "avx512_bf16" in words and "AuthenticAMD" in words:
+        return "AVX512-BF16"
+    return "BFMMLA" if "bf16" in words else None
