@@ -237,7 +237,11 @@ PlanPtr Planner::compile_as(const std::function<Graph()>& build, const CompileOp
 }
 
 PlanSet Planner::gather(std::vector<PlanPtr> plans, std::vector<BatchShape> shapes) const {
-    const Footprint footprint = footprint_of(plans, workload_->data.sizes);
+    const RunData& data = workload_->data;
+    InputSizes inputs = data.sizes;
+    inputs.step_tokens = std::min(batch.step_rows, data.rows.size()) *
+                         (workload_->config.recorded.pack ? data.row_tokens : data.stats.longest_row);
+    const Footprint footprint = footprint_of(plans, inputs);
     PlanReport report{.options = workload_->config.recorded,
                       .family = std::string(workload_->model->kind()),
                       .parameters = workload_->model->parameter_count(),

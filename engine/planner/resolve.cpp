@@ -84,8 +84,6 @@ RunData settle_text(RunOptions& options, LanguageModel& model, bool trains, Moni
         warn_of_idle_options(options, monitor);
     } else {
         data = read_run_data(config, model.files(), monitor);
-        data.sizes.step_tokens = std::min(options.rows_per_step(), data.rows.size()) *
-                                 (options.pack ? data.row_tokens : data.stats.longest_row);
         options.date = options.date.empty() ? data.date : options.date;
         for (std::string* path : {&options.data, &options.val_data, &options.chat_template}) {
             *path = path->empty() ? "" : absolute_path(*path);

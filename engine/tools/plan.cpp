@@ -79,7 +79,13 @@ public:
             return report.fits() && (saves || options.chunk || report.options.chunk == report.options.seq);
         }
         const Savings savings = saves ? utmost_savings(row_tokens ? 1 : planner.batch.usual_size()) : Savings{};
-        return planner.compile(purposes_, savings).report.needed_bytes() <= budget_;
+        const Index needed = planner.compile(purposes_, savings).report.needed_bytes();
+        if (needed <= budget_ || !saves || needed > budget_ + budget_ / 16) {
+            return needed <= budget_;
+        }
+        // Packing is greedy, so fewer savings can come out a little smaller than all of them.
+        const PlanReport fitted = fit(planner, purposes_, budget_).report;
+        return fitted.fits() && (row_tokens || !fitted.has_smaller_micro_batches);
     }
 
 private:
@@ -162,7 +168,7 @@ Largest find_largest(const RunOptions& options, Purpose purpose, Extent extent, 
 
 std::optional<FasterPolicy> faster_policy(const PlanReport& report, Purpose purpose, Monitor& monitor) {
     const FastestPreset preset = fastest_preset(report.plan->device, report.options.seq.has_value());
-    if (report.plan->policy != Policy{} || preset.name == "fp32" || purpose == Purpose::Generate || !report.fits()) {
+    if (report.options.policy != "fp32" || preset.name == "fp32" || purpose == Purpose::Generate || !report.fits()) {
         return std::nullopt;
     }
     RunOptions options = without_data(report.options);

@@ -55,7 +55,7 @@ private Q_SLOTS:
                                {{"policy", "auto"}, {"lora", "4"}, {"threads", threads}, {"batch", "2"}});
         };
         Rig one(options("1"));
-        QVERIFY(one.loaded[0].plan().policy != Policy{} && !one.loaded[0].plan().is_emulated());
+        QVERIFY(one.workload.config.recorded.policy == "bf16-mixed" && !one.loaded[0].plan().is_emulated());
         QVERIFY(one.trained(2) == Rig(options("5")).trained(2));
     }
 
