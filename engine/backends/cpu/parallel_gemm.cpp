@@ -31,10 +31,14 @@ constexpr double reading_cost = 2;  ///< Of a value, by each task that needs it.
 constexpr double result_cost = 6;   ///< Of an element of C, for each block of depth.
 constexpr double native_product = 0.5;
 
+/// A thin product takes about as long as one that fills its tiles.
 double work_of(ParallelGemm::Terms terms) {
+    const auto filled = [](Index extent) {
+        return static_cast<double>(extent > 1 ? std::max(extent, kernels::most_thin) : 1);
+    };
     double work = 0;
     for (const Gemm& term : terms) {
-        work += static_cast<double>(term.m) * static_cast<double>(term.n) * static_cast<double>(term.k);
+        work += filled(term.m) * filled(term.n) * static_cast<double>(term.k);
     }
     return work;
 }
@@ -111,7 +115,7 @@ ParallelGemm::Method ParallelGemm::method_for(Terms terms, const Machine& machin
 /// caches.
 ParallelGemm::Grid ParallelGemm::grid_for(const Gemm& deepest, Index tasks) const {
     const auto [m, n] = std::pair(deepest.m, deepest.n);
-    const Index panel = set().gemm_tile_columns;
+    const Index panel = method_ == Method::Thin ? set().lanes : set().gemm_tile_columns;
     const Index least_row_parts = ceil_div(m, most_rows);
     const Grid by_rows{std::max(tasks, least_row_parts), method_ == Method::Thin ? panel : deepest.blocking.rows, n};
     Grid grid{least_row_parts, deepest.blocking.rows, round_up(ceil_div(n, tasks), panel)};
