@@ -49,7 +49,7 @@ public:
         declare_export(add(Command::Export, "export", "Write a run or a model for transformers, PEFT or Core ML",
                            {Model, Threads, Seed, Adapter, Saving}));
         add(Command::Policy, "policy", "Check a precision policy and print it as a file, or list the presets", {})
-            .add_option("POLICY", arguments_.subject, "A preset or a file");
+            .add_option("POLICY", arguments_.subject, "A preset, auto or a file");
         CLI::App* tune = app_.add_subcommand("tune", "Search for better settings")->require_subcommand(1);
         add(Command::TunePrecision, "precision", "Search for the smallest or fastest policy within an error",
             {Model, Device, Seed, Job, Training, Out, Search}, tune);

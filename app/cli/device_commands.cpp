@@ -28,6 +28,7 @@ Json json_of(const DeviceStatus& device) {
                 {"reason", device.reason},
                 {"dtypes", names_of(device.spec.dtypes)},
                 {"description", device.spec.description},
+                {"bf16_unit", device.spec.bf16_unit.empty() ? Json() : Json(device.spec.bf16_unit)},
                 {"variants", variants}};
     if (const std::optional<Gpu>& gpu = device.spec.gpu) {
         object["compute_capability"] = gpu->capability_name();
@@ -52,8 +53,10 @@ std::string describe(const DeviceStatus& device) {
     if (!device.available) {
         return fmt::format("{:<10} unavailable: {}\n", device.spec.name, device.reason);
     }
-    std::string text = fmt::format("{:<10} {}\n{:<10} {}; dtypes: {}\n", device.spec.name, device.spec.description, "",
-                                   describe_hardware(device.spec), fmt::join(names_of(device.spec.dtypes), ", "));
+    const std::string unit = device.spec.bf16_unit.empty() ? "" : ", bf16 on " + device.spec.bf16_unit;
+    std::string text =
+        fmt::format("{:<10} {}{}\n{:<10} {}; dtypes: {}\n", device.spec.name, device.spec.description, unit, "",
+                    describe_hardware(device.spec), fmt::join(names_of(device.spec.dtypes), ", "));
     for (const Variant& variant : device.variants) {
         text += fmt::format("{:<10} {}: {}\n", "", variant.name, variant.unavailable.value_or("available"));
     }

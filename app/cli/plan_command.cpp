@@ -91,10 +91,12 @@ std::string describe_time(const std::optional<StepPrediction>& prediction, const
 }
 
 std::string describe(const FasterPolicy& other, const std::optional<StepPrediction>& now) {
-    const std::string time = other.prediction && now ? fmt::format(" and take {}, which is {:.1f} times as fast",
-                                                                   format_seconds(other.prediction->seconds),
-                                                                   now->seconds / other.prediction->seconds)
-                                                     : "";
+    std::string time;
+    if (other.prediction && now) {
+        const double gain = now->seconds / other.prediction->seconds;
+        time = fmt::format(" and take {}, which is {}", format_seconds(other.prediction->seconds),
+                           gain < 1.05 ? "no faster at this size" : fmt::format("{:.1f} times as fast", gain));
+    }
     return fmt::format("--policy auto would be {}, since {}.\nIt would need {}{}.\n", other.preset.name,
                        other.preset.reason, format_bytes(other.needed_bytes), time);
 }

@@ -20,6 +20,7 @@ def test_a_run_says_what_auto_took_and_records_it(vernier, llama, tmp_path):
     assert json.loads((tmp_path / "run/run.json").read_text())["policy"] == FASTEST
     vernier.run("report", tmp_path / "run", "--to", tmp_path / "report.json")
     assert json.loads((tmp_path / "report.json").read_text())["arithmetic"] == "native"
+    assert [each["bf16_unit"] for each in vernier.json("devices")["devices"] if each["name"] == "cpu"] == [bf16_unit()]
     assert vernier.json("policy", "auto") == vernier.json("policy", FASTEST)
 
 
