@@ -202,7 +202,7 @@ void attention_cases(Cases& cases) {
     attend("heads wider than the registers", {1, 40, 2, 144}, 1, {0.15, 25});
     for (const Index width : {16, 10}) {
         row(cases, fmt::format("attention (q, k and v in one tensor, heads of {})", width),
-            {variable({2, 75, 3 * 2 * width})}, [=](In x) {
+            {variable({2, 75, 6 * width})}, [=](In x) {
                 Tensors qkv = split(x[0], {2 * width, 2 * width, 2 * width});
                 std::ranges::transform(qkv, qkv.begin(), [=](Tensor part) { return reshape(part, {2, 75, 2, width}); });
                 return attention(qkv[0], qkv[1], qkv[2], {0.4});

@@ -146,7 +146,10 @@ void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const
             return multiply_on_amx(a, b, m, n, k, to);
         }
     }
-    (in_pairs(unit) ? multiply_tiles<pair_unit> : multiply_tiles<Unit::Fma>)(a, b, m, n, k, to);
+    if (in_pairs(unit)) {
+        return multiply_tiles<pair_unit>(a, b, m, n, k, to);
+    }
+    multiply_tiles<Unit::Fma>(a, b, m, n, k, to);
 }
 
 } // namespace vernier::kernels::VERNIER_ISA

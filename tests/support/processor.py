@@ -3,7 +3,7 @@
 from pathlib import Path
 
 
-def bf16_unit():
+def bf16_unit() -> str | None:
     """None if bf16 is no faster than fp32."""
     words = Path("/proc/cpuinfo").read_text().split()
     if "amx_bf16" in words:

@@ -49,7 +49,7 @@ Graph graph_of(const std::vector<Shape>& shapes, const std::function<Tensor(cons
     const Tensor result = build(inputs);
     builder.output("result", result);
     for (const auto& gradient : differentiate(builder, {{result, builder.input("seed", result.type())}}, inputs)) {
-        builder.output(fmt::format("gradient {}", builder.graph().outputs().size()), gradient.value());
+        builder.output(fmt::format("gradient {}", builder.graph().outputs().size()), gradient.value_or(result));
     }
     return builder.finish();
 }

@@ -30,6 +30,14 @@ std::vector<ProfileRow> worth_a_point(std::vector<ProfileRow> rows) {
     return rows;
 }
 
+QString name_of_roof(DType type, const ComputeRoof& roof) {
+    const QString name = qt(input_name(type));
+    if (!roof.native) {
+        return RooflinePlot::tr("%1 (emulated)").arg(name);
+    }
+    return roof.unit.empty() ? name : RooflinePlot::tr("%1 on %2").arg(name, qt(roof.unit));
+}
+
 } // namespace
 
 RooflinePlot::RooflinePlot(QWidget* parent)
@@ -69,9 +77,7 @@ void RooflinePlot::set_roofline(const Roofline& roofline) {
         if (roof.flops) {
             const double rate = roof.flops->value / giga;
             highest = std::max(highest, rate);
-            const QString name =
-                roof.unit.empty() ? qt(input_name(type)) : tr("%1 on %2").arg(qt(input_name(type)), qt(roof.unit));
-            add_roof(roof.native ? name : tr("%1 (emulated)").arg(name),
+            add_roof(name_of_roof(type, roof),
                      line_for(roof.native ? Basis::Measured : Basis::Emulated, color_of(type), 2))
                 ->setData({widest > 0 ? rate / widest : least_intensity, most_intensity}, {rate, rate});
         }

@@ -15,7 +15,7 @@ using namespace ops::attention_input;
 class Heads {
 public:
     /// Which gradients a task of the backward pass makes. Apart, the two take seven products in place of five.
-    enum class Side : std::int32_t { Both, Queries, Keys };
+    enum class Side : std::uint8_t { Both, Queries, Keys };
 
     struct Task {
         kernels::AttentionHead head;

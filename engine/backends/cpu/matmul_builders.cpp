@@ -70,7 +70,7 @@ private:
 };
 
 BuiltKernel products(const Op& any, const Signature& types, const Machine& machine) {
-    const ops::JointMatMul op = ops::as_joint(any).value();
+    const ops::JointMatMul op = ops::as_joint(any).value_or(ops::JointMatMul({}));
     const ParallelGemm gemm(NodeTerms(op, types, Unbound{&types}).all(), machine);
     const bool has_panels = std::ranges::any_of(types.inputs, [](const TensorType& type) { return bool(type.panels); });
     return {gemm.describe() + (has_panels ? "; the weight is stored in panels" : ""), gemm.workspace_floats(),
