@@ -51,8 +51,7 @@ std::vector<NamedLeg> legs_of(const Roofline& fit) {
     std::vector<NamedLeg> legs;
     legs.reserve(fit.compute.size() + fit.levels.size() + 1);
     for (const auto& [input, roof] : fit.compute) {
-        legs.push_back({fmt::format("{} arithmetic{}{}", input_name(input), roof.unit.empty() ? "" : " on ", roof.unit),
-                        roof.flops, format_flop_rate});
+        legs.push_back({fmt::format("{} arithmetic", input_name(input)), roof.flops, format_flop_rate});
     }
     for (const MemoryLevel& level : fit.levels) {
         legs.push_back({name_of(level), level.bandwidth, format_bandwidth});

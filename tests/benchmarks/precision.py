@@ -19,7 +19,7 @@ from typing import Any
 from versus_pytorch import MIB, ROOT, run, write_rows
 
 MOST_TIME = {"bf16-mixed": 1.1, "fp16-mixed": 1.1, "bf16-lean": 1.1}
-MOST_LOSS = {"bf16-mixed": 0.01, "fp16-mixed": 0.01, "bf16-lean": 0.01, "fp8-mixed": 0.03}
+MOST_LOSS = {"bf16-mixed": 0.005, "fp16-mixed": 0.01, "bf16-lean": 0.01, "fp8-mixed": 0.03}
 MOST_LEAN_MEMORY, MOST_PROBE_SHARE, PROBE_INTERVAL = 0.35, 0.03, 100
 TURN_SECONDS = 0.2
 

@@ -281,6 +281,19 @@ private Q_SLOTS:
         QVERIFY(desk.find<QLabel>("search_status").text().contains("unseen"));
     }
 
+    void auto_among_the_presets_takes_the_fastest() {
+        Desk desk;
+        desk.type("location", path_of("gpt2"));
+        desk.find<views::PolicyDocument>().replace(load_policy("bf16-lean"), "the test");
+        QCOMPARE(desk.wait(), 0);
+        const auto boxes = desk.window.findChildren<QComboBox*>();
+        QComboBox* presets = *std::ranges::find(boxes, QString("Precision policy"), &QComboBox::accessibleName);
+        presets->setCurrentText("auto");
+        Q_EMIT presets->textActivated("auto");
+        QVERIFY(desk.policy() == load_policy(with_settled_policy({.policy = "auto"}).policy));
+        QVERIFY(presets->currentText() != "auto");
+    }
+
     void parity_is_drawn_for_each_layer() {
         Desk desk;
         desk.type("location", path_of("gemma4-shared-kv"));
