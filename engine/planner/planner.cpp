@@ -23,8 +23,8 @@ struct Footprint {
     Index device_bytes = 0;  ///< On its GPU, if it has one.
 };
 
-/// Code, libraries and stacks.
-constexpr Index program_bytes = 18 * mebibyte;
+/// Code, libraries, stacks and the heap's slack. The code that is resident varies by a MiB with where it is mapped.
+constexpr Index program_bytes = 20 * mebibyte;
 /// NVIDIA's driver and libraries, in the host's memory. This is an allowance, and has not been measured.
 constexpr Index driver_bytes = 1024 * mebibyte;
 
