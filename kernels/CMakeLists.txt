@@ -7,7 +7,8 @@ function(vernier_instruction_set name)
     add_library(${target} OBJECT
         cpu/attention.cpp cpu/cached_attention.cpp cpu/cross_entropy.cpp cpu/elementwise.cpp cpu/formats.cpp
         cpu/gemm.cpp cpu/kernel_set.cpp cpu/matvec.cpp cpu/norm.cpp cpu/optimizer.cpp cpu/panels.cpp cpu/sparse.cpp
-        cpu/thin_gemm.cpp cpu/tiles.cpp cpu/microbenchmarks.cpp cpu/einsum.cpp cpu/formula.cpp cpu/listed_gemm.cpp)
+        cpu/thin_gemm.cpp cpu/tiles.cpp cpu/microbenchmarks.cpp cpu/einsum.cpp cpu/formula.cpp cpu/listed_gemm.cpp
+        cpu/blocks.cpp cpu/integer_panels.cpp)
     target_link_libraries(${target} PRIVATE vernier_flags)
     target_compile_definitions(${target} PRIVATE VERNIER_ISA=${name})
     # Optimised in every build type: register tiles exist only once the loops are unrolled. The sanitizers' checks would

@@ -37,7 +37,8 @@ QColor color_of(DType dtype) {
     case DType::E5M2:
         return colors::vermilion;
     default:
-        return colors::grey;
+        // From green to yellow as the bits grow fewer. No parameter is tf32.
+        return is_block(dtype) ? blend(colors::yellow, colors::green, (bits_of(dtype) - 4.5) / 4) : colors::grey;
     }
 }
 

@@ -99,7 +99,7 @@ void Inspection::explain_step(Index step, bool writes_it) {
     add_heading(tr("Cost: %1 (predicted)").arg(qt(format_flops(cost.flops))));
     add((writes_it ? tr("It is written by %1, which moves %2.") : tr("It is first read by %1, which moves %2."))
             .arg(step_name(step), qt(format_bytes(static_cast<Index>(cost.bytes)))));
-    if (node.arithmetic != Arithmetic{}) {
+    if (!node.arithmetic.is_fp32()) {
         add((plan_->is_emulated(step) ? tr("It multiplies in %1 (emulated).") : tr("It multiplies in %1."))
                 .arg(qt(input_name(node.arithmetic.input))));
     }

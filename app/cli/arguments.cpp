@@ -46,12 +46,14 @@ public:
         add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
         add(Command::Generate, "generate", "Continue a prompt with a model, or with a run's saved one",
             {Model, Device, Seed, Prefill, Generation});
-        declare_export(add(Command::Export, "export", "Write a run or a model for transformers, PEFT or Core ML",
+        declare_export(add(Command::Export, "export",
+                           "Write a run or a model for transformers, PEFT, llama.cpp, Ollama or Core ML",
                            {Model, Threads, Seed, Adapter, Saving}));
         add(Command::Policy, "policy", "Check a precision policy and print it as a file, or list the presets", {})
             .add_option("POLICY", arguments_.subject, "A preset, auto or a file");
         CLI::App* tune = app_.add_subcommand("tune", "Search for better settings")->require_subcommand(1);
-        add(Command::TunePrecision, "precision", "Search for the smallest or fastest policy within an error",
+        add(Command::TunePrecision, "precision",
+            "Search for the smallest or fastest policy within an error, or for the best bits within a size",
             {Model, Device, Seed, Job, Training, Out, Search}, tune);
         add(Command::TuneKernels, "kernels", "Search for faster kernels for a training step, which later runs then use",
             {Model, Device, Seed, Job, Training, Out, TimeLimit, OptionGroup::Calibration}, tune);
@@ -248,12 +250,22 @@ private:
 
     void declare_export(CLI::App& app) {
         ExportRequest& request = arguments_.exporting;
-        app.add_option("--to", request.to, "A new folder")->type_name("FOLDER");
+        app.add_option("--to", request.to, "A new folder, or a new .gguf file")->type_name("PATH");
         app.add_option("--format", request.format,
-                       "The whole model with any adapter merged into it, the adapter, or an .mlpackage [hf]")
-            ->check(CLI::IsMember({"hf", "peft", "coreml"}));
-        app.add_option("--dtype,--save-dtype", request.dtype, "The dtype of the weights [fp32]")
-            ->check(CLI::IsMember({"fp32", "bf16", "fp16"}));
+                       "hf and gguf are the whole model with any adapter merged into it, peft and gguf-adapter the "
+                       "adapter, and coreml an .mlpackage [hf]")
+            ->check(CLI::IsMember({"hf", "peft", "gguf", "gguf-adapter", "coreml"}));
+        CLI::Option* dtype =
+            app.add_option("--dtype,--save-dtype", request.dtype,
+                           "The dtype of the weights; the last three are for gguf [fp32; for gguf, fp16]")
+                ->transform(CLI::IsMember({"fp32", "bf16", "fp16", "q8_0", "q4_k_m", "q4_0"}, CLI::ignore_case));
+        app.add_option_function<std::string>(
+               "--policy", [&request](const std::string& name) { request.policy = name; },
+               "For gguf, a policy that gives each matrix its type, as from `tune precision`")
+            ->type_name("FILE")
+            ->excludes(dtype);
+        app.add_flag("--force", request.forces,
+                     "For gguf, write a merge even if rounding erases most of the fine-tune");
         app.add_option("--seq", request.tokens,
                        "For Core ML, the tokens that it takes [256; at most the model's context]")
             ->check(CLI::Range(1, 1 << 15))

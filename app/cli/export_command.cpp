@@ -15,13 +15,16 @@ Report export_command(const Arguments& arguments, Monitor& monitor) {
     std::string text = fmt::format("Wrote {}{}: {}.\nLoaded again, it differs from the original by:\n", path.string(),
                                    step ? fmt::format(" from step {}", *step) : "", fmt::join(files, ", "));
     text += fmt::format("  weights   {:.2g} of their norm\n", drift.weights);
-    if (drift.update) {
+    if (drift.update && !arguments.exporting.is_gguf()) {
         text += fmt::format("  update    {:.2g} of what the adapters add\n", *drift.update);
     }
     const bool has_logits = drift.tokens > 0;
     if (has_logits) {
         text += fmt::format("  logits    {:.2g} of their norm and at most {:.2g}, on {} random tokens\n", drift.logits,
                             drift.largest_logit_change, drift.tokens);
+    }
+    if (drift.kept) {
+        text += fmt::format("It keeps {:.0f}% of the fine-tune's change to the weights.\n", 100 * *drift.kept);
     }
     return {{{"path", path.string()},
              {"files", files},
@@ -30,6 +33,7 @@ Report export_command(const Arguments& arguments, Monitor& monitor) {
              {"drift",
               {{"weights", drift.weights},
                {"update", or_null(drift.update)},
+               {"kept", or_null(drift.kept)},
                {"logits", has_logits ? Json(drift.logits) : Json()},
                {"largest_logit_change", has_logits ? Json(drift.largest_logit_change) : Json()},
                {"tokens", drift.tokens}}}},

@@ -12,13 +12,28 @@
 namespace vernier::cli {
 namespace {
 
+/// How many tensors have each.
+std::map<std::string, Index> stored_types(const Model& model) {
+    std::map<std::string, Index> counts;
+    for (const auto& [name, tensor] : model.weights()) {
+        ++counts[tensor.dtype_name];
+    }
+    return counts;
+}
+
 std::string describe_weights(Model& model) {
     if (!model.files().has_weights_at_hand()) {
         return model.files().is_lone_config() ? "random, from --seed"
                                               : "no safetensors weights are on this machine to check";
     }
     model.bind_weights();
-    return fmt::format("{} tensors, which match the configuration", model.weights().size());
+    std::string text = fmt::format("{} tensors, which match the configuration", model.weights().size());
+    if (model.files().gguf() != nullptr) {
+        for (const auto& [type, count] : stored_types(model)) {
+            text += fmt::format("{} {} in {}", text.ends_with("configuration") ? ":" : ",", count, type);
+        }
+    }
+    return text;
 }
 
 Report report_on_network(const Model& model, const std::string& heading, bool as_dot) {
@@ -64,7 +79,8 @@ Report inspect_command(const Arguments& arguments, Monitor& monitor) {
     return {{{"family", model.kind()},
              {"parameters", model.parameter_count()},
              {"config", config},
-             {"defaulted", defaulted}},
+             {"defaulted", defaulted},
+             {"stored_types", stored_types(model)}},
             text};
 }
 

@@ -14,27 +14,52 @@
 namespace vernier::cli {
 namespace {
 
-std::string describe(const SearchResult& result, const fs::path& path) {
+std::string describe_findings(const SearchResult& result) {
     std::vector<Sensitivity> worst = result.sensitivities;
     std::ranges::sort(worst, std::greater{}, &Sensitivity::error);
     worst.resize(std::min<std::size_t>(worst.size(), 5));
-    std::string text = fmt::format("The most sensitive modules, each alone in {}:\n", name_of(result.half));
+    std::string text =
+        fmt::format("The most sensitive {}, each alone in {}:\n", result.is_of_bits ? "matrices" : "modules",
+                    name_of(result.is_of_bits ? DType::Q4_0 : result.half));
     for (const auto& [module, error] : worst) {
         text += fmt::format("  {:<40} {:.2e}\n", module, error);
     }
-    text += "\nThe frontier, where it was measured:\n        arenas      error\n";
+    text += fmt::format("\nThe frontier, where it was measured:\n  {:>12} {:>10}\n",
+                        result.is_of_bits ? "size" : "arenas", result.is_of_bits ? "KL" : "error");
     for (const Candidate& each : result.frontier) {
         if (each.measured) {
             text += fmt::format("  {:>12} {:>10.2e}{}\n", format_bytes(each.total_bytes), each.error,
                                 each.seconds > 0 ? fmt::format("   {:.3g} s a step", each.seconds) : "");
         }
     }
-    return text + fmt::format("\nThe winner takes {} of arenas, and {} in all (predicted).\n"
-                              "Its gradient's error is {:.2e} on the search's rows and {:.2e} on unseen ones{}.\nThe "
-                              "policy is in {}\n",
-                              format_bytes(result.winner.total_bytes), format_bytes(result.winner.process_bytes),
-                              result.winner.error, result.confirmed_error,
-                              result.emulated ? ", in emulated arithmetic" : "", path.string());
+    return text;
+}
+
+std::string describe_bits(const SearchResult& result, const RunOptions& options) {
+    std::map<DType, Index> counts;
+    for (const auto& [name, dtype] : result.winner.policy.pins) {
+        ++counts[dtype];
+    }
+    std::string types;
+    for (const auto& [dtype, count] : counts) {
+        types += fmt::format("{}{} in {}", types.empty() ? "" : ", ", count, name_of(dtype));
+    }
+    return describe_findings(result) +
+           fmt::format("\nThe winner takes {} {} (predicted). Of its matrices, there are {}.\nIts KL divergence from "
+                       "the model is "
+                       "{:.2e} on the search's rows and {:.2e} on unseen ones (measured).\nThe policy is in {}\n",
+                       format_bytes(result.winner.total_bytes), options.file_size ? "as a GGUF file" : "of memory",
+                       types, result.winner.error, result.confirmed_error, options.out);
+}
+
+std::string describe(const SearchResult& result, const fs::path& path) {
+    return describe_findings(result) +
+           fmt::format("\nThe winner takes {} of arenas, and {} in all (predicted).\n"
+                       "Its gradient's error is {:.2e} on the search's rows and {:.2e} on unseen ones{}.\nThe "
+                       "policy is in {}\n",
+                       format_bytes(result.winner.total_bytes), format_bytes(result.winner.process_bytes),
+                       result.winner.error, result.confirmed_error, result.emulated ? ", in emulated arithmetic" : "",
+                       path.string());
 }
 
 std::string percent(double share) {
@@ -103,7 +128,7 @@ Report tune_precision_command(const Arguments& arguments, Monitor& monitor) {
     save_policy(path, result.winner.policy);
     Json object = json_of(result);
     object["path"] = path.string();
-    return {object, describe(result, path)};
+    return {object, result.is_of_bits ? describe_bits(result, arguments.options) : describe(result, path)};
 }
 
 Report numerics_command(const Arguments& arguments) {

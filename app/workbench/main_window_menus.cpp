@@ -55,10 +55,10 @@ void MainWindow::build_file_menu() {
         [=, this] { open_chosen(QFileDialog::getExistingDirectory(this, tr("Open a model or a run"))); }, is_free)
         ->setIconText(tr("Browse…"));
     add_action(
-        menu, "open_file", tr("Open a &project or a calibration…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
+        menu, "open_file", tr("Open a GGUF file, a &project or a calibration…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
         [=, this] {
-            open_chosen(QFileDialog::getOpenFileName(this, tr("Open a file"), {},
-                                                     tr("Projects, calibrations and configs (*.vernier *.json)")));
+            open_chosen(QFileDialog::getOpenFileName(
+                this, tr("Open a file"), {}, tr("Models, projects and calibrations (*.gguf *.vernier *.json)")));
         },
         is_free);
     add_action(

@@ -64,8 +64,11 @@ void Session::connect_queue() {
     });
     connect(&training->saved(), &SavedView::export_requested, this, [this, training] {
         Q_EMIT notices_outdated();
-        queue_.add({tr("Export %1").arg(name_of_run(run_)), Activity::Other,
-                    Tasks::export_run(run_, training->saved().request())});
+        ExportRequest request = training->saved().request();
+        if (request.dtype.empty()) {
+            request.policy = read_form().value_or(RunOptions{}).policy;
+        }
+        queue_.add({tr("Export %1").arg(name_of_run(run_)), Activity::Other, Tasks::export_run(run_, request)});
     });
     connect(panels_->precision, &PrecisionPanel::search_requested, this, &Session::start_search);
     connect(panels_->parity, &ParityPanel::start_requested, this, &Session::start_parity);

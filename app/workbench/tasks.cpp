@@ -110,10 +110,14 @@ JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& requ
             return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).")
                 .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2));
         }
+        const QString kept = result.drift.kept
+                                 ? ' ' + tr("It keeps %1% of the fine-tune.").arg(qRound(100 * *result.drift.kept))
+                                 : QString();
         return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 "
                   "(measured).")
-            .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2),
-                 QString::number(result.drift.logits, 'g', 2));
+                   .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2),
+                        QString::number(result.drift.logits, 'g', 2)) +
+               kept;
     };
 }
 

@@ -2,13 +2,29 @@
 
 #include "engine/core/error.h"
 #include "engine/ops/cast.h"
+#include "engine/ops/embedding.h"
 
 #include <algorithm>
 
 namespace vernier {
 
+namespace {
+
+/// A table that is looked up, or the right operand of a dense product.
+bool may_be_in_blocks(const Op& op, const Signature& types, Index input) {
+    const std::vector<Index> operands = op.product_operands();
+    const Index place = std::ranges::find(operands, input) - operands.begin();
+    return op.name() == ops::Embedding(-1).name() ||
+           (place < std::ssize(operands) && place % 2 == 1 && types.inputs[input].shape.rank() == 2 &&
+            !op.products(types.inputs).empty());
+}
+
+} // namespace
+
 std::vector<DType> kernel_dtypes() {
-    return {DType::F32, DType::BF16, DType::F16, DType::E4M3, DType::E5M2, DType::I32};
+    std::vector all{DType::F32, DType::BF16, DType::F16, DType::E4M3, DType::E5M2, DType::I32};
+    std::ranges::copy(block_dtypes, std::back_inserter(all));
+    return all;
 }
 
 std::optional<Unsupported> refuse_types(const Op& op, const Signature& types) {
@@ -18,6 +34,11 @@ std::optional<Unsupported> refuse_types(const Op& op, const Signature& types) {
             if (std::ranges::count(taken, type.dtype) == 0) {
                 return Unsupported{fmt::format("its {} kernel does not take {}", op.name(), name_of(type.dtype))};
             }
+        }
+    }
+    for (Index i = 0; i < std::ssize(types.inputs); ++i) {
+        if (is_block(types.inputs[i].dtype) && !may_be_in_blocks(op, types, i)) {
+            return Unsupported{fmt::format("its {} kernel takes no weights in blocks", op.name())};
         }
     }
     if (op.name() != ops::Cast{}.name() && std::ranges::any_of(types.outputs, is_scaled, &TensorType::dtype)) {
@@ -41,10 +62,11 @@ kernels::Format kernel_format(DType dtype) {
         return kernels::Format::E4M3;
     case DType::E5M2:
         return kernels::Format::E5M2;
-    case DType::F64:
-        break;
+    default:
+        ensure(is_block(dtype), "no kernel has fp64");
+        return static_cast<kernels::Format>(static_cast<int>(kernels::Format::Q8_0) +
+                                            (std::ranges::find(block_dtypes, dtype) - block_dtypes.begin()));
     }
-    internal_fault("no kernel has fp64");
 }
 
 kernels::Activation kernel_activation(ops::Activation kind) {

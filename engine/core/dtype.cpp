@@ -1,7 +1,10 @@
 #include "engine/core/dtype.h"
 
 #include "engine/core/error.h"
+#include "engine/core/platform.h"
+#include "engine/core/quantization.h"
 #include "engine/core/rounding.h"
+#include "engine/core/thread_pool.h"
 
 #include <algorithm>
 #include <array>
@@ -84,10 +87,11 @@ struct Traits {
     Index size;
     double (*load)(const std::byte*);
     void (*store)(std::byte*, double);
+    Index length = 1; ///< Of a block, which is `size` bytes.
 };
 
 // In the order of DType.
-constexpr std::array<Traits, 8> all_traits{{
+constexpr std::array<Traits, 16> all_traits{{
     {"fp64", 8, read<double>, write<double>},
     {"fp32", 4, [](const std::byte* p) -> double { return read<float>(p); },
      [](std::byte* p, double x) { write(p, static_cast<float>(x)); }},
@@ -103,15 +107,65 @@ constexpr std::array<Traits, 8> all_traits{{
      [](std::byte* p, double x) { write(p, static_cast<std::uint8_t>(e5m2.encode(static_cast<float>(x)))); }},
     {"tf32", 4, [](const std::byte* p) -> double { return read<float>(p); },
      [](std::byte* p, double x) { write(p, static_cast<float>(round_to(DType::TF32, x))); }},
+    {.name = "q8_0", .size = 34, .length = 32},
+    {.name = "q6_k", .size = 210, .length = 256},
+    {.name = "q5_1", .size = 24, .length = 32},
+    {.name = "q5_0", .size = 22, .length = 32},
+    {.name = "q5_k", .size = 176, .length = 256},
+    {.name = "q4_1", .size = 20, .length = 32},
+    {.name = "q4_0", .size = 18, .length = 32},
+    {.name = "q4_k", .size = 144, .length = 256},
 }};
 
 const Traits& traits(DType dtype) {
     return all_traits.at(static_cast<std::size_t>(dtype));
 }
 
+/// A few blocks at a time, which stay in the cache. Quantising is a search, and worth the threads that it starts.
+void convert_blocks(DType from, std::span<const std::byte> source, DType to, std::span<std::byte> destination,
+                    double factor) {
+    constexpr Index piece = 4096;
+    constexpr Index for_a_thread = 8 * piece;
+    static const Index cores = usable_cores();
+    const Index count = elements_in(from, std::ssize(source));
+    ThreadPool pool(is_block(to) ? std::clamp<Index>(count / for_a_thread, 1, cores) : 1);
+    pool.for_each(ceil_div(count, piece), [&](Index task, Index /*thread*/) {
+        std::array<float, piece> buffer; // NOLINT(cppcoreguidelines-pro-type-member-init): written before it is read
+        const Index first = task * piece;
+        const std::span floats = std::span(buffer).first(std::min(piece, count - first));
+        const std::span in = source.subspan(bytes_for(from, first), bytes_for(from, std::ssize(floats)));
+        const std::span out = destination.subspan(bytes_for(to, first), bytes_for(to, std::ssize(floats)));
+        is_block(from) ? dequantize(from, in, floats) : convert(from, in, DType::F32, std::as_writable_bytes(floats));
+        if (is_block(to)) {
+            ensure(factor == 1, "blocks are made of values as they are");
+            quantize(floats, to, out);
+        } else {
+            convert(DType::F32, std::as_bytes(floats), to, out, factor);
+        }
+    });
+}
+
 } // namespace
 
+Index block_length(DType dtype) {
+    return traits(dtype).length;
+}
+
+Index bytes_for(DType dtype, Index elements) {
+    ensure(elements % block_length(dtype) == 0, "a block is stored whole");
+    return checked_product(elements / block_length(dtype), traits(dtype).size);
+}
+
+Index elements_in(DType dtype, Index bytes) {
+    return bytes / traits(dtype).size * block_length(dtype);
+}
+
+double bits_of(DType dtype) {
+    return 8 * static_cast<double>(traits(dtype).size) / static_cast<double>(traits(dtype).length);
+}
+
 Index size_of(DType dtype) {
+    ensure(!is_block(dtype), "an element of a block has no size of its own");
     return traits(dtype).size;
 }
 
@@ -151,11 +205,14 @@ float from_bf16(std::uint16_t bits) {
 void convert(DType from, std::span<const std::byte> source, DType to, std::span<std::byte> destination, double factor) {
     const Traits& in = traits(from);
     const Traits& out = traits(to);
-    const Index count = std::ssize(source) / in.size;
-    ensure(count * out.size == std::ssize(destination), "a conversion keeps the number of elements");
+    const Index count = elements_in(from, std::ssize(source));
+    ensure(bytes_for(to, count) == std::ssize(destination), "a conversion keeps the number of elements");
     if (from == to && factor == 1) {
         std::memcpy(destination.data(), source.data(), source.size());
         return;
+    }
+    if (is_block(from) || is_block(to)) {
+        return convert_blocks(from, source, to, destination, factor);
     }
     // A model's worth of weights goes through here, so the usual pairs do without a call for each element.
     if (factor == 1 && from == DType::F32 && to == DType::BF16) {

@@ -15,7 +15,7 @@ void encode(std::span<const double> values, const TensorType& type, std::span<st
         scale = scale_for(type.dtype, largest_finite_magnitude(values));
         std::memcpy(&stored[scale_offset(elements)], &scale, sizeof scale);
     }
-    convert(DType::F64, std::as_bytes(values), type.dtype, stored.first(elements * size_of(type.dtype)), 1.0 / scale);
+    convert(DType::F64, std::as_bytes(values), type.dtype, stored.first(bytes_for(type.dtype, elements)), 1.0 / scale);
 }
 
 void decode(std::span<const std::byte> stored, const TensorType& type, std::span<double> values) {
@@ -24,7 +24,7 @@ void decode(std::span<const std::byte> stored, const TensorType& type, std::span
     if (is_scaled(type.dtype)) {
         std::memcpy(&scale, &stored[scale_offset(elements)], sizeof scale);
     }
-    convert(type.dtype, stored.first(elements * size_of(type.dtype)), DType::F64, std::as_writable_bytes(values),
+    convert(type.dtype, stored.first(bytes_for(type.dtype, elements)), DType::F64, std::as_writable_bytes(values),
             scale);
 }
 

@@ -27,7 +27,7 @@ double FloatFormat::spacing(double x) const {
 }
 
 FloatFormat format_of(DType dtype) {
-    switch (dtype) {
+    switch (is_block(dtype) ? DType::F32 : dtype) {
     case DType::F64:
         return {52, -1022, DBL_MAX};
     case DType::F32:
@@ -42,10 +42,9 @@ FloatFormat format_of(DType dtype) {
         return {3, -6, 448};
     case DType::E5M2:
         return {2, -14, 57344};
-    case DType::I32:
-        break;
+    default:
+        internal_fault("only a float type has a float format");
     }
-    internal_fault("only a float type has a float format");
 }
 
 bool holds(DType wide, DType narrow) {

@@ -18,6 +18,7 @@ struct FloatFormat {
     [[nodiscard]] double unit_roundoff() const { return spacing(1) / 2; }
 };
 
+/// A block format's weights are fp32 numbers.
 FloatFormat format_of(DType dtype);
 
 /// Whether every number of `narrow`, at any scale, is one of `wide`.

@@ -57,7 +57,7 @@ void PanelLayout::lay_out(std::span<const float> from, Index rows, Index columns
 }
 
 Index TensorType::bytes() const {
-    const Index unscaled = checked_product(shape.elements(), size_of(dtype));
+    const Index unscaled = bytes_for(dtype, shape.elements());
     return is_scaled(dtype) ? scale_offset(unscaled) + scale_bytes : unscaled;
 }
 

@@ -75,8 +75,9 @@ void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
 
 Encoder& DataReader::encoder() {
     if (!encoder_) {
-        encoder_.emplace(*files_, config_->chat, *monitor_);
-        sizes_.tokenizer_file = File(files_->tokenizer(), File::Mode::Read).size();
+        const TokenizerFile file(*files_);
+        encoder_.emplace(file, *files_, config_->chat, *monitor_);
+        sizes_.tokenizer_file = file.stored_bytes;
         sizes_.vocabulary = config_->vocabulary_size;
     }
     return *encoder_;

@@ -260,6 +260,13 @@ JsonDocument::JsonDocument(std::string_view text, std::string source)
     : source_(std::make_shared<std::string>(std::move(source))),
       value_(std::make_shared<Json>(parse(text, *source_))) {}
 
+JsonDocument JsonDocument::of(Json value, std::string source) {
+    JsonDocument document;
+    document.source_ = std::make_shared<std::string>(std::move(source));
+    document.value_ = std::make_shared<Json>(std::move(value));
+    return document;
+}
+
 JsonDocument JsonDocument::load(const fs::path& path) {
     return {read_text(path, limits::json_file), path.string()};
 }

@@ -60,11 +60,14 @@ class JsonDocument {
 public:
     /// `source` names the text in messages. Throws an Error with the line and column of a syntax error.
     JsonDocument(std::string_view text, std::string source);
+    static JsonDocument of(Json value, std::string source);
     static JsonDocument load(const fs::path& path);
 
     [[nodiscard]] JsonView root() const { return {value_.get(), source_.get(), ""}; }
 
 private:
+    JsonDocument() = default;
+
     std::shared_ptr<const std::string> source_;
     std::shared_ptr<const Json> value_;
 };

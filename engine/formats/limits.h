@@ -28,6 +28,11 @@ inline constexpr Index device_file = mebibyte;
 
 /// The format's own limit.
 inline constexpr Index safetensors_header = 100'000'000;
+/// The largest vocabularies take 16 MiB of it, in 1.3 million values.
+inline constexpr Index gguf_header = 128 * mebibyte;
+inline constexpr Index gguf_values = 8'000'000;
+/// Of the keys, and of the tensors.
+inline constexpr Index gguf_entries = 65'536;
 inline constexpr Index npy_header = 65'536;
 /// NumPy's own limit.
 inline constexpr Index array_axes = 64;
@@ -86,6 +91,7 @@ constexpr Index template_output(Index bytes) {
 inline constexpr Index companion_file = json_file;
 /// The headers of one exchange, and likewise the text of an error.
 inline constexpr Index http_overhead = mebibyte;
+inline constexpr Index http_listing = 16 * mebibyte;
 inline constexpr Index http_redirects = 10;
 
 } // namespace vernier::limits

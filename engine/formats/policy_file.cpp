@@ -223,7 +223,7 @@ Policy load_policy(const Named<Policy>& source) {
 Policy read_policy(const JsonView& root) {
     check_version(root);
     require_known_keys(root, {"format", "version", "defaults", "rules", "pins", "masters", "twins", "rounding",
-                              "loss_scaling", "notes"});
+                              "loss_scaling", "block_products", "notes"});
     Policy policy;
     if (root["defaults"]) {
         policy.defaults = read_choices(root["defaults"], {});
@@ -236,7 +236,7 @@ Policy read_policy(const JsonView& root) {
     }
     if (root["pins"]) {
         for (const auto& [name, value] : root["pins"].members()) {
-            policy.pins[std::string(name)] = read_type(value, Aspect::Activations);
+            policy.pins[std::string(name)] = read_type(value, Aspect::Parameters);
         }
     }
     policy.masters = !root["masters"] || read_word(root["masters"], {"fp32", "none"}) == 0;
@@ -246,6 +246,8 @@ Policy read_policy(const JsonView& root) {
     policy.keeps_low_precision_copies = !root["twins"] || read_word(root["twins"], {"kept", "cast"}) == 0;
     policy.stochastic = root["rounding"] && read_word(root["rounding"], {"nearest", "stochastic"}) == 1;
     policy.loss_scaling = read_loss_scaling(root["loss_scaling"]);
+    policy.exact_block_products =
+        root["block_products"] && read_word(root["block_products"], {"integer", "exact"}) == 1;
     policy.notes = root["notes"] ? root["notes"].dump() : "";
     return policy;
 }
@@ -268,6 +270,9 @@ std::string policy_text(const Policy& policy) {
     }
     parts.push_back(member("rounding", policy.stochastic ? "stochastic" : "nearest"));
     parts.push_back(text_of(policy.loss_scaling));
+    if (policy.exact_block_products) {
+        parts.push_back(member("block_products", "exact"));
+    }
     if (!policy.notes.empty()) {
         parts.push_back(text_of_notes(Json::parse(policy.notes)));
     }

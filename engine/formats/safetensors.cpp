@@ -141,20 +141,6 @@ std::vector<std::span<const TensorToWrite>> cut_into_shards(std::span<const Tens
 
 } // namespace
 
-void StoredTensor::read(Index first, DType as, std::span<std::byte> to) const {
-    if (!dtype) {
-        throw bad_input("{}: tensors of dtype {} cannot be read", file->path().string(), dtype_name);
-    }
-    const Index start = offset + first * size_of(*dtype);
-    if (*dtype == as) {
-        file->read_at(start, to);
-        return;
-    }
-    std::vector<std::byte> stored(std::ssize(to) / size_of(as) * size_of(*dtype));
-    file->read_at(start, stored);
-    convert(*dtype, stored, as, to);
-}
-
 StoredTensors open_safetensors(const fs::path& path) {
     const auto file = std::make_shared<const File>(path, File::Mode::Read);
     const std::string header = read_header(*file);

@@ -25,6 +25,10 @@ Signature Signature::in_use(const Counts& counts) const {
     return used;
 }
 
+bool Signature::has_blocks() const {
+    return std::ranges::any_of(inputs, is_block, &TensorType::dtype);
+}
+
 std::string_view input_name(DType input) {
     return is_scaled(input) ? "fp8" : name_of(input);
 }

@@ -50,7 +50,11 @@ struct Arithmetic {
     /// What the operands are rounded to. E4M3 stands for fp8, whose operands come cast and scaled.
     DType input = DType::F32;
     DType accumulation = DType::F32;
+    /// Whether weights in blocks are dequantised and multiplied like any others. If not, a kernel may take both
+    /// operands as 16-bit integers, and round to those alone.
+    bool dequantizes = false;
 
+    [[nodiscard]] bool is_fp32() const { return input == DType::F32 && accumulation == DType::F32; }
     /// What is left to round an operand to, if it is stored as `dtype`.
     [[nodiscard]] std::optional<DType> rounding_of(DType dtype) const;
 
@@ -69,6 +73,8 @@ struct Signature {
     /// That of its ragged operands, if it has any.
     [[nodiscard]] std::optional<Index> capacity() const;
     [[nodiscard]] Signature in_use(const Counts& counts) const;
+    [[nodiscard]] bool has_blocks() const;
+    [[nodiscard]] bool may_use_integers() const { return has_blocks() && !arithmetic.dequantizes; }
 };
 
 /// Counted from shapes, so predicted. `bytes` is the least traffic: every operand moves once.

@@ -27,7 +27,7 @@ std::string to_string(const Graph& graph) {
     }
     for (const Node& node : graph.nodes()) {
         std::string attributes = node.op->attributes();
-        if (node.arithmetic != Arithmetic{}) {
+        if (!node.arithmetic.is_fp32()) {
             attributes += fmt::format("{}{} products, {} sums", attributes.empty() ? "" : "; ",
                                       input_name(node.arithmetic.input), name_of(node.arithmetic.accumulation));
         }

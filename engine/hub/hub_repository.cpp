@@ -3,9 +3,12 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/formats/gguf.h"
 #include "engine/formats/json.h"
 #include "engine/formats/limits.h"
 #include "engine/hub/download.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -118,6 +121,25 @@ void link_to_blob(const fs::path& path, const fs::path& blob) {
     link.commit();
 }
 
+/// The shortest name, of a whole file or a first part, that ends with the tag. A vision tower's file has tags too.
+std::optional<std::string> tagged(const std::vector<std::string>& files, const std::string& tag) {
+    std::optional<std::string> best;
+    for (const std::string& file : files) {
+        const std::vector<std::string> parts = gguf_parts(file);
+        const std::string name = "/" + lowercase(file);
+        const std::string ending =
+            lowercase(tag) + (parts.size() > 1 ? fmt::format("-00001-of-{:05}.gguf", parts.size()) : ".gguf");
+        const bool has_tag = name.ends_with("/" + lowercase(tag)) ||
+                             (name.ends_with(ending) &&
+                              std::isalnum(static_cast<unsigned char>(name[name.size() - ending.size() - 1])) == 0);
+        if (has_tag && name.ends_with(".gguf") && name.find("mmproj") == std::string::npos &&
+            (!best || file.size() < best->size())) {
+            best = file;
+        }
+    }
+    return best;
+}
+
 } // namespace
 
 bool is_hub_name(std::string_view name) {
@@ -206,6 +228,69 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
     fs::path path = folder_ / "snapshots" / commit_ / file;
     link_to_blob(path, blob);
     return path;
+}
+
+fs::path HubRepository::fetch_gguf(const std::string& tag) {
+    std::optional<std::string> file = tagged(cached_files(), tag);
+    if (!file) {
+        std::vector<std::string> files = listed_files();
+        std::erase_if(files, [](const std::string& name) { return !name.ends_with(".gguf"); });
+        file = tagged(files, tag);
+        if (!file) {
+            throw bad_input("{}: no GGUF file's name ends with {}; it has {}", name_, excerpt(tag),
+                            files.empty() ? "none" : fmt::to_string(fmt::join(files, ", ")));
+        }
+    }
+    for (const std::string& part : gguf_parts(*file)) {
+        if (!fetch(part)) {
+            throw doubt_about(part).value_or(bad_input("{}: {}", name_, explain_absence(part)));
+        }
+    }
+    return folder_ / "snapshots" / commit_ / *file;
+}
+
+std::vector<std::string> HubRepository::cached_files() const {
+    const fs::path snapshot = folder_ / "snapshots" / commit_;
+    std::vector<std::string> files;
+    std::error_code absent;
+    for (const auto& entry :
+         commit_.empty() ? fs::recursive_directory_iterator() : fs::recursive_directory_iterator(snapshot, absent)) {
+        files.push_back(entry.path().lexically_relative(snapshot));
+    }
+    return files;
+}
+
+std::vector<std::string> HubRepository::listed_files() const {
+    const std::string what = "the list of its files";
+    if (!why_offline_.empty()) {
+        throw bad_input("{}: no such GGUF file is in the hub cache at {}, and {}", name_,
+                        folder_.parent_path().string(), why_offline_);
+    }
+    const std::string url =
+        fmt::format("{}/api/models/{}/tree/{}?recursive=true", endpoint_, name_, commit_.empty() ? "main" : commit_);
+    std::string text;
+    const auto ask = [&] {
+        text.clear();
+        return client_.get(url, 0, [&](long /*status*/, std::string_view bytes) {
+            if (std::ssize(text += bytes) > limits::http_listing) {
+                throw unmet("{}: {} is larger than the limit of {}", name_, what, format_bytes(limits::http_listing));
+            }
+        });
+    };
+    Backoff backoff(name_, *monitor_);
+    HttpResponse response = ask();
+    while (backoff.waits_after(response)) {
+        response = ask();
+    }
+    if (!response.failure.empty() || response.status >= 400) {
+        throw refusal(response, what);
+    }
+    const JsonDocument listing(text, fmt::format("{}: {}", name_, what));
+    std::vector<std::string> files;
+    for (const JsonView& entry : listing.root().items()) {
+        files.push_back(entry["path"].text());
+    }
+    return files;
 }
 
 fs::path HubRepository::absence_mark(const std::string& file) const {

@@ -25,12 +25,17 @@ public:
     /// From the cache, or else downloaded. Empty if the model has no such file, or if the hub may not be
     /// asked or cannot be reached. Any other answer of the hub is an Error.
     [[nodiscard]] std::optional<fs::path> fetch(const std::string& file);
+    /// The first part of the GGUF file that a tag like Q4_K_M names, with its other parts beside it. Throws an Error
+    /// that lists the model's GGUF files if none has the tag.
+    [[nodiscard]] fs::path fetch_gguf(const std::string& tag);
     /// If fetch() came back empty although the model may have the file, an Error that says so.
     [[nodiscard]] std::optional<Error> doubt_about(const std::string& file) const;
     /// Why it did otherwise.
     [[nodiscard]] std::string explain_absence(const std::string& file) const;
 
 private:
+    [[nodiscard]] std::vector<std::string> cached_files() const;
+    [[nodiscard]] std::vector<std::string> listed_files() const;
     [[nodiscard]] fs::path absence_mark(const std::string& file) const;
     [[nodiscard]] bool is_known_absent(const std::string& file) const;
     [[nodiscard]] HttpResponse head(const std::string& url) const;

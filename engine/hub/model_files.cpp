@@ -1,8 +1,11 @@
 #include "engine/hub/model_files.h"
 
+#include "engine/core/strings.h"
+#include "engine/formats/gguf_tokenizer.h"
 #include "engine/formats/json.h"
 #include "engine/formats/limits.h"
 #include "engine/formats/run_layout.h"
+#include "engine/formats/text.h"
 
 #include <algorithm>
 #include <array>
@@ -18,7 +21,7 @@ constexpr std::array companion_files{
 
 std::string saved_if_run(const std::string& name) {
     if (name.empty()) {
-        throw bad_input("MODEL is required: a folder, a hub name, a config.json or a graph file");
+        throw bad_input("MODEL is required: a folder, a hub name, a GGUF file, a config.json or a graph file");
     }
     if (!is_run(name) || path_exists(fs::path(name) / "config.json")) {
         return name;
@@ -52,21 +55,44 @@ Repository base_of(const fs::path& adapter_config, Monitor& monitor) {
 
 Repository::Repository(std::string name, Monitor& monitor) : name_(std::move(name)) {
     const fs::path path = name_;
+    const std::size_t colon = name_.find(':');
     if (path_exists(path)) {
         name_ = absolute_path(path);
         folder_ = is_folder(path) ? path : path.parent_path();
-    } else if (is_hub_name(name_) && path.extension() != ".json") {
+        gguf_ = is_gguf(path) ? std::optional(open_gguf(name_)) : std::nullopt;
+    } else if (colon != std::string::npos && is_hub_name(name_.substr(0, colon)) && colon + 1 < name_.size()) {
+        gguf_ = open_gguf(HubRepository(name_.substr(0, colon), monitor).fetch_gguf(name_.substr(colon + 1)));
+    } else if (is_hub_name(name_) && path.extension() != ".json" && path.extension() != ".gguf") {
         hub_.emplace(name_, monitor);
     } else {
         throw bad_input("{}: no such folder or file, and it is not the name of a hub model", name_);
     }
 }
 
+const Companions& Repository::within_gguf() {
+    if (!within_gguf_) {
+        within_gguf_ = gguf_ ? tokenizer_files_of(whole_metadata(*gguf_).root()) : Companions{};
+    }
+    return *within_gguf_;
+}
+
+bool Repository::has(const std::string& file) {
+    return within_gguf().contains(file) || fetch(file);
+}
+
+std::optional<ModelText> Repository::text(const std::string& file, Index limit) {
+    if (const auto found = within_gguf().find(file); found != within_gguf().end()) {
+        return ModelText{fmt::format("{} (as {})", name_, file), found->second};
+    }
+    const std::optional<fs::path> path = fetch(file);
+    return path ? std::optional(ModelText{*path, read_text(*path, limit)}) : std::nullopt;
+}
+
 std::optional<fs::path> Repository::at_hand(const std::string& file) const {
     if (hub_) {
         return hub_->cached(file);
     }
-    return path_exists(folder_ / file) ? std::optional(folder_ / file) : std::nullopt;
+    return !gguf_ && path_exists(folder_ / file) ? std::optional(folder_ / file) : std::nullopt;
 }
 
 std::optional<fs::path> Repository::fetch(const std::string& file) {
@@ -83,6 +109,9 @@ fs::path Repository::require(const std::string& file, std::string_view advice) {
     }
     if (const std::optional<Error> doubt = doubt_about(file)) {
         throw Error(*doubt);
+    }
+    if (gguf_) {
+        throw bad_input("{}: it has nothing in place of {}{}", name_, file, advice);
     }
     if (hub_) {
         throw bad_input("{}: {}{}", name_, hub_->explain_absence(file), advice);
@@ -114,24 +143,28 @@ ModelFiles::ModelFiles(const std::string& name, Monitor& monitor, const std::str
         adapter_.emplace(saved_if_run(adapter), monitor);
     }
     const fs::path path = base_.name();
-    lone_config_ = !base_.is_on_hub() && !is_folder(path);
+    lone_config_ = !base_.is_on_hub() && gguf() == nullptr && !is_folder(path);
     if (lone_config_ && path.extension() == ".safetensors") {
         throw bad_input("{}: name the model's folder, not its weights file", name);
     }
 }
 
 fs::path ModelFiles::config() {
-    if (lone_config_) {
+    if (lone_config_ || gguf() != nullptr) {
         return name();
     }
     const std::optional<fs::path> graph = base_.at_hand("config.json") ? std::nullopt : base_.at_hand(graph_file);
-    return graph ? *graph : base_.require("config.json");
+    return graph
+               ? *graph
+               : base_.require("config.json", base_.is_on_hub() && lowercase(name()).find("gguf") != std::string::npos
+                                                  ? "; name one of its GGUF files by its type, as in owner/repo:Q4_K_M"
+                                                  : "");
 }
 
 bool ModelFiles::has_weights_at_hand() const {
     const std::optional<fs::path> index = base_.at_hand(weights_index_file);
     if (!base_.is_on_hub() || !index || base_.at_hand(weights_file)) {
-        return !lone_config_ && (index || base_.at_hand(weights_file));
+        return !lone_config_ && (index || base_.at_hand(weights_file) || gguf() != nullptr);
     }
     const JsonDocument shards = JsonDocument::load(*index);
     return std::ranges::all_of(shards.root()["weight_map"].members(),
@@ -139,6 +172,9 @@ bool ModelFiles::has_weights_at_hand() const {
 }
 
 OpenedWeights ModelFiles::open_weights() {
+    if (gguf() != nullptr) {
+        return {name(), gguf()->tensors};
+    }
     // As in transformers, the one file wins: an index beside it is left over from an earlier saving.
     std::optional<fs::path> index = base_.at_hand(weights_file) ? std::nullopt : base_.at_hand(weights_index_file);
     if (!index && !base_.fetch(weights_file)) {
@@ -157,17 +193,12 @@ OpenedWeights ModelFiles::open_weights() {
     return {single, open_safetensors(single)};
 }
 
-fs::path ModelFiles::tokenizer() {
-    return home_of("tokenizer.json")
-        .require("tokenizer.json", "; text needs a tokenizer, and JSONL of input_ids does not");
-}
-
-std::optional<fs::path> ModelFiles::optional_file(const std::string& file) {
-    return home_of(file).fetch(file);
-}
-
-std::optional<fs::path> ModelFiles::base_file(const std::string& file) {
-    return base_.fetch(file);
+ModelText ModelFiles::tokenizer() {
+    const std::string file = "tokenizer.json";
+    if (!has(file)) {
+        std::ignore = home_of(file).require(file, "; text needs a tokenizer, and JSONL of input_ids does not");
+    }
+    return optional_file(file).value_or(ModelText{});
 }
 
 void ModelFiles::require_known(const std::string& file) {
@@ -179,8 +210,10 @@ void ModelFiles::require_known(const std::string& file) {
 Companions ModelFiles::read_companions() {
     Companions found;
     for (const char* file : companion_files) {
-        if (const std::optional<fs::path> path = optional_file(file)) {
-            found[file] = read_file(*path, limits::companion_file);
+        if (const std::optional<fs::path> path = home_of(file).fetch(file)) {
+            found[file] = read_file(*path, limits::companion_file); // Not all of them are text.
+        } else if (std::optional<ModelText> within = optional_file(file)) {
+            found[file] = std::move(within->text);
         }
     }
     for (const char* file : {"tokenizer.json", "tokenizer_config.json", "generation_config.json"}) {
@@ -195,7 +228,7 @@ Repository& ModelFiles::home_of(const std::string& file) {
     // A template may be in either of two files, so the base's must not hide the adapter's.
     const bool is_adapters =
         adapter_ && is_companion(file) &&
-        (adapter_->fetch(file) || (file == "chat_template.jinja" && adapter_->fetch("tokenizer_config.json")));
+        (adapter_->has(file) || (file == "chat_template.jinja" && adapter_->fetch("tokenizer_config.json")));
     return is_adapters ? *adapter_ : base_;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/models/architecture.h"
 
+#include "engine/core/strings.h"
+
 namespace vernier {
 
 template <class T>
@@ -90,6 +92,17 @@ const Architecture& find_architecture(const JsonView& config) {
     }
     throw config["model_type"].error(
         fmt::format("the architecture {} is not supported; Vernier has {}", config["model_type"].dump(), known));
+}
+
+const Architecture& find_gguf_architecture(const JsonView& name) {
+    std::string known;
+    for (const Architecture* each : registered) {
+        if (!each->is_nested() && each->gguf.name == name.text()) {
+            return *each;
+        }
+        known += each->is_nested() ? "" : fmt::format("{}{}", known.empty() ? "" : ", ", each->gguf.name);
+    }
+    throw name.error(fmt::format("the architecture {} is not supported; Vernier has {}", excerpt(name.dump()), known));
 }
 
 } // namespace vernier

@@ -3,6 +3,7 @@
 #include "engine/formats/json.h"
 #include "engine/nn/decoder_config.h"
 
+#include <map>
 #include <optional>
 #include <variant>
 
@@ -47,6 +48,24 @@ private:
     std::string prefix_;
 };
 
+class GgufKeys;
+
+/// An architecture as llama.cpp has it.
+struct GgufDialect {
+    using Modules = std::map<std::string_view, std::string_view>;
+
+    std::string_view name;
+    /// Makes the config.json, but for its `model_type`.
+    Json (*read)(GgufKeys&) = nullptr;
+    /// Gives the metadata, without the architecture's name before each key. Whatever that leaves out is noticed when it
+    /// is read again.
+    Json (*write)(const DecoderConfig&, ConfigReader&) = nullptr;
+    /// GGUF's name for each module, by its path within the base or within a layer.
+    Modules modules;
+    bool pairs_neighbours = false; ///< Whether RoPE does, so that the rows of q and k are in another order.
+    double norm_offset = 0;        ///< What the stored weights of its norms include.
+};
+
 /// One `model_type` of Hugging Face. Each is a file of architectures/, and a line of its registry.def.
 struct Architecture {
     std::string_view name;
@@ -57,6 +76,8 @@ struct Architecture {
     bool ties_head = false; ///< Unless the config says otherwise.
     /// Keys that look as if they changed the maths, but that transformers does not apply in this family.
     std::vector<std::string_view> inert_keys;
+
+    GgufDialect gguf;
 
     // For a language model that is nested in one that also sees or hears.
     std::string_view text_type;                  ///< The `model_type` of its `text_config`, and of an export.
@@ -70,5 +91,7 @@ struct Architecture {
 
 /// Throws an Error that names an unknown or quantised architecture.
 const Architecture& find_architecture(const JsonView& config);
+/// The same for a GGUF file's `general.architecture`.
+const Architecture& find_gguf_architecture(const JsonView& name);
 
 } // namespace vernier

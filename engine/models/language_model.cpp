@@ -1,5 +1,6 @@
 #include "engine/models/language_model.h"
 
+#include "engine/models/gguf/tensors.h"
 #include "engine/models/lora.h"
 #include "engine/models/peft.h"
 #include "engine/models/tensor_names.h"
@@ -7,15 +8,6 @@
 
 namespace vernier {
 namespace {
-
-DecoderConfig read_config(const Architecture& architecture, const JsonView& root, std::vector<Setting>& settings) {
-    ConfigReader reader(root, settings);
-    reader.text("model_type", "");
-    ConfigReader text = reader.within(architecture.text_config(root));
-    DecoderConfig config = architecture.read(text);
-    config.tied_head = reader.flag("tie_word_embeddings", architecture.ties_head);
-    return config;
-}
 
 bool same_values(const StoredTensor& a, const StoredTensor& b) {
     constexpr Index block = 1 << 18;
@@ -59,6 +51,15 @@ Json unnested_config(const Architecture& architecture, const JsonView& outer) {
 
 } // namespace
 
+DecoderConfig read_config(const Architecture& architecture, const JsonView& root, std::vector<Setting>& settings) {
+    ConfigReader reader(root, settings);
+    reader.text("model_type", "");
+    ConfigReader text = reader.within(architecture.text_config(root));
+    DecoderConfig config = architecture.read(text);
+    config.tied_head = reader.flag("tie_word_embeddings", architecture.ties_head);
+    return config;
+}
+
 LanguageModel::LanguageModel(ModelFiles files, fs::path config_path, JsonDocument config, Monitor& monitor)
     : Model(std::move(files), std::move(config_path), std::move(config)),
       monitor_(&monitor),
@@ -71,8 +72,16 @@ LanguageModel::LanguageModel(ModelFiles files, fs::path config_path, JsonDocumen
         }
     }
     if (Repository* repository = this->files().adapter()) {
-        read_adapter(*repository);
+        repository->gguf() != nullptr ? read_adapter(*repository->gguf()) : read_adapter(*repository);
     }
+    if (this->files().gguf() != nullptr) {
+        bind_weights(); // A plan depends on their types.
+    }
+}
+
+void LanguageModel::read_adapter(const GgufFile& adapter) {
+    config_.lora = read_gguf_adapter(adapter, architecture_->gguf, config_);
+    bind_adapter(*config_.lora, GgufTensors(architecture_->gguf, config_).as_parameters(adapter.tensors), adapter.path);
 }
 
 void LanguageModel::read_adapter(Repository& adapter) {
@@ -93,14 +102,22 @@ void LanguageModel::read_adapter(Repository& adapter) {
                                    "applied",
                                    path.string(), tensors - stored.size(), adapter_config_file));
     }
-    config_.lora = lora;
-    bind(std::move(stored), true, path.string());
-    if (lora.modules.empty()) {
-        throw bad_input("{}: there are no adapters for the language model in it", path.string());
+    bind_adapter(std::move(lora), std::move(stored), path);
+}
+
+void LanguageModel::bind_adapter(Lora lora, StoredTensors stored, const std::string& source) {
+    const bool is_empty = lora.modules.empty();
+    config_.lora = std::move(lora);
+    bind(std::move(stored), true, source);
+    if (is_empty) {
+        throw bad_input("{}: there are no adapters for the language model in it", source);
     }
 }
 
 StoredTensors LanguageModel::as_parameters(const StoredTensors& stored) {
+    if (files().gguf() != nullptr) {
+        return GgufTensors(architecture_->gguf, config_).as_parameters(stored);
+    }
     StoredTensors renamed = with_graph_names(stored, *architecture_, config_);
     settle_tied_head(renamed);
     return renamed;

@@ -29,6 +29,8 @@ public:
 private:
     [[nodiscard]] StoredTensors as_parameters(const StoredTensors& stored) override;
     void read_adapter(Repository& adapter);
+    void read_adapter(const GgufFile& adapter);
+    void bind_adapter(Lora lora, StoredTensors stored, const std::string& source);
     void settle_tied_head(StoredTensors& stored);
 
     Monitor* monitor_;
@@ -36,6 +38,9 @@ private:
     std::vector<Setting> settings_;
     DecoderConfig config_;
 };
+
+/// Of the whole of a config.json. It records each value in `settings`.
+DecoderConfig read_config(const Architecture& architecture, const JsonView& root, std::vector<Setting>& settings);
 
 /// For what only a language model can do. Throws an Error if the model is none.
 const LanguageModel& language_model(const Model& model);

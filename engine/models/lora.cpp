@@ -42,8 +42,7 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
                     fmt::format("no linear layer that can have an adapter; they are {}", fmt::join(kinds, ", ")));
 }
 
-Frozen freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs,
-              std::optional<DType> dtype) {
+std::set<std::string> freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs) {
     const bool has_adapters = std::ranges::any_of(parameters, &ParameterSpec::is_adapter);
     std::set<std::string> names;
     std::ranges::transform(parameters, std::inserter(names, names.end()), &ParameterSpec::name);
@@ -51,11 +50,11 @@ Frozen freeze(const std::vector<ParameterSpec>& parameters, const std::vector<st
         matching(names, globs,
                  fmt::format("no weight; they have names like {}",
                              parameters.empty() ? "none" : parameters[parameters.size() > 1 ? 1 : 0].name));
-    Frozen frozen;
+    std::set<std::string> frozen;
     bool trains = false;
     for (const ParameterSpec& spec : parameters) {
         if (chosen.contains(spec.name) || (has_adapters && !spec.is_adapter)) {
-            frozen[spec.name] = spec.shape.rank() > 1 ? dtype : std::nullopt;
+            frozen.insert(spec.name);
         } else {
             trains = trains || !spec.is_buffer;
         }

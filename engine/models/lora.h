@@ -2,7 +2,6 @@
 
 #include "engine/graph/parameter_spec.h"
 #include "engine/nn/decoder_config.h"
-#include "engine/precision/resolver.h"
 
 namespace vernier {
 
@@ -11,8 +10,7 @@ namespace vernier {
 std::set<std::string> choose_linear_layers(const DecoderConfig& config, const std::vector<std::string>& globs);
 
 /// The parameters that training leaves alone: all but the adapters if there are any, and those that match a glob.
-/// Matrices among them are held as `dtype`. Throws an Error if a glob matches nothing, or nothing is left to train.
-Frozen freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs,
-              std::optional<DType> dtype);
+/// Throws an Error if a glob matches nothing, or nothing is left to train.
+std::set<std::string> freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs);
 
 } // namespace vernier

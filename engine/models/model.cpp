@@ -62,8 +62,9 @@ StoredTensor Model::take(StoredTensors& stored, const ParameterSpec& parameter, 
     if (tensor.shape != parameter.shape) {
         throw bad_input("{}: tensor {} has shape {}, but {} implies {}", tensor.file->path().string(), parameter.name,
                         to_string(tensor.shape),
-                        parameter.is_adapter ? fmt::format("{} with this base", adapter_config_file)
-                                             : config_path_.filename().string(),
+                        parameter.is_adapter
+                            ? fmt::format("{} with this base", is_gguf(source) ? "its rank" : adapter_config_file)
+                            : config_path_.filename().string(),
                         to_string(parameter.shape));
     }
     if (!tensor.dtype || !is_float(*tensor.dtype)) {

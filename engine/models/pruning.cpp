@@ -50,6 +50,11 @@ PrunedWeight::PrunedWeight(const ops::SparseLayout& layout, BlockSource dense)
     : layout_(layout), dense_(std::move(dense)), pattern_(by_magnitude(layout_, dense_)) {}
 
 void PrunedWeight::read(Index first, DType dtype, std::span<std::byte> to) const {
+    if (is_block(dtype)) {
+        std::vector<float> values(elements_in(dtype, std::ssize(to)));
+        read(first, DType::F32, std::as_writable_bytes(std::span(values)));
+        return convert(DType::F32, std::as_bytes(std::span(values)), dtype, to);
+    }
     dense_(first, dtype, to);
     const Index size = size_of(dtype);
     const Index width = layout_.transposed ? layout_.out : layout_.in;

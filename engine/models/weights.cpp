@@ -5,6 +5,7 @@
 #include "engine/core/random.h"
 #include "engine/core/thread_pool.h"
 #include "engine/models/pruning.h"
+#include "engine/models/rearranged.h"
 
 #include <algorithm>
 
@@ -13,7 +14,7 @@ namespace {
 
 /// Each value depends on the seed, the parameter's name and its own index, and so not on the threads.
 void draw(const ParameterSpec& spec, Index seed, Index first, DType dtype, std::span<std::byte> to, ThreadPool& pool) {
-    const Index count = std::ssize(to) / size_of(dtype);
+    const Index count = elements_in(dtype, std::ssize(to));
     constexpr Index grain = 4096;
     const RandomKey key = RandomKey(seed).child("weights").child(spec.name);
     std::vector<double> values(count, spec.mean);
@@ -33,7 +34,7 @@ WeightSource dense_weights(const Model& model, Index seed, Index threads) {
     const auto pool = std::make_shared<ThreadPool>(model.files().is_lone_config() ? threads : 1);
     return [&model, seed, pool](const ParameterSpec& spec) -> BlockSource {
         if (const auto stored = model.weights().find(spec.name); stored != model.weights().end()) {
-            return std::bind_front(&StoredTensor::read, &stored->second);
+            return stored->second.elements();
         }
         ensure(spec.is_adapter || model.files().is_lone_config(), "the weights are bound");
         return [=](Index first, DType dtype, std::span<std::byte> to) { draw(spec, seed, first, dtype, to, *pool); };
@@ -47,18 +48,6 @@ std::shared_ptr<const PrunedWeight> prune(const ParameterSpec& spec, const Block
     return pruned == sparsity.transposed.end()
                ? nullptr
                : std::make_shared<const PrunedWeight>(ops::SparseLayout(spec.shape, pruned->second), dense);
-}
-
-/// Some rows of a table, as a table of their own.
-BlockSource rows_of(const BlockSource& table, Index width, std::span<const std::int32_t> rows) {
-    return [=](Index first, DType dtype, std::span<std::byte> to) {
-        while (!to.empty()) {
-            const Index count = std::min(width - first % width, std::ssize(to) / size_of(dtype));
-            table(rows[first / width] * width + first % width, dtype, to.first(count * size_of(dtype)));
-            to = to.subspan(count * size_of(dtype));
-            first += count;
-        }
-    };
 }
 
 std::vector<double> read_all(const WeightSource& weights, const ParameterSpec& spec, bool transposed) {
@@ -83,7 +72,7 @@ struct MergedWeight {
     double scale;
 
     void operator()(Index first, DType dtype, std::span<std::byte> to) const {
-        std::vector<double> values(std::ssize(to) / size_of(dtype));
+        std::vector<double> values(elements_in(dtype, std::ssize(to)));
         weight(first, DType::F64, std::as_writable_bytes(std::span(values)));
         for (std::span rest(values); !rest.empty();) {
             const Index count = std::min(columns - first % columns, std::ssize(rest));
@@ -175,7 +164,9 @@ void load_weights(const Model& model, Executable& executable, Index seed, const 
             source(first, dtype, to);
         };
         load_parameter(executable, spec,
-                       spec.by_token && !tokens.empty() ? rows_of(whole, spec.shape.columns(), tokens) : whole,
+                       spec.by_token && !tokens.empty()
+                           ? rows_of(whole, spec.shape.columns(), [=](Index row) { return tokens[row]; })
+                           : whole,
                        sparsity);
         meter.advance(spec.shape.elements() * size_of(DType::F32));
     }

@@ -12,6 +12,12 @@ namespace vernier {
 struct RotaryPositions {
     std::vector<double> frequencies; ///< Radians a token, for each pair of a head.
     double magnitude = 1;
+
+    // What they were made from, for a format that has those in their place.
+    double theta = 0;
+    std::string type;
+    double factor = 1;
+    Index original_length = 0;
 };
 
 /// What can differ from one layer to the next.

@@ -19,6 +19,10 @@ inline CaseInput constant(Shape shape, double low = -1, double high = 1) {
     return {CaseInput::Kind::Constant, std::move(shape), low, high};
 }
 
+inline CaseInput in_blocks(DType format, Shape shape, double bound = 1) {
+    return {CaseInput::Kind::Constant, std::move(shape), -bound, bound, format};
+}
+
 inline CaseInput integers(Shape shape, double low, double high) {
     return {CaseInput::Kind::Integer, std::move(shape), low, high};
 }

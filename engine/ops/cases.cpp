@@ -68,6 +68,26 @@ struct Sizes {
     Index m, n, k;
 };
 
+/// The long cases cross the runs of the integer units, forward and backward.
+void block_cases(Cases& cases) {
+    for (const DType format : block_dtypes) {
+        const Index in = block_length(format) == 32 ? 96 : 256;
+        for (const Index tokens : {1, 35}) {
+            row(cases, fmt::format("matmul ({} tokens from a table in {}, and back)", tokens, name_of(format)),
+                {variable({tokens, in}), in_blocks(format, {37, in}), integers({tokens}, 0, 37)},
+                [](In x) { return matmul(add(x[0], embedding(x[1], x[2])), x[1], {.b = true}); });
+        }
+    }
+    row(cases, "matmul (an adapter beside a weight in blocks)",
+        {variable({70, 352}), in_blocks(DType::Q4_0, {300, 352}), variable({8, 352}), variable({300, 8})}, adapted);
+    row(cases, "matmul (blocks along the output, and an epilogue)",
+        {variable({41, 70}), in_blocks(DType::Q4_K, {70, 512}, 0.2), variable({512})},
+        [](In x) { return activate(add_bias(matmul(x[0], x[1]), x[2]), Activation::GeluTanh); });
+    row(cases, "head_loss (a weight in blocks)",
+        {variable({45, 64}), in_blocks(DType::Q8_0, {531, 64}, 0.2), integers({45}, -20, 531)},
+        [](In x) { return cross_entropy(matmul(x[0], x[1], {.b = true}), x[2]); });
+}
+
 void matmul_cases(Cases& cases) {
     for (const auto& [m, n, k] :
          {Sizes{1, 1, 9}, {9, 7, 1}, {1, 70, 33}, {53, 201, 77}, {13, 67, 1100}, {1601, 9, 20}}) {
@@ -336,6 +356,7 @@ std::vector<Case> conformance_cases() {
     elementwise_cases(cases);
     layout_cases(cases);
     matmul_cases(cases);
+    block_cases(cases);
     joint_cases(cases);
     norm_cases(cases);
     attention_cases(cases);

@@ -2,6 +2,7 @@
 
 #include "engine/graph/builder.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace vernier::ops {
@@ -19,6 +20,7 @@ struct CaseInput {
     Shape shape;
     double low;
     double high;
+    std::optional<DType> blocks; ///< Under a policy, it is a frozen weight in this format.
 
     [[nodiscard]] bool is_integer() const { return kind == Kind::Integer || kind == Kind::Positions; }
 };
@@ -28,6 +30,10 @@ struct Case {
     std::string name;
     std::vector<CaseInput> inputs;
     std::function<Tensors(const Tensors&)> build;
+
+    [[nodiscard]] bool has_blocks() const {
+        return std::ranges::any_of(inputs, [](const CaseInput& input) { return input.blocks.has_value(); });
+    }
 };
 
 /// The one table that checks every op. Backward ops are reached through autodiff, and fused ops both through fusion

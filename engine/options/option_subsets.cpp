@@ -41,6 +41,21 @@ RunOptions with_runs_chat(RunOptions options) {
     return options;
 }
 
+RunOptions with_runs_blocks(RunOptions options, Monitor& monitor) {
+    if (options.model.empty() || !is_run(options.model) || !options.frozen_dtype.empty() || options.policy != "fp32") {
+        return options;
+    }
+    const RunOptions run = read_run_options(fs::path(options.model) / run_options_file);
+    const bool by_option = is_block(dtype_named(run.frozen_dtype).value_or(DType::F32));
+    const bool by_policy = run.policy.value && run.policy.value->names_blocks();
+    if (run.lora && (by_option || by_policy)) {
+        options.frozen_dtype = run.frozen_dtype;
+        options.policy = by_policy ? run.policy : options.policy;
+        monitor.note("the base is held in blocks, as it was in training; --frozen-dtype gives it another type");
+    }
+    return options;
+}
+
 RunOptions without_data(RunOptions options) {
     for (const OptionSpec& spec : option_table()) {
         if (is_for_reading(spec)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/monitor.h"
 #include "engine/options/option_table.h"
 
 namespace vernier {
@@ -16,5 +17,7 @@ bool is_for_text(const OptionSpec& spec);
 RunOptions without_data(RunOptions options);
 /// If the model is a run, with its --system and --date in place of those that are not given.
 RunOptions with_runs_chat(RunOptions options);
+/// If the model is a run of adapters on weights in blocks, with those blocks, unless other types are asked for.
+RunOptions with_runs_blocks(RunOptions options, Monitor& monitor);
 
 } // namespace vernier

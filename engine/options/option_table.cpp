@@ -25,8 +25,10 @@ std::vector<OptionSpec> make_table() {
     const Range size{.least = 1, .most = 0x1p60, .is_size = true};
     return {
         {"model", &O::model, Model,
-         "A Hugging Face folder, a hub name, an adapter, a run, or for random weights a config.json or a graph file"},
-        {"adapter", &O::adapter, Adapter, "A PEFT LoRA adapter's folder, to apply to MODEL or to train further"},
+         "A Hugging Face folder, a hub name, a GGUF file or owner/repo:Q4_K_M, an adapter, a run, or for random "
+         "weights a config.json or a graph file"},
+        {"adapter", &O::adapter, Adapter,
+         "A LoRA adapter, as PEFT's folder or a GGUF file, to apply to MODEL or to train further"},
         {"data", &O::data, Data,
          "Plain text, or records as JSONL, JSON, CSV or TSV; for a graph file, arrays as safetensors, .npy or IDX"},
         {"data_format",
@@ -127,10 +129,11 @@ std::vector<OptionSpec> make_table() {
         {"freeze", &O::freeze, Training, "Modules or weights not to train, like embed_tokens,layers.0,*norm"},
         {"frozen_dtype",
          &O::frozen_dtype,
-         Training,
-         "The dtype that frozen matrices are held in [as the policy says]",
+         Plan,
+         "The dtype that frozen matrices are held in; where nothing is trained, all are frozen [a GGUF file's blocks, "
+         "or as the policy says]",
          {},
-         {"fp32", "bf16", "fp16"}},
+         {"fp32", "bf16", "fp16", "q8_0", "q6_k", "q5_1", "q5_0", "q5_k", "q4_1", "q4_0", "q4_k"}},
         {"steps", &O::steps, Training, "Stop after this many optimizer steps", count, {}, "epochs"},
         {"epochs",
          &O::epochs,
@@ -243,6 +246,8 @@ std::vector<OptionSpec> make_table() {
         {"save_dtype", &O::save_dtype, Training, "The dtype of the saved weights", {}, {"fp32", "bf16", "fp16"}},
         {"shard_size", &O::shard_size, Saving, "Saved weights are cut into files of at most this size", size},
         {"max_error", &O::max_error, Search, "The largest relative L2 error of the gradient against fp32, like 0.01"},
+        {"file_size", &O::file_size, Search,
+         "Choose each matrix's bits for a GGUF file of at most this size, like 2GiB", size},
         {"goal", &O::goal, Search, "What to search for", {}, {"smallest", "fastest"}},
         {"keep_state", &O::keep_state, Search, "Keep masters, gradients and moments in fp32"},
         {"reference", &O::reference, Parity, "Hidden states saved from transformers [fp32 on the CPU]"},

@@ -65,6 +65,7 @@ struct RunOptions {
     Index shard_size = Index{5} << 30;
 
     std::optional<double> max_error;
+    std::optional<Index> file_size;
     std::string goal = "smallest";
     bool keep_state = false;
 

@@ -17,7 +17,7 @@ using Source = Decision::Source;
 
 /// The narrowest input type that rounds neither `input`'s numbers nor `pinned`'s.
 DType widened_for(DType input, DType pinned) {
-    if (is_scaled(pinned) || holds(input, pinned)) {
+    if (is_scaled(pinned) || is_block(pinned) || holds(input, pinned)) {
         return input;
     }
     return is_scaled(input) || holds(pinned, input) ? pinned : DType::TF32;
@@ -205,11 +205,14 @@ private:
         overrule(input, nearest.input, fmt::format("{} has no such input", place.kind));
         overrule(sums, nearest.accumulation, fmt::format("{} has no such sums", place.kind));
         for (const Index i : node.op->product_operands()) {
-            if (const Decision& read = *decisions_.of((*old_)[node.inputs[i]].name); read.source == Source::Pin) {
+            const Decision& read = *decisions_.of((*old_)[node.inputs[i]].name);
+            if (is_block(read.dtype) && is_scaled(input.dtype)) {
+                overrule(input, DType::BF16, read.site.name + " is in blocks");
+            } else if (read.source == Source::Pin) {
                 overrule(input, widened_for(input.dtype, read.dtype), read.site.name + " is pinned");
             }
         }
-        const Arithmetic arithmetic{input.dtype, sums.dtype};
+        const Arithmetic arithmetic{input.dtype, sums.dtype, resolver_->policy().exact_block_products};
         // The two products of a backward pass share an entry, which shows the wider.
         if (Decision& entry = decisions_.all[record(input)]; !holds(entry.dtype, input.dtype)) {
             entry = input;

@@ -1,5 +1,6 @@
 #include "engine/planner/adaptation.h"
 
+#include "engine/core/quantization.h"
 #include "engine/core/strings.h"
 #include "engine/models/lora.h"
 
@@ -25,18 +26,38 @@ void require_agreement(const RunOptions& options, const Lora& stored, const Deco
     }
 }
 
-Frozen frozen_among(const Freezing& freezing, const std::vector<ParameterSpec>& parameters, bool has_adapters) {
-    if (!has_adapters && freezing.globs.empty()) {
-        if (freezing.dtype) {
-            throw bad_input("--frozen-dtype applies only with --lora, --adapter or --freeze");
+std::set<std::string> frozen_among(const std::vector<ParameterSpec>& parameters, const Freezing& freezing,
+                                   bool trains) {
+    if (std::ranges::any_of(parameters, &ParameterSpec::is_adapter) || !freezing.globs.empty()) {
+        try {
+            return freeze(parameters, freezing.globs);
+        } catch (const Error& error) {
+            throw error.at("--freeze");
         }
-        return {};
     }
-    try {
-        return freeze(parameters, freezing.globs, freezing.dtype);
-    } catch (const Error& error) {
-        throw error.at("--freeze");
+    std::set<std::string> all;
+    if (!trains) {
+        std::ranges::transform(parameters, std::inserter(all, all.end()), &ParameterSpec::name);
     }
+    return all;
+}
+
+FrozenParameter how_to_hold(const ParameterSpec& spec, const PlanConfig& config, const Model& model) {
+    FrozenParameter frozen{.dtype = spec.shape.rank() > 1 ? config.freezing.dtype : std::nullopt};
+    if ((spec.is_linear || spec.by_token) && !config.sparsity.transposed.contains(spec.name)) {
+        frozen.row_length = spec.shape.columns();
+        const auto stored = model.weights().find(spec.name);
+        // GPT-2's are stored the other way round, so their blocks cannot be kept.
+        const bool is_turned = spec.is_linear && language_model(model).config().weights_are_in_by_out;
+        if (stored != model.weights().end() && is_block(stored->second.dtype.value_or(DType::F32)) && !is_turned) {
+            frozen.in_file = stored->second.dtype;
+        }
+    }
+    return frozen;
+}
+
+bool can_take(DType dtype, const FrozenParameter& frozen) {
+    return !is_block(dtype) || (frozen.row_length > 0 && fitting_format(dtype, frozen.row_length));
 }
 
 } // namespace
@@ -68,14 +89,26 @@ void settle_lora(RunOptions& options, LanguageModel& model, Monitor& monitor) {
     model.set_lora(std::move(lora));
 }
 
-Frozen frozen_parameters(const Freezing& freezing, const Model& model) {
-
+Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trains) {
     const std::vector<ParameterSpec> parameters = model.parameters();
-    Frozen frozen = frozen_among(freezing, parameters, std::ranges::any_of(parameters, &ParameterSpec::is_adapter));
+    const std::set<std::string> names = frozen_among(parameters, config.freezing, trains);
+    const std::optional<DType> dtype = config.freezing.dtype;
+    if (dtype && names.empty()) {
+        throw bad_input("--frozen-dtype applies only with --lora, --adapter or --freeze");
+    }
+    Frozen frozen;
     for (const ParameterSpec& spec : parameters) {
         if (spec.is_state) {
-            frozen[spec.name] = DType::F32;
+            frozen[spec.name] = {DType::F32};
+        } else if (names.contains(spec.name)) {
+            frozen[spec.name] = how_to_hold(spec, config, model);
         }
+    }
+    if (dtype && std::ranges::none_of(frozen, [&](const auto& entry) { return can_take(*dtype, entry.second); })) {
+        throw bad_input(
+            "--frozen-dtype {} fits nothing here: blocks are for a language model's frozen, dense matrices, "
+            "whose rows are multiples of 32",
+            name_of(*dtype));
     }
     return frozen;
 }

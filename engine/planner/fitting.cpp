@@ -1,6 +1,7 @@
 #include "engine/planner/fitting.h"
 
 #include "engine/core/units.h"
+#include "engine/models/language_model.h"
 #include "engine/options/option_subsets.h"
 #include "engine/options/option_table.h"
 #include "engine/planner/resolve.h"
@@ -112,7 +113,7 @@ private:
 
 using Flags = std::map<std::string, std::string>;
 
-/// Those that the options do not have already. The last saves the most.
+/// Those that the options do not have already. The last mostly saves the most.
 std::vector<Flags> changes_for(const Workload& workload) {
     const RunOptions& options = workload.config.recorded;
     const bool can_adapt = workload.request.trains && options.seq && !options.lora && options.sparsity == "none";
@@ -120,16 +121,23 @@ std::vector<Flags> changes_for(const Workload& workload) {
     if (workload.request.trains && !options.lora && options.optimizer != "sgd") {
         changes.push_back({{"optimizer", "sgd"}});
     }
-    if (options.frozen_dtype.empty() && workload.request.trains && (options.lora || !options.freeze.empty())) {
-        changes.push_back({{"frozen_dtype", "bf16"}});
-    }
     if (options.policy != "bf16-lean") {
         changes.push_back({{"policy", "bf16-lean"}});
     }
     if (can_adapt) {
         changes.push_back({{"lora", "8"}});
-        changes.push_back({{"lora", "8"}, {"frozen_dtype", "bf16"}});
         changes.push_back({{"lora", "8"}, {"policy", "bf16-lean"}});
+    }
+    const bool has_frozen = !workload.request.trains || options.lora || !options.freeze.empty();
+    for (const DType dtype : {DType::BF16, DType::Q8_0, DType::Q4_K}) {
+        const bool may_fit =
+            !is_block(dtype) || (options.seq && language_model(*workload.model).config().hidden_size % 32 == 0);
+
+        if ((has_frozen || can_adapt) && may_fit &&
+            bits_of(dtype) < bits_of(workload.config.plan.freezing.dtype.value_or(DType::F32))) {
+            changes.push_back({{"frozen_dtype", std::string(name_of(dtype))}});
+            changes.back().merge(has_frozen ? Flags{} : Flags{{"lora", "8"}});
+        }
     }
     return changes;
 }

@@ -136,7 +136,7 @@ Index bytes_for_saving(const Model& model) {
     const ModelFiles& files = model.files();
     return files.is_lone_config() || network_of(model) != nullptr
                ? 0
-               : per_token * language_model(model).config().vocabulary_size +
+               : (files.gguf() != nullptr ? 2 : 1) * per_token * language_model(model).config().vocabulary_size +
                      (path_exists(files.name()) ? 0 : hub_client);
 }
 
@@ -176,7 +176,7 @@ CompileOptions Planner::compile_options(bool trains) const {
     return {.alignment = config.alignment,
             .policy = std::move(policy),
             .sparsity = config.sparsity,
-            .frozen = frozen_parameters(config.freezing, *workload_->model),
+            .frozen = frozen_parameters(config, *workload_->model, trains || workload_->request.trains),
             .bytes_per_recomputed_node = workload_->target->spec().gpu ? 0 : bookkeeping_bytes(1),
             .checks_memory = config.checks_memory,
             .tuning = trains ? config.tuning.kernels : KernelTuning{},
@@ -257,9 +257,12 @@ PlanSet Planner::gather(std::vector<PlanPtr> plans, std::vector<BatchShape> shap
 
 void Planner::check_policy(const Plan& plan, Monitor& monitor) const {
     // A rule for gradients is not idle for having no part in an evaluation.
-    const bool ask_training = !plan.decisions.idle.empty() && plan.first_optimizer_step() == std::ssize(plan.steps);
+    const bool ask_training = !plan.decisions.idle.empty() && plan.first_optimizer_step() == std::ssize(plan.steps) &&
+                              !config.policy.names_blocks();
+    Planner training = *this;
+    training.config.freezing.dtype.reset();
     std::vector<std::string> sentences =
-        ask_training ? compile({Purpose::Train}).report.plan->decisions.idle : plan.decisions.idle;
+        ask_training ? training.compile({Purpose::Train}).report.plan->decisions.idle : plan.decisions.idle;
     if (network_of(*workload_->model) != nullptr && !workload_->config.recorded.policy.value) {
         sentences.clear(); // A preset has rules for parts that a network need not have.
     }

@@ -9,8 +9,11 @@ namespace vernier {
 namespace {
 
 /// The mean square of the relative error of rounding to nearest, for magnitudes spread evenly over their logarithm.
+/// A block format makes another model, whose own gradient is the one to compare with.
 double variance_of(DType dtype) {
-    return is_float(dtype) && dtype != DType::F32 ? 0.18 * std::pow(format_of(dtype).unit_roundoff(), 2) : 0;
+    return is_float(dtype) && dtype != DType::F32 && !is_block(dtype)
+               ? 0.18 * std::pow(format_of(dtype).unit_roundoff(), 2)
+               : 0;
 }
 
 double product_variance(const Graph& graph, const Node& node) {

@@ -19,7 +19,11 @@ std::string_view name_of(Aspect aspect) {
 std::vector<DType> types_for(Aspect aspect) {
     using enum DType;
     if (is_storage(aspect)) {
-        return {F32, BF16, F16, E4M3, E5M2};
+        std::vector types{F32, BF16, F16, E4M3, E5M2};
+        if (aspect == Aspect::Parameters) {
+            types.insert(types.end(), block_dtypes.begin(), block_dtypes.end());
+        }
+        return types;
     }
     return aspect == Aspect::MatmulInput ? std::vector{F32, TF32, BF16, F16, E4M3} : std::vector{F32, BF16, F16};
 }
@@ -95,6 +99,13 @@ std::string Rule::conditions() const {
         parts.push_back("op " + op);
     }
     return parts.empty() ? "everywhere" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+bool Policy::names_blocks() const {
+    const auto any_block = [](const auto& types) {
+        return std::ranges::any_of(types, [](const auto& entry) { return is_block(entry.second); });
+    };
+    return any_block(defaults) || any_block(pins) || std::ranges::any_of(rules, any_block, &Rule::choices);
 }
 
 Choices uniform_choices(DType storage, DType input) {

@@ -28,7 +28,7 @@ constexpr bool is_storage(Aspect aspect) {
 
 /// Its key in a policy file: "optimizer_state".
 std::string_view name_of(Aspect aspect);
-/// The types that it can have, widest first.
+/// The types that it can have, widest first. Of the parameters, only frozen matrices take a block format.
 std::vector<DType> types_for(Aspect aspect);
 /// How a policy file spells one of those.
 std::string_view name_of(DType dtype, Aspect aspect);
@@ -89,8 +89,11 @@ struct Policy {
     bool keeps_low_precision_copies = true;
     bool stochastic = false; ///< How the optimizer rounds what it stores in 16 bits.
     std::optional<ops::LossScaling> loss_scaling;
+    bool exact_block_products = false; ///< If not, a weight in blocks may be multiplied as integers.
 
     std::string notes; ///< Any JSON. It is kept, and means nothing to Vernier.
+
+    [[nodiscard]] bool names_blocks() const;
 
     bool operator==(const Policy&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "engine/precision/resolver.h"
 
+#include "engine/core/quantization.h"
 #include "engine/core/strings.h"
 #include "engine/ops/registry.h"
 
@@ -29,6 +30,20 @@ std::optional<DType> choice_for(const Choices& choices, Aspect aspect) {
     }
     const std::optional<DType> forward = choice_for(choices, Aspect::Activations);
     return forward == DType::E4M3 ? DType::E5M2 : forward;
+}
+
+/// Returns false, and leaves the decision as it is, for a block format that the parameter cannot have.
+bool take(Decision& decision, DType wanted, const FrozenParameter& frozen, std::string reason) {
+    const std::optional<DType> dtype = fitting_format(wanted, frozen.row_length);
+    if (!dtype || (is_block(wanted) && frozen.row_length == 0)) {
+        return false;
+    }
+    if (*dtype != wanted) {
+        reason += fmt::format(" says {}, but its blocks do not fit rows of {}", name_of(wanted), frozen.row_length);
+    }
+    decision.dtype = *dtype;
+    decision.reason = std::move(reason);
+    return true;
 }
 
 } // namespace
@@ -72,34 +87,57 @@ Site Resolver::site_of(const Graph& graph, ValueId id) const {
                                            : Site{name, Aspect::OptimizerState, of.place};
 }
 
-Decision Resolver::decide(const Site& site) {
-    Decision decision{site, choice_for(policy_->defaults, site.aspect).value_or(DType::F32), Decision::Source::Default,
-                      "the default"};
+Decision Resolver::by_rules(const Site& site, const FrozenParameter& frozen) {
+    Decision decision{site, DType::F32, Decision::Source::Default, "the default"};
+    const DType usual = choice_for(policy_->defaults, site.aspect).value_or(DType::F32);
+    const bool takes_usual = take(decision, usual, frozen, "the default");
+    matched_default_blocks_ = matched_default_blocks_ || (takes_usual && is_block(usual));
+    if (frozen.in_file && !is_block(usual)) {
+        take(decision, *frozen.in_file, frozen, "as in the model's file");
+    }
     for (std::size_t i = 0; i < policy_->rules.size(); ++i) {
         const Rule& rule = policy_->rules[i];
         const std::optional<DType> dtype = choice_for(rule.choices, site.aspect);
-        if (dtype && rule.matches(site.place)) {
+        if (dtype && rule.matches(site.place) &&
+            take(decision, *dtype, frozen, fmt::format("rules[{}] ({})", i, rule.conditions()))) {
             matched_rules_.insert(i);
-            decision = {site, *dtype, Decision::Source::Rule, fmt::format("rules[{}] ({})", i, rule.conditions())};
+            decision.source = Decision::Source::Rule;
             decision.rule = static_cast<Index>(i);
         }
     }
+    return decision;
+}
+
+Decision Resolver::decide(const Site& site) {
     const std::string& stored = site.stored_as.empty() ? site.name : site.stored_as;
-    if (const auto frozen = frozen_.find(stored); frozen != frozen_.end()) {
-        const std::optional<DType> dtype = frozen->second;
-        decision.dtype = dtype.value_or(decision.dtype);
-        decision.reason = dtype ? "frozen, so --frozen-dtype" : decision.reason + "; frozen";
+    const auto found = frozen_.find(stored);
+    const FrozenParameter frozen = found != frozen_.end() ? found->second : FrozenParameter{};
+    Decision decision = by_rules(site, frozen);
+    if (found != frozen_.end() &&
+        !(frozen.dtype && take(decision, *frozen.dtype, frozen, "frozen, so --frozen-dtype"))) {
+        decision.reason += frozen.dtype ? "; frozen, but it cannot be in blocks" : "; frozen";
     }
     const auto pin = policy_->pins.find(stored);
     if (pin != policy_->pins.end() && is_storage(site.aspect)) {
+        if (!take(decision, pin->second, frozen, "pinned")) {
+            throw PolicyError(
+                "pins: {} cannot be {}: blocks are for a language model's frozen, dense matrices, as with "
+                "--lora, whose rows are multiples of 32",
+                stored, name_of(pin->second));
+        }
         matched_pins_.insert(pin->first);
-        return {site, pin->second, Decision::Source::Pin, "pinned"};
+        decision.source = Decision::Source::Pin;
     }
     return decision;
 }
 
 std::vector<std::string> Resolver::idle() const {
     std::vector<std::string> sentences;
+    if (const std::optional<DType> usual = choice_for(policy_->defaults, Aspect::Parameters);
+        usual && is_block(*usual) && !matched_default_blocks_) {
+        sentences.push_back(
+            fmt::format("no parameter is {}, since none is a frozen matrix that blocks fit", name_of(*usual)));
+    }
     for (std::size_t i = 0; i < policy_->rules.size(); ++i) {
         if (!matched_rules_.contains(i)) {
             sentences.push_back(

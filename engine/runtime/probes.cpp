@@ -90,7 +90,7 @@ Probes::Probes(Executable& executable) : executable_(&executable) {
 void Probes::plan_probe(ValueId value, Index step) {
     TensorType type = executable_->plan().graph[value].type;
     type.panels = {}; // Statistics do not care in what order the elements lie.
-    if (!is_float(type.dtype) || executable_->plan().graph[value].origin.recomputed) {
+    if (!is_float(type.dtype) || is_block(type.dtype) || executable_->plan().graph[value].origin.recomputed) {
         return;
     }
     const Signature types{{type}, stats_.infer(as_reals({type}))};

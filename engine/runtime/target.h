@@ -52,7 +52,7 @@ using Selection = std::variant<KernelChoice, Unsupported>;
 
 /// Whether a kernel only reproduces the rounding of a type that it does not multiply in.
 inline bool is_emulated(const Arithmetic& arithmetic, const KernelChoice& kernel, const DeviceSpec& device) {
-    return arithmetic != Arithmetic{} && !kernel.is_native &&
+    return !arithmetic.is_fp32() && !kernel.is_native &&
            std::ranges::count(device.native_inputs, arithmetic.input) == 0;
 }
 

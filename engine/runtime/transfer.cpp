@@ -104,8 +104,8 @@ BlockSource elements_of(Executable& executable, ValueId value, double factor) {
         executable.wait();
     }
     return [=, &executable](Index first, DType dtype, std::span<std::byte> to) {
-        std::vector<std::byte> stored(std::ssize(to) / size_of(dtype) * size_of(held));
-        executable.stream().download(executable.view(value).part(first * size_of(held), std::ssize(stored)), stored);
+        std::vector<std::byte> stored(bytes_for(held, elements_in(dtype, std::ssize(to))));
+        executable.stream().download(executable.view(value).part(bytes_for(held, first), std::ssize(stored)), stored);
         executable.wait();
         convert(held, stored, dtype, to, factor * scale);
     };
@@ -114,7 +114,7 @@ BlockSource elements_of(Executable& executable, ValueId value, double factor) {
 void visit_blocks(const BlockSource& source, const TensorType& type, const BlockVisitor& visit) {
     std::vector<std::byte> block;
     for_each_block(type, [&](Index first, Index count) {
-        block.resize(count * size_of(type.dtype));
+        block.resize(bytes_for(type.dtype, count));
         source(first, type.dtype, block);
         visit(block);
     });
@@ -124,7 +124,7 @@ bool is_finite(const BlockSource& source, const TensorType& type) {
     bool finite = true;
     std::vector<float> values;
     visit_blocks(source, type, [&](std::span<const std::byte> bytes) {
-        values.resize(std::ssize(bytes) / size_of(type.dtype));
+        values.resize(elements_in(type.dtype, std::ssize(bytes)));
         convert(type.dtype, bytes, DType::F32, std::as_writable_bytes(std::span(values)));
         finite = finite && std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
     });
@@ -141,12 +141,12 @@ void write_in_blocks(Executable& executable, ValueId value, const BlockSource& s
         return write_panels(executable, value, source);
     }
     const BlockSource elements = is_scaled(type.dtype) ? scaled(executable, value, source) : source;
-    const Index size = size_of(type.dtype);
     std::vector<std::byte> stored;
     for_each_block(type, [&](Index first, Index count) {
-        stored.resize(count * size);
+        stored.resize(bytes_for(type.dtype, count));
         elements(first, type.dtype, stored);
-        executable.stream().upload(stored, executable.view(value).part(first * size, count * size));
+        executable.stream().upload(stored,
+                                   executable.view(value).part(bytes_for(type.dtype, first), std::ssize(stored)));
         executable.wait();
     });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/block_source.h"
 #include "engine/runtime/executable.h"
 
 #include <functional>
@@ -11,11 +12,6 @@ namespace vernier {
 void write_doubles(Executable& executable, ValueId value, std::span<const double> from);
 std::vector<double> read_doubles(Executable& executable, ValueId value);
 
-/// Tensors of any size move through a buffer this many elements long, which adds almost nothing to the peak.
-constexpr Index block_elements = 1 << 19;
-
-/// Fills `to` with a tensor's elements from `first` on, as `dtype`.
-using BlockSource = std::function<void(Index first, DType dtype, std::span<std::byte> to)>;
 using BlockVisitor = std::function<void(std::span<const std::byte>)>;
 
 /// A value's elements, times `factor`.

@@ -36,7 +36,7 @@ std::string form_of(const Op& op, const Signature& types) {
     if (types.arithmetic.accumulation != DType::F32) {
         form += fmt::format(" summed in {}", name_of(types.arithmetic.accumulation));
     }
-    return form;
+    return form + (types.has_blocks() && types.arithmetic.dequantizes ? " exactly" : "");
 }
 
 bool names_in_any_layout(const KernelTuning& tuning, const Op& op, const Signature& types) {

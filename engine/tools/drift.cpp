@@ -19,26 +19,31 @@ struct Comparison {
     double difference = 0;
     double largest = 0;
 
-    template <class Real>
-    void add(const std::vector<Real>& expected, const std::vector<Real>& found) {
-        for (std::size_t i = 0; i < expected.size(); ++i) {
-            const double gap = std::abs(double{expected[i]} - found[i]);
-            original += double{expected[i]} * expected[i];
-            difference += gap * gap;
-            largest = std::max(largest, gap);
-        }
+    double update = 0; ///< Of the original's distance from its base.
+    double along = 0;  ///< The sum of each such distance times the export's.
+
+    void add(double expected, double found, double base = 0) {
+        original += expected * expected;
+        difference += (expected - found) * (expected - found);
+        largest = std::max(largest, std::abs(expected - found));
+        update += (expected - base) * (expected - base);
+        along += (expected - base) * (found - base);
     }
 
-    void add(const BlockSource& expected, const BlockSource& found, Index elements) {
+    /// Of the original, the export, and the base if there is one.
+    void add(const std::array<BlockSource, 3>& sources, Index elements) {
         constexpr Index block = block_elements / 8;
-        std::vector<double> a;
-        std::vector<double> b;
+        std::array<std::vector<double>, 3> values;
         for (Index first = 0; first < elements; first += block) {
-            a.resize(std::min(block, elements - first));
-            b.resize(a.size());
-            expected(first, DType::F64, std::as_writable_bytes(std::span(a)));
-            found(first, DType::F64, std::as_writable_bytes(std::span(b)));
-            add(a, b);
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                values.at(i).resize(std::min(block, elements - first));
+                if (sources.at(i)) {
+                    sources.at(i)(first, DType::F64, std::as_writable_bytes(std::span(values.at(i))));
+                }
+            }
+            for (std::size_t i = 0; i < values[0].size(); ++i) {
+                add(values[0][i], values[1][i], values[2][i]);
+            }
         }
     }
 };
@@ -47,7 +52,7 @@ double share(double part, double whole) {
     return part == 0 ? 0 : std::sqrt(part / whole);
 }
 
-void compare_weights(const Workload& workload, const Model& copy, Drift& drift, Monitor& monitor) {
+void compare_weights(const Workload& workload, const Model& copy, const Model* base, Drift& drift, Monitor& monitor) {
     const std::optional<Lora> lora =
         workload.config.saving.is_adapter ? language_model(*workload.model).config().lora : std::nullopt;
     const bool is_adapter = lora && language_model(copy).config().lora;
@@ -60,19 +65,19 @@ void compare_weights(const Workload& workload, const Model& copy, Drift& drift, 
     Meter meter(monitor, "compare weights", Progress::Unit::Bytes, count_elements(parameters) * size_of(DType::F32));
     Comparison adapted;
     Comparison others;
-    Comparison update;
+    const WeightSource before = base != nullptr ? initial_weights(*base, workload.config.seed) : plain;
     for (const ParameterSpec& spec : parameters) {
         monitor.throw_if_stopped();
-        const bool is_merged = spec.is_linear && lora && lora->modules.contains(spec.module());
-        (is_merged ? adapted : others).add(exact(spec), written(spec), spec.shape.elements());
-        if (is_merged) {
-            update.add(exact(spec), plain(spec), spec.shape.elements());
-        }
+        const bool is_tuned = lora ? spec.is_linear && lora->modules.contains(spec.module())
+                                   : base != nullptr && base->weights().contains(spec.name);
+        (is_tuned ? adapted : others)
+            .add({exact(spec), written(spec), is_tuned ? before(spec) : nullptr}, spec.shape.elements());
         meter.advance(spec.shape.elements() * size_of(DType::F32));
     }
     drift.weights = share(adapted.difference + others.difference, adapted.original + others.original);
-    if (update.difference > 0) {
-        drift.update = share(adapted.difference, update.difference);
+    if (adapted.update > 0) {
+        drift.update = lora ? std::optional(share(adapted.difference, adapted.update)) : std::nullopt;
+        drift.kept = adapted.along / adapted.update;
     }
 }
 
@@ -99,8 +104,12 @@ void compare_logits(const Workload& workload, const Model& copy, Drift& drift, M
     }
     const Row row{.ids = ids, .labels = ids};
     Comparison logits;
-    logits.add(logits_of(*workload.model, row, workload, workload.config.plan.sparsity, monitor),
-               logits_of(copy, row, workload, {}, monitor));
+    const std::vector<float> expected =
+        logits_of(*workload.model, row, workload, workload.config.plan.sparsity, monitor);
+    const std::vector<float> found = logits_of(copy, row, workload, {}, monitor);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        logits.add(expected[i], found[i]);
+    }
     drift.logits = share(logits.difference, logits.original);
     drift.largest_logit_change = logits.largest;
     drift.tokens = std::ssize(ids);
@@ -108,13 +117,15 @@ void compare_logits(const Workload& workload, const Model& copy, Drift& drift, M
 
 } // namespace
 
-Drift measure_drift(const Workload& original, const fs::path& folder, Monitor& monitor) {
+Drift measure_drift(const Workload& original, const fs::path& path, Monitor& monitor, const Model* base) {
     Monitor quiet; // The original has given the same warnings.
-    const std::unique_ptr<Model> opened = open_model(folder, quiet);
+    const std::unique_ptr<Model> opened = is_gguf(path) && open_gguf(path).metadata.root()["adapter.type"]
+                                              ? open_model(original.model->files().name(), quiet, path)
+                                              : open_model(path, quiet);
     opened->bind_weights();
     const Model& copy = *opened;
     Drift drift;
-    compare_weights(original, copy, drift, monitor);
+    compare_weights(original, copy, base, drift, monitor);
     if (network_of(copy) == nullptr) {
         compare_logits(original, copy, drift, monitor);
     }

@@ -14,7 +14,7 @@
 namespace vernier {
 Evaluation evaluate(const RunOptions& options, Monitor& monitor) {
     require_data(options);
-    const Workload workload = open_workload(with_runs_chat(options), monitor);
+    const Workload workload = open_workload(with_runs_chat(with_runs_blocks(options, monitor)), monitor);
     LoadedModel loaded(workload, prepare(workload, {Purpose::Evaluate}, monitor), monitor);
     RowList rows = workload.data.list(workload.data.rows, all_records(workload.data.rows));
     std::optional<Evaluation> result = evaluate_rows(loaded[0], rows, monitor);

@@ -7,12 +7,12 @@ namespace vernier {
 
 struct ExportResult {
     fs::path path;
-    std::vector<std::string> files;
-    Drift drift;               ///< Not measured for Core ML, which cannot run here.
-    std::optional<Index> step; ///< Of the checkpoint.
+    std::vector<std::string> files; ///< In it, or beside it.
+    Drift drift;                    ///< Not measured for Core ML, which cannot run here.
+    std::optional<Index> step;      ///< Of the checkpoint.
 };
 
-/// Writes the options' model, adapter or run to a new folder, which appears only once it has loaded again.
-ExportResult export_job(const RunOptions& options, const ExportRequest& request, Monitor& monitor);
+/// Writes the options' model, adapter or run to a new folder or GGUF file, which appears only once it has loaded again.
+ExportResult export_job(const RunOptions& options, ExportRequest request, Monitor& monitor);
 
 } // namespace vernier

@@ -119,9 +119,10 @@ void require_finite_weights(const Model& model, Monitor& monitor) {
 std::string model_digest(const Workload& workload) {
     Model& model = *workload.model;
     model.bind_weights();
-    const Frozen frozen = frozen_parameters(workload.config.plan.freezing, model);
+    const Frozen frozen = frozen_parameters(workload.config.plan, model, true);
     Digest digest;
-    digest.add(to_text(model.config_json().raw()));
+    const GgufFile* gguf = model.files().gguf(); // The config that is made of it may change with a release.
+    digest.add(to_text((gguf != nullptr ? gguf->metadata.root() : model.config_json()).raw()));
     for (const ParameterSpec& spec : model.parameters()) {
         const auto stored = model.weights().find(spec.name);
         if (stored != model.weights().end() && !spec.is_adapter && (spec.is_buffer || frozen.contains(spec.name))) {

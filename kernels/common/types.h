@@ -10,7 +10,7 @@ using Index = std::int64_t;
 enum class Activation : std::uint8_t { Relu, Silu, GeluTanh, GeluErf };
 
 /// How floats are stored, or what they are rounded to. Kernels compute in fp32 whatever it is.
-enum class Format : std::uint8_t { F32, TF32, BF16, F16, E4M3, E5M2 };
+enum class Format : std::uint8_t { F32, TF32, BF16, F16, E4M3, E5M2, Q8_0, Q6_K, Q5_1, Q5_0, Q5_K, Q4_1, Q4_0, Q4_K };
 
 /// A 16-bit accumulator is rounded after this many products, as a tensor core's is.
 constexpr int accumulation_run = 16;
@@ -23,6 +23,11 @@ constexpr int exponent_bins = 256;
 
 // What has a body in common/, cpu/pointers.h and cpu/kernels.h is always inlined, so that no instruction set's copy of
 // it can be shared with another.
+
+/// A pointer to blocks cannot advance by elements, so only the kernels that say so take one.
+[[gnu::always_inline]] constexpr bool is_block(Format format) {
+    return format >= Format::Q8_0;
+}
 
 [[gnu::always_inline]] constexpr Index size_of(Format format) {
     return format <= Format::TF32 ? 4 : (format <= Format::F16 ? 2 : 1);

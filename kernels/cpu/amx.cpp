@@ -3,6 +3,7 @@
 // and two each of A and B. Their shapes are set to fit an edge, so nothing is padded, and nothing outside an operand is
 // read.
 
+#include "kernels/cpu/formats.h"
 #include "kernels/cpu/isa_kernels.h"
 #include "kernels/cpu/tiles.h"
 
@@ -76,11 +77,17 @@ void zero_tile() {
     asm volatile("tilezero %%tmm%c0" : : "i"(Tile));
 }
 
-template <int Row, int Column>
+template <int Row, int Column, Unit Kind = Unit::Amx>
 void add_tile_product() {
-    asm volatile("tdpbf16ps %%tmm%c2, %%tmm%c1, %%tmm%c0"
-                 :
-                 : "i"(sums_tile(Row, Column)), "i"(a_tile(Row)), "i"(b_tile(Column)));
+    if constexpr (Kind == Unit::Amx) {
+        asm volatile("tdpbf16ps %%tmm%c2, %%tmm%c1, %%tmm%c0"
+                     :
+                     : "i"(sums_tile(Row, Column)), "i"(a_tile(Row)), "i"(b_tile(Column)));
+    } else {
+        asm volatile("tdpbssd %%tmm%c2, %%tmm%c1, %%tmm%c0"
+                     :
+                     : "i"(sums_tile(Row, Column)), "i"(a_tile(Row)), "i"(b_tile(Column)));
+    }
 }
 
 /// Calls `body<row, column>()` for each register of a block.
@@ -92,7 +99,7 @@ template <int Rows, int Columns, class Body>
 }
 
 /// The sums start from the addend or from the bias.
-template <int Rows, int Columns>
+template <int Rows, int Columns, Unit Kind>
 void multiply_block(const Matrix a, const Panels b, Index k, const Destination to) {
     for_each_tile<Rows, Columns>([&]<int Row, int Column>() {
         const Destination part = to.from(Row * side, Column * side);
@@ -112,7 +119,7 @@ void multiply_block(const Matrix a, const Panels b, Index k, const Destination t
             if constexpr (Row == 0) {
                 stream_tile<b_tile(Column)>(b.at(p, Column * side), b.row_stride);
             }
-            add_tile_product<Row, Column>();
+            add_tile_product<Row, Column, Kind>();
         });
     }
     for_each_tile<Rows, Columns>([&]<int Row, int Column>() {
@@ -132,19 +139,39 @@ void whole_then_rest(Index extent, Index multiple, Body body) {
     }
 }
 
-void multiply_stretch(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to) {
+/// Calls `body(multiply_block, row, column)` for each block of a result, with the registers shaped for it.
+template <Unit Kind, class Body>
+void for_each_block(Index m, Index n, Index k, Body body) {
     whole_then_rest(m, 2 * side, [&](Index first_row, Index rows) {
         whole_then_rest(n, 2 * side, [&](Index first_column, Index columns) {
-            const auto block = rows > side ? (columns > side ? multiply_block<2, 2> : multiply_block<2, 1>)
-                                           : (columns > side ? multiply_block<1, 2> : multiply_block<1, 1>);
+            const auto block = rows > side ? (columns > side ? multiply_block<2, 2, Kind> : multiply_block<2, 1, Kind>)
+                                           : (columns > side ? multiply_block<1, 2, Kind> : multiply_block<1, 1, Kind>);
             configure(rows, columns, k);
             for (Index row = first_row; row < first_row + rows; row += 2 * side) {
                 for (Index column = first_column; column < first_column + columns; column += 2 * side) {
-                    block(a.from(row, 0), b.from(0, column), k, to.from(row, column));
+                    body(block, row, column);
                 }
             }
         });
     });
+}
+
+using BlockSums = float[2 * side][2 * side];
+
+/// Joins the integer sums of a block's bytes, and scales them.
+void store_scaled(const BlockSums& cross, const BlockSums& high, const Matrix& a, const Panels& b, Index m, Index n,
+                  const Destination& to) {
+    const auto real = [](const float* sums) {
+        return __builtin_convertvector(__builtin_bit_cast(Integers, load(sums)), Floats);
+    };
+    for (Index row = 0; row < m; ++row) {
+        for_each_vector(n, [&](Index i, Index count) {
+            const Destination part = to.from(row, i);
+            Floats sum = (real(cross[row] + i) + 256 * real(high[row] + i)) * load(b.data + i) * *a.from(row, 0).data;
+            sum += part.bias != nullptr ? load(part.bias, count) : Floats{};
+            store(part.c, part.addend != nullptr ? sum + load(part.addend, count) : sum, count);
+        });
+    }
 }
 
 } // namespace
@@ -157,8 +184,24 @@ void multiply_on_amx(const Matrix& a, const Panels& b, Index m, Index n, Index k
         to = {to.c, to.stride, to.c};
     }
     whole_then_rest(k, side, [&](Index first, Index depth) {
-        multiply_stretch(a.from(0, first), b.from(first, 0), m, n, depth, to);
+        for_each_block<Unit::Amx>(m, n, depth, [&](auto block, Index row, Index column) {
+            block(a.from(row, first), b.from(first, column), depth, to.from(row, column));
+        });
         to = {to.c, to.stride, to.c};
+    });
+    release();
+}
+
+void multiply_bytes_on_amx(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to) {
+    constexpr Index header = header_cells(Unit::AmxInt8);
+    const Index half = (k - header) / 2;
+    alignas(64) BlockSums cross;
+    alignas(64) BlockSums high;
+    for_each_block<Unit::AmxInt8>(m, n, half, [&](auto block, Index row, Index column) {
+        block(a.from(row, header), b.from(header, column), 2 * half, {cross[0], 2 * side});
+        block(a.from(row, header), b.from(header + half, column), half, {high[0], 2 * side});
+        store_scaled(cross, high, a.from(row, 0), b.from(0, column), min(2 * side, m - row), min(2 * side, n - column),
+                     to.from(row, column));
     });
     release();
 }

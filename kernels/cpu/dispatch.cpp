@@ -30,12 +30,18 @@ std::span<const InstructionSet> instruction_sets() {
     static const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
                                    __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                                    __builtin_cpu_supports("avx512bw");
-    static const bool has_bf16 = has_avx512 && __builtin_cpu_supports("avx512bf16");
+    static const bool has_bf16 = has_avx512 && has_avx512_bf16;
+    const auto vnni_if = [](bool is_there) { return is_there ? Unit::Vnni : Unit::Int16; };
     // AMD's cores start as many of its instructions as multiply-adds, each of twice the work. Intel's start far fewer.
     static const std::array sets{
         InstructionSet{"avx512", has_avx512, &avx512::kernel_set, has_bf16 ? Unit::Avx512Bf16 : Unit::Fma,
-                       has_bf16 && __builtin_cpu_is("amd")},
-        InstructionSet{"avx2", has_avx2, &avx2::kernel_set}, InstructionSet{"sse2", true, &sse2::kernel_set}};
+                       has_bf16 && __builtin_cpu_is("amd"), vnni_if(__builtin_cpu_supports("avx512vnni"))},
+        // Where it is not the best that the processor has, it stands for one with nothing newer.
+        InstructionSet{.name = "avx2",
+                       .available = has_avx2,
+                       .kernels = &avx2::kernel_set,
+                       .integer_unit = vnni_if(!has_avx512 && __builtin_cpu_supports("avxvnni"))},
+        InstructionSet{.name = "sse2", .available = true, .kernels = &sse2::kernel_set, .integer_unit = Unit::Int16}};
     return sets;
 }
 
@@ -56,8 +62,9 @@ extern const KernelSet kernel_set;
 
 std::span<const InstructionSet> instruction_sets() {
     static const bool has_bf16 = (getauxval(AT_HWCAP2) & HWCAP2_BF16) != 0;
-    static const std::array sets{
-        InstructionSet{"neon", true, &neon::kernel_set, has_bf16 ? Unit::Bfmmla : Unit::Fma, has_bf16}};
+    static const std::array sets{InstructionSet{"neon", true, &neon::kernel_set, has_bf16 ? Unit::Bfmmla : Unit::Fma,
+                                                has_bf16,
+                                                (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0 ? Unit::I8mm : Unit::Fma}};
     return sets;
 }
 

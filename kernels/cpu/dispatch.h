@@ -14,7 +14,8 @@ struct InstructionSet {
     /// The unit for bf16 that this processor has beside it, or else Fma. AMX needs the system's leave, and is not
     /// named.
     Unit bf16_unit = Unit::Fma;
-    bool is_bf16_faster = false; ///< Than widening to fp32.
+    bool is_bf16_faster = false;   ///< Than widening to fp32.
+    Unit integer_unit = Unit::Fma; ///< For weights in blocks. Fma if none is faster.
 };
 
 /// The instruction sets in this build, fastest first. The last is always available.

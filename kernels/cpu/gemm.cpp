@@ -20,6 +20,10 @@ constexpr Index usual_cells = usual_depth * least_usual_columns;
 constexpr Index amx_rows = 32;
 constexpr Index amx_depth = 384;
 
+bool is_amx(Unit unit) {
+    return unit == Unit::Amx || unit == Unit::AmxInt8;
+}
+
 /// The size of the fewest equal blocks, none above `limit`, that cover `n`.
 Index even_block(Index n, Index limit, Index multiple) {
     return round_up(ceil_div(n, ceil_div(n, limit)), multiple);
@@ -28,8 +32,8 @@ Index even_block(Index n, Index limit, Index multiple) {
 /// In values. The transposed copy of a column-major A stays nearer to the core in shallower blocks.
 Index most_depth(const Gemm& problem) {
     const auto [depth, columns, rows, unit] = problem.blocking;
-    const Index usual = unit == Unit::Amx ? amx_depth : (problem.a.column_stride == 1 ? usual_depth : 512);
-    return (depth > 0 ? depth : usual) * (in_pairs(unit) ? 2 : 1);
+    const Index usual = is_amx(unit) ? amx_depth : (problem.a.column_stride == 1 ? usual_depth : 512);
+    return (depth > 0 ? depth : usual) * values_in_cell(unit);
 }
 
 Index depth_in_cells(const Gemm& problem) {
@@ -69,6 +73,10 @@ Panels panels_of(const Operand& b) {
 /// A B that is stored in panels is taken a panel at a time.
 Panels pack_b(const Gemm& block, const Panels& to) {
     const Operand& b = block.b;
+    if (is_block(b.values.format)) {
+        pack_blocks(b, block.k, block.n, to, block.blocking.unit);
+        return to;
+    }
     const Index width = b.panel_stride != 0 && b.column_stride == 1 ? tile_columns : block.n;
     const Index run = b.panel_stride != 0 && b.column_stride != 1 ? tile_columns : block.k;
     for (Index p = 0; p < block.k; p += run) {
@@ -172,12 +180,12 @@ void finish_with(const Gemm& problem, const float* sums, Index stride, Store sto
 
 Blocking gemm_blocks(const Gemm& problem) {
     const Unit unit = problem.blocking.unit;
-    const Index depth = even_block(problem.k, most_depth(problem), Blocking::depth_multiple);
+    const Index depth = even_block(problem.k, most_depth(problem), problem.blocking.depth_step());
     const Index fitting = usual_cells / cells_for(depth, unit) / tile_columns * tile_columns;
     const Index columns = problem.blocking.columns > 0 ? problem.blocking.columns
                                                        : min(max(fitting, least_usual_columns), most_usual_columns);
     const Index rows = problem.n <= lanes ? 8 * tile_rows : tile_rows;
-    return {depth, even_block(problem.n, columns, tile_columns), unit == Unit::Amx ? amx_rows : rows, unit};
+    return {depth, even_block(problem.n, columns, tile_columns), is_amx(unit) ? amx_rows : rows, unit};
 }
 
 Index gemm_scratch_floats(const Gemm& problem) {
@@ -215,18 +223,20 @@ Index gemm_packed_floats(const Gemm& problem, Side side) {
 
 Operand gemm_packed(const Gemm& problem, Side side, const float* copy) {
     const Index cells = depth_in_cells(problem);
-    const Index each = in_pairs(problem.blocking.unit) ? 2 : 1;
+    const Unit unit = problem.blocking.unit;
+    const Index each = values_in_cell(unit);
     return {.values = {reinterpret_cast<const std::byte*>(copy), each == 2 ? Format::BF16 : Format::F32, 1},
             .row_stride = side == Side::A ? each * padded_stride(cells) : tile_columns,
             .column_stride = 1,
             .panel_stride = side == Side::A ? 0 : each * cells * tile_columns,
-            .is_packed = true};
+            .is_packed = true,
+            .run_header = is_integer(unit) ? each * header_cells(unit) : 0};
 }
 
 void gemm_pack(const Gemm& problem, Side side, const Operand& to) {
     const Unit unit = problem.blocking.unit;
     if (side == Side::A) {
-        pack_rows(problem.a, problem.m, problem.k, panels_of(to).data, cells_for(to.row_stride, unit), unit);
+        pack_rows(problem.a, problem.m, problem.k, panels_of(to).data, to.row_stride / values_in_cell(unit), unit);
     } else {
         pack_b(problem, panels_of(to));
     }

@@ -23,6 +23,8 @@ void gemm_pack(const Gemm& problem, Side side, const Operand& to);
 void gemm_finish(const Gemm& problem, const float* sums, Index stride);
 Index matvec_scratch_floats(const Gemm& problem);
 void matvec(const Gemm& problem, float* scratch);
+/// A part of that: `x` times a k x n matrix in blocks.
+void times_blocks(const float* x, const Operand& b, Index n, Index k, float* sums);
 Index thin_gemm_scratch_floats(const Gemm& problem);
 void thin_gemm(const Gemm& problem, float* scratch);
 void listed_gemm(const ListedGemm& problem);
@@ -46,6 +48,9 @@ void norm(const Norm& spec, Input x, Output y, Index rows);
 void norm_backward(const Norm& spec, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows);
 
 void copy(Input x, Output y, Index n);
+void dequantize(Input blocks, Index first, Output y, Index n);
+/// `length` weights of each of some stored rows, into lines that are `stride` apart.
+void dequantize_lines(const Operand& blocks, Index lines, Index length, float* to, Index stride);
 void round(Input x, Format format, float scale, float* y, Index n);
 float stats(Input x, Index n, std::int32_t* bins);
 

@@ -34,6 +34,7 @@ extern constinit const KernelSet kernel_set{
     .norm = norm,
     .norm_backward = norm_backward,
     .copy = copy,
+    .dequantize = dequantize,
     .round = round,
     .stats = stats,
     .add = add,

@@ -14,7 +14,10 @@ namespace vernier::kernels {
 /// Whether the processor has AVX512-BF16, whose conversion gives the bits of the longer way for every normal number.
 extern const bool has_avx512_bf16;
 
-/// An operand of a matrix product. One of the two strides is 1.
+/// An integer unit sums so many products before it scales them.
+constexpr Index integer_run = 256;
+
+/// An operand of a matrix product. One of the two strides is 1. The `b` of `gemm` and of `matvec` may be in blocks.
 struct Operand {
     Input values;
     Index row_stride;
@@ -26,15 +29,27 @@ struct Operand {
     /// Whether it lies as the product's unit reads it. Then a bf16 `b` has each two rows interleaved, and a zero
     /// follows the last value of an odd depth.
     bool is_packed = false;
+    Index run_header = 0; ///< If it is packed for an integer unit, the room that each run's scales take, in values.
+    Index first = 0;      ///< If it is in blocks, the elements between `values` and its start.
 
     /// The part that starts at this element. Unless that is at the start of a panel, it ends where the panel does.
     [[gnu::always_inline, nodiscard]] Operand from(Index row, Index column) const {
+        if (run_header != 0) {
+            Index& depth = panel_stride != 0 ? row : column;
+            depth += depth / integer_run * run_header;
+        }
         Index at = row * row_stride + column * column_stride;
         if (panel_stride != 0) {
             const Index width = row_stride * column_stride;
             at += (row_stride == 1 ? row : column) / width * (panel_stride - width);
         }
-        return {advanced(values, at), row_stride, column_stride, rounding, panel_stride, is_packed};
+        Operand part = *this;
+        if (is_block(values.format)) {
+            part.first += at;
+        } else {
+            part.values = advanced(values, at);
+        }
+        return part;
     }
     /// Whether its memory holds the very floats that are multiplied.
     [[gnu::always_inline, nodiscard]] bool is_plain() const {
@@ -45,19 +60,37 @@ struct Operand {
 /// A product with at most this many rows, or columns, is thin.
 constexpr Index most_thin = 32;
 
-/// The instructions that multiply matrices. For all but the first, both operands must round to bf16, and the sums be
-/// fp32.
-enum class Unit : std::uint8_t { Fma, Avx512Bf16, Amx, Bfmmla };
+/// The instructions that multiply matrices. For all but the first, the sums must be fp32.
+enum class Unit : std::uint8_t {
+    Fma,
+    // For these, both operands must round to bf16.
+    Avx512Bf16,
+    Amx,
+    Bfmmla,
+    // For these, `a` is row-major and `b` in blocks. Both become 16-bit integers, as integer_panels.cpp describes.
+    Int16,
+    Vnni,
+    AmxInt8,
+    I8mm,
+};
+
+[[gnu::always_inline]] constexpr bool is_integer(Unit unit) {
+    return unit >= Unit::Int16;
+}
 
 /// How `gemm` goes through a product.
 struct Blocking {
-    Index depth = 0;   ///< Of a block of b. It is a multiple of `depth_multiple`, and decides the order of sums.
+    Index depth = 0;   ///< Of a block of b. It is a multiple of depth_step(), and decides the order of sums.
     Index columns = 0; ///< Of a block of b.
     Index rows = 0;    ///< Of a sliver of a.
     Unit unit = Unit::Fma;
 
     /// Whole panels of any instruction set, and whole steps of any unit.
     static constexpr Index depth_multiple = 64;
+    /// Where the summed axis may be cut.
+    [[gnu::always_inline, nodiscard]] Index depth_step() const {
+        return is_integer(unit) ? integer_run : depth_multiple;
+    }
 };
 
 enum class Side : std::uint8_t { A, B };
@@ -105,7 +138,7 @@ struct Gemm {
                 .sums = advanced(sums, row * sums_stride + column),
                 .sums_stride = sums_stride};
     }
-    /// The product over at most `depth` places of the summed axis, from a multiple of Blocking::depth_multiple on.
+    /// The product over at most `depth` places of the summed axis, from a multiple of Blocking::depth_step() on.
     [[gnu::always_inline, nodiscard]] Gemm over(Index first, Index depth) const {
         Gemm stretch = *this;
         stretch.k = depth < k - first ? depth : k - first;
@@ -347,6 +380,8 @@ struct KernelSet {
     void (*norm_backward)(const Norm&, Input x, Input dy, Output dx, float* d_weight, float* d_bias, Index rows);
 
     void (*copy)(Input x, Output y, Index n);
+    /// `n` weights from `first` on. Both are whole vectors.
+    void (*dequantize)(Input blocks, Index first, Output y, Index n);
     /// Gives the values that storing in `format` with `scale`, and loading again, would.
     void (*round)(Input x, Format format, float scale, float* y, Index n);
     /// Returns the largest finite magnitude. If `bins` is set, counts each value in its exponent's.

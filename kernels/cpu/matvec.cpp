@@ -68,6 +68,16 @@ void times_column_major(const float* x, Read read, Index stride, Index n, Index 
     }
 }
 
+void times_floats(const float* x, const Operand& b, Index n, Index k, float* sums) {
+    with_reader(b, [&](auto read) {
+        if (b.column_stride == 1) {
+            times_row_major(x, read, b.row_stride, n, k, sums);
+        } else {
+            times_column_major(x, read, b.column_stride, n, k, sums);
+        }
+    });
+}
+
 } // namespace
 
 Index matvec_scratch_floats(const Gemm& problem) {
@@ -79,13 +89,7 @@ void matvec(const Gemm& problem, float* scratch) {
     float* sums = scratch + round_up(problem.k, lanes);
     for (Index column = 0; column < problem.n; column += block_columns) {
         const Gemm block = problem.part(0, column, 1, block_columns);
-        with_reader(block.b, [&](auto read) {
-            if (block.b.column_stride == 1) {
-                times_row_major(x, read, block.b.row_stride, block.n, block.k, sums);
-            } else {
-                times_column_major(x, read, block.b.column_stride, block.n, block.k, sums);
-            }
-        });
+        (is_block(block.b.values.format) ? times_blocks : times_floats)(x, block.b, block.n, block.k, sums);
         gemm_finish(block, sums, block.n);
     }
 }

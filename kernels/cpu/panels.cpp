@@ -1,5 +1,7 @@
 #include "kernels/cpu/panels.h"
 
+#include "kernels/cpu/isa_kernels.h"
+
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
@@ -63,7 +65,7 @@ template <class Body>
 void with_lines(const Operand& b, bool by_rows, Index depth, Unit unit, Body body) {
     with_reader(b, [&]<class Read>(Read read) {
         const Lines<Read> lines{read, by_rows ? b.row_stride : b.column_stride};
-        if constexpr (can_have_pairs && !std::is_same_v<Read, Reader<Assume<Format::F16>>>) {
+        if constexpr (pair_unit != Unit::Fma && !std::is_same_v<Read, Reader<Assume<Format::F16>>>) {
             if (in_pairs(unit)) {
                 return by_rows ? body(PairedLines<Read>{lines, depth}) : body(LinesOfPairs<Read>{lines, depth});
             }
@@ -129,6 +131,28 @@ void pack(const Operand& b, Index depth, Index columns, const Panels& to, Unit u
     copy_cells(b, depth, columns, false, to, unit);
 }
 
+/// A piece at a time is dequantised where it stays in the cache: a few stored rows, or a few blocks of many.
+void pack_blocks(const Operand& b, Index depth, Index columns, const Panels& to, Unit unit) {
+    constexpr Index most_columns = 64;
+    alignas(64) float piece[integer_run * padded_stride(most_columns)];
+    const bool by_rows = b.column_stride == 1;
+    const Index stride = padded_stride(by_rows ? most_columns : integer_run);
+    const Operand staged{piece, by_rows ? stride : 1, by_rows ? 1 : stride, b.rounding};
+    for (Index column = 0, step = by_rows ? most_columns : lanes; column < columns; column += step) {
+        for (Index p = 0; p < depth; p += integer_run) {
+            const Index rows = min(integer_run, depth - p);
+            const Index width = min(step, columns - column);
+            dequantize_lines(b.from(p, column), by_rows ? rows : width, by_rows ? width : rows, piece, stride);
+            const Panels part = to.from(cells_for(p, unit), column);
+            if (is_integer(unit)) {
+                pack_integer_run(piece, staged.row_stride, staged.column_stride, rows, width, part, unit);
+            } else {
+                pack(staged, rows, width, part, unit);
+            }
+        }
+    }
+}
+
 Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to) {
     const Panels panels{to, rows * tile_columns};
     pack(matrix, rows, columns, panels);
@@ -141,17 +165,21 @@ Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to) 
 }
 
 Matrix pack_rows(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit) {
-    copy_cells(transposed(a), depth, rows, true, Panels::side_by_side(to, stride), unit);
+    if (is_integer(unit)) {
+        pack_integer_rows(a, rows, depth, to, stride, unit);
+    } else {
+        copy_cells(transposed(a), depth, rows, true, Panels::side_by_side(to, stride), unit);
+    }
     return {to, stride};
 }
 
 bool is_in_cells(const Operand& a, Index depth, Unit unit) {
     const bool is_in_pairs = a.values.format == Format::BF16 && depth % 2 == 0 && a.row_stride % 2 == 0;
-    return a.is_packed || (a.column_stride == 1 && (in_pairs(unit) ? is_in_pairs : a.is_plain()));
+    return a.is_packed || (a.column_stride == 1 && !is_integer(unit) && (in_pairs(unit) ? is_in_pairs : a.is_plain()));
 }
 
 Matrix in_cells(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit) {
-    return is_in_cells(a, depth, unit) ? Matrix{a.values.floats(), cells_for(a.row_stride, unit)}
+    return is_in_cells(a, depth, unit) ? Matrix{a.values.floats(), a.row_stride / values_in_cell(unit)}
                                        : pack_rows(a, rows, depth, to, stride, unit);
 }
 

@@ -43,7 +43,17 @@ inline Operand transposed(const Operand& matrix) {
 /// Widens and rounds a right operand, and fills each row's last vector with zeros.
 void pack(const Operand& b, Index depth, Index columns, const Panels& to, Unit unit = Unit::Fma);
 
-/// The same into `panel_floats(rows, columns)` values, with the whole of the last panel filled.
+/// The same for one in blocks.
+void pack_blocks(const Operand& b, Index depth, Index columns, const Panels& to, Unit unit);
+
+/// For an integer unit, as pack_rows().
+void pack_integer_rows(const Operand& a, Index rows, Index depth, float* to, Index stride, Unit unit);
+/// For an integer unit: one run of a right operand, in memory that has room for the run's padding. If it is
+/// column-major, it has at most `lanes` columns.
+void pack_integer_run(float* b, Index row_stride, Index column_stride, Index depth, Index columns, const Panels& to,
+                      Unit unit);
+
+/// The same as pack() into `panel_floats(rows, columns)` values, with the whole of the last panel filled.
 Panels pack_panels(const Operand& matrix, Index rows, Index columns, float* to);
 
 /// The same for a left operand, into rows `stride` apart.

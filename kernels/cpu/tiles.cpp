@@ -1,5 +1,7 @@
 #include "kernels/cpu/tiles.h"
 
+#include "kernels/cpu/formats.h"
+
 namespace vernier::kernels::VERNIER_ISA {
 namespace {
 
@@ -31,7 +33,7 @@ template <Unit Kind, Index Rows, Index Vectors>
 
 #if defined(__aarch64__)
 /// Two rows of `a` meet two columns of `b`, two cells deep. An odd row stands in for its own partner.
-template <Index Rows, Index Vectors>
+template <Unit Kind, Index Rows, Index Vectors>
 [[gnu::always_inline]] inline void sum_by_blocks(const Matrix& a, const Panels& b, Index k,
                                                  Floats (&sums)[Rows][Vectors]) {
     constexpr Index row_pairs = ceil_div(Rows, 2);
@@ -52,8 +54,8 @@ template <Index Rows, Index Vectors>
             const Floats second = cells == 2 ? load(b.data + (p + 1) * b.row_stride + v * lanes) : Floats{};
 #pragma GCC unroll 8
             for (Index r = 0; r < row_pairs; ++r) {
-                add_products<Unit::Bfmmla>(blocks[r][v][0], rows[r], interleave<0>(first, second));
-                add_products<Unit::Bfmmla>(blocks[r][v][1], rows[r], interleave<1>(first, second));
+                add_products<Kind>(blocks[r][v][0], rows[r], interleave<0>(first, second));
+                add_products<Kind>(blocks[r][v][1], rows[r], interleave<1>(first, second));
             }
         }
     };
@@ -73,7 +75,47 @@ template <Index Rows, Index Vectors>
         }
     }
 }
+#else
+template <Unit Kind, Index Rows, Index Vectors>
+void sum_by_blocks(const Matrix& a, const Panels& b, Index k, Floats (&sums)[Rows][Vectors]) = delete;
 #endif
+
+/// By itself, because with the scaling in sight GCC 12 keeps the sums on the stack.
+template <Unit Kind, Index Rows, Index Vectors>
+[[gnu::noinline]] void sum_integers(const Matrix a, const Panels b, Index k, Floats (&to)[Rows][Vectors]) {
+    Floats sums[Rows][Vectors] = {};
+    if constexpr (Kind == Unit::I8mm) {
+        sum_by_blocks<Kind>(a, b, k, sums);
+    } else {
+        sum_by_vectors<Kind>(a, b, k, sums);
+    }
+#pragma GCC unroll 64
+    for (Index i = 0; i < Rows * Vectors; ++i) {
+        to[i / Vectors][i % Vectors] = sums[i / Vectors][i % Vectors];
+    }
+}
+
+/// One run of integers, with its header.
+template <Unit Kind, Index Rows, Index Vectors>
+[[gnu::always_inline]] inline void sum_run(const Matrix& a, const Panels& b, Index k, Floats (&sums)[Rows][Vectors]) {
+    const auto real = [](Floats integers) {
+        return __builtin_convertvector(__builtin_bit_cast(Integers, integers), Floats);
+    };
+    Floats whole[Rows][Vectors];
+    [[maybe_unused]] Floats high[Rows][Vectors];
+    sum_integers<Kind>(a.from(0, 1), b.from(1, 0), k - 1, whole);
+    if constexpr (in_bytes(Kind)) {
+        sum_integers<Kind>(a.from(0, 1), b.from(1 + k / 2, 0), k / 2, high);
+    }
+#pragma GCC unroll 16
+    for (Index r = 0; r < Rows; ++r) {
+#pragma GCC unroll 4
+        for (Index v = 0; v < Vectors; ++v) {
+            const Floats sum = in_bytes(Kind) ? real(whole[r][v]) + 256 * real(high[r][v]) : real(whole[r][v]);
+            sums[r][v] = sum * load(b.data + v * lanes) * a.data[r * a.row_stride];
+        }
+    }
+}
 
 /// One register tile. Its last vector holds `last_count` columns.
 template <Unit Kind, Index Rows, Index Vectors>
@@ -88,8 +130,10 @@ void tile(const Matrix& a, const Panels& b, Index k, Index last_count, const Des
         }
     }
 
-    if constexpr (Kind == Unit::Bfmmla) {
-        sum_by_blocks(a, b, k, sums);
+    if constexpr (is_integer(Kind)) {
+        sum_run<Kind>(a, b, k, sums);
+    } else if constexpr (Kind == Unit::Bfmmla) {
+        sum_by_blocks<Kind>(a, b, k, sums);
     } else {
         sum_by_vectors<Kind>(a, b, k, sums);
     }
@@ -138,9 +182,30 @@ void multiply_tiles(const Matrix& a, const Panels& b, Index m, Index n, Index k,
     }
 }
 
+void multiply_run(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to, Unit unit) {
+    if constexpr (lanes == 16) {
+        if (unit == Unit::AmxInt8) {
+            return multiply_bytes_on_amx(a, b, m, n, k, to);
+        }
+    }
+    if constexpr (lanes >= 8) {
+        if (unit == Unit::Vnni) {
+            return multiply_tiles<Unit::Vnni>(a, b, m, n, k, to);
+        }
+    }
+    multiply_tiles<pair_unit == Unit::Bfmmla ? Unit::I8mm : Unit::Int16>(a, b, m, n, k, to);
+}
+
 } // namespace
 
 void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to, Unit unit) {
+    if (is_integer(unit)) {
+        for (Index p = 0, run = cells_for(integer_run, unit); p < k; p += run) {
+            multiply_run(a.from(0, p), b.from(p, 0), m, n, min(run, k - p),
+                         p == 0 ? to : Destination{to.c, to.stride, to.c}, unit);
+        }
+        return;
+    }
     if constexpr (pair_unit == Unit::Avx512Bf16) {
         if (unit == Unit::Amx) {
             return multiply_on_amx(a, b, m, n, k, to);

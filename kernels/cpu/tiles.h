@@ -12,22 +12,43 @@ constexpr Index tile_rows = 6;
 constexpr Index tile_vectors = vector_registers / 8;
 constexpr Index tile_columns = tile_vectors * lanes;
 
-/// Whether this instruction set has code for any unit but the first.
-#if defined(__AVX512F__) || defined(__aarch64__)
-constexpr bool can_have_pairs = true;
+/// This instruction set's unit for bf16 in vector registers.
+#if defined(__AVX512F__)
+constexpr Unit pair_unit = Unit::Avx512Bf16;
+#elif defined(__aarch64__)
+constexpr Unit pair_unit = Unit::Bfmmla;
 #else
-constexpr bool can_have_pairs = false;
+constexpr Unit pair_unit = Unit::Fma;
 #endif
 
-/// Operands are made of 32-bit cells. One holds an fp32 value, or else a pair: two bf16 values that follow each other
-/// along the summed axis.
+/// Operands are made of 32-bit cells. One holds an fp32 value, or 16-bit integers, or else a pair: two bf16 values that
+/// follow each other along the summed axis.
 constexpr bool in_pairs(Unit unit) {
-    return can_have_pairs && unit != Unit::Fma;
+    return pair_unit != Unit::Fma && unit != Unit::Fma && !is_integer(unit);
+}
+
+/// Whether it takes a 16-bit integer as two signed bytes. A run of A then has its high bytes first, and one of B its
+/// low ones. So the product of two whole runs is the cross terms, and that of A's first half and B's second is of the
+/// high bytes. The low bytes' own product is left out.
+constexpr bool in_bytes(Unit unit) {
+    return unit == Unit::AmxInt8 || unit == Unit::I8mm;
+}
+
+/// Before each run of integers. AMX loads whole cache lines.
+constexpr Index header_cells(Unit unit) {
+    return unit == Unit::AmxInt8 ? 16 : 1;
+}
+
+constexpr Index values_in_cell(Unit unit) {
+    return in_pairs(unit) || is_integer(unit) ? 2 : 1;
 }
 
 /// The cells that so many values along the summed axis take.
 constexpr Index cells_for(Index depth, Unit unit) {
-    return in_pairs(unit) ? ceil_div(depth, 2) : depth;
+    if (is_integer(unit)) {
+        return round_up(depth, Blocking::depth_multiple) / 2 + ceil_div(depth, integer_run) * header_cells(unit);
+    }
+    return ceil_div(depth, values_in_cell(unit));
 }
 
 /// The left operand of a tile, which is row-major.
@@ -73,6 +94,8 @@ void multiply(const Matrix& a, const Panels& b, Index m, Index n, Index k, const
 
 /// The same on AMX's tile registers.
 void multiply_on_amx(const Matrix& a, const Panels& b, Index m, Index n, Index k, Destination to);
+/// For one run of integers.
+void multiply_bytes_on_amx(const Matrix& a, const Panels& b, Index m, Index n, Index k, const Destination& to);
 /// KernelSet::multiply_add on them.
 void multiply_add_on_amx(Index passes, float* totals);
 
@@ -82,23 +105,27 @@ template <Unit Kind>
 [[gnu::always_inline]] inline void add_products(Floats& sums, Floats a, Floats b) {
     if constexpr (Kind == Unit::Fma) {
         sums += a * b;
+#if defined(__AVX2__)
+    } else if constexpr (Kind == Unit::Int16) {
+        Floats products;
+        asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sums), "=&v"(products) : "v"(a), "v"(b));
+    } else if constexpr (Kind == Unit::Vnni && lanes == 8) {
+        asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums) : "x"(a), "x"(b));
+    } else if constexpr (Kind == Unit::Vnni) {
+        asm("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
     } else {
-#if defined(__AVX512F__)
         asm("vdpbf16ps %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
-#elif defined(__aarch64__)
+#elif defined(__x86_64__)
+    } else {
+        asm("pmaddwd %2, %1\n\tpaddd %1, %0" : "+x"(sums), "+x"(a) : "x"(b));
+#else
+    } else if constexpr (Kind == Unit::I8mm) {
+        asm(".arch armv8.2-a+bf16+i8mm\n\tsmmla %0.4s, %1.16b, %2.16b" : "+w"(sums) : "w"(a), "w"(b));
+    } else {
         // Two rows of two cells times two columns of two cells give a 2 x 2 block of sums.
-        asm(".arch armv8.2-a+bf16\n\tbfmmla %0.4s, %1.8h, %2.8h" : "+w"(sums) : "w"(a), "w"(b));
+        asm(".arch armv8.2-a+bf16+i8mm\n\tbfmmla %0.4s, %1.8h, %2.8h" : "+w"(sums) : "w"(a), "w"(b));
 #endif
     }
 }
-
-/// This instruction set's unit for pairs in vector registers.
-#if defined(__AVX512F__)
-constexpr Unit pair_unit = Unit::Avx512Bf16;
-#elif defined(__aarch64__)
-constexpr Unit pair_unit = Unit::Bfmmla;
-#else
-constexpr Unit pair_unit = Unit::Fma;
-#endif
 
 } // namespace vernier::kernels::VERNIER_ISA

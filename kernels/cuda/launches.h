@@ -68,6 +68,16 @@ struct Copy {
     bool transposes = false;
 };
 
+/// Fills `to` from a matrix in blocks, from this column on, which is a multiple of 32. The rows are those that `ids`
+/// lists, or else from `first_row` on.
+struct Dequantize {
+    Matrix from;
+    Matrix to;
+    Index first_row = 0;
+    Index first_column = 0;
+    const std::int32_t* ids = nullptr;
+};
+
 /// Raises `largest` to the largest finite magnitude. If `bins` is set, adds each value to its exponent field's.
 struct Statistics {
     Address x;
@@ -496,8 +506,8 @@ struct MultiplyAdd {
 struct Idle {};
 
 using Launch =
-    std::variant<Clear, Copy, Statistics, ChooseScale, Pointwise, Scale, SoftCap, Gate, GateBackward, Dropout,
-                 RopeTable, Rope, SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm,
+    std::variant<Clear, Copy, Dequantize, Statistics, ChooseScale, Pointwise, Scale, SoftCap, Gate, GateBackward,
+                 Dropout, RopeTable, Rope, SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm,
                  AttentionForward, AttentionBackward, CacheWrite, CachedAttention, SparsePack, SparseUnpack, SparseMask,
                  SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>, ClipFactor, ScaleLoss,
                  Guard, UpdateScale, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 
 #include <ucontext.h>
 
@@ -52,10 +53,15 @@ float flushed(std::uint32_t bits) {
     return std::bit_cast<float>((bits & 0x7F800000U) == 0 ? bits & 0x80000000U : bits);
 }
 
-/// The even and the odd products are summed apart, and then added to the result.
-void multiply(Tile& c, const Tile& a, const Tile& b) {
+void require_product(const Tile& c, const Tile& a, const Tile& b) {
     require(&c != &a && &c != &b && &a != &b, "a product names a tile twice");
     require(c.rows == a.rows && c.bytes == b.bytes && a.bytes == 4 * b.rows, "the shapes of a product do not fit");
+    ++tile_products;
+}
+
+/// The even and the odd products are summed apart, and then added to the result.
+void multiply(Tile& c, const Tile& a, const Tile& b) {
+    require_product(c, a, b);
     for (int m = 0; m < c.rows; ++m) {
         for (int n = 0; n < c.bytes / 4; ++n) {
             float even = 0;
@@ -68,7 +74,21 @@ void multiply(Tile& c, const Tile& a, const Tile& b) {
             c.cells[m][n] = std::bit_cast<std::uint32_t>(flushed(std::bit_cast<std::uint32_t>(sum)));
         }
     }
-    ++tile_products;
+}
+
+/// Each cell is four signed bytes, and the sums wrap.
+void multiply_bytes(Tile& c, const Tile& a, const Tile& b) {
+    using Bytes = std::array<std::int8_t, 4>;
+    require_product(c, a, b);
+    for (int m = 0; m < c.rows; ++m) {
+        for (int n = 0; n < c.bytes / 4; ++n) {
+            for (int k = 0; k < b.rows; ++k) {
+                const auto left = std::bit_cast<Bytes>(a.cells[m][k]);
+                c.cells[m][n] +=
+                    std::inner_product(left.begin(), left.end(), std::bit_cast<Bytes>(b.cells[k][n]).begin(), 0);
+            }
+        }
+    }
 }
 
 /// One with a three-byte VEX prefix, in the opcode map 0F38.
@@ -143,6 +163,8 @@ void carry_out(int /*signal*/, siginfo_t* /*info*/, void* context) {
         tile(it.reg).cells = {};
     } else if (it.opcode == 0x4B) {
         move_rows(it);
+    } else if (it.opcode == 0x5E && it.prefix == Instruction::IsF2) {
+        multiply_bytes(tile(it.reg), tile(it.rm), tile(it.third));
     } else {
         require(it.opcode == 0x5C && it.prefix == Instruction::IsF3, "the model lacks this instruction");
         multiply(tile(it.reg), tile(it.rm), tile(it.third));

@@ -41,7 +41,7 @@ private Q_SLOTS:
                 continue;
             }
             const CaseOracle oracle(each);
-            for (const Policy& policy : {bf16, fp32_results}) {
+            for (const Policy& policy : {bf16, each.has_blocks() ? Policy{} : fp32_results}) {
                 const CaseResult result = oracle.check(*device_, policy);
                 QVERIFY2(result.verdict == CaseResult::Verdict::Passed, (each.name + ": " + result.detail).c_str());
             }

@@ -51,6 +51,9 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(hub.error[0], {"X-Error-Code": hub.error[1], "X-Error-Message": echo}, echo.encode())
         elif "/old-name/" in self.path:
             self.reply(307, {"Location": self.path.replace("old-name", "tiny")})
+        elif self.path.startswith("/api/models/"):
+            files = [str(each.relative_to(hub.folder)) for each in hub.folder.rglob("*")]
+            self.reply(200, {}, json.dumps([{"type": "file", "path": name} for name in files]).encode())
         elif not path.exists():
             self.reply(404, commit | {"X-Error-Code": "EntryNotFound"})
         elif self.server is hub.storage:
@@ -375,3 +378,25 @@ def test_refusals(vernier, hub, error, status, cause):
     message = vernier.error(status, *hub.evaluation(), **hub.environment)
     assert cause in message
     assert TOKEN not in message
+
+
+def test_a_gguf_file_is_named_by_its_type(vernier, hub, fixtures, tmp_path):
+    rows = hub.folder / "rows.jsonl"
+    hub.folder = tmp_path / "repository"
+    for name, dtype in [("tiny-F16", "fp16"), ("wide/tiny.BF16", "bf16"), ("mmproj-F16", "fp32")]:
+        vernier.json(
+            "export",
+            fixtures / "models/gpt2",
+            "--format",
+            "gguf",
+            "--dtype",
+            dtype,
+            "--to",
+            hub.folder / f"{name}.gguf",
+        )
+    for tag, file in [("f16", "tiny-F16.gguf"), ("BF16", "wide/tiny.BF16.gguf")]:
+        expected = vernier.json("eval", hub.folder / file, "--data", rows)["loss"]
+        for offline in ("", "1"):
+            environment = hub.environment | {"HF_HUB_OFFLINE": offline}
+            assert vernier.json("eval", f"acme/tiny:{tag}", "--data", rows, **environment)["loss"] == expected
+    assert "tiny-F16.gguf" in vernier.error(2, "inspect", "acme/tiny:Q4_K_M", **hub.environment)

@@ -70,6 +70,40 @@ void safetensors(std::string_view input) {
     }
 }
 
+/// JSON before a file takes the place of its metadata.
+fs::path gguf_from(std::string_view input) {
+    if (!input.starts_with('{')) {
+        return put("model.gguf", input);
+    }
+    const auto [json, file] = parts_of(input);
+    const JsonDocument metadata(json, "metadata");
+    for (const auto& [key, value] : metadata.root().members()) {
+        const auto kind = [](const Json& item) { return item.is_number() ? Json::value_t::number_float : item.type(); };
+        const Json items = value.is_array() ? value.raw() : Json::array({value.raw()});
+        if (std::ranges::any_of(items, [&](const Json& item) {
+                return item.is_structured() || item.is_null() || kind(item) != kind(items[0]);
+            })) {
+            throw value.error("GGUF has no such value");
+        }
+    }
+    std::vector<TensorToWrite> tensors;
+    for (const auto& [name, tensor] : open_gguf(put("tensors.gguf", file)).tensors) {
+        const TensorType type{tensor.dtype.value_or(DType::F32), tensor.shape};
+        tensors.push_back({name, type, [type](File& to) { to.write(std::string(type.bytes(), '<')); }});
+    }
+    fs::remove(scratch("model.gguf"));
+    write_gguf(scratch("model.gguf"), metadata.root().raw(), tensors);
+    return scratch("model.gguf");
+}
+
+void gguf(std::string_view input) {
+    const std::unique_ptr<Model> model = open_model(gguf_from(input), silence);
+    for (const auto& [name, tensor] : model->weights()) {
+        (void)is_finite(tensor.elements(), {DType::F32, tensor.shape});
+    }
+    (void)Encoder(model->files(), {}, silence).document("It's 2024, na\u00EFve <s>");
+}
+
 void array(std::string_view input) {
     read_elements(read_array(put("array", input)));
 }
@@ -230,6 +264,7 @@ bool Reader::accepts(std::string_view input) const {
 const std::vector<Reader>& readers() {
     static const std::vector<Reader> all{
         {"safetensors", samples::safetensors, safetensors},
+        {"gguf", samples::gguf_files, gguf},
         {"array", samples::arrays, array},
         {"config", samples::configs, config},
         {"tokenizer", samples::tokenizers, tokenizer},

@@ -2,6 +2,7 @@
 
 #include "engine/formats/gpu_file.h"
 #include "engine/formats/policy_file.h"
+#include "engine/tools/export.h"
 #include "tests/fuzz/files.h"
 
 #include <nlohmann/json.hpp>
@@ -43,6 +44,26 @@ std::vector<std::string> safetensors() {
                        "d": {"dtype": "I64", "shape": [1], "data_offsets": [20, 28]},
                        "e": {"dtype": "U8", "shape": [3], "data_offsets": [28, 31]}})",
                    std::string(31, '\1'))};
+}
+
+/// Each is also there as its metadata in JSON and then itself, since changed bytes seldom make other sound values.
+std::vector<std::string> gguf_files() {
+    std::vector<std::string> all;
+    for (const auto& [model, tokenizer] :
+         {std::pair("llama-llama3-bf16", "llama3"), std::pair("gemma4-k-eq-v", "gemma")}) {
+        const std::string tokens = fixture_text(fmt::format("tokenizers/{}.json", tokenizer));
+        Json config = Json::parse(fixture_text(fmt::format("models/{}/config.json", model)));
+        config["vocab_size"] = 400;
+        put("sample/tokenizer.json", tokens);
+        const fs::path path = scratch(fmt::format("sample/{}.gguf", model));
+        Monitor quiet;
+        if (!path_exists(path)) {
+            export_job({.model = put("sample/config.json", config.dump())}, {.format = "gguf", .to = path}, quiet);
+        }
+        all.push_back(read_file(path, mebibyte));
+        all.push_back(joined(whole_metadata(open_gguf(path)).root().dump(), all.back()));
+    }
+    return all;
 }
 
 std::vector<std::string> arrays() {

@@ -16,6 +16,7 @@ inline constexpr const char* conversation_with_tools = R"({"messages": [
 namespace samples {
 
 std::vector<std::string> safetensors();
+std::vector<std::string> gguf_files();
 std::vector<std::string> arrays();
 std::vector<std::string> configs();
 std::vector<std::string> tokenizers();

@@ -33,14 +33,11 @@ FrontierPlot::FrontierPlot(QWidget* parent)
     as_markers(*current_, tr("this policy (predicted)"),
                {QCPScatterStyle::ssDiamond, QPen(colors::vermilion, 2), Qt::NoBrush, 14});
     limit_->setPen(QPen(colors::vermilion));
-    xAxis->setLabel(tr("arenas (MiB)"));
-    yAxis->setLabel(tr("error of the gradient"));
     make_logarithmic(*yAxis, 10);
     legend->setVisible(true);
-    place_legend(*this, Qt::AlignTop | Qt::AlignLeft);
     setAccessibleName(tr("Memory against error"));
     connect(this, &Plot::clicked, this, &FrontierPlot::choose_near);
-    set_frontier({}, 0);
+    show_search({});
 }
 
 void FrontierPlot::clear_current() {
@@ -48,29 +45,39 @@ void FrontierPlot::clear_current() {
     refresh();
 }
 
-void FrontierPlot::set_frontier(std::vector<Candidate> frontier, double max_error) {
-    frontier_ = std::move(frontier);
+void FrontierPlot::show_search(const SearchResult& result) {
+    frontier_ = result.frontier;
+    is_of_bits_ = result.is_of_bits;
+    xAxis->setLabel(is_of_bits_ ? tr("size (MiB)") : tr("arenas (MiB)"));
+    yAxis->setLabel(is_of_bits_ ? tr("KL divergence") : tr("error of the gradient"));
+    current_->setName(is_of_bits_ ? tr("the winner") : tr("this policy (predicted)"));
+    place_legend(*this, Qt::AlignTop | (is_of_bits_ ? Qt::AlignRight : Qt::AlignLeft));
+    if (is_of_bits_) {
+        current_->setData({in_mebibytes(result.winner.total_bytes)}, {plotted(result.winner.error)});
+    }
     predicted_->data()->clear();
     measured_->data()->clear();
     for (const Candidate& each : frontier_) {
         (each.measured ? measured_ : predicted_)->addData(in_mebibytes(each.total_bytes), plotted(each.error));
     }
-    limit_->setVisible(!frontier_.empty());
-    limit_->point1->setCoords(0, plotted(max_error));
-    limit_->point2->setCoords(1, plotted(max_error));
+    limit_->setVisible(!frontier_.empty() && !is_of_bits_);
+    limit_->point1->setCoords(0, plotted(result.max_error));
+    limit_->point2->setCoords(1, plotted(result.max_error));
     refresh();
 }
 
 void FrontierPlot::set_current(Index total_bytes, double predicted_error) {
-    current_->setData({in_mebibytes(total_bytes)}, {plotted(predicted_error)});
-    refresh();
+    if (!is_of_bits_) { // Then the axes are of other quantities.
+        current_->setData({in_mebibytes(total_bytes)}, {plotted(predicted_error)});
+        refresh();
+    }
 }
 
 void FrontierPlot::refresh() {
     xAxis->setRange(0, 1);
     xAxis->rescale();
-    xAxis->setRange(0, 1.1 * xAxis->range().upper);
-    yAxis->setRange(least_error / 2, 1);
+    xAxis->setRange(is_of_bits_ ? 0.95 * xAxis->range().lower : 0, 1.1 * xAxis->range().upper);
+    yAxis->setRange(is_of_bits_ ? 1e-3 : least_error / 2, 1);
     for (const QCPGraph* graph : {predicted_, measured_, current_}) {
         graph->rescaleValueAxis(true);
     }

@@ -5,14 +5,14 @@
 
 namespace vernier::views {
 
-/// Memory against error: the policies of a search, and the one being edited.
+/// Memory against error, or size against divergence: the policies of a search, and the one being edited.
 class FrontierPlot : public Plot {
     Q_OBJECT
 
 public:
     explicit FrontierPlot(QWidget* parent = nullptr);
 
-    void set_frontier(std::vector<Candidate> frontier, double max_error);
+    void show_search(const SearchResult& result);
     void set_current(Index total_bytes, double predicted_error);
     void clear_current();
 
@@ -25,6 +25,7 @@ private:
     void choose_near(QPointF position);
 
     std::vector<Candidate> frontier_;
+    bool is_of_bits_ = false;
     QCPGraph* predicted_;
     QCPGraph* measured_;
     QCPGraph* current_;

@@ -17,6 +17,7 @@ PrecisionPanel::PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* 
       map_(new TypeMap(document, focus)),
       summary_(plain_label()),
       max_error_(new QLineEdit(QStringLiteral("0.01"))),
+      file_size_(new QLineEdit),
       goal_(new Choice),
       keep_state_(new QCheckBox(tr("Keep fp32 state"))),
       frontier_(new FrontierPlot),
@@ -51,12 +52,26 @@ QWidget* PrecisionPanel::make_search() {
     max_error_->setToolTip(tr("The relative L2 error of the gradient against fp32"));
     goal_->addItem(tr("Smallest"), "smallest");
     goal_->addItem(tr("Fastest"), "fastest");
+    goal_->addItem(tr("Best bits"), "bits");
+    goal_->setObjectName("goal");
     goal_->setAccessibleName(tr("Goal"));
     keep_state_->setToolTip(tr("Keep masters, gradients and moments in fp32"));
     auto* wanted = new QHBoxLayout;
     wanted->addWidget(goal_);
-    wanted->addWidget(new QLabel(tr("with an error within")));
+    auto* limit = new QLabel;
+    wanted->addWidget(limit);
     wanted->addWidget(max_error_, 1);
+    wanted->addWidget(file_size_, 1);
+    file_size_->setObjectName("file_size");
+    file_size_->setAccessibleName(tr("Size of the GGUF file"));
+    file_size_->setPlaceholderText(tr("2GiB, or empty for the budget"));
+    const auto follow_goal = [this, limit] {
+        limit->setText(seeks_bits() ? tr("for a file of") : tr("with an error within"));
+        file_size_->setVisible(seeks_bits());
+        max_error_->setHidden(seeks_bits());
+        keep_state_->setHidden(seeks_bits());
+    };
+    connect(goal_, &QComboBox::currentIndexChanged, this, follow_goal);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(keep_state_, 1);
     search_ = add_button(*buttons, "search", tr("&Search"), [this] { Q_EMIT search_requested(); });
@@ -69,10 +84,26 @@ QWidget* PrecisionPanel::make_search() {
     layout->addLayout(buttons);
     layout->addWidget(frontier_, 1);
     layout->addWidget(status_);
+    follow_goal();
     return holder;
 }
 
+bool PrecisionPanel::seeks_bits() const {
+    return goal_->currentData() == "bits";
+}
+
 void PrecisionPanel::fill_in(RunOptions& options) const {
+    if (seeks_bits()) {
+        if (const QString size = file_size_->text().trimmed(); !size.isEmpty() || !options.budget) {
+            apply_flags(options, {{"file_size", size.toStdString()}});
+        }
+        // It would have nothing to choose after an earlier search.
+        Policy policy = document_->policy();
+        std::erase_if(policy.pins, [](const auto& pin) { return is_block(pin.second); });
+        options.policy = policy;
+        options.frozen_dtype.clear();
+        return;
+    }
     apply_flags(options, {{"max_error", max_error_->text().trimmed().toStdString()},
                           {"goal", goal_->currentData().toString().toStdString()}});
     options.keep_state = keep_state_->isChecked();
@@ -80,7 +111,8 @@ void PrecisionPanel::fill_in(RunOptions& options) const {
 
 void PrecisionPanel::set_state(State state) {
     const bool can_edit = state != State::Searching && state != State::Locked;
-    for (QWidget* widget : std::initializer_list<QWidget*>{rules_, map_, max_error_, goal_, keep_state_, frontier_}) {
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{rules_, map_, max_error_, file_size_, goal_, keep_state_, frontier_}) {
         widget->setEnabled(can_edit);
     }
     search_->setEnabled(state == State::Ready);
@@ -118,7 +150,7 @@ void PrecisionPanel::clear_report() {
 
 void PrecisionPanel::show_search(const SearchResult& result) {
     error_model_ = result.model;
-    frontier_->set_frontier(result.frontier, result.max_error);
+    frontier_->show_search(result);
     document_->replace(result.winner.policy, tr("the search"));
 }
 
@@ -128,7 +160,7 @@ void PrecisionPanel::set_status(const QString& text) {
 
 void PrecisionPanel::clear() {
     error_model_ = {};
-    frontier_->set_frontier({}, 0);
+    frontier_->show_search({});
     clear_report();
     set_status(tr("The search takes its data and its budget from the Training panel."));
 }

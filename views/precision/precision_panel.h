@@ -50,12 +50,14 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] QWidget* make_search();
+    [[nodiscard]] bool seeks_bits() const;
 
     PolicyDocument* document_;
     RuleEditor* rules_;
     TypeMap* map_;
     QLabel* summary_;
     QLineEdit* max_error_;
+    QLineEdit* file_size_;
     QComboBox* goal_;
     QCheckBox* keep_state_;
     QPushButton* search_ = nullptr;

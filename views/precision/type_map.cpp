@@ -9,6 +9,7 @@
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
 #include <QTableView>
 
@@ -58,6 +59,12 @@ TypeMap::TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent)
             add_button(*row, "set_" + qt(name_of(dtype)), {}, [=, this] { assign(dtype); });
         button->setIcon(swatch(color_of(dtype)));
         button->setToolTip(tr("Give the selection this type"));
+    }
+    blocks_ = add_button(*row, "set_blocks", tr("Blocks"), [] {});
+    blocks_->setToolTip(tr("Hold the selected frozen matrices in four to eight bits"));
+    blocks_->setMenu(new QMenu(blocks_));
+    for (const DType dtype : block_dtypes) {
+        blocks_->menu()->addAction(swatch(color_of(dtype)), qt(name_of(dtype)), this, [=, this] { assign(dtype); });
     }
     unpin_ = add_button(*row, "unpin", tr("Unpin"), [this] { assign(std::nullopt); });
     unpin_all_ = add_button(*row, "unpin_all", {}, [this] {
@@ -111,6 +118,7 @@ void TypeMap::refresh() {
         button->setText(qt(name_of(dtype, aspect())));
         button->setVisible(std::ranges::count(types, dtype) > 0);
     }
+    blocks_->setVisible(aspect() == Aspect::Parameters);
     show_selection();
 }
 
@@ -146,6 +154,7 @@ void TypeMap::show_selection() {
     for (const auto& [dtype, button] : type_buttons_) {
         button->setEnabled(can_assign);
     }
+    blocks_->setEnabled(can_assign);
     unpin_->setEnabled(can_assign);
     const std::size_t pins = document_->policy().pins.size();
     unpin_all_->setEnabled(pins > 0);

@@ -40,6 +40,7 @@ private:
     QTableView* table_;
     QLabel* detail_;
     std::map<DType, QPushButton*> type_buttons_;
+    QPushButton* blocks_ = nullptr;
     QPushButton* unpin_ = nullptr;
     QPushButton* unpin_all_ = nullptr;
 };

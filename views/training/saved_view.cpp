@@ -1,5 +1,6 @@
 #include "views/training/saved_view.h"
 
+#include "views/qt_string.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -44,17 +45,22 @@ QLayout* SavedView::make_export_form() {
     format_->setObjectName("export_format");
     format_->addItem(tr("Whole model, for transformers"), "hf");
     format_->addItem(tr("Adapter, for PEFT"), "peft");
+    format_->addItem(tr("GGUF, for llama.cpp and Ollama"), "gguf");
+    format_->addItem(tr("GGUF adapter"), "gguf-adapter");
     format_->addItem(tr("Core ML package"), "coreml");
     dtype_->setObjectName("export_dtype");
-    dtype_->addItems({"fp32", "bf16", "fp16"});
     folder_->setObjectName("export_to");
     folder_->setAccessibleName(tr("Export to"));
-    folder_->setPlaceholderText(tr("a new folder"));
+    connect(format_, &QComboBox::currentIndexChanged, this, &SavedView::follow_format);
+    follow_format();
 
     auto* buttons = new QHBoxLayout;
     add_button(*buttons, "export_browse", tr("Browse…"), [this] {
-        if (const QString path = QFileDialog::getExistingDirectory(this, tr("Choose an empty folder"));
-            !path.isEmpty()) {
+        const QString path =
+            request().is_gguf()
+                ? QFileDialog::getSaveFileName(this, tr("Name a new file"), "model.gguf", "GGUF (*.gguf)")
+                : QFileDialog::getExistingDirectory(this, tr("Choose an empty folder"));
+        if (!path.isEmpty()) {
             folder_->setText(path);
         }
     });
@@ -66,6 +72,17 @@ QLayout* SavedView::make_export_form() {
     form->addRow(tr("To"), folder_);
     form->addRow(buttons);
     return form;
+}
+
+void SavedView::follow_format() {
+    dtype_->clear();
+    for (const std::string& name : request().dtypes()) {
+        dtype_->addItem(qt(name), qt(name));
+    }
+    if (request().format == "gguf") {
+        dtype_->addItem(tr("As in the Precision panel"), QString());
+    }
+    folder_->setPlaceholderText(request().is_gguf() ? tr("a new .gguf file") : tr("a new folder"));
 }
 
 void SavedView::set_checkpoints(const std::vector<Checkpoint>& checkpoints) {
@@ -93,7 +110,7 @@ void SavedView::set_can_export(bool can) {
 
 ExportRequest SavedView::request() const {
     return {.format = format_->currentData().toString().toStdString(),
-            .dtype = dtype_->currentText().toStdString(),
+            .dtype = dtype_->currentData().toString().toStdString(),
             .checkpoint = source_->currentData().toString().toStdString(),
             .to = typed_path(folder_->text())};
 }

@@ -21,6 +21,7 @@ public:
 
     void set_checkpoints(const std::vector<Checkpoint>& checkpoints);
     void set_can_export(bool can);
+    /// It has no dtype if the policy is to choose.
     [[nodiscard]] ExportRequest request() const;
 
 Q_SIGNALS:
@@ -28,6 +29,7 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] QLayout* make_export_form();
+    void follow_format();
 
     QTableWidget* table_;
     QComboBox* source_;

@@ -37,11 +37,15 @@ BuiltKernel concat(const ops::Concat& /*op*/, const Signature& types, const Mach
 }
 
 BuiltKernel embedding(const ops::Embedding& /*op*/, const Signature& types, const Machine& /*machine*/) {
-    return {"a copy", 0, [shape = types.outputs[0].shape](const Call& call) {
-                const Index width = shape.columns();
+    return {types.has_blocks() ? "each row is dequantised" : "a copy", 0,
+            [width = types.outputs[0].shape.columns()](const Call& call) {
                 call.for_rows(call.outputs[0].rows(), width, [&](Index token) {
-                    call.kernels->copy(call.in(0) + call.integers(1)[token] * width, call.out(0) + token * width,
-                                       width);
+                    const Index first = call.integers(1)[token] * width;
+                    if (is_block(call.in(0).format)) {
+                        call.kernels->dequantize(call.in(0), first, call.out(0) + token * width, width);
+                    } else {
+                        call.kernels->copy(call.in(0) + first, call.out(0) + token * width, width);
+                    }
                 });
             }};
 }

@@ -179,7 +179,7 @@ private:
         return {c.rows,
                 width_,
                 classes_,
-                {d_logits(c.logits), gradient_stride(), 1, kernels::Format::F32, 0, true},
+                {d_logits(c.logits), gradient_stride(), 1, kernels::Format::F32, 0, in_bf16_},
                 {c.weight, width_, 1, weight_rounding_},
                 c.d_hidden,
                 width_,

@@ -39,10 +39,13 @@ struct Machine {
     kernels::Blocking blocking; ///< Its limits, and the unit.
     Index strip = 64;           ///< Of attention's queries.
     std::optional<Index> chunk; ///< Of the loss's rows.
+    kernels::Unit integer_unit =
+        kernels::Unit::Fma; ///< Takes that unit's place for weights in blocks, unless it is Fma.
 };
 
 constexpr std::string_view name_of(kernels::Unit unit) {
-    return std::array{"FMA", "AVX512-BF16", "AMX", "BFMMLA"}.at(static_cast<std::size_t>(unit));
+    return std::array{"FMA", "AVX512-BF16", "AMX", "BFMMLA", "16-bit integers", "VNNI", "AMX-INT8", "I8MM"}.at(
+        static_cast<std::size_t>(unit));
 }
 
 } // namespace vernier::cpu

@@ -53,7 +53,7 @@ public:
     Packing() = default;
     Packing(const Gemm& term, Side side, const kernels::Operand& copy) : term_(term), side_(side), copy_(copy) {
         const bool runs_along_depth = (side == Side::A ? term.a.column_stride : term.b.row_stride) == 1;
-        depth_ = runs_along_depth ? long_side : short_side;
+        depth_ = runs_along_depth ? long_side : term.blocking.depth_step();
         breadth_ = runs_along_depth ? short_side : long_side;
         across_ = ceil_div(side == Side::A ? term.m : term.n, breadth_);
     }
@@ -107,7 +107,8 @@ ParallelGemm::Method ParallelGemm::method_for(Terms terms, const Machine& machin
     if (problem.m == 1 && problem.a.column_stride == 1) {
         return Method::Matvec;
     }
-    const bool sums_over_rows = problem.a.row_stride == 1 && problem.b.column_stride == 1;
+    const bool sums_over_rows =
+        problem.a.row_stride == 1 && problem.b.column_stride == 1 && !is_block(problem.b.values.format);
     return sums_over_rows && std::min(problem.m, problem.n) <= kernels::most_thin ? Method::Thin : Method::Packed;
 }
 
@@ -142,6 +143,11 @@ ParallelGemm::Grid ParallelGemm::grid_for(const Gemm& deepest, Index tasks) cons
 void ParallelGemm::plan_sum(std::span<Gemm> terms, double all_work) {
     for (Gemm& term : terms) {
         term.blocking = machine_.blocking;
+        // Scaling a weight to integers is repaid only over many rows.
+        if (machine_.integer_unit != kernels::Unit::Fma && is_block(term.b.values.format) && is_packed() &&
+            term.a.column_stride == 1 && term.m > kernels::most_thin) {
+            term.blocking.unit = machine_.integer_unit;
+        }
         term.blocking = set().gemm_blocks(term);
     }
     const Index each = (is_packed() && !is_alone_ ? tasks_per_thread : 1) * (machine_.split == Split::Fine ? 4 : 1);
@@ -219,10 +225,14 @@ double ParallelGemm::cost_of(const Gemm& term, const TermPlan& plan) const {
                reading_cost * static_cast<double>(readers);
     };
     const Index column_blocks = std::max(plan.grid.columns(term), ceil_div(term.n, plan.blocks.columns));
-    const double all = m * n * k * (is_native() ? native_product : 1) + m * k * moving(Side::A, column_blocks) +
-                       k * n * moving(Side::B, plan.grid.rows(term)) +
+    const double all = m * n * k * (plan.blocks.unit != kernels::Unit::Fma ? native_product : 1) +
+                       m * k * moving(Side::A, column_blocks) + k * n * moving(Side::B, plan.grid.rows(term)) +
                        result_cost * m * n * static_cast<double>(ceil_div(term.k, plan.blocks.depth));
     return all / static_cast<double>(plan.tasks) * static_cast<double>(ceil_div(plan.tasks, machine_.threads));
+}
+
+kernels::Unit ParallelGemm::unit() const {
+    return std::ranges::max(plans_, {}, [](const TermPlan& plan) { return plan.blocks.unit; }).blocks.unit;
 }
 
 std::string ParallelGemm::describe() const {
@@ -232,20 +242,20 @@ std::string ParallelGemm::describe() const {
         tasks += plan.ends ? plan.tasks : 0;
         shares = {shares[0] || plan.shares[0], shares[1] || plan.shares[1]};
     }
-    const std::string unit = is_native() ? fmt::format(" on {}", name_of(machine_.blocking.unit)) : "";
+    const std::string on_unit = is_native() ? fmt::format(" on {}", name_of(unit())) : "";
     const std::string grid =
         fmt::format("in {} task{} of {} columns", tasks, tasks == 1 ? "" : "s", plans_[0].grid.width);
     switch (method_) {
     case Method::Matvec:
         return "one row times the matrix where it lies, " + grid;
     case Method::Thin:
-        return fmt::format("a sum of outer products{}, {}", unit, grid);
+        return fmt::format("a sum of outer products{}, {}", on_unit, grid);
     case Method::Cblas:
         return "CBLAS GEMM, " + grid;
     default:
         constexpr std::array shared{"", " that share a packed a", " that share a packed b",
                                     " that share a packed a and b"};
-        return fmt::format("packed GEMM{}, in blocks {} deep and {} wide, {}{}", unit, plans_[0].blocks.depth,
+        return fmt::format("packed GEMM{}, in blocks {} deep and {} wide, {}{}", on_unit, plans_[0].blocks.depth,
                            plans_[0].blocks.columns, grid, shared.at((shares[0] ? 1 : 0) + (shares[1] ? 2 : 0)));
     }
 }

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] double cost() const { return cost_; }
     [[nodiscard]] bool is_packed() const { return method_ == Method::Packed; }
     [[nodiscard]] bool is_native() const {
-        return (is_packed() || method_ == Method::Thin) && machine_.blocking.unit != kernels::Unit::Fma;
+        return (is_packed() || method_ == Method::Thin) && unit() != kernels::Unit::Fma;
     }
 
     void run(Terms terms, const Call& call, float* workspace) const;
@@ -68,6 +68,8 @@ private:
 
     static Method method_for(Terms terms, const Machine& machine);
     [[nodiscard]] const kernels::KernelSet& set() const { return *machine_.isa->kernels; }
+    /// The integer one, if a term has that.
+    [[nodiscard]] kernels::Unit unit() const;
     [[nodiscard]] Grid grid_for(const kernels::Gemm& deepest, Index tasks) const;
     void plan_sum(std::span<kernels::Gemm> terms, double all_work);
     void plan_memory(Terms terms);

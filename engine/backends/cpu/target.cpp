@@ -23,8 +23,25 @@ Enum named(std::span<const std::string_view> names, std::string_view name) {
 
 /// An fp8 operand's scale would take it off bf16's numbers.
 bool multiplies_in_bf16(const Signature& types) {
-    return types.arithmetic == Arithmetic{DType::BF16} &&
+    return types.arithmetic.input == DType::BF16 && types.arithmetic.accumulation == DType::F32 &&
            std::ranges::none_of(types.inputs, is_scaled, &TensorType::dtype);
+}
+
+bool has_amx(const kernels::InstructionSet& isa) {
+    if (isa.name != "avx512" || !isa.available) {
+        return false;
+    }
+    static const bool is_enabled = enable_amx();
+    return is_enabled;
+}
+
+/// A unit for bf16 is as fast, and spares scaling the operands.
+kernels::Unit integer_unit(const Machine& machine, const Signature& types) {
+    if (!types.may_use_integers() || types.arithmetic.accumulation != DType::F32 ||
+        machine.provider != Provider::Packed || machine.blocking.unit != kernels::Unit::Fma) {
+        return kernels::Unit::Fma;
+    }
+    return has_amx(*machine.isa) ? kernels::Unit::AmxInt8 : machine.isa->integer_unit;
 }
 
 bool is_joint(const Op& op) {
@@ -67,10 +84,8 @@ kernels::Unit bf16_unit(const Machine& machine) {
     if (machine.provider != Provider::Packed && machine.provider != Provider::Native) {
         return kernels::Unit::Fma;
     }
-    if (isa.name == "avx512" && isa.available) {
-        if (static const bool has_amx = enable_amx(); has_amx) {
-            return kernels::Unit::Amx;
-        }
+    if (has_amx(isa)) {
+        return kernels::Unit::Amx;
     }
     return isa.is_bf16_faster || machine.provider == Provider::Native ? isa.bf16_unit : kernels::Unit::Fma;
 }
@@ -83,12 +98,14 @@ Machine machine_for_node(const Machine& device, const Signature& types, const Se
     if (const auto split = settings.find("split"); split != settings.end()) {
         machine.split = named<Split>(split_names, split->second);
     }
-    if (machine.provider == Provider::Native && !multiplies_in_bf16(types)) {
+    if ((machine.provider == Provider::Native && !multiplies_in_bf16(types)) ||
+        (is_cblas(machine.provider) && types.has_blocks())) {
         machine.provider = Provider::Packed;
     }
     machine.blocking = {.depth = number_set(settings, "depth").value_or(0),
                         .columns = number_set(settings, "columns").value_or(0),
                         .unit = multiplies_in_bf16(types) ? bf16_unit(machine) : kernels::Unit::Fma};
+    machine.integer_unit = integer_unit(machine, types);
     machine.strip = number_set(settings, "strip").value_or(device.strip);
     machine.chunk = number_set(settings, "chunk");
     return machine;
@@ -107,13 +124,14 @@ std::vector<Alternative> choices(const Op& op, const Signature& types, const Mac
     if (device.isa->name == std::string_view("avx512") && multiplies_in_bf16(types)) {
         all.push_back({"provider", "native"});
     }
-    if (multiplies_in_bf16(types)) {
+    if (multiplies_in_bf16(types) || types.may_use_integers()) {
         all.push_back({"provider", "widened"});
     }
-    if (!is_joint(op)) {
+    const bool suits_cblas = !is_joint(op) && !types.has_blocks();
+    if (suits_cblas) {
         all.push_back({"provider", "cblas"});
     }
-    if (!is_joint(op) && !cblas_unavailable(Provider::Accelerate)) {
+    if (suits_cblas && !cblas_unavailable(Provider::Accelerate)) {
         all.push_back({"provider", "accelerate"});
     }
     if (op.in_chunks_of(1) != nullptr) {

@@ -22,6 +22,10 @@ Outcome concat(const ops::Concat& /*op*/, NodeWriter& node) {
 }
 
 Outcome embedding(const ops::Embedding& /*op*/, NodeWriter& node) {
+    if (node.types().has_blocks()) {
+        node.add(gpu::Dequantize{.from = node.in(0), .to = node.out(0), .ids = node.integers(1)});
+        return "each row is dequantised";
+    }
     node.add(gpu::Gather{node.in(0).values, node.integers(1), node.out(0)});
     return "a copy";
 }

@@ -55,7 +55,9 @@ public:
 
 private:
     Matrix as_input(const Matrix& operand, Index rows) {
-        return node_->as(operand, input_format(*node_, operand), rows, operand.columns);
+        return is_block(operand.values.format)
+                   ? operand
+                   : node_->as(operand, input_format(*node_, operand), rows, operand.columns);
     }
 
     /// Each chunk reads and writes the whole gradient of the weight, so chunks are as long as a bounded workspace

@@ -162,6 +162,33 @@ std::string multiply_with_cublaslt(NodeWriter& node, gpu::Gemm gemm) {
     return describe_cublaslt(node);
 }
 
+gpu::Epilogue some_columns(gpu::Epilogue epilogue, Index first, Index columns) {
+    for (Address* tensor : {&epilogue.bias, &epilogue.addend, &epilogue.preactivation, &epilogue.activated}) {
+        *tensor = *tensor + first;
+    }
+    epilogue.result = epilogue.result.part(0, first, epilogue.result.rows, columns);
+    return epilogue;
+}
+
+/// A tile is some columns of b: few enough to stay in a large GPU's cache until they are multiplied.
+std::string multiply_blocks(NodeWriter& node, const Operand& a, const Operand& b, const gpu::Epilogue& epilogue) {
+    constexpr Index column_multiple = 256;
+    const Format input = input_format(node, b.stored);
+    const Format format = input == Format::TF32 ? Format::F32 : input;
+    const Index fitting = 32 * mebibyte / size_of(format) / b.rows() / column_multiple * column_multiple;
+    const Index width = std::min(std::max(fitting, column_multiple), b.columns());
+    const Operand left = converted(node, a, input);
+    const Matrix room = node.scratch_matrix(format, b.transposed ? width : b.rows(), b.transposed ? b.rows() : width);
+    std::string how;
+    for (Index first = 0; first < b.columns(); first += width) {
+        const Index columns = std::min(width, b.columns() - first);
+        const Matrix tile = room.part(0, 0, b.transposed ? columns : room.rows, b.transposed ? room.columns : columns);
+        node.add(gpu::Dequantize{b.stored, tile, b.transposed ? first : 0, b.transposed ? 0 : first});
+        how = multiply(node, left, {tile, b.transposed}, some_columns(epilogue, first, columns));
+    }
+    return fmt::format("the weight is dequantised {} columns at a time; {}", width, how);
+}
+
 Outcome fused_matmul(const ops::FusedMatMul& op, NodeWriter& node) {
     using Last = ops::Epilogue::Last;
     const ops::Epilogue& then = op.epilogue;
@@ -193,6 +220,9 @@ Format input_format(const NodeWriter& node, const Matrix& operand) {
 
 std::string multiply(NodeWriter& node, const Operand& a, const Operand& b, const gpu::Epilogue& epilogue) {
     return node.with_temporary_scratch([&] {
+        if (is_block(b.stored.values.format)) {
+            return multiply_blocks(node, a, b, epilogue);
+        }
         gpu::Gemm gemm = with_staged_operands(node, a, b);
         gemm.epilogue = epilogue;
         gemm.accumulation = kernel_format(node.types().arithmetic.accumulation);

@@ -90,7 +90,7 @@ std::vector<Alternative> GpuTarget::alternatives(const Op& op, const Signature& 
     if (machine_.cublaslt && !op.products(types.inputs).empty()) {
         add_numbers(all, "algorithm", {1, 2, 3, 4, 5, 6, 7});
         // The plain kernel is taken to reach a quarter of the peak, so it can win only in small products.
-        if (const Cost cost{op.flops(types), op.bytes(types)}; types.arithmetic == Arithmetic{}) {
+        if (const Cost cost{op.flops(types), op.bytes(types)}; types.arithmetic.is_fp32()) {
             const Gpu& gpu = machine_.gpu;
             all.push_back({"provider", "plain",
                            gpu.seconds({4 * cost.flops, cost.bytes}, DType::F32) / gpu.seconds(cost, DType::F32)});

@@ -1,6 +1,7 @@
 #include "engine/backends/reference/backend.h"
 
 #include "engine/backends/host.h"
+#include "engine/backends/kernel_types.h"
 #include "engine/backends/sweep.h"
 #include "engine/core/encoding.h"
 #include "engine/core/error.h"
@@ -92,9 +93,13 @@ public:
     }
 
 private:
-    DeviceSpec spec_{.name = "reference",
-                     .description = "fp64 arithmetic on Eigen, for checking",
-                     .dtypes = {DType::F64, DType::F32, DType::F16, DType::BF16, DType::E4M3, DType::E5M2, DType::I32}};
+    static std::vector<DType> dtypes() {
+        std::vector<DType> all = kernel_dtypes();
+        all.insert(all.begin(), DType::F64);
+        return all;
+    }
+
+    DeviceSpec spec_{.name = "reference", .description = "fp64 arithmetic on Eigen, for checking", .dtypes = dtypes()};
 };
 
 std::span<std::byte> stored(std::byte* data, const TensorType& type) {

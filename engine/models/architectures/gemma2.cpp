@@ -1,5 +1,6 @@
 #include "engine/models/architecture.h"
 #include "engine/models/architectures/gemma_like.h"
+#include "engine/models/gguf/keys.h"
 
 namespace vernier::architectures {
 namespace {
@@ -16,12 +17,35 @@ DecoderConfig read_gemma2(ConfigReader& config) {
     return model;
 }
 
+/// llama.cpp always ties the head, and always caps.
+Json gemma2_from_gguf(GgufKeys& keys) {
+    Json config = gemma_from_gguf(keys, 2);
+    config.update({{"rope_parameters", rope_from_gguf(keys)},
+                   {"query_pre_attn_scalar", query_scalar_in_gguf(config, 46)},
+                   {"attn_logit_softcapping", keys.positive("attn_logit_softcapping", 50)},
+                   {"final_logit_softcapping", keys.positive("final_logit_softcapping", 30)},
+                   {"tie_word_embeddings", true}});
+    return config;
+}
+
+Json gemma2_for_gguf(const DecoderConfig& model, ConfigReader& config) {
+    Json keys = gemma_for_gguf(model, 2);
+    keys.erase("rope.freq_base_swa");
+    keys["attn_logit_softcapping"] = read_softcap(config, "attn_logit_softcapping", 50);
+    return keys;
+}
+
 } // namespace
 
 extern const Architecture gemma2{.name = "gemma2",
                                  .transformers_class = "Gemma2ForCausalLM",
                                  .read = read_gemma2,
                                  .buffers = {rope_buffer},
-                                 .ties_head = true};
+                                 .ties_head = true,
+                                 .gguf = {.name = "gemma2",
+                                          .read = gemma2_from_gguf,
+                                          .write = gemma2_for_gguf,
+                                          .modules = gemma_modules(),
+                                          .norm_offset = 1}};
 
 } // namespace vernier::architectures

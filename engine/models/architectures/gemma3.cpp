@@ -1,5 +1,6 @@
 #include "engine/models/architecture.h"
 #include "engine/models/architectures/gemma_like.h"
+#include "engine/models/gguf/keys.h"
 
 namespace vernier::architectures {
 namespace {
@@ -36,19 +37,38 @@ DecoderConfig read_gemma3_text(ConfigReader& config) {
     return model;
 }
 
+Json gemma3_from_gguf(GgufKeys& keys) {
+    Json config = gemma_from_gguf(keys, 6);
+    config["query_pre_attn_scalar"] = query_scalar_in_gguf(config, 62);
+    config["rope_parameters"] = {
+        {full_type, rope_from_gguf(keys)},
+        {sliding_type, {{"rope_type", "default"}, {"rope_theta", keys.positive("rope.freq_base_swa", 1e4)}}}};
+    return config;
+}
+
+GgufDialect gemma3_in_gguf() {
+    return {.name = "gemma3",
+            .read = gemma3_from_gguf,
+            .write = [](const DecoderConfig& model, ConfigReader& /*config*/) { return gemma_for_gguf(model, 6); },
+            .modules = gemma_modules(),
+            .norm_offset = 1};
+}
+
 } // namespace
 
 extern const Architecture gemma3_text{.name = "gemma3_text",
                                       .transformers_class = "Gemma3ForCausalLM",
                                       .read = read_gemma3_text,
                                       .ties_head = true,
-                                      .inert_keys = {"attn_logit_softcapping"}};
+                                      .inert_keys = {"attn_logit_softcapping"},
+                                      .gguf = gemma3_in_gguf()};
 
 extern const Architecture gemma3{.name = "gemma3",
                                  .transformers_class = "Gemma3ForCausalLM",
                                  .read = read_gemma3,
                                  .ties_head = true,
                                  .inert_keys = {"attn_logit_softcapping", "final_logit_softcapping"},
+                                 .gguf = gemma3_in_gguf(),
                                  .text_type = "gemma3_text",
                                  .text_module = "language_model",
                                  .other_modules = {"vision_tower", "multi_modal_projector"}};

@@ -1,5 +1,6 @@
 #include "engine/models/architecture.h"
 #include "engine/models/architectures/gemma_like.h"
+#include "engine/models/gguf/keys.h"
 #include "engine/ops/add.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/norm.h"
@@ -215,15 +216,97 @@ DecoderConfig read_gemma4(ConfigReader& config) {
     return model;
 }
 
+/// The pairs that stand still have a huge divisor.
+Json gemma4_ropes_from_gguf(GgufKeys& keys) {
+    const std::vector<float>& divisors = keys.divisors();
+    const auto turning = std::ranges::count_if(divisors, [](float divisor) { return divisor < 1e20F; });
+    if (turning == 0) {
+        throw keys["rope.freq_base"].error(fmt::format("it needs tensor {}", rope_divisors));
+    }
+    return {{sliding_type, {{"rope_type", "default"}, {"rope_theta", keys.positive("rope.freq_base_swa", 1e4)}}},
+            {full_type,
+             {{"rope_type", "proportional"},
+              {"rope_theta", keys.positive("rope.freq_base", 1e6)},
+              {"factor", divisors.front()},
+              {"partial_rotary_factor", static_cast<double>(turning) / static_cast<double>(divisors.size())}}}};
+}
+
+Json gemma4_from_gguf(GgufKeys& keys) {
+    Json config = gemma_from_gguf(keys, 6);
+    const Index last = keys.size("block_count") - 1;
+    const Json& types = config["layer_types"];
+    const Index first_full = std::min<Index>(std::ranges::find(types, Json(full_type)) - types.begin(), last);
+    const Index head_dim = keys.size("attention.key_length_swa");
+    for (const char* key : {"attention.value_length_swa", "rope.dimension_count_swa"}) {
+        if (keys.size(key, head_dim) != head_dim) {
+            throw keys[key].unexpected(fmt::format("the size of a head, {}", head_dim));
+        }
+    }
+    config.update({{"global_head_dim", config["head_dim"]},
+                   {"head_dim", head_dim},
+                   {"num_global_key_value_heads", keys.of_layer("attention.head_count_kv", last)},
+                   {"attention_k_eq_v", !keys.has_tensor(fmt::format("blk.{}.attn_v.weight", first_full))},
+                   {"num_kv_shared_layers", keys.size("attention.shared_kv_layers", 0, 0)},
+                   {"use_double_wide_mlp", keys.of_layer("feed_forward_length", last) != config["intermediate_size"]},
+                   {"hidden_size_per_layer_input", keys.size("embedding_length_per_layer_input", 0, 0)},
+                   {"vocab_size_per_layer_input", config["vocab_size"]},
+                   {"rope_parameters", gemma4_ropes_from_gguf(keys)}});
+    return config;
+}
+
+Json gemma4_for_gguf(const DecoderConfig& model, ConfigReader& config) {
+    const Index layers = std::ssize(model.layers);
+    const Index own = layers - config.size("num_kv_shared_layers", 0, 0, layers - 1);
+    if (own < 2 || (own < layers && (model.layers[own - 1].window > 0 || model.layers[own - 2].window == 0))) {
+        throw config["num_kv_shared_layers"].error(
+            "llama.cpp shares only those of a sliding layer and the full one after it");
+    }
+    Gemma4 gemma;
+    read_per_layer_inputs(config, model.vocabulary_size, gemma);
+    const auto of_each = [&](auto value_of) {
+        Json values = Json::array();
+        std::ranges::transform(model.layers, std::back_inserter(values), value_of);
+        return values;
+    };
+    const Index head_dim = model.layers[last_of_type(model, true, layers).value_or(0)].head_dim;
+    Json keys = gemma_for_gguf(model, 6);
+    keys.update(
+        {{rope_divisors, divisors_of(model.rotaries[model.layers.back().rotary])},
+         {"feed_forward_length", of_each(&LayerConfig::mlp_size)},
+         {"attention.head_count_kv", of_each(&LayerConfig::kv_heads)},
+         {"attention.sliding_window_pattern", of_each([](const LayerConfig& layer) { return layer.window > 0; })},
+         {"attention.key_length_swa", head_dim},
+         {"attention.value_length_swa", head_dim},
+         {"rope.dimension_count_swa", head_dim},
+         {"attention.shared_kv_layers", layers - own},
+         {"embedding_length_per_layer_input", gemma.per_layer_width}});
+    return keys;
+}
+
+GgufDialect gemma4_in_gguf() {
+    return {"gemma4", gemma4_from_gguf, gemma4_for_gguf,
+            gemma_modules({{"embed_tokens_per_layer", "per_layer_token_embd"},
+                           {"per_layer_model_projection", "per_layer_model_proj"},
+                           {"per_layer_projection_norm", "per_layer_proj_norm"},
+                           {"per_layer_input_gate", "inp_gate"},
+                           {"per_layer_projection", "proj"},
+                           {"post_per_layer_input_norm", "post_norm"},
+                           {"layer_scalar", "layer_output_scale"}})};
+}
+
 } // namespace
 
-extern const Architecture gemma4_text{
-    .name = "gemma4_text", .transformers_class = "Gemma4ForCausalLM", .read = read_gemma4, .ties_head = true};
+extern const Architecture gemma4_text{.name = "gemma4_text",
+                                      .transformers_class = "Gemma4ForCausalLM",
+                                      .read = read_gemma4,
+                                      .ties_head = true,
+                                      .gguf = gemma4_in_gguf()};
 
 extern const Architecture gemma4{.name = "gemma4",
                                  .transformers_class = "Gemma4ForCausalLM",
                                  .read = read_gemma4,
                                  .ties_head = true,
+                                 .gguf = gemma4_in_gguf(),
                                  .text_type = "gemma4_text",
                                  .text_module = "language_model",
                                  .other_modules = {"vision_tower", "embed_vision", "audio_tower", "embed_audio"}};

@@ -2,6 +2,7 @@
 
 #include "engine/models/architectures/llama_like.h"
 #include "engine/models/architectures/rotary.h"
+#include "engine/models/gguf/keys.h"
 
 #include <charconv>
 #include <cmath>
@@ -86,6 +87,59 @@ Tensor gemma_body(Decoder& decoder, const AttentionStyle& attention) {
     };
     return decoder.stack(decoder.embed_tokens(std::sqrt(decoder.config().hidden_size)), "layers", layer, "norm",
                          [&](std::string_view name, Tensor x) { return decoder.rms_norm(name, x, offset); });
+}
+
+Json gemma_from_gguf(GgufKeys& keys, Index period) {
+    Json config = sizes_from_gguf(keys);
+    const Index window = keys.size("attention.sliding_window", 0, 0);
+    const JsonView pattern = keys["attention.sliding_window_pattern"];
+    const Index layers = keys.size("block_count");
+    const std::vector<JsonView> listed = pattern.is_array() ? pattern.items() : std::vector<JsonView>{};
+    if (pattern.is_array() && std::ssize(listed) != layers) {
+        throw pattern.unexpected("one for each layer");
+    }
+    period = pattern && !pattern.is_array() ? pattern.integer(1) : period;
+    for (Index i = 0; i < layers; ++i) {
+        const bool slides = listed.empty() ? (i + 1) % period != 0 : listed[i].boolean();
+        config["layer_types"].push_back(slides && window > 0 ? sliding_type : full_type);
+    }
+    const JsonView cap = keys["final_logit_softcapping"];
+    config["final_logit_softcapping"] = cap && cap.number() != 0 ? cap.raw() : Json();
+    config["sliding_window"] = window > 0 ? Json(window) : Json();
+    return config;
+}
+
+Index query_scalar_in_gguf(const Json& config, Index layers_of_27b) {
+    return config["num_hidden_layers"] == layers_of_27b
+               ? config["hidden_size"].get<Index>() / config["num_attention_heads"].get<Index>()
+               : config["head_dim"].get<Index>();
+}
+
+Json gemma_for_gguf(const DecoderConfig& model, Index period) {
+    Json keys = sizes_for_gguf(model);
+    const Index layers = std::ssize(model.layers);
+    if (const std::optional<Index> full = last_of_type(model, false, layers)) {
+        keys.update(rope_for_gguf(model.rotaries[model.layers[*full].rotary], false));
+    }
+    if (const std::optional<Index> sliding = last_of_type(model, true, layers)) {
+        keys["attention.sliding_window"] = model.layers[*sliding].window;
+        keys["rope.freq_base_swa"] = model.rotaries[model.layers[*sliding].rotary].theta;
+        const Index first_full = std::ranges::find(model.layers, 0, &LayerConfig::window) - model.layers.begin();
+        if (first_full != std::min(period - 1, layers)) {
+            keys["attention.sliding_window_pattern"] = first_full + 1;
+        }
+    }
+    if (model.logit_softcap > 0) {
+        keys["final_logit_softcapping"] = model.logit_softcap;
+    }
+    return keys;
+}
+
+GgufDialect::Modules gemma_modules(GgufDialect::Modules others) {
+    others.merge(GgufDialect::Modules{{"post_attention_layernorm", "post_attention_norm"},
+                                      {"pre_feedforward_layernorm", "ffn_norm"},
+                                      {"post_feedforward_layernorm", "post_ffw_norm"}});
+    return llama_like_modules(std::move(others));
 }
 
 } // namespace vernier

@@ -32,4 +32,12 @@ JsonView ropes_by_type(const ConfigReader& config);
 void read_rope_of_type(ConfigReader& config, DecoderConfig& model, bool slides, const JsonView& rope,
                        const RotaryDefaults& defaults);
 
+/// With the layers' types. Unless the file lists those, every `period`th has full attention.
+Json gemma_from_gguf(GgufKeys& keys, Index period);
+/// llama.cpp takes it from the size of a head, but in the 27B model, which has so many layers, from the width.
+Index query_scalar_in_gguf(const Json& config, Index layers_of_27b);
+/// The RoPE of the layers with full attention, and the sliding layers' theta.
+Json gemma_for_gguf(const DecoderConfig& model, Index period);
+GgufDialect::Modules gemma_modules(GgufDialect::Modules others = {});
+
 } // namespace vernier

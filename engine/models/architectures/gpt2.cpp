@@ -1,5 +1,6 @@
 #include "engine/models/architecture.h"
 #include "engine/models/architectures/llama_like.h"
+#include "engine/models/gguf/keys.h"
 #include "engine/nn/transformer.h"
 #include "engine/ops/add.h"
 #include "engine/ops/layout.h"
@@ -79,12 +80,46 @@ DecoderConfig read_gpt2(ConfigReader& config) {
     return model;
 }
 
+Json gpt2_from_gguf(GgufKeys& keys) {
+    return {{"vocab_size", keys.vocabulary_size()},
+            {"n_positions", keys.size("context_length")},
+            {"n_embd", keys.size("embedding_length")},
+            {"n_inner", keys.size("feed_forward_length")},
+            {"n_head", keys.size("attention.head_count")},
+            {"n_layer", keys.size("block_count")},
+            {"layer_norm_epsilon", keys["attention.layer_norm_epsilon"].number()},
+            {"tie_word_embeddings", !keys.has_tensor("output.weight")}};
+}
+
+Json gpt2_for_gguf(const DecoderConfig& model, ConfigReader& /*config*/) {
+    return {{"vocab_size", model.vocabulary_size},
+            {"context_length", model.context_length},
+            {"embedding_length", model.hidden_size},
+            {"feed_forward_length", model.layers[0].mlp_size},
+            {"attention.head_count", model.heads},
+            {"block_count", model.layers.size()},
+            {"attention.layer_norm_epsilon", model.norm_epsilon}};
+}
+
 } // namespace
 
 extern const Architecture gpt2{.name = "gpt2",
                                .transformers_class = "GPT2LMHeadModel",
                                .read = read_gpt2,
                                .buffers = {".attn.bias", ".attn.masked_bias"},
-                               .ties_head = true};
+                               .ties_head = true,
+                               .gguf = {"gpt2",
+                                        gpt2_from_gguf,
+                                        gpt2_for_gguf,
+                                        {{"wte", "token_embd"},
+                                         {"wpe", "position_embd"},
+                                         {"ln_f", "output_norm"},
+                                         {"lm_head", "output"},
+                                         {"ln_1", "attn_norm"},
+                                         {"ln_2", "ffn_norm"},
+                                         {"attn.c_attn", "attn_qkv"},
+                                         {"attn.c_proj", "attn_output"},
+                                         {"mlp.c_fc", "ffn_up"},
+                                         {"mlp.c_proj", "ffn_down"}}}};
 
 } // namespace vernier::architectures

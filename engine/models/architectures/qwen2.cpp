@@ -1,5 +1,6 @@
 #include "engine/models/architecture.h"
 #include "engine/models/architectures/llama_like.h"
+#include "engine/models/gguf/keys.h"
 #include "engine/nn/transformer.h"
 
 namespace vernier::architectures {
@@ -13,7 +14,10 @@ DecoderConfig read_qwen2(ConfigReader& config) {
 
 } // namespace
 
-extern const Architecture qwen2{
-    .name = "qwen2", .transformers_class = "Qwen2ForCausalLM", .read = read_qwen2, .buffers = {rope_buffer}};
+extern const Architecture qwen2{.name = "qwen2",
+                                .transformers_class = "Qwen2ForCausalLM",
+                                .read = read_qwen2,
+                                .buffers = {rope_buffer},
+                                .gguf = {"qwen2", llama_like_from_gguf, llama_like_for_gguf, llama_like_modules()}};
 
 } // namespace vernier::architectures

@@ -1,5 +1,6 @@
 #include "engine/models/architecture.h"
 #include "engine/models/architectures/llama_like.h"
+#include "engine/models/gguf/keys.h"
 #include "engine/nn/transformer.h"
 
 namespace vernier::architectures {
@@ -16,7 +17,10 @@ DecoderConfig read_qwen3(ConfigReader& config) {
 
 } // namespace
 
-extern const Architecture qwen3{
-    .name = "qwen3", .transformers_class = "Qwen3ForCausalLM", .read = read_qwen3, .buffers = {rope_buffer}};
+extern const Architecture qwen3{.name = "qwen3",
+                                .transformers_class = "Qwen3ForCausalLM",
+                                .read = read_qwen3,
+                                .buffers = {rope_buffer},
+                                .gguf = {"qwen3", llama_like_from_gguf, llama_like_for_gguf, llama_like_modules()}};
 
 } // namespace vernier::architectures

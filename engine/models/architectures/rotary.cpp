@@ -39,7 +39,8 @@ double yarn_magnitude(ConfigReader& rope, double factor) {
 }
 
 void scale_yarn(RotaryPositions& rotary, ConfigReader& rope, double theta, double original_length, double length) {
-    const double factor = rope.positive("factor", length / original_length);
+    const double factor = rotary.factor = rope.positive("factor", length / original_length);
+    rotary.original_length = static_cast<Index>(original_length);
     const auto d = static_cast<double>(2 * rotary.frequencies.size());
     // The pair that makes this many turns over the original context.
     const auto pair_with = [&](double turns) {
@@ -60,7 +61,23 @@ void scale_yarn(RotaryPositions& rotary, ConfigReader& rope, double theta, doubl
     rotary.magnitude = yarn_magnitude(rope, factor);
 }
 
+/// LongRoPE has a list of divisors for short sequences and one for long ones. Here they must be the same.
+void scale_each(RotaryPositions& rotary, ConfigReader& rope) {
+    const std::vector<JsonView> divisors = rope["short_factor"].items();
+    if (divisors.size() != rotary.frequencies.size() || rope["long_factor"].dump() != rope["short_factor"].dump()) {
+        throw rope["long_factor"].error(
+            fmt::format("longrope is supported only where this and short_factor are the same {} numbers",
+                        rotary.frequencies.size()));
+    }
+    for (std::size_t i = 0; i < divisors.size(); ++i) {
+        rotary.frequencies[i] /=
+            divisors[i].number() > 0 ? divisors[i].number() : throw divisors[i].unexpected("a number above 0");
+    }
+    rotary.magnitude = rope.positive("attention_factor", std::nullopt);
+}
+
 void scale_linearly(RotaryPositions& rotary, double factor) {
+    rotary.factor = factor;
     std::ranges::for_each(rotary.frequencies, [&](double& frequency) { frequency /= factor; });
 }
 
@@ -96,7 +113,7 @@ RotaryPositions read_rotary_positions(ConfigReader& config, ConfigReader rope, c
                              ? rope.positive("rope_theta", defaults.theta)
                              : config.positive(defaults.theta_key, defaults.theta);
 
-    RotaryPositions rotary;
+    RotaryPositions rotary{.theta = theta, .type = type};
     for (Index i = 0; i < head_dim; i += 2) {
         rotary.frequencies.push_back(std::pow(theta, -static_cast<double>(i) / static_cast<double>(head_dim)));
     }
@@ -117,12 +134,14 @@ RotaryPositions read_rotary_positions(ConfigReader& config, ConfigReader rope, c
         scale_linearly(rotary, rope.positive("factor", std::nullopt));
     } else if (type == "llama3") {
         scale_llama3(rotary, rope, original_length());
+    } else if (type == "longrope") {
+        scale_each(rotary, rope);
     } else if (type == "yarn") {
         scale_yarn(rotary, rope, theta, original_length(), static_cast<double>(context_length));
     } else {
-        throw rope[type_key].error(
-            fmt::format("the RoPE type {} is not supported; Vernier has default, linear, llama3, proportional and yarn",
-                        rope[type_key].dump()));
+        throw rope[type_key].error(fmt::format(
+            "the RoPE type {} is not supported; Vernier has default, linear, llama3, longrope, proportional and yarn",
+            rope[type_key].dump()));
     }
     return rotary;
 }

@@ -1,5 +1,6 @@
 #include "engine/text/chat/companions.h"
 
+#include "engine/formats/gguf_tokenizer.h"
 #include "engine/formats/text.h"
 #include "engine/text/chat/template_source.h"
 #include "engine/text/jinja/printing.h"
@@ -29,8 +30,6 @@ std::optional<TokenId> end_of_text(const SpecialTokens& tokens, const Tokenizer&
         std::ranges::find_if(tokens.stop_ids, [&](TokenId id) { return !tokenizer.spelling(id).empty(); });
     return known == tokens.stop_ids.end() ? eos : *known;
 }
-
-constexpr const char* tuned_on_key = "vernier_tuned_on";
 
 std::string file_text(const Json& content) {
     return to_text(content, 2) + "\n";

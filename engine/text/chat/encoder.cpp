@@ -32,8 +32,8 @@ TokenDecoder decoder_if_known(const JsonView& spec) {
 /// The ids at which the base stops when PEFT has loaded an adapter onto it.
 std::vector<TokenId> stop_ids_of_base(ModelFiles& files) {
     std::vector<TokenId> ids;
-    if (const std::optional<fs::path> path = files.base_file(generation_config_file)) {
-        add_stop_ids(JsonDocument::load(*path).root(), ids);
+    if (const std::optional<ModelText> file = files.base_file(generation_config_file)) {
+        add_stop_ids(file->json().root(), ids);
     } else {
         add_stop_ids(model_config(files).root(), ids);
     }
@@ -214,10 +214,14 @@ void Encoder::add_base_stop(Encoded& row) const {
 std::vector<TokenId> Encoder::prompt(const std::string& question) const {
     Conversation conversation;
     conversation.add("user", question);
-    conversation.supply_system(options_.defaults.system);
     std::vector<TokenId> ids;
-    tokenizer_.encode_part(chat().prompt(conversation), true, ids);
+    tokenizer_.encode_part(prompt_text(std::move(conversation)), true, ids);
     return ids;
+}
+
+std::string Encoder::prompt_text(Conversation conversation) const {
+    conversation.supply_system(options_.defaults.system);
+    return chat().prompt(conversation);
 }
 
 std::vector<std::string> Encoder::pieces(std::span<const TokenId> ids) const {

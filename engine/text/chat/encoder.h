@@ -38,6 +38,7 @@ public:
     void prepare_chat(Monitor& monitor);
 
     [[nodiscard]] const Tokenizer& tokenizer() const { return tokenizer_; }
+    [[nodiscard]] const SpecialTokens& special() const { return special_; }
     /// What ends a document or a completion. Where the model's files name no such token, nothing does.
     [[nodiscard]] std::optional<TokenId> end_of_text() const { return special_.end_of_text; }
     /// What ends a reply, once the chat is prepared.
@@ -52,6 +53,7 @@ public:
     [[nodiscard]] Encoded conversation(Conversation conversation) const;
     /// Up to where the assistant's reply to it begins.
     [[nodiscard]] std::vector<TokenId> prompt(const std::string& question) const;
+    [[nodiscard]] std::string prompt_text(Conversation conversation) const;
 
     /// Each token's text for display, special ones too. A part of a character shows as U+FFFD.
     [[nodiscard]] std::vector<std::string> pieces(std::span<const TokenId> ids) const;

@@ -61,9 +61,8 @@ std::optional<TemplateSource> find_model_template(ModelFiles& files) {
         return template_in(optional_json(files, file), fmt::format("{}: {}", files.name(), file));
     };
     std::optional<TemplateSource> source;
-    if (const std::optional<fs::path> path = files.optional_file(chat_template_file)) {
-        source = read_template_file(*path);
-        source->has_rival_for_tools = files.optional_file("additional_chat_templates/tool_use.jinja").has_value();
+    if (const std::optional<ModelText> file = files.optional_file(chat_template_file, limits::template_source)) {
+        source = {file->name, file->text, files.has("additional_chat_templates/tool_use.jinja")};
     } else {
         source = listed_in(tokenizer_config_file);
     }

@@ -1,8 +1,6 @@
 #include "engine/text/chat/tokenizer_files.h"
 
 #include "engine/core/strings.h"
-#include "engine/formats/limits.h"
-#include "engine/formats/text.h"
 #include "engine/text/tokenizer/bpe.h"
 #include "engine/text/tokenizer/steps.h"
 
@@ -166,16 +164,18 @@ void correct_llama_spaces(const JsonView& spec, const JsonView& settings, Json& 
 } // namespace
 
 JsonDocument optional_json(ModelFiles& files, const std::string& name) {
-    const std::optional<fs::path> path = files.optional_file(name);
-    return path ? JsonDocument::load(*path) : JsonDocument("{}", name);
+    const std::optional<ModelText> file = files.optional_file(name);
+    return file ? file->json() : JsonDocument("{}", name);
 }
 
 JsonDocument model_config(ModelFiles& files) {
     return files.is_lone_config() ? JsonDocument::load(files.config()) : optional_json(files, "config.json");
 }
 
-TokenizerFile::TokenizerFile(ModelFiles& files)
-    : text(read_text(files.tokenizer(), limits::json_file)), json(text, files.tokenizer().string()) {
+TokenizerFile::TokenizerFile(ModelFiles& files) : TokenizerFile(files.tokenizer(), files) {}
+
+TokenizerFile::TokenizerFile(ModelText stored, ModelFiles& files)
+    : name(std::move(stored.name)), text(std::move(stored.text)), json(text, name), stored_bytes(std::ssize(text)) {
     const JsonDocument document = optional_json(files, tokenizer_config_file);
     files.require_known(tokenizer_config_file);
     const JsonView settings = document.root();
@@ -190,9 +190,9 @@ TokenizerFile::TokenizerFile(ModelFiles& files)
     }
     const TokenizerClass kind = class_of(settings, model_config(files).root());
     pads_left = kind.pads_left;
-    for (const auto& [name, content] : kind.tokens) {
-        if (!settings[name].exists() && list.knows(content)) {
-            named_tokens.emplace(name, content);
+    for (const auto& [key, content] : kind.tokens) {
+        if (!settings[key].exists() && list.knows(content)) {
+            named_tokens.emplace(key, content);
         }
     }
     add_special_tokens(settings, named_tokens, list);
@@ -204,7 +204,7 @@ TokenizerFile::TokenizerFile(ModelFiles& files)
         Json spec = json.root().raw();
         spec.update(changes);
         text = to_text(spec);
-        json = JsonDocument(text, files.tokenizer().string());
+        json = JsonDocument(text, name);
     }
 }
 

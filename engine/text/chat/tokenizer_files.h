@@ -20,12 +20,17 @@ JsonDocument model_config(ModelFiles& files);
 struct TokenizerFile {
     explicit TokenizerFile(ModelFiles& files);
 
+    std::string name; ///< For messages.
     std::string text;
     JsonDocument json;
+    Index stored_bytes;
     /// "bos_token" and its like, as a template sees them.
     std::map<std::string, std::string> named_tokens;
     bool pads_left = false; ///< By the default of its class in transformers.
     bool was_completed = false;
+
+private:
+    TokenizerFile(ModelText stored, ModelFiles& files);
 };
 
 } // namespace vernier

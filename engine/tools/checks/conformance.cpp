@@ -50,16 +50,17 @@ Values exact_outputs(const OpPtr& op, const Signature& types, Values inputs, Dev
 
 /// Where a kernel rounds the terms of a sum, each by up to u of itself, the errors add like a random walk to about u of
 /// the sum's size. Four times that covers the largest of some ten thousand sums. A gradient is e5m2 where inputs are
-/// fp8.
+/// fp8. A run of 256 integers has a norm of 46,000, so rounding each operand's errs by 2^-13.3 of their mean size.
 double inner_tolerance(const Op& op, const Signature& types) {
-    if (!op.rounds_inside()) {
+    const bool in_integers = types.may_use_integers() && !op.product_operands().empty();
+    if (!op.rounds_inside() && !in_integers) {
         return 0;
     }
     double u = format_of(is_scaled(types.arithmetic.input) ? DType::E5M2 : types.arithmetic.input).unit_roundoff();
     for (const TensorType& input : types.inputs) {
         u = is_float(input.dtype) ? std::max(u, format_of(input.dtype).unit_roundoff()) : u;
     }
-    return 4 * u;
+    return 4 * std::max(u, in_integers ? 0x1p-12 : 0);
 }
 
 /// A tensor core adds a few products at a time and truncates, so its errors have one sign and add up: one unit of
@@ -200,8 +201,9 @@ Graph CaseOracle::build(DType dtype, bool with_gradients) const {
     Tensors inputs;
     Tensors variables;
     for (const ops::CaseInput& input : case_.inputs) {
-        inputs.push_back(
-            builder.input(input_name(inputs.size()), {input.is_integer() ? DType::I32 : dtype, input.shape}));
+        const TensorType type{input.is_integer() ? DType::I32 : dtype, input.shape};
+        const std::string name = input_name(inputs.size());
+        inputs.push_back(input.blocks ? builder.parameter(name, type) : builder.input(name, type));
         if (input.kind == Kind::Variable && with_gradients) {
             variables.push_back(inputs.back());
         }
@@ -225,7 +227,10 @@ Graph CaseOracle::build(DType dtype, bool with_gradients) const {
 
 void CaseOracle::draw_inputs(const Graph& graph) {
     const RandomKey key = RandomKey(0).child(case_.name);
-    for (const ValueId id : graph.sources(Role::Input)) {
+    for (const ValueId id : graph.value_ids()) {
+        if (graph[id].producer) {
+            continue;
+        }
         const bool is_weight = index_of(id) >= std::ssize(case_.inputs);
         const ops::CaseInput input =
             is_weight ? ops::CaseInput{Kind::Constant, graph[id].type.shape, -0.5, 1} : case_.inputs[index_of(id)];
@@ -310,7 +315,13 @@ CaseResult CaseOracle::check(Device& device) const {
 
 CaseResult CaseOracle::check(Device& device, const Policy& policy) const {
     CaseResult result;
-    if (const PlanPtr plan = try_compile(build(DType::F32, true), device, {.policy = policy}, result)) {
+    CompileOptions options{.policy = policy};
+    for (std::size_t i = 0; i < case_.inputs.size(); ++i) {
+        if (const ops::CaseInput& input = case_.inputs[i]; input.blocks) {
+            options.frozen[input_name(i)] = {input.blocks, input.shape.columns()};
+        }
+    }
+    if (const PlanPtr plan = try_compile(build(DType::F32, true), device, options, result)) {
         Memory memory(device, {plan});
         Executable executable(plan, memory);
         poison_and_write(executable, memory, inputs_);

@@ -3,6 +3,7 @@
 #include "engine/backends/registry.h"
 #include "engine/core/units.h"
 #include "engine/models/open_model.h"
+#include "engine/planner/adaptation.h"
 #include "engine/precision/error_model.h"
 #include "engine/tools/checks/saved_states.h"
 #include "engine/tools/checks/streamed_model.h"
@@ -20,7 +21,13 @@ namespace {
 /// 2.4 times its own root mean square.
 double tolerance_of(const Plan& plan) {
     constexpr double fp32_bound = 1e-4;
-    return fp32_bound + 3 * ErrorModel().predict(plan.graph);
+    double variance = std::pow(ErrorModel().predict(plan.graph), 2);
+    for (const ValueId id : plan.graph.sources(Role::Parameter)) {
+        // A grid of b bits has steps of about 5 / 2^b deviations, and a block spends half a bit on its scale.
+        const DType dtype = plan.graph[id].type.dtype;
+        variance += is_block(dtype) ? std::pow(5 * std::exp2(0.5 - bits_of(dtype)), 2) / 12 : 0;
+    }
+    return fp32_bound + 3 * std::sqrt(variance);
 }
 
 /// How far some states are from those expected. Each token has its own scale, because a few can be a thousand times as
@@ -108,7 +115,8 @@ public:
           candidate_(*workload_.model, batch_, workload_.config.device.open(monitor),
                      {.alignment = options.alignment,
                       .policy = workload_.config.plan.policy,
-                      .sparsity = workload_.config.plan.sparsity},
+                      .sparsity = workload_.config.plan.sparsity,
+                      .frozen = frozen_parameters(workload_.config.plan, *workload_.model, false)},
                      options.seed) {
         if (!saved_) {
             const DeviceOptions cpu{.threads = options.threads};

@@ -28,8 +28,12 @@ std::vector<Variant> chosen_variants(const Backend& backend, const RunOptions& o
     return chosen;
 }
 
-std::map<std::string_view, Policy> narrow_policies() {
+std::map<std::string_view, Policy> policies_for(const ops::Case& checked) {
     std::map<std::string_view, Policy> policies;
+    if (checked.has_blocks()) {
+        policies["integers"] = {};
+        policies["exact products"] = {.exact_block_products = true};
+    }
     for (const DType dtype : {DType::TF32, DType::BF16, DType::F16, DType::E4M3}) {
         policies[input_name(dtype)] = {.defaults = uniform_choices(dtype == DType::TF32 ? DType::F32 : dtype, dtype)};
     }
@@ -87,7 +91,7 @@ private:
         const CaseOracle oracle(checked);
         for (std::size_t v = 0; v < variants_.size(); ++v) {
             add_row(v, checked.name, [&] { return oracle.check(*devices_[v]); });
-            for (const auto& entry : narrow_policies()) {
+            for (const auto& entry : policies_for(checked)) {
                 add_row(v, fmt::format("{} in {}", checked.name, entry.first),
                         [&] { return oracle.check(*devices_[v], entry.second); });
             }

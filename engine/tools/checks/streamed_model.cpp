@@ -23,7 +23,7 @@ std::vector<float> read_floats(Executable& executable, ValueId value) {
 
 void write_floats(Executable& executable, ValueId value, std::span<const float> floats) {
     write_in_blocks(executable, value, [&](Index first, DType dtype, std::span<std::byte> to) {
-        convert(DType::F32, std::as_bytes(floats.subspan(first, std::ssize(to) / size_of(dtype))), dtype, to);
+        convert(DType::F32, std::as_bytes(floats.subspan(first, elements_in(dtype, std::ssize(to)))), dtype, to);
     });
 }
 
@@ -69,25 +69,32 @@ std::map<std::string, Shape> StagedBatch::carried_into(Index stage) const {
 
 StreamedModel::StreamedModel(const Model& model, const StagedBatch& batch, std::unique_ptr<Device> device,
                              CompileOptions options, Index seed)
-    : model_(&model), batch_(&batch), device_(std::move(device)), sparsity_(options.sparsity), seed_(seed) {
-    Policy& policy = options.policy ? *options.policy : options.policy.emplace();
+    : model_(&model), batch_(&batch), device_(std::move(device)), options_(std::move(options)), seed_(seed) {
+    Policy& policy = options_.policy ? *options_.policy : options_.policy.emplace();
     policy.keeps_low_precision_copies = true; // There are no masters to cast them from.
     // What is carried was rounded when it was computed, and fp32 holds that whatever its type was.
     policy.rules.push_back({.module = carried_module, .choices = {{Aspect::Activations, DType::F32}}});
     for (Index stage = 0; stage < std::ssize(batch.stages()); ++stage) {
-        plans_.push_back(compile(batch.graph_of(stage), device_->target(), options));
+        plans_.push_back(compile(batch.graph_of(stage), device_->target(), options_));
     }
 }
 
-std::vector<float>& StreamedModel::run(Index stage, std::span<const std::int32_t> window, Monitor& monitor) {
+std::vector<float>& StreamedModel::run(Index stage, std::span<const std::int32_t> window, Monitor& monitor,
+                                       const Frozen& variant) {
     monitor.throw_if_stopped();
     const std::map<std::string, Shape> needed = batch_->carried_into(stage);
     std::erase_if(carried_, [&](const auto& entry) { return !needed.contains(entry.first); });
 
-    Memory memory(*device_, {plans_[stage]});
-    Executable executable(plans_[stage], memory);
+    PlanPtr plan = plans_[stage];
+    if (std::ranges::any_of(variant, [&](const auto& entry) { return plan->graph.find(entry.first).has_value(); })) {
+        CompileOptions options = options_;
+        options.frozen = variant;
+        plan = compile(batch_->graph_of(stage), device_->target(), options);
+    }
+    Memory memory(*device_, {plan});
+    Executable executable(plan, memory);
     Monitor quiet; // Progress is counted in stages.
-    load_weights(*model_, executable, seed_, sparsity_, quiet, window);
+    load_weights(*model_, executable, seed_, options_.sparsity, quiet, window);
     write_inputs(executable);
     executable.run();
     for (const Output& output : executable.plan().graph.outputs()) {

@@ -47,7 +47,13 @@ public:
 
     /// Loads a stage's weights, with the vocabulary's rows for the tokens of `window`, and runs it. Stages run in
     /// order, but the last may run again. Returns its states, which the caller may change for the next stage to read.
-    std::vector<float>& run(Index stage, std::span<const std::int32_t> window, Monitor& monitor);
+    /// Weights that are among `variant` are held as that says, for this run.
+    std::vector<float>& run(Index stage, std::span<const std::int32_t> window, Monitor& monitor,
+                            const Frozen& variant = {});
+
+    using Carried = std::map<std::string, std::vector<float>>; ///< By name.
+    /// Putting back an earlier copy lets the stages go on from there again.
+    [[nodiscard]] Carried& carried() { return carried_; }
 
 private:
     void write_inputs(Executable& executable) const;
@@ -55,10 +61,10 @@ private:
     const Model* model_;
     const StagedBatch* batch_;
     std::unique_ptr<Device> device_;
-    Sparsity sparsity_;
+    CompileOptions options_;
     Index seed_;
     std::vector<PlanPtr> plans_;
-    std::map<std::string, std::vector<float>> carried_; ///< By name.
+    Carried carried_;
 };
 
 } // namespace vernier

@@ -1,5 +1,6 @@
 #include "engine/tools/generation/generate.h"
 
+#include "engine/options/option_subsets.h"
 #include "engine/tools/generation/generation_request.h"
 #include "engine/tools/generation/generator.h"
 #include "engine/tools/generation/inference_plan.h"
@@ -91,7 +92,7 @@ std::optional<double> Generation::tokens_per_second() const {
 
 Generation generate(RunOptions options, Monitor& monitor, const OutputSink& write) {
     options.data.clear();
-    const Workload workload = open_workload(options, monitor);
+    const Workload workload = open_workload(with_runs_blocks(options, monitor), monitor);
     const GenerationRequest request = read_request(options, *workload.model, monitor);
     const PlanSet chosen = prepare_inference(workload, {1, request.context, std::ssize(request.prompt)}, monitor);
     LoadedModel loaded(workload, chosen, monitor);

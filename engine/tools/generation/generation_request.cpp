@@ -108,9 +108,8 @@ void encode_prompt(const RunOptions& options, Model& model, const TokenizerFile&
 }
 
 void read_text_prompt(const RunOptions& options, Model& model, Monitor& monitor, GenerationRequest& request) {
-    const std::optional<fs::path> path = model.files().optional_file("tokenizer.json");
-    model.files().require_known("tokenizer.json");
-    if (!path) {
+    if (!model.files().has("tokenizer.json")) {
+        model.files().require_known("tokenizer.json");
         throw bad_input("{}: there is no tokenizer.json, which --prompt needs and --ids does not",
                         model.files().name());
     }
@@ -118,15 +117,16 @@ void read_text_prompt(const RunOptions& options, Model& model, Monitor& monitor,
     encode_prompt(options, model, file, monitor, request);
     request.detokenizer.emplace(file.json.root());
     if (request.prompt.empty()) {
-        throw bad_input("--prompt: {} makes no token of '{}'", path->string(), excerpt(options.prompt));
+        throw bad_input("--prompt: {} makes no token of '{}'", file.name, excerpt(options.prompt));
     }
     require_in_vocabulary(std::ranges::max(request.prompt), "--prompt", model);
 }
 
 std::optional<Detokenizer> detokenizer_if_any(Model& model, Monitor& monitor) {
-    const std::optional<fs::path> path = model.files().optional_file("tokenizer.json");
     try {
-        return path ? std::optional(Detokenizer(TokenizerFile(model.files()).json.root())) : std::nullopt;
+        return model.files().has("tokenizer.json")
+                   ? std::optional(Detokenizer(TokenizerFile(model.files()).json.root()))
+                   : std::nullopt;
     } catch (const Error& error) {
         monitor.warn(fmt::format("writing ids and no text: {}", error.what()));
         return std::nullopt;

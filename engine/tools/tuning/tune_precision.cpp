@@ -4,6 +4,7 @@
 #include "engine/core/units.h"
 #include "engine/precision/ladder.h"
 #include "engine/tools/tuning/gradient_gauge.h"
+#include "engine/tools/tuning/tune_bits.h"
 #include "engine/train/open_workload.h"
 
 #include <nlohmann/json.hpp>
@@ -322,8 +323,14 @@ Json rounded(double error) {
 
 SearchResult tune_precision(const RunOptions& options, Monitor& monitor) {
     require_data(options);
+    if (options.file_size || (options.budget && !options.max_error)) {
+        SearchResult result = tune_bits(options, monitor);
+        result.winner.policy.notes = to_text(json_of(result));
+        return result;
+    }
     if (!options.max_error) {
-        throw bad_input("--max-error is required: the largest relative error of the gradient, like 0.01");
+        throw bad_input("--max-error is required: the largest relative error of the gradient, like 0.01. Or give "
+                        "--file-size or --budget, to choose the bits of each frozen matrix");
     }
     // The budget is for the run that will use the winner, and not for the search.
     RunOptions unbounded = options;
@@ -349,6 +356,11 @@ Json json_of(const SearchResult& result) {
         if (each.seconds > 0) {
             frontier.back()["seconds"] = rounded(each.seconds);
         }
+    }
+    if (result.is_of_bits) {
+        return {{"total_bytes", result.winner.total_bytes}, {"measure", "kl_divergence"},
+                {"error", result.confirmed_error},          {"search_error", result.winner.error},
+                {"sensitivities", sensitivities},           {"frontier", frontier}};
     }
     return {{"total_bytes", result.winner.total_bytes},
             {"process_bytes", result.winner.process_bytes},

@@ -10,7 +10,8 @@
 namespace vernier {
 
 /// Searches for the best policy within the options' error and budget. The options' own policy competes, and its
-/// pins are kept in every other. Throws an Error, which says how near it came, if there is none.
+/// pins are kept in every other. Throws an Error, which says how near it came, if there is none. With a size and no
+/// error, it is tune_bits().
 SearchResult tune_precision(const RunOptions& options, Monitor& monitor);
 
 /// Everything but the policies.

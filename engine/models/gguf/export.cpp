@@ -1,0 +1,206 @@
+#include "engine/models/gguf/export.h"
+
+#include "engine/core/quantization.h"
+#include "engine/core/strings.h"
+#include "engine/models/gguf/keys.h"
+#include "engine/models/gguf/tensors.h"
+#include "engine/precision/resolver.h"
+
+namespace vernier {
+namespace {
+
+/// The values and the down projection get more bits in the first and last eighth of the layers, and in every third
+/// between them.
+DType in_q4_k_m(const std::string& tensor, Index layers) {
+    const Index layer = Place{tensor}.layer().value_or(0);
+    const bool is_favoured = layer < layers / 8 || layer >= 7 * layers / 8 || (layer - layers / 8) % 3 == 2;
+    if (matches_within("attn_qkv", tensor)) {
+        return DType::Q5_K;
+    }
+    return is_favoured && (matches_within("attn_v", tensor) || matches_within("ffn_down", tensor)) ? DType::Q6_K
+                                                                                                   : DType::Q4_K;
+}
+
+/// What llama.cpp and Ollama show as a file's type.
+Index file_type(const std::string& mixture, const MatrixTypes& types) {
+    const std::map<std::string, Index, std::less<>> numbers{{"fp32", 0},    {"fp16", 1},  {"q4_0", 2},  {"q4_1", 3},
+                                                            {"q8_0", 7},    {"q5_0", 8},  {"q5_1", 9},  {"q4_k", 15},
+                                                            {"q4_k_m", 15}, {"q5_k", 17}, {"q6_k", 18}, {"bf16", 32}};
+    const auto uses = [&](const auto& entry) {
+        return std::ranges::count(types, entry.second, &MatrixTypes::value_type::second);
+    };
+    return numbers.find(mixture.empty() ? name_of(std::ranges::max_element(types, {}, uses)->second) : mixture)->second;
+}
+
+/// To the precision of the floats that GGUF has.
+bool is_close(double a, double b) {
+    return std::abs(a - b) <= 1e-6 * std::abs(a);
+}
+
+bool rotates_alike(const RotaryPositions& a, const RotaryPositions& b) {
+    return is_close(a.magnitude, b.magnitude) && std::ranges::equal(a.frequencies, b.frequencies, is_close);
+}
+
+/// In words. Empty if there is none.
+std::string difference_between(const DecoderConfig& a, const DecoderConfig& b) {
+    if (a.activation != b.activation || !is_close(a.logit_softcap, b.logit_softcap)) {
+        return a.activation != b.activation ? "activation function" : "soft cap of the logits";
+    }
+    for (std::size_t i = 0; i < a.layers.size(); ++i) {
+        const auto& [ours, theirs] = std::tie(a.layers[i], b.layers[i]);
+        if (ours.window != theirs.window || !is_close(ours.scale, theirs.scale)) {
+            return fmt::format("{} in layer {}", ours.window != theirs.window ? "sliding window" : "scale of attention",
+                               i);
+        }
+        if (!a.rotaries.empty() && !rotates_alike(a.rotaries[ours.rotary], b.rotaries[theirs.rotary])) {
+            return fmt::format("RoPE in layer {}", i);
+        }
+    }
+    const std::vector<ParameterSpec> theirs = decoder_parameters(b);
+    for (const ParameterSpec& spec : decoder_parameters(a)) {
+        const auto found = std::ranges::find(theirs, spec.name, &ParameterSpec::name);
+        if (!spec.is_adapter && (found == theirs.end() || found->shape != spec.shape)) {
+            return fmt::format("{} of shape {}", spec.name, to_string(spec.shape));
+        }
+    }
+    return "";
+}
+
+} // namespace
+
+MatrixTypes types_named(const LanguageModel& model, const std::string& name) {
+    const DecoderConfig& config = model.config();
+    const GgufTensors gguf(model.architecture().gguf, config);
+    MatrixTypes types;
+    for (const ParameterSpec& spec : model.parameters()) {
+        const std::string tensor = gguf.name_of(spec.name);
+        DType wanted = dtype_named(name).value_or(in_q4_k_m(tensor, std::ssize(config.layers)));
+        if (name.starts_with("q4") && tensor == (config.tied_head ? "token_embd.weight" : "output.weight")) {
+            wanted = DType::Q6_K;
+        }
+        if (is_weight_matrix(spec) || spec.is_adapter) {
+            types[spec.name] = fitting_format(wanted, gguf.shape_of(spec).columns()).value_or(DType::F16);
+        }
+    }
+    return types;
+}
+
+MatrixTypes types_under(const LanguageModel& model, const Policy& policy, Monitor& monitor) {
+    const GgufTensors gguf(model.architecture().gguf, model.config());
+    Frozen frozen;
+    for (const ParameterSpec& spec : model.parameters()) {
+        const auto stored = model.weights().find(spec.name);
+        const DType in_file = stored == model.weights().end() ? DType::F32 : stored->second.dtype.value_or(DType::F32);
+        if (is_weight_matrix(spec)) {
+            frozen[spec.name] = {
+                {}, gguf.shape_of(spec).columns(), is_block(in_file) ? std::optional(in_file) : std::nullopt};
+        }
+    }
+    const Graph graph = model.predict({1, 1});
+    Resolver resolver(policy, graph, frozen);
+    MatrixTypes types;
+    for (const auto& [name, how] : frozen) {
+        const DType dtype = types[name] =
+            resolver.decide(resolver.site_of(graph, graph.find(name).value_or(ValueId{}))).dtype;
+        if (is_scaled(dtype)) {
+            throw bad_input("--policy: {} is {}, which GGUF lacks", name, name_of(dtype));
+        }
+    }
+    for (const auto& [name, dtype] : policy.pins) {
+        if (is_block(dtype) && !types.contains(name)) {
+            monitor.warn(fmt::format("in the policy, the pin of {} matches no matrix of this model", excerpt(name)));
+        }
+    }
+    return types;
+}
+
+GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Json& other_keys)
+    : model_(&model),
+      adapters_alone_(adapters_alone),
+      parameters_(model.parameters()),
+      metadata_(std::make_shared<Json>(other_keys)) {
+    std::erase_if(parameters_, [&](const ParameterSpec& spec) { return spec.is_adapter != adapters_alone; });
+    const Architecture& architecture = model.architecture();
+    Json& metadata = *metadata_;
+    metadata["general.architecture"] = architecture.gguf.name;
+    metadata["general.type"] = adapters_alone ? "adapter" : "model";
+    metadata["general.file_type"] = 0;
+    metadata["general.quantization_version"] = 2;
+    if (adapters_alone) {
+        const Lora lora = model.config().lora.value_or(Lora{});
+        metadata.update(
+            {{"adapter.type", "lora"}, {"adapter.lora.alpha", lora.scale() * static_cast<double>(lora.rank)}});
+        return;
+    }
+    std::vector<Setting> unused;
+    ConfigReader config(architecture.text_config(model.config_json()), unused);
+    const Json keys = architecture.gguf.write(model.config(), config);
+    for (const auto& [key, value] : keys.items()) {
+        if (key == rope_divisors) {
+            value.get_to(divisors_);
+        } else {
+            metadata[fmt::format("{}.{}", architecture.gguf.name, key)] = value;
+        }
+    }
+    require_same_model();
+}
+
+/// The readers know what llama.cpp assumes where a file has no key.
+void GgufExport::require_same_model() const {
+    const std::string source = fmt::format("{}, as GGUF", model_->config_path().string());
+    const JsonDocument metadata = JsonDocument::of(*metadata_, source);
+    StoredTensors shapes;
+    for (const TensorToWrite& tensor : tensors({})) {
+        shapes[tensor.name].shape = tensor.type.shape;
+    }
+    GgufKeys keys(metadata.root(), shapes, divisors_);
+    const JsonDocument config = JsonDocument::of(config_from_gguf(keys, metadata.root()), source);
+    std::vector<Setting> unused;
+    const std::string difference =
+        difference_between(model_->config(), read_config(find_architecture(config.root()), config.root(), unused));
+    if (!difference.empty()) {
+        throw bad_input("{}: llama.cpp's {} cannot have this model's {}, so it would compute something else; export it "
+                        "with --format hf",
+                        model_->config_path().string(), model_->architecture().gguf.name, difference);
+    }
+}
+
+std::vector<TensorToWrite> GgufExport::tensors(const MatrixTypes& types) const {
+    const GgufTensors gguf(model_->architecture().gguf, model_->config());
+    std::vector<TensorToWrite> all;
+    for (const ParameterSpec& spec : parameters_) {
+        const auto type = types.find(spec.name);
+        all.push_back(
+            {gguf.name_of(spec.name), {type != types.end() ? type->second : DType::F32, gguf.shape_of(spec)}});
+    }
+    if (!divisors_.empty()) {
+        all.push_back({rope_divisors, {DType::F32, {std::ssize(divisors_)}}, [this](File& file) {
+                           file.write(std::as_bytes(std::span(divisors_)));
+                       }});
+    }
+    return all;
+}
+
+Index GgufExport::bytes(const MatrixTypes& types) const {
+    return gguf_bytes(*metadata_, tensors(types));
+}
+
+void GgufExport::write(const fs::path& path, const WeightSource& weights, const MatrixTypes& types,
+                       const std::string& mixture, Monitor& monitor) const {
+    const GgufTensors gguf(model_->architecture().gguf, model_->config());
+    const WeightSource values = adapters_alone_ ? weights : model_->merged(weights);
+    Meter meter(monitor, adapters_alone_ ? "save adapter" : "save model", Progress::Unit::Bytes, bytes(types));
+    std::vector<TensorToWrite> all = tensors(types);
+    for (std::size_t i = 0; i < parameters_.size(); ++i) {
+        all[i].write = [&, &spec = parameters_[i], type = all[i].type](File& file) {
+            visit_blocks(gguf.stored(spec, values(spec)), type,
+                         [&](std::span<const std::byte> block) { file.write(block); });
+            meter.advance(type.bytes());
+        };
+    }
+    Json metadata = *metadata_;
+    metadata["general.file_type"] = file_type(mixture, types);
+    write_gguf(path, metadata, all);
+}
+
+} // namespace vernier

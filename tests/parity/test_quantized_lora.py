@@ -1,0 +1,47 @@
+"""LoRA on weights in blocks is PEFT's on the same weights dequantised."""
+
+import json
+
+import peft
+import pytest
+import torch
+from safetensors.torch import load_file
+from support.block_models import save_model
+from support.json_lines import jsonl, read_events
+from support.peers import load_model
+from test_lora import PARITY, WEIGHTS, adapt, adapters_of
+
+pytestmark = pytest.mark.filterwarnings("ignore:fan_in_fan_out")
+
+
+@pytest.mark.parametrize(
+    ("family", "dtype"), [("wide", "q4_k_m"), ("qwen3", "q4_0"), ("gemma4", "q8_0"), ("gpt2", "q4_0")]
+)
+def test_loss_and_gradients(vernier, tmp_path, family, dtype):
+    base = tmp_path / "base.gguf"
+    vernier.json("export", save_model(family, tmp_path / "model"), "--format", "gguf", "--dtype", dtype, "--to", base)
+    vernier.json("export", base, "--to", tmp_path / "dequantised")
+    adapt(tmp_path / "dequantised", tmp_path / "adapter")
+    model = peft.PeftModel.from_pretrained(
+        load_model(tmp_path / "dequantised", torch.float64), tmp_path / "adapter", is_trainable=True
+    )
+    ids = torch.randint(6, 400, (2, 40))
+    (tmp_path / "rows.jsonl").write_text(jsonl({"input_ids": row} for row in ids.tolist()))
+    loss = model.double().eval()(input_ids=ids, labels=ids).loss
+    loss.backward()
+
+    def error_with(products):
+        policy, run = tmp_path / f"{products}.json", tmp_path / products
+        policy.write_text(json.dumps({"version": 1, "block_products": products}))
+        step = ["--optimizer", "sgd", "--lr", 1, "--clip", 0, "--weight-decay", 0, "--steps", 1, "--dropout", 0]
+        flags = ["--adapter", tmp_path / "adapter", "--policy", policy, "--gemm", "packed", *step]
+        vernier.json("train", base, "--data", tmp_path / "rows.jsonl", "--out", run, *flags)
+        saved = load_file(run / "adapter" / WEIGHTS)
+        errors = [
+            (weight - saved[name] - weight.grad).norm() / weight.grad.norm()
+            for name, weight in adapters_of(model).items()
+        ]
+        return max(*errors, abs(read_events(run, "step")[0]["loss"] / loss.item() - 1))
+
+    assert error_with("exact") <= PARITY
+    assert error_with("integer") <= 0.02

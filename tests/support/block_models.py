@@ -1,0 +1,107 @@
+"""A small model of each family whose rows are whole blocks, with the family's kind of tokenizer."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import gguf
+import torch
+import transformers
+from fixtures import generate_tokenizers as styles
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+SPECIALS = ["<unk>", "<s>", "</s>", "<|user|>", "<|bot|>", "<|stop|>"]
+TEMPLATE = (
+    "{{ bos_token }}{% for m in messages %}{{ '<|bot|>' if m.role == 'assistant' else '<|user|>' }}{{ m.content }}"
+    "<|stop|>{% endfor %}{% if add_generation_prompt %}<|bot|>{% endif %}"
+)
+SIZES = {
+    "vocab_size": 416,
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+    "head_dim": 32,
+    "max_position_embeddings": 256,
+}
+LLAMA3_ROPE = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
+SHORT = {"rope_theta": 500.0, "original_max_position_embeddings": 32}
+GEMMA = SIZES | {"sliding_window": 5}
+GEMMA4 = GEMMA | {"global_head_dim": 64, "vocab_size_per_layer_input": 416, "final_logit_softcapping": 8.0}
+TYPES = ["sliding_attention", "full_attention"]
+# The model's type, its tokenizer's style, and its config.
+FAMILIES: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "gpt2": ("gpt2", "gpt2", {"vocab_size": 416, "n_embd": 64, "n_layer": 2, "n_head": 4, "n_positions": 256}),
+    "llama2": ("llama", "llama2", SIZES | {"attention_bias": True, "mlp_bias": True}),
+    "llama3": ("llama", "llama3", SIZES | {"rope_parameters": LLAMA3_ROPE | SHORT}),
+    "wide": ("llama", "smollm2", SIZES | {"hidden_size": 256, "intermediate_size": 256, "tie_word_embeddings": True}),
+    "qwen2": ("qwen2", "qwen", SIZES | {"head_dim": 16, "rope_parameters": {"rope_type": "linear", "factor": 2.0}}),
+    "qwen3": ("qwen3", "qwen", SIZES | {"rope_parameters": {"rope_type": "yarn", "factor": 8.0} | SHORT}),
+    "gemma2": ("gemma2", "gemma", GEMMA | {"query_pre_attn_scalar": 32, "attn_logit_softcapping": 3.0}),
+    "gemma3": ("gemma3_text", "gemma", GEMMA | {"query_pre_attn_scalar": 32, "num_hidden_layers": 6}),
+    "gemma4": (
+        "gemma4_text",
+        "gemma",
+        GEMMA4
+        | {"num_hidden_layers": 4, "layer_types": 2 * TYPES, "num_kv_shared_layers": 2, "use_double_wide_mlp": True}
+        | {"hidden_size_per_layer_input": 32},
+    ),
+    "gemma4-k-eq-v": (
+        "gemma4_text",
+        "gemma",
+        GEMMA4
+        | {"layer_types": TYPES, "attention_k_eq_v": True, "num_global_key_value_heads": 1}
+        | {"hidden_size_per_layer_input": 0},
+    ),
+}
+
+
+def save_tokenizer(name: str, folder: Path) -> None:
+    style = styles.styles()[name]
+    by_bytes = "byte_fallback" in style.get("model", {})
+    tokenizer: Any = Tokenizer(models.BPE(**style.get("model", {})))
+    tokenizer.normalizer = style.get("normalizer")
+    # As SentencePiece has them: no merge reaches across words.
+    tokenizer.pre_tokenizer = pre_tokenizers.Split("▁", "merged_with_next") if by_bytes else style["pre"]
+    extra = [f"<0x{byte:02X}>" for byte in range(256)] if by_bytes else []
+    alphabet = [] if by_bytes else pre_tokenizers.ByteLevel.alphabet()
+    trainer: Any = trainers.BpeTrainer
+    tokenizer.train_from_iterator(
+        [text.replace("\n", " ") for text in styles.CORPUS],
+        trainer(vocab_size=400, special_tokens=SPECIALS + extra, initial_alphabet=alphabet, show_progress=False),
+    )
+    tokenizer.pre_tokenizer = style.get("pre")
+    spaces = [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse()]
+    tokenizer.decoder = decoders.Sequence(spaces) if by_bytes else decoders.ByteLevel()
+    if by_bytes or "template" in style:
+        tokenizer.post_processor = processors.TemplateProcessing("<s> $A", special_tokens=[("<s>", 1)])
+    spec = json.loads(tokenizer.to_str())
+    spec["added_tokens"] = spec["added_tokens"][: len(SPECIALS)]
+    (folder / "tokenizer.json").write_text(json.dumps(spec))
+    settings = {"tokenizer_class": "PreTrainedTokenizerFast", "bos_token": "<s>", "eos_token": "</s>"}
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings | {"chat_template": TEMPLATE}))
+
+
+def save_model(family: str, folder: Path, **changes: Any) -> Path:
+    """No weight is left at a value that would hide a mistake in its place or its order."""
+    kind, style, settings = FAMILIES[family]
+    config = transformers.AutoConfig.for_model(kind, **settings | changes, bos_token_id=1, eos_token_id=2)
+    torch.manual_seed(0)
+    automatic: Any = transformers.AutoModelForCausalLM
+    model = automatic.from_config(config)
+    with torch.no_grad():
+        for weight in model.state_dict().values():
+            size = 0.3 if weight.dim() == 1 else 1.5 * weight.shape[1] ** -0.5
+            weight.add_(size * torch.randn_like(weight))
+    model.save_pretrained(folder)
+    save_tokenizer(style, folder)
+    return folder
+
+
+def read_tensors(path: Path) -> dict[str, tuple[str, Any]]:
+    """The type and the values of each tensor, as the gguf package has them."""
+    return {
+        tensor.name: (tensor.tensor_type.name, torch.tensor(gguf.dequantize(tensor.data, tensor.tensor_type)))
+        for tensor in gguf.GGUFReader(path).tensors
+    }
