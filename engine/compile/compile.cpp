@@ -153,6 +153,14 @@ Plan recomputed_to_fit(const Plan& plain, Index bytes, const Target& target, con
     }
 }
 
+/// First each layer is repeated from its own input. Then some of those inputs are made again from earlier ones.
+Plan recomputed_twice(const Plan& plain, Index bytes, const Target& target, const CompileOptions& options) {
+    const Recomputation by_layer = choose_recomputation(plain, 0, options.bytes_per_recomputed_node, true);
+    const Plan once = lay_out(verified(recompute(plain.graph, by_layer), "recomputation", options), target, options);
+    const Index repeats = std::ssize(once.steps) - std::ssize(plain.steps);
+    return recomputed_to_fit(once, bytes - repeats * options.bytes_per_recomputed_node, target, options);
+}
+
 Decisions for_recomputed_too(Decisions decisions, const Graph& graph) {
     for (const Value& value : graph.values()) {
         if (value.origin.recomputed && decisions.by_value.contains(value.meaning.of)) {
@@ -173,9 +181,15 @@ PlanPtr compile(Graph graph, const Target& target, const CompileOptions& options
     auto plan = std::make_shared<Plan>(lay_out(std::move(typed.graph), target, options));
     const std::optional<Index>& limit = options.activation_bytes;
     if (options.training && limit && plan->arenas[Arena::Activations].bytes > *limit) {
-        const std::size_t steps = plan->steps.size();
-        *plan = recomputed_to_fit(*plan, *limit, target, options);
-        plan->recomputes_to_fit = plan->steps.size() > steps;
+        const Plan plain = std::move(*plan);
+        *plan = recomputed_to_fit(plain, *limit, target, options);
+        if (options.recomputes_twice && plan->arenas[Arena::Activations].bytes > *limit) {
+            Plan other = recomputed_twice(plain, *limit, target, options);
+            if (other.arenas[Arena::Activations].bytes < plan->arenas[Arena::Activations].bytes) {
+                *plan = std::move(other);
+            }
+        }
+        plan->recomputes_to_fit = plan->steps.size() > plain.steps.size();
     }
     plan->decisions = for_recomputed_too(std::move(typed.decisions), plan->graph);
     plan->policy = options.policy.value_or(Policy{});

@@ -21,7 +21,9 @@ struct CompileOptions {
     /// A training plan recomputes until its activations' arena is this small, or as near to that as it can get.
     std::optional<Index> activation_bytes;
     Index bytes_per_recomputed_node =
-        0;                     ///< What each step that is repeated costs elsewhere, and so counts toward that.
+        0; ///< What each step that is repeated costs elsewhere, and so counts toward that.
+    /// Whether it may then also drop what the repetitions start from, and make that again from further back.
+    bool recomputes_twice = false;
     bool reuses_memory = true; ///< If not, every tensor has a place of its own. The results are the same.
     bool checks_memory = false;
     KernelTuning tuning;

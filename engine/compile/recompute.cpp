@@ -226,7 +226,7 @@ private:
 
 } // namespace
 
-Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index bytes_per_recomputed_node) {
+Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index bytes_per_recomputed_node, bool alike) {
     const PeakModel model(plan, bytes_per_recomputed_node);
     const std::vector<Candidate> candidates = find_candidates(plan, model);
     Choice choice(model, plan.first_optimizer_step());
@@ -243,7 +243,7 @@ Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index byt
     for (auto next = candidates.begin(); next != candidates.end() && peak() > live_bytes;) {
         const auto end = std::ranges::upper_bound(candidates, next->seconds_per_byte, {}, &Candidate::seconds_per_byte);
         std::span group(std::exchange(next, end), end);
-        if (take(group)) {
+        if (take(group) || alike) {
             continue;
         }
         // Some of them may help where all do not, as with the residual stream, which makes one long chain.

@@ -14,8 +14,9 @@ struct Recomputation {
 Recomputation cheap_recomputation(const Graph& graph);
 
 /// Chooses among the nodes of a training plan, those that free the most for their time first, until the estimate is
-/// within `live_bytes` or nothing lowers it further.
-Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index bytes_per_recomputed_node);
+/// within `live_bytes` or nothing lowers it further. If `alike`, it treats like layers alike.
+Recomputation choose_recomputation(const Plan& plan, Index live_bytes, Index bytes_per_recomputed_node,
+                                   bool alike = false);
 
 /// Repeats each chosen node just before the backward pass first needs it. It is the same op on the same numbers, and
 /// dropout's mask is a function of its site, so every result stays the same, bit for bit.

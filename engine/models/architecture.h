@@ -64,6 +64,7 @@ struct GgufDialect {
     Modules modules;
     bool pairs_neighbours = false; ///< Whether RoPE does, so that the rows of q and k are in another order.
     double norm_offset = 0;        ///< What the stored weights of its norms include.
+    std::string_view plain_tensor; ///< A matrix that llama.cpp neither quantises nor adapts.
 };
 
 /// One `model_type` of Hugging Face. Each is a file of architectures/, and a line of its registry.def.

@@ -196,6 +196,7 @@ PlanSet Planner::compile(const std::vector<Purpose>& purposes, const Savings& sa
         }
     }
     const Index size = savings.micro_batch.value_or(batch.usual_size());
+    how.recomputes_twice = size <= batch.least_size(); // Smaller micro-batches are the cheaper saving.
     TrainingRecipe recipe = config.recipe;
     recipe.accumulate = batch.accumulates(size);
 

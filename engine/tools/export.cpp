@@ -197,8 +197,8 @@ std::unique_ptr<Model> base_at_hand(const ModelCard& card, const Model& tuned) {
 void write_gguf_files(const Workload& workload, const WeightSource& weights, const Companions& companions,
                       const ExportRequest& request, const ModelCard& card, ExportResult& result, Monitor& monitor) {
     const LanguageModel& model = language_model(*workload.model);
-    const MatrixTypes types =
-        !request.policy ? types_named(model, request.dtype) : types_under(model, load_policy(*request.policy), monitor);
+    const MatrixTypes types = !request.policy ? types_named(model, request.dtype, request.is_adapter())
+                                              : types_under(model, load_policy(*request.policy), monitor);
     const GgufPackage package(workload, companions, request.is_adapter(), card.name, monitor);
     const auto [path, modelfile, card_path] = gguf_files(result.path);
     const std::string for_ollama = package.modelfile(path);

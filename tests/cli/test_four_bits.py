@@ -82,24 +82,27 @@ def test_eight_billion_parameters_plan_within_six_gibibytes(vernier, tmp_path):
         "--threads",
         2,
     ]
-    assert "--frozen-dtype q4_k" in vernier.error(1, *job)
+    assert "--frozen-dtype q4_k" in vernier.error(3, *job)
     assert vernier.json(*job, "--frozen-dtype", "q4_0")["process_bytes"] <= 6 << 30
 
 
 def test_a_run_keeps_its_blocks_and_resumes_exactly(vernier, wide, tmp_path):
-    flags = ["--frozen-dtype", "q4_0", "--schedule", "constant", "--val-data", wide / "chats.jsonl"]
+    flags = ["--frozen-dtype", "q4_0", "--schedule", "constant"]
     whole = train(vernier, wide, wide, tmp_path / "whole", *flags, "--steps", 4, "--threads", 1)
     train(vernier, wide, wide, tmp_path / "parts", *flags, "--steps", 2, "--threads", 3)
     assert vernier.json("train", "--resume", tmp_path / "parts", "--steps", 4)["loss"] == whole["loss"]
     evaluation = ["eval", tmp_path / "whole", "--data", wide / "chats.jsonl"]
-    assert vernier.json(*evaluation)["loss"] == pytest.approx(whole["val_loss"], rel=1e-4)
-    assert vernier.json(*evaluation, "--frozen-dtype", "fp32")["loss"] != pytest.approx(whole["val_loss"], rel=1e-4)
+    usual, rounded, exact = (
+        vernier.json(*evaluation, *flags)["loss"]
+        for flags in ([], ["--frozen-dtype", "q4_0"], ["--frozen-dtype", "fp32"])
+    )
+    assert usual == rounded != exact
 
 
 def test_a_merge_that_would_erase_the_fine_tune_is_not_written(vernier, wide, tmp_path):
     train(vernier, wide / "q4.gguf", wide, tmp_path / "run", "--steps", 2, "--lr", 1e-4)
     export = ["export", tmp_path / "run", "--format", "gguf", "--to"]
-    assert "--format gguf-adapter" in vernier.error(1, *export, tmp_path / "lost.gguf", "--dtype", "q4_0")
+    assert "--format gguf-adapter" in vernier.error(3, *export, tmp_path / "lost.gguf", "--dtype", "q4_0")
     assert [each.name for each in tmp_path.iterdir()] == ["run"]
     assert vernier.json(*export, tmp_path / "lost.gguf", "--dtype", "q4_0", "--force")["drift"]["kept"] < 0.5
     assert vernier.json(*export, tmp_path / "kept.gguf", "--dtype", "fp32")["drift"]["kept"] > 0.999
@@ -210,7 +213,7 @@ def test_a_searched_policy_fits_and_beats_the_usual_mixture(vernier, wide, tmp_p
         > divergence("searched")
         == pytest.approx((result["error"] + result["search_error"]) / 2, rel=0.05)
     )
-    assert "nothing fits in 100.0 KiB" in vernier.error(1, *search, "--file-size", "100KiB")
+    assert "nothing fits in 100.0 KiB" in vernier.error(3, *search, "--file-size", "100KiB")
 
 
 def test_a_search_within_a_budget_fits_it(vernier, wide, tmp_path):

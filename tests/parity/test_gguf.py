@@ -19,7 +19,7 @@ PROMPT = list(range(300, 330))
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 needs_llama_cpp = pytest.mark.skipif(not llama_cpp.PROGRAMS.is_dir(), reason="llama.cpp is not installed")
-pytestmark = pytest.mark.filterwarnings("ignore:fan_in_fan_out")
+pytestmark = pytest.mark.filterwarnings("ignore:fan_in_fan_out", "ignore:You have passed exclude_modules")
 
 
 def export(vernier, source, to, *flags, kind="gguf"):
@@ -50,13 +50,19 @@ def test_llama_cpp_has_our_tokens_and_greedy_output(vernier, family):
 
 @needs_llama_cpp
 def test_llama_cpp_applies_an_adapter_as_we_do(vernier, family, tmp_path):
-    adapt(family, tmp_path / "peft", use_rslora=True, lora_alpha=20)
+    adapt(family, tmp_path / "peft", use_rslora=True, lora_alpha=20, exclude_modules=["per_layer_model_projection"])
     adapter = export(vernier, tmp_path / "peft", tmp_path / "adapter.gguf", kind="gguf-adapter")["path"]
     ours = greedy(vernier, family / "fp32.gguf", "--adapter", adapter)
     assert ours != greedy(vernier, family / "fp32.gguf")
     assert ours == greedy(vernier, tmp_path / "peft", "--stop-ids", 5)
     with llama_cpp.serving(family / "fp32.gguf", "--lora", adapter, *llama_cpp.EXACT) as server:
         assert server.greedy(PROMPT, 12) == ours
+
+
+def test_an_adapter_that_llama_cpp_would_apply_in_part_is_refused(vernier, tmp_path):
+    adapt(save_model("gemma4", tmp_path / "model"), tmp_path / "peft")
+    refusal = vernier.error(2, "export", tmp_path / "peft", "--format", "gguf-adapter", "--to", tmp_path / "a.gguf")
+    assert "would pass over the adapter of model.per_layer_model_projection" in refusal
 
 
 def test_transformers_loads_what_came_from_gguf(vernier, family, tmp_path):
@@ -74,7 +80,8 @@ def test_a_mixture_has_llama_quantizes_types(vernier, family, tmp_path, mixture)
     export(vernier, family, tmp_path / "ours.gguf", "--dtype", mixture)
     llama_cpp.run("quantize", family / "fp32.gguf", tmp_path / "theirs.gguf", mixture)
     exact, ours, theirs = map(read_tensors, (family / "fp32.gguf", tmp_path / "ours.gguf", tmp_path / "theirs.gguf"))
-    assert {name: kind for name, (kind, _) in ours.items()} == {name: kind for name, (kind, _) in theirs.items()}
+    # The one that it leaves as it comes is fp16 in ours.
+    assert [name for name in theirs if ours[name][0] != theirs[name][0]] in ([], ["per_layer_model_proj.weight"])
     errors = [sum((side[name][1] - exact[name][1]).square().sum() for name in exact) for side in (ours, theirs)]
     # Both search for a block's scale, each weighting the errors in its own way.
     assert errors[0] <= 1.03 * errors[1]

@@ -87,15 +87,23 @@ def save_model(family: str, folder: Path, **changes: Any) -> Path:
     """No weight is left at a value that would hide a mistake in its place or its order."""
     kind, style, settings = FAMILIES[family]
     config = transformers.AutoConfig.for_model(kind, **settings | changes, bos_token_id=1, eos_token_id=2)
+    folder.mkdir(exist_ok=True)
+    save_tokenizer(style, folder)
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    # llama.cpp's server refuses to answer with a part of a character.
+    unprintable = [
+        i for i in range(config.vocab_size) if tokenizer.decode([i]) == "" or "\ufffd" in tokenizer.decode([i])
+    ]
     torch.manual_seed(0)
     automatic: Any = transformers.AutoModelForCausalLM
     model = automatic.from_config(config)
     with torch.no_grad():
         for weight in model.state_dict().values():
-            size = 0.3 if weight.dim() == 1 else 1.5 * weight.shape[1] ** -0.5
-            weight.add_(size * torch.randn_like(weight))
+            # Small embeddings keep a tied head from repeating its input.
+            if len(weight) != config.vocab_size:
+                weight.add_((0.3 if weight.dim() == 1 else 1.5 * weight.shape[1] ** -0.5) * torch.randn_like(weight))
+        model.lm_head.weight[unprintable] *= 0.1
     model.save_pretrained(folder)
-    save_tokenizer(style, folder)
     return folder
 
 

@@ -284,14 +284,17 @@ Json gemma4_for_gguf(const DecoderConfig& model, ConfigReader& config) {
 }
 
 GgufDialect gemma4_in_gguf() {
-    return {"gemma4", gemma4_from_gguf, gemma4_for_gguf,
-            gemma_modules({{"embed_tokens_per_layer", "per_layer_token_embd"},
-                           {"per_layer_model_projection", "per_layer_model_proj"},
-                           {"per_layer_projection_norm", "per_layer_proj_norm"},
-                           {"per_layer_input_gate", "inp_gate"},
-                           {"per_layer_projection", "proj"},
-                           {"post_per_layer_input_norm", "post_norm"},
-                           {"layer_scalar", "layer_output_scale"}})};
+    return {.name = "gemma4",
+            .read = gemma4_from_gguf,
+            .write = gemma4_for_gguf,
+            .modules = gemma_modules({{"embed_tokens_per_layer", "per_layer_token_embd"},
+                                      {"per_layer_model_projection", "per_layer_model_proj"},
+                                      {"per_layer_projection_norm", "per_layer_proj_norm"},
+                                      {"per_layer_input_gate", "inp_gate"},
+                                      {"per_layer_projection", "proj"},
+                                      {"post_per_layer_input_norm", "post_norm"},
+                                      {"layer_scalar", "layer_output_scale"}}),
+            .plain_tensor = "per_layer_model_proj.weight"};
 }
 
 } // namespace

@@ -9,16 +9,21 @@
 namespace vernier {
 namespace {
 
-/// The values and the down projection get more bits in the first and last eighth of the layers, and in every third
-/// between them.
-DType in_q4_k_m(const std::string& tensor, Index layers) {
-    const Index layer = Place{tensor}.layer().value_or(0);
-    const bool is_favoured = layer < layers / 8 || layer >= 7 * layers / 8 || (layer - layers / 8) % 3 == 2;
-    if (matches_within("attn_qkv", tensor)) {
-        return DType::Q5_K;
+/// In q4_k_m, the values and the down projections get more bits in the first and last eighth of those that the model
+/// has, and in every third between them.
+std::set<std::string> favoured_among(const std::vector<std::string>& tensors) {
+    std::set<std::string> favoured;
+    for (const char* kind : {"attn_*v.weight", "ffn_down.weight"}) {
+        std::vector<std::string> all;
+        std::ranges::copy_if(tensors, std::back_inserter(all),
+                             [&](const std::string& name) { return matches_within(kind, name); });
+        for (Index i = 0, n = std::ssize(all); i < n; ++i) {
+            if (i < n / 8 || i >= 7 * n / 8 || (i - n / 8) % 3 == 2) {
+                favoured.insert(all[i]);
+            }
+        }
     }
-    return is_favoured && (matches_within("attn_v", tensor) || matches_within("ffn_down", tensor)) ? DType::Q6_K
-                                                                                                   : DType::Q4_K;
+    return favoured;
 }
 
 /// What llama.cpp and Ollama show as a file's type.
@@ -68,19 +73,25 @@ std::string difference_between(const DecoderConfig& a, const DecoderConfig& b) {
 
 } // namespace
 
-MatrixTypes types_named(const LanguageModel& model, const std::string& name) {
+MatrixTypes types_named(const LanguageModel& model, const std::string& name, bool adapters_alone) {
     const DecoderConfig& config = model.config();
     const GgufTensors gguf(model.architecture().gguf, config);
+    std::vector<ParameterSpec> matrices = model.parameters();
+    std::erase_if(matrices, [&](const ParameterSpec& spec) {
+        return adapters_alone ? !spec.is_adapter : !is_weight_matrix(spec);
+    });
+    std::vector<std::string> tensors(matrices.size());
+    std::ranges::transform(matrices, tensors.begin(),
+                           [&](const ParameterSpec& spec) { return gguf.name_of(spec.name); });
+    const std::set<std::string> favoured = name == "q4_k_m" ? favoured_among(tensors) : std::set<std::string>{};
     MatrixTypes types;
-    for (const ParameterSpec& spec : model.parameters()) {
-        const std::string tensor = gguf.name_of(spec.name);
-        DType wanted = dtype_named(name).value_or(in_q4_k_m(tensor, std::ssize(config.layers)));
-        if (name.starts_with("q4") && tensor == (config.tied_head ? "token_embd.weight" : "output.weight")) {
-            wanted = DType::Q6_K;
-        }
-        if (is_weight_matrix(spec) || spec.is_adapter) {
-            types[spec.name] = fitting_format(wanted, gguf.shape_of(spec).columns()).value_or(DType::F16);
-        }
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+        const bool is_head = config.tied_head ? matrices[i].by_token : tensors[i] == "output.weight";
+        DType wanted = favoured.contains(tensors[i]) || (is_head && name.starts_with("q4"))
+                           ? DType::Q6_K
+                           : dtype_named(name).value_or(DType::Q4_K);
+        wanted = is_block(wanted) && tensors[i] == model.architecture().gguf.plain_tensor ? DType::F16 : wanted;
+        types[matrices[i].name] = fitting_format(wanted, gguf.shape_of(matrices[i]).columns()).value_or(DType::F16);
     }
     return types;
 }
@@ -128,6 +139,14 @@ GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Js
     metadata["general.quantization_version"] = 2;
     if (adapters_alone) {
         const Lora lora = model.config().lora.value_or(Lora{});
+        for (const std::string& module : lora.modules) {
+            if (GgufTensors(architecture.gguf, model.config()).name_of(module) == architecture.gguf.plain_tensor) {
+                throw bad_input(
+                    "llama.cpp would pass over the adapter of {}; merge it with --format gguf, or train with "
+                    "--lora-targets self_attn,mlp",
+                    module);
+            }
+        }
         metadata.update(
             {{"adapter.type", "lora"}, {"adapter.lora.alpha", lora.scale() * static_cast<double>(lora.rank)}});
         return;

@@ -14,7 +14,7 @@ inline bool is_weight_matrix(const ParameterSpec& spec) {
 }
 
 /// Those of `export --dtype`. A name with a q is llama-quantize's mixture of that name.
-MatrixTypes types_named(const LanguageModel& model, const std::string& name);
+MatrixTypes types_named(const LanguageModel& model, const std::string& name, bool adapters_alone);
 /// Those that the policy gives the parameters, if they are frozen. Throws an Error for one that GGUF lacks.
 MatrixTypes types_under(const LanguageModel& model, const Policy& policy, Monitor& monitor);
 

@@ -121,7 +121,7 @@ public:
             DivergenceGauge gauge(*workload_, seen, *monitor_);
             meter_.emplace(*monitor_, "tune precision", Progress::Unit::Cases, gauge.stages() + measured_points + 2);
             measure_matrices(gauge, result);
-            winner = best_within(room);
+            winner = best_that_fits(room);
             result.frontier = frontier(gauge);
             result.winner = measured(winner, gauge);
         }
@@ -187,7 +187,6 @@ private:
         if (budget_) {
             memory_beside_ = memory_for(smallest, *budget_) - bytes_of(smallest);
             bound_by(*budget_, *memory_beside_ + bytes_of(smallest), "the run needs");
-            room -= (room - bytes_of(smallest)) / 50; // For huge pages.
         }
         if (package_ && file_size_) {
             file_beside_ = package_->file().bytes(all_types_of(smallest)) - bytes_of(smallest);
@@ -226,6 +225,15 @@ private:
             }
             choice[std::get<1>(best)] = std::get<2>(best);
         }
+    }
+
+    /// A plan also grows a little with its weights, by their alignment and by huge pages.
+    [[nodiscard]] Choice best_that_fits(Index room) const {
+        Choice choice = best_within(room);
+        for (Index excess = 0; budget_ && (excess = memory_for(choice, *budget_) - *budget_) > 0;) {
+            choice = best_within(bytes_of(choice) - excess);
+        }
+        return choice;
     }
 
     [[nodiscard]] Candidate predicted(const Choice& choice) const {
@@ -285,7 +293,7 @@ SearchResult tune_bits(const RunOptions& options, Monitor& monitor) {
     RunOptions unbounded = options; // The budget is for the run that will use the winner, and not for the search.
     unbounded.budget.reset();
     unbounded.tuning = "off";
-    const Workload workload = open_workload(unbounded, monitor);
+    const Workload workload = open_workload(unbounded, monitor, {.trains = options.lora.has_value()});
     workload.model->bind_weights();
     return BitSearch(workload, options, monitor).run();
 }
