@@ -29,10 +29,10 @@ struct VectorLanes {
     static Integers signed_bytes(const std::uint8_t* from) { return widened<std::int8_t>(from); }
     static Floats real(Integers levels) { return __builtin_convertvector(levels, Floats); }
 
-    static Integers bits(const std::uint8_t* from, Index first) {
+    static Integers fifth_bits(const std::uint8_t* from, Index first) {
         std::uint32_t word = 0;
         std::memcpy(&word, from, sizeof word);
-        return __builtin_bit_cast(Integers, word >> (lane_numbers() + static_cast<std::uint32_t>(first)) & 1U);
+        return __builtin_bit_cast(Integers, word >> (lane_numbers() + static_cast<std::uint32_t>(first)) & 1U) << 4;
     }
 
     static Floats half(const std::uint8_t* from) {
@@ -42,14 +42,14 @@ struct VectorLanes {
     }
 
     template <class Offset>
-    static Floats on_grid(Integers levels, int centre, Floats scale, Offset offset) {
+    static Floats on_grid(Integers levels, int centre, Floats scale, Offset offset, [[maybe_unused]] bool few) {
 #if defined(__AVX512F__)
-        // The whole grid fits in a register, which the low four bits index.
-        const Floats grid = scale * real(__builtin_bit_cast(Integers, lane_numbers()) - centre) + offset;
-        return _mm512_maskz_permutexvar_ps(0xFFFF, __builtin_bit_cast(__m512i, levels), grid);
-#else
-        return scale * real((levels & 15) - centre) + offset;
+        if (few) { // The whole grid fits in a register.
+            const Floats grid = scale * real(__builtin_bit_cast(Integers, lane_numbers()) - centre) + offset;
+            return _mm512_maskz_permutexvar_ps(0xFFFF, __builtin_bit_cast(__m512i, levels), grid);
+        }
 #endif
+        return scale * real(levels - centre) + offset;
     }
 };
 

@@ -25,6 +25,9 @@ Index matvec_scratch_floats(const Gemm& problem);
 void matvec(const Gemm& problem, float* scratch);
 /// A part of that: `x` times a k x n matrix in blocks.
 void times_blocks(const float* x, const Operand& b, Index n, Index k, float* sums);
+/// The same for a column-major `b`, in integers. It needs AVX2.
+void times_levels(const float* x, const Operand& b, Index n, Index k, float* sums, float* scratch);
+Index integer_matvec_scratch_floats(Index k);
 Index thin_gemm_scratch_floats(const Gemm& problem);
 void thin_gemm(const Gemm& problem, float* scratch);
 void listed_gemm(const ListedGemm& problem);

@@ -78,10 +78,18 @@ void times_floats(const float* x, const Operand& b, Index n, Index k, float* sum
     });
 }
 
+bool is_in_integers(const Gemm& problem) {
+    return lanes >= 8 && is_integer(problem.blocking.unit) && problem.b.row_stride == 1;
+}
+
 } // namespace
 
 Index matvec_scratch_floats(const Gemm& problem) {
-    return round_up(problem.k, lanes) + min(problem.n, block_columns);
+    const Index floats = round_up(problem.k, lanes) + min(problem.n, block_columns);
+    if constexpr (lanes >= 8) {
+        return floats + (is_in_integers(problem) ? integer_matvec_scratch_floats(problem.k) : 0);
+    }
+    return floats;
 }
 
 void matvec(const Gemm& problem, float* scratch) {
@@ -89,7 +97,11 @@ void matvec(const Gemm& problem, float* scratch) {
     float* sums = scratch + round_up(problem.k, lanes);
     for (Index column = 0; column < problem.n; column += block_columns) {
         const Gemm block = problem.part(0, column, 1, block_columns);
-        (is_block(block.b.values.format) ? times_blocks : times_floats)(x, block.b, block.n, block.k, sums);
+        if (!is_in_integers(problem)) {
+            (is_block(block.b.values.format) ? times_blocks : times_floats)(x, block.b, block.n, block.k, sums);
+        } else if constexpr (lanes >= 8) {
+            times_levels(x, block.b, block.n, block.k, sums, sums + min(problem.n, block_columns));
+        }
         gemm_finish(block, sums, block.n);
     }
 }

@@ -30,6 +30,18 @@ def greedy(vernier, model, *flags):
     return vernier.json("generate", model, "--ids", ",".join(map(str, PROMPT)), "--max-new", 12, *flags)["ids"]
 
 
+def assert_continues_alike(server, ours):
+    """Up to a tie, if there is one: llama.cpp's GELU is a table in fp16, which moves a logit by a few thousandths."""
+    theirs = server.greedy(PROMPT, len(ours))
+    same = next((i for i, pair in enumerate(zip(ours, theirs, strict=True)) if pair[0] != pair[1]), len(ours))
+    assert len(set(ours[:same])) >= 3
+    if same < len(ours):
+        answer = server.ask("completion", prompt=PROMPT + ours[:same], n_predict=1, n_probs=2, temperature=0)
+        best, second = answer["completion_probabilities"][0]["top_logprobs"]
+        assert ours[same] in (best["id"], second["id"])
+        assert best["logprob"] - second["logprob"] < 4e-3
+
+
 @pytest.fixture(scope="module", params=FAMILIES)
 def family(request, vernier, tmp_path_factory):
     """A model's folder, with its export in fp32 inside."""
@@ -43,7 +55,7 @@ def test_llama_cpp_has_our_tokens_and_greedy_output(vernier, family):
     with llama_cpp.serving(family / "fp32.gguf", *llama_cpp.EXACT) as server:
         for model in (family, family / "fp32.gguf"):
             assert server.tokens(TEXT) == vernier.json("tokenize", model, "--text", TEXT)["ids"]
-        assert server.greedy(PROMPT, 12) == greedy(vernier, family / "fp32.gguf")
+        assert_continues_alike(server, greedy(vernier, family / "fp32.gguf"))
         asked = server.ask("apply-template", messages=[{"role": "user", "content": "Hi"}])["prompt"]
         assert asked.removeprefix("<s>") == "<|user|>Hi<|stop|><|bot|>"
 
@@ -56,7 +68,7 @@ def test_llama_cpp_applies_an_adapter_as_we_do(vernier, family, tmp_path):
     assert ours != greedy(vernier, family / "fp32.gguf")
     assert ours == greedy(vernier, tmp_path / "peft", "--stop-ids", 5)
     with llama_cpp.serving(family / "fp32.gguf", "--lora", adapter, *llama_cpp.EXACT) as server:
-        assert server.greedy(PROMPT, 12) == ours
+        assert_continues_alike(server, ours)
 
 
 def test_an_adapter_that_llama_cpp_would_apply_in_part_is_refused(vernier, tmp_path):

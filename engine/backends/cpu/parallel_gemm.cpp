@@ -143,9 +143,9 @@ ParallelGemm::Grid ParallelGemm::grid_for(const Gemm& deepest, Index tasks) cons
 void ParallelGemm::plan_sum(std::span<Gemm> terms, double all_work) {
     for (Gemm& term : terms) {
         term.blocking = machine_.blocking;
-        // Scaling a weight to integers is repaid only over many rows.
-        if (machine_.integer_unit != kernels::Unit::Fma && is_block(term.b.values.format) && is_packed() &&
-            term.a.column_stride == 1 && term.m > kernels::most_thin) {
+        // Scaling a weight to integers is repaid only over many rows. For one, it is not scaled.
+        if (machine_.integer_unit != kernels::Unit::Fma && is_block(term.b.values.format) &&
+            term.a.column_stride == 1 && (method_ == Method::Matvec || term.m > kernels::most_thin)) {
             term.blocking.unit = machine_.integer_unit;
         }
         term.blocking = set().gemm_blocks(term);

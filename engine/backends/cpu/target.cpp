@@ -35,10 +35,11 @@ bool has_amx(const kernels::InstructionSet& isa) {
     return is_enabled;
 }
 
-/// A unit for bf16 is as fast, and spares scaling the operands.
+/// A unit for bf16 is as fast, and spares scaling the operands. It has no part in a product of one row.
 kernels::Unit integer_unit(const Machine& machine, const Signature& types) {
     if (!types.may_use_integers() || types.arithmetic.accumulation != DType::F32 ||
-        machine.provider != Provider::Packed || machine.blocking.unit != kernels::Unit::Fma) {
+        machine.provider != Provider::Packed ||
+        (machine.blocking.unit != kernels::Unit::Fma && types.inputs[0].shape.rows() > 1)) {
         return kernels::Unit::Fma;
     }
     return has_amx(*machine.isa) ? kernels::Unit::AmxInt8 : machine.isa->integer_unit;
