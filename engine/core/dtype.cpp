@@ -219,7 +219,8 @@ void convert(DType from, std::span<const std::byte> source, DType to, std::span<
         return convert_each<float>(source, destination, [](float x) { return to_bf16(x); });
     }
     if (factor == 1 && from == DType::BF16 && to == DType::F32) {
-        return convert_each<std::uint16_t>(source, destination, [](std::uint16_t x) { return from_bf16(x); });
+        return convert_each<std::uint16_t>(source, destination,
+                                           [](std::uint16_t x) { return std::uint32_t{x} << 16U; });
     }
     if (from == DType::F32 && to == DType::F32) {
         return convert_each<float>(source, destination, [=](float x) { return static_cast<float>(x * factor); });

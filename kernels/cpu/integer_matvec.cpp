@@ -99,63 +99,88 @@ Eight multiples(const std::uint8_t* block, int kind) {
         _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<long long>((shared & 0x3F3F3F3FU) | later << 32U))));
 }
 
-/// Of a run with the blocks that start here. It has so many groups.
+/// Stored rows that are read side by side, and share each load of the integers.
+constexpr Index together = 2;
+using Rows = const std::uint8_t* [together];
+
+/// Of a K block's groups.
 template <Format Kind>
-[[gnu::always_inline]] inline Eight dot_run(const Run& x, const std::uint8_t* blocks, Index groups) {
-    const auto products = [&](const std::uint8_t* block, Index g, Index i) __attribute__((always_inline)) {
-        return paired_products(levels_at<Kind, ShortLanes>(block, i), x.values[2 * g]) +
-               paired_products(levels_at<Kind, ShortLanes>(block, i + 16), x.values[2 * g + 1]);
-    };
-    Eight sums[2] = {};
+void read_scales(const std::uint8_t* block, float (&scales)[16]) {
     if constexpr (Kind == Format::Q6_K) {
-        alignas(32) float scales[16];
         for (const Index i : {0, 8}) {
-            _mm256_store_ps(scales + i, _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(
-                                            _mm_cvtsi64_si128(stored_at<long long>(blocks + 192 + i)))));
+            const __m128i bytes = _mm_cvtsi64_si128(stored_at<long long>(block + 192 + i));
+            _mm256_storeu_ps(scales + i, half(block + 208) * _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(bytes)));
         }
-        asm("" : "+m"(scales)); // Broadcasts from memory leave the shuffle units free.
-#pragma GCC unroll 16
-        for (Index i = 0; i < 16; ++i) {
-            sums[i % 2] +=
-                scales[i] *
-                real(paired_products(levels_at<Kind, ShortLanes>(blocks, 16 * i) - block_centre<Kind>, x.values[i]));
-        }
-        return half(blocks + 208) * (sums[0] + sums[1]);
-    } else if constexpr (block_length<Kind> == integer_run) {
-        alignas(32) float scales[groups_in_run];
-        _mm256_store_ps(scales, multiples(blocks, 0));
-        asm("" : "+m"(scales));
-#pragma GCC unroll 8
-        for (Index g = 0; g < groups_in_run; ++g) {
-            sums[g % 2] += scales[g] * real(products(blocks, g, g * group));
-        }
-        return half(blocks) * (sums[0] + sums[1]) - half(blocks + 2) * multiples(blocks, 1) * x.totals;
     } else {
+        _mm256_storeu_ps(scales, half(block) * multiples(block, 0));
+    }
+    asm("" : "+m"(scales)); // Broadcasts from memory leave the shuffle units free.
+}
+
+/// Adds the products of a run of so many groups with the blocks that start here.
+template <Format Kind>
+[[gnu::always_inline]] inline void add_run(const Run& x, const Rows& rows, Index groups, Eight (&totals)[together]) {
+    constexpr bool is_k = block_length<Kind> == integer_run;
+    [[maybe_unused]] float scales[together][16];
+    Eight sums[together] = {};
+    for (Index r = 0; is_k && r < together; ++r) {
+        read_scales<Kind>(rows[r], scales[r]);
+        sums[r] = Kind == Format::Q6_K ? Eight{} : -half(rows[r] + 2) * multiples(rows[r], 1) * x.totals;
+    }
 #pragma GCC unroll 8
-        for (Index g = 0; g < groups; ++g) {
-            const std::uint8_t* block = blocks + g * block_bytes<Kind>;
-            sums[g % 2] +=
-                half(block) * real(products(block, g, 0) - (block_centre<Kind> != 0 ? x.centred[g] : Sums{}));
+    for (Index g = 0; g < groups; ++g) {
+#pragma GCC unroll 4
+        for (Index r = 0; r < together; ++r) {
+            const std::uint8_t* block = rows[r] + (is_k ? 0 : g * block_bytes<Kind>);
+            const auto products = [&](Index i, std::int16_t centre) __attribute__((always_inline)) {
+                return paired_products(levels_at<Kind, ShortLanes>(block, (is_k ? g * group : 0) + 16 * i) - centre,
+                                       x.values[2 * g + i]);
+            };
+            if constexpr (Kind == Format::Q6_K) {
+                sums[r] += scales[r][2 * g] * real(products(0, block_centre<Kind>)) +
+                           scales[r][2 * g + 1] * real(products(1, block_centre<Kind>));
+            } else if constexpr (is_k) {
+                sums[r] += scales[r][g] * real(products(0, 0) + products(1, 0));
+            } else {
+                sums[r] += half(block) *
+                           real(products(0, 0) + products(1, 0) - (block_centre<Kind> != 0 ? x.centred[g] : Sums{}));
+            }
             if constexpr (Kind == Format::Q5_1 || Kind == Format::Q4_1) {
-                sums[g % 2] += half(block + 2) * (x.totals[g] / 8);
+                sums[r] += half(block + 2) * (x.totals[g] / 8);
             }
         }
-        return sums[0] + sums[1];
+    }
+    for (Index r = 0; r < together; ++r) {
+        totals[r] += x.scale * sums[r];
     }
 }
 
+/// Of the first `count` stored rows from `first` on, which is at least one.
 template <Format Kind>
-[[gnu::flatten]] float dot(const Run* x, const std::uint8_t* row, Index k) {
+[[gnu::flatten]] void dot_levels(const Run* x, const std::uint8_t* first, Index row_bytes, Index count, Index k,
+                                 float* sums) {
     constexpr Index run_bytes = integer_run / block_length<Kind> * block_bytes<Kind>;
-    constexpr Index bytes_ahead = 2048;
-    Eight sum{};
-    for (; k >= integer_run; k -= integer_run, row += run_bytes, ++x) {
-        for (Index line = 0; line < run_bytes; line += 64) {
-            __builtin_prefetch(row + bytes_ahead + line);
-        }
-        sum += x->scale * dot_run<Kind>(*x, row, groups_in_run);
+    Rows rows;
+    for (Index r = 0; r < together; ++r) {
+        rows[r] = first + min(r, count - 1) * row_bytes;
     }
-    return total(k > 0 ? sum + x->scale * dot_run<Kind>(*x, row, k / group) : sum);
+    const std::uint8_t* ahead = first + together * row_bytes + 2048;
+    Eight totals[together] = {};
+    for (; k >= integer_run; k -= integer_run, ahead += together * run_bytes) {
+        for (Index line = 0; line < together * run_bytes; line += 64) {
+            __builtin_prefetch(ahead + line);
+        }
+        add_run<Kind>(*x++, rows, groups_in_run, totals);
+        for (const std::uint8_t*& row : rows) {
+            row += run_bytes;
+        }
+    }
+    if (block_length<Kind> == group && k > 0) {
+        add_run<Kind>(*x, rows, k / group, totals);
+    }
+    for (Index r = 0; r < min(count, together); ++r) {
+        sums[r] = total(totals[r]);
+    }
 }
 
 } // namespace
@@ -171,10 +196,11 @@ void times_levels(const float* x, const Operand& b, Index n, Index k, float* sum
         for (Index i = 0; i < k; i += integer_run) {
             runs[i / integer_run].set(x + i, min(integer_run, k - i), block_centre<Kind>);
         }
-        const auto* blocks = reinterpret_cast<const std::uint8_t*>(b.values.data);
-        for (Index column = 0; column < n; ++column) {
-            sums[column] = dot<Kind>(
-                runs, blocks + (b.first + column * b.column_stride) / block_length<Kind> * block_bytes<Kind>, k);
+        const auto bytes_of = [](Index weights) { return weights / block_length<Kind> * block_bytes<Kind>; };
+        const auto* blocks = reinterpret_cast<const std::uint8_t*>(b.values.data) + bytes_of(b.first);
+        const Index row_bytes = bytes_of(b.column_stride);
+        for (Index column = 0; column < n; column += together) {
+            dot_levels<Kind>(runs, blocks + column * row_bytes, row_bytes, n - column, k, sums + column);
         }
     });
 }
