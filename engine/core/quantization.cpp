@@ -154,17 +154,16 @@ private:
 
 using Four = Eigen::Array4f;
 
-/// Finds a grid for one group. Large weights matter more to a model than their share of the squared error, so each
-/// error is weighted by its weight's size.
+/// Finds a grid for one group, with each error weighted by its importance if that is known.
 template <BlockLayout Layout>
 class GroupFit {
 public:
     using Values = Eigen::Array<float, Layout.group, 1>;
 
     GroupFit() = default;
-    explicit GroupFit(const float* values)
+    GroupFit(const float* values, const float* importance)
         : x_(Eigen::Map<const Values>(values)),
-          weights_(x_.square() + x_.square().mean()),
+          weights_(importance != nullptr ? Values(Eigen::Map<const Values>(importance)) : Values(Values::Ones())),
           total_(weights_.sum()),
           mean_((weights_ * x_).sum() / total_) {}
 
@@ -191,7 +190,7 @@ public:
     }
 
     /// Tries grids that span the values a little more tightly or loosely, and refits each to the levels that it gives.
-    [[nodiscard]] Grid best() const {
+    [[nodiscard]] Grid best(bool searches) const {
         const float high = x_.maxCoeff();
         const float low = Layout.groups() > 1 ? std::min(x_.minCoeff(), 0.0F) : x_.minCoeff();
         if (Layout.low.bits == 8) {
@@ -202,6 +201,9 @@ public:
                                      : Grid{(high > -low ? high : low) / (Layout.least() - slack)};
         };
         std::pair<Grid, float> chosen{spanning(0), 0};
+        if (!searches) {
+            return chosen.first;
+        }
         for (const float slack : {0.0F, -0.2F, 0.2F, -0.4F, 0.4F, -0.6F, 0.6F, -0.8F, 0.8F, -1.0F, 1.0F}) {
             const std::pair<Grid, float> tried = refitted(spanning(slack));
             chosen = tried.second > chosen.second ? tried : chosen;
@@ -256,7 +258,7 @@ void choose_multiples(Block<Layout>& block, int group, const GroupFit<Layout>& f
 }
 
 template <BlockLayout Layout>
-[[gnu::flatten]] Block<Layout> quantized(const float* values) {
+[[gnu::flatten]] Block<Layout> quantized(const float* values, const float* importance) {
     Block<Layout> block;
     if (std::isnan((Eigen::Map<const Eigen::Array<float, Layout.length, 1>>(values) * 0).sum())) {
         block.unit.scale = std::nanf("");
@@ -266,8 +268,10 @@ template <BlockLayout Layout>
     std::array<Grid, Layout.groups()> grids;
     Grid widest;
     for (Index g = 0; g < Layout.groups(); ++g) {
-        fits[g] = GroupFit<Layout>(values + g * Layout.group);
-        grids[g] = fits[g].best();
+        fits[g] = GroupFit<Layout>(values + g * Layout.group,
+                                   importance != nullptr ? importance + g * Layout.group : nullptr);
+        // In a plain block, lowering the unweighted error was measured to bring a model's predictions no nearer.
+        grids[g] = fits[g].best(importance != nullptr || Layout.groups() > 1);
         widest = {std::abs(grids[g].scale) > std::abs(widest.scale) ? grids[g].scale : widest.scale,
                   std::abs(grids[g].offset) > std::abs(widest.offset) ? grids[g].offset : widest.offset};
     }
@@ -290,13 +294,15 @@ template <BlockLayout Layout>
 
 } // namespace
 
-void quantize(std::span<const float> values, DType dtype, std::span<std::byte> blocks) {
+void quantize(std::span<const float> values, DType dtype, std::span<std::byte> blocks,
+              std::span<const float> importance, Index first) {
     std::ranges::fill(blocks, std::byte{});
     with_layout(dtype, [&]<BlockLayout Layout>() {
         auto* next = reinterpret_cast<std::uint8_t*>(blocks.data());
         const Index bytes = bytes_for(dtype, Layout.length);
-        for (std::size_t first = 0; first < values.size(); first += Layout.length, next += bytes) {
-            quantized<Layout>(&values[first]).write(next);
+        for (std::size_t i = 0; i < values.size(); i += Layout.length, next += bytes) {
+            quantized<Layout>(&values[i], importance.empty() ? nullptr : &importance[(first + i) % importance.size()])
+                .write(next);
         }
     });
 }

@@ -50,6 +50,9 @@ public:
     /// By parameter name. A parameter that is not among them once they are bound is random.
     [[nodiscard]] const StoredTensors& weights() const { return weights_; }
 
+    /// For some matrices, what an error in each input's weights costs. They are quantised by that.
+    std::map<std::string, std::vector<float>> importance;
+
 protected:
     Model(ModelFiles files, fs::path config_path, JsonDocument config);
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/monitor.h"
 #include "engine/core/platform.h"
+#include "engine/core/quantization.h"
 #include "engine/core/random.h"
 #include "engine/core/thread_pool.h"
 #include "engine/models/pruning.h"
@@ -149,6 +150,30 @@ WeightSource merged_weights(const DecoderConfig& config, WeightSource weights) {
     };
 }
 
+BlockSource by_importance(const Model& model, const ParameterSpec& spec, BlockSource elements) {
+    const auto importance = model.importance.find(spec.name);
+    if (importance == model.importance.end()) {
+        return elements;
+    }
+    const auto stored = model.weights().find(spec.name);
+    const std::optional<DType> in_file = stored != model.weights().end() ? stored->second.dtype : std::nullopt;
+    const auto pool = std::make_shared<ThreadPool>(usable_cores());
+    return [=, elements = std::move(elements)](Index first, DType dtype, std::span<std::byte> to) {
+        if (!is_block(dtype) || dtype == in_file) {
+            return elements(first, dtype, to);
+        }
+        constexpr Index piece = 4096;
+        std::vector<float> values(elements_in(dtype, std::ssize(to)));
+        elements(first, DType::F32, std::as_writable_bytes(std::span(values)));
+        pool->for_each(ceil_div(std::ssize(values), piece), [&](Index task, Index /*thread*/) {
+            const Index count = std::min(piece, std::ssize(values) - task * piece);
+            quantize(std::span(values).subspan(task * piece, count), dtype,
+                     to.subspan(bytes_for(dtype, task * piece), bytes_for(dtype, count)), importance->second,
+                     first + task * piece);
+        });
+    };
+}
+
 void load_weights(const Model& model, Executable& executable, Index seed, const Sparsity& sparsity, Monitor& monitor,
                   std::span<const std::int32_t> tokens) {
     const Plan& plan = executable.plan();
@@ -158,8 +183,8 @@ void load_weights(const Model& model, Executable& executable, Index seed, const 
     Meter meter(monitor, model.files().is_lone_config() ? "initialise weights" : "load weights", Progress::Unit::Bytes,
                 count_elements(parameters) * size_of(DType::F32));
     for (const ParameterSpec& spec : parameters) {
-        const BlockSource whole = [&monitor, source = weights(spec)](Index first, DType dtype,
-                                                                     std::span<std::byte> to) {
+        const BlockSource whole = [&monitor, source = by_importance(model, spec, weights(spec))](
+                                      Index first, DType dtype, std::span<std::byte> to) {
             monitor.throw_if_stopped();
             source(first, dtype, to);
         };

@@ -16,6 +16,10 @@ WeightSource trained_weights(Executable& training, WeightSource frozen);
 /// With each adapter's product added to its layer's weight. The sum is made in fp64, and so rounded only once.
 WeightSource merged_weights(const DecoderConfig& config, WeightSource weights);
 
+/// A parameter's elements, with a row for each output, which are quantised by the model's importance if it has one.
+/// Blocks that its file has stay as they are.
+BlockSource by_importance(const Model& model, const ParameterSpec& spec, BlockSource elements);
+
 /// Fills an executable's parameters and their masters with the initial weights, and any masks with their patterns.
 ///
 /// The plan may hold only some of the parameters. If `tokens` are given, it holds only their rows of the vocabulary.

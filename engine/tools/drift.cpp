@@ -1,7 +1,6 @@
 #include "engine/tools/drift.h"
 
 #include "engine/core/monitor.h"
-#include "engine/core/random.h"
 #include "engine/models/open_model.h"
 #include "engine/models/weights.h"
 #include "engine/tools/checks/streamed_model.h"
@@ -95,13 +94,8 @@ std::vector<float> logits_of(const Model& model, const Row& row, const Workload&
 }
 
 void compare_logits(const Workload& workload, const Model& copy, Drift& drift, Monitor& monitor) {
-    const DecoderConfig& config = language_model(copy).config();
-
-    std::vector<std::int32_t> ids(std::min(sample_tokens, config.context_length));
-    for (Index i = 0; i < std::ssize(ids); ++i) {
-        ids[i] =
-            static_cast<std::int32_t>(RandomKey(workload.config.seed).child("drift").below(config.vocabulary_size, i));
-    }
+    const std::vector<std::int32_t> ids =
+        random_tokens(language_model(copy).config(), sample_tokens, workload.config.seed);
     const Row row{.ids = ids, .labels = ids};
     Comparison logits;
     const std::vector<float> expected =

@@ -9,6 +9,7 @@
 #include "engine/results/model_card.h"
 #include "engine/text/chat/companions.h"
 #include "engine/tools/export_gguf.h"
+#include "engine/tools/importance.h"
 #include "engine/train/open_workload.h"
 #include "engine/train/resume.h"
 #include "engine/train/run_inputs.h"
@@ -203,6 +204,10 @@ void write_gguf_files(const Workload& workload, const WeightSource& weights, con
     const auto [path, modelfile, card_path] = gguf_files(result.path);
     const std::string for_ollama = package.modelfile(path);
     make_folders(path.parent_path());
+    if (std::ranges::any_of(types,
+                            [](const auto& entry) { return is_block(entry.second) && entry.second != DType::Q8_0; })) {
+        measure_importance(workload, monitor);
+    }
     Staged staged(path);
     package.file().write(staged.path(), weights, types, !request.policy ? request.dtype : "", monitor);
     result.drift = measure_drift(workload, staged.path(), monitor, base_at_hand(card, model).get());

@@ -95,8 +95,8 @@ def test_a_mixture_has_llama_quantizes_types(vernier, family, tmp_path, mixture)
     # The one that it leaves as it comes is fp16 in ours.
     assert [name for name in theirs if ours[name][0] != theirs[name][0]] in ([], ["per_layer_model_proj.weight"])
     errors = [sum((side[name][1] - exact[name][1]).square().sum() for name in exact) for side in (ours, theirs)]
-    # Both search for a block's scale, each weighting the errors in its own way.
-    assert errors[0] <= 1.03 * errors[1]
+    # Ours accepts more error where the inputs are small.
+    assert errors[0] <= 1.2 * errors[1]
     assert "tokens per second" in llama_cpp.run(
         "completion", "-m", tmp_path / "ours.gguf", "-p", "a", "-n", 2, "-no-cnv"
     )

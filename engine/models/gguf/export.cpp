@@ -4,6 +4,7 @@
 #include "engine/core/strings.h"
 #include "engine/models/gguf/keys.h"
 #include "engine/models/gguf/tensors.h"
+#include "engine/models/weights.h"
 #include "engine/precision/resolver.h"
 
 namespace vernier {
@@ -212,7 +213,7 @@ void GgufExport::write(const fs::path& path, const WeightSource& weights, const 
     std::vector<TensorToWrite> all = tensors(types);
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
         all[i].write = [&, &spec = parameters_[i], type = all[i].type](File& file) {
-            visit_blocks(gguf.stored(spec, values(spec)), type,
+            visit_blocks(by_importance(*model_, spec, gguf.stored(spec, values(spec))), type,
                          [&](std::span<const std::byte> block) { file.write(block); });
             meter.advance(type.bytes());
         };

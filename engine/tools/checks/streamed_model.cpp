@@ -1,5 +1,6 @@
 #include "engine/tools/checks/streamed_model.h"
 
+#include "engine/core/random.h"
 #include "engine/graph/slice.h"
 #include "engine/models/weights.h"
 #include "engine/runtime/transfer.h"
@@ -29,7 +30,8 @@ void write_floats(Executable& executable, ValueId value, std::span<const float> 
 
 } // namespace
 
-StagedBatch::StagedBatch(const DecoderConfig& config, std::span<const Row> rows) {
+StagedBatch::StagedBatch(const DecoderConfig& config, std::span<const Row> rows, bool shows_inputs)
+    : shows_inputs_(shows_inputs) {
     std::set<std::int32_t> distinct;
     Index tokens = 0;
     for (const Row& row : rows) {
@@ -51,7 +53,14 @@ StagedBatch::StagedBatch(const DecoderConfig& config, std::span<const Row> rows)
 }
 
 Graph StagedBatch::graph_of(Index stage) const {
-    return slice(decoder_.graph, first_node(stage), stages()[stage].end);
+    Graph graph = slice(decoder_.graph, first_node(stage), stages()[stage].end);
+    const Uses uses(graph);
+    for (const ParameterSpec& spec : decoder_.parameters) {
+        if (const std::optional<ValueId> weight = graph.find(spec.name); weight && spec.is_linear && shows_inputs_) {
+            graph.add_output(input_of(spec.name), graph[uses.readers(*weight).front()].inputs[0]);
+        }
+    }
+    return graph;
 }
 
 std::map<std::string, Shape> StagedBatch::carried_into(Index stage) const {
@@ -65,6 +74,14 @@ std::map<std::string, Shape> StagedBatch::carried_into(Index stage) const {
         }
     }
     return carried;
+}
+
+std::vector<std::int32_t> random_tokens(const DecoderConfig& config, Index most, Index seed) {
+    std::vector<std::int32_t> ids(std::min(most, config.context_length));
+    for (Index i = 0; i < std::ssize(ids); ++i) {
+        ids[i] = static_cast<std::int32_t>(RandomKey(seed).child("drift").below(config.vocabulary_size, i));
+    }
+    return ids;
 }
 
 StreamedModel::StreamedModel(const Model& model, const StagedBatch& batch, std::unique_ptr<Device> device,

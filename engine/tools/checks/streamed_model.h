@@ -11,8 +11,11 @@ namespace vernier {
 /// need only the batch's own tokens, and the head takes the whole vocabulary a window at a time.
 class StagedBatch {
 public:
-    /// The rows are padded to the longest.
-    StagedBatch(const DecoderConfig& config, std::span<const Row> rows);
+    /// The rows are padded to the longest. If it `shows_inputs`, a stage also hands on the input of each linear layer,
+    /// as input_of() its weight.
+    StagedBatch(const DecoderConfig& config, std::span<const Row> rows, bool shows_inputs = false);
+
+    [[nodiscard]] static std::string input_of(const std::string& weight) { return "input of " + weight; }
 
     [[nodiscard]] const std::vector<Stage>& stages() const { return decoder_.stages; }
     [[nodiscard]] Graph graph_of(Index stage) const;
@@ -29,10 +32,14 @@ public:
 private:
     [[nodiscard]] Index first_node(Index stage) const { return stage == 0 ? 0 : stages()[stage - 1].end; }
 
+    bool shows_inputs_;
     StagedDecoder decoder_;
     std::vector<std::int32_t> own_window_;
     std::map<std::string, std::vector<std::int32_t>> inputs_;
 };
+
+/// Some tokens that depend on the seed alone.
+std::vector<std::int32_t> random_tokens(const DecoderConfig& config, Index most, Index seed);
 
 /// Runs a model a stage at a time. It holds weights only while a stage runs, and in between just what later stages
 /// read: the hidden states, RoPE's tables, and any shared keys and values or per-layer inputs.

@@ -6,6 +6,7 @@
 #include "engine/models/weights.h"
 #include "engine/text/chat/companions.h"
 #include "engine/tools/export_gguf.h"
+#include "engine/tools/importance.h"
 #include "engine/tools/tuning/divergence_gauge.h"
 #include "engine/train/open_workload.h"
 
@@ -113,6 +114,9 @@ public:
     SearchResult run() {
         const Choice smallest(matrices_.size());
         const Index room = room_beyond(smallest);
+        if (file_size_ && !language_model(*workload_->model).config().weights_are_in_by_out) {
+            measure_importance(*workload_, *monitor_); // As the export will.
+        }
         RowList list(workload_->data.rows, all_records(workload_->data.rows));
         const auto [seen, unseen] = draw_rows(*workload_, list);
         SearchResult result{.is_of_bits = true};
