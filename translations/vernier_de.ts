@@ -397,6 +397,10 @@
         <source>The weights of step %1 are kept, since the validation loss rose after it.</source>
         <translation>Die Gewichte von Schritt %1 werden behalten, da der Validierungsverlust danach stieg.</translation>
     </message>
+    <message>
+        <source>It keeps %1% of the fine-tune.</source>
+        <translation>%1 % des Feintunings bleiben erhalten.</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -1069,6 +1073,18 @@
     <message>
         <source>Memory against error</source>
         <translation>Speicher gegen Fehler</translation>
+    </message>
+    <message>
+        <source>size (MiB)</source>
+        <translation>Größe (MiB)</translation>
+    </message>
+    <message>
+        <source>KL divergence</source>
+        <translation>KL-Divergenz</translation>
+    </message>
+    <message>
+        <source>the winner</source>
+        <translation>der Sieger</translation>
     </message>
 </context>
 <context>
@@ -2049,6 +2065,22 @@ läuft über</translation>
         <source>The search takes its data and its budget from the Training panel.</source>
         <translation>Die Suche nimmt Daten und Budget aus dem Bereich Training.</translation>
     </message>
+    <message>
+        <source>Best bits</source>
+        <translation>Beste Bitbreiten</translation>
+    </message>
+    <message>
+        <source>Size of the GGUF file</source>
+        <translation>Größe der GGUF-Datei</translation>
+    </message>
+    <message>
+        <source>2GiB, or empty for the budget</source>
+        <translation>2GiB, oder leer für das Budget</translation>
+    </message>
+    <message>
+        <source>for a file of</source>
+        <translation>für eine Datei von</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ProfileModel</name>
@@ -2707,6 +2739,26 @@ läuft über</translation>
         <source>Core ML package</source>
         <translation>Core-ML-Paket</translation>
     </message>
+    <message>
+        <source>GGUF, for llama.cpp and Ollama</source>
+        <translation>GGUF, für llama.cpp und Ollama</translation>
+    </message>
+    <message>
+        <source>GGUF adapter</source>
+        <translation>GGUF-Adapter</translation>
+    </message>
+    <message>
+        <source>Name a new file</source>
+        <translation>Neue Datei benennen</translation>
+    </message>
+    <message>
+        <source>As in the Precision panel</source>
+        <translation>Wie im Bereich „Genauigkeit“</translation>
+    </message>
+    <message>
+        <source>a new .gguf file</source>
+        <translation>eine neue .gguf-Datei</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ScalePlot</name>
@@ -3036,6 +3088,14 @@ läuft über</translation>
         <source>changing the selection&apos;s type</source>
         <translation>Typ der Auswahl ändern</translation>
     </message>
+    <message>
+        <source>Blocks</source>
+        <translation>Blöcke</translation>
+    </message>
+    <message>
+        <source>Hold the selected frozen matrices in four to eight bits</source>
+        <translation>Die ausgewählten eingefrorenen Matrizen in vier bis acht Bit halten</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::TypeMapModel</name>
@@ -3201,16 +3261,8 @@ läuft über</translation>
         <translation>Durchsuchen…</translation>
     </message>
     <message>
-        <source>Open a &amp;project or a calibration…</source>
-        <translation>&amp;Projekt oder Kalibrierung öffnen…</translation>
-    </message>
-    <message>
         <source>Open a file</source>
         <translation>Datei öffnen</translation>
-    </message>
-    <message>
-        <source>Projects, calibrations and configs (*.vernier *.json)</source>
-        <translation>Projekte, Kalibrierungen und Konfigurationen (*.vernier *.json)</translation>
     </message>
     <message>
         <source>Type a &amp;name</source>
@@ -3395,6 +3447,14 @@ läuft über</translation>
     <message>
         <source>Close the window, and drop the jobs that have not started?</source>
         <translation>Das Fenster schließen und die noch nicht gestarteten Aufträge verwerfen?</translation>
+    </message>
+    <message>
+        <source>Open a GGUF file, a &amp;project or a calibration…</source>
+        <translation>GGUF-Datei, &amp;Projekt oder Kalibrierung öffnen…</translation>
+    </message>
+    <message>
+        <source>Models, projects and calibrations (*.gguf *.vernier *.json)</source>
+        <translation>Modelle, Projekte und Kalibrierungen (*.gguf *.vernier *.json)</translation>
     </message>
 </context>
 <context>

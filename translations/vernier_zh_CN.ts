@@ -393,6 +393,10 @@
         <source>The weights of step %1 are kept, since the validation loss rose after it.</source>
         <translation>保留第 %1 步的权重，因为此后验证损失上升了。</translation>
     </message>
+    <message>
+        <source>It keeps %1% of the fine-tune.</source>
+        <translation>保留了微调效果的 %1%。</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -1063,6 +1067,18 @@
     <message>
         <source>Memory against error</source>
         <translation>内存与误差的关系</translation>
+    </message>
+    <message>
+        <source>size (MiB)</source>
+        <translation>大小（MiB）</translation>
+    </message>
+    <message>
+        <source>KL divergence</source>
+        <translation>KL 散度</translation>
+    </message>
+    <message>
+        <source>the winner</source>
+        <translation>胜出者</translation>
     </message>
 </context>
 <context>
@@ -2042,6 +2058,22 @@ overflows</source>
         <source>The search takes its data and its budget from the Training panel.</source>
         <translation>搜索使用“训练”面板中的数据和预算。</translation>
     </message>
+    <message>
+        <source>Best bits</source>
+        <translation>最佳位宽</translation>
+    </message>
+    <message>
+        <source>Size of the GGUF file</source>
+        <translation>GGUF 文件的大小</translation>
+    </message>
+    <message>
+        <source>2GiB, or empty for the budget</source>
+        <translation>2GiB，留空则使用预算</translation>
+    </message>
+    <message>
+        <source>for a file of</source>
+        <translation>文件大小为</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ProfileModel</name>
@@ -2700,6 +2732,26 @@ overflows</source>
         <source>Core ML package</source>
         <translation>Core ML 包</translation>
     </message>
+    <message>
+        <source>GGUF, for llama.cpp and Ollama</source>
+        <translation>GGUF，用于 llama.cpp 和 Ollama</translation>
+    </message>
+    <message>
+        <source>GGUF adapter</source>
+        <translation>GGUF 适配器</translation>
+    </message>
+    <message>
+        <source>Name a new file</source>
+        <translation>为新文件命名</translation>
+    </message>
+    <message>
+        <source>As in the Precision panel</source>
+        <translation>与“精度”面板一致</translation>
+    </message>
+    <message>
+        <source>a new .gguf file</source>
+        <translation>新的 .gguf 文件</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ScalePlot</name>
@@ -3029,6 +3081,14 @@ overflows</source>
         <source>changing the selection&apos;s type</source>
         <translation>更改所选内容的类型</translation>
     </message>
+    <message>
+        <source>Blocks</source>
+        <translation>分块量化</translation>
+    </message>
+    <message>
+        <source>Hold the selected frozen matrices in four to eight bits</source>
+        <translation>以四到八位保存所选的冻结矩阵</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::TypeMapModel</name>
@@ -3194,16 +3254,8 @@ overflows</source>
         <translation>浏览…</translation>
     </message>
     <message>
-        <source>Open a &amp;project or a calibration…</source>
-        <translation>打开项目或校准(&amp;P)…</translation>
-    </message>
-    <message>
         <source>Open a file</source>
         <translation>打开文件</translation>
-    </message>
-    <message>
-        <source>Projects, calibrations and configs (*.vernier *.json)</source>
-        <translation>项目、校准和配置 (*.vernier *.json)</translation>
     </message>
     <message>
         <source>Type a &amp;name</source>
@@ -3388,6 +3440,14 @@ overflows</source>
     <message>
         <source>Close the window, and drop the jobs that have not started?</source>
         <translation>要关闭窗口并放弃尚未开始的任务吗？</translation>
+    </message>
+    <message>
+        <source>Open a GGUF file, a &amp;project or a calibration…</source>
+        <translation>打开 GGUF 文件、项目或校准(&amp;P)…</translation>
+    </message>
+    <message>
+        <source>Models, projects and calibrations (*.gguf *.vernier *.json)</source>
+        <translation>模型、项目和校准 (*.gguf *.vernier *.json)</translation>
     </message>
 </context>
 <context>

@@ -143,6 +143,38 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 2);
         QVERIFY(desk.find<QLabel>("notice").text().contains("replaces nothing"));
     }
+
+    void searched_bits_are_trained_and_exported() {
+        const TemporaryFolder model;
+        write_file(model.path() / "config.json", R"({"model_type": "llama", "vocab_size": 512, "hidden_size": 256,
+            "intermediate_size": 256, "num_attention_heads": 4, "num_hidden_layers": 3})");
+        Desk desk;
+        desk.type("location", (model.path() / "config.json").c_str());
+        desk.type("data", path_of("gpt2/rows.jsonl"));
+        desk.type("out", desk.out.path().c_str());
+        desk.type("lora", "4");
+        desk.type("steps", "10");
+        desk.window.show_panel("precision");
+        desk.choose("goal", "bits");
+        desk.type("file_size", "1.2MiB");
+        desk.click("search");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.policy().pins.size(), 3 * 7 + 2);
+        desk.take_pictures("bits");
+
+        desk.click("start");
+        QCOMPARE(desk.wait(), 0);
+        desk.choose("export_format", "gguf");
+        desk.choose("export_dtype", "");
+        desk.type("export_to", (model.path() / "tuned.gguf").c_str());
+        desk.click("export");
+        QCOMPARE(desk.wait(), 0);
+        desk.take_pictures("gguf-export");
+        const GgufFile file = open_gguf(model.path() / "tuned.gguf");
+        QVERIFY(file.tensors.at("output.weight").dtype == desk.policy().pins.at("lm_head.weight"));
+        QVERIFY(fs::file_size(file.path) <= 12 * mebibyte / 10);
+        QCOMPARE(desk.open(file.path.c_str()), 0);
+    }
 };
 
 QTEST_MAIN(FineTuningTest)
