@@ -2,6 +2,8 @@
 
 #include "engine/models/gguf/keys.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier {
 namespace {
 

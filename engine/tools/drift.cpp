@@ -20,6 +20,7 @@ struct Comparison {
 
     double update = 0; ///< Of the original's distance from its base.
     double along = 0;  ///< The sum of each such distance times the export's.
+    double noise = 0;  ///< The variance that rounding gives to that sum.
 
     void add(double expected, double found, double base = 0) {
         original += expected * expected;
@@ -27,7 +28,11 @@ struct Comparison {
         largest = std::max(largest, std::abs(expected - found));
         update += (expected - base) * (expected - base);
         along += (expected - base) * (found - base);
+        noise += std::pow((expected - base) * (found - expected), 2);
     }
+
+    /// Less three standard errors, so that an update which the rounding drowns is not found in it by chance.
+    [[nodiscard]] double kept() const { return std::clamp((along - 3 * std::sqrt(noise)) / update, 0.0, 1.0); }
 
     /// Of the original, the export, and the base if there is one.
     void add(const std::array<BlockSource, 3>& sources, Index elements) {
@@ -76,7 +81,7 @@ void compare_weights(const Workload& workload, const Model& copy, const Model* b
     drift.weights = share(adapted.difference + others.difference, adapted.original + others.original);
     if (adapted.update > 0) {
         drift.update = lora ? std::optional(share(adapted.difference, adapted.update)) : std::nullopt;
-        drift.kept = adapted.along / adapted.update;
+        drift.kept = adapted.kept();
     }
 }
 

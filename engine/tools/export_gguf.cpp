@@ -51,8 +51,7 @@ void require_sound(const Drift& drift, const ExportRequest& request, bool has_ad
         throw unmet(
             "{}: not written, because rounding to {} would keep only {:.0f}% of the fine-tune: its changes are smaller "
             "than the steps between the weights. {} --dtype keeps it; --force writes this anyway",
-            request.to, types, std::max(100 * kept, 0.0),
-            has_adapters ? "--format gguf-adapter or a wider" : "A wider");
+            request.to, types, 100 * kept, has_adapters ? "--format gguf-adapter or a wider" : "A wider");
     }
 }
 

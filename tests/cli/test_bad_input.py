@@ -71,7 +71,7 @@ def test_a_shard_outside_the_folder(refused, copy_model, tmp_path, name):
     ("change", "cause"),
     [
         ({"model_type": "mamba"}, 'model_type: the architecture "mamba" is not supported'),
-        ({"rope_scaling": {"type": "longrope"}}, 'rope_scaling.type: the RoPE type "longrope" is not supported'),
+        ({"rope_scaling": {"type": "spiral"}}, 'rope_scaling.type: the RoPE type "spiral" is not supported'),
         ({"rope_parameters": {"rope_type": "linear"}}, "rope_parameters.factor: expected a number"),
         ({"hidden_act": "mish"}, "hidden_act: expected gelu"),
         ({"hidden_size": "18"}, "hidden_size: expected a whole number"),

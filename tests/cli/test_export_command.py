@@ -78,7 +78,7 @@ def test_refusals_leave_nothing(vernier, model, tmp_path):
     run = train(vernier, model, tmp_path / "run", "--lora", 2)
     to = ["--to", tmp_path / "out"]
     assert "replaces nothing" in vernier.error(2, "export", run, "--to", model)
-    assert "writes no .gguf file" in vernier.error(2, "export", run, "--to", tmp_path / "x.gguf")
+    assert "add --format gguf" in vernier.error(2, "export", run, "--to", tmp_path / "x.gguf")
     assert "--to is required" in vernier.error(2, "export", run)
     assert "no adapter to export" in vernier.error(2, "export", model, "--format", "peft", *to)
     assert "only to a run" in vernier.error(2, "export", model, "--checkpoint", "last", *to)

@@ -221,4 +221,5 @@ def test_a_search_within_a_budget_fits_it(vernier, wide, tmp_path):
     least, most = (vernier.json("plan", *job, "--frozen-dtype", dtype)["process_bytes"] for dtype in ("q4_0", "q8_0"))
     budget = (least + most) // 2
     result = vernier.json("tune", "precision", *job, "--budget", budget, "--out", tmp_path / "policy.json")
-    assert least < vernier.json("plan", *job, "--policy", result["path"])["process_bytes"] <= budget
+    plan = vernier.json("plan", *job, "--policy", result["path"], "--budget", budget)
+    assert least < plan["process_bytes"] <= budget

@@ -85,6 +85,7 @@ def test_an_adapter_outlasts_the_run_that_it_was_trained_on(vernier, train, mode
     def merged(source):
         shutil.rmtree(tmp_path / "merged", ignore_errors=True)
         vernier.json("export", source, "--to", tmp_path / "merged")
+        (tmp_path / "merged/README.md").unlink()  # A run has more to tell than its adapter.
         return contents(tmp_path / "merged")
 
     right = merged(lora)

@@ -254,5 +254,5 @@ def test_what_cannot_be_lowered_is_refused_by_name(vernier, graphs, fixtures, tm
     assert "--layer is 9" in vernier.error(2, *gpt2, *to, "--layer", 9)
     assert ".mlpackage" in vernier.error(2, *gpt2, *to[:3], tmp_path / "a")
     assert "add --format coreml" in vernier.error(2, *gpt2, *to[2:])
-    assert "only with --format coreml" in vernier.error(2, *gpt2, *to[2:], "--seq", 8)
+    assert "only with --format coreml" in vernier.error(2, *gpt2, "--to", tmp_path / "a", "--seq", 8)
     assert not list(tmp_path.iterdir())

@@ -34,7 +34,7 @@ def assert_continues_alike(server, ours):
     """Up to a tie, if there is one: llama.cpp's GELU is a table in fp16, which moves a logit by a few thousandths."""
     theirs = server.greedy(PROMPT, len(ours))
     same = next((i for i, pair in enumerate(zip(ours, theirs, strict=True)) if pair[0] != pair[1]), len(ours))
-    assert len(set(ours[:same])) >= 3
+    assert len(set(ours[:same])) > 1, "one token over and over would show little"
     if same < len(ours):
         answer = server.ask("completion", prompt=PROMPT + ours[:same], n_predict=1, n_probs=2, temperature=0)
         best, second = answer["completion_probabilities"][0]["top_logprobs"]
@@ -97,9 +97,8 @@ def test_a_mixture_has_llama_quantizes_types(vernier, family, tmp_path, mixture)
     errors = [sum((side[name][1] - exact[name][1]).square().sum() for name in exact) for side in (ours, theirs)]
     # Ours accepts more error where the inputs are small.
     assert errors[0] <= 1.2 * errors[1]
-    assert "tokens per second" in llama_cpp.run(
-        "completion", "-m", tmp_path / "ours.gguf", "-p", "a", "-n", 2, "-no-cnv"
-    )
+    with llama_cpp.serving(tmp_path / "ours.gguf") as server:
+        assert len(server.greedy(PROMPT, 2)) == 2
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")

@@ -66,8 +66,10 @@ TypeMap::TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent)
     for (const DType dtype : block_dtypes) {
         blocks_->menu()->addAction(swatch(color_of(dtype)), qt(name_of(dtype)), this, [=, this] { assign(dtype); });
     }
-    unpin_ = add_button(*row, "unpin", tr("Unpin"), [this] { assign(std::nullopt); });
-    unpin_all_ = add_button(*row, "unpin_all", {}, [this] {
+    auto* below = new QHBoxLayout;
+    below->addWidget(detail_, 1);
+    unpin_ = add_button(*below, "unpin", tr("Unpin"), [this] { assign(std::nullopt); });
+    unpin_all_ = add_button(*below, "unpin_all", {}, [this] {
         document_->edit(tr("removing every pin"), [](Policy& policy) { policy.pins.clear(); });
     });
 
@@ -84,7 +86,7 @@ TypeMap::TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent)
     layout->setContentsMargins({});
     layout->addLayout(row);
     layout->addWidget(table_, 1);
-    layout->addWidget(detail_);
+    layout->addLayout(below);
     connect(aspects_, &QComboBox::currentIndexChanged, this, &TypeMap::refresh);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this, &TypeMap::show_selection);
     connect(document_, &PolicyDocument::changed, this, &TypeMap::show_selection);

@@ -2,6 +2,8 @@
 #include "engine/models/architectures/gemma_like.h"
 #include "engine/models/gguf/keys.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier::architectures {
 namespace {
 

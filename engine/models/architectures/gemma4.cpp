@@ -6,6 +6,8 @@
 #include "engine/ops/norm.h"
 #include "engine/ops/scale.h"
 
+#include <nlohmann/json.hpp>
+
 #include <charconv>
 
 namespace vernier::architectures {

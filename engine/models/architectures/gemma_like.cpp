@@ -4,6 +4,8 @@
 #include "engine/models/architectures/rotary.h"
 #include "engine/models/gguf/keys.h"
 
+#include <nlohmann/json.hpp>
+
 #include <charconv>
 #include <cmath>
 

@@ -5,6 +5,8 @@
 #include "engine/ops/add.h"
 #include "engine/ops/layout.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier::architectures {
 namespace {
 

@@ -3,6 +3,8 @@
 #include "engine/models/gguf/keys.h"
 #include "engine/nn/transformer.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier::architectures {
 namespace {
 

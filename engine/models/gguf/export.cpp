@@ -7,6 +7,8 @@
 #include "engine/models/weights.h"
 #include "engine/precision/resolver.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier {
 namespace {
 

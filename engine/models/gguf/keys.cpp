@@ -2,6 +2,8 @@
 
 #include "engine/models/architectures/llama_like.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier {
 
 GgufKeys::GgufKeys(const GgufFile& file) : GgufKeys(file.metadata.root(), file.tensors, {}) {

@@ -5,8 +5,6 @@
 #include "engine/formats/gguf.h"
 #include "engine/models/architecture.h"
 
-#include <nlohmann/json.hpp>
-
 namespace vernier {
 
 /// The tensor with a divisor for each of RoPE's frequencies. In what a dialect writes, it is a key like the others.

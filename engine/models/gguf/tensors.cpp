@@ -7,6 +7,8 @@
 #include "engine/nn/decoder.h"
 #include "engine/precision/policy.h"
 
+#include <nlohmann/json.hpp>
+
 namespace vernier {
 
 std::string GgufTensors::name_of(const std::string& parameter) const {
