@@ -4,6 +4,7 @@ project(Vernier VERSION 0.1.0 DESCRIPTION "A workbench and engine for fine-tunin
 option(VERNIER_WORKBENCH "Build the Qt workbench" ON)
 option(VERNIER_CUDA "Build the CUDA backend, if the toolkit is found" ON)
 option(VERNIER_MPI "Build training on several ranks, if Open MPI is found" ON)
+set(VERNIER_ARROW "" CACHE PATH "The folder of an installed pyarrow, whose Parquet library to use in place of the system's")
 option(VERNIER_TESTS "Build the tests" OFF)
 option(VERNIER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(VERNIER_FUZZ "Build the tests' fuzzers with libFuzzer, which needs Clang" OFF)

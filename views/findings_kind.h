@@ -4,7 +4,7 @@
 
 namespace vernier::views {
 
-/// Which job some findings come from. The roofline panel has a page for each.
-enum class FindingsKind : std::uint8_t { Tuning, Layout, Sweep, Scaling };
+/// Which job some findings come from. The roofline panel has a page for each of the first four.
+enum class FindingsKind : std::uint8_t { Tuning, Layout, Sweep, Scaling, Rates, Scores };
 
 } // namespace vernier::views

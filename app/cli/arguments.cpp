@@ -1,6 +1,7 @@
 #include "app/cli/arguments.h"
 
 #include "app/cli/manual.h"
+#include "engine/data/data_names.h"
 #include "engine/dist/launch.h"
 #include "engine/formats/json.h"
 #include "engine/formats/run_layout.h"
@@ -34,7 +35,7 @@ public:
             .add_flag("--dot", arguments_.print_dot, "Print a graph file's network for Graphviz");
         declare_tokenize(add(Command::Tokenize, "tokenize", "Show the token ids of a text", {Model}));
         add(Command::Data, "data", "Show what a model would learn from a file: its rows, tokens and loss mask",
-            {Model, Threads, Data})
+            {Model, Threads, Data, TrainingData})
             .add_option("--rows", arguments_.shown_rows, "How many rows to show [3; with --json, all]")
             ->check(CLI::NonNegativeNumber)
             ->type_name("VALUE");
@@ -42,10 +43,15 @@ public:
                          {Model, Device, Seed, Job, Training, Prefill, OptionGroup::Target, OptionGroup::Calibration,
                           OptionGroup::Tuning}));
         declare_train(add(Command::Train, "train", "Fine-tune a model, or resume a run",
-                          {Model, Device, Seed, Job, Training, Out, OptionGroup::Tuning}));
-        add(Command::Eval, "eval", "Measure a model's loss on a file", {Model, Device, Seed, Job});
+                          {Model, Device, Seed, Job, Training, Out, OptionGroup::Tuning, TimeLimit}));
+        add(Command::Eval, "eval", "Measure a model's loss on a file, or score its answers",
+            {Model, Device, Seed, Job, OptionGroup::Scoring})
+            .add_option("--to", arguments_.report_file, "Write each prompt and its answers to a new JSONL file")
+            ->type_name("FILE");
         add(Command::Generate, "generate", "Continue a prompt with a model, or with a run's saved one",
             {Model, Device, Seed, Prefill, Generation});
+        add(Command::Chat, "chat", "Talk with a model: each line of the input is a turn",
+            {Model, Device, Seed, OptionGroup::Sampling});
         declare_export(add(Command::Export, "export",
                            "Write a run or a model for transformers, PEFT, llama.cpp, Ollama or Core ML",
                            {Model, Threads, Seed, Adapter, Saving}));
@@ -57,6 +63,8 @@ public:
             {Model, Device, Seed, Job, Training, Out, Search}, tune);
         add(Command::TuneKernels, "kernels", "Search for faster kernels for a training step, which later runs then use",
             {Model, Device, Seed, Job, Training, Out, TimeLimit, OptionGroup::Calibration}, tune);
+        add(Command::TuneRate, "lr", "Race short runs to find the best learning rate",
+            {Model, Device, Seed, Job, Training, TimeLimit, OptionGroup::Tuning}, tune);
         declare_numerics(
             add(Command::Numerics, "numerics", "Show what a run's tensors held, and its diagnosis if it diverged", {}));
         add(Command::Parity, "parity", "Compare a policy or a device with fp32 or transformers, a layer at a time",
@@ -160,7 +168,7 @@ private:
             }
         }
         if (!groups.empty()) {
-            app.add_option("--config", config_, "The same options as JSON, a project or a run.json; flags win")
+            app.add_option("--config", config_, "The same options as JSON or YAML, a project or a run.json; flags win")
                 ->type_name("FILE");
         }
         app.add_flag("--json", arguments_.json, "Print one JSON object on stdout");
@@ -186,6 +194,15 @@ private:
             app.add_option_function<std::vector<std::string>>(spec.flag(), gather, std::string(spec.help))
                 ->allow_extra_args(false)
                 ->type_name("NAME=VALUE");
+            return;
+        }
+        if (key == "data") {
+            app.add_option_function<std::vector<std::string>>(
+                   spec.flag(),
+                   [this, key](const std::vector<std::string>& names) { flags_[key] = data_option(names); },
+                   std::string(spec.help))
+                ->allow_extra_args(false)
+                ->type_name("VALUE");
             return;
         }
         const std::string usual = spec.text(RunOptions{});

@@ -33,6 +33,8 @@ enum class Command : std::uint8_t {
     BenchGemm,
     Layout,
     Compare,
+    Chat,
+    TuneRate,
 };
 
 struct Arguments {

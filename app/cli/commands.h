@@ -41,6 +41,7 @@ Report compare_command(const Arguments& arguments);
 
 // generate_command.cpp
 Report generate_command(const Arguments& arguments, Terminal& terminal);
+Report chat_command(const Arguments& arguments, Terminal& terminal);
 
 // export_command.cpp
 Report export_command(const Arguments& arguments, Monitor& monitor);
@@ -66,6 +67,7 @@ Report profile_command(const Arguments& arguments, Monitor& monitor);
 
 // tuning_commands.cpp
 Report tune_kernels_command(const Arguments& arguments, Monitor& monitor);
+Report tune_rate_command(const Arguments& arguments, Monitor& monitor);
 Report bench_gemm_command(const Arguments& arguments, Monitor& monitor);
 Report layout_command(const Arguments& arguments, Monitor& monitor);
 

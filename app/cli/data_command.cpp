@@ -17,7 +17,8 @@ namespace vernier::cli {
 namespace {
 
 Json json_of(const DataPreview& preview) {
-    const auto& [path, layout, remarks, stats, row_tokens, packed_rows, shown, problem, arrays] = preview;
+    const auto& [path, layout, remarks, stats, row_tokens, packed_rows, shown, problem, arrays, files, findings] =
+        preview;
     Json rows = Json::array();
     for (const ShownRow& row : shown) {
         rows.push_back({{"ids", row.ids}, {"labels", row.labels}});
@@ -53,6 +54,13 @@ Json json_of(const DataPreview& preview) {
         {"packed_rows", packed_rows},
         {"bad_row_count", remarks.bad_rows},
         {"bad_rows", bad_rows},
+        {"files", files},
+        {"duplicates", findings.duplicates.count},
+        {"conflicts", findings.conflicts.count},
+        {"overlap", findings.overlap.count},
+        {"empty_replies", remarks.empty_answers},
+        {"lopsided", findings.lopsided},
+        {"findings", findings.describe()},
         {"digest", stats.digest}};
     report["rows"] = std::move(rows);
     return report;
@@ -82,7 +90,9 @@ std::string line(std::string_view label, std::string_view text) {
 
 std::string describe_layout(const Layout& layout) {
     std::string format(layout.format());
-    if (layout.kind == Layout::Kind::Table && !layout.header.dialect.has_columns) {
+    if (layout.header.is_sheet) {
+        format += fmt::format(", with the header in row {}", layout.header.line);
+    } else if (layout.kind == Layout::Kind::Table && !layout.header.dialect.has_columns) {
         format += fmt::format(", with one column and the header on line {}", layout.header.line);
     } else if (layout.kind == Layout::Kind::Table) {
         format += fmt::format(", with '{}' between cells and the header on line {}", layout.header.dialect.delimiter,
@@ -92,7 +102,9 @@ std::string describe_layout(const Layout& layout) {
     if (const RecordShape* shape = layout.mapping.shape) {
         text += line("shape",
                      fmt::format("{}{}", shape->name, layout.has_conversations ? ", through the chat template" : ""));
-        text += line("columns", to_string(layout.columns_found()));
+        text += layout.user.text().empty()
+                    ? line("columns", to_string(layout.columns_found()))
+                    : line("user", layout.user.text()) + line("assistant", layout.assistant.text());
     }
     const std::vector<std::string> unread = layout.unread_columns();
     return unread.empty() ? text : text + line("not read", fmt::format("{}", fmt::join(unread, ", ")));
@@ -164,8 +176,16 @@ std::string describe_bad_rows(const Remarks& remarks) {
 }
 
 std::string describe(const DataPreview& preview) {
-    return fmt::format("{}\n{}{}{}{}", visible(preview.path), describe_layout(preview.layout), describe_counts(preview),
-                       describe_rows(preview.rows), describe_bad_rows(preview.remarks));
+    std::string findings;
+    for (const std::string& sentence : preview.findings.describe()) {
+        findings += line(findings.empty() ? "findings" : "", sentence);
+    }
+    return fmt::format("{}\n{}{}{}{}{}{}", visible(preview.path),
+                       preview.files > 1
+                           ? line("files", fmt::format("{}, of which this describes the first's format", preview.files))
+                           : "",
+                       describe_layout(preview.layout), describe_counts(preview), findings, describe_rows(preview.rows),
+                       describe_bad_rows(preview.remarks));
 }
 
 } // namespace

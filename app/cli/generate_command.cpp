@@ -1,14 +1,20 @@
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "engine/core/platform.h"
+#include "engine/core/strings.h"
 #include "engine/core/units.h"
 #include "engine/formats/json_optional.h"
+#include "engine/formats/text.h"
 #include "engine/results/plan_file.h"
+#include "engine/tools/generation/chat.h"
 #include "engine/tools/generation/generate.h"
 
 #include <nlohmann/json.hpp>
 
 #include <array>
+
+#include <poll.h>
+#include <unistd.h>
 
 namespace vernier::cli {
 namespace {
@@ -56,7 +62,65 @@ std::string describe(const Generation& result) {
                        rate ? fmt::format(" at {:.1f} tokens/s", *rate) : "", format_bytes(peak_resident_memory()));
 }
 
+/// The next line of the input that is not blank. Empty at its end, or on a request to stop, which a plain read would
+/// not notice.
+std::optional<std::string> read_message(const Monitor& monitor) {
+    constexpr int patience_ms = 100;
+    const bool is_typed = isatty(STDIN_FILENO) == 1;
+    std::string line;
+    std::fputs(is_typed ? "> " : "", stderr);
+    for (pollfd input{STDIN_FILENO, POLLIN, 0}; !monitor.stop_requested();) {
+        char next = '\n';
+        if (poll(&input, 1, patience_ms) <= 0) {
+            continue;
+        }
+        const bool has_ended = read(STDIN_FILENO, &next, 1) <= 0;
+        if (next != '\n') {
+            line += next;
+        } else if (has_ended || !is_blank(line)) {
+            return is_blank(line) ? std::nullopt : std::optional(TextDecoder("the input").decode(trimmed(line), true));
+        } else {
+            std::fputs(is_typed ? "> " : "", stderr);
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
+
+Report chat_command(const Arguments& arguments, Terminal& terminal) {
+    Printer printer(terminal);
+    Chat chat(arguments.options, printer);
+    const auto print = [&](std::string_view piece) {
+        terminal.clear_line();
+        if (!arguments.json) {
+            printer.print(piece);
+        }
+    };
+    print("");
+    Json turns = Json::array();
+    while (const std::optional<std::string> message = read_message(printer)) {
+        try {
+            const Chat::Turn& turn = chat.reply_to(*message, print);
+            print("\n");
+            if (turn.reply.end == Generation::End::Length) {
+                terminal.note(
+                    fmt::format("the reply was cut after {} tokens; --max-new allows more", turn.reply.ids.size()));
+            }
+            Json& told = turns.emplace_back(json_of(turn.reply));
+            told.erase("plan");
+            told.update({{"message", turn.message}, {"cached_tokens", turn.cached_tokens}});
+        } catch (const Error& error) {
+            if (error.kind() != Error::Kind::BadInput || isatty(STDIN_FILENO) != 1) {
+                throw;
+            }
+            terminal.warn(error.what()); // Whoever is typing can try again.
+        }
+    }
+    Report report({{"turns", turns}}, "");
+    report.shortfall = terminal.stop_requested() ? "stopped on request" : "";
+    return report;
+}
 
 Report generate_command(const Arguments& arguments, Terminal& terminal) {
     Printer printer(terminal);

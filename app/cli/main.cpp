@@ -66,6 +66,10 @@ Report run_command(const Arguments& arguments) {
         return layout_command(arguments, terminal);
     case Command::Compare:
         return compare_command(arguments);
+    case Command::Chat:
+        return chat_command(arguments, terminal);
+    case Command::TuneRate:
+        return tune_rate_command(arguments, terminal);
     }
     internal_fault("unknown command");
 }

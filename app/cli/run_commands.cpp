@@ -8,6 +8,7 @@
 #include "engine/tools/demo.h"
 #include "engine/tools/estimate.h"
 #include "engine/tools/evaluate.h"
+#include "engine/tools/scoring/score.h"
 
 #include <nlohmann/json.hpp>
 
@@ -26,6 +27,7 @@ Json json_of(const TrainResult& result) {
             {"skipped_steps", result.skipped_steps},
             {"arithmetic", result.emulated ? "emulated" : "native"},
             {"stopped", result.stopped},
+            {"lost_patience", result.lost_patience},
             {"loss", or_null(result.loss)},
             {"first_val_loss", or_null(result.first_validation_loss)},
             {"val_loss", or_null(result.saved_validation_loss())},
@@ -40,6 +42,10 @@ std::string describe(const TrainResult& result) {
                                    result.emulated ? ", in emulated arithmetic" : "");
     if (result.skipped_steps > 0) {
         text += fmt::format("  skipped steps   {}\n", format_count(result.skipped_steps));
+    }
+    if (result.lost_patience) {
+        text += fmt::format("  ended early     {} evaluations in a row brought no lower validation loss\n",
+                            result.stale_evaluations);
     }
     if (result.loss) {
         text += fmt::format("  last loss       {:.4f}\n", *result.loss);
@@ -74,6 +80,14 @@ Report report_on(const TimeEstimate& estimate) {
              {"predicted_seconds", estimate.seconds}},
             fmt::format("A step takes {:.3g} s. {} steps and the validation losses would take {} (predicted).\n",
                         estimate.step_seconds, format_count(estimate.steps), format_duration(estimate.seconds))};
+}
+
+Report report_on(const Scoring& scoring) {
+    std::string text;
+    for (const report::Section& section : scoring_sections(scoring)) {
+        text += (text.empty() ? "" : "\n") + text_of(section);
+    }
+    return {scoring_summary(scoring), text};
 }
 
 } // namespace
@@ -115,6 +129,13 @@ Report report_on(const TrainResult& result, const RunOptions& options) {
 }
 
 Report eval_command(const Arguments& arguments, Monitor& monitor) {
+    if (asks_for_scores(arguments.options)) {
+        return report_on(score(arguments.options, arguments.report_file, monitor));
+    }
+    if (!arguments.report_file.empty() || arguments.options.max_new ||
+        arguments.options.sequences != RunOptions{}.sequences) {
+        throw bad_input("--to, --max-new and --sequences apply only with --generate or --choices");
+    }
     const Evaluation result = evaluate(arguments.options, monitor);
     Json object{{"basis", "measured"},
                 {"arithmetic", result.emulated ? "emulated" : "native"},

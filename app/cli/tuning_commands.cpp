@@ -2,6 +2,7 @@
 #include "app/cli/sections.h"
 #include "engine/core/units.h"
 #include "engine/tools/tuning/tuning_report.h"
+#include "engine/train/rate_race.h"
 
 #include <nlohmann/json.hpp>
 
@@ -25,6 +26,11 @@ Report tune_kernels_command(const Arguments& arguments, Monitor& monitor) {
         text += fmt::format("The tuning is in {}\n", result.path.string());
     }
     return {tuning_summary(result), text};
+}
+
+Report tune_rate_command(const Arguments& arguments, Monitor& monitor) {
+    const RateSearch search = tune_rate(arguments.options, monitor);
+    return {rate_summary(search), text_of(rate_section(search))};
 }
 
 Report bench_gemm_command(const Arguments& arguments, Monitor& monitor) {

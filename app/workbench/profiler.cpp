@@ -38,7 +38,9 @@ Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_for
     connect(panel_, &RooflinePanel::export_requested, this, &Profiler::export_to);
     connect(&machine, &JobRunner::profiled, panel_, &RooflinePanel::show_profile);
     connect(&machine, &JobRunner::found, this, [this](FindingsKind kind, const report::Section& findings) {
-        panel_->show_findings(kind, findings);
+        if (kind <= FindingsKind::Scaling) {
+            panel_->show_findings(kind, findings);
+        }
         if (kind == FindingsKind::Tuning) {
             Q_EMIT tuned();
         }

@@ -26,7 +26,7 @@ void Prompter::start() {
     try {
         RunOptions options = form_->options();
         panel_->fill_in(options);
-        runner_.start(Tasks::generate(options));
+        runner_.start(panel_->converses() ? Tasks::chat(options, panel_->turns()) : Tasks::generate(options));
     } catch (const Error& error) {
         panel_->end(qt(error.what()));
     }

@@ -76,6 +76,7 @@ private:
     void connect_run_news(JobRunner& runner);
     void connect_planners();
     void connect_queue();
+    void connect_scores_and_rates();
     void connect_follower();
 
     void close_model();

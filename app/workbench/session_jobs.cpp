@@ -11,6 +11,7 @@
 #include "views/qt_string.h"
 #include "views/roofline/roofline_panel.h"
 #include "views/training/saved_view.h"
+#include "views/training/scores_view.h"
 #include "views/training/training_panel.h"
 
 #include <QApplication>
@@ -70,6 +71,7 @@ void Session::connect_queue() {
         }
         queue_.add({tr("Export %1").arg(name_of_run(run_)), Activity::Other, Tasks::export_run(run_, request)});
     });
+    connect_scores_and_rates();
     connect(panels_->precision, &PrecisionPanel::search_requested, this, &Session::start_search);
     connect(panels_->parity, &ParityPanel::start_requested, this, &Session::start_parity);
     connect(&profiler_, &Profiler::work_requested, this, [this](const QString& title, const JobRunner::Work& work) {
@@ -84,6 +86,32 @@ void Session::connect_queue() {
     connect(panels_->precision, &PrecisionPanel::stop_requested, this, &Session::stop);
     connect(panels_->parity, &ParityPanel::stop_requested, this, &Session::stop);
     connect(panels_->roofline, &RooflinePanel::stop_requested, this, &Session::stop);
+}
+
+void Session::connect_scores_and_rates() {
+    TrainingPanel* training = panels_->training;
+    const auto winner = std::make_shared<double>();
+    connect(&training->scores(), &ScoresView::score_requested, this, [this, training] {
+        if (const std::optional<RunOptions> options = read_form()) {
+            training->scores().clear();
+            queue_.add({tr("Score %1").arg(name_of_run(run_)), Activity::Other,
+                        Tasks::score(*options, run_, training->scores().choices())});
+        }
+    });
+    connect(training, &TrainingPanel::race_requested, this, [this, winner] {
+        if (const std::optional<RunOptions> options = read_form()) {
+            queue_.add({tr("Search for a learning rate"), Activity::Other, Tasks::race(*options, winner)});
+        }
+    });
+    connect(&queue_.runner(), &JobRunner::found, this,
+            [training, winner](FindingsKind kind, const report::Section& findings) {
+                if (kind == FindingsKind::Rates) {
+                    training->rates().set_findings(findings);
+                    training->form().edit("lr", QString::number(*winner));
+                } else if (kind == FindingsKind::Scores) {
+                    training->scores().add_section(findings);
+                }
+            });
 }
 
 bool Session::is_locked() const {

@@ -5,9 +5,12 @@
 #include "engine/options/option_subsets.h"
 #include "engine/tools/demo.h"
 #include "engine/tools/estimate.h"
+#include "engine/tools/generation/chat.h"
 #include "engine/tools/generation/generate.h"
 #include "engine/tools/plan.h"
+#include "engine/tools/scoring/score.h"
 #include "engine/train/open_workload.h"
+#include "engine/train/rate_race.h"
 #include "engine/train/run_inputs.h"
 #include "engine/train/train.h"
 #include "views/qt_string.h"
@@ -24,6 +27,22 @@ TrainResult train_on_ranks(const RunOptions& options, bool resumes, JobMonitor& 
     result.stopped = monitor.stop_requested();
     result.model = saved_by(options.out).value_or("");
     return result;
+}
+
+RunOptions for_generating(const RunOptions& form) {
+    RunOptions options =
+        only(form, {OptionGroup::Model, OptionGroup::Device, OptionGroup::Seed, OptionGroup::Generation});
+    options.seq.reset(); // That is the length of training's rows.
+    if (is_run(options.model)) {
+        options.adapter.clear(); // It is what the run began with.
+    }
+    if (!options.chat) {
+        options.chat_template.clear();
+        options.system.clear();
+        options.template_var.clear();
+        options.date.clear();
+    }
+    return options;
 }
 
 } // namespace
@@ -76,6 +95,9 @@ JobRunner::Work Tasks::train(const RunOptions& options, bool resumes) {
         const auto steps = static_cast<int>(result.steps);
         QString summary = result.stopped ? tr("Stopped after %n step(s).", nullptr, steps)
                                          : tr("Finished %n step(s).", nullptr, steps);
+        if (result.lost_patience) {
+            summary += ' ' + tr("It ended early, since the validation loss had stopped falling.");
+        }
         if (result.kept) {
             summary +=
                 ' ' +
@@ -121,29 +143,55 @@ JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& requ
     };
 }
 
+QString Tasks::describe(const Generation& result) {
+    QString summary = (result.end == Generation::End::Stopped ? tr("Stopped. New tokens: %1") : tr("New tokens: %1"))
+                          .arg(result.ids.size());
+    if (const std::optional<double> rate = result.tokens_per_second()) {
+        summary += tr(", at %1 tokens/s").arg(*rate, 0, 'f', 1);
+    }
+    return summary + tr(" (measured).");
+}
+
 JobRunner::Work Tasks::generate(const RunOptions& form) {
-    RunOptions options =
-        only(form, {OptionGroup::Model, OptionGroup::Device, OptionGroup::Seed, OptionGroup::Generation});
-    options.seq.reset(); // That is the length of training's rows.
-    if (is_run(options.model)) {
-        options.adapter.clear(); // It is what the run began with.
-    }
-    if (!options.chat) {
-        options.chat_template.clear();
-        options.system.clear();
-        options.template_var.clear();
-        options.date.clear();
-    }
-    return [options](JobMonitor& monitor) {
-        const Generation result =
-            vernier::generate(options, monitor, [&](std::string_view piece) { monitor.wrote(piece); });
-        QString summary =
-            (result.end == Generation::End::Stopped ? tr("Stopped. New tokens: %1") : tr("New tokens: %1"))
-                .arg(result.ids.size());
-        if (const std::optional<double> rate = result.tokens_per_second()) {
-            summary += tr(", at %1 tokens/s").arg(*rate, 0, 'f', 1);
+    return [options = for_generating(form)](JobMonitor& monitor) {
+        return describe(vernier::generate(options, monitor, [&](std::string_view piece) { monitor.wrote(piece); }));
+    };
+}
+
+JobRunner::Work Tasks::chat(const RunOptions& form, const std::vector<std::pair<std::string, std::string>>& turns) {
+    return [options = for_generating(form), turns](JobMonitor& monitor) {
+        Chat chat(options, monitor);
+        for (const auto& [message, reply] : turns) {
+            chat.recall(message, reply);
         }
-        return summary + tr(" (measured).");
+        return describe(chat.reply_to(options.prompt, [&](std::string_view piece) { monitor.wrote(piece); }).reply);
+    };
+}
+
+JobRunner::Work Tasks::score(const RunOptions& form, const fs::path& run, const std::string& choices) {
+    RunOptions options = only(
+        form, {OptionGroup::Device, OptionGroup::Seed, choices.empty() ? OptionGroup::Threads : OptionGroup::Data});
+    options.model = run;
+    options.budget = form.budget;
+    options.seq.reset();
+    options.pack = options.truncate = false;
+    options.generate = choices.empty();
+    options.choices = choices;
+    return [options](JobMonitor& monitor) {
+        const Scoring scoring = vernier::score(options, "", monitor);
+        for (const report::Section& section : scoring_sections(scoring)) {
+            monitor.found(views::FindingsKind::Scores, section);
+        }
+        return tr("Prompts that were scored: %1.").arg(scoring.predictions.size());
+    };
+}
+
+JobRunner::Work Tasks::race(const RunOptions& options, const std::shared_ptr<double>& lr) {
+    return [options, lr](JobMonitor& monitor) {
+        const RateSearch search = tune_rate(options, monitor);
+        *lr = search.lr;
+        monitor.found(views::FindingsKind::Rates, rate_section(search));
+        return tr("The learning rate is now %1.").arg(search.lr);
     };
 }
 

@@ -3,7 +3,10 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/data/data_names.h"
 #include "engine/data/records/token_cache.h"
+#include "engine/data/shards.h"
+#include "engine/formats/parquet.h"
 
 #include <fmt/format.h>
 
@@ -12,8 +15,20 @@
 namespace vernier {
 namespace {
 
-/// A smaller file is tokenized in about the time that the tokenizer takes to load.
-constexpr Index smallest_cached_file = 2 * mebibyte;
+bool has_subsets(const std::string& name) {
+    return has_splits(name) || data_extension(name).starts_with(".xls");
+}
+
+void refuse_idle_choices(const DataConfig& config) {
+    const std::vector<std::string> names = data_names(config.path);
+    if (!config.format.split.empty() && std::ranges::none_of(names, has_splits)) {
+        throw bad_input("--split applies only to a folder or a data set on the hub, and {} is none", config.path);
+    }
+    if (!config.format.subset.empty() && std::ranges::none_of(names, has_subsets)) {
+        throw bad_input("--subset applies only to a workbook, a folder or a data set on the hub, and {} is none",
+                        config.path);
+    }
+}
 
 /// Of all that decides the tokens. The length of a row is not among that.
 std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& monitor) {
@@ -49,13 +64,47 @@ std::string describe(const BadRow& row) {
 DataReader::DataReader(const DataConfig& config, ModelFiles& files, Monitor& monitor)
     : config_(&config), files_(&files), monitor_(&monitor) {}
 
-void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
-    const DataSource source(file.path, *monitor_);
-    file.layout = find_layout(source, config_->format, *monitor_);
-    if (!file.layout.problem.empty()) {
-        throw bad_input("{}: {}", file.path, file.layout.problem);
+std::vector<DataFile> DataReader::find_files(bool for_validation) const {
+    refuse_idle_choices(*config_);
+    const SplitRequest request{config_->format.subset, for_validation ? "" : config_->format.split, for_validation};
+    const std::vector<std::string> names = data_names(for_validation ? config_->validation_path : config_->path);
+    std::vector<DataFile> files;
+    for (std::size_t source = 0; source < names.size(); ++source) {
+        const std::vector<fs::path> shards = find_shards(names[source], request, *monitor_);
+        Index bytes = 0;
+        for (const fs::path& shard : shards) {
+            std::error_code unknown;
+            bytes += std::max<Index>(static_cast<Index>(fs::file_size(shard, unknown)), 0);
+        }
+        for (const fs::path& shard : shards) {
+            files.push_back({.path = shard,
+                             .source = source,
+                             .is_later_shard = &shard != shards.data(),
+                             .has_large_source = bytes >= large_text_bytes});
+        }
     }
-    Tokenized tokenized = tokenize(source, prepare_for(file.layout), on_bad_row);
+    return files;
+}
+
+void DataReader::for_each_record(DataFile& file,
+                                 const std::function<void(const RawRecord&, const Tokenizing&)>& visit) {
+    const DataSource source(file.path, *monitor_, config_->format.subset);
+    const Tokenizing how = prepare_for(source, file);
+    if (file.layout.kind == Layout::Kind::Text) {
+        throw bad_input("{}: this is plain text, and has no records", file.path);
+    }
+    TextReader text(source, file.layout.encoding);
+    const RecordReader next = read_records(text, file.layout);
+    while (const std::optional<RawRecord> record = next()) {
+        monitor_->throw_if_stopped();
+        visit(*record, how);
+    }
+}
+
+void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
+    const DataSource source(file.path, *monitor_, config_->format.subset);
+    Tokenized tokenized = tokenize(source, prepare_for(source, file), on_bad_row,
+                                   file.has_large_source || source.size() >= large_text_bytes);
     file.rows = std::move(tokenized.data);
     file.remarks = std::move(tokenized.remarks);
     if (on_bad_row == OnBadRow::Stop) {
@@ -83,7 +132,12 @@ Encoder& DataReader::encoder() {
     return *encoder_;
 }
 
-Tokenizing DataReader::prepare_for(const Layout& layout) {
+Tokenizing DataReader::prepare_for(const DataSource& source, DataFile& file) {
+    const Layout& layout = file.layout = find_layout(source, config_->format, *monitor_);
+    if (!layout.problem.empty()) {
+        throw bad_input("{}: {}", file.path, layout.problem);
+    }
+    sizes_.libraries = source.container() == DataSource::Container::Parquet ? parquet_library_bytes : sizes_.libraries;
     has_records_ = has_records_ || layout.kind != Layout::Kind::Text;
     if (layout.has_conversations && !std::exchange(has_conversations_, true)) {
         encoder().prepare_chat(*monitor_);
@@ -91,7 +145,7 @@ Tokenizing DataReader::prepare_for(const Layout& layout) {
     return {&layout, layout.needs_tokenizer() ? &encoder() : nullptr, config_->vocabulary_size};
 }
 
-Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row) {
+Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row, bool is_large) {
     const Index threads = config_->threads;
     sizes_.in_flight = std::max(sizes_.in_flight, bytes_in_flight(source, threads));
     const Tokenize tokenize = [&](const auto& take) {
@@ -103,8 +157,8 @@ Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, 
         };
         tokenize_file(source, how, threads, take_if_good, *monitor_);
     };
-    return source.size() < smallest_cached_file ? tokenize_in_memory(tokenize)
-                                                : tokenize_once(cache_key(source, how, *monitor_), tokenize, *monitor_);
+    return is_large ? tokenize_once(cache_key(source, how, *monitor_), tokenize, *monitor_)
+                    : tokenize_in_memory(tokenize);
 }
 
 void DataReader::review(const DataFile& file) const {
@@ -130,7 +184,7 @@ void DataReader::review(const DataFile& file) const {
                 : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
     }
     if (const std::vector<std::string> unread = file.layout.unread_columns();
-        !unread.empty() && config_->format.columns.empty()) {
+        !unread.empty() && config_->format.columns.empty() && !config_->format.makes_turns() && !file.is_later_shard) {
         warn(fmt::format("these columns are not read: {}; see --columns",
                          excerpt(fmt::to_string(fmt::join(unread, ", ")))));
     }
@@ -150,7 +204,8 @@ void DataReader::review(const DataFile& file) const {
                          format_count(remarks.dropped_reasoning)));
     }
     if (remarks.empty_answers > 0) {
-        const Part last = file.layout.mapping.shape->required.back();
+        const std::vector<Part>& required = file.layout.mapping.shape->required;
+        const Part last = required.empty() ? Part::Messages : required.back();
         warn(fmt::format("{} of {} records have an empty {}; the first is at line {}",
                          format_count(remarks.empty_answers), format_count(stats.records),
                          last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last),
@@ -176,6 +231,14 @@ void DataReader::review_options() const {
 
 Companions DataReader::companions() const {
     return encoder_ ? encoder_->companions() : Companions{};
+}
+
+Dataset joined_rows(std::span<DataFile> files) {
+    std::vector<Dataset> parts;
+    for (DataFile& file : files) {
+        parts.push_back(std::move(file.rows));
+    }
+    return Dataset::joined(std::move(parts));
 }
 
 void refuse_bad_rows(const std::string& path, const Remarks& remarks) {

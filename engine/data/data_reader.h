@@ -15,13 +15,17 @@ struct DataFile {
     Dataset rows;
     Remarks remarks;
     RowStats stats;
+    std::size_t source = 0; ///< Which of the user's names it comes from.
+    bool is_later_shard = false;
+    bool has_large_source = false; ///< Then even a small file is not held in memory.
 };
 
 enum class RowPacking : std::uint8_t { None, InOrder, Tight };
 
 /// Which files are read, and how, for one language model.
 struct DataConfig {
-    std::string path;
+    std::string path;            ///< See data_names.h.
+    std::vector<double> weights; ///< None, or for each name how often an epoch has each of its rows.
     std::string validation_path;
     DataFormat format;
     ChatOptions chat;
@@ -44,6 +48,10 @@ public:
 
     DataReader(const DataConfig& config, ModelFiles& files, Monitor& monitor);
 
+    /// The files of --data or of --val-data, which are not read yet.
+    [[nodiscard]] std::vector<DataFile> find_files(bool for_validation) const;
+    /// Visits each record of a file, without tokenizing it.
+    void for_each_record(DataFile& file, const std::function<void(const RawRecord&, const Tokenizing&)>& visit);
     /// Fills in `file`, whose path is set. If it throws an Error, `file` keeps what had been found by then.
     void read(DataFile& file, OnBadRow on_bad_row);
     /// Throws an Error if nothing can be learned from a file, and warns of all that is left out of it.
@@ -63,8 +71,9 @@ public:
     [[nodiscard]] const InputSizes& sizes() const { return sizes_; }
 
 private:
-    [[nodiscard]] Tokenizing prepare_for(const Layout& layout);
-    [[nodiscard]] Tokenized tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row);
+    [[nodiscard]] Tokenizing prepare_for(const DataSource& source, DataFile& file);
+    [[nodiscard]] Tokenized tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row,
+                                     bool is_large);
 
     const DataConfig* config_;
     ModelFiles* files_;
@@ -75,6 +84,9 @@ private:
     bool is_read_as_first_ = true;
     InputSizes sizes_;
 };
+
+/// Takes the rows out of them.
+Dataset joined_rows(std::span<DataFile> files);
 
 /// Throws an Error for the first bad row, if there is one.
 void refuse_bad_rows(const std::string& path, const Remarks& remarks);

@@ -63,6 +63,29 @@ Dataset::Dataset(std::shared_ptr<const MappedFile> file, std::span<const std::in
                  std::span<const RecordPlace> places)
     : file_(std::move(file)), mapped_tokens_(tokens), mapped_places_(places) {}
 
+Dataset Dataset::joined(std::vector<Dataset> parts) {
+    if (parts.size() <= 1) {
+        return parts.empty() ? Dataset() : std::move(parts.front());
+    }
+    Dataset all;
+    for (const Dataset& part : parts) {
+        all.part_ends_.push_back(all.size() + part.size());
+        if (&part == parts.data() || !part.long_records_.empty()) { // They are for telling what long records lose.
+            all.row_tokens_ = part.row_tokens_;
+            all.overflow_ = part.overflow_;
+        }
+    }
+    all.was_read_.resize(parts.size());
+    all.parts_ = std::move(parts);
+    return all;
+}
+
+std::pair<const Dataset&, Index> Dataset::locate(Index row) const {
+    const Index part = std::ranges::upper_bound(part_ends_, row) - part_ends_.begin();
+    was_read_[part] = true;
+    return {parts_[part], row - (part > 0 ? part_ends_[part - 1] : 0)};
+}
+
 void Dataset::add(Row record) {
     const auto length = static_cast<std::int32_t>(record.ids.size());
     const bool has_own_labels = !std::ranges::equal(record.ids, record.labels);
@@ -109,6 +132,9 @@ void Dataset::set_row_tokens(Index tokens, Overflow overflow) {
 }
 
 Index Dataset::size() const {
+    if (!part_ends_.empty()) {
+        return part_ends_.back();
+    }
     if (examples_) {
         return examples_->size();
     }
@@ -130,6 +156,11 @@ const Dataset::LongRecord* Dataset::long_record_before(Index row) const {
 }
 
 Row Dataset::operator[](Index row) const {
+    if (!parts_.empty()) {
+        const auto [part, own] = locate(row);
+        const Row found = part[own];
+        return {found.ids, found.labels, row};
+    }
     if (examples_) {
         return {.index = row, .examples = examples_.get()};
     }
@@ -150,6 +181,10 @@ Row Dataset::operator[](Index row) const {
 }
 
 Index Dataset::lost_after(Index row) const {
+    if (!parts_.empty()) {
+        const auto [part, own] = locate(row);
+        return part.lost_after(own);
+    }
     const LongRecord* cut = long_record_before(row);
     return cut != nullptr && row + 1 == cut->first_row + cut->rows ? places()[cut->record].length - cut->kept : 0;
 }
@@ -187,6 +222,12 @@ void Dataset::for_each(const std::function<void(const Row&)>& visit) const {
 void Dataset::release_pages() const {
     if (file_) {
         file_->release_pages();
+    }
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+        if (was_read_[i]) {
+            parts_[i].release_pages();
+            was_read_[i] = false;
+        }
     }
 }
 

@@ -65,6 +65,9 @@ public:
     /// A row for each.
     explicit Dataset(std::shared_ptr<const Examples> examples) : examples_(std::move(examples)) {}
 
+    /// The rows of each, in turn. They are complete, and their rows' length is settled.
+    static Dataset joined(std::vector<Dataset> parts);
+
     void add(Row record);
     void add_text(std::span<const std::int32_t> ids);
     void append(const Dataset& other);
@@ -87,6 +90,11 @@ public:
     /// Gives back the pages of a mapped file that reading rows has made resident. The rows stay valid.
     void release_pages() const;
 
+    /// Those that it was joined from, or else itself.
+    [[nodiscard]] std::span<const Dataset> parts() const {
+        return parts_.empty() ? std::span(this, 1) : std::span(parts_);
+    }
+    // The next two are of one part.
     [[nodiscard]] std::span<const std::int32_t> tokens() const { return file_ ? mapped_tokens_ : tokens_; }
     [[nodiscard]] std::span<const RecordPlace> places() const { return file_ ? mapped_places_ : places_; }
     /// Null for tokens.
@@ -108,6 +116,12 @@ private:
     /// The last that begins at or before this row. Null if none does.
     [[nodiscard]] const LongRecord* long_record_before(Index row) const;
 
+    /// Which part has a row, and which of its own that is.
+    [[nodiscard]] std::pair<const Dataset&, Index> locate(Index row) const;
+
+    std::vector<Dataset> parts_;
+    std::vector<Index> part_ends_;
+    mutable std::vector<bool> was_read_; ///< For each part, since its pages were released.
     std::vector<std::int32_t> tokens_;
     std::vector<RecordPlace> places_; ///< Text has none.
     std::shared_ptr<const MappedFile> file_;

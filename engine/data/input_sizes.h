@@ -14,6 +14,7 @@ struct InputSizes {
     Index rows = 0;
     Index step_tokens = 0; ///< In the rows of one step.
     Index arrays = 0;      ///< A network's data, which is all resident once it has been checked.
+    Index libraries = 0;   ///< Those that were loaded to read it.
 };
 
 } // namespace vernier

@@ -44,7 +44,7 @@ void RowList::for_each_length(const std::function<void(RecordNumber, Index)>& vi
     const std::vector<RecordNumber> records = std::exchange(rows_, {});
     auto next = records.begin();
     data_->for_each([&](const Row& row) {
-        if (next != records.end() && *next == row.index) {
+        while (next != records.end() && *next == row.index) {
             visit(*next++, std::ssize(row.ids));
         }
     });

@@ -25,7 +25,7 @@ void pack_lengths(LengthCounts lengths, Index row_tokens,
 class RowList {
 public:
     RowList() = default;
-    /// The data must outlive it. `records` ascend.
+    /// The data must outlive it. `records` ascend, and may repeat.
     RowList(const Dataset& data, std::vector<RecordNumber> records);
 
     /// Joins neighbours, for as long as they fit in a row. No record is split.

@@ -5,6 +5,28 @@
 #include "engine/formats/digest.h"
 
 namespace vernier {
+namespace {
+
+/// Of plain text, each row counts as a record.
+void count_records(const Dataset& part, RowStats& stats) {
+    for (const RecordPlace& place : part.places()) {
+        ++stats.lengths[place.length];
+    }
+    for (Index row = 0; part.places().empty() && row < part.size(); ++row) {
+        ++stats.lengths[std::ssize(part[row].ids)];
+    }
+    stats.records += part.places().empty() ? part.size() : std::ssize(part.places());
+    part.for_each_long([&](const Row& record, Index kept) {
+        const Index lost = std::ssize(record.ids) - kept;
+        ++(lost > 0 ? stats.lost.rows : stats.continued);
+        stats.lost.left_out += kept == 0 ? 1 : 0;
+        stats.lost.tokens += lost;
+        stats.lost.targets += record.targets() - record.first(kept).targets();
+    });
+    part.release_pages();
+}
+
+} // namespace
 
 Index RowStats::length_at(double share) const {
     Index seen = 0;
@@ -38,19 +60,9 @@ RowStats row_stats_of(const Dataset& data, Monitor& monitor) {
         }
         ++stats.row_lengths[length];
     });
-    stats.lengths = data.places().empty() ? stats.row_lengths : std::map<Index, Index>();
-    for (const RecordPlace& place : data.places()) {
-        ++stats.lengths[place.length];
+    for (const Dataset& part : data.parts()) {
+        count_records(part, stats);
     }
-    stats.records = data.places().empty() ? stats.rows : std::ssize(data.places());
-    data.for_each_long([&](const Row& record, Index kept) {
-        const Index lost = std::ssize(record.ids) - kept;
-        ++(lost > 0 ? stats.lost.rows : stats.continued);
-        stats.lost.left_out += kept == 0 ? 1 : 0;
-        stats.lost.tokens += lost;
-        stats.lost.targets += record.targets() - record.first(kept).targets();
-    });
-    data.release_pages();
     stats.digest = hash.finish();
     return stats;
 }

@@ -3,16 +3,56 @@
 #include "engine/data/data_reader.h"
 #include "engine/formats/digest.h"
 
+#include <cmath>
+
 namespace vernier {
 namespace {
 
-DataFile read_reviewed(DataReader& reader, const std::string& path, const DataConfig& config) {
-    DataFile file{path};
-    if (!path.empty()) {
+std::vector<DataFile> read_reviewed(DataReader& reader, bool for_validation, const DataConfig& config) {
+    std::vector<DataFile> files = reader.find_files(for_validation);
+    for (DataFile& file : files) {
         reader.read(file, config.skips_bad_rows ? DataReader::OnBadRow::List : DataReader::OnBadRow::Stop);
         reader.review(file);
     }
-    return file;
+    return files;
+}
+
+Index longest_row_of(const std::vector<DataFile>& files) {
+    Index longest = 0;
+    for (const DataFile& file : files) {
+        longest = std::max(longest, file.stats.longest_row);
+    }
+    return longest;
+}
+
+/// Another file's records have lengthened the rows. A repeat of the run would cut plain text at that length.
+void lengthen_text_rows(std::vector<DataFile>& files, Index row_tokens, Monitor& monitor) {
+    for (DataFile& file : files) {
+        if (file.layout.kind == Layout::Kind::Text && file.stats.longest_row < row_tokens) {
+            file.rows.set_row_tokens(row_tokens);
+            file.stats = row_stats_of(file.rows, monitor);
+        }
+    }
+}
+
+RowStats stats_of(const std::vector<DataFile>& files, const Dataset& joined, Monitor& monitor) {
+    return files.size() > 1 ? row_stats_of(joined, monitor) : files.empty() ? RowStats{} : files.front().stats;
+}
+
+/// A plan must allow for a batch that has all the copies of the longest rows.
+void apply_weights(const std::vector<DataFile>& files, const std::vector<double>& weights, RunData& data) {
+    for (const DataFile& file : files) {
+        data.weights.push_back(
+            {(data.weights.empty() ? 0 : data.weights.back().end) + file.stats.rows, weights[file.source]});
+        const auto copies = static_cast<Index>(std::ceil(weights[file.source])) - 1;
+        data.stats.rows += copies * file.stats.rows;
+        data.stats.tokens += copies * file.stats.tokens;
+        data.stats.targets += copies * file.stats.targets;
+        data.sizes.rows += copies * file.stats.rows;
+        for (const auto& [length, count] : file.stats.row_lengths) {
+            data.stats.row_lengths[length] += copies * count;
+        }
+    }
 }
 
 } // namespace
@@ -29,32 +69,31 @@ RowList RunData::list(const Dataset& data, std::vector<RecordNumber> records, Ra
 
 RunData read_run_data(const DataConfig& config, ModelFiles& files, Monitor& monitor) {
     DataReader reader(config, files, monitor);
-    DataFile training = read_reviewed(reader, config.path, config);
-    DataFile validation = read_reviewed(reader, config.validation_path, config);
+    std::vector<DataFile> training = read_reviewed(reader, false, config);
+    std::vector<DataFile> validation = read_reviewed(reader, true, config);
     reader.review_options();
 
-    const Index row_tokens =
-        config.row_tokens.value_or(std::max(training.stats.longest_row, validation.stats.longest_row));
-    for (DataFile* file : {&training, &validation}) {
-        // The other file's records have lengthened the rows. A repeat of the run would cut this text at that length.
-        if (file->layout.kind == Layout::Kind::Text && !file->path.empty() && !config.row_tokens &&
-            file->stats.longest_row < row_tokens) {
-            file->rows.set_row_tokens(row_tokens);
-            file->stats = row_stats_of(file->rows, monitor);
-        }
+    const Index row_tokens = config.row_tokens.value_or(std::max(longest_row_of(training), longest_row_of(validation)));
+    if (!config.row_tokens) {
+        lengthen_text_rows(training, row_tokens, monitor);
+        lengthen_text_rows(validation, row_tokens, monitor);
     }
-    training.stats.longest_row = std::max(training.stats.longest_row, validation.stats.longest_row);
-    return {.rows = std::move(training.rows),
-            .validation = std::move(validation.rows),
-            .row_tokens = row_tokens,
-            .packing = config.packing,
-            .stats = training.stats,
-            .date = reader.date(),
-            .sizes = reader.sizes(),
-            .digest = Digest().add(training.stats.digest).add(validation.stats.digest).finish(),
-            .is_read_as_first = reader.is_read_as_first(),
-            .has_conversations = reader.has_conversations(),
-            .companions = reader.companions()};
+    RunData data{.rows = joined_rows(training),
+                 .validation = joined_rows(validation),
+                 .row_tokens = row_tokens,
+                 .packing = config.packing,
+                 .date = reader.date(),
+                 .sizes = reader.sizes(),
+                 .is_read_as_first = reader.is_read_as_first(),
+                 .has_conversations = reader.has_conversations(),
+                 .companions = reader.companions()};
+    data.stats = stats_of(training, data.rows, monitor);
+    data.stats.longest_row = std::max(data.stats.longest_row, longest_row_of(validation));
+    data.digest = Digest().add(data.stats.digest).add(stats_of(validation, data.validation, monitor).digest).finish();
+    if (!config.weights.empty()) {
+        apply_weights(training, config.weights, data);
+    }
+    return data;
 }
 
 } // namespace vernier

@@ -7,12 +7,18 @@ namespace vernier {
 
 /// What a run has read of the user's data.
 struct RunData {
+    /// How often an epoch has each row below `end`, from the last such end on.
+    struct Weight {
+        Index end;
+        double times;
+    };
 
     Dataset rows;
-    Dataset validation; ///< From --val-data.
+    Dataset validation;          ///< From --val-data.
+    std::vector<Weight> weights; ///< None if it has each once.
     Index row_tokens = 0;
     RowPacking packing = RowPacking::None;
-    RowStats stats;   ///< Of `rows`, but with the longest row of either file.
+    RowStats stats;   ///< Of `rows`, but with the longest row of either, and each row as often as an epoch may have it.
     std::string date; ///< See Encoder::date().
     InputSizes sizes;
     /// Of every row's ids and labels, held-out ones too. A resumed run must find the same.

@@ -83,6 +83,23 @@ Split split_records(const Dataset& data, Index held, bool is_distinct, RandomKey
     return split;
 }
 
+/// Each record as often as its weight says. For a fraction, the key chooses that share of them.
+std::vector<RecordNumber> weighted(const std::vector<RecordNumber>& records, std::span<const RunData::Weight> weights,
+                                   RandomKey key) {
+    std::vector<RecordNumber> repeated;
+    auto first = records.begin();
+    for (const auto& [end, times] : weights) {
+        std::vector own(first, std::lower_bound(first, records.end(), end));
+        first += std::ssize(own);
+        key.child(end).shuffle(std::span(own));
+        for (Index i = 0; i < std::llround(times * static_cast<double>(own.size())); ++i) {
+            repeated.push_back(own[i % std::ssize(own)]);
+        }
+    }
+    std::ranges::sort(repeated);
+    return repeated;
+}
+
 bool has_targets(const Dataset& data, std::span<const RecordNumber> records) {
     return std::ranges::any_of(records, [&](RecordNumber record) {
         data.release_pages();
@@ -99,6 +116,9 @@ Sampler::Sampler(const RunData& data, const SamplingConfig& config)
     const Index held = share > 0 ? std::max<Index>(1, std::llround(share * static_cast<double>(rows))) : 0;
     const bool is_distinct = config.keeps_copies_together && data.rows.examples() == nullptr;
     Split split = split_records(data.rows, held, is_distinct, key_.child("held out"));
+    if (!data.weights.empty()) {
+        split.training = weighted(split.training, data.weights, key_.child("weights"));
+    }
     if (!has_targets(data.rows, split.training)) {
         throw bad_input("{}: --val-fraction {} holds out {} of {} rows, and leaves no targets to train on", config.path,
                         share, held, rows);

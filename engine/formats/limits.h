@@ -23,6 +23,9 @@ inline constexpr Index policy_rules = 4096;
 inline constexpr Index tuning_file = 16 * mebibyte;
 inline constexpr Index calibration_file = 64 * mebibyte;
 inline constexpr Index device_file = mebibyte;
+/// A config file, or the head of a data set's card. An alias counts as all the values that it stands for.
+inline constexpr Index yaml_file = 16 * mebibyte;
+inline constexpr Index yaml_values = 1'000'000;
 
 // Weights and arrays.
 
@@ -45,6 +48,8 @@ inline constexpr Index gzipped_array = 8192 * mebibyte;
 inline constexpr Index record = 256 * mebibyte;
 /// Also the keys of any object in a conversation. It is the width of a spreadsheet.
 inline constexpr Index record_columns = 16'384;
+/// Excel's own limit.
+inline constexpr Index sheet_rows = 1'048'576;
 
 // tokenizer.json.
 
@@ -92,6 +97,7 @@ inline constexpr Index companion_file = json_file;
 /// The headers of one exchange, and likewise the text of an error.
 inline constexpr Index http_overhead = mebibyte;
 inline constexpr Index http_listing = 16 * mebibyte;
+inline constexpr Index http_pages = 1000;
 inline constexpr Index http_redirects = 10;
 
 } // namespace vernier::limits

@@ -18,7 +18,12 @@ struct ParameterSpec {
     bool is_buffer = false; ///< Loaded and saved, but neither trained nor counted.
     bool by_token = false;  ///< It has a row for each token of the vocabulary.
     bool is_state = false;  ///< A buffer that the forward pass of training updates, like a running mean.
+    bool is_saved = false;  ///< One of the model's own, which is trained and saved with the adapters.
+    Index added_rows = 0;   ///< The last of its rows, for new tokens, which the model's files lack.
+    std::string starts_as;  ///< The parameter that gives its values, if no file has it.
 
+    /// Whether an adapter's file holds it. An adapter's buffers follow from the rest.
+    [[nodiscard]] bool is_in_adapter() const { return is_saved || (is_adapter && !is_buffer); }
     [[nodiscard]] std::string module() const { return name.substr(0, name.rfind('.')); }
 };
 

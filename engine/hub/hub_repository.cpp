@@ -6,6 +6,8 @@
 #include "engine/formats/gguf.h"
 #include "engine/formats/json.h"
 #include "engine/formats/limits.h"
+#include "engine/formats/text.h"
+#include "engine/formats/user_cache.h"
 #include "engine/hub/download.h"
 
 #include <fmt/format.h>
@@ -87,11 +89,15 @@ std::string why_offline() {
     return is_set(variable) ? fmt::format("{} is set", variable) : "";
 }
 
-std::string folder_name(std::string name) {
+std::string_view section_of(HubRepository::Kind kind) {
+    return kind == HubRepository::Kind::Model ? "models" : "datasets";
+}
+
+std::string folder_name(std::string name, HubRepository::Kind kind = HubRepository::Kind::Model) {
     if (const std::size_t slash = name.find('/'); slash != std::string::npos) {
         name.replace(slash, 1, "--");
     }
-    return "models--" + name;
+    return fmt::format("{}--{}", section_of(kind), name);
 }
 
 /// Large files sit behind a redirect, whose own ETag and length are not theirs.
@@ -167,13 +173,14 @@ std::vector<std::string> cached_hub_models() {
     return names;
 }
 
-HubRepository::HubRepository(std::string name, Monitor& monitor)
-    : name_(std::move(name)),
+HubRepository::HubRepository(std::string name, Monitor& monitor, Kind kind)
+    : kind_(kind),
+      name_(std::move(name)),
       monitor_(&monitor),
       client_(find_token(), monitor),
       endpoint_(trimmed(environment("HF_ENDPOINT").value_or("https://huggingface.co"), "/ ")),
       why_offline_(why_offline()),
-      folder_(cache_folder() / folder_name(name_)),
+      folder_(cache_folder() / folder_name(name_, kind)),
       commit_(first_line_of(folder_ / "refs" / "main")) {
     if (!is_plain_word(commit_)) {
         commit_.clear();
@@ -182,7 +189,7 @@ HubRepository::HubRepository(std::string name, Monitor& monitor)
 
 std::optional<fs::path> HubRepository::cached(const std::string& file) const {
     if (!stays_inside(file)) {
-        throw bad_input("{}: '{}' is not the name of a file in the model's folder", name_, excerpt(file));
+        throw bad_input("{}: '{}' is not the name of a file in the {}'s folder", name_, excerpt(file), noun());
     }
     const fs::path path = folder_ / "snapshots" / commit_ / file;
     return !commit_.empty() && path_exists(path) ? std::optional(path) : std::nullopt;
@@ -217,7 +224,7 @@ std::optional<fs::path> HubRepository::fetch(const std::string& file) {
     }
 
     const RemoteFile remote = remote_file(response, fmt::format("{}/{}", name_, file), url);
-    if (is_read_whole(file) && remote.size > limits::companion_file) {
+    if (kind_ == Kind::Model && is_read_whole(file) && remote.size > limits::companion_file) {
         throw bad_input("{}: the file is larger than the limit of {}", remote.name,
                         format_bytes(limits::companion_file));
     }
@@ -260,14 +267,48 @@ std::vector<std::string> HubRepository::cached_files() const {
     return files;
 }
 
-std::vector<std::string> HubRepository::listed_files() const {
-    const std::string what = "the list of its files";
-    if (!why_offline_.empty()) {
-        throw bad_input("{}: no such GGUF file is in the hub cache at {}, and {}", name_,
-                        folder_.parent_path().string(), why_offline_);
+std::vector<std::string> HubRepository::all_files() {
+    if (!commit_.empty() && path_exists(listing_path())) {
+        const std::string kept = read_file(listing_path(), limits::http_listing);
+        const std::vector<std::string_view> lines = split_lines(kept);
+        return {lines.begin(), lines.end()};
     }
-    const std::string url =
-        fmt::format("{}/api/models/{}/tree/{}?recursive=true", endpoint_, name_, commit_.empty() ? "main" : commit_);
+    listing_ = listed_files();
+    keep_listing();
+    return listing_;
+}
+
+fs::path HubRepository::listing_path() const {
+    return user_cache_folder() / "listings" / folder_.filename() / commit_;
+}
+
+void HubRepository::keep_listing() const {
+    if (!commit_.empty() && !listing_.empty()) {
+        make_folders(listing_path().parent_path());
+        write_file(listing_path(), fmt::to_string(fmt::join(listing_, "\n")));
+    }
+}
+
+std::vector<std::string> HubRepository::listed_files() const {
+    if (!why_offline_.empty()) {
+        throw bad_input("{}: no such {} is in the hub cache at {}, and {}", name_,
+                        kind_ == Kind::Model ? "GGUF file" : noun(), folder_.parent_path().string(), why_offline_);
+    }
+    std::vector<std::string> files;
+    std::string url = fmt::format("{}/api/{}/{}/tree/{}?recursive=true", endpoint_, section_of(kind_), name_,
+                                  commit_.empty() ? "main" : commit_);
+    for (Index page = 0; !url.empty(); ++page) {
+        if (!url.starts_with(endpoint_ + "/") || page == limits::http_pages) { // The token would go there.
+            throw unmet("{}: the list of its files leaves the hub, or has over {} pages", name_, limits::http_pages);
+        }
+        url = list_page(url, files);
+    }
+    return files;
+}
+
+/// Returns the next page's URL, which is empty after the last.
+std::string HubRepository::list_page(const std::string& url, std::vector<std::string>& files) const {
+    const std::string what = "the list of its files";
     std::string text;
     const auto ask = [&] {
         text.clear();
@@ -286,11 +327,15 @@ std::vector<std::string> HubRepository::listed_files() const {
         throw refusal(response, what);
     }
     const JsonDocument listing(text, fmt::format("{}: {}", name_, what));
-    std::vector<std::string> files;
     for (const JsonView& entry : listing.root().items()) {
-        files.push_back(entry["path"].text());
+        if (entry["type"].text_or("file") == "file") {
+            files.push_back(entry["path"].text());
+        }
     }
-    return files;
+    const std::string link = response.header("link");
+    const std::size_t end = link.find(R"(>; rel="next")");
+    const std::size_t start = link.rfind('<', end) + 1;
+    return end == std::string::npos ? "" : link.substr(start, end - start);
 }
 
 fs::path HubRepository::absence_mark(const std::string& file) const {
@@ -322,8 +367,8 @@ std::optional<Error> HubRepository::doubt_about(const std::string& file) const {
 }
 
 std::string HubRepository::explain_absence(const std::string& file) const {
-    return commit_.empty() ? "there is no such folder, and no such model on the hub"
-                           : fmt::format("the model has no {}", file);
+    return commit_.empty() ? fmt::format("there is no such folder, and no such {} on the hub", noun())
+                           : fmt::format("the {} has no {}", noun(), file);
 }
 
 HttpResponse HubRepository::head(const std::string& url) const {
@@ -361,18 +406,19 @@ Error HubRepository::refusal(const HttpResponse& response, const std::string& fi
         return unmet("{}: {} is not in the cache, and the hub cannot be reached: {}", name_, file, response.failure);
     }
     if (response.header("x-error-code") == "GatedRepo") {
-        return bad_input("{}: the model is gated; accept its licence on the hub and set HF_TOKEN", name_);
+        return bad_input("{}: the {} is gated; accept its licence on the hub and set HF_TOKEN", name_, noun());
     }
     if (response.status == 401 || response.status == 403 || response.status == 404) {
         return bad_input("{}: there is no such folder, and the hub refuses {} (HTTP status {}); check the name, and "
-                         "HF_TOKEN if the model is private",
-                         name_, file, response.status);
+                         "HF_TOKEN if the {} is private",
+                         name_, file, response.status, noun());
     }
     return unmet("{}: the hub answered the request for {} with HTTP status {}", name_, file, response.status);
 }
 
 std::string HubRepository::url_of(const std::string& revision, const std::string& file) const {
-    return fmt::format("{}/{}/resolve/{}/{}", endpoint_, name_, revision, percent_encoded(file));
+    return fmt::format("{}/{}{}/resolve/{}/{}", endpoint_, kind_ == Kind::Model ? "" : "datasets/", name_, revision,
+                       percent_encoded(file));
 }
 
 void HubRepository::pin(const std::string& commit) {
@@ -380,6 +426,7 @@ void HubRepository::pin(const std::string& commit) {
         commit_ = commit;
         make_folders(folder_ / "refs");
         write_file(folder_ / "refs" / "main", commit_);
+        keep_listing();
     }
 }
 

@@ -13,12 +13,14 @@ bool is_hub_name(std::string_view name);
 /// The names of the models whose config.json is in the cache, in order.
 std::vector<std::string> cached_hub_models();
 
-/// The main branch of a hub model, kept in the cache that huggingface_hub uses and set up by the same environment
-/// variables. Once any file is cached, all come from that commit. A file's name that would leave the model's folder is
-/// an Error.
+/// The main branch of a hub model or data set, kept in the cache that huggingface_hub uses and set up by the same
+/// environment variables. Once any file is cached, all come from that commit. A file's name that would leave the
+/// model's folder is an Error.
 class HubRepository {
 public:
-    HubRepository(std::string name, Monitor& monitor);
+    enum class Kind : std::uint8_t { Model, Dataset };
+
+    HubRepository(std::string name, Monitor& monitor, Kind kind = Kind::Model);
 
     /// Asks nothing of the network.
     [[nodiscard]] std::optional<fs::path> cached(const std::string& file) const;
@@ -28,6 +30,8 @@ public:
     /// The first part of the GGUF file that a tag like Q4_K_M names, with its other parts beside it. Throws an Error
     /// that lists the model's GGUF files if none has the tag.
     [[nodiscard]] fs::path fetch_gguf(const std::string& tag);
+    /// The names of all of its files. The list is kept, so that offline no part of them is taken for the whole.
+    [[nodiscard]] std::vector<std::string> all_files();
     /// If fetch() came back empty although the model may have the file, an Error that says so.
     [[nodiscard]] std::optional<Error> doubt_about(const std::string& file) const;
     /// Why it did otherwise.
@@ -36,6 +40,10 @@ public:
 private:
     [[nodiscard]] std::vector<std::string> cached_files() const;
     [[nodiscard]] std::vector<std::string> listed_files() const;
+    [[nodiscard]] std::string list_page(const std::string& url, std::vector<std::string>& files) const;
+    [[nodiscard]] fs::path listing_path() const;
+    void keep_listing() const;
+    [[nodiscard]] std::string_view noun() const { return kind_ == Kind::Model ? "model" : "data set"; }
     [[nodiscard]] fs::path absence_mark(const std::string& file) const;
     [[nodiscard]] bool is_known_absent(const std::string& file) const;
     [[nodiscard]] HttpResponse head(const std::string& url) const;
@@ -44,6 +52,7 @@ private:
     [[nodiscard]] std::string url_of(const std::string& revision, const std::string& file) const;
     void pin(const std::string& commit);
 
+    Kind kind_;
     std::string name_;
     Monitor* monitor_;
     HttpClient client_;
@@ -51,7 +60,8 @@ private:
     std::string why_offline_; ///< Empty while the hub can be asked.
     bool is_unreachable_ = false;
     fs::path folder_;
-    std::string commit_; ///< Empty until it is known.
+    std::string commit_;               ///< Empty until it is known.
+    std::vector<std::string> listing_; ///< If it has been asked for.
 };
 
 } // namespace vernier

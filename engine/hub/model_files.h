@@ -111,6 +111,8 @@ public:
     /// Those that exist.
     [[nodiscard]] Companions read_companions();
 
+    std::vector<std::string> added_tokens; ///< Those that the user adds to its tokenizer.
+
 private:
     /// The one to ask for a companion.
     [[nodiscard]] Repository& home_of(const std::string& file);

@@ -10,6 +10,20 @@
 namespace vernier {
 namespace {
 
+/// PEFT gives each module that it saves a tensor of its own.
+void repeat_tied_head(const LanguageModel& model, std::vector<TensorToWrite>& tensors) {
+    const auto name_of_weight = [&](std::string_view module) {
+        return peft_tensor_name(model.architecture(), fmt::format("{}.weight", module));
+    };
+    const auto embedding =
+        std::ranges::find(tensors, name_of_weight(model.config().embedding_module()), &TensorToWrite::name);
+    if (model.config().tied_head && embedding != tensors.end()) {
+        TensorToWrite head = *embedding;
+        head.name = name_of_weight(DecoderConfig::head);
+        tensors.push_back(std::move(head));
+    }
+}
+
 /// The parameters that one format holds, and their values.
 class Exporter {
 public:
@@ -19,7 +33,8 @@ public:
           is_peft_(format == ExportFormat::Peft),
           weights_(is_peft_ ? weights : model.merged(weights)),
           parameters_(model.parameters()) {
-        std::erase_if(parameters_, [&](const ParameterSpec& spec) { return spec.is_adapter != is_peft_; });
+        std::erase_if(parameters_,
+                      [&](const ParameterSpec& spec) { return is_peft_ ? !spec.is_in_adapter() : spec.is_adapter; });
     }
 
     /// The name of the first parameter that is not finite once it is stored as `dtype`.
@@ -49,8 +64,9 @@ public:
                  write_tensor});
         }
         if (is_peft_) {
-            write_safetensors_file(folder / adapter_weights_file, tensors);
             const LanguageModel& model = language_model(*model_);
+            repeat_tied_head(model, tensors);
+            write_safetensors_file(folder / adapter_weights_file, tensors);
             write_file(folder / adapter_config_file,
                        peft_config_text(model.architecture(), model.config(),
                                         options.base.empty() ? model_->files().name() : options.base));

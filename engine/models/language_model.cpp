@@ -1,5 +1,6 @@
 #include "engine/models/language_model.h"
 
+#include "engine/models/derived_weights.h"
 #include "engine/models/gguf/tensors.h"
 #include "engine/models/lora.h"
 #include "engine/models/peft.h"
@@ -89,6 +90,8 @@ void LanguageModel::read_adapter(Repository& adapter) {
     Lora lora = read_peft_config(settings.root());
     const fs::path path = adapter.require(adapter_weights_file, "; Vernier reads safetensors only");
     StoredTensors stored = with_graph_names(without_peft_prefix(open_safetensors(path)), *architecture_, config_);
+    read_saved_modules(settings.root(), stored, lora);
+    read_token_rows(settings.root(), stored, lora);
     const std::size_t tensors = stored.size();
     for (const std::string& layer : choose_linear_layers(config_, {})) {
         if (!is_peft_target(settings.root(), transformers_name(*architecture_, layer))) {
@@ -105,9 +108,58 @@ void LanguageModel::read_adapter(Repository& adapter) {
     bind_adapter(std::move(lora), std::move(stored), path);
 }
 
+void LanguageModel::read_saved_modules(const JsonView& settings, StoredTensors& stored, Lora& lora) {
+    const std::string head(DecoderConfig::head);
+    for (const std::string& module : choose_modules(config_, {"*"})) {
+        const auto weight = stored.find(module + ".weight");
+        if (weight != stored.end() && is_peft_saved(settings, transformers_name(*architecture_, module))) {
+            lora.saved_modules.insert(module);
+            if (module == head || module == config_.embedding_module()) {
+                grow_vocabulary(weight->second.shape.rows());
+            }
+        }
+    }
+    if (!config_.tied_head || !lora.saved_modules.contains(config_.embedding_module())) {
+        return;
+    }
+    if (!lora.saved_modules.contains(head)) {
+        if (settings["ensure_weight_tying"].boolean_or(false)) {
+            lora.saved_modules.insert(head);
+        }
+    } else if (same_values(stored.at(head + ".weight"), stored.at(config_.embedding_module() + ".weight"))) {
+        stored.erase(head + ".weight");
+    } else {
+        config_.head_was_tied = std::exchange(config_.tied_head, false);
+    }
+}
+
+void LanguageModel::read_token_rows(const JsonView& settings, const StoredTensors& stored, Lora& lora) {
+    lora.tokens = peft_trainable_tokens(settings);
+    for (const std::string& module : {config_.embedding_module(), std::string(DecoderConfig::head)}) {
+        if (!lora.tokens.empty() && stored.contains(fmt::format("{}.{}", module, Lora::token_rows))) {
+            lora.token_modules.insert(module);
+            grow_vocabulary(std::ranges::max(lora.tokens) + 1);
+        }
+    }
+}
+
+void LanguageModel::set_lora(Lora lora) {
+    if (config_.tied_head && lora.saved_modules.contains(std::string(DecoderConfig::head)) !=
+                                 lora.saved_modules.contains(config_.embedding_module())) {
+        config_.head_was_tied = std::exchange(config_.tied_head, false);
+    }
+    config_.lora = std::move(lora);
+}
+
+void LanguageModel::grow_vocabulary(Index tokens) {
+    const Index more = std::max<Index>(tokens - config_.vocabulary_size, 0);
+    config_.vocabulary_size += more;
+    config_.added_tokens += more;
+}
+
 void LanguageModel::bind_adapter(Lora lora, StoredTensors stored, const std::string& source) {
     const bool is_empty = lora.modules.empty();
-    config_.lora = std::move(lora);
+    set_lora(std::move(lora));
     bind(std::move(stored), true, source);
     if (is_empty) {
         throw bad_input("{}: there are no adapters for the language model in it", source);
@@ -124,7 +176,7 @@ StoredTensors LanguageModel::as_parameters(const StoredTensors& stored) {
 }
 
 void LanguageModel::settle_tied_head(StoredTensors& stored) {
-    const std::string embedding = fmt::format("{}.{}.weight", config_.base, config_.token_embedding);
+    const std::string embedding = config_.embedding_module() + ".weight";
     const auto head = stored.find(fmt::format("{}.weight", DecoderConfig::head));
     if (!config_.tied_head || head == stored.end()) {
         return;
@@ -145,10 +197,19 @@ WeightSource LanguageModel::merged(WeightSource weights) const {
     return merged_weights(config_, std::move(weights));
 }
 
+WeightSource LanguageModel::completed(WeightSource stored) const {
+    return with_derived_weights(config_, weights(), std::move(stored));
+}
+
 void LanguageModel::write_config(const fs::path& folder, DType dtype) const {
     Json json = architecture_->is_nested() ? unnested_config(*architecture_, config_json()) : config_json().raw();
     json["architectures"] = {architecture_->transformers_class};
     json["tie_word_embeddings"] = config_.tied_head;
+    for (const Setting& setting : settings_) {
+        if (setting.key.starts_with("vocab_size") && config_.added_tokens > 0) {
+            json[setting.key] = std::get<Index>(setting.value) + config_.added_tokens;
+        }
+    }
     // transformers casts the weights to this as it loads them. Older releases read the second spelling.
     json["dtype"] = json["torch_dtype"] = torch_name(dtype);
     write_file(folder / "config.json", to_text(json, 2) + "\n");

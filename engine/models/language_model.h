@@ -18,18 +18,24 @@ public:
         return build_logits(config_, {.shape = shape}).graph;
     }
     [[nodiscard]] WeightSource merged(WeightSource weights) const override;
+    [[nodiscard]] WeightSource completed(WeightSource stored) const override;
     void write_config(const fs::path& folder, DType dtype) const override;
 
     [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
     [[nodiscard]] const DecoderConfig& config() const { return config_; }
     [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
-    /// Those of its adapters that have no tensors start as PEFT's do.
-    void set_lora(Lora lora) { config_.lora = std::move(lora); }
+    /// Those of its adapters that have no tensors start as PEFT's do. As there, a tied head and its embedding part if
+    /// only one of them is saved.
+    void set_lora(Lora lora);
+    /// Gives each table a row for every id below `tokens`. A new row starts as the mean of the old ones.
+    void grow_vocabulary(Index tokens);
 
 private:
     [[nodiscard]] StoredTensors as_parameters(const StoredTensors& stored) override;
     void read_adapter(Repository& adapter);
     void read_adapter(const GgufFile& adapter);
+    void read_saved_modules(const JsonView& settings, StoredTensors& stored, Lora& lora);
+    void read_token_rows(const JsonView& settings, const StoredTensors& stored, Lora& lora);
     void bind_adapter(Lora lora, StoredTensors stored, const std::string& source);
     void settle_tied_head(StoredTensors& stored);
 

@@ -42,6 +42,18 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
                     fmt::format("no linear layer that can have an adapter; they are {}", fmt::join(kinds, ", ")));
 }
 
+std::set<std::string> choose_modules(const DecoderConfig& config, const std::vector<std::string>& globs) {
+    std::set<std::string> modules{std::string(DecoderConfig::head)}; // Even if it is tied.
+    for (const ParameterSpec& spec : decoder_parameters(config)) {
+        if (!spec.is_adapter && !spec.is_buffer) {
+            modules.insert(spec.module());
+        }
+    }
+    return matching(
+        modules, globs,
+        fmt::format("no module; they have names like {} and {}", config.token_embedding, DecoderConfig::head));
+}
+
 std::set<std::string> freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs) {
     const bool has_adapters = std::ranges::any_of(parameters, &ParameterSpec::is_adapter);
     std::set<std::string> names;
@@ -53,7 +65,7 @@ std::set<std::string> freeze(const std::vector<ParameterSpec>& parameters, const
     std::set<std::string> frozen;
     bool trains = false;
     for (const ParameterSpec& spec : parameters) {
-        if (chosen.contains(spec.name) || (has_adapters && !spec.is_adapter)) {
+        if (chosen.contains(spec.name) || (has_adapters && !spec.is_in_adapter())) {
             frozen.insert(spec.name);
         } else {
             trains = trains || !spec.is_buffer;

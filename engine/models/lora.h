@@ -9,8 +9,11 @@ namespace vernier {
 /// that names a glob which matches none.
 std::set<std::string> choose_linear_layers(const DecoderConfig& config, const std::vector<std::string>& globs);
 
-/// The parameters that training leaves alone: all but the adapters if there are any, and those that match a glob.
-/// Throws an Error if a glob matches nothing, or nothing is left to train.
+/// The modules with a weight that one of the globs matches. Throws an Error that names a glob which matches none.
+std::set<std::string> choose_modules(const DecoderConfig& config, const std::vector<std::string>& globs);
+
+/// The parameters that training leaves alone: all but those of an adapter's file if there is one, and those that match
+/// a glob. Throws an Error if a glob matches nothing, or nothing is left to train.
 std::set<std::string> freeze(const std::vector<ParameterSpec>& parameters, const std::vector<std::string>& globs);
 
 } // namespace vernier

@@ -27,7 +27,10 @@ void Model::bind_weights() {
 void Model::bind(StoredTensors stored, bool adapters, const std::string& source) {
     StoredTensors bound;
     for (const ParameterSpec& parameter : parameters()) {
-        if (parameter.is_adapter == adapters) {
+        if (const auto origin = bound.find(parameter.starts_as); !adapters && origin != bound.end()) {
+            stored.emplace(parameter.name, origin->second);
+        }
+        if (adapters ? parameter.is_in_adapter() : !parameter.is_adapter) {
             bound.emplace(parameter.name, take(stored, parameter, source));
         }
     }
@@ -38,7 +41,7 @@ void Model::bind(StoredTensors stored, bool adapters, const std::string& source)
                                  : fmt::format("the model that {} describes", config_path_.filename().string()),
                         stored.size() > 1 ? fmt::format(", nor have {} more", stored.size() - 1) : "");
     }
-    weights_.merge(bound);
+    weights_.merge(bound); // What an adapter has saved is there already, and stays.
 }
 
 void Model::replace_weights(const StoredTensors& trained) {
@@ -59,7 +62,9 @@ StoredTensor Model::take(StoredTensors& stored, const ParameterSpec& parameter, 
         throw bad_input("{}: tensor {} is missing", source, parameter.name);
     }
     const StoredTensor& tensor = entry.mapped();
-    if (tensor.shape != parameter.shape) {
+    const bool lacks_added_rows = parameter.added_rows > 0 &&
+                                  tensor.shape == Shape{parameter.shape[0] - parameter.added_rows, parameter.shape[1]};
+    if (tensor.shape != parameter.shape && !lacks_added_rows) {
         throw bad_input("{}: tensor {} has shape {}, but {} implies {}", tensor.file->path().string(), parameter.name,
                         to_string(tensor.shape),
                         parameter.is_adapter

@@ -31,6 +31,8 @@ public:
     [[nodiscard]] virtual bool mixes_examples() const { return false; }
     /// With each adapter's product added to its layer's weight.
     [[nodiscard]] virtual WeightSource merged(WeightSource weights) const { return weights; }
+    /// With the parameters that no file holds as they are used, since they follow from others.
+    [[nodiscard]] virtual WeightSource completed(WeightSource stored) const { return stored; }
     /// Writes what describes it, beside weights of this type.
     virtual void write_config(const fs::path& folder, DType dtype) const = 0;
 

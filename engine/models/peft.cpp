@@ -22,6 +22,10 @@ constexpr auto understood = std::to_array<std::string_view>({"peft_type",
                                                              "lora_alpha",
                                                              "lora_dropout",
                                                              "use_rslora",
+                                                             "use_dora",
+                                                             "modules_to_save",
+                                                             "ensure_weight_tying",
+                                                             "trainable_token_indices",
                                                              "bias",
                                                              "init_lora_weights",
                                                              "target_modules",
@@ -52,7 +56,8 @@ bool leaves_base_alone(const JsonView& initialisation) {
 /// PEFT gains a variant with each release, so a setting is refused unless it is understood or off.
 void refuse_lora_variants(const JsonView& root) {
     const auto refusal = [](const JsonView& value) {
-        return value.error(fmt::format("{} is not supported: Vernier reads plain LoRA on linear layers", value.dump()));
+        return value.error(
+            fmt::format("{} is not supported: Vernier reads LoRA and DoRA on linear layers", value.dump()));
     };
     for (const auto& [key, usual] : {std::pair{"peft_type", "LORA"}, {"task_type", "CAUSAL_LM"}, {"bias", "none"}}) {
         if (root[key].text_or(usual) != usual) {
@@ -118,13 +123,40 @@ bool is_peft_target(const JsonView& root, const std::string& path) {
            (targets.is_text() || !root["layers_to_transform"] || is_in_chosen_layer(root["layers_to_transform"], path));
 }
 
+bool is_peft_saved(const JsonView& root, const std::string& path) {
+    const JsonView modules = root["modules_to_save"];
+    return modules && std::ranges::any_of(modules.items(), [&](const JsonView& end) {
+               return (path + ".").find(end.text() + ".") != std::string::npos;
+           });
+}
+
+std::vector<Index> peft_trainable_tokens(const JsonView& root) {
+    constexpr Index most = 1 << 24;
+    const JsonView given = root["trainable_token_indices"];
+    if (!given.is_filled()) {
+        return {};
+    }
+    const JsonView first = given.is_object() ? given.members().front().second : given;
+    for (const Json& list : given.is_object() ? given.raw() : Json::array()) {
+        if (list != first.raw()) {
+            throw given.unexpected("the same tokens for the embedding and the head");
+        }
+    }
+    std::vector<Index> tokens;
+    std::ranges::transform(first.items(), std::back_inserter(tokens),
+                           [](const JsonView& id) { return id.integer(0, most); });
+    return std::set(tokens.begin(), tokens.end()).size() == tokens.size() ? tokens
+                                                                          : throw first.unexpected("each token once");
+}
+
 Lora read_peft_config(const JsonView& root) {
     constexpr Index usual = 8; // PEFT's rank and alpha.
     refuse_lora_variants(root);
     Lora lora{.rank = root["r"] ? root["r"].integer(1, 1 << 20) : usual,
               .alpha = root["lora_alpha"] ? root["lora_alpha"].number() : usual,
               .dropout = root["lora_dropout"] ? root["lora_dropout"].number() : 0,
-              .rank_stabilized = root["use_rslora"].boolean_or(false)};
+              .rank_stabilized = root["use_rslora"].boolean_or(false),
+              .has_magnitudes = root["use_dora"].boolean_or(false)};
     if (lora.dropout < 0 || lora.dropout >= 1) {
         throw root["lora_dropout"].unexpected("a rate of at least 0 and below 1");
     }
@@ -134,18 +166,26 @@ Lora read_peft_config(const JsonView& root) {
 std::string peft_config_text(const Architecture& architecture, const DecoderConfig& config, const std::string& base) {
     const Lora lora = config.lora.value_or(Lora{});
     const auto whole_alpha = static_cast<Index>(lora.alpha); // Some readers take no other kind.
-    const Json file{
-        {"peft_type", "LORA"},
-        {"task_type", "CAUSAL_LM"},
-        {"base_model_name_or_path", base},
-        {"r", lora.rank},
-        {"lora_alpha", static_cast<double>(whole_alpha) == lora.alpha ? Json(whole_alpha) : Json(lora.alpha)},
-        {"lora_dropout", lora.dropout},
-        {"use_rslora", lora.rank_stabilized},
-        {"target_modules", target_modules(architecture, config, lora)},
-        {"fan_in_fan_out", config.weights_are_in_by_out},
-        {"bias", "none"},
-        {"inference_mode", true}};
+    Json file{{"peft_type", "LORA"},
+              {"task_type", "CAUSAL_LM"},
+              {"base_model_name_or_path", base},
+              {"r", lora.rank},
+              {"lora_alpha", static_cast<double>(whole_alpha) == lora.alpha ? Json(whole_alpha) : Json(lora.alpha)},
+              {"lora_dropout", lora.dropout},
+              {"use_rslora", lora.rank_stabilized},
+              {"target_modules", target_modules(architecture, config, lora)},
+              {"fan_in_fan_out", config.weights_are_in_by_out},
+              {"bias", "none"},
+              {"inference_mode", true}};
+    if (lora.has_magnitudes) {
+        file["use_dora"] = true;
+    }
+    for (const std::string& module : lora.saved_modules) {
+        file["modules_to_save"].push_back(transformers_name(architecture, module));
+    }
+    for (const std::string& module : lora.token_modules) {
+        file["trainable_token_indices"][transformers_name(architecture, module)] = lora.tokens;
+    }
     return to_text(file, 2) + "\n";
 }
 

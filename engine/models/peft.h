@@ -11,6 +11,10 @@ namespace vernier {
 Lora read_peft_config(const JsonView& root);
 /// Whether PEFT gives the module of this path in transformers an adapter. It passes over the tensors of any other.
 bool is_peft_target(const JsonView& root, const std::string& path);
+/// Whether PEFT trains and saves the whole module of this path.
+bool is_peft_saved(const JsonView& root, const std::string& path);
+/// The tokens whose rows it trains. Throws an Error if they differ between the embedding and the head.
+std::vector<Index> peft_trainable_tokens(const JsonView& root);
 /// For a decoder with adapters. `base` is the name of its model.
 std::string peft_config_text(const Architecture& architecture, const DecoderConfig& config, const std::string& base);
 

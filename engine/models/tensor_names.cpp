@@ -50,7 +50,9 @@ StoredTensors with_graph_names(const StoredTensors& stored, const Architecture& 
 }
 
 std::string transformers_name(const Architecture& architecture, std::string name) {
-    return architecture.is_nested() ? name.insert(name.find('.'), fmt::format(".{}", architecture.text_module)) : name;
+    return architecture.is_nested() && !name.starts_with(DecoderConfig::head)
+               ? name.insert(name.find('.'), fmt::format(".{}", architecture.text_module))
+               : name;
 }
 
 } // namespace vernier

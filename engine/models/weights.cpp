@@ -5,6 +5,7 @@
 #include "engine/core/quantization.h"
 #include "engine/core/random.h"
 #include "engine/core/thread_pool.h"
+#include "engine/models/derived_weights.h"
 #include "engine/models/pruning.h"
 #include "engine/models/rearranged.h"
 
@@ -33,13 +34,13 @@ void draw(const ParameterSpec& spec, Index seed, Index first, DType dtype, std::
 
 WeightSource dense_weights(const Model& model, Index seed, Index threads) {
     const auto pool = std::make_shared<ThreadPool>(model.files().is_lone_config() ? threads : 1);
-    return [&model, seed, pool](const ParameterSpec& spec) -> BlockSource {
+    return model.completed([&model, seed, pool](const ParameterSpec& spec) -> BlockSource {
         if (const auto stored = model.weights().find(spec.name); stored != model.weights().end()) {
             return stored->second.elements();
         }
         ensure(spec.is_adapter || model.files().is_lone_config(), "the weights are bound");
         return [=](Index first, DType dtype, std::span<std::byte> to) { draw(spec, seed, first, dtype, to, *pool); };
-    };
+    });
 }
 
 /// Null for a parameter that is not pruned.
@@ -71,6 +72,9 @@ struct MergedWeight {
     std::vector<double> right; ///< [rank, columns]
     Index columns;
     double scale;
+    /// If there are any, a factor for each row, or if it is transposed for each column, which comes last.
+    std::vector<double> factors;
+    bool is_transposed = false;
 
     void operator()(Index first, DType dtype, std::span<std::byte> to) const {
         std::vector<double> values(elements_in(dtype, std::ssize(to)));
@@ -92,8 +96,18 @@ struct MergedWeight {
                 part[i] += factor * right[k * columns + column + i];
             }
         }
+        for (Index i = 0; i < std::ssize(part) && !factors.empty(); ++i) {
+            part[i] *= factors[is_transposed ? column + i : row];
+        }
     }
 };
+
+/// A parameter's master, or else itself. Empty if the plan leaves it as it is.
+std::optional<ValueId> updated_value(const Executable& training, const ParameterSpec& spec) {
+    const Graph& graph = training.plan().graph;
+    const ValueId value = graph.find(spec.name + suffix::master).value_or(training.find(spec.name));
+    return std::ranges::count(graph.updates(), value, &Update::state) > 0 ? std::optional(value) : std::nullopt;
+}
 
 void load_parameter(Executable& executable, const ParameterSpec& spec, BlockSource source, const Sparsity& sparsity) {
     const Graph& graph = executable.plan().graph;
@@ -122,31 +136,48 @@ WeightSource initial_weights(const Model& model, Index seed, const Sparsity& spa
 
 WeightSource trained_weights(Executable& training, WeightSource frozen) {
     return [&training, frozen = std::move(frozen)](const ParameterSpec& spec) {
-        const Graph& graph = training.plan().graph;
-        const ValueId value = graph.find(spec.name + suffix::master).value_or(training.find(spec.name));
-        return std::ranges::count(graph.updates(), value, &Update::state) > 0 ? elements_of(training, value)
-                                                                              : frozen(spec);
+        const std::optional<ValueId> value = updated_value(training, spec);
+        return value ? elements_of(training, *value) : frozen(spec);
     };
 }
 
 WeightSource merged_weights(const DecoderConfig& config, WeightSource weights) {
+    if (!config.lora) {
+        return weights;
+    }
     std::map<std::string, ParameterSpec> adapters;
     for (const ParameterSpec& spec : decoder_parameters(config)) {
         if (spec.is_adapter) {
-            adapters.emplace(spec.module(), spec);
+            adapters.emplace(spec.name, spec);
         }
     }
-    return [&config, adapters, weights = std::move(weights)](const ParameterSpec& spec) -> BlockSource {
-        if (!spec.is_linear || !config.lora || !config.lora->modules.contains(spec.module())) {
+    return [&config, &lora = *config.lora, adapters,
+            weights = std::move(weights)](const ParameterSpec& spec) -> BlockSource {
+        const bool transposed = spec.is_linear && config.weights_are_in_by_out;
+        const auto part = [&](std::string_view name, std::string_view ending = "") {
+            return read_all(weights, adapters.at(fmt::format("{}.{}{}", spec.module(), name, ending)), transposed);
+        };
+        if (spec.by_token && lora.token_modules.contains(spec.module())) {
+            return MergedWeight{weights(spec), part(Lora::token_selector), part(Lora::token_rows), spec.shape.columns(),
+                                1};
+        }
+        if (!spec.is_linear || !lora.modules.contains(spec.module())) {
             return weights(spec);
         }
         // The update is B A, and its transpose where the weight is stored [in, out].
-        const bool transposed = config.weights_are_in_by_out;
-        const auto factor = [&](std::string_view name) {
-            return read_all(weights, adapters.at(fmt::format("{}.{}", spec.module(), name)), transposed);
-        };
-        return MergedWeight{weights(spec), factor(transposed ? Lora::down : Lora::up),
-                            factor(transposed ? Lora::up : Lora::down), spec.shape.columns(), config.lora->scale()};
+        MergedWeight merged{weights(spec),
+                            part(transposed ? Lora::down : Lora::up, ".weight"),
+                            part(transposed ? Lora::up : Lora::down, ".weight"),
+                            spec.shape.columns(),
+                            lora.scale(),
+                            {},
+                            transposed};
+        if (lora.has_magnitudes) {
+            merged.factors = squared_norms(merged, spec.shape, transposed);
+            std::ranges::transform(part(Lora::magnitude), merged.factors, merged.factors.begin(),
+                                   [](double magnitude, double square) { return magnitude / std::sqrt(square); });
+        }
+        return merged;
     };
 }
 
@@ -194,6 +225,15 @@ void load_weights(const Model& model, Executable& executable, Index seed, const 
                            : whole,
                        sparsity);
         meter.advance(spec.shape.elements() * size_of(DType::F32));
+    }
+}
+
+void reload_trained_weights(const Model& model, Executable& training, Index seed, const Sparsity& sparsity) {
+    const WeightSource weights = dense_weights(model, seed, usable_cores());
+    for (const ParameterSpec& spec : model.parameters()) {
+        if (training.plan().graph.find(spec.name) && updated_value(training, spec)) {
+            load_parameter(training, spec, weights(spec), sparsity);
+        }
     }
 }
 

@@ -26,4 +26,7 @@ BlockSource by_importance(const Model& model, const ParameterSpec& spec, BlockSo
 void load_weights(const Model& model, Executable& executable, Index seed, const Sparsity& sparsity, Monitor& monitor,
                   std::span<const std::int32_t> tokens = {});
 
+/// Puts back the initial values of the parameters that a plan updates.
+void reload_trained_weights(const Model& model, Executable& training, Index seed, const Sparsity& sparsity);
+
 } // namespace vernier

@@ -1,9 +1,11 @@
 #include "engine/nn/decoder.h"
 
 #include "engine/ops/add.h"
+#include "engine/ops/einsum.h"
 #include "engine/ops/embedding.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/matmul.h"
+#include "engine/ops/multiply.h"
 #include "engine/ops/norm.h"
 #include "engine/ops/rope.h"
 #include "engine/ops/scale.h"
@@ -39,7 +41,7 @@ Decoder::Decoder(const DecoderConfig& config, const DecoderOptions& options)
         places_ = options.shape.is_ragged() ? std::optional(builder_.input(port::places, ids_.type())) : std::nullopt;
     }
     if (options.purpose == Purpose::Generate) {
-        cache_.emplace(builder_, options.shape.rows, context);
+        cache_.emplace(positions_, options.sequences.value_or(options.shape.rows), context);
     }
 }
 
@@ -55,12 +57,17 @@ Tensor Decoder::hidden_states() {
 }
 
 Tensor Decoder::logits(Tensor hidden) {
-    const Shape shape{options_.vocabulary.value_or(config_->vocabulary_size), config_->hidden_size};
-    const Tensor weight =
+    const TokenTable head =
         config_->tied_head && embedding_
             ? *embedding_
-            : parameter({.name = "weight", .shape = shape, .deviation = config_->init_deviation, .by_token = true});
-    return ops::matmul(hidden, weight, {.b = true});
+            : token_table({.shape = {config_->vocabulary_size, config_->hidden_size},
+                           .starts_as = config_->head_was_tied ? config_->embedding_module() + ".weight" : ""});
+    const Tensor frozen = ops::matmul(hidden, head.weight, {.b = true});
+    if (!head.trained) {
+        return frozen;
+    }
+    const auto [selector, rows] = *head.trained;
+    return ops::add(frozen, ops::matmul(ops::matmul(hidden, rows, {.b = true}), selector, {.b = true}));
 }
 
 Tensor Decoder::targets() {
@@ -73,24 +80,47 @@ StagedDecoder Decoder::finish(std::string output, Tensor value) {
     return std::move(built_);
 }
 
-Tensor Decoder::token_table(Shape shape) {
-    shape = {options_.vocabulary.value_or(shape[0]), shape[1]};
-    return parameter({.name = "weight",
-                      .shape = shape,
-                      .deviation = config_->init_deviation,
-                      .zero_row = config_->padding_id,
-                      .by_token = true});
+Decoder::TokenTable Decoder::token_table(ParameterSpec spec) {
+    const Index rows = options_.vocabulary.value_or(spec.shape[0]);
+    const Index width = spec.shape[1];
+    spec.name = "weight";
+    spec.shape = {rows, width};
+    spec.deviation = config_->init_deviation;
+    spec.by_token = true;
+    spec.added_rows = config_->added_tokens;
+    TokenTable table{parameter(std::move(spec))};
+    if (const std::optional<Lora>& lora = config_->lora;
+        lora && lora->token_modules.contains(builder_.origin().module)) {
+        const Index count = std::ssize(lora->tokens);
+        const Tensor selector = parameter({.name = std::string(Lora::token_selector),
+                                           .shape = {rows, count},
+                                           .is_adapter = true,
+                                           .is_buffer = true,
+                                           .by_token = true});
+        table.trained = {
+            selector, parameter({.name = std::string(Lora::token_rows), .shape = {count, width}, .is_adapter = true})};
+    }
+    return table;
+}
+
+Tensor Decoder::look_up(const TokenTable& table, double scale) {
+    Tensor found = ops::embedding(table.weight, ids_, config_->padding_id);
+    if (table.trained) {
+        found = ops::add(found, ops::matmul(ops::embedding(table.trained->first, ids_), table.trained->second));
+    }
+    return ops::scale(found, scale);
 }
 
 Tensor Decoder::embed_tokens(double scale) {
     const ModuleScope scope = module(config_->token_embedding);
-    const Tensor table = embedding_.emplace(token_table({config_->vocabulary_size, config_->hidden_size}));
-    return ops::scale(ops::embedding(table, ids_, config_->padding_id), scale);
+    const Shape shape{config_->vocabulary_size, config_->hidden_size};
+    return look_up(embedding_.emplace(token_table({.shape = shape, .zero_row = config_->padding_id})), scale);
 }
 
 Tensor Decoder::embed_tokens(std::string_view name, const Shape& table, double scale) {
     const ModuleScope scope = module(name);
-    return ops::scale(ops::embedding(token_table(table), ids_, config_->padding_id), scale);
+    const Shape shape{table[0] + config_->added_tokens, table[1]};
+    return look_up(token_table({.shape = shape, .zero_row = config_->padding_id}), scale);
 }
 
 Tensor Decoder::embed_positions(std::string_view name) {
@@ -123,23 +153,68 @@ Tensor Decoder::linear(std::string_view name, Tensor x, Index out, bool bias, do
                    .is_linear = true,
                    .is_projection = !built_.stages.empty()}); // The first stage ends before the layers.
     const Tensor product = ops::matmul(x, weight, {.b = !config_->weights_are_in_by_out});
-    const Tensor y = bias ? ops::add_bias(product, parameter({"bias", {out}})) : product;
+    const auto biased = [&](Tensor y) { return bias ? ops::add_bias(y, parameter({"bias", {out}})) : y; };
     const std::optional<Lora>& lora = config_->lora;
-    return lora && lora->modules.contains(builder_.origin().module) ? ops::add(y, adapter(*lora, x, out)) : y;
+    if (!lora || !lora->modules.contains(builder_.origin().module)) {
+        return biased(product);
+    }
+    // A magnitude leaves the bias alone. With none, the bias comes first, where it fuses with the product.
+    return lora->has_magnitudes ? biased(adapted(*lora, x, weight, product))
+                                : adapted(*lora, x, weight, biased(product));
 }
 
-/// The scale comes between the two products, where the tensor is smallest.
-Tensor Decoder::adapter(const Lora& lora, Tensor x, Index out) {
+/// `y` is the frozen layer's output. The scale comes between the two products, where the tensor is smallest.
+Tensor Decoder::adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y) {
     const Index in = x.shape().columns();
-    const Tensor narrow = [&] {
+    const auto [a, dropped, narrow] = [&] {
         const ModuleScope scope = module(Lora::down);
-        const Tensor a =
+        const Tensor down =
             parameter({.name = "weight", .shape = {lora.rank, in}, .bound = 1 / std::sqrt(in), .is_adapter = true});
-        return ops::scale(ops::matmul(dropout(x, adapter_rate_), a, {.b = true}), lora.scale());
+        const Tensor input = dropout(x, adapter_rate_);
+        return std::tuple(down, input, ops::scale(ops::matmul(input, down, {.b = true}), lora.scale()));
     }();
-    const ModuleScope scope = module(Lora::up);
-    return ops::matmul(narrow, parameter({.name = "weight", .shape = {out, lora.rank}, .is_adapter = true}),
-                       {.b = true});
+    const auto [b, update] = [&, low_rank = narrow] {
+        const ModuleScope scope = module(Lora::up);
+        const Tensor up = parameter({.name = "weight", .shape = {y.shape().columns(), lora.rank}, .is_adapter = true});
+        return std::pair(up, ops::matmul(low_rank, up, {.b = true}));
+    }();
+    if (!lora.has_magnitudes) {
+        return ops::add(y, update);
+    }
+    const Tensor scale = magnitude_scale(lora, weight, a, b);
+    if (adapter_rate_ == 0) {
+        return ops::multiply(ops::add(y, update), scale);
+    }
+    // As in PEFT, all that the adapter changes is computed from the input that has been dropped out.
+    const Tensor frozen = ops::matmul(dropped, weight, {.b = !config_->weights_are_in_by_out});
+    return ops::add(ops::multiply(ops::add(frozen, update), scale), ops::add(y, ops::scale(frozen, -1)));
+}
+
+/// For each output, its magnitude over the norm of W + s B A, through which no gradient passes. The norm's square is
+/// |W|^2 + 2 s <B, W A'> + s^2 <B, B A A'>, so that nothing as large as W is ever stored.
+Tensor Decoder::magnitude_scale(const Lora& lora, Tensor weight, Tensor a, Tensor b) {
+    using ops::Code;
+    const std::vector<Index> loops{b.shape()[0], lora.rank};
+    const auto dot_with_b = [&](Tensor x, const std::vector<Index>& axes) {
+        const ops::LoopNest nest{
+            loops, {ops::plain_access(loops, {0, 1}), ops::plain_access(loops, axes)}, ops::plain_access(loops, {0})};
+        return emit(ops::Einsum(nest), {b, x})[0];
+    };
+    const Shape shape{b.shape()[0]};
+    const Tensors inputs{
+        parameter({.name = std::string(Lora::magnitude), .shape = shape, .is_adapter = true}),
+        parameter({.name = std::string(Lora::squared_norms), .shape = shape, .is_adapter = true, .is_buffer = true}),
+        dot_with_b(ops::matmul(a, weight, {.b = !config_->weights_are_in_by_out}), {1, 0}),
+        dot_with_b(ops::matmul(b, ops::matmul(a, a, {.b = true})), {0, 1})};
+    ops::Formula f;
+    const Index magnitude = f.input(0);
+    Index square = f.input(1);
+    for (const auto& [input, factor] : {std::pair{2, 2 * lora.scale()}, {3, lora.scale() * lora.scale()}}) {
+        const Index term = f.input(input);
+        square = f.apply(Code::Add, square, f.apply(Code::Multiply, term, f.constant(factor)));
+    }
+    return ops::map(builder_, f, f.apply(Code::Divide, magnitude, f.apply(Code::Detach, f.apply(Code::Sqrt, square))),
+                    inputs, shape);
 }
 
 Tensor Decoder::rms_norm(std::string_view name, Tensor x, double offset) {
@@ -163,6 +238,7 @@ Tensor Decoder::stored_scalar(std::string_view name) {
 Tensor Decoder::parameter(ParameterSpec spec) {
     const Tensor tensor = builder_.parameter(spec.name, {DType::F32, spec.shape});
     spec.name = builder_.graph()[tensor.id()].name;
+    spec.is_saved = config_->lora && !spec.is_buffer && config_->lora->saved_modules.contains(spec.module());
     built_.parameters.push_back(std::move(spec));
     return tensor;
 }
@@ -173,7 +249,7 @@ Tensor Decoder::rotate(Tensor x, const LayerConfig& layer) {
 
 Tensor Decoder::attend(Tensor q, Tensor k, Tensor v, const LayerConfig& layer, double softcap) {
     const ops::AttentionOptions options{layer.scale, layer.window, next_site(rates_.attention), softcap,
-                                        options_.shape.is_ragged() ? options_.shape.row_tokens : 0};
+                                        options_.shape.is_ragged() && !cache_ ? options_.shape.row_tokens : 0};
     if (cache_) {
         return cache_->attend(q, k, v, options);
     }

@@ -16,6 +16,7 @@ struct DecoderOptions {
     std::optional<double> dropout;   ///< In place of each rate that the architecture has.
     Index context = 0;               ///< For Purpose::Generate: the tokens that the sequences grow to.
     std::optional<Index> vocabulary; ///< The rows of each table that has one for each token, in place of all.
+    std::optional<Index> sequences;  ///< In the KV cache, in place of one for each row.
 };
 
 /// The embeddings, a layer, the final norm or the head: consecutive nodes of a decoder's graph.
@@ -81,8 +82,16 @@ public:
     void share(Tensor x, std::string kind) { built_.side_inputs.emplace(x.id(), std::move(kind)); }
 
 private:
-    Tensor token_table(Shape shape);
-    Tensor adapter(const Lora& lora, Tensor x, Index out);
+    /// A table with a row for each token.
+    struct TokenTable {
+        Tensor weight;
+        std::optional<std::pair<Tensor, Tensor>> trained; ///< Lora's token_selector and token_rows.
+    };
+
+    TokenTable token_table(ParameterSpec spec);
+    Tensor look_up(const TokenTable& table, double scale);
+    Tensor adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y);
+    Tensor magnitude_scale(const Lora& lora, Tensor weight, Tensor a, Tensor b);
     ops::DropoutSite next_site(double rate);
     Tensor end_stage(std::string_view name, Tensor states);
 
@@ -93,7 +102,8 @@ private:
     Builder builder_;
     Tensor ids_;
     Tensor positions_;
-    std::optional<Tensor> places_, key_, embedding_;
+    std::optional<Tensor> places_, key_;
+    std::optional<TokenTable> embedding_;
     Tensors rope_tables_;
     std::optional<KvCache> cache_;
     Index sites_ = 0;

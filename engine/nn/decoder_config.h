@@ -42,12 +42,23 @@ struct Lora {
     // The submodules of an adapted layer.
     static constexpr std::string_view down = "lora_A";
     static constexpr std::string_view up = "lora_B";
+    static constexpr std::string_view magnitude = "lora_magnitude_vector";
+    static constexpr std::string_view squared_norms = "lora_squared_norms"; ///< Of the frozen weights of each output.
+    // Those of a table with a row for each token.
+    static constexpr std::string_view token_rows = "token_adapter.trainable_tokens_delta";
+    static constexpr std::string_view token_selector = "token_adapter.selector"; ///< One-hot: which row is whose.
 
     Index rank = 0;
     double alpha = 0;
     double dropout = 0;
     bool rank_stabilized = false;
     std::set<std::string> modules; ///< The adapted layers' paths.
+    /// DoRA (Liu et al., 2024): the adapted weights of each output are scaled to a length that is learned too.
+    bool has_magnitudes = false;
+    std::set<std::string> saved_modules; ///< Those that are trained whole.
+    /// In `token_modules`, the rows of these tokens are trained, and the frozen table has zeros in their place.
+    std::vector<Index> tokens;
+    std::set<std::string> token_modules;
 
     [[nodiscard]] double scale() const {
         return alpha / (rank_stabilized ? std::sqrt(rank) : static_cast<double>(rank));
@@ -68,6 +79,7 @@ struct DecoderConfig {
     std::vector<std::string> unread_modules; ///< Within the base. A checkpoint may hold weights for them.
 
     Index vocabulary_size = 0;
+    Index added_tokens = 0; ///< The last of those, for which the model's files have no rows.
     Index hidden_size = 0;
     Index heads = 0;
     Index context_length = 0;
@@ -81,9 +93,14 @@ struct DecoderConfig {
     DropoutRates dropout;
     bool weights_are_in_by_out = false; ///< Else a projection's weight is [out, in].
     bool tied_head = false;
+    bool head_was_tied = false; ///< Until an adapter trained the head or the embedding alone.
     Index padding_id = -1;
     double init_deviation = 0;
     std::optional<Lora> lora;
+
+    [[nodiscard]] std::string embedding_module() const {
+        return std::string(base) + "." + std::string(token_embedding);
+    }
 };
 
 } // namespace vernier

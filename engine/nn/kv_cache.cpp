@@ -8,8 +8,11 @@
 
 namespace vernier {
 
-KvCache::KvCache(Builder& builder, Index batch, Index context)
-    : start_(builder.input(port::start, {DType::I32, {batch}})), context_(context) {}
+KvCache::KvCache(Tensor positions, Index sequences, Index context)
+    : positions_(positions),
+      slots_(positions.builder().input(port::slots, positions.type())),
+      sequences_(sequences),
+      context_(context) {}
 
 Tensor KvCache::attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions& options) {
     const Index capacity = options.window > 0 ? std::min(options.window, context_) : context_;
@@ -18,7 +21,7 @@ Tensor KvCache::attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions
     }
     const Past& past = pasts_.at(k.id());
     ensure(past.keys.shape()[2] >= capacity, "a shared cache holds all that its readers see");
-    return emit(ops::CachedAttention(options), {q, k, v, past.keys, past.values, start_})[0];
+    return emit(ops::CachedAttention(options), {q, k, v, past.keys, past.values, slots_, positions_})[0];
 }
 
 /// Returns the cache as it was before the chunk. The scheduler puts the write after the last layer that reads that.
@@ -26,8 +29,8 @@ Tensor KvCache::keep(std::string_view name, Tensor x, Index capacity) {
     Builder& builder = x.builder();
     const Shape shape = x.shape();
     const Tensor cache = builder.source(fmt::format("{}.cached_{}", builder.origin().module, name),
-                                        {x.type().dtype, {shape[0], shape[2], capacity, shape[3]}}, Role::Cache);
-    builder.update(cache, emit(ops::CacheWrite{}, {cache, x, start_})[0]);
+                                        {x.type().dtype, {sequences_, shape[2], capacity, shape[3]}}, Role::Cache);
+    builder.update(cache, emit(ops::CacheWrite{}, {cache, x, slots_, positions_})[0]);
     return cache;
 }
 

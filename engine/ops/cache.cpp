@@ -11,11 +11,13 @@ namespace {
 
 using namespace attention_input;
 
-void check_cache(const TensorType& cache, const TensorType& chunk, const TensorType& start) {
+void check_cache(const TensorType& cache, const TensorType& chunk, const TensorType& slots,
+                 const TensorType& positions) {
     require(is_float(chunk.dtype) && chunk.shape.rank() == 4, "a chunk must be floats [batch, tokens, heads, d]");
-    require(cache.shape.rank() == 4 && cache.shape[2] > 0, "a cache must be [batch, heads, capacity, d]");
-    require_type(cache, {chunk.dtype, {chunk.shape[0], chunk.shape[2], cache.shape[2], chunk.shape[3]}}, "the cache");
-    require_type(start, {DType::I32, {chunk.shape[0]}}, "the start");
+    require(cache.shape.rank() == 4 && cache.shape[2] > 0, "a cache must be [sequences, heads, capacity, d]");
+    require_type(cache, {chunk.dtype, {cache.shape[0], chunk.shape[2], cache.shape[2], chunk.shape[3]}}, "the cache");
+    require_type(slots, {DType::I32, chunk.shape.without_last().without_last()}, "the slots");
+    require_type(positions, slots, "the positions");
 }
 
 /// One head of one token, which is row `row` of q.
@@ -25,10 +27,11 @@ public:
         : call_(&call),
           size_(size),
           row_(row),
-          sequence_(row / size.heads / size.tokens),
-          start_(static_cast<Index>(call.inputs[Start][sequence_])),
-          position_(start_ + row / size.heads % size.tokens),
-          first_(size.first_seen(position_, start_)) {}
+          token_(row / size.heads),
+          position_(static_cast<Index>(call.inputs[CachePositions][token_])),
+          start_(position_ - token_ + first_of_sequence(call.inputs[CacheSlots].data(), token_)),
+          slot_(static_cast<Index>(call.inputs[CacheSlots][token_])),
+          first_(slot_ < 0 ? position_ : size.first_seen(position_, start_)) {}
 
     void attend(const AttentionOptions& options) const {
         const std::vector<double> weights = unnormalized_weights(options);
@@ -57,23 +60,23 @@ private:
     [[nodiscard]] const double* at(Index position, Index chunk, Index cache) const {
         const Index head = size_.kv_head(row_ % size_.heads);
         if (position >= start_) {
-            const Index token = sequence_ * size_.tokens + position - start_;
+            const Index token = token_ + position - position_;
             return &call_->inputs[chunk][(token * size_.kv_heads + head) * size_.head_dim];
         }
-        const Index ring = sequence_ * size_.kv_heads + head;
+        const Index ring = slot_ * size_.kv_heads + head;
         return &call_->inputs[cache][(ring * size_.capacity + position % size_.capacity) * size_.head_dim];
     }
 
     const ReferenceCall* call_;
     CachedSize size_;
-    Index row_, sequence_, start_, position_, first_;
+    Index row_, token_, position_, start_, slot_, first_;
 };
 
 } // namespace
 
 Types CacheWrite::infer(const Types& inputs) const {
-    require_count(inputs, 3);
-    check_cache(inputs[0], inputs[1], inputs[2]);
+    require_count(inputs, 4);
+    check_cache(inputs[0], inputs[1], inputs[2], inputs[3]);
     return {inputs[0]};
 }
 
@@ -88,23 +91,21 @@ std::vector<Overwrite> CacheWrite::overwrites(const Types& /*inputs*/) const {
 void CacheWrite::reference(const ReferenceCall& call) const {
     const Shape& chunk = call.types.inputs[1].shape;
     const Index capacity = call.types.inputs[0].shape[2];
-    const Index tokens = chunk[1];
     const Index heads = chunk[2];
     const Index d = chunk[3];
     std::ranges::copy(call.inputs[0], call.outputs[0].begin());
     for (Index row = 0; row < chunk.rows(); ++row) {
-        const Index sequence = row / heads / tokens;
-        const Index position = static_cast<Index>(call.inputs[2][sequence]) + row / heads % tokens;
-        if (position >= 0) {
-            const Index ring = sequence * heads + row % heads;
+        const auto slot = static_cast<Index>(call.inputs[2][row / heads]);
+        const auto position = static_cast<Index>(call.inputs[3][row / heads]);
+        if (slot >= 0) {
+            const Index ring = slot * heads + row % heads;
             std::copy_n(&call.inputs[1][row * d], d, &call.outputs[0][(ring * capacity + position % capacity) * d]);
         }
     }
 }
 
 CachedSize::CachedSize(const Types& inputs, const AttentionOptions& options)
-    : batch(inputs[Q].shape[0]),
-      tokens(inputs[Q].shape[1]),
+    : tokens(inputs[Q].shape[0] * inputs[Q].shape[1]),
       heads(inputs[Q].shape[2]),
       kv_heads(inputs[K].shape[2]),
       head_dim(inputs[Q].shape[3]),
@@ -120,11 +121,17 @@ std::string CachedAttention::attributes() const {
 }
 
 Types CachedAttention::infer(const Types& inputs) const {
-    require_count(inputs, 6);
+    require_count(inputs, 7);
     require(options.dropout.rate == 0, "it has no dropout");
-    check_cache(inputs[PastK], inputs[K], inputs[Start]);
+    check_cache(inputs[PastK], inputs[K], inputs[CacheSlots], inputs[CachePositions]);
     require_type(inputs[PastV], inputs[PastK], "the cache of values");
-    return {Attention(options).infer({inputs[Q], inputs[K], inputs[V]})[0]};
+    require_type(inputs[V], inputs[K], "v");
+    const Shape& q = inputs[Q].shape;
+    require(q.rank() == 4 && q[2] % inputs[K].shape[2] == 0, "q must have a whole number of heads for each of k's");
+    require_type(inputs[Q],
+                 {inputs[K].dtype, inputs[CacheSlots].shape.with_appended(q[2]).with_appended(inputs[K].shape[3])},
+                 "q");
+    return {inputs[Q]};
 }
 
 double CachedAttention::flops(const Signature& types) const {

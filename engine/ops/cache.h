@@ -1,14 +1,17 @@
 #pragma once
 
-// Attention over a sequence that arrives in chunks. A cache is [batch, kv_heads, capacity, head_dim], and keeps
-// position p in row p mod capacity. `start` is int32 [batch]: the position of each sequence's first token in the chunk.
-// A token at a negative position is padding, which is not kept and which only itself sees.
+// Attention over sequences that arrive in chunks. A cache is [sequences, kv_heads, capacity, head_dim], and keeps
+// position p in row p mod capacity. `slots` and `positions` are int32 [batch, tokens]: which of those sequences each
+// token of the chunk belongs to, and where in it. A sequence's tokens lie next to each other, in order. A token whose
+// slot is negative is padding, which is not kept and which only itself sees.
 
 #include "engine/ops/attention.h"
 
+#include <algorithm>
+
 namespace vernier::ops {
 
-/// (cache, x [batch, tokens, kv_heads, head_dim], start) -> the cache, with the chunk's last tokens in it.
+/// (cache, x [batch, tokens, kv_heads, head_dim], slots, positions) -> the cache, with the chunk's last tokens in it.
 struct CacheWrite final : Op {
     [[nodiscard]] std::string_view name() const override { return "cache_write"; }
     [[nodiscard]] Types infer(const Types& inputs) const override;
@@ -19,22 +22,30 @@ struct CacheWrite final : Op {
 };
 
 namespace attention_input {
-enum : std::uint8_t { PastK = V + 1, PastV, Start };
+enum : std::uint8_t { PastK = V + 1, PastV, CacheSlots, CachePositions };
 } // namespace attention_input
 
+/// The first token of the chunk that belongs to the same sequence as `token`.
+template <class Slot>
+Index first_of_sequence(const Slot* slots, Index token) {
+    const auto is_other = [own = slots[token]](Slot slot) { return own < 0 || slot != own; };
+    return std::partition_point(slots, slots + token, is_other) - slots;
+}
+
 struct CachedSize {
-    Index batch, tokens, heads, kv_heads, head_dim, capacity;
+    Index tokens, heads, kv_heads, head_dim, capacity;
     Index window; ///< A query sees at most this many keys, itself included.
 
     CachedSize(const Types& inputs, const AttentionOptions& options);
 
     [[nodiscard]] Index kv_head(Index head) const { return head / (heads / kv_heads); }
-    /// The position of the first key that the query at `position` sees, in a chunk that begins at `start`.
+    /// The position of the first key that the query at `position` sees, if the cache has those before `start`.
     [[nodiscard]] Index first_seen(Index position, Index start) const;
 };
 
-/// (q, k, v, past_k, past_v, start) -> out. Causal attention over a chunk's own keys and those that the caches held
-/// before it. Since the chunk need not be in the cache yet, a ring is as long as its window, whatever the chunk.
+/// (q, k, v, past_k, past_v, slots, positions) -> out. Causal attention over a chunk's own keys and those that the
+/// caches held before it. Since the chunk need not be in the cache yet, a ring is as long as its window, whatever the
+/// chunk.
 struct CachedAttention final : Op {
     AttentionOptions options; ///< With no dropout.
 

@@ -12,6 +12,7 @@
 #include "engine/ops/head_loss.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/matmul.h"
+#include "engine/ops/multiply.h"
 #include "engine/ops/norm.h"
 #include "engine/ops/optimizer.h"
 #include "engine/ops/rope.h"
@@ -31,6 +32,8 @@ void elementwise_cases(Cases& cases) {
     op_row(cases, "two tensors", Add{}, {variable(shape), variable(shape)});
     row(cases, "add (a tensor to itself)", {variable({5, 3})}, [](In x) { return add(x[0], x[0]); });
     op_row(cases, "many rows", AddBias{}, {variable(shape), variable({131})});
+    op_row(cases, "alike", Multiply{}, {variable({3, 5, 37}), variable({3, 5, 37})});
+    op_row(cases, "by a row", Multiply{}, {variable({3, 11, 301}), variable({301})});
     for (const Activation kind : {Activation::Relu, Activation::Silu, Activation::GeluTanh, Activation::GeluErf}) {
         op_row(cases, name_of(kind), Activate(kind), {variable({7, 45}, -6, 6)});
         op_row(cases, name_of(kind), Gate(kind), {variable({7, 45}, -6, 6), variable({7, 45})});
@@ -260,27 +263,49 @@ void packed_attention_cases(Cases& cases) {
     attend("dropout by place", records({1, 170}, 5, 70), 2, 1, 8, {0.5, 0, {0.25, 5, 80}});
 }
 
+/// Some tokens of one sequence.
+struct CachedSpan {
+    Index slot, start, tokens;
+};
+
+/// The slots and the positions of a chunk.
+std::pair<CaseInput, CaseInput> chunk_of(const std::vector<CachedSpan>& spans) {
+    CaseInput slots = integers({}, 0, 0);
+    CaseInput positions = slots;
+    for (const auto& [slot, start, tokens] : spans) {
+        for (Index i = 0; i < tokens; ++i) {
+            slots.given.push_back(static_cast<double>(slot));
+            positions.given.push_back(slot < 0 ? 0 : static_cast<double>(start + i));
+        }
+    }
+    slots.shape = positions.shape = {1, std::ssize(slots.given)};
+    return {slots, positions};
+}
+
 void cache_cases(Cases& cases) {
-    const auto write = [&](std::string_view note, Index tokens, Index capacity, double start) {
+    const auto write = [&](std::string_view note, Index capacity, const std::vector<CachedSpan>& spans) {
+        const auto [slots, positions] = chunk_of(spans);
         op_row(cases, note, CacheWrite{},
-               {constant({2, 3, capacity, 21}), constant({2, tokens, 3, 21}), integers({2}, start, start + 3)});
+               {constant({3, 3, capacity, 21}), constant({1, slots.shape[1], 3, 21}), slots, positions});
     };
-    write("around the ring", 5, 7, 18);
-    write("more than the ring holds", 17, 5, 2);
-    write("after padding", 9, 12, -6);
-    const auto attend = [&](std::string_view note, const Shape& q, Index kv_heads, Index capacity, double start,
-                            const AttentionOptions& options) {
-        const CaseInput chunk = constant({q[0], q[1], kv_heads, q[3]});
-        const CaseInput cache = constant({q[0], kv_heads, capacity, q[3]});
+    write("around the ring", 7, {{2, 18, 5}, {0, 20, 4}});
+    write("more than the ring holds", 5, {{0, 2, 17}, {1, 4, 6}});
+    write("between padding", 12, {{-1, 0, 6}, {1, 0, 3}, {-1, 0, 2}});
+    const auto attend = [&](std::string_view note, const Shape& heads, Index kv_heads, Index capacity,
+                            const std::vector<CachedSpan>& spans, const AttentionOptions& options) {
+        const auto [slots, positions] = chunk_of(spans);
+        const CaseInput chunk = constant({1, slots.shape[1], kv_heads, heads[1]});
+        const CaseInput cache = constant({3, kv_heads, capacity, heads[1]});
         op_row(cases, note, CachedAttention(options),
-               {constant(q), chunk, chunk, cache, cache, integers({q[0]}, start, start + 3)});
+               {constant({1, slots.shape[1], heads[0], heads[1]}), chunk, chunk, cache, cache, slots, positions});
     };
-    attend("one token, grouped, several blocks of keys", {2, 1, 6, 20}, 2, 600, 530, {0.7});
-    attend("one token, a ring that has wrapped", {2, 1, 2, 72}, 1, 37, 90, {0.2, 37});
-    attend("a chunk longer than its window", {1, 101, 2, 10}, 1, 13, 30, {0.5, 13});
-    attend("a chunk after padding", {2, 11, 2, 6}, 2, 16, -7, {0.5});
-    attend("a chunk past what the cache holds", {1, 5, 1, 6}, 1, 4, 9, {0.5});
-    attend("soft cap, wide heads", {1, 7, 2, 264}, 1, 40, 20, {.scale = 0.3, .softcap = 1.5});
+    attend("one token, grouped, several blocks of keys", {6, 20}, 2, 600, {{1, 530, 1}, {0, 532, 1}}, {0.7});
+    attend("one token, a ring that has wrapped", {2, 72}, 1, 37, {{0, 90, 1}, {2, 92, 1}}, {0.2, 37});
+    attend("a chunk longer than its window", {2, 10}, 1, 13, {{0, 30, 101}}, {0.5, 13});
+    attend("sequences between padding", {2, 6}, 2, 16, {{-1, 0, 7}, {2, 0, 4}, {0, 9, 1}, {1, 3, 6}, {-1, 0, 2}},
+           {0.5});
+    attend("a chunk past what the cache holds", {1, 6}, 1, 4, {{0, 9, 5}}, {0.5});
+    attend("soft cap, wide heads", {2, 264}, 1, 40, {{1, 20, 7}}, {.scale = 0.3, .softcap = 1.5});
 }
 
 void loss_cases(Cases& cases) {

@@ -21,6 +21,7 @@ struct CaseInput {
     double low;
     double high;
     std::optional<DType> blocks; ///< Under a policy, it is a frozen weight in this format.
+    std::vector<double> given;   ///< Its values, if they are not to be drawn.
 
     [[nodiscard]] bool is_integer() const { return kind == Kind::Integer || kind == Kind::Positions; }
 };

@@ -54,6 +54,7 @@ std::span<const RegisteredOp> registry() {
         {"map", "activation"},
         {"matmul", "matmul"},
         {"max_backward", "layout"},
+        {"multiply", "add"},
         {"norm", "norm"},
         {.name = "norm_backward", .kind = "norm", .trimming = freeze_norm_backward},
         {"reshape", "layout"},

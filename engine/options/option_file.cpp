@@ -1,10 +1,15 @@
 // Options as files: a config file, a run.json or a project.
 
+#include "engine/core/strings.h"
+#include "engine/data/data_names.h"
 #include "engine/formats/format_version.h"
 #include "engine/formats/gpu_file.h"
+#include "engine/formats/limits.h"
 #include "engine/formats/policy_file.h"
 #include "engine/formats/run_layout.h"
+#include "engine/formats/text.h"
 #include "engine/formats/tuning_file.h"
+#include "engine/formats/yaml.h"
 #include "engine/options/option_table.h"
 #include "engine/options/project.h"
 
@@ -35,10 +40,15 @@ FileKind kind_of(const JsonView& root) {
 
 /// A project names what lies beside it from its own folder.
 void anchor_paths(RunOptions& options, const fs::path& project) {
+    const auto anchored = [&](const std::string& text) {
+        return text.starts_with("./") || text.starts_with("../")
+                   ? absolute_path(absolute_path(project).parent_path() / text).string()
+                   : text;
+    };
     for (const OptionSpec& spec : option_table()) {
         if (const std::string text = spec.text(options);
-            spec.may_name_a_path() && (text.starts_with("./") || text.starts_with("../"))) {
-            spec.set(options, absolute_path(absolute_path(project).parent_path() / text).string());
+            spec.may_name_a_path() && with_each_path(text, anchored) != text) {
+            spec.set(options, with_each_path(text, anchored));
         }
     }
 }
@@ -52,6 +62,25 @@ void supply_first_release(RunOptions& options, const OptionGroups& groups) {
     if (options.seq) {
         options.date = "2024-07-26";
     }
+}
+
+/// As a flag would have it.
+std::string list_text(const OptionSpec& spec, const JsonView& list) {
+    std::vector<std::string> items;
+    for (const JsonView& item : list.items()) {
+        const bool is_number = item && item.raw().is_number() && spec.is_list();
+        items.push_back(is_number ? item.dump() : item.text());
+        if (spec.is_list() && items.back().find(',') != std::string::npos) {
+            throw item.unexpected("an item with no comma");
+        }
+    }
+    return spec.is_list() ? fmt::to_string(fmt::join(items, ",")) : data_option(items);
+}
+
+JsonDocument load_options(const fs::path& path) {
+    const std::string extension = lowercase(path.extension().string());
+    return extension == ".yaml" || extension == ".yml" ? parse_yaml(read_text(path, limits::yaml_file), path)
+                                                       : JsonDocument::load(path);
 }
 
 void read_member(RunOptions& options, const OptionSpec& spec, const JsonView& value) {
@@ -69,6 +98,10 @@ void read_member(RunOptions& options, const OptionSpec& spec, const JsonView& va
     }
     if (spec.key == "template_var" && value.is_object()) {
         spec.set(options, to_text(value.raw()));
+        return;
+    }
+    if (value.is_array() && (spec.is_list() || spec.key == "data")) {
+        spec.set(options, list_text(spec, value));
         return;
     }
     if (value.is_array() || value.is_object() ||
@@ -90,7 +123,7 @@ void read_member(RunOptions& options, const OptionSpec& spec, const JsonView& va
 } // namespace
 
 RunOptions read_options(const fs::path& path, const OptionGroups& groups) {
-    const JsonDocument document = JsonDocument::load(path);
+    const JsonDocument document = load_options(path);
     const FileKind kind = kind_of(document.root());
     RunOptions options;
     if (kind == FileKind::Run && option_spec("tuning").is_in(groups)) {

@@ -23,12 +23,18 @@ void require_only(const RunOptions& options, const OptionGroups& groups, std::st
 }
 
 bool is_for_reading(const OptionSpec& spec) {
-    return (spec.is_in({OptionGroup::Data}) && spec.key != "seq" && spec.key != "pack") || spec.key == "val_data";
+    return (spec.is_in({OptionGroup::Data}) && spec.key != "seq" && spec.key != "pack") || spec.key == "val_data" ||
+           spec.key == "data_weights";
+}
+
+bool shapes_adapter(const OptionSpec& spec) {
+    return spec.key.starts_with("lora") || spec.key == "dora" || spec.key == "modules_to_save" ||
+           spec.key == "add_tokens";
 }
 
 bool is_for_text(const OptionSpec& spec) {
-    return (spec.is_in({OptionGroup::Data, OptionGroup::Adapter}) && spec.key != "data") ||
-           spec.key.starts_with("lora") || spec.key.starts_with("spars") || spec.key == "chunk" ||
+    return (spec.is_in({OptionGroup::Data, OptionGroup::Adapter}) && spec.key != "data") || shapes_adapter(spec) ||
+           spec.key == "data_weights" || spec.key.starts_with("spars") || spec.key == "chunk" ||
            spec.key == "objective";
 }
 

@@ -11,6 +11,8 @@ RunOptions only(const RunOptions& options, const OptionGroups& groups);
 void require_only(const RunOptions& options, const OptionGroups& groups, std::string_view needs);
 /// Whether it only says what data is read, or how, and so does not shape a plan.
 bool is_for_reading(const OptionSpec& spec);
+/// Whether it decides which parameters are trained beside the model's own, or added to them.
+bool shapes_adapter(const OptionSpec& spec);
 /// Whether only a language model has a use for it.
 bool is_for_text(const OptionSpec& spec);
 /// For a job that makes a run's plan again, and reads nothing.

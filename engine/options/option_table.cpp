@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/data/data_names.h"
 #include "engine/ops/guard.h"
 #include "engine/text/jinja/date.h"
 
@@ -30,7 +31,19 @@ std::vector<OptionSpec> make_table() {
         {"adapter", &O::adapter, Adapter,
          "A LoRA adapter, as PEFT's folder or a GGUF file, to apply to MODEL or to train further"},
         {"data", &O::data, Data,
-         "Plain text, or records as JSONL, JSON, CSV or TSV; for a graph file, arrays as safetensors, .npy or IDX"},
+         "Plain text, or records as JSONL, JSON, CSV, TSV, .xlsx or Parquet; a folder of them; "
+         "hf://datasets/owner/name; or for a graph file, arrays. It may be repeated"},
+        {"data_weights",
+         &O::data_weights,
+         Training,
+         "How often an epoch has each row of each --data, like 3,0.5 [once]",
+         {},
+         {},
+         "data"},
+        {"split", &O::split, Data, "Of a folder or a data set that is --data [train]"},
+        {"subset", &O::subset, Data, "A data set's config, or a workbook's sheet [the default, or the first]"},
+        {"user", &O::user, Data, "Make each record's question from its columns, like '{subject}\\n\\n{body}'"},
+        {"assistant", &O::assistant, Data, R"(Make its answer likewise, like '{team}' or '{"team": "{team}"}')"},
         {"data_format",
          &O::data_format,
          Data,
@@ -80,7 +93,11 @@ std::vector<OptionSpec> make_table() {
          {},
          {},
          "device"},
-        {"time", &O::time, TimeLimit, "The seconds that tuning may take", {0.01, 1e6}},
+        {"time",
+         &O::time,
+         TimeLimit,
+         "The seconds that the search may take [120 for kernels; no limit for a learning rate]",
+         {0.01, 1e6}},
         {"seed",
          &O::seed,
          Seed,
@@ -126,6 +143,11 @@ std::vector<OptionSpec> make_table() {
         {"lora_dropout", &O::lora_dropout, Training, "Dropout on the adapters' inputs [0]", fraction},
         {"lora_targets", &O::lora_targets, Training,
          "The linear layers to adapt, like q_proj,v_proj or layers.1*.mlp [all but the head]"},
+        {"dora", &O::dora, Training, "Also learn the length of each adapted output's weights (DoRA)"},
+        {"modules_to_save", &O::modules_to_save, Training,
+         "Modules to train whole beside the adapters, like lm_head,*norm"},
+        {"add_tokens", &O::add_tokens, TrainingData,
+         "New tokens, like <ticket>,</ticket>, whose rows are trained even with --lora"},
         {"freeze", &O::freeze, Training, "Modules or weights not to train, like embed_tokens,layers.0,*norm"},
         {"frozen_dtype",
          &O::frozen_dtype,
@@ -157,7 +179,11 @@ std::vector<OptionSpec> make_table() {
          {},
          "accumulate"},
         {"optimizer", &O::optimizer, Training, "The optimizer", {}, {"adamw", "sgd"}},
-        {"lr", &O::lr, Training, "The peak learning rate [from the method and the model's width]", {0, 1e38}},
+        {"lr",
+         &O::lr,
+         Training,
+         "The peak learning rate, or auto to search for it first [from the method and the model's width]",
+         {0, 1e38}},
         {"weight_decay", &O::weight_decay, Training, "On tensors of rank 2 and up"},
         {"beta1", &O::beta1, Training, "AdamW's decay of the mean [0.9]", fraction, {}, "optimizer"},
         {"beta2", &O::beta2, Training, "AdamW's decay of the variance [0.999]", fraction, {}, "optimizer"},
@@ -219,8 +245,8 @@ std::vector<OptionSpec> make_table() {
          "val_data"},
         {"val_data",
          &O::val_data,
-         Training,
-         "A file of validation rows, in place of a share of --data",
+         TrainingData,
+         "A file, a folder or a data set of validation rows, in place of a share of --data",
          {},
          {},
          "val_fraction"},
@@ -238,6 +264,8 @@ std::vector<OptionSpec> make_table() {
          "The run's result: an earlier checkpoint if its validation loss is clearly lower, or the last step",
          {},
          {"best", "last"}},
+        {"patience", &O::patience, Training,
+         "End the run once this many evaluations in a row bring no lower validation loss", count},
         {"no_shuffle", &O::no_shuffle, Training, "Take rows in file order"},
         {"checkpoint_every", &O::checkpoint_every, Training,
          "Steps between checkpoints; with 0, a run writes one only if it is stopped"},
@@ -260,42 +288,54 @@ std::vector<OptionSpec> make_table() {
         {"ids", &O::ids, Generation, "The tokens to continue, like 1,2,3"},
         {"max_new",
          &O::max_new,
-         Generation,
-         "The most tokens to add [the model's own limit or 128, or as many as fit]",
+         Length,
+         "The most tokens to add [the model's own limit, or 128; in a chat, a quarter of the context; for scores, "
+         "twice the longest answer]",
          {0, 1 << 24}},
-        {"temperature", &O::temperature, Generation,
+        {"temperature", &O::temperature, Sampling,
          "0 takes the likeliest token [the model's; else 0, or 1 with --top-k, --top-p or --min-p]"},
-        {"top_k", &O::top_k, Generation, "Sample from this many of the likeliest tokens; 0 for all [the model's]"},
+        {"top_k", &O::top_k, Sampling, "Sample from this many of the likeliest tokens; 0 for all [the model's]"},
         {"top_p",
          &O::top_p,
-         Generation,
+         Sampling,
          "Sample from the fewest tokens that hold this much probability [the model's]",
          {0, 1}},
         {"min_p",
          &O::min_p,
-         Generation,
+         Sampling,
          "Sample from the tokens that are at least this likely, beside the likeliest [the model's]",
          {0, 1}},
         {"repetition_penalty",
          &O::repetition_penalty,
-         Generation,
+         Sampling,
          "Above 1, makes the tokens so far less likely [the model's, or 1]",
          {1e-3, 1e3}},
-        {"stop_ids", &O::stop_ids, Generation, "Also stop after any of these tokens, like 13,198"},
-        {"ignore_eos", &O::ignore_eos, Generation, "Do not stop at the model's own end-of-sequence tokens"},
+        {"stop_ids", &O::stop_ids, Sampling, "Also stop after any of these tokens, like 13,198"},
+        {"ignore_eos", &O::ignore_eos, Sampling, "Do not stop at the model's own end-of-sequence tokens"},
+        {"generate", &O::generate, Scoring,
+         "Answer each prompt, and score the answers; of a run with no --data, the held-out ones"},
+        {"choices", &O::choices, Scoring,
+         "Score multiple choice by likelihood: the column with a list of choices, or columns like A,B,C,D"},
+        {"general", &O::general, Scoring,
+         "Text on which to measure how far a run has moved from its base [what the base writes]"},
+        {"sequences", &O::sequences, Scoring, "The most prompts to work on at once", {1, 4096}},
     };
 }
 
 bool brings(OptionGroup group, OptionGroup wanted) {
     using enum OptionGroup;
-    constexpr std::array<std::pair<OptionGroup, OptionGroup>, 8> parts{{{Device, Threads},
-                                                                        {Job, Plan},
-                                                                        {Job, Data},
-                                                                        {Training, Saving},
-                                                                        {Generation, Plan},
-                                                                        {Generation, Text},
-                                                                        {Plan, Adapter},
-                                                                        {Data, Text}}};
+    constexpr std::array<std::pair<OptionGroup, OptionGroup>, 12> parts{{{Device, Threads},
+                                                                         {Job, Plan},
+                                                                         {Job, Data},
+                                                                         {Training, Saving},
+                                                                         {Training, TrainingData},
+                                                                         {Generation, Sampling},
+                                                                         {Sampling, Plan},
+                                                                         {Sampling, Text},
+                                                                         {Sampling, Length},
+                                                                         {Scoring, Length},
+                                                                         {Plan, Adapter},
+                                                                         {Data, Text}}};
     return group == wanted || std::ranges::any_of(parts, [&](const auto& part) {
                return part.first == group && brings(part.second, wanted);
            });
@@ -422,7 +462,19 @@ bool OptionSpec::may_name_a_path() const {
     return std::ranges::count(keys, key) > 0;
 }
 
+bool OptionSpec::is_list() const {
+    constexpr std::array keys{"lora_targets", "freeze", "modules_to_save", "add_tokens", "data_weights",
+                              "choices",      "ids",    "stop_ids"};
+    return std::ranges::count(keys, key) > 0;
+}
+
 Json OptionSpec::json(const RunOptions& options) const {
+    if (key == "lr" && options.searches_lr) {
+        return "auto";
+    }
+    if (key == "data" && data_names(options.data).size() > 1) {
+        return data_names(options.data);
+    }
     if (key == "template_var" && Json::accept(options.template_var)) {
         return Json::parse(options.template_var);
     }
@@ -445,6 +497,11 @@ void OptionSpec::set(RunOptions& options, std::string_view typed) const {
         options.template_var = with_variables(options.template_var, typed);
         return;
     }
+    options.searches_lr = key == "lr" ? typed == "auto" : options.searches_lr;
+    if (key == "lr" && options.searches_lr) {
+        options.lr.reset();
+        return;
+    }
     std::visit([&](auto field) { parse(*this, typed, options.*field); }, member);
     if (key == "date" && !typed.empty()) {
         std::ignore = jinja::format_date(options.date, "");
@@ -455,6 +512,7 @@ void OptionSpec::set(RunOptions& options, std::string_view typed) const {
 
 void OptionSpec::copy(const RunOptions& from, RunOptions& to) const {
     std::visit([&](auto field) { to.*field = from.*field; }, member);
+    to.searches_lr = key == "lr" ? from.searches_lr : to.searches_lr;
 }
 
 std::span<const OptionSpec> option_table() {

@@ -14,13 +14,13 @@ enum class OptionGroup : std::uint8_t {
     Device, ///< With Threads.
     Seed,
     Job,      ///< With Plan and Data.
-    Training, ///< With Saving.
+    Training, ///< With Saving and TrainingData.
     Out,
     Search,
     Parity,
     Target,
     Prefill,
-    Generation, ///< With Plan and Text.
+    Generation, ///< With Sampling.
     Threads,
     Plan, ///< With Adapter.
     Data, ///< With Text.
@@ -30,6 +30,10 @@ enum class OptionGroup : std::uint8_t {
     Calibration,
     Tuning,
     TimeLimit,
+    TrainingData,
+    Sampling, ///< With Plan, Text and Length.
+    Scoring,  ///< With Length.
+    Length,
 };
 using OptionGroups = std::vector<OptionGroup>;
 
@@ -61,6 +65,8 @@ struct OptionSpec {
     [[nodiscard]] bool is_in(const OptionGroups& groups) const;
     /// Some of those also take a name, like that of a preset or of a model on the hub.
     [[nodiscard]] bool may_name_a_path() const;
+    /// Whether its value is a list with commas, which a config file may also give as an array.
+    [[nodiscard]] bool is_list() const;
     /// Null if it is not set.
     [[nodiscard]] Json json(const RunOptions& options) const;
     /// Empty if it is not set.

@@ -12,12 +12,13 @@ namespace vernier {
 
 constexpr Index default_outlier_window = 50;
 constexpr double default_outlier_threshold = 6;
+constexpr double default_kernel_tuning_seconds = 120;
 
 /// What a user has said, in flags, a config file, a run.json or the workbench's form. option_table.cpp describes each
 /// member. An empty one is settled from the model, the data or the machine, as they are resolved to a RunConfig.
 struct RunOptions {
     std::string model;
-    std::string data;
+    std::string data; ///< See data_names.h.
     std::string out;
 
     std::string device = "auto";
@@ -116,13 +117,29 @@ struct RunOptions {
 
     std::string calibration;       ///< A file's path.
     Named<Tuning> tuning = "auto"; ///< The name may be "off".
-    double time = 120;             ///< For tuning kernels, in seconds.
+    std::optional<double> time;    ///< For tuning, in seconds.
 
     Index ranks = 1;
     bool shard_optimizer = false;
     std::optional<Index> step_rows;
 
     std::string objective;
+
+    std::string data_weights; ///< "1,0.5"
+    std::string split;
+    std::string subset;
+    std::string user;
+    std::string assistant;
+    std::string add_tokens;
+    bool dora = false;
+    std::string modules_to_save;
+    bool searches_lr = false; ///< What `--lr auto` sets.
+    std::optional<Index> patience;
+
+    bool generate = false;
+    std::string choices;
+    std::string general;
+    Index sequences = 32;
 
     /// Over all ranks.
     [[nodiscard]] Index rows_per_step() const { return step_rows.value_or(batch * accumulate * ranks); }

@@ -1,5 +1,6 @@
 #include "engine/options/project.h"
 
+#include "engine/data/data_names.h"
 #include "engine/formats/format_version.h"
 #include "engine/formats/json.h"
 #include "engine/formats/policy_file.h"
@@ -67,7 +68,9 @@ void save_project(const fs::path& path, const RunOptions& options) {
     RunOptions stored = options;
     for (const OptionSpec& spec : option_table()) {
         if (spec.may_name_a_path()) {
-            spec.set(stored, as_stored(spec.text(options), spec, absolute_path(path).parent_path()));
+            spec.set(stored, with_each_path(spec.text(options), [&](const std::string& name) {
+                         return as_stored(name, spec, absolute_path(path).parent_path());
+                     }));
         }
     }
     Json file = Json::parse(run_options_text(stored));

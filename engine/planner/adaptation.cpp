@@ -2,7 +2,9 @@
 
 #include "engine/core/quantization.h"
 #include "engine/core/strings.h"
+#include "engine/formats/text.h"
 #include "engine/models/lora.h"
+#include "engine/text/chat/tokenizer_files.h"
 
 namespace vernier {
 namespace {
@@ -12,6 +14,47 @@ std::set<std::string> targets_of(const RunOptions& options, const DecoderConfig&
         return choose_linear_layers(config, comma_separated(options.lora_targets));
     } catch (const Error& error) {
         throw error.at("--lora-targets");
+    }
+}
+
+std::set<std::string> saved_modules_of(const RunOptions& options, const DecoderConfig& config) {
+    try {
+        return choose_modules(config, comma_separated(options.modules_to_save));
+    } catch (const Error& error) {
+        throw error.at("--modules-to-save");
+    }
+}
+
+Lora new_lora(const RunOptions& options, Index rank, const std::vector<Index>& tokens, const DecoderConfig& config) {
+    Lora lora{.rank = rank,
+              .alpha = options.lora_alpha.value_or(2 * rank),
+              .modules = targets_of(options, config),
+              .has_magnitudes = options.dora,
+              .saved_modules = saved_modules_of(options, config)};
+    const auto is_saved = [&](const std::string& module) { return lora.saved_modules.contains(module); };
+    if (std::erase_if(lora.modules, is_saved) > 0 && lora.modules.empty()) {
+        throw bad_input(
+            "--modules-to-save leaves no layer for an adapter; to train only those, use --freeze with no --lora");
+    }
+    if (!tokens.empty()) {
+        const std::string head(DecoderConfig::head);
+        const bool stays_tied = config.tied_head && is_saved(head) == is_saved(config.embedding_module());
+        lora.token_modules = {config.embedding_module(), stays_tied ? config.embedding_module() : head};
+        std::erase_if(lora.token_modules, is_saved);
+        lora.tokens = lora.token_modules.empty() ? std::vector<Index>{} : tokens;
+    }
+    return lora;
+}
+
+void require_same_extras(const RunOptions& options, const Lora& stored, const std::vector<Index>& tokens,
+                         const DecoderConfig& config) {
+    const bool trains_tokens = tokens.empty() || tokens == stored.tokens ||
+                               (stored.tokens.empty() && stored.saved_modules.contains(config.embedding_module()));
+    if ((options.dora && !stored.has_magnitudes) || !trains_tokens ||
+        (!options.modules_to_save.empty() && saved_modules_of(options, config) != stored.saved_modules)) {
+        throw bad_input("{}: --dora, --modules-to-save and --add-tokens cannot change an adapter; merge it with "
+                        "`vernier export`, and add another",
+                        options.adapter);
     }
 }
 
@@ -62,11 +105,29 @@ bool can_take(DType dtype, const FrozenParameter& frozen) {
 
 } // namespace
 
+std::vector<Index> add_tokens(const RunOptions& options, LanguageModel& model) {
+    const std::vector<std::string> tokens = model.files().added_tokens = comma_separated(options.add_tokens);
+    if (tokens.empty()) {
+        return {};
+    }
+    if (std::ranges::count(tokens, "") > 0 || std::set(tokens.begin(), tokens.end()).size() < tokens.size() ||
+        find_invalid_utf8(options.add_tokens)) {
+        throw bad_input("--add-tokens: expected different tokens, like <ticket>,</ticket>, found '{}'",
+                        excerpt(options.add_tokens));
+    }
+    std::vector<Index> ids = TokenizerFile(model.files()).added_ids;
+    std::ranges::sort(ids);
+    model.grow_vocabulary(ids.back() + 1);
+    return ids;
+}
+
 void settle_lora(RunOptions& options, LanguageModel& model, Monitor& monitor) {
+    const std::vector<Index> tokens = add_tokens(options, model);
     Lora lora;
     if (const std::optional<Lora>& stored = model.config().lora) {
         options.adapter = model.files().adapter()->name();
         require_agreement(options, *stored, model.config());
+        require_same_extras(options, *stored, tokens, model.config());
         lora = *stored;
         if (model.files().is_lone_config()) {
             monitor.warn(fmt::format("{}: the adapter's base has random weights, so --seed must be the one that it was "
@@ -74,9 +135,9 @@ void settle_lora(RunOptions& options, LanguageModel& model, Monitor& monitor) {
                                      options.adapter));
         }
     } else if (options.lora) {
-        lora = {.rank = *options.lora,
-                .alpha = options.lora_alpha.value_or(2 * *options.lora),
-                .modules = targets_of(options, model.config())};
+        lora = new_lora(options, *options.lora, tokens, model.config());
+    } else if (options.dora || !options.modules_to_save.empty()) {
+        throw bad_input("--dora and --modules-to-save apply only with --lora");
     } else if (options.lora_alpha || options.lora_dropout || !options.lora_targets.empty()) {
         throw bad_input("--lora-alpha, --lora-dropout and --lora-targets apply only with --lora");
     } else {
@@ -98,7 +159,7 @@ Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trai
     }
     Frozen frozen;
     for (const ParameterSpec& spec : parameters) {
-        if (spec.is_state) {
+        if (spec.is_state || (spec.is_adapter && spec.is_buffer)) {
             frozen[spec.name] = {DType::F32};
         } else if (names.contains(spec.name)) {
             frozen[spec.name] = how_to_hold(spec, config, model);

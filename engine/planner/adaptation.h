@@ -7,6 +7,9 @@
 
 namespace vernier {
 
+/// Gives the model those of --add-tokens, and returns their ids in order. Its tokenizer may have had some already.
+std::vector<Index> add_tokens(const RunOptions& options, LanguageModel& model);
+
 /// Gives the model the adapters that the options ask for, and fills in their defaults. Throws an Error if they
 /// contradict an adapter that it already has.
 void settle_lora(RunOptions& options, LanguageModel& model, Monitor& monitor);

@@ -98,7 +98,7 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
         running += bookkeeping_of(*plan);
     }
     running += library_bytes(*plans.front());
-    return {program_bytes + inputs.arrays + std::max(running, reading_bytes(inputs)),
+    return {program_bytes + inputs.libraries + inputs.arrays + std::max(running, reading_bytes(inputs)),
             on_gpu ? checked_sum(in_arenas, Gpu::context_bytes + Gpu::library_bytes) : 0};
 }
 

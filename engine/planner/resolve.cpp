@@ -2,6 +2,7 @@
 
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
+#include "engine/data/data_names.h"
 #include "engine/data/examples.h"
 #include "engine/formats/digest.h"
 #include "engine/models/network_model.h"
@@ -13,6 +14,8 @@
 #include "engine/planner/device_cache.h"
 #include "engine/planner/option_defaults.h"
 #include "engine/text/tokenizer/regex.h"
+
+#include <charconv>
 
 namespace vernier {
 namespace {
@@ -28,9 +31,38 @@ std::optional<char> delimiter_of(const std::string& text) {
     return text.empty() ? std::nullopt : std::optional(text.front());
 }
 
+std::vector<double> data_weights_of(const RunOptions& options) {
+    constexpr double most = 1000;
+    std::vector<double> weights;
+    for (const std::string& item : comma_separated(options.data_weights)) {
+        double& weight = weights.emplace_back();
+        if (std::from_chars(item.data(), item.data() + item.size(), weight).ptr != item.data() + item.size() ||
+            !(weight > 0) || weight > most) {
+            throw bad_input("--data-weights: expected numbers above 0 and up to {}, like 3,0.5, found '{}'", most,
+                            excerpt(item));
+        }
+    }
+    if (const std::size_t names = data_names(options.data).size();
+        !weights.empty() && names > 0 && weights.size() != names) {
+        throw bad_input("--data-weights: expected one for each --data, which makes {}, found {}", names,
+                        weights.size());
+    }
+    return weights;
+}
+
 DataFormat data_format_of(const RunOptions& options) {
-    return {options.data_format == "auto" ? "" : options.data_format, options.encoding, delimiter_of(options.delimiter),
-            !options.no_quotes, parse_columns(options.columns)};
+    if (options.user.empty() != options.assistant.empty()) {
+        throw bad_input("--user and --assistant go together, like --user '{{question}}' --assistant '{{answer}}'");
+    }
+    return {options.data_format == "auto" ? "" : options.data_format,
+            options.encoding,
+            delimiter_of(options.delimiter),
+            !options.no_quotes,
+            parse_columns(options.columns),
+            {options.user, "--user"},
+            {options.assistant, "--assistant"},
+            options.subset,
+            options.split};
 }
 
 /// A plan can be made with no data, and --pack shapes that too.
@@ -69,6 +101,9 @@ void record_device(RunOptions& options, const DeviceConfig& device) {
 
 RunData settle_examples(RunOptions& options, const network::ShapedNetwork& network) {
     refuse_idle_options(options, network);
+    if (data_names(options.data).size() > 1) {
+        throw bad_input("--data can be repeated only for a language model, and this is a graph file");
+    }
     RunData data = read_example_data(options.data, options.val_data, network);
     for (std::string* path : {&options.data, &options.val_data}) {
         *path = path->empty() ? "" : with_absolute_paths(*path);
@@ -86,7 +121,7 @@ RunData settle_text(RunOptions& options, LanguageModel& model, bool trains, Moni
         data = read_run_data(config, model.files(), monitor);
         options.date = options.date.empty() ? data.date : options.date;
         for (std::string* path : {&options.data, &options.val_data, &options.chat_template}) {
-            *path = path->empty() ? "" : absolute_path(*path);
+            *path = with_each_path(*path, absolute_path);
         }
     }
     options.seq = data.row_tokens;
@@ -223,7 +258,8 @@ LoopConfig loop_config(const RunOptions& options) {
             options.outlier_threshold.value_or(default_outlier_threshold),
             options.numerics_every,
             options.checkpoint_every,
-            options.keep_checkpoints};
+            options.keep_checkpoints,
+            options.patience};
 }
 
 } // namespace
@@ -283,6 +319,7 @@ ChatOptions chat_options(const RunOptions& options, bool trains_adapter) {
 DataConfig data_config(const RunOptions& options, const DecoderConfig& model, bool trains_adapter) {
     const RowPacking packing = options.no_shuffle ? RowPacking::InOrder : RowPacking::Tight;
     return {.path = options.data,
+            .weights = data_weights_of(options),
             .validation_path = options.val_data,
             .format = data_format_of(options),
             .chat = chat_options(options, trains_adapter),
@@ -311,8 +348,8 @@ void refuse_idle_options(const RunOptions& options, const network::ShapedNetwork
 
 void require_data(const RunOptions& options) {
     if (options.data.empty()) {
-        throw bad_input(
-            "--data is required: plain text, or records as JSONL, JSON, CSV or TSV; for a graph file, arrays");
+        throw bad_input("--data is required: plain text, or records as JSONL, JSON, CSV, TSV, .xlsx or Parquet; for a "
+                        "graph file, arrays");
     }
 }
 

@@ -90,6 +90,7 @@ struct LoopConfig {
     Index numerics_every = 0;
     Index checkpoint_every = 0;
     Index keep_checkpoints = 0;
+    std::optional<Index> patience;
 };
 
 struct SavingConfig {

@@ -44,6 +44,8 @@ Json describe(const RunState& state, const LogSizes& logs) {
             {"loss", or_null(result.loss)},
             {"first_val_loss", or_null(result.first_validation_loss)},
             {"val_loss", or_null(result.validation_loss)},
+            {"lowest_val_loss", or_null(result.lowest_validation_loss)},
+            {"stale_evaluations", result.stale_evaluations},
             {"overflows_on_floor", state.overflows_on_floor},
             {"recent_losses", state.recent_losses},
             {"recent_grad_norms", state.recent_norms},
@@ -61,7 +63,9 @@ Checkpoint read_checkpoint(const fs::path& folder) {
                              .validation_loss = number_if_any(root["val_loss"]),
                              .tokens = root["tokens"].integer(),
                              .all_tokens = root[root["all_tokens"] ? "all_tokens" : "tokens"].integer(),
-                             .seconds = root["seconds"].number()};
+                             .seconds = root["seconds"].number(),
+                             .lowest_validation_loss = number_if_any(root["lowest_val_loss"]),
+                             .stale_evaluations = root["stale_evaluations"] ? root["stale_evaluations"].integer() : 0};
     const JsonView logs = root["log_bytes"];
     return {folder,
             {result, root["overflows_on_floor"].integer(), numbers(root["recent_losses"]),

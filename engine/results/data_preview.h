@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/shape.h"
+#include "engine/data/data_findings.h"
 #include "engine/data/records/layout.h"
 #include "engine/data/records/record.h"
 #include "engine/data/row_stats.h"
@@ -50,6 +51,8 @@ struct DataPreview {
     /// Why training would refuse the file, or empty. The members above then have what was found until that showed.
     std::string problem;
     std::optional<ArrayPreview> arrays; ///< For a network, in place of all but the path.
+    Index files = 1;                    ///< The layout is that of the first, or of the one with the problem.
+    DataFindings findings;
 };
 
 } // namespace vernier

@@ -1,6 +1,7 @@
 #include "engine/results/model_card.h"
 
 #include "engine/core/units.h"
+#include "engine/data/data_names.h"
 #include "engine/options/option_table.h"
 
 #include <nlohmann/json.hpp>
@@ -20,7 +21,9 @@ std::string as_markdown(std::string_view text) {
 }
 
 std::string without_folder(const std::string& name) {
-    return fs::path(name).is_absolute() ? fs::path(name).filename().string() : name;
+    return with_each_path(name, [](const fs::path& path) {
+        return (path.is_absolute() ? (path / "").parent_path().filename() : path).string();
+    });
 }
 
 std::string section(std::string_view title, const Facts& facts) {

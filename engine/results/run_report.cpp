@@ -3,6 +3,7 @@
 #include "engine/core/platform.h"
 #include "engine/core/strings.h"
 #include "engine/core/units.h"
+#include "engine/data/data_names.h"
 #include "engine/formats/json_optional.h"
 #include "engine/formats/report/csv.h"
 #include "engine/formats/text.h"
@@ -215,12 +216,13 @@ std::string without_home(const std::string& text) {
 } // namespace
 
 RunSummary fit_to_share(RunSummary run) {
-    for (std::string* words : {&run.options.system, &run.options.template_var}) {
+    for (std::string* words :
+         {&run.options.system, &run.options.template_var, &run.options.user, &run.options.assistant}) {
         *words = words->empty() ? "" : "(withheld)";
     }
     for (const OptionSpec& spec : option_table()) {
         if (spec.may_name_a_path()) {
-            spec.set(run.options, without_home(spec.text(run.options)));
+            spec.set(run.options, with_each_path(spec.text(run.options), without_home));
         }
     }
     if (run.diagnosis) {

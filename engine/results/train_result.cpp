@@ -14,6 +14,9 @@ void TrainResult::add(const RunEvent& event) {
     } else if (const auto* validation = std::get_if<EvalEvent>(&event)) {
         validation_loss = validation->loss;
         first_validation_loss = validation->step == 0 ? validation_loss : first_validation_loss;
+        const bool is_lowest = !lowest_validation_loss || validation_loss < lowest_validation_loss;
+        lowest_validation_loss = is_lowest ? validation_loss : lowest_validation_loss;
+        stale_evaluations = is_lowest ? 0 : stale_evaluations + 1;
     }
 }
 

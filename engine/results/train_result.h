@@ -20,6 +20,9 @@ struct TrainResult {
     double seconds = 0;                  ///< In the steps.
     fs::path model;                      ///< Or the adapter.
     std::string_view counted = "tokens"; ///< What the targets are called.
+    std::optional<double> lowest_validation_loss;
+    Index stale_evaluations = 0; ///< Since the one that was lowest.
+    bool lost_patience = false;  ///< That is why it ended before the last step.
 
     void add(const RunEvent& event);
     [[nodiscard]] Index saved_step() const { return kept ? kept->step : steps; }

@@ -4,6 +4,7 @@
 #include "engine/data/examples.h"
 #include "engine/data/run_data.h"
 #include "engine/models/open_model.h"
+#include "engine/planner/adaptation.h"
 #include "engine/planner/resolve.h"
 
 namespace vernier {
@@ -81,6 +82,44 @@ ArrayPreview preview_arrays(const RunOptions& options, const network::ShapedNetw
     return preview;
 }
 
+/// Leaves in `files` those that it has begun to read.
+void read_all(DataReader& reader, std::vector<DataFile>& files, bool for_validation, bool skips_bad_rows) {
+    for (DataFile& found : reader.find_files(for_validation)) {
+        DataFile& file = files.emplace_back(std::move(found));
+        reader.read(file, DataReader::OnBadRow::List);
+        if (!skips_bad_rows) {
+            refuse_bad_rows(file.path, file.remarks);
+        }
+        reader.review(file);
+    }
+}
+
+Remarks joined_remarks(std::span<const DataFile> files) {
+    Remarks all;
+    for (const DataFile& file : files) {
+        Remarks own = file.remarks;
+        for (BadRow& row : own.first_bad_rows) {
+            row.place = files.size() > 1 ? fmt::format("{}: {}", file.path, row.place) : row.place;
+        }
+        all.append(own);
+    }
+    return all;
+}
+
+DataFindings findings_of(const Dataset& data, const Dataset& validation, const Layout& layout, Model& model,
+                         Monitor& monitor) {
+    std::optional<Detokenizer> detokenizer;
+    try {
+        if (layout.marks_replies()) {
+            detokenizer.emplace(TokenizerFile(model.files()).json.root());
+        }
+    } catch (const Error& /*has_no_usable_tokenizer*/) {
+        monitor.throw_if_stopped();
+    }
+    return detokenizer ? examine_data(data, validation, std::bind_front(&Detokenizer::decode, &*detokenizer))
+                       : examine_data(data, validation, nullptr);
+}
+
 } // namespace
 
 DataPreview preview_data(const RunOptions& options, Monitor& monitor, const PreviewRequest& request) {
@@ -89,16 +128,15 @@ DataPreview preview_data(const RunOptions& options, Monitor& monitor, const Prev
     if (const network::ShapedNetwork* shaped = network_of(*model)) {
         return {.path = options.data, .arrays = preview_arrays(options, *shaped)};
     }
+    add_tokens(options, dynamic_cast<LanguageModel&>(*model));
     const DataConfig config = data_config(options, language_model(*model).config());
     DataReader reader(config, model->files(), monitor);
-    DataFile file{options.data};
+    std::vector<DataFile> files;
+    std::vector<DataFile> validation;
     DataPreview preview{options.data};
     try {
-        reader.read(file, DataReader::OnBadRow::List);
-        if (!options.skip_bad_rows) {
-            refuse_bad_rows(file.path, file.remarks);
-        }
-        reader.review(file);
+        read_all(reader, files, false, options.skip_bad_rows);
+        read_all(reader, validation, true, options.skip_bad_rows);
         reader.review_options();
     } catch (const Error& error) {
         if (error.kind() != Error::Kind::BadInput) {
@@ -106,15 +144,21 @@ DataPreview preview_data(const RunOptions& options, Monitor& monitor, const Prev
         }
         preview.problem = error.what();
     }
-    preview.row_tokens = options.seq.value_or(file.stats.longest_row);
-    preview.packed_rows = count_packed_rows(file.stats, preview.row_tokens);
-    preview.rows = first_rows(file.rows, request.rows);
+    if (files.empty()) {
+        return preview;
+    }
+    const Dataset data = joined_rows(files);
+    preview.files = std::ssize(files);
+    preview.layout = (preview.problem.empty() ? files.front() : files.back()).layout;
+    preview.remarks = joined_remarks(files);
+    preview.stats = files.size() > 1 ? row_stats_of(data, monitor) : files.front().stats;
+    preview.findings = findings_of(data, joined_rows(validation), preview.layout, *model, monitor);
+    preview.row_tokens = options.seq.value_or(preview.stats.longest_row);
+    preview.packed_rows = count_packed_rows(preview.stats, preview.row_tokens);
+    preview.rows = first_rows(data, request.rows);
     if (request.with_pieces && !preview.rows.empty()) {
         add_pieces(preview.rows, encoder_for_showing(reader, monitor));
     }
-    preview.layout = std::move(file.layout);
-    preview.remarks = std::move(file.remarks);
-    preview.stats = std::move(file.stats);
     return preview;
 }
 

@@ -64,7 +64,8 @@ void compare_weights(const Workload& workload, const Model& copy, const Model* b
     const WeightSource exact = is_adapter || !lora ? plain : workload.model->merged(plain);
     const WeightSource written = initial_weights(copy, workload.config.seed);
     std::vector<ParameterSpec> parameters = copy.parameters();
-    std::erase_if(parameters, [&](const ParameterSpec& spec) { return spec.is_adapter != is_adapter; });
+    std::erase_if(parameters,
+                  [&](const ParameterSpec& spec) { return is_adapter ? !spec.is_in_adapter() : spec.is_adapter; });
 
     Meter meter(monitor, "compare weights", Progress::Unit::Bytes, count_elements(parameters) * size_of(DType::F32));
     Comparison adapted;

@@ -5,6 +5,7 @@
 #include "engine/models/coreml/export.h"
 #include "engine/models/export.h"
 #include "engine/models/open_model.h"
+#include "engine/options/option_subsets.h"
 #include "engine/results/checkpoint.h"
 #include "engine/results/model_card.h"
 #include "engine/text/chat/companions.h"
@@ -55,10 +56,11 @@ RunOptions options_for_run(RunOptions options, bool from_checkpoint) {
         options.model = run.model;
         options.adapter = run.adapter;
         options.sparsity = run.sparsity;
-        options.lora = run.lora;
-        options.lora_alpha = run.lora_alpha;
-        options.lora_dropout = run.lora_dropout;
-        options.lora_targets = run.lora_targets;
+        for (const OptionSpec& spec : option_table()) {
+            if (shapes_adapter(spec)) {
+                spec.copy(run, options);
+            }
+        }
     }
     return options;
 }

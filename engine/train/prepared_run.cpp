@@ -40,6 +40,13 @@ PreparedRun::PreparedRun(const RunOptions& options, Monitor& monitor, const Comm
     if (schedule.eval_every > 0 && sampler.validation().empty()) {
         throw bad_input("--eval-every needs validation rows; set --val-fraction above 0");
     }
+    if (options.patience && (sampler.validation().empty() || options.eval_every == 0)) {
+        throw bad_input("--patience counts evaluations, and so needs --val-fraction and --eval-every above 0");
+    }
+    if (constexpr Index fewest = 10; options.patience && !options.eval_every) {
+        const Index furthest = ceil_div(schedule.steps, fewest);
+        schedule.eval_every = schedule.eval_every > 0 ? std::min(schedule.eval_every, furthest) : furthest;
+    }
     if (warmup_steps(workload.config.schedule, schedule.steps) >= schedule.steps) {
         monitor.warn(fmt::format("the run ends at step {}, before --warmup {} has reached --lr", schedule.steps,
                                  options.warmup));
@@ -61,6 +68,12 @@ void PreparedRun::plan(Monitor& monitor) {
     planned.report.options.budget = budget;
 }
 
+void PreparedRun::set_rate(double lr) {
+    ScheduleConfig config = workload.config.schedule;
+    config.lr = planned.report.options.lr = schedule.lr = lr;
+    rate = {config, schedule.steps};
+}
+
 RunOptions PreparedRun::resolved_options() const {
     RunOptions options = workload.config.recorded;
     if (!options.out.empty()) {
@@ -70,6 +83,7 @@ RunOptions PreparedRun::resolved_options() const {
         options.epochs = schedule.epochs;
     }
     options.lr = schedule.lr;
+    options.searches_lr = false;
     if (schedule.early_evaluation == 0) { // No number says that, so it is left to be chosen again.
         options.eval_every = schedule.eval_every;
     }

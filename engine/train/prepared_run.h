@@ -17,6 +17,8 @@ struct PreparedRun {
 
     /// Compiles the plans, and binds the weights.
     void plan(Monitor& monitor);
+    /// In place of the one that it had been told or had chosen.
+    void set_rate(double lr);
     /// The workload's, with the last defaults filled in.
     [[nodiscard]] RunOptions resolved_options() const;
 

@@ -22,14 +22,15 @@ namespace {
 
 /// They decide which rows each step takes, or which tensors a checkpoint holds.
 constexpr auto fixed = std::to_array<std::string_view>(
-    {"seed", "objective", "batch", "seq", "pack", "val_fraction", "val_split", "no_shuffle", "optimizer", "momentum",
-     "loss_scale", "sparsity", "lora", "lora_alpha", "lora_targets", "freeze"});
+    {"seed",      "objective",       "batch",      "seq",         "pack", "val_fraction", "val_split",    "no_shuffle",
+     "optimizer", "momentum",        "loss_scale", "sparsity",    "lora", "lora_alpha",   "lora_targets", "freeze",
+     "dora",      "modules_to_save", "add_tokens", "data_weights"});
 
 /// They leave the weights as they would have been. So do those that say what is read, which the digests vouch for.
-constexpr auto harmless =
-    std::to_array<std::string_view>({"model", "adapter", "out", "threads", "streams", "alignment", "check_memory",
-                                     "eval_every", "numerics_every", "checkpoint_every", "keep_checkpoints", "keep",
-                                     "save_dtype", "shard_size", "shard_optimizer", "accumulate", "step_rows"});
+constexpr auto harmless = std::to_array<std::string_view>(
+    {"model", "adapter", "out", "threads", "streams", "alignment", "check_memory", "eval_every", "numerics_every",
+     "checkpoint_every", "keep_checkpoints", "keep", "save_dtype", "shard_size", "shard_optimizer", "accumulate",
+     "step_rows", "patience"});
 
 bool is_harmless(const OptionSpec& spec, const RunOptions& options) {
     const bool moves_only_the_end = options.schedule == "constant" && (spec.key == "steps" || spec.key == "epochs");
@@ -194,6 +195,9 @@ TrainResult resume_on(Communicator& group, const RunOptions& options, TrainMonit
             lock.emplace(options.out);
         }
         require_inputs_present(before, options);
+        if (options.searches_lr || options.time) {
+            throw bad_input("--lr auto and --time are for a new run; give a number, or leave them out");
+        }
         RunOptions now = with_same_steps(before, options);
         run = std::make_unique<PreparedRun>(now, monitor, group.placement());
         stored = RunInputs::load(options.out);
@@ -211,12 +215,15 @@ TrainResult resume_on(Communicator& group, const RunOptions& options, TrainMonit
         }
         saved = find_saved(options.out);
     });
-    const bool had_finished =
-        saved && saved->result.steps == run->schedule.steps && !saved->diverged && options.keep == before.keep;
+    const bool had_finished = saved &&
+                              (saved->result.steps == run->schedule.steps ||
+                               (options.patience && saved->result.stale_evaluations >= *options.patience)) &&
+                              !saved->diverged && options.keep == before.keep;
     require_alike(group, "what they find of the run", had_finished ? "finished" : "",
                   "to resume, every rank must see the run's folder");
     if (had_finished) {
-        monitor.warn(fmt::format("{}: the run had finished; raise --steps or --epochs to go further", options.out));
+        monitor.warn(fmt::format("{}: the run had finished; raise {} to go further", options.out,
+                                 saved->result.steps < run->schedule.steps ? "--patience" : "--steps or --epochs"));
         saved->result.counted = run->workload.objective->counted();
         return saved->result;
     }

@@ -95,7 +95,7 @@ void RunInputs::require_same_model(const Workload& workload) const {
 
 Companions RunInputs::companions_to_save(ModelFiles& files, const RunOptions& run) const {
     // Ready ids were made by some other tokenizer than Vernier's.
-    const bool was_tokenized = !companions.empty() || reading < present_reading;
+    const bool was_tokenized = !companions.empty() || reading < present_reading || !files.added_tokens.empty();
     return vernier::companions_to_save(files, companions,
                                        has_conversations ? ChatDefaults{run.system, run.template_var} : ChatDefaults{},
                                        was_tokenized);

@@ -1,6 +1,7 @@
 #include "engine/train/train.h"
 
 #include "engine/train/loaded_run.h"
+#include "engine/train/rate_race.h"
 #include "engine/train/run_inputs.h"
 #include "engine/train/sources.h"
 #include "engine/train/together.h"
@@ -17,12 +18,21 @@ TrainResult train_on(Communicator& group, const RunOptions& options, TrainMonito
     together(group, [&] {
         require_ranks(group, options.ranks);
         require_data(options);
+        if (options.time && !options.searches_lr) {
+            throw bad_input("--time applies only with --lr auto");
+        }
+        if (options.searches_lr && options.ranks > 1) {
+            throw bad_input("--lr auto searches on one rank; run `vernier tune lr` first, and give its rate");
+        }
         if (group.leads()) {
             require_vacant(options.out);
         }
         run = std::make_unique<PreparedRun>(options, monitor, group.placement());
         run->plan(monitor);
         monitor.planned(run->planned.report);
+        if (options.searches_lr) {
+            run->set_rate(search_rate(*run, options.time, monitor).lr);
+        }
         monitor.scheduled(run->schedule);
         require_finite_weights(*run->workload.model, monitor);
         inputs = RunInputs::of(run->workload);

@@ -65,7 +65,7 @@ void TrainingLoop::run_steps() {
     review();
     // A pause is no part of the pace, so the time is added up step by step.
     double seconds = result_.seconds;
-    while (result_.steps < run_->schedule.steps && !divergence_) {
+    while (result_.steps < run_->schedule.steps && !divergence_ && !is_out_of_patience()) {
         monitor_->wait_while_paused();
         if (monitor_->cancel_requested()) {
             throw stopped();
@@ -80,10 +80,15 @@ void TrainingLoop::run_steps() {
         review();
         seconds += stopwatch.seconds();
     }
-    result_.stopped = result_.steps < run_->schedule.steps;
+    result_.lost_patience = result_.steps < run_->schedule.steps && !divergence_ && is_out_of_patience();
+    result_.stopped = result_.steps < run_->schedule.steps && !result_.lost_patience;
     if (result_.stopped && !divergence_ && last_checkpoint_ != result_.steps) {
         write_checkpoint(true);
     }
+}
+
+bool TrainingLoop::is_out_of_patience() const {
+    return config_->patience && result_.stale_evaluations >= *config_->patience;
 }
 
 void TrainingLoop::review() {
@@ -94,7 +99,8 @@ void TrainingLoop::review() {
         return;
     }
     const bool is_due =
-        (step % config_->checkpoint_every == 0 || step == run_->schedule.steps) && last_checkpoint_ != step;
+        (step % config_->checkpoint_every == 0 || step == run_->schedule.steps || is_out_of_patience()) &&
+        last_checkpoint_ != step;
     if (is_due || measured) {
         write_checkpoint(is_due);
     }

@@ -41,6 +41,7 @@ public:
 
 private:
     void run_steps();
+    [[nodiscard]] bool is_out_of_patience() const;
     void take_step(Index step);
     /// Measures the validation loss and writes a checkpoint, where they are due.
     void review();

@@ -13,32 +13,46 @@ __device__ Address in_cache(const Cached& x, const Chunk& chunk, Index sequence,
 __global__ void cache_write(CacheWrite p) {
     const Matrix& x = p.x.fresh;
     if (const Place here(x.rows, x.columns); here.exists) {
-        const Index sequence = here.row / p.chunk.kv_heads / p.chunk.tokens;
-        const Index token = here.row / p.chunk.kv_heads % p.chunk.tokens;
-        const Index position = p.chunk.start[sequence] + token;
-        if (position >= 0 && token + p.chunk.capacity >= p.chunk.tokens) {
-            store(in_cache(p.x, p.chunk, sequence, here.row % p.chunk.kv_heads, position) + here.column,
+        const Index token = here.row / p.chunk.kv_heads;
+        const Index slot = p.chunk.slots[token];
+        const Index successor = token + p.chunk.capacity;
+        if (slot >= 0 && (successor >= p.chunk.tokens || p.chunk.slots[successor] != slot)) {
+            store(in_cache(p.x, p.chunk, slot, here.row % p.chunk.kv_heads, p.chunk.positions[token]) + here.column,
                   load(x.at(here.row, here.column), here.count), here.count);
         }
     }
 }
 
+/// The first token of the chunk that belongs to the same sequence, by bisection.
+__device__ Index first_of_sequence(const Chunk& chunk, Index token) {
+    Index first = token;
+    for (Index low = 0; low < first && chunk.slots[token] >= 0;) {
+        if (const Index middle = (low + first) / 2; chunk.slots[middle] == chunk.slots[token]) {
+            first = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return first;
+}
+
 /// One head of one token.
 struct Query {
-    Index sequence, kv_head, start, position, first_seen;
+    Index token, slot, kv_head, position, start, first_seen;
 
     __device__ Query(const CachedAttention& p, Index row)
-        : sequence(row / p.heads / p.chunk.tokens),
+        : token(row / p.heads),
+          slot(p.chunk.slots[token]),
           kv_head(row % p.heads / (p.heads / p.chunk.kv_heads)),
-          start(p.chunk.start[sequence]),
-          position(start + row / p.heads % p.chunk.tokens),
+          position(p.chunk.positions[token]),
+          start(position - token + first_of_sequence(p.chunk, token)),
           first_seen(position -
-                     least(least(position < 0 ? 0 : position, p.window - 1), position - start + p.chunk.capacity)) {}
+                     least(least(slot < 0 ? 0 : position, p.window - 1), position - start + p.chunk.capacity)) {}
 
     /// The key or the value of the token at `seen`.
     [[nodiscard]] __device__ Address find(const Cached& x, const Chunk& chunk, Index seen) const {
-        return seen < start ? in_cache(x, chunk, sequence, kv_head, seen)
-                            : x.fresh.at((sequence * chunk.tokens + seen - start) * chunk.kv_heads + kv_head, 0);
+        return seen < start ? in_cache(x, chunk, slot, kv_head, seen)
+                            : x.fresh.at((token + seen - position) * chunk.kv_heads + kv_head, 0);
     }
 };
 

@@ -308,7 +308,8 @@ constexpr Index attention_shared_bytes(Format format, int depth, int warps, bool
 // The KV cache. engine/ops/cache.h defines it.
 
 struct Chunk {
-    const std::int32_t* start;
+    const std::int32_t* slots;
+    const std::int32_t* positions;
     Index tokens, kv_heads, capacity;
 };
 

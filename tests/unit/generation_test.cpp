@@ -31,7 +31,7 @@ Graph two_layers_that_share(Index tokens, std::optional<Index> context) {
     const Tensor v = builder.input("v", k.type());
     std::optional<KvCache> cache;
     if (context) {
-        cache.emplace(builder, 1, *context);
+        cache.emplace(builder.input(port::positions, {DType::I32, {1, tokens}}), 1, *context);
     }
     const auto attend = [&](Tensor queries) {
         const ops::AttentionOptions options{.scale = 0.7, .window = 3, .softcap = 2};
@@ -49,12 +49,12 @@ std::vector<double> run_in_chunks(const PlanPtr& plan, Device& device, Index chu
     for (Index chunk = 0; chunk < chunks; ++chunk) {
         for (const ValueId id : plan->graph.sources(Role::Input)) {
             const Value& input = plan->graph[id];
-            const Index tokens = plan->graph[executable.find("q")].type.shape[1];
             std::vector<double> values(input.type.shape.elements());
             for (Index i = 0; i < std::ssize(values); ++i) {
-                values[i] = input.name == port::start
-                                ? static_cast<double>(chunk * tokens)
-                                : RandomKey(0).child(input.name).uniform(chunk * std::ssize(values) + i);
+                const Index place = chunk * std::ssize(values) + i;
+                values[i] = input.name == port::positions ? static_cast<double>(place)
+                            : input.name == port::slots   ? 0
+                                                          : RandomKey(0).child(input.name).uniform(place);
             }
             write_doubles(executable, id, values);
         }

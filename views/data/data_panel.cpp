@@ -94,6 +94,9 @@ QString DataPanel::summary_of(const DataPreview& preview) {
         sentences
             << tr("Rows are never padded. Packing would join them into %L1, for fewer steps.").arg(preview.packed_rows);
     }
+    for (const std::string& finding : preview.findings.describe()) {
+        sentences << qt(finding);
+    }
     return sentences.join(' ');
 }
 

@@ -28,6 +28,10 @@ PromptPanel::PromptPanel(QWidget* parent)
     form_->addItem(tr("Text"), "prompt");
     form_->addItem(tr("Token ids, like 1,2,3"), "ids");
     form_->addItem(tr("A chat message"), "chat");
+    form_->addItem(tr("A conversation"), "conversation");
+    for (QComboBox* box : {source_, form_}) {
+        connect(box, &QComboBox::activated, this, &PromptPanel::forget_conversation);
+    }
     prompt_->setObjectName("prompt");
     prompt_->setAccessibleName(tr("Prompt"));
     prompt_->setPlaceholderText(tr("Type the start of a text, and press Generate (Ctrl+Enter)."));
@@ -85,6 +89,8 @@ void PromptPanel::set_sources(const std::string& model, const std::string& run) 
     if (is_running_) {
         Q_EMIT stop_requested();
     }
+    turns_.clear();
+    message_.clear();
     source_->clear();
     if (!run.empty()) {
         source_->addItem(tr("The run's saved model"), qt(run));
@@ -97,7 +103,7 @@ void PromptPanel::set_sources(const std::string& model, const std::string& run) 
 
 void PromptPanel::fill_in(RunOptions& options) const {
     const QString form = form_->currentData().toString();
-    options.chat = form == "chat";
+    options.chat = form == "chat" || converses();
     options.raw = form == "prompt";
     std::map<std::string, std::string> flags{{"model", source_->currentData().toString().toStdString()},
                                              {form == "ids" ? "ids" : "prompt", prompt_->toPlainText().toStdString()}};
@@ -109,8 +115,25 @@ void PromptPanel::fill_in(RunOptions& options) const {
     apply_flags(options, flags);
 }
 
+bool PromptPanel::converses() const {
+    return form_->currentData() == "conversation";
+}
+
+void PromptPanel::forget_conversation() {
+    if (!std::exchange(turns_, {}).empty()) {
+        output_->clear();
+    }
+}
+
 void PromptPanel::begin() {
-    output_->clear();
+    if (turns_.empty()) {
+        output_->clear();
+    }
+    reply_.clear();
+    if (converses()) {
+        message_ = prompt_->toPlainText().toStdString();
+        output_->add(QString(turns_.empty() ? "" : "\n\n") + "> " + qt(message_) + "\n\n");
+    }
     warnings_->hide();
     set_status(tr("Starting…"));
     is_running_ = true;
@@ -119,6 +142,7 @@ void PromptPanel::begin() {
 
 void PromptPanel::append(const QString& text) {
     output_->add(text);
+    reply_ += text.toStdString();
     set_status(tr("Generating…"));
 }
 
@@ -132,6 +156,11 @@ void PromptPanel::set_status(const QString& text) {
 }
 
 void PromptPanel::end(const QString& status) {
+    if (!message_.empty() && !reply_.empty()) {
+        turns_.emplace_back(message_, reply_);
+        prompt_->clear();
+    }
+    message_.clear();
     set_status(status);
     is_running_ = false;
     update_buttons();

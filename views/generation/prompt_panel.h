@@ -28,7 +28,11 @@ public:
     /// Puts in the model, the prompt and the sampling. Throws an Error if a field is malformed.
     void fill_in(RunOptions& options) const;
 
-    /// Clears the output, and enables Stop until end().
+    /// Whether the prompt goes on with a conversation, and that conversation's messages and replies so far.
+    [[nodiscard]] bool converses() const;
+    [[nodiscard]] const std::vector<std::pair<std::string, std::string>>& turns() const { return turns_; }
+
+    /// Clears the output unless a conversation goes on, and enables Stop until end().
     void begin();
     void append(const QString& text);
     void show_warning(const QString& message);
@@ -41,6 +45,7 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] QWidget* make_controls();
+    void forget_conversation();
     void update_buttons();
 
     QComboBox* source_;
@@ -53,6 +58,9 @@ private:
     QPushButton* stop_ = nullptr;
     std::map<std::string, QLineEdit*> fields_; ///< By option.
     std::pair<std::string, std::string> sources_;
+    std::vector<std::pair<std::string, std::string>> turns_;
+    std::string message_; ///< With the next, the turn that is under way.
+    std::string reply_;
     bool is_running_ = false;
 };
 

@@ -89,7 +89,7 @@ QLayout* RooflinePanel::make_controls() {
     time_->setAccessibleName(tr("Time for tuning"));
     time_->setToolTip(time_->accessibleName());
     time_->setRange(1, 86'400);
-    time_->setValue(static_cast<int>(RunOptions{}.time));
+    time_->setValue(static_cast<int>(default_kernel_tuning_seconds));
     time_->setSuffix(tr(" s"));
     row->addWidget(time_);
     stop_ = add_button(*row, "stop_roofline", tr("S&top"), [this] { Q_EMIT stop_requested(); });

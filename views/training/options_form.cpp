@@ -64,6 +64,9 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                                         {"lora_alpha", tr("Alpha")},
                                         {"lora_dropout", tr("LoRA dropout")},
                                         {"lora_targets", tr("Targets")},
+                                        {"dora", tr("DoRA")},
+                                        {"modules_to_save", tr("Also train")},
+                                        {"add_tokens", tr("New tokens")},
                                         {"adapter", tr("From adapter")},
                                         {"freeze", tr("Freeze")},
                                         {"frozen_dtype", tr("Frozen dtype")}});
@@ -90,6 +93,11 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
     add_group(tr("Sparsity"), {{"sparsity", tr("Pattern")}, {"sparse_gemm", tr("Sparse GEMM")}});
     add_group(tr("Records"), {{"data_format", tr("Format")},
                               {"columns", tr("Columns")},
+                              {"user", tr("User's turn")},
+                              {"assistant", tr("Assistant's turn")},
+                              {"subset", tr("Subset or sheet")},
+                              {"split", tr("Data set's split")},
+                              {"data_weights", tr("Weights of the data")},
                               {"encoding", tr("Encoding")},
                               {"delimiter", tr("Delimiter")},
                               {"no_quotes", tr("No quotes")},
@@ -104,6 +112,7 @@ OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(pare
                            {"val_data", tr("Validation data")},
                            {"val_split", tr("Split")},
                            {"eval_every", tr("Evaluate every")},
+                           {"patience", tr("Patience")},
                            {"no_shuffle", tr("File order")},
                            {"seed", tr("Seed")}});
     add_group(tr("Machine"), {{"device", tr("Device")},
@@ -163,7 +172,13 @@ QWidget* OptionsForm::make_field(const std::string& key) {
     }
     auto* line = new Field;
     line->setAcceptDrops(false); // It would take a file for its URL. The window knows better.
-    const std::map<std::string, QString> hints{{"data", tr("text, JSONL, JSON or CSV")},
+    const std::map<std::string, QString> hints{{"data", tr("a file, a folder or a data set")},
+                                               {"lr", tr("automatic, or auto to search")},
+                                               {"user", QStringLiteral("{question}")},
+                                               {"assistant", QStringLiteral("{answer}")},
+                                               {"modules_to_save", tr("nothing")},
+                                               {"add_tokens", tr("none")},
+                                               {"patience", tr("none")},
                                                {"target", tr("like h100")},
                                                {"objective", QStringLiteral("sft")},
                                                {"lora", tr("none: train all")},

@@ -3,6 +3,7 @@
 #include "views/training/loss_plot.h"
 #include "views/training/replies_view.h"
 #include "views/training/saved_view.h"
+#include "views/training/scores_view.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -39,7 +40,9 @@ TrainingPanel::TrainingPanel(PolicyDocument& policy, QWidget* parent)
       status_(plain_label()),
       plot_(new LossPlot),
       saved_(new SavedView),
-      replies_(new RepliesView) {
+      replies_(new RepliesView),
+      scores_(new ScoresView),
+      rates_(new FindingsPage("rates", tr("Race short runs with these options, and take the best learning rate."))) {
     validation_->setObjectName("held_out");
     schedule_->setObjectName("run_schedule");
     latest_->setObjectName("latest_step");
@@ -90,6 +93,9 @@ QWidget* TrainingPanel::make_results() {
     tabs->tabBar()->setAccessibleName(tr("What the run has made"));
     tabs->addTab(saved_, tr("Checkpoints and export"));
     tabs->addTab(replies_, tr("Replies"));
+    tabs->addTab(scores_, tr("Scores"));
+    tabs->addTab(rates_, tr("Learning rate"));
+    race_ = add_button(rates_->controls(), "race", tr("Search"), [this] { Q_EMIT race_requested(); });
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(column({hint_, schedule_, latest_, validation_, plot_, status_}, plot_));
     splitter->addWidget(tabs);
@@ -101,7 +107,7 @@ QWidget* TrainingPanel::make_results() {
 void TrainingPanel::set_state(const State& state) {
     const bool must_wait = state.can_queue && !state.can_start;
     form_->setEnabled(state.can_edit);
-    for (QPushButton* button : {start_, detach_, estimate_}) {
+    for (QPushButton* button : {start_, detach_, estimate_, race_}) {
         button->setEnabled(state.can_start);
     }
     start_->setVisible(!must_wait);
@@ -111,6 +117,7 @@ void TrainingPanel::set_state(const State& state) {
     pause_->setChecked(state.can_pause && pause_->isChecked());
     stop_->setEnabled(state.can_stop);
     saved_->set_can_export(state.can_export);
+    scores_->set_can_score(state.can_export);
     hint_->setVisible(!state.can_stop && latest_->text().isEmpty());
 }
 
@@ -124,6 +131,7 @@ void TrainingPanel::clear_run() {
     latest_->clear();
     validation_->hide();
     saved_->set_checkpoints({});
+    scores_->clear();
     status_->clear();
 }
 

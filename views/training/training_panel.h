@@ -12,6 +12,8 @@ namespace vernier::views {
 class LossPlot;
 class RepliesView;
 class SavedView;
+class ScoresView;
+class FindingsPage;
 
 /// A run's options, the buttons that drive it, its loss as it comes, and what it has made.
 class TrainingPanel : public QWidget {
@@ -32,6 +34,8 @@ public:
 
     [[nodiscard]] OptionsForm& form() const { return *form_; }
     [[nodiscard]] SavedView& saved() const { return *saved_; }
+    [[nodiscard]] ScoresView& scores() { return *scores_; }
+    [[nodiscard]] FindingsPage& rates() { return *rates_; }
     [[nodiscard]] RepliesView& replies() const { return *replies_; }
     void set_state(const State& state);
 
@@ -45,6 +49,7 @@ public:
 
 Q_SIGNALS:
     void estimate_requested();
+    void race_requested();
     /// After the jobs that are waiting, if there are any.
     void start_requested();
     void detached_start_requested();
@@ -73,6 +78,9 @@ private:
     LossPlot* plot_;
     SavedView* saved_;
     RepliesView* replies_;
+    ScoresView* scores_;
+    FindingsPage* rates_;
+    QPushButton* race_ = nullptr;
 };
 
 } // namespace vernier::views

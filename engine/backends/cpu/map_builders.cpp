@@ -1,5 +1,6 @@
 #include "engine/backends/cpu/kernel_builder.h"
 #include "engine/backends/term_tables.h"
+#include "engine/ops/multiply.h"
 
 #include <fmt/core.h>
 
@@ -112,22 +113,26 @@ private:
 
 BuiltKernel map(const ops::Map& op, const Signature& types, const Machine& machine) {
     const Interpreter interpreter(op, types);
-    const Index elements = op.shape.elements();
     const Index grain = round_up(Call::task_floats, interpreter.block());
-    const Index tasks = ceil_div(elements, grain);
     return {fmt::format("one pass, in blocks of {}", interpreter.block()),
             interpreter.scratch_floats() * machine.threads, [=](const Call& call) {
-                call.for_each(tasks, [&](Index task, Index thread) {
+                const Index elements = call.outputs[0].elements();
+                call.for_each(ceil_div(elements, grain), [&](Index task, Index thread) {
                     interpreter.run(call, task * grain, std::min(elements, (task + 1) * grain),
                                     call.workspace + thread * interpreter.scratch_floats());
                 });
             }};
 }
 
+BuiltKernel multiply(const ops::Multiply& /*op*/, const Signature& types, const Machine& machine) {
+    return map(ops::Multiply::as_map(types.outputs[0].shape), types, machine);
+}
+
 } // namespace
 
 void add_map_builders(LoweringTable& table) {
     table.add(map);
+    table.add(multiply);
 }
 
 } // namespace vernier::cpu

@@ -80,6 +80,21 @@ std::span<const RecordShape> record_shapes() {
     return shapes;
 }
 
+const RecordShape& turns_shape() {
+    static const RecordShape shape{
+        RecordShape::Kind::Turns, "turns", {}, {Part::System, Part::Tools, Part::TemplateVariables, Part::Label}};
+    return shape;
+}
+
+Mapping turns_mapping(const Columns& given) {
+    if (!takes_all(turns_shape(), given)) {
+        throw bad_input(
+            "--columns: with --user and --assistant, it takes only system, tools, chat_template_kwargs and label");
+    }
+    // A table of tickets may well have a column named "system", so none has a part by its name alone.
+    return {&turns_shape(), given};
+}
+
 Columns parse_columns(std::string_view text) {
     Columns given;
     for (const std::string_view pair : split_pairs(text)) {

@@ -36,7 +36,7 @@ std::string_view name_of(Part part);
 
 /// The parts that together make a row.
 struct RecordShape {
-    enum class Kind : std::uint8_t { Ids, Messages, ShareGpt, Instruction, Completion, Text };
+    enum class Kind : std::uint8_t { Ids, Messages, ShareGpt, Instruction, Completion, Text, Turns };
 
     Kind kind;
     std::string_view name;
@@ -48,6 +48,9 @@ struct RecordShape {
 
 /// Where columns make more than one shape, the earliest of these is taken.
 std::span<const RecordShape> record_shapes();
+
+/// That of records whose turns --user and --assistant make.
+const RecordShape& turns_shape();
 
 /// A column's name for each part. An empty name switches an optional part off.
 using Columns = std::map<Part, std::string>;
@@ -66,6 +69,8 @@ struct Mapping {
     Columns columns; ///< With the optional parts, since any record may have those.
 };
 
+/// Throws an Error unless all that the user has `given` goes with turns_shape().
+Mapping turns_mapping(const Columns& given);
 /// Each shape that these columns can make while honouring what the user has `given`, the best first.
 std::vector<Mapping> find_mappings(std::span<const std::string> names, const Columns& given);
 

@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/data/records/fields.h"
 #include "engine/data/records/json_records.h"
+#include "engine/formats/parquet.h"
 
 #include <fmt/format.h>
 
@@ -18,13 +19,17 @@ constexpr Index sampled_records = 100;
 
 void refuse_binary(const DataSource& source) {
     using namespace std::string_view_literals;
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> signatures{
-        {{"\x1F\x8B", "compressed with gzip; unpack it"},
-         {"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it"},
-         {"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
-         {"PAR1\x15", "Parquet; save it as JSONL"},
-         {"ARROW1\0"sv, "Arrow; save it as JSONL"}}};
-    const std::string start = source.block_at(0);
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> signatures{
+        {{"\xD0\xCF\x11\xE0", "an .xls workbook, or one with a password; save it as .xlsx with none"},
+         {zip_magic, "a compressed workbook or zip archive; unpack it"},
+         {parquet_magic, "compressed Parquet; unpack it"},
+         {"ARROW1\0"sv, "Arrow; save it as Parquet or JSONL"}}};
+    constexpr std::size_t tar_mark = 257;
+    const std::string start = source.open()().bytes;
+    if (start.size() > tar_mark &&
+        (start.compare(tar_mark, 6, "ustar\0"sv) == 0 || start.compare(tar_mark, 8, "ustar  \0"sv) == 0)) {
+        throw bad_input("{}: the file is a tar archive; unpack it, and give its folder", source.path().string());
+    }
     for (const auto& [signature, advice] : signatures) {
         if (start.starts_with(signature)) {
             throw bad_input("{}: the file is {}", source.path().string(), advice);
@@ -47,7 +52,7 @@ std::string read_start(const DataSource& source, const std::string& encoding) {
 }
 
 std::string format_by_name(const fs::path& path, std::string_view start) {
-    const std::string extension = lowercase(path.extension().string());
+    const std::string extension = data_extension(path);
     if (extension == ".json" || extension == ".jsonl" || extension == ".csv" || extension == ".tsv") {
         return extension.substr(1);
     }
@@ -63,11 +68,24 @@ Kind kind_of(std::string_view format, std::string_view start) {
     return format == "text" ? Kind::Text : Kind::Table;
 }
 
+bool has_own_format(DataSource::Container container) {
+    return container == DataSource::Container::Workbook || container == DataSource::Container::Parquet;
+}
+
 void refuse_idle_options(const fs::path& path, const DataFormat& format, const Layout& layout) {
     const auto refuse = [&](std::string_view flags, std::string_view needs) {
         return bad_input("{}: {} applies only to {}, but the file is read as {}; see --data-format", path.string(),
                          flags, needs, layout.format());
     };
+    if (has_own_format(layout.container) &&
+        (!format.name.empty() || !format.encoding.empty() || format.delimiter || !format.has_quotes)) {
+        throw bad_input(
+            "{}: the file is {}, to which --data-format, --encoding, --delimiter and --no-quotes do not apply",
+            path.string(), layout.format());
+    }
+    if (layout.kind == Kind::Text && format.makes_turns()) {
+        throw refuse("--user", "records");
+    }
     if (layout.kind != Kind::Table && (format.delimiter || !format.has_quotes)) {
         throw refuse("--delimiter or --no-quotes", "CSV and TSV");
     }
@@ -113,6 +131,12 @@ bool has_replies(const Mapping& mapping, const std::string& column) {
            std::ranges::count(mapping.columns, column, &Columns::value_type::second) == 0;
 }
 
+std::vector<std::string> read_columns(const Layout& layout) {
+    std::vector<std::string> names = layout.turn_columns();
+    std::ranges::transform(layout.mapping.columns, std::back_inserter(names), &Columns::value_type::second);
+    return names;
+}
+
 /// Looks at the first records, for their columns and for the first shape that one of them has.
 class Sample {
 public:
@@ -134,7 +158,7 @@ public:
     [[nodiscard]] std::string problem() const {
         const std::vector<std::string>& columns = layout_->columns;
         const bool has_shape = !find_mappings(columns, *given_).empty();
-        if (layout_->mapping.shape == nullptr && !first_fault_.empty() && (columns.empty() || has_shape)) {
+        if (!first_fault_.empty() && (columns.empty() || (layout_->mapping.shape == nullptr && has_shape))) {
             return first_fault_;
         }
         if (records_ == 0) {
@@ -146,16 +170,23 @@ public:
                                    quoted_list(columns));
             }
         }
+        for (const std::string& column : layout_->turn_columns()) {
+            if (!find_column(columns, column)) {
+                return fmt::format("--user or --assistant names {{{}}}, but the columns are {}", excerpt(column),
+                                   quoted_list(columns));
+            }
+        }
         if (std::string preference = preference_problem(); !preference.empty()) {
             return preference;
         }
         if (layout_->mapping.shape == nullptr) {
             return fmt::format("the columns are {}, but a record needs text, prompt and completion, instruction and "
                                "output, messages, conversations or input_ids; say which is which, like --columns "
-                               "prompt=question,completion=answer{}",
+                               "prompt=question,completion=answer, or make turns of them, like --user '{{question}}' "
+                               "--assistant '{{answer}}'{}",
                                quoted_list(columns), advice());
         }
-        for (const auto& [part, column] : layout_->mapping.columns) {
+        for (const std::string& column : read_columns(*layout_)) {
             if (std::ranges::count(layout_->header.names, plain_name(column), plain_name) > 1) {
                 return fmt::format("line {}: two columns are named '{}'; rename one", layout_->header.line,
                                    excerpt(column));
@@ -168,7 +199,7 @@ private:
     /// Read as plain examples, such a file teaches the bad replies, or none.
     [[nodiscard]] std::string preference_problem() const {
         const std::vector<std::string> unread = layout_->unread_columns();
-        if (find_column(unread, "chosen") && find_column(unread, "rejected")) {
+        if (layout_->user.text().empty() && find_column(unread, "chosen") && find_column(unread, "rejected")) {
             const std::optional<std::string> prompt =
                 first_among(layout_->columns, {"prompt", "conversations", "messages", "question", "instruction"});
             return fmt::format(
@@ -201,6 +232,9 @@ private:
 
     void look_at(const Fields& record) {
         add_columns(record.names());
+        if (layout_->mapping.shape == &turns_shape()) {
+            return;
+        }
         const std::vector<Mapping> mappings = find_mappings(record.names(), *given_);
         const std::optional<std::string> label = first_among(record.names(), {"label", "kto_tag"});
         if (label && record.truth(*label).has_value() && !mappings.empty() && has_replies(mappings.front(), *label)) {
@@ -250,6 +284,9 @@ private:
 } // namespace
 
 std::string_view Layout::format() const {
+    if (has_own_format(container)) {
+        return container == DataSource::Container::Parquet ? "parquet" : "xlsx";
+    }
     constexpr std::array names{"text", "jsonl", "json", "csv"};
     return kind == Kind::Table && header.dialect.delimiter == '\t' ? "tsv" : names.at(static_cast<std::size_t>(kind));
 }
@@ -272,25 +309,44 @@ Columns Layout::columns_found() const {
 
 std::vector<std::string> Layout::unread_columns() const {
     std::vector<std::string> unread = columns;
-    for (const auto& [part, column] : mapping.columns) {
+    for (const std::string& column : read_columns(*this)) {
         std::erase(unread, find_column(columns, column));
     }
     return unread;
 }
 
+std::vector<std::string> Layout::turn_columns() const {
+    std::vector<std::string> names = user.columns();
+    std::ranges::copy(assistant.columns(), std::back_inserter(names));
+    return names;
+}
+
 std::string Layout::fingerprint() const {
     const auto [delimiter, has_quotes, pads_cells, has_columns] = header.dialect;
-    return fmt::format("{}\n{}\n{} {} {} {} {}\n{} {}", format(), encoding, delimiter, has_quotes, pads_cells,
-                       has_columns, header.line, has_conversations, to_string(mapping.columns));
+    return fmt::format("{}\n{}\n{} {} {} {} {}\n{} {}\n{} {}{}", format(), encoding, delimiter, has_quotes, pads_cells,
+                       has_columns, header.line, has_conversations, to_string(mapping.columns), user.text().size(),
+                       user.text(), assistant.text());
 }
 
 Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& monitor) {
     const fs::path& path = source.path();
     refuse_binary(source);
-    const std::string start = read_start(source, format.encoding);
-    const std::string name = format.name.empty() ? format_by_name(path, start) : format.name;
-    Layout layout{kind_of(name, start), format.encoding};
+    const bool is_sheet = source.container() == DataSource::Container::Workbook;
+    const bool is_known = has_own_format(source.container());
+    const std::string start = read_start(source, is_known ? "" : format.encoding);
+    const std::string name = is_known              ? (is_sheet ? "csv" : "jsonl")
+                             : format.name.empty() ? format_by_name(path, start)
+                                                   : format.name;
+    Layout layout{.kind = kind_of(name, start),
+                  .encoding = format.encoding,
+                  .user = format.user,
+                  .assistant = format.assistant,
+                  .container = source.container()};
     refuse_idle_options(path, format, layout);
+    if (format.makes_turns()) {
+        layout.mapping = turns_mapping(format.columns);
+        layout.has_conversations = true;
+    }
     if (layout.kind == Kind::Text) {
         if (format.name.empty()) {
             warn_of_records_in_text(path, start, monitor);
@@ -298,9 +354,10 @@ Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& 
         return layout;
     }
     if (layout.kind == Kind::Table) {
-        const std::string usual = fmt::format("{}{}", name == "tsv" ? "\t" : "", usual_delimiters);
+        const std::string usual = is_sheet ? "," : fmt::format("{}{}", name == "tsv" ? "\t" : "", usual_delimiters);
         layout.header = find_header(source, format.encoding, format.delimiter ? std::string{*format.delimiter} : usual,
-                                    format.has_quotes, format.columns);
+                                    format.has_quotes, format.columns, layout.turn_columns());
+        layout.header.is_sheet = is_sheet;
     }
     layout.problem = Sample(source, format.columns, layout, monitor).problem();
     if (!layout.problem.empty()) {
@@ -313,10 +370,16 @@ Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& 
 }
 
 RecordReader read_records(TextReader& text, const Layout& layout) {
-    if (layout.kind == Kind::Table) {
-        return table_records(text, layout.header);
-    }
-    return layout.kind == Kind::JsonItems ? json_items(text) : json_lines(text);
+    RecordReader next = layout.kind == Kind::Table       ? table_records(text, layout.header)
+                        : layout.kind == Kind::JsonItems ? json_items(text)
+                                                         : json_lines(text);
+    return [next = std::move(next), has_rows = has_own_format(layout.container)] {
+        std::optional<RawRecord> record = next();
+        if (record) {
+            record->is_row = has_rows;
+        }
+        return record;
+    };
 }
 
 } // namespace vernier

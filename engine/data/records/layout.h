@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/data/records/table.h"
+#include "engine/data/records/turn_template.h"
 
 namespace vernier {
 
@@ -11,6 +12,11 @@ struct DataFormat {
     std::optional<char> delimiter;
     bool has_quotes = true;
     Columns columns;
+    TurnTemplate user, assistant; ///< Both or neither.
+    std::string subset;           ///< A sheet, or a data set's config.
+    std::string split;
+
+    [[nodiscard]] bool makes_turns() const { return !user.text().empty(); }
 };
 
 /// How a file holds its data, as its first records show.
@@ -24,8 +30,10 @@ struct Layout {
     Mapping mapping;                  ///< It has no shape for text, or if there is a `problem`.
     bool has_conversations = false;   ///< Then its records go through the chat template.
     std::string problem;              ///< Why its records make no shape.
+    TurnTemplate user, assistant;
+    DataSource::Container container = DataSource::Container::Plain;
 
-    /// "text", "jsonl", "json", "csv" or "tsv".
+    /// "text", "jsonl", "json", "csv", "tsv", "xlsx" or "parquet".
     [[nodiscard]] std::string_view format() const;
     [[nodiscard]] bool needs_tokenizer() const;
     /// Whether each run of targets in a record is a whole reply.
@@ -33,6 +41,8 @@ struct Layout {
     /// The part of the mapping whose columns are there.
     [[nodiscard]] Columns columns_found() const;
     [[nodiscard]] std::vector<std::string> unread_columns() const;
+    /// Those that the turns are made of.
+    [[nodiscard]] std::vector<std::string> turn_columns() const;
     /// All that decides how the file's bytes become records.
     [[nodiscard]] std::string fingerprint() const;
 };

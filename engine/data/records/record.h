@@ -16,10 +16,12 @@ struct RawRecord {
     std::string text;               ///< As the file has it.
     std::vector<std::string> cells; ///< Of a table.
     std::string fault;              ///< Why it is bad, if cutting it out showed that already.
+    bool is_row = false;            ///< The file has no lines, so `line` counts its rows.
 
     /// "line 7", or "line 1, record 7".
     [[nodiscard]] std::string place() const {
-        return "line " + std::to_string(line) + (item > 0 ? ", record " + std::to_string(item) : "");
+        return (is_row ? "row " : "line ") + std::to_string(line) +
+               (item > 0 ? ", record " + std::to_string(item) : "");
     }
 };
 

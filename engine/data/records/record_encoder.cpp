@@ -1,5 +1,6 @@
 #include "engine/data/records/record_encoder.h"
 
+#include "engine/core/strings.h"
 #include "engine/data/dataset.h"
 #include "engine/data/records/fields.h"
 #include "engine/text/chat/conversation.h"
@@ -51,7 +52,6 @@ public:
         for (const Part part : shape.required) {
             fields_.require(column(part));
         }
-        const bool is_empty = fields_.lacks(column(shape.required.back()));
         if (shape.kind == RecordShape::Kind::Ids) {
             return {ready_ids()};
         }
@@ -61,9 +61,14 @@ public:
         const Encoder& encoder = *how_->encoder;
         if (how_->layout->has_conversations) {
             Conversation whole = conversation(shape);
+            if (!whole.messages.empty() && whole.messages.back().is_target &&
+                whole.messages.back().content.is_string()) {
+                whole.messages.back().content = answer_for(whole.messages.back().content);
+            }
             const bool has_empty_reply = whole.has_empty_reply();
             return {checked([&] { return encoder.conversation(std::move(whole)); }), has_empty_reply};
         }
+        const bool is_empty = fields_.lacks(column(shape.required.back()));
         const std::string first = text(shape.required.front());
         if (shape.kind == RecordShape::Kind::Text) {
             return {checked([&] { return encoder.document(first); }), is_empty};
@@ -76,11 +81,48 @@ public:
                                 name_of(part)));
             }
         }
-        const std::string completion = text(Part::Completion);
+        const std::string completion = answer_for(text(Part::Completion));
         return {checked([&] { return encoder.completion(first, completion); }), is_empty};
     }
 
+    EncodedChoices encode_choices(std::span<const std::string> columns) {
+        EncodedChoices all{.choices = choices_in(columns)};
+        for (const std::string& choice : all.choices) {
+            choice_ = choice;
+            all.rows.push_back(encode().row);
+        }
+        all.answer = own_answer_ ? trimmed(*own_answer_)
+                                 : throw bad_input("{}: the record does not end with an answer", fields_.place());
+        return all;
+    }
+
 private:
+    [[nodiscard]] std::vector<std::string> choices_in(std::span<const std::string> columns) {
+        std::vector<std::string> choices;
+        for (const std::string& name : columns) {
+            fields_.require(name);
+            const JsonView list = columns.size() > 1          ? fields_[name]
+                                  : fields_[name].is_object() ? fields_[name]["text"]
+                                                              : fields_.list(name);
+            for (const JsonView& choice : columns.size() > 1 ? std::vector{list} : list.items()) {
+                choices.push_back(choice.is_text() ? trimmed(choice.text()) : choice ? choice.dump() : "");
+            }
+        }
+        while (!choices.empty() && choices.back().empty()) { // A table has as many columns as its longest question.
+            choices.pop_back();
+        }
+        return choices.size() > 1 ? choices : throw bad_input("{}: there are fewer than two choices", fields_.place());
+    }
+
+    /// A choice takes the place of the record's own answer, after the same spaces.
+    std::string answer_for(std::string own) {
+        if (!choice_) {
+            return own;
+        }
+        own_answer_ = own;
+        return own.substr(0, own.find_first_not_of(" \n")) + *choice_;
+    }
+
     /// Empty for a part that is switched off.
     [[nodiscard]] std::string_view column(Part part) const {
         const Columns& columns = how_->layout->mapping.columns;
@@ -183,7 +225,10 @@ private:
 
     Conversation conversation(const RecordShape& shape) {
         Conversation whole;
-        if (shape.kind == RecordShape::Kind::Instruction) {
+        if (shape.kind == RecordShape::Kind::Turns) {
+            whole.add("user", how_->layout->user.fill(fields_));
+            whole.add("assistant", how_->layout->assistant.fill(fields_));
+        } else if (shape.kind == RecordShape::Kind::Instruction) {
             add_instruction(whole);
         } else if (shape.kind == RecordShape::Kind::Completion) {
             add_completion(whole);
@@ -208,12 +253,17 @@ private:
 
     const Tokenizing* how_;
     Fields fields_;
+    std::optional<std::string> choice_, own_answer_;
 };
 
 } // namespace
 
 EncodedRecord encode_record(const RawRecord& record, const Tokenizing& how) {
     return RecordEncoder(record, how).encode();
+}
+
+EncodedChoices encode_choices(const RawRecord& record, const Tokenizing& how, std::span<const std::string> columns) {
+    return RecordEncoder(record, how).encode_choices(columns);
 }
 
 void require_embeddings(std::span<const TokenId> ids, Index vocabulary_size, Index first) {

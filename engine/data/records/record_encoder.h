@@ -21,6 +21,16 @@ struct EncodedRecord {
 /// Throws an Error that starts with the record's place, if it is bad.
 EncodedRecord encode_record(const RawRecord& record, const Tokenizing& how);
 
+/// A record of a multiple-choice question.
+struct EncodedChoices {
+    std::string answer; ///< The record's own, which says which is right.
+    std::vector<std::string> choices;
+    std::vector<Encoded> rows; ///< The record with each as its answer.
+};
+
+/// `columns` is one that has a list of the choices, or one for each. Throws an Error as encode_record() does.
+EncodedChoices encode_choices(const RawRecord& record, const Tokenizing& how, std::span<const std::string> columns);
+
 /// Throws an Error for the first id that the model has no embedding for. `first` is the position of ids[0].
 void require_embeddings(std::span<const TokenId> ids, Index vocabulary_size, Index first = 0);
 

@@ -197,7 +197,7 @@ bool is_header(std::string_view text) {
 }
 
 TableHeader find_header(const DataSource& source, const std::string& encoding, std::string delimiters, bool has_quotes,
-                        const Columns& given) {
+                        const Columns& given, std::span<const std::string> needed) {
     constexpr Index most_title_lines = 30;
     TextReader text(source, encoding);
     std::vector<TableHeader> lines;
@@ -213,7 +213,10 @@ TableHeader find_header(const DataSource& source, const std::string& encoding, s
         lines.push_back(best_reading(line, number, delimiters, has_quotes, given));
         lines.back().has_title = has_title;
         has_title = has_title || count_filled(lines.back().names) > 0;
-        is_found = ends_with_header(lines, given);
+        const auto is_there = [&](const std::string& name) {
+            return find_column(lines.back().names, name).has_value();
+        };
+        is_found = needed.empty() ? ends_with_header(lines, given) : std::ranges::all_of(needed, is_there);
     }
     TableHeader header = is_found ? lines.back() : likeliest_header(lines);
     // Nothing shows which delimiter the program had in mind that saved one column, and so which it would have quoted.
@@ -236,10 +239,15 @@ TableHeader find_header(const DataSource& source, const std::string& encoding, s
 RecordReader table_records(TextReader& text, TableHeader header) {
     skip_to_line(text, header.line);
     read_row(text, header.dialect);
-    return [&text, header = std::move(header)] {
+    const Index line = header.line;
+    return [&text, header = std::move(header), rows = line]() mutable {
         std::optional<RawRecord> row;
         do {
             row = read_row(text, header.dialect);
+            if (row && header.is_sheet) {
+                row->cells.resize(header.names.size());
+                row->line = ++rows;
+            }
         } while (row && row->fault.empty() && count_filled(row->cells) == 0);
         if (row && row->fault.empty()) {
             row->fault = fault_of(row->cells, header);

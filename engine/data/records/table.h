@@ -23,14 +23,16 @@ struct TableHeader {
     Index line = 1;
     bool has_title = false;         ///< Lines above it have text.
     std::vector<std::string> names; ///< Without the unnamed columns at the end.
+    bool is_sheet = false; ///< A workbook's rows end at their last value, and no delimiter can have shifted one.
 };
 
 /// Whether the first line of this text has several cells, which make a record's shape.
 bool is_header(std::string_view text);
 
-/// The first line whose cells make a record's shape under one of `delimiters`, or else the likeliest header.
+/// The first line whose cells make a record's shape under one of `delimiters`, or else the likeliest header. Any names
+/// that are `needed` take the place of a shape.
 TableHeader find_header(const DataSource& source, const std::string& encoding, std::string delimiters, bool has_quotes,
-                        const Columns& given);
+                        const Columns& given, std::span<const std::string> needed = {});
 
 /// The rows below the header, other than blank ones. `text` must outlive the reader.
 RecordReader table_records(TextReader& text, TableHeader header);

@@ -3,6 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/core/thread_pool.h"
 
+#include <cmath>
 #include <future>
 #include <utility>
 
@@ -154,7 +155,7 @@ void tokenize_file(const DataSource& source, const Tokenizing& how, Index thread
     // One thread reads the next round while the others start on this one. Futures carry their exceptions here.
     for (Round round = read_round(next, stretches); !round.empty();) {
         monitor.throw_if_stopped();
-        const Index bytes_done = text.bytes_read();
+        const Index bytes_done = std::llround(text.share_read() * static_cast<double>(source.size()));
         std::packaged_task<Round()> reading([&] { return read_round(next, stretches); });
         pool.for_each(std::ssize(round) + 1,
                       [&](Index task, Index /*thread*/) { task == 0 ? reading() : round[task - 1](); });

@@ -10,7 +10,7 @@ using MatrixTypes = std::map<std::string, DType>;
 
 /// A projection, the head, or a table with a row for each token.
 inline bool is_weight_matrix(const ParameterSpec& spec) {
-    return spec.is_linear || spec.by_token;
+    return spec.is_linear || (spec.by_token && !spec.is_adapter);
 }
 
 /// Those of `export --dtype`. A name with a q is llama-quantize's mixture of that name.

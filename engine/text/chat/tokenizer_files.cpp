@@ -196,6 +196,12 @@ TokenizerFile::TokenizerFile(ModelText stored, ModelFiles& files)
         }
     }
     add_special_tokens(settings, named_tokens, list);
+    for (const std::string& token : files.added_tokens) {
+        // Programs leave a token that is marked special out of a reply, and these are for the model to write.
+        Json& entry = list.add(token, false);
+        entry["normalized"] = false;
+        added_ids.push_back(entry["id"]);
+    }
 
     Json changes = list.tokens == before ? Json::object() : Json{{"added_tokens", std::move(list.tokens)}};
     correct_llama_spaces(json.root(), settings, changes);

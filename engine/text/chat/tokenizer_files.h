@@ -26,7 +26,8 @@ struct TokenizerFile {
     Index stored_bytes;
     /// "bos_token" and its like, as a template sees them.
     std::map<std::string, std::string> named_tokens;
-    bool pads_left = false; ///< By the default of its class in transformers.
+    std::vector<Index> added_ids; ///< Of the model's `added_tokens`.
+    bool pads_left = false;       ///< By the default of its class in transformers.
     bool was_completed = false;
 
 private:

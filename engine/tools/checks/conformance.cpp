@@ -148,6 +148,9 @@ void count_through_records(std::vector<double>& values, Index columns) {
 
 /// Rounded to fp32, so that every backend starts from the same numbers.
 std::vector<double> draw(const ops::CaseInput& input, RandomKey key) {
+    if (!input.given.empty()) {
+        return input.given;
+    }
     std::vector<double> values(input.shape.elements());
     for (Index i = 0; i < std::ssize(values); ++i) {
         const double value = input.low + (input.high - input.low) * key.uniform(i);

@@ -2,7 +2,7 @@
 
 #include "engine/core/monitor.h"
 #include "engine/results/plan_report.h"
-#include "engine/text/tokenizer/bpe.h"
+#include "engine/tools/generation/generation_request.h"
 
 #include <functional>
 
@@ -25,6 +25,29 @@ struct Generation {
 
 /// Takes the output as it comes: whole characters, or without a tokenizer the ids, as "1,2,3".
 using OutputSink = std::function<void(std::string_view)>;
+
+/// Picks the tokens that continue a request's prompt, adds them to a result, and hands on their text. Its arguments
+/// must outlive it.
+class Continuation {
+public:
+    /// The time that the prompt takes counts from here.
+    Continuation(const GenerationRequest& request, const Sampling& sampling, Generation& result,
+                 const OutputSink& write);
+
+    /// Returns the token that it has picked, unless that ends the generation.
+    std::optional<TokenId> add(std::span<const float> logits, const Monitor& monitor);
+
+private:
+    void give(const std::string& piece);
+
+    const GenerationRequest* request_;
+    Sampling sampling_;
+    Generation* result_;
+    const OutputSink* write_;
+    std::optional<TokenPicker> picker_;
+    std::optional<TextStream> stream_;
+    Stopwatch stopwatch_;
+};
 
 /// Continues the options' prompt. The model may be a run's folder. A request to stop keeps the tokens so far.
 Generation generate(RunOptions options, Monitor& monitor, const OutputSink& write);

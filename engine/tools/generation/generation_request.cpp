@@ -48,17 +48,13 @@ std::string chat_flag(const RunOptions& options) {
     return "";
 }
 
-void require_consistent(const RunOptions& options, Monitor& monitor) {
+void require_consistent(const RunOptions& options) {
     if (const std::string flag = chat_flag(options); !flag.empty() && (options.raw || !options.ids.empty())) {
         throw bad_input("{} takes the user's message as --prompt, and does not go with {}", flag,
                         options.raw ? "--raw" : "--ids");
     }
     if (options.prompt.empty() == options.ids.empty()) {
         throw bad_input("generate needs something to continue: either --prompt or --ids");
-    }
-    if (options.temperature == 0 &&
-        (options.top_k.value_or(0) > 0 || options.top_p.value_or(1) < 1 || options.min_p > 0)) {
-        monitor.warn("--top-k, --top-p and --min-p are not applied: --temperature 0 takes the likeliest token");
     }
 }
 
@@ -133,12 +129,12 @@ std::optional<Detokenizer> detokenizer_if_any(Model& model, Monitor& monitor) {
     }
 }
 
-void settle_lengths(const RunOptions& options, const DecoderConfig& config, const JsonView& own, Monitor& monitor,
+void settle_lengths(const RunOptions& options, const DecoderConfig& config, Monitor& monitor,
                     GenerationRequest& request) {
     const Index prompt = std::ssize(request.prompt);
     const bool is_bounded = options.seq || config.has_learned_positions;
     const Index limit = options.seq.value_or(config.context_length);
-    const Index usual = own["max_new_tokens"] ? own["max_new_tokens"].integer(1, 1 << 24) : default_max_new;
+    const Index usual = request.max_new > 0 ? request.max_new : default_max_new;
     request.max_new = options.max_new.value_or(is_bounded ? std::clamp<Index>(limit - prompt, 1, usual) : usual);
     request.context = options.seq.value_or(prompt + request.max_new);
     if (prompt + request.max_new <= limit) {
@@ -195,25 +191,44 @@ void warn_of_unapplied(const JsonView& config, Monitor& monitor) {
 
 } // namespace
 
+std::vector<TokenId> stop_ids_of(Model& model) {
+    const JsonDocument own = optional_json(model.files(), generation_config_file);
+    std::vector<TokenId> ids;
+    for (const JsonView& source : {model.config_json(), model.config_json()["text_config"], own.root()}) {
+        add_stop_ids(source, ids);
+    }
+    return ids;
+}
+
+GenerationRequest read_settings(const RunOptions& options, Model& model, Monitor& monitor) {
+    if (options.temperature == 0 &&
+        (options.top_k.value_or(0) > 0 || options.top_p.value_or(1) < 1 || options.min_p > 0)) {
+        monitor.warn("--top-k, --top-p and --min-p are not applied: --temperature 0 takes the likeliest token");
+    }
+    const JsonDocument document = optional_json(model.files(), generation_config_file);
+    const JsonView own = document.root();
+    warn_of_unapplied(own, monitor);
+    GenerationRequest request{
+        .max_new = options.max_new.value_or(own["max_new_tokens"] ? own["max_new_tokens"].integer(1, 1 << 24) : 0),
+        .sampling = sampling_of(options, own),
+        .stop_ids = parse_ids(options.stop_ids, "--stop-ids", model)};
+    if (!options.ignore_eos) {
+        std::ranges::copy(stop_ids_of(model), std::back_inserter(request.stop_ids));
+    }
+    return request;
+}
+
 GenerationRequest read_request(const RunOptions& options, Model& model, Monitor& monitor) {
     const DecoderConfig& config = language_model(model).config(); // A network is refused before all else.
-    require_consistent(options, monitor);
-    const JsonDocument own = optional_json(model.files(), generation_config_file);
-    warn_of_unapplied(own.root(), monitor);
-    GenerationRequest request{.sampling = sampling_of(options, own.root()),
-                              .stop_ids = parse_ids(options.stop_ids, "--stop-ids", model)};
+    require_consistent(options);
+    GenerationRequest request = read_settings(options, model, monitor);
     if (options.ids.empty()) {
         read_text_prompt(options, model, monitor, request);
     } else {
         request.prompt = parse_ids(options.ids, "--ids", model);
         request.detokenizer = detokenizer_if_any(model, monitor);
     }
-    settle_lengths(options, config, own.root(), monitor, request);
-    for (const JsonView& source : {model.config_json(), model.config_json()["text_config"], own.root()}) {
-        if (!options.ignore_eos) {
-            add_stop_ids(source, request.stop_ids);
-        }
-    }
+    settle_lengths(options, config, monitor, request);
     return request;
 }
 

@@ -17,6 +17,11 @@ struct GenerationRequest {
     std::optional<Detokenizer> detokenizer; ///< Absent only where the prompt came as ids.
 };
 
+/// Those of the model's own files.
+std::vector<TokenId> stop_ids_of(Model& model);
+/// The sampling, the stop ids and the most new tokens, as the options and the model's files say, with no prompt yet.
+/// `max_new` is 0 if neither says.
+GenerationRequest read_settings(const RunOptions& options, Model& model, Monitor& monitor);
 /// Throws an Error if the options contradict each other or the model.
 GenerationRequest read_request(const RunOptions& options, Model& model, Monitor& monitor);
 

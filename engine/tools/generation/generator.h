@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/core/monitor.h"
-#include "engine/runtime/executable.h"
-#include "engine/text/tokenizer/bpe.h"
+#include "engine/tools/generation/decoder_pass.h"
 
 namespace vernier {
 
@@ -19,33 +18,10 @@ public:
     std::span<const float> append(TokenId id);
 
 private:
-    /// An executable, and the host's side of its inputs and its output.
-    class Pass {
-    public:
-        explicit Pass(Executable& executable);
-        ~Pass() { executable_->stream().drain(); }
-        Pass(const Pass&) = delete;
-        Pass& operator=(const Pass&) = delete;
-
-        [[nodiscard]] Index tokens() const { return std::ssize(ids_); }
-        /// `ids` begin at `position`. If they are too few for a chunk, that is 0 and padding comes before them.
-        void run(std::span<const TokenId> ids, Index position);
-        void read_logits(std::span<float> to);
-
-    private:
-        Executable* executable_;
-        ValueId ids_port_, positions_port_, start_port_, logits_port_;
-        std::vector<std::int32_t> ids_;
-        std::vector<std::int32_t> positions_;
-        std::int32_t start_ = 0;
-        std::vector<std::byte> stored_logits_;
-    };
-
-    Pass prefill_;
-    Pass decode_;
+    DecoderPass prefill_;
+    DecoderPass decode_;
     Index context_;
     Index length_ = 0;
-    std::vector<float> logits_;
 };
 
 } // namespace vernier

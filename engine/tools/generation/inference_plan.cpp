@@ -106,17 +106,61 @@ PlanSet fitting_chunks(const Planner& how, const InferenceShape& shape, const Mo
     return evened.report.fits() ? evened : largest;
 }
 
-} // namespace
+PlanSet batch_plans(const Planner& planner, Index sequences, Index context, Index chunk) {
+    const DecoderConfig& model = language_model(*planner.workload().model).config();
+    const std::vector<BatchShape> shapes{{sequences, 1, chunk}, {1, 1}};
+    std::vector<PlanPtr> plans;
+    for (const BatchShape& shape : shapes) {
+        plans.push_back(planner.compile_graph([&] {
+            return build_logits(
+                       model,
+                       {.purpose = Purpose::Generate, .shape = shape, .context = context, .sequences = sequences})
+                .graph;
+        }));
+    }
+    PlanSet set = planner.gather(plans, shapes);
+    set.report.options.chunk = chunk;
+    // The host also has each sequence's logits.
+    set.report.process_bytes += (host_bytes_per_token + sequences * size_of(DType::F32)) * model.vocabulary_size;
+    return set;
+}
 
-PlanSet prepare_inference(const Workload& workload, const InferenceShape& shape, Monitor& monitor) {
+/// Halves the sequences and the tokens of a step until they fit.
+PlanSet fitting_batches(const Planner& planner, Index sequences, Index context) {
+    constexpr Index ample_chunk = 256;
+    constexpr Index least_chunk = 2;
+    Index chunk = std::max(std::min(ample_chunk, sequences * context), sequences + 1);
+    PlanSet set = batch_plans(planner, sequences, context, chunk);
+    while (!set.report.fits() && chunk > least_chunk) {
+        sequences = ceil_div(sequences, 2);
+        chunk = std::max(chunk / 2, sequences + 1);
+        set = batch_plans(planner, sequences, context, chunk);
+    }
+    require_inference_fit(set.report, planner.workload().model->config_path());
+    return set;
+}
+
+PlanSet with_weights(const Workload& workload, Monitor& monitor, const std::function<PlanSet(const Planner&)>& fit) {
     const Planner planner(workload, monitor);
-    PlanSet chosen = fitting_chunks(planner, shape, monitor);
+    PlanSet chosen = fit(planner);
     if (bind_weights(workload, monitor)) {
-        chosen = fitting_chunks(planner, shape, monitor);
+        chosen = fit(planner);
     }
     planner.check_policy(*chosen.report.plan, monitor);
     release_free_memory();
     return chosen;
+}
+
+} // namespace
+
+PlanSet prepare_inference(const Workload& workload, const InferenceShape& shape, Monitor& monitor) {
+    return with_weights(workload, monitor,
+                        [&](const Planner& planner) { return fitting_chunks(planner, shape, monitor); });
+}
+
+PlanSet prepare_batches(const Workload& workload, Index sequences, Index context, Monitor& monitor) {
+    return with_weights(workload, monitor,
+                        [&](const Planner& planner) { return fitting_batches(planner, sequences, context); });
 }
 
 PlanReport plan_inference(const Planner& planner, Index budget) {
@@ -136,7 +180,8 @@ void require_inference_fit(const PlanReport& report, const fs::path& config) {
                 format_bytes(report.needed_bytes()), size(Arena::Weights), size(Arena::KvCache),
                 size(Arena::Activations), format_bytes(report.needed_bytes() - report.plan->total_bytes()),
                 report.budget_bytes == report.options.budget ? "the budget is" : "the available memory is",
-                format_bytes(report.budget_bytes), chunk > 1 ? "Without --chunk, the largest that fits is taken. " : "",
+                format_bytes(report.budget_bytes),
+                chunk > 1 && !report.shape.is_ragged() ? "Without --chunk, the largest that fits is taken. " : "",
                 report.describe_suggestions());
 }
 

@@ -17,6 +17,10 @@ struct InferenceShape {
 /// model's weights. Throws an Error, before it downloads any, if nothing fits.
 PlanSet prepare_inference(const Workload& workload, const InferenceShape& shape, Monitor& monitor);
 
+/// For a Batcher: a ragged plan, and one for a single token. The report's shape has as many rows as there are sequences
+/// that fit. It binds the weights likewise.
+PlanSet prepare_batches(const Workload& workload, Index sequences, Index context, Monitor& monitor);
+
 /// What `generate` would run for the planner's batch, whether or not that fits the budget.
 PlanReport plan_inference(const Planner& planner, Index budget);
 

@@ -88,7 +88,7 @@ public:
     Tuner(const RunOptions& options, Monitor& monitor)
         : monitor_(&monitor),
           quiet_(monitor),
-          limit_(options.time),
+          limit_(options.time.value_or(default_kernel_tuning_seconds)),
           workload_(open_workload(options, monitor, {.trains = true})),
           plans_(prepare(workload_, {Purpose::Train, Purpose::Evaluate}, monitor)),
           result_{.report = plans_.report, .tries_providers = options.gemm.empty()} {}
