@@ -401,6 +401,18 @@
         <source>It keeps %1% of the fine-tune.</source>
         <translation>%1 % des Feintunings bleiben erhalten.</translation>
     </message>
+    <message>
+        <source>It ended early, since the validation loss had stopped falling.</source>
+        <translation>Er endete vorzeitig, da der Validierungsverlust nicht mehr sank.</translation>
+    </message>
+    <message>
+        <source>Prompts that were scored: %1.</source>
+        <translation>Bewertete Prompts: %1.</translation>
+    </message>
+    <message>
+        <source>The learning rate is now %1.</source>
+        <translation>Die Lernrate ist jetzt %1.</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -1788,10 +1800,6 @@ läuft über</translation>
         <translation>automatisch</translation>
     </message>
     <message>
-        <source>text, JSONL, JSON or CSV</source>
-        <translation>Text, JSONL, JSON oder CSV</translation>
-    </message>
-    <message>
         <source>like h100</source>
         <translation>etwa h100</translation>
     </message>
@@ -1858,6 +1866,50 @@ läuft über</translation>
     <message>
         <source>Objective</source>
         <translation>Trainingsziel</translation>
+    </message>
+    <message>
+        <source>DoRA</source>
+        <translation>DoRA</translation>
+    </message>
+    <message>
+        <source>Also train</source>
+        <translation>Mittrainieren</translation>
+    </message>
+    <message>
+        <source>New tokens</source>
+        <translation>Neue Tokens</translation>
+    </message>
+    <message>
+        <source>User&apos;s turn</source>
+        <translation>Nutzerbeitrag</translation>
+    </message>
+    <message>
+        <source>Assistant&apos;s turn</source>
+        <translation>Antwort</translation>
+    </message>
+    <message>
+        <source>Subset or sheet</source>
+        <translation>Teilmenge, Blatt</translation>
+    </message>
+    <message>
+        <source>Data set&apos;s split</source>
+        <translation>Split des Datensatzes</translation>
+    </message>
+    <message>
+        <source>Weights of the data</source>
+        <translation>Datengewichte</translation>
+    </message>
+    <message>
+        <source>Patience</source>
+        <translation>Geduld</translation>
+    </message>
+    <message>
+        <source>a file, a folder or a data set</source>
+        <translation>Datei, Ordner oder Datensatz</translation>
+    </message>
+    <message>
+        <source>automatic, or auto to search</source>
+        <translation>automatisch; auto sucht</translation>
     </message>
 </context>
 <context>
@@ -2264,6 +2316,10 @@ läuft über</translation>
     <message>
         <source>Repetition penalty</source>
         <translation>Wiederholungsstrafe</translation>
+    </message>
+    <message>
+        <source>A conversation</source>
+        <translation>Ein Gespräch</translation>
     </message>
 </context>
 <context>
@@ -2784,6 +2840,25 @@ läuft über</translation>
     </message>
 </context>
 <context>
+    <name>vernier::views::ScoresView</name>
+    <message>
+        <source>Have the run and its base answer the held-out prompts, and compare them.</source>
+        <translation>Den Lauf und sein Basismodell die zurückgehaltenen Prompts beantworten lassen und vergleichen.</translation>
+    </message>
+    <message>
+        <source>Columns of multiple choice</source>
+        <translation>Spalten für Multiple Choice</translation>
+    </message>
+    <message>
+        <source>Findings</source>
+        <translation>Befunde</translation>
+    </message>
+    <message>
+        <source>Score</source>
+        <translation>Bewerten</translation>
+    </message>
+</context>
+<context>
     <name>vernier::views::SizingBar</name>
     <message>
         <source>training</source>
@@ -3044,6 +3119,22 @@ läuft über</translation>
     <message>
         <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
         <translation>Lernrate: %1. Epochen: %2. Schritte: %L3. Validierungszeilen: %L4.</translation>
+    </message>
+    <message>
+        <source>Race short runs with these options, and take the best learning rate.</source>
+        <translation>Kurze Läufe mit diesen Optionen vergleichen und die beste Lernrate übernehmen.</translation>
+    </message>
+    <message>
+        <source>Scores</source>
+        <translation>Bewertung</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>Lernrate</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>Suchen</translation>
     </message>
 </context>
 <context>
@@ -3648,6 +3739,14 @@ läuft über</translation>
     <message>
         <source>Open a model first: its plan says which device the policy is for.</source>
         <translation>Öffnen Sie zuerst ein Modell: Sein Plan nennt das Gerät, für das die Richtlinie gilt.</translation>
+    </message>
+    <message>
+        <source>Score %1</source>
+        <translation>%1 bewerten</translation>
+    </message>
+    <message>
+        <source>Search for a learning rate</source>
+        <translation>Lernrate suchen</translation>
     </message>
 </context>
 </TS>

@@ -397,6 +397,18 @@
         <source>It keeps %1% of the fine-tune.</source>
         <translation>保留了微调效果的 %1%。</translation>
     </message>
+    <message>
+        <source>It ended early, since the validation loss had stopped falling.</source>
+        <translation>验证损失不再下降，因此提前结束。</translation>
+    </message>
+    <message>
+        <source>Prompts that were scored: %1.</source>
+        <translation>已评分的提示：%1。</translation>
+    </message>
+    <message>
+        <source>The learning rate is now %1.</source>
+        <translation>学习率现为 %1。</translation>
+    </message>
 </context>
 <context>
     <name>Words</name>
@@ -1781,10 +1793,6 @@ overflows</source>
         <translation>自动</translation>
     </message>
     <message>
-        <source>text, JSONL, JSON or CSV</source>
-        <translation>文本、JSONL、JSON 或 CSV</translation>
-    </message>
-    <message>
         <source>like h100</source>
         <translation>例如 h100</translation>
     </message>
@@ -1851,6 +1859,50 @@ overflows</source>
     <message>
         <source>Objective</source>
         <translation>训练目标</translation>
+    </message>
+    <message>
+        <source>DoRA</source>
+        <translation>DoRA</translation>
+    </message>
+    <message>
+        <source>Also train</source>
+        <translation>同时训练</translation>
+    </message>
+    <message>
+        <source>New tokens</source>
+        <translation>新词元</translation>
+    </message>
+    <message>
+        <source>User&apos;s turn</source>
+        <translation>用户消息</translation>
+    </message>
+    <message>
+        <source>Assistant&apos;s turn</source>
+        <translation>助手回复</translation>
+    </message>
+    <message>
+        <source>Subset or sheet</source>
+        <translation>子集或工作表</translation>
+    </message>
+    <message>
+        <source>Data set&apos;s split</source>
+        <translation>数据集划分</translation>
+    </message>
+    <message>
+        <source>Weights of the data</source>
+        <translation>数据权重</translation>
+    </message>
+    <message>
+        <source>Patience</source>
+        <translation>耐心值</translation>
+    </message>
+    <message>
+        <source>a file, a folder or a data set</source>
+        <translation>文件、文件夹或数据集</translation>
+    </message>
+    <message>
+        <source>automatic, or auto to search</source>
+        <translation>自动；填 auto 则搜索</translation>
     </message>
 </context>
 <context>
@@ -2257,6 +2309,10 @@ overflows</source>
     <message>
         <source>Repetition penalty</source>
         <translation>重复惩罚</translation>
+    </message>
+    <message>
+        <source>A conversation</source>
+        <translation>多轮对话</translation>
     </message>
 </context>
 <context>
@@ -2777,6 +2833,25 @@ overflows</source>
     </message>
 </context>
 <context>
+    <name>vernier::views::ScoresView</name>
+    <message>
+        <source>Have the run and its base answer the held-out prompts, and compare them.</source>
+        <translation>让训练结果及其基础模型回答留出的提示，并加以比较。</translation>
+    </message>
+    <message>
+        <source>Columns of multiple choice</source>
+        <translation>选择题的选项列</translation>
+    </message>
+    <message>
+        <source>Findings</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>Score</source>
+        <translation>评分</translation>
+    </message>
+</context>
+<context>
     <name>vernier::views::SizingBar</name>
     <message>
         <source>training</source>
@@ -3037,6 +3112,22 @@ overflows</source>
     <message>
         <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
         <translation>学习率：%1。轮数：%2。步数：%L3。验证行数：%L4。</translation>
+    </message>
+    <message>
+        <source>Race short runs with these options, and take the best learning rate.</source>
+        <translation>用这些选项比较多次短训练，并采用最佳学习率。</translation>
+    </message>
+    <message>
+        <source>Scores</source>
+        <translation>得分</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
     </message>
 </context>
 <context>
@@ -3641,6 +3732,14 @@ overflows</source>
     <message>
         <source>Open a model first: its plan says which device the policy is for.</source>
         <translation>请先打开模型：其计划会指明策略所针对的设备。</translation>
+    </message>
+    <message>
+        <source>Score %1</source>
+        <translation>为 %1 评分</translation>
+    </message>
+    <message>
+        <source>Search for a learning rate</source>
+        <translation>搜索学习率</translation>
     </message>
 </context>
 </TS>

@@ -161,14 +161,15 @@ report::Section confusion_section(const std::string& field, const Confusion& con
 }
 
 report::Section changes_section(const Scoring& scoring) {
-    constexpr std::size_t most_shown = 5;
+    constexpr std::size_t most_shown = 3;
     const std::vector<const Prediction*> better = changed_rows(scoring, true);
     const std::vector<const Prediction*> worse = changed_rows(scoring, false);
-    report::Table table{{"Row", "Change", "Expected", "Base", "Result"}};
+    report::Table table{{"Row", "Change", "From", "Answer"}};
     for (const auto& [rows, change] : {std::pair{&worse, "worse"}, {&better, "better"}}) {
         for (const Prediction* each : std::span(*rows).first(std::min(rows->size(), most_shown))) {
-            table.rows.push_back({std::to_string(each->row), change, excerpt(each->expected),
-                                  excerpt(answer_of(*each, true).text), excerpt(each->answer.text)});
+            table.rows.push_back({std::to_string(each->row), change, "the data", excerpt(each->expected)});
+            table.rows.push_back({"", "", "the base", excerpt(answer_of(*each, true).text)});
+            table.rows.push_back({"", "", "the run", excerpt(each->answer.text)});
         }
     }
     report::Section section{

@@ -96,12 +96,24 @@ std::optional<Index> join_run(const Workload& workload, const fs::path& run, con
     return chosen.step();
 }
 
+void require_plain_adapter(const Lora& lora) {
+    if (lora.has_magnitudes || !lora.saved_modules.empty() || !lora.token_modules.empty()) {
+        throw bad_input("a GGUF adapter cannot hold {}; merge it with --format gguf",
+                        lora.has_magnitudes           ? "DoRA's magnitudes"
+                        : !lora.saved_modules.empty() ? "whole modules"
+                                                      : "rows for tokens");
+    }
+}
+
 ExportOptions export_options(const Workload& workload, const ExportRequest& request) {
     const RunOptions& options = workload.config.recorded;
     const bool is_peft = request.format == "peft";
     if (request.is_adapter() && !options.lora) {
         throw bad_input("{}: there is no adapter to export; --format {} is for a run with --lora, or with --adapter",
                         options.model, request.format);
+    }
+    if (request.format == "gguf-adapter") {
+        require_plain_adapter(language_model(*workload.model).config().lora.value_or(Lora{}));
     }
     if (is_peft && options.shard_size != RunOptions{}.shard_size) {
         throw bad_input("--shard-size applies only with --format hf: PEFT reads one file");

@@ -18,7 +18,7 @@ TRAINED, VALIDATION, ASKED = 160, 24, 20
 Record = dict[str, Any]
 
 FAULTS = {
-    "billing": ["I was charged twice for", "The invoice is wrong for", "Please refund", "My GPU failed on"],
+    "billing": ["I was charged twice for", "The invoice is wrong for", "Please refund", "My card failed on"],
     "shipping": ["Nothing has arrived of", "The courier lost", "Tracking is stuck for", "A neighbour got"],
     "defect": ["The screen is cracked in", "A part is missing from", "It will not start:", "Smoke came out of"],
 }

@@ -228,7 +228,7 @@ GOOD = '{"text": "a"}\n'
         ("a.jsonl", GOOD, ["--encoding", "runes"], "there is no encoding named 'runes'"),
         ("a.jsonl", GOOD.encode("utf-16-le"), [], "the file is full of zero bytes"),
         ("a.jsonl", GOOD.encode("utf-16") + b"\x00\xd8", [], "line 2: the UTF-16LE text is damaged"),
-        ("a.jsonl.gz", b"\x1f\x8b\x08", [], "the file is compressed with gzip"),
+        ("a.jsonl.gz", b"\x1f\x8b\x08", [], "the file cannot be unpacked: it is cut short"),
         ("a.txt", "a b", ["--columns", "text=a"], "--columns applies only to records"),
         pytest.param("a.txt", b"a b\r\n" * 30_000 + b"\xe9", [], "line 30001: byte 0xE9", id="far into a text"),
     ],

@@ -27,6 +27,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <zip.h>
+
 namespace vernier::fuzz {
 namespace {
 
@@ -177,6 +179,30 @@ void data(std::string_view input) {
     tokenize_file(source, {&layout, &encoder, 1000}, 1, check, silence);
 }
 
+/// The input is a sheet and then its shared strings, since changed bytes of an archive would only fail its checksums.
+void workbook(std::string_view input) {
+    const auto [sheet, strings] = parts_of(input);
+    const std::map<std::string, std::string_view> parts{
+        {"xl/workbook.xml", R"(<workbook><sheet name="a" r:id="1"/></workbook>)"},
+        {"xl/_rels/workbook.xml.rels",
+         R"(<all><a Id="1" Type="/worksheet" Target="a"/><a Type="/sharedStrings" Target="b"/>
+                                          <a Type="/styles" Target="c"/></all>)"},
+        {"xl/a", sheet},
+        {"xl/b", strings},
+        {"xl/c", R"(<cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs>)"}};
+    const fs::path path = put("data.xlsx", "");
+    zip_t* archive = zip_open(path.c_str(), ZIP_TRUNCATE, nullptr);
+    for (const auto& [name, text] : parts) {
+        zip_file_add(archive, name.c_str(), zip_source_buffer(archive, text.data(), text.size(), 0), 0);
+    }
+    ensure(zip_close(archive) == 0, "the archive is written");
+    data(joined("x", read_file(path, mebibyte)));
+}
+
+void yaml(std::string_view input) {
+    (void)read_options(put("options.yaml", input), run_groups());
+}
+
 void policy(std::string_view input) {
     const fs::path path = put("policy.json", input);
     const std::string text = policy_text(load_policy(path));
@@ -270,6 +296,8 @@ const std::vector<Reader>& readers() {
         {"tokenizer", samples::tokenizers, tokenizer},
         {"template", samples::templates, chat_template},
         {"data", samples::data_files, data},
+        {"workbook", samples::workbooks, workbook},
+        {"yaml", samples::yaml_files, yaml},
         {"policy", samples::policies, policy},
         {"checkpoint", samples::checkpoints, checkpoint},
         {"run", samples::runs, run},

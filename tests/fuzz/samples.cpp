@@ -115,6 +115,18 @@ std::vector<std::string> data_files() {
             joined("tsv", "prompt\tcompletion\na\tb\n")};
 }
 
+std::vector<std::string> workbooks() {
+    return {
+        joined(R"(<sheet><row r="2"><c r="B2" t="s"><v>0</v></c><c t="inlineStr"><is><t>completion</t></is></c></row>
+                      <row><c r="B3" s="1"><v>45351.5</v></c><c t="b"><f>1</f><v>1</v></c></row></sheet>)",
+               "<sst><si><r><t>pro</t></r><rPh><t>a</t></rPh><t>_x006D_pt</t></si></sst>")};
+}
+
+std::vector<std::string> yaml_files() {
+    return {"# A run\nmodel: &a gpt2\ndata: [a.csv, *a]\nlr: 1e-4\npack: True\nsystem: |\n  Be brief.\npolicy: "
+            "{version: 1}\n"};
+}
+
 std::vector<std::string> policies() {
     std::vector<std::string> all{fixture_text("policy-v1.json")};
     for (const std::string_view name : preset_names()) {

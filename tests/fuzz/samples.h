@@ -22,6 +22,8 @@ std::vector<std::string> configs();
 std::vector<std::string> tokenizers();
 std::vector<std::string> templates();
 std::vector<std::string> data_files();
+std::vector<std::string> workbooks();
+std::vector<std::string> yaml_files();
 std::vector<std::string> policies();
 std::vector<std::string> checkpoints();
 std::vector<std::string> runs();

@@ -9,6 +9,7 @@
 #include "views/qt_string.h"
 
 #include <QPlainTextEdit>
+#include <QTabWidget>
 #include <QTableWidget>
 
 using namespace vernier;
@@ -142,6 +143,55 @@ private Q_SLOTS:
         desk.click("export");
         QCOMPARE(desk.wait(), 2);
         QVERIFY(desk.find<QLabel>("notice").text().contains("replaces nothing"));
+    }
+
+    void a_rate_is_searched_and_the_run_is_scored_and_talked_to() {
+        const TemporaryFolder model;
+        write_file(model.path() / "config.json", R"({"model_type": "llama", "vocab_size": 1000, "hidden_size": 32,
+            "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 1})");
+        fs::copy(fixture("tokenizers/smollm2.json"), model.path() / "tokenizer.json");
+        write_file(model.path() / "chat_template.jinja",
+                   "{% for m in messages %}{{ m.role }}:{{ m.content }}<|end|>{% endfor %}{% if "
+                   "add_generation_prompt %}assistant:{% endif %}");
+        std::string tickets = "text,team\n";
+        for (int i = 0; i < 60; ++i) {
+            tickets += fmt::format("{} {},{}\n", i, i % 2 == 0 ? "bill" : "late", i % 2 == 0 ? "a" : "b");
+        }
+        write_file(model.path() / "tickets.csv", tickets);
+        Desk desk;
+        desk.type("location", (model.path() / "config.json").c_str());
+        desk.type("user", "{text}");
+        desk.type("assistant", "{team}");
+        desk.type("data", (model.path() / "tickets.csv").c_str());
+        desk.type("out", desk.out.path().c_str());
+        desk.type("lr", "0.004");
+        desk.window.show_panel("training");
+        desk.find<QTabWidget>("run_results").setCurrentIndex(3);
+        desk.click("race");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.find<QTableWidget>("rates_table").rowCount(), 13);
+        QVERIFY(desk.find<QLabel>("rates_text").text().contains("--lr " + desk.find<QLineEdit>("lr").text()));
+        desk.take_pictures("rates");
+
+        desk.click("start");
+        QCOMPARE(desk.wait(), 0);
+        desk.find<QTabWidget>("run_results").setCurrentIndex(2);
+        desk.click("score");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.find<QTableWidget>("scores_table").item(0, 1)->text(), "100.0%");
+        QCOMPARE(desk.find<QTableWidget>("scores_table").item(0, 3)->text(), "0.0%");
+        desk.take_pictures("scores");
+
+        desk.window.show_panel("generate");
+        desk.choose("prompt_form", "conversation");
+        desk.type("generate_max_new", "1");
+        for (const char* message : {"7 late", "8 bill"}) {
+            desk.find<QPlainTextEdit>("prompt").setPlainText(message);
+            desk.click("generate_start");
+            QTRY_VERIFY(desk.find<QPlainTextEdit>("prompt").toPlainText().isEmpty());
+        }
+        QTRY_VERIFY(desk.find<QPlainTextEdit>("continuation").toPlainText().startsWith("> 7 late\n\nb\n\n> 8 bill"));
+        desk.take_pictures("conversation");
     }
 
     void searched_bits_are_trained_and_exported() {

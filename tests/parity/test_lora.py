@@ -175,9 +175,9 @@ def test_dropout_falls_on_the_adapters_inputs_in_training_alone(vernier, qwen, t
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"use_dora": True}, "use_dora: true is not supported"),
+        ({"lora_bias": True}, "lora_bias: true is not supported"),
         ({"rank_pattern": {"q_proj": 2}}, "rank_pattern"),
-        ({"modules_to_save": ["norm"]}, "modules_to_save"),
+        ({"trainable_token_indices": [1, 1]}, "each token once"),
         ({"lora_bias": True}, "lora_bias"),
         ({"target_modules": ["embed_tokens"]}, "model.embed_tokens."),
         ({"target_modules": ["lm_head"]}, "lm_head."),

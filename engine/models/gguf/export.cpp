@@ -142,12 +142,6 @@ GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Js
     metadata["general.quantization_version"] = 2;
     if (adapters_alone) {
         const Lora lora = model.config().lora.value_or(Lora{});
-        if (lora.has_magnitudes || !lora.saved_modules.empty() || !lora.token_modules.empty()) {
-            throw bad_input("a GGUF adapter cannot hold {}; merge it with --format gguf",
-                            lora.has_magnitudes           ? "DoRA's magnitudes"
-                            : !lora.saved_modules.empty() ? "whole modules"
-                                                          : "rows for tokens");
-        }
         for (const std::string& module : lora.modules) {
             if (GgufTensors(architecture.gguf, model.config()).name_of(module) == architecture.gguf.plain_tensor) {
                 throw bad_input(
