@@ -116,6 +116,7 @@ public:
             arguments_.options = read_options(*config_, groups_);
             if (arguments_.command != Command::Train && (is_project(*config_) || has_format(*config_, run_format))) {
                 arguments_.options.out.clear(); // That is a run's folder.
+                drop_batches_for_scoring();
             }
         }
         const Index recorded_ranks = arguments_.options.ranks;
@@ -129,6 +130,15 @@ public:
     }
 
 private:
+    /// A run's batches and the length of its rows say nothing of how other prompts are to be answered.
+    void drop_batches_for_scoring() {
+        for (const char* key : {"seq", "batch", "pack", "truncate"}) {
+            if (flags_.contains("generate") || flags_.contains("choices")) {
+                option_spec(key).copy({}, arguments_.options);
+            }
+        }
+    }
+
     /// mpirun counts as a flag: it wins over a config file and a run. With --ranks 1, each process is on its own.
     void adopt_launched_ranks() {
         const std::optional<Index> launched = dist::launched_ranks();

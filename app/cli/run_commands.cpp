@@ -108,6 +108,9 @@ Report demo_command(const Arguments& arguments, TrainMonitor& monitor) {
 
 Report train_command(const Arguments& arguments, TrainMonitor& monitor) {
     if (arguments.estimates) {
+        if (arguments.options.searches_lr) {
+            monitor.note("--lr auto first searches for about twice as long as the run, which this leaves out");
+        }
         return report_on(estimate_time(arguments.options, monitor));
     }
     if (arguments.options.ranks > 1) {

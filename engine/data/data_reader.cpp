@@ -19,6 +19,28 @@ bool has_subsets(const std::string& name) {
     return has_splits(name) || data_extension(name).starts_with(".xls");
 }
 
+/// Spark writes a file for each part of its work, even if that has no rows.
+std::vector<fs::path> without_empty(const std::vector<fs::path>& shards, const Monitor& monitor) {
+    QuietMonitor quiet(monitor);
+    std::vector<fs::path> filled;
+    std::ranges::copy_if(shards, std::back_inserter(filled), [&](const fs::path& shard) {
+        std::error_code unknown;
+        return shards.size() == 1 || fs::file_size(shard, unknown) > stream_block_bytes ||
+               DataSource(shard, quiet).size() > 0;
+    });
+    return filled.empty() ? shards : filled;
+}
+
+/// Whether a file makes rows as it is, and lacks a column that the turns are made of.
+bool needs_no_turns(const DataSource& source, const DataFormat& format, const DataFormat& plain,
+                    const Monitor& monitor) {
+    QuietMonitor quiet(monitor);
+    const Layout own = find_layout(source, plain, quiet);
+    const auto is_there = [&](const std::string& column) { return find_column(own.columns, column).has_value(); };
+    return own.problem.empty() && !(std::ranges::all_of(format.user.columns(), is_there) &&
+                                    std::ranges::all_of(format.assistant.columns(), is_there));
+}
+
 void refuse_idle_choices(const DataConfig& config) {
     const std::vector<std::string> names = data_names(config.path);
     if (!config.format.split.empty() && std::ranges::none_of(names, has_splits)) {
@@ -55,6 +77,14 @@ bool may_have_differed(const DataFile& file) {
            (file.layout.marks_replies() && (file.layout.needs_tokenizer() || has_mask || file.stats.lost.rows > 0));
 }
 
+std::string_view answer_name(const RecordShape& shape) {
+    if (shape.required.empty()) {
+        return "cell for --assistant";
+    }
+    const Part last = shape.required.back();
+    return last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last);
+}
+
 std::string describe(const BadRow& row) {
     return fmt::format("{}: {}", row.place, row.cause);
 }
@@ -70,7 +100,7 @@ std::vector<DataFile> DataReader::find_files(bool for_validation) const {
     const std::vector<std::string> names = data_names(for_validation ? config_->validation_path : config_->path);
     std::vector<DataFile> files;
     for (std::size_t source = 0; source < names.size(); ++source) {
-        const std::vector<fs::path> shards = find_shards(names[source], request, *monitor_);
+        const std::vector<fs::path> shards = without_empty(find_shards(names[source], request, *monitor_), *monitor_);
         Index bytes = 0;
         for (const fs::path& shard : shards) {
             std::error_code unknown;
@@ -79,6 +109,8 @@ std::vector<DataFile> DataReader::find_files(bool for_validation) const {
         for (const fs::path& shard : shards) {
             files.push_back({.path = shard,
                              .source = source,
+                             .sheet = for_validation ? "" : config_->format.subset,
+                             .may_lack_turns = for_validation || names.size() > 1,
                              .is_later_shard = &shard != shards.data(),
                              .has_large_source = bytes >= large_text_bytes});
         }
@@ -88,7 +120,7 @@ std::vector<DataFile> DataReader::find_files(bool for_validation) const {
 
 void DataReader::for_each_record(DataFile& file,
                                  const std::function<void(const RawRecord&, const Tokenizing&)>& visit) {
-    const DataSource source(file.path, *monitor_, config_->format.subset);
+    const DataSource source(file.path, *monitor_, file.sheet);
     const Tokenizing how = prepare_for(source, file);
     if (file.layout.kind == Layout::Kind::Text) {
         throw bad_input("{}: this is plain text, and has no records", file.path);
@@ -102,7 +134,7 @@ void DataReader::for_each_record(DataFile& file,
 }
 
 void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
-    const DataSource source(file.path, *monitor_, config_->format.subset);
+    const DataSource source(file.path, *monitor_, file.sheet);
     Tokenized tokenized = tokenize(source, prepare_for(source, file), on_bad_row,
                                    file.has_large_source || source.size() >= large_text_bytes);
     file.rows = std::move(tokenized.data);
@@ -133,7 +165,12 @@ Encoder& DataReader::encoder() {
 }
 
 Tokenizing DataReader::prepare_for(const DataSource& source, DataFile& file) {
-    const Layout& layout = file.layout = find_layout(source, config_->format, *monitor_);
+    DataFormat plain = config_->format;
+    plain.user = plain.assistant = {};
+    const bool is_plain = !config_->format.makes_turns() ||
+                          (file.may_lack_turns && needs_no_turns(source, config_->format, plain, *monitor_));
+    has_turns_ = has_turns_ || !is_plain;
+    const Layout& layout = file.layout = find_layout(source, is_plain ? plain : config_->format, *monitor_);
     if (!layout.problem.empty()) {
         throw bad_input("{}: {}", file.path, layout.problem);
     }
@@ -184,7 +221,7 @@ void DataReader::review(const DataFile& file) const {
                 : fmt::format("a row needs two tokens, and a label other than {} after its first", no_label));
     }
     if (const std::vector<std::string> unread = file.layout.unread_columns();
-        !unread.empty() && config_->format.columns.empty() && !config_->format.makes_turns() && !file.is_later_shard) {
+        !unread.empty() && config_->format.columns.empty() && file.layout.user.text().empty() && !file.is_later_shard) {
         warn(fmt::format("these columns are not read: {}; see --columns",
                          excerpt(fmt::to_string(fmt::join(unread, ", ")))));
     }
@@ -204,11 +241,9 @@ void DataReader::review(const DataFile& file) const {
                          format_count(remarks.dropped_reasoning)));
     }
     if (remarks.empty_answers > 0) {
-        const std::vector<Part>& required = file.layout.mapping.shape->required;
-        const Part last = required.empty() ? Part::Messages : required.back();
-        warn(fmt::format("{} of {} records have an empty {}; the first is at line {}",
+        warn(fmt::format("{} of {} records have an empty {}; the first is at {} {}",
                          format_count(remarks.empty_answers), format_count(stats.records),
-                         last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last),
+                         answer_name(*file.layout.mapping.shape), file.layout.counts_rows() ? "row" : "line",
                          remarks.first_empty_line));
     }
 }
@@ -223,6 +258,7 @@ void DataReader::review_options() const {
     warn_if(!has_conversations_ && !config_->chat.template_file.empty(), "--chat-template", "holds no conversations");
     warn_if(!has_conversations_ && !config_->chat.defaults.variables.empty(), "--template-var",
             "holds no conversations");
+    warn_if(!has_turns_ && config_->format.makes_turns(), "--user", "has no file with its columns and --assistant's");
     warn_if(!has_records_ && config_->truncates, "--truncate", "is plain text, and has no records");
     warn_if(!has_records_ && config_->skips_bad_rows, "--skip-bad-rows", "is plain text, and has no records");
     warn_if(!has_records_ && config_->packing != RowPacking::None, "--pack",

@@ -16,6 +16,8 @@ struct DataFile {
     Remarks remarks;
     RowStats stats;
     std::size_t source = 0; ///< Which of the user's names it comes from.
+    std::string sheet;
+    bool may_lack_turns = false; ///< It is one of several, so --user and --assistant may be meant for another.
     bool is_later_shard = false;
     bool has_large_source = false; ///< Then even a small file is not held in memory.
 };
@@ -80,6 +82,7 @@ private:
     Monitor* monitor_;
     std::optional<Encoder> encoder_;
     bool has_records_ = false;
+    bool has_turns_ = false;
     bool has_conversations_ = false;
     bool is_read_as_first_ = true;
     InputSizes sizes_;

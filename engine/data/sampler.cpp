@@ -92,7 +92,8 @@ std::vector<RecordNumber> weighted(const std::vector<RecordNumber>& records, std
         std::vector own(first, std::lower_bound(first, records.end(), end));
         first += std::ssize(own);
         key.child(end).shuffle(std::span(own));
-        for (Index i = 0; i < std::llround(times * static_cast<double>(own.size())); ++i) {
+        for (Index i = 0;
+             i < std::max<Index>(std::llround(times * static_cast<double>(own.size())), own.empty() ? 0 : 1); ++i) {
             repeated.push_back(own[i % std::ssize(own)]);
         }
     }

@@ -18,7 +18,7 @@ namespace vernier {
 namespace {
 
 using FileNames = std::vector<std::string>;
-/// By the split's name.
+/// By the split's name. If no file names one, all are under an empty name.
 using Splits = std::map<std::string, FileNames>;
 
 /// A folder, or a data set on the hub.
@@ -96,9 +96,8 @@ Splits splits_by_name(const FileNames& files, const std::string& source, Monitor
             splits[split_named_by(file)].push_back(file);
         }
     }
-    if (const auto unnamed = splits.extract(""); unnamed && splits.empty()) {
-        splits["train"] = unnamed.mapped();
-    } else if (unnamed) {
+    if (splits.size() > 1 && splits.contains("")) {
+        const auto unnamed = splits.extract("");
         monitor.warn(fmt::format(
             "{}: {} files are not read, since their names have no split, as the others' do; the first is {}", source,
             unnamed.mapped().size(), excerpt(unnamed.mapped().front())));
@@ -194,14 +193,15 @@ FileNames chosen_split(const Splits& splits, const std::string& source, const Sp
             return splits.at(name);
         }
     }
-    if (splits.size() <= 1 && request.split.empty()) {
+    if (splits.empty() || (splits.contains("") && (request.split.empty() || request.split == "train"))) {
         return splits.empty() ? FileNames{} : splits.begin()->second;
     }
     FileNames names;
     std::ranges::transform(splits, std::back_inserter(names), &Splits::value_type::first);
-    throw bad_input("{}: no split is named {}; it has {}", source,
-                    excerpt(request.split.empty() ? usual.front() : request.split),
-                    names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
+    throw bad_input("{}: no split is named {}; it has {}, going by its card or its files' names; name one with "
+                    "--split, or give each file by itself",
+                    source, excerpt(request.split.empty() ? usual.front() : request.split),
+                    splits.contains("") ? "none" : fmt::to_string(fmt::join(names, ", ")));
 }
 
 /// A data set often has the same rows in two formats. The commonest is read, or of equals the last by name.
@@ -234,7 +234,8 @@ std::vector<fs::path> find_shards(const std::string& name, const SplitRequest& r
     const Collection collection = is_folder(name) ? local_collection(name) : hub_collection(name, monitor);
     const FileNames files = chosen_split(splits_of(collection, name, request, monitor), name, request);
     if (files.empty()) {
-        throw bad_input("{}: there are no data files in it: Parquet, JSONL, JSON, CSV, TSV, .xlsx or .txt", name);
+        throw bad_input(
+            "{}: there are no data files in it: Parquet, JSONL, JSON, CSV, TSV, .xlsx or .txt, but not .arrow", name);
     }
     std::vector<fs::path> paths;
     std::ranges::transform(of_one_format(files, name, monitor), std::back_inserter(paths), collection.fetch);

@@ -245,7 +245,7 @@ private:
             throw fault("it is out of place");
         }
         csv_.append(column - std::max<Index>(std::exchange(columns_, column), 1), ',');
-        if (cell_.value) {
+        if (cell_.value && cell_.type != "e") {
             csv_ += '"';
             for (const char c : text_of(*cell_.value)) {
                 csv_.append(c == '"' ? 2 : 1, c);

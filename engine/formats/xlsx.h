@@ -22,7 +22,8 @@ public:
     /// In the order of their tabs. There is at least one.
     [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
     /// A row for each of the sheet's, with every value in quotes. A number has Excel's 15 digits, a date is in ISO
-    /// 8601, and a formula is its stored result. Memory does not grow with the sheet, but for 8 bytes a distinct text.
+    /// 8601, and a formula is its stored result. An error like #N/A is an empty cell. Memory does not grow with the
+    /// sheet, but for 8 bytes a distinct text.
     [[nodiscard]] BlockReader as_csv(const Sheet& sheet) const { return open_(sheet); }
 
 private:

@@ -34,15 +34,17 @@ std::vector<double> mean_row(const BlockSource& table, const Shape& shape) {
     return mean;
 }
 
-/// With `row` in place of each that is chosen. The others stay as they are, even in blocks.
-BlockSource replacing_rows(BlockSource table, std::vector<double> row, std::function<bool(Index)> is_chosen) {
-    const Index width = std::ssize(row);
-    return [table = std::move(table), width, other = holding(std::move(row)),
-            is_chosen = std::move(is_chosen)](Index first, DType dtype, std::span<std::byte> to) {
+/// With a row of `others` in place of each for which `other_of` is not negative. The rest stay as they are, even in
+/// blocks.
+BlockSource replacing_rows(BlockSource table, Index width, std::vector<double> others,
+                           std::function<Index(Index)> other_of) {
+    return [table = std::move(table), width, others = holding(std::move(others)),
+            other_of = std::move(other_of)](Index first, DType dtype, std::span<std::byte> to) {
         while (!to.empty()) {
             const Index count = std::min(width - first % width, elements_in(dtype, std::ssize(to)));
             const std::span part = to.first(bytes_for(dtype, count));
-            is_chosen(first / width) ? other(first % width, dtype, part) : table(first, dtype, part);
+            const Index other = other_of(first / width);
+            other >= 0 ? others(other * width + first % width, dtype, part) : table(first, dtype, part);
             to = to.subspan(part.size());
             first += count;
         }
@@ -91,18 +93,30 @@ private:
         return grown(stored->second, spec);
     }
 
-    [[nodiscard]] static BlockSource grown(const StoredTensor& tensor, const ParameterSpec& spec) {
+    [[nodiscard]] BlockSource grown(const StoredTensor& tensor, const ParameterSpec& spec) const {
         if (tensor.shape == spec.shape) {
             return tensor.elements();
         }
-        return replacing_rows(tensor.elements(), mean_row(tensor.elements(), tensor.shape),
-                              [rows = tensor.shape.rows()](Index token) { return token >= rows; });
+        const Index rows = tensor.shape.rows();
+        const Index width = tensor.shape.columns();
+        const std::vector<double> mean = mean_row(tensor.elements(), tensor.shape);
+        std::vector<double> added;
+        for (Index token = rows; token < spec.shape.rows(); ++token) {
+            std::vector<std::int32_t> pieces = config_->pieces_of_tokens.contains(token)
+                                                   ? config_->pieces_of_tokens.at(token)
+                                                   : std::vector<std::int32_t>{};
+            std::erase_if(pieces, [&](Index piece) { return piece >= rows; });
+            const BlockSource own = rows_of(tensor.elements(), width, [&](Index i) { return pieces[i]; });
+            std::ranges::copy(pieces.empty() ? mean : mean_row(own, {std::ssize(pieces), width}),
+                              std::back_inserter(added));
+        }
+        return replacing_rows(tensor.elements(), width, std::move(added), [rows](Index token) { return token - rows; });
     }
 
     [[nodiscard]] BlockSource without_trained_rows(const ParameterSpec& spec) const {
-        return replacing_rows(own(spec), std::vector<double>(spec.shape.columns()),
+        return replacing_rows(own(spec), spec.shape.columns(), std::vector<double>(spec.shape.columns()),
                               [tokens = std::set(lora_.tokens.begin(), lora_.tokens.end())](Index token) {
-                                  return tokens.contains(token);
+                                  return tokens.contains(token) ? 0 : -1;
                               });
     }
 

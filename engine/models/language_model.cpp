@@ -151,7 +151,8 @@ void LanguageModel::set_lora(Lora lora) {
     config_.lora = std::move(lora);
 }
 
-void LanguageModel::grow_vocabulary(Index tokens) {
+void LanguageModel::grow_vocabulary(Index tokens, std::map<Index, std::vector<std::int32_t>> pieces) {
+    config_.pieces_of_tokens.merge(pieces);
     const Index more = std::max<Index>(tokens - config_.vocabulary_size, 0);
     config_.vocabulary_size += more;
     config_.added_tokens += more;

@@ -27,8 +27,9 @@ public:
     /// Those of its adapters that have no tensors start as PEFT's do. As there, a tied head and its embedding part if
     /// only one of them is saved.
     void set_lora(Lora lora);
-    /// Gives each table a row for every id below `tokens`. A new row starts as the mean of the old ones.
-    void grow_vocabulary(Index tokens);
+    /// Gives each table a row for every id below `tokens`. A new row starts as the mean of its pieces' rows, or else of
+    /// all.
+    void grow_vocabulary(Index tokens, std::map<Index, std::vector<std::int32_t>> pieces = {});
 
 private:
     [[nodiscard]] StoredTensors as_parameters(const StoredTensors& stored) override;

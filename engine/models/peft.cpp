@@ -131,7 +131,7 @@ bool is_peft_saved(const JsonView& root, const std::string& path) {
 }
 
 std::vector<Index> peft_trainable_tokens(const JsonView& root) {
-    constexpr Index most = 1 << 24;
+    constexpr Index most = 1 << 20;
     const JsonView given = root["trainable_token_indices"];
     if (!given.is_filled()) {
         return {};

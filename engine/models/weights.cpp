@@ -39,7 +39,14 @@ WeightSource dense_weights(const Model& model, Index seed, Index threads) {
             return stored->second.elements();
         }
         ensure(spec.is_adapter || model.files().is_lone_config(), "the weights are bound");
-        return [=](Index first, DType dtype, std::span<std::byte> to) { draw(spec, seed, first, dtype, to, *pool); };
+        return [=](Index first, DType dtype, std::span<std::byte> to) {
+            constexpr Index piece = block_elements / 4; // Its doubles and their quantising must fit what a plan allows.
+            for (; !to.empty(); first += piece) {
+                const std::span part = to.first(std::min(bytes_for(dtype, piece), std::ssize(to)));
+                draw(spec, seed, first, dtype, part, *pool);
+                to = to.subspan(part.size());
+            }
+        };
     });
 }
 

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 #include <set>
 
 namespace vernier {
@@ -80,6 +81,8 @@ struct DecoderConfig {
 
     Index vocabulary_size = 0;
     Index added_tokens = 0; ///< The last of those, for which the model's files have no rows.
+    /// For some of those, the tokens that their text was cut into before.
+    std::map<Index, std::vector<std::int32_t>> pieces_of_tokens;
     Index hidden_size = 0;
     Index heads = 0;
     Index context_length = 0;

@@ -107,7 +107,9 @@ void read_member(RunOptions& options, const OptionSpec& spec, const JsonView& va
     if (value.is_array() || value.is_object() ||
         ((std::holds_alternative<std::string RunOptions::*>(spec.member) || spec.may_name_a_path()) &&
          !value.is_text())) {
-        throw value.unexpected(fmt::format("a value for {}", spec.flag()));
+        throw value.unexpected(
+            fmt::format("a value for {}{}", spec.flag(),
+                        spec.key == "user" || spec.key == "assistant" || spec.key == "subset" ? ", in quotes" : ""));
     }
     std::string text = value.is_text() ? value.text() : value.dump();
     if (!value.is_text() && text.ends_with(".0")) {

@@ -5,6 +5,7 @@
 #include "engine/formats/text.h"
 #include "engine/models/lora.h"
 #include "engine/text/chat/tokenizer_files.h"
+#include "engine/text/tokenizer/tokenizer.h"
 
 namespace vernier {
 namespace {
@@ -106,7 +107,7 @@ bool can_take(DType dtype, const FrozenParameter& frozen) {
 } // namespace
 
 std::vector<Index> add_tokens(const RunOptions& options, LanguageModel& model) {
-    const std::vector<std::string> tokens = model.files().added_tokens = comma_separated(options.add_tokens);
+    const std::vector<std::string> tokens = comma_separated(options.add_tokens);
     if (tokens.empty()) {
         return {};
     }
@@ -115,9 +116,16 @@ std::vector<Index> add_tokens(const RunOptions& options, LanguageModel& model) {
         throw bad_input("--add-tokens: expected different tokens, like <ticket>,</ticket>, found '{}'",
                         excerpt(options.add_tokens));
     }
+    Monitor quiet; // Reading the data gives the tokenizer's warnings.
+    const Tokenizer before(TokenizerFile(model.files()).json.root(), quiet);
+    model.files().added_tokens = tokens;
     std::vector<Index> ids = TokenizerFile(model.files()).added_ids;
+    std::map<Index, std::vector<TokenId>> pieces;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        before.encode_part(tokens[i], false, pieces[ids[i]]);
+    }
     std::ranges::sort(ids);
-    model.grow_vocabulary(ids.back() + 1);
+    model.grow_vocabulary(ids.back() + 1, std::move(pieces));
     return ids;
 }
 

@@ -149,10 +149,15 @@ def test_turns_are_made_of_columns(vernier, model, read, digest_of, tmp_path):
     for name, write in {"a.csv": frame.to_csv, "a.xlsx": frame.to_excel, "a.parquet": frame.to_parquet}.items():
         write(tmp_path / name)
         assert read(tmp_path / name, *TURNS)["digest"] == expected, name
-    assert read(tmp_path / "a.csv", "--user", "{{a}} {subject}", "--assistant", "{}")["digest"] == digest_of(
-        2 * [chat("{a} Help", "{}")]
+    assert read(tmp_path / "a.csv", "--user", "{{a}} {subject}", "--assistant", "{}{team}")["digest"] == digest_of(
+        2 * [chat("{a} Help", "{}a\tb")]
     )
+    (tmp_path / "chat.jsonl").write_text(jsonl([chat("a", "b")]))
+    frame.assign(team=[None, "a"]).to_csv(tmp_path / "gaps.csv")
+    mixed = read(tmp_path / "chat.jsonl", "--data", tmp_path / "gaps.csv", *TURNS)
+    assert (mixed["row_count"], mixed["empty_replies"]) == (3, 1)
     job = ["data", model, "--data", tmp_path / "a.csv", "--user", "{body}"]
+    assert "names no column" in vernier.error(2, *job, "--assistant", "team")
     assert "go together" in vernier.error(2, *job)
     assert "names {tem}, but the columns are 'subject'" in vernier.error(2, *job, "--assistant", "{tem}")
     assert "starts like JSON" in vernier.error(2, *job, "--assistant", '{{"a": "{team}"}}')
@@ -163,6 +168,7 @@ def save_shards(folder):
         (folder / "main").mkdir(parents=True, exist_ok=True)
         pd.DataFrame(records).to_parquet(folder / f"main/{name}.parquet")
     (folder / "main/_SUCCESS").touch()
+    pd.DataFrame(PAIRS)[:0].to_parquet(folder / "main/train-2.parquet")
     (folder / "few.jsonl").write_text(jsonl(PAIRS[:5]))
     (folder / "README.md").write_text(
         "---\nconfigs:\n- config_name: few\n  data_files: few.jsonl\n- config_name: main\n  default: true\n"
@@ -182,6 +188,7 @@ def test_a_folder_has_shards_splits_and_subsets(vernier, model, read, digest_of,
     assert read(folder, "--subset", "few")["digest"] == digest_of(PAIRS[:5])
     job = [model, "--data", folder]
     assert "it has hard, train" in vernier.error(2, "data", *job, "--split", "dev")
+    assert "no split is named validation" in vernier.error(2, "data", *job, "--val-data", folder)
     assert "one of few, main" in vernier.error(2, "data", *job, "--subset", "all")
     assert "--split applies only" in vernier.error(2, "data", model, "--data", folder / "few.jsonl", "--split", "test")
     vernier.json("train", *job, "--val-data", folder / "main", "--steps", 1, "--out", tmp_path / "run")
@@ -208,7 +215,7 @@ def test_a_data_set_comes_from_the_hub_and_then_from_the_cache(vernier, model, r
     assert read(name, **hub.environment)["digest"] == read(name, **offline)["digest"] == digest_of(PAIRS[:200])
     assert {
         path.rsplit("/", 1)[1] for _, path, _ in hub.requests if path.startswith("/datasets/acme/set/resolve/")
-    } == {"README.md", "train-0.parquet", "train-1.parquet"}
+    } == {"README.md", "train-0.parquet", "train-1.parquet", "train-2.parquet"}
     assert (hub.cache / f"datasets--acme--set/snapshots/{COMMIT}/main/train-1.parquet").exists()
     assert "test.parquet is not in the hub cache" in vernier.error(
         2, "data", model, "--data", name, "--split", "hard", **offline

@@ -100,13 +100,16 @@ def test_a_run_keeps_its_blocks_and_resumes_exactly(vernier, wide, tmp_path):
 
 
 def test_a_merge_that_would_erase_the_fine_tune_is_not_written(vernier, wide, tmp_path):
-    train(vernier, wide / "q4.gguf", wide, tmp_path / "run", "--steps", 2, "--lr", 1e-4)
+    base = vernier.json("export", wide, "--format", "gguf", "--dtype", "q8_0", "--to", tmp_path / "base/q8.gguf")[
+        "path"
+    ]
+    train(vernier, base, wide, tmp_path / "run", "--steps", 2, "--lr", 1e-4)
     export = ["export", tmp_path / "run", "--format", "gguf", "--to"]
-    assert "--format gguf-adapter" in vernier.error(3, *export, tmp_path / "lost.gguf", "--dtype", "q4_0")
-    assert [each.name for each in tmp_path.iterdir()] == ["run"]
-    assert vernier.json(*export, tmp_path / "lost.gguf", "--dtype", "q4_0", "--force")["drift"]["kept"] < 0.5
+    assert "--format gguf-adapter" in vernier.error(3, *export, tmp_path / "lost.gguf", "--dtype", "q8_0")
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["base", "run"]
+    assert vernier.json(*export, tmp_path / "lost.gguf", "--dtype", "q8_0", "--force")["drift"]["kept"] < 0.5
     assert vernier.json(*export, tmp_path / "kept.gguf", "--dtype", "fp32")["drift"]["kept"] > 0.999
-    untouched = [read_tensors(each)["token_embd.weight"][1] for each in (wide / "q4.gguf", tmp_path / "lost.gguf")]
+    untouched = [read_tensors(each)["token_embd.weight"][1] for each in (base, tmp_path / "lost.gguf")]
     assert untouched[0].equal(untouched[1])
 
 

@@ -12,6 +12,7 @@
 #include "engine/models/model.h"
 #include "engine/models/open_model.h"
 #include "engine/nn/network/graph_file.h"
+#include "engine/options/option_table.h"
 #include "engine/planner/prediction.h"
 #include "engine/results/calibration_report.h"
 #include "engine/results/report.h"
@@ -196,7 +197,7 @@ void workbook(std::string_view input) {
         zip_file_add(archive, name.c_str(), zip_source_buffer(archive, text.data(), text.size(), 0), 0);
     }
     ensure(zip_close(archive) == 0, "the archive is written");
-    data(joined("x", read_file(path, mebibyte)));
+    fuzz::data(joined("x", read_file(path, mebibyte)));
 }
 
 void yaml(std::string_view input) {

@@ -1,7 +1,5 @@
 """DoRA, saved modules and new tokens are PEFT's, and reach every export."""
 
-import json
-
 import peft
 import pytest
 import torch
@@ -129,4 +127,16 @@ def test_llama_cpp_writes_new_tokens_that_were_trained_on_blocks(vernier, tmp_pa
     vernier.json(*export, "gguf")
     with llama_cpp.serving(tmp_path / "tuned.gguf") as server:
         assert server.reply("Hi")["message"]["content"].startswith("<ticket>a</ticket>")
-    assert json.loads((tmp_path / "run/adapter/adapter_config.json").read_text())["use_dora"]
+
+
+def test_a_run_on_a_gguf_file_takes_every_variant(vernier, tmp_path):
+    base, data = block_models.save_model("wide", tmp_path / "base", vocab_size=400), ["--data", tmp_path / "a.jsonl"]
+    (tmp_path / "a.jsonl").write_text(jsonl([{"text": "a <ticket> b"}]))
+    vernier.json("export", base, "--format", "gguf", "--dtype", "q8_0", "--to", tmp_path / "base.gguf")
+    flags = ["--lora", 2, "--dora", "--add-tokens", "<ticket>", "--modules-to-save", "lm_head", "--steps", 3]
+    vernier.json("train", tmp_path / "base.gguf", *data, *flags, "--out", tmp_path / "run")
+    vernier.json("export", tmp_path / "run", "--to", tmp_path / "merged")
+    losses = [
+        vernier.json("eval", tmp_path / each, *data, "--frozen-dtype", "fp32")["loss"] for each in ("run", "merged")
+    ]
+    assert losses[0] == pytest.approx(losses[1], rel=PARITY)

@@ -112,6 +112,12 @@ def test_scores_are_those_of_the_predictions(vernier, run, tmp_path):
     ]
     assert result["worse"] == []
     assert result["divergence"] > 0.01
+    assert "--system applies only with --data" in vernier.error(2, "eval", run, "--generate", "--system", "Other")
+    (tmp_path / "long.jsonl").write_text(jsonl([{"text": 9 * "bill ", "team": "money", "odd": True}]))
+    assert (
+        vernier.json("eval", run, "--config", run / "run.json", "--data", tmp_path / "long.jsonl", "--generate")["rows"]
+        == 1
+    )
     assert "replace nothing" in vernier.error(2, "eval", run, "--generate", "--to", tmp_path / "a.jsonl")
     assert "Confusion of 'team'" in vernier.run("eval", run, "--generate", "--max-new", 30).stdout
 

@@ -68,16 +68,12 @@ Kind kind_of(std::string_view format, std::string_view start) {
     return format == "text" ? Kind::Text : Kind::Table;
 }
 
-bool has_own_format(DataSource::Container container) {
-    return container == DataSource::Container::Workbook || container == DataSource::Container::Parquet;
-}
-
 void refuse_idle_options(const fs::path& path, const DataFormat& format, const Layout& layout) {
     const auto refuse = [&](std::string_view flags, std::string_view needs) {
         return bad_input("{}: {} applies only to {}, but the file is read as {}; see --data-format", path.string(),
                          flags, needs, layout.format());
     };
-    if (has_own_format(layout.container) &&
+    if (layout.counts_rows() &&
         (!format.name.empty() || !format.encoding.empty() || format.delimiter || !format.has_quotes)) {
         throw bad_input(
             "{}: the file is {}, to which --data-format, --encoding, --delimiter and --no-quotes do not apply",
@@ -284,7 +280,7 @@ private:
 } // namespace
 
 std::string_view Layout::format() const {
-    if (has_own_format(container)) {
+    if (counts_rows()) {
         return container == DataSource::Container::Parquet ? "parquet" : "xlsx";
     }
     constexpr std::array names{"text", "jsonl", "json", "csv"};
@@ -332,16 +328,16 @@ Layout find_layout(const DataSource& source, const DataFormat& format, Monitor& 
     const fs::path& path = source.path();
     refuse_binary(source);
     const bool is_sheet = source.container() == DataSource::Container::Workbook;
-    const bool is_known = has_own_format(source.container());
+    Layout layout{.encoding = format.encoding,
+                  .user = format.user,
+                  .assistant = format.assistant,
+                  .container = source.container()};
+    const bool is_known = layout.counts_rows();
     const std::string start = read_start(source, is_known ? "" : format.encoding);
     const std::string name = is_known              ? (is_sheet ? "csv" : "jsonl")
                              : format.name.empty() ? format_by_name(path, start)
                                                    : format.name;
-    Layout layout{.kind = kind_of(name, start),
-                  .encoding = format.encoding,
-                  .user = format.user,
-                  .assistant = format.assistant,
-                  .container = source.container()};
+    layout.kind = kind_of(name, start);
     refuse_idle_options(path, format, layout);
     if (format.makes_turns()) {
         layout.mapping = turns_mapping(format.columns);
@@ -373,7 +369,7 @@ RecordReader read_records(TextReader& text, const Layout& layout) {
     RecordReader next = layout.kind == Kind::Table       ? table_records(text, layout.header)
                         : layout.kind == Kind::JsonItems ? json_items(text)
                                                          : json_lines(text);
-    return [next = std::move(next), has_rows = has_own_format(layout.container)] {
+    return [next = std::move(next), has_rows = layout.counts_rows()] {
         std::optional<RawRecord> record = next();
         if (record) {
             record->is_row = has_rows;

@@ -35,6 +35,10 @@ struct Layout {
 
     /// "text", "jsonl", "json", "csv", "tsv", "xlsx" or "parquet".
     [[nodiscard]] std::string_view format() const;
+    /// Whether it is a workbook or Parquet, which have rows and no lines.
+    [[nodiscard]] bool counts_rows() const {
+        return container == DataSource::Container::Workbook || container == DataSource::Container::Parquet;
+    }
     [[nodiscard]] bool needs_tokenizer() const;
     /// Whether each run of targets in a record is a whole reply.
     [[nodiscard]] bool marks_replies() const;

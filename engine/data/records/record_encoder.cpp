@@ -65,7 +65,9 @@ public:
                 whole.messages.back().content.is_string()) {
                 whole.messages.back().content = answer_for(whole.messages.back().content);
             }
-            const bool has_empty_reply = whole.has_empty_reply();
+            const bool has_empty_reply =
+                whole.has_empty_reply() ||
+                std::ranges::any_of(how_->layout->assistant.columns(), std::bind_front(&Fields::lacks, &fields_));
             return {checked([&] { return encoder.conversation(std::move(whole)); }), has_empty_reply};
         }
         const bool is_empty = fields_.lacks(column(shape.required.back()));

@@ -74,6 +74,10 @@ TurnTemplate::TurnTemplate(std::string text, std::string_view flag) : text_(std:
     if (is_json_ && !Json::accept(example) && trimmed(example, "{[ \n").starts_with('"')) {
         throw bad_input(R"({}: this starts like JSON, but is none; write it like {{"team": "{{team}}"}})", flag);
     }
+    if (!text_.empty() && pieces_.size() == 1) {
+        throw bad_input("{}: '{}' names no column; put a column's name in braces, like {{answer}}", flag,
+                        excerpt(text_));
+    }
     is_json_ = is_json_ && Json::accept(example);
     for (Piece& piece : pieces_) {
         piece.before = is_json_ ? piece.before : with_line_breaks(piece.before);

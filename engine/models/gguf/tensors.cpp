@@ -68,7 +68,8 @@ BlockSource GgufTensors::stored(const ParameterSpec& spec, BlockSource elements)
 StoredTensors GgufTensors::as_parameters(StoredTensors tensors) const {
     StoredTensors renamed;
     for (const ParameterSpec& spec : decoder_parameters(*config_)) {
-        if (auto entry = tensors.extract(name_of(spec.name))) {
+        const bool has_name = !spec.is_adapter || spec.name.ends_with(".weight"); // Of adapters, GGUF has only LoRA's.
+        if (auto entry = has_name ? tensors.extract(name_of(spec.name)) : StoredTensors::node_type()) {
             StoredTensor& tensor = renamed[spec.name] = std::move(entry.mapped());
             tensor.shape = is_transposed(spec) && tensor.shape == shape_of(spec) ? spec.shape : tensor.shape;
             tensor.restore = rearranging(spec, false);

@@ -153,6 +153,12 @@ void check_scoring(const RunOptions& options, const fs::path& to, bool of_run) {
     if (has_questions && !(of_run && options.generate)) {
         require_data(options);
     }
+    for (const OptionSpec& spec : option_table()) {
+        if (options.data.empty() && spec.is_in({OptionGroup::Data}) && spec.text(options) != spec.text({})) {
+            throw bad_input("{} applies only with --data; without that, the rows are those that the run read",
+                            spec.flag());
+        }
+    }
     if (!to.empty() && is_taken(to)) {
         throw bad_input("{}: this exists, and predictions replace nothing; choose another --to", to.string());
     }
