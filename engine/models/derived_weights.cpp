@@ -100,9 +100,11 @@ private:
         const Index rows = tensor.shape.rows();
         const Index width = tensor.shape.columns();
         const std::vector<double> mean = mean_row(tensor.elements(), tensor.shape);
+        // A frozen table is grown again each time the adapter is opened, and the pieces are not known then.
+        const bool is_trained = !config_->lora || spec.is_saved || lora_.token_modules.contains(spec.module());
         std::vector<double> added;
         for (Index token = rows; token < spec.shape.rows(); ++token) {
-            std::vector<std::int32_t> pieces = config_->pieces_of_tokens.contains(token)
+            std::vector<std::int32_t> pieces = is_trained && config_->pieces_of_tokens.contains(token)
                                                    ? config_->pieces_of_tokens.at(token)
                                                    : std::vector<std::int32_t>{};
             std::erase_if(pieces, [&](Index piece) { return piece >= rows; });

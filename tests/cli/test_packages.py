@@ -74,7 +74,7 @@ def test_the_manual_page_has_every_command_and_no_fault(vernier):
     ("typed", "offered"),
     [
         ("ex", "export"),
-        ("tune ", "precision kernels --help"),
+        ("tune ", "precision kernels lr --help"),
         ("train runs/a --shard-", "--shard-size --shard-optimizer"),
         ("tune kernels model --optimizer ", "adamw sgd"),
         ("export a --format c", "coreml"),
