@@ -20,7 +20,6 @@ if(VERNIER_WORKBENCH)
     target_link_libraries(vernier_window PUBLIC vernier_views)
     vernier_unity(vernier_window ${sources})
     target_precompile_headers(vernier_window REUSE_FROM vernier_views)
-    qt_add_resources(vernier_window icons PREFIX / BASE ../resources FILES ../resources/icons/vernier.svg)
     # translations/update keeps these up with the sources.
     file(GLOB translations CONFIGURE_DEPENDS ../translations/*.ts)
     qt_add_lrelease(vernier_window TS_FILES ${translations} QM_FILES_OUTPUT_VARIABLE compiled OPTIONS -silent)

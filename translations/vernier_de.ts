@@ -44,22 +44,6 @@
         <translation>Ein Kasten hat die Farbe des Typs seines Ergebnisses.</translation>
     </message>
     <message>
-        <source>The stronger the colour, the more bytes a box writes, over all of its layers (predicted).</source>
-        <translation>Je kräftiger die Farbe, desto mehr Bytes schreibt ein Kasten über alle seine Schichten (vorhergesagt).</translation>
-    </message>
-    <message>
-        <source>The stronger the colour, the longer a box takes, over all of its layers (measured).</source>
-        <translation>Je kräftiger die Farbe, desto länger braucht ein Kasten über alle seine Schichten (gemessen).</translation>
-    </message>
-    <message>
-        <source>The stronger the colour, the larger a box&apos;s share of this phase&apos;s time (predicted). Profile, in the Roofline panel, measures it.</source>
-        <translation>Je kräftiger die Farbe, desto größer der Anteil eines Kastens an der Zeit dieser Phase (vorhergesagt). „Profil“ im Bereich Roofline misst ihn.</translation>
-    </message>
-    <message>
-        <source>The worst tensor of each box at step %1 (measured). It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
-        <translation>Der schlechteste Tensor jedes Kastens in Schritt %1 (gemessen). Er verliert, wenn über 1% davon unterläuft oder über 10% seiner Aktualisierungen verloren gehen, und ist defekt, wenn etwas davon überläuft oder nicht endlich ist.</translation>
-    </message>
-    <message>
         <source>No step is probed yet. Train the model, or open a run.</source>
         <translation>Noch ist kein Schritt untersucht. Trainieren Sie das Modell, oder öffnen Sie einen Lauf.</translation>
     </message>
@@ -75,6 +59,26 @@
         <source>broken</source>
         <translation>defekt</translation>
     </message>
+    <message>
+        <source>Products are blue, attention is orange, norms are green, embeddings and the loss are purple. ● marks a weight that is trained, and ○ one that is frozen.</source>
+        <translation>Produkte sind blau, Attention ist orange, Normen sind grün, Embeddings und der Verlust violett. ● markiert ein trainiertes Gewicht, ○ ein eingefrorenes.</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the more bytes a box writes, over all of its layers.</source>
+        <translation>Je kräftiger die Farbe, desto mehr Bytes schreibt ein Kasten, über alle seine Schichten.</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the longer a box takes, over all of its layers.</source>
+        <translation>Je kräftiger die Farbe, desto länger braucht ein Kasten über alle seine Schichten.</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the larger a box&apos;s share of this phase&apos;s time. Profile, in the Roofline panel, measures it.</source>
+        <translation>Je kräftiger die Farbe, desto größer der Anteil eines Kastens an der Zeit dieser Phase. Das Profil unter Roofline misst ihn.</translation>
+    </message>
+    <message>
+        <source>The worst tensor of each box at step %1. It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
+        <translation>Der schlechteste Tensor jedes Kastens in Schritt %1. Er verliert, wenn über 1% davon unterläuft oder über 10% seiner Aktualisierungen verloren gehen, und ist defekt, wenn etwas davon überläuft oder nicht endlich ist.</translation>
+    </message>
 </context>
 <context>
     <name>Detached</name>
@@ -89,6 +93,392 @@
     <message>
         <source>It runs as process %1, and its output goes to %2</source>
         <translation>Er läuft als Prozess %1, und seine Ausgabe geht nach %2</translation>
+    </message>
+</context>
+<context>
+    <name>Engine</name>
+    <message>
+        <source>expected a number, found &apos;%1&apos;</source>
+        <translation>Zahl erwartet, &apos;%1&apos; gefunden</translation>
+    </message>
+    <message>
+        <source>expected a whole number, found &apos;%1&apos;</source>
+        <translation>ganze Zahl erwartet, &apos;%1&apos; gefunden</translation>
+    </message>
+    <message>
+        <source>expected a size like 900MiB or 2GiB, found &apos;%1&apos;</source>
+        <translation>Größe wie 900MiB oder 2GiB erwartet, &apos;%1&apos; gefunden</translation>
+    </message>
+    <message>
+        <source>expected at least %1, found %2</source>
+        <translation>mindestens %1 erwartet, %2 gefunden</translation>
+    </message>
+    <message>
+        <source>expected at most %1, found %2</source>
+        <translation>höchstens %1 erwartet, %2 gefunden</translation>
+    </message>
+    <message>
+        <source>expected less than %1, found %2</source>
+        <translation>weniger als %1 erwartet, %2 gefunden</translation>
+    </message>
+    <message>
+        <source>%1 applies only with %2</source>
+        <translation>%1 gilt nur mit %2</translation>
+    </message>
+    <message>
+        <source>--user and --assistant go together, like --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</source>
+        <translation>--user und --assistant gehören zusammen, etwa --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</translation>
+    </message>
+    <message>
+        <source>--eval-every needs validation rows; set --val-fraction above 0</source>
+        <translation>--eval-every braucht Validierungszeilen; setzen Sie --val-fraction über 0</translation>
+    </message>
+    <message>
+        <source>--patience counts evaluations, and so needs --val-fraction and --eval-every above 0</source>
+        <translation>--patience zählt Auswertungen und braucht daher --val-fraction und --eval-every über 0</translation>
+    </message>
+    <message>
+        <source>the columns are %1, but a record needs text, prompt and completion, instruction and output, messages, conversations or input_ids; say which is which, like --columns prompt=question,completion=answer, or make turns of them, like --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</source>
+        <translation>die Spalten sind %1, aber ein Datensatz braucht text, prompt und completion, instruction und output, messages, conversations oder input_ids; ordnen Sie sie zu, etwa --columns prompt=question,completion=answer, oder machen Sie Beiträge daraus, etwa --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</translation>
+    </message>
+    <message>
+        <source>--user or --assistant names {%1}, but the columns are %2</source>
+        <translation>--user oder --assistant nennt {%1}, aber die Spalten sind %2</translation>
+    </message>
+    <message>
+        <source>--columns names &apos;%1&apos;, but the columns are %2</source>
+        <translation>--columns nennt &apos;%1&apos;, aber die Spalten sind %2</translation>
+    </message>
+    <message>
+        <source>training has raised the validation loss. The likeliest cause is a learning rate, --lr %1, or a number of epochs, %2, that is too high for this data</source>
+        <translation>das Training hat den Validierungsverlust erhöht. Am ehesten ist die Lernrate, --lr %1, oder die Zahl der Epochen, %2, für diese Daten zu hoch</translation>
+    </message>
+    <message>
+        <source>this exists, and an export replaces nothing; choose another --to</source>
+        <translation>das gibt es schon, und ein Export ersetzt nichts; ändern Sie --to</translation>
+    </message>
+    <message>
+        <source>Rows that repeat another, and so count more</source>
+        <translation>Zeilen, die eine andere wiederholen und daher mehr zählen</translation>
+    </message>
+    <message>
+        <source>Rows that give another answer to the same prompt</source>
+        <translation>Zeilen mit einer anderen Antwort auf denselben Prompt</translation>
+    </message>
+    <message>
+        <source>Validation rows whose prompt is trained on, which flatters their scores</source>
+        <translation>Validierungszeilen, deren Prompt trainiert wird, was ihre Werte schönt</translation>
+    </message>
+    <message>
+        <source>The first is row %1, with training row %2.</source>
+        <translation>Die erste ist Zeile %1, mit Trainingszeile %2.</translation>
+    </message>
+    <message>
+        <source>The first is row %1, with row %2.</source>
+        <translation>Die erste ist Zeile %1, mit Zeile %2.</translation>
+    </message>
+    <message>
+        <source>The answers are lopsided, so the rare ones may not be learned: &apos;%1&apos; has %2 rows, and &apos;%3&apos; %4.</source>
+        <translation>Die Antworten sind ungleich verteilt, seltene werden vielleicht nicht gelernt: &apos;%1&apos; hat %2 Zeilen und &apos;%3&apos; %4.</translation>
+    </message>
+    <message>
+        <source>The values of &apos;%1&apos; are lopsided, so the rare ones may not be learned: &apos;%2&apos; has %3 rows, and &apos;%4&apos; %5.</source>
+        <translation>Die Werte von &apos;%1&apos; sind ungleich verteilt, seltene werden vielleicht nicht gelernt: &apos;%2&apos; hat %3 Zeilen und &apos;%4&apos; %5.</translation>
+    </message>
+    <message>
+        <source>Only the first %1 rows were compared.</source>
+        <translation>Nur die ersten %1 Zeilen wurden verglichen.</translation>
+    </message>
+    <message>
+        <source>The winner is --lr %1, where a run would have chosen %2. The search took %3 and %4 steps; the run has %5 (measured).</source>
+        <translation>Gewonnen hat --lr %1; ein Lauf hätte %2 gewählt. Die Suche brauchte %3 und %4 Schritte; der Lauf hat %5.</translation>
+    </message>
+    <message>
+        <source>%1 prompts were answered in %2 (measured).</source>
+        <translation>%1 Prompts wurden in %2 beantwortet.</translation>
+    </message>
+    <message>
+        <source>%1 answers had not ended after %2 tokens; --max-new allows more.</source>
+        <translation>%1 Antworten waren nach %2 Tokens nicht zu Ende; --max-new erlaubt mehr.</translation>
+    </message>
+    <message>
+        <source>On general text, the model diverges from its base by %1 nats a token (KL, over %2 tokens).</source>
+        <translation>Auf allgemeinem Text weicht das Modell um %1 Nats je Token von seiner Basis ab (KL, über %2 Tokens).</translation>
+    </message>
+    <message>
+        <source>Confusion of the answers, with a column for what the model said:</source>
+        <translation>Verwechslungen der Antworten, mit einer Spalte für das, was das Modell sagte:</translation>
+    </message>
+    <message>
+        <source>Confusion of &apos;%1&apos;, with a column for what the model said:</source>
+        <translation>Verwechslungen von &apos;%1&apos;, mit einer Spalte für das, was das Modell sagte:</translation>
+    </message>
+    <message>
+        <source>Confusion of the answers</source>
+        <translation>Verwechslungen der Antworten</translation>
+    </message>
+    <message>
+        <source>Confusion of &apos;%1&apos;</source>
+        <translation>Verwechslungen von &apos;%1&apos;</translation>
+    </message>
+    <message>
+        <source>Field &apos;%1&apos;</source>
+        <translation>Feld &apos;%1&apos;</translation>
+    </message>
+    <message>
+        <source>this message and a reply of %1 tokens exceed the context of %2; shorten it, raise --seq or lower --max-new</source>
+        <translation>diese Nachricht und eine Antwort von %1 Tokens sprengen den Kontext von %2; kürzen Sie sie, erhöhen Sie --seq oder senken Sie --max-new</translation>
+    </message>
+    <message>
+        <source>Scores</source>
+        <translation>Bewertung</translation>
+    </message>
+    <message>
+        <source>Score</source>
+        <translation>Bewerten</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>Ergebnis</translation>
+    </message>
+    <message>
+        <source>95% interval</source>
+        <translation>95-%-Intervall</translation>
+    </message>
+    <message>
+        <source>Base</source>
+        <translation>Basis</translation>
+    </message>
+    <message>
+        <source>Its interval</source>
+        <translation>Ihr Intervall</translation>
+    </message>
+    <message>
+        <source>Exact match</source>
+        <translation>Genau richtig</translation>
+    </message>
+    <message>
+        <source>Valid JSON</source>
+        <translation>Gültiges JSON</translation>
+    </message>
+    <message>
+        <source>Accuracy</source>
+        <translation>Trefferquote</translation>
+    </message>
+    <message>
+        <source>Accuracy, by the mean token</source>
+        <translation>Trefferquote, nach dem mittleren Token</translation>
+    </message>
+    <message>
+        <source>Expected</source>
+        <translation>Erwartet</translation>
+    </message>
+    <message>
+        <source>(other)</source>
+        <translation>(andere)</translation>
+    </message>
+    <message>
+        <source>Round</source>
+        <translation>Runde</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>Lernrate</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>Schritte</translation>
+    </message>
+    <message>
+        <source>Training loss, by quarters</source>
+        <translation>Trainingsverlust, nach Vierteln</translation>
+    </message>
+    <message>
+        <source>Validation loss</source>
+        <translation>Validierungsverlust</translation>
+    </message>
+    <message>
+        <source>diverged</source>
+        <translation>divergiert</translation>
+    </message>
+</context>
+<context>
+    <name>Guide</name>
+    <message>
+        <source>Model</source>
+        <translation>Modell</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>Daten</translation>
+    </message>
+    <message>
+        <source>Train</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>Evaluate</source>
+        <translation>Bewertung</translation>
+    </message>
+    <message>
+        <source>Chat</source>
+        <translation>Chat</translation>
+    </message>
+    <message>
+        <source>Export</source>
+        <translation>Export</translation>
+    </message>
+    <message>
+        <source>Graph</source>
+        <translation>Graph</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>Genauigkeit</translation>
+    </message>
+    <message>
+        <source>Numerics</source>
+        <translation>Numerik</translation>
+    </message>
+    <message>
+        <source>Roofline</source>
+        <translation>Roofline</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>Vergleichen</translation>
+    </message>
+    <message>
+        <source>Parity</source>
+        <translation>Parität</translation>
+    </message>
+    <message>
+        <source>Choose a model</source>
+        <translation>Modell wählen</translation>
+    </message>
+    <message>
+        <source>Try it as it is</source>
+        <translation>Unverändert testen</translation>
+    </message>
+    <message>
+        <source>Try the result</source>
+        <translation>Ergebnis testen</translation>
+    </message>
+    <message>
+        <source>After training</source>
+        <translation>Nach dem Training</translation>
+    </message>
+    <message>
+        <source>Choose a format</source>
+        <translation>Format wählen</translation>
+    </message>
+    <message>
+        <source>Choose a file</source>
+        <translation>Datei wählen</translation>
+    </message>
+    <message>
+        <source>Needs mending</source>
+        <translation>Zu korrigieren</translation>
+    </message>
+    <message>
+        <source>Step %L1 of %L2</source>
+        <translation>Schritt %L1 von %L2</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>Diverged</source>
+        <translation>Divergiert</translation>
+    </message>
+    <message>
+        <source>Stopped at %L1 of %L2</source>
+        <translation>Halt bei %L1 von %L2</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>Fertig</translation>
+    </message>
+    <message>
+        <source>Does not fit</source>
+        <translation>Passt nicht</translation>
+    </message>
+    <message>
+        <source>Ready to start</source>
+        <translation>Startbereit</translation>
+    </message>
+    <message>
+        <source>After model and data</source>
+        <translation>Nach Modell und Daten</translation>
+    </message>
+    <message>
+        <source>Score the run</source>
+        <translation>Lauf bewerten</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2 right</source>
+        <translation>%L1 von %L2 richtig</translation>
+    </message>
+    <message>
+        <source>Stop and save</source>
+        <translation>Anhalten und sichern</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>Stopp</translation>
+    </message>
+    <message>
+        <source>See why it diverged</source>
+        <translation>Ursache ansehen</translation>
+    </message>
+    <message>
+        <source>Choose data…</source>
+        <translation>Daten wählen…</translation>
+    </message>
+    <message>
+        <source>Mend the data</source>
+        <translation>Daten korrigieren</translation>
+    </message>
+    <message>
+        <source>Mend the options</source>
+        <translation>Optionen korrigieren</translation>
+    </message>
+    <message>
+        <source>Make it fit</source>
+        <translation>Passend machen</translation>
+    </message>
+    <message>
+        <source>Set up training</source>
+        <translation>Training einrichten</translation>
+    </message>
+    <message>
+        <source>Start training</source>
+        <translation>Training starten</translation>
+    </message>
+    <message>
+        <source>Chat with it</source>
+        <translation>Damit chatten</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Evaluate the run</source>
+        <translation>Lauf bewerten</translation>
+    </message>
+    <message>
+        <source>Apply the fix</source>
+        <translation>Korrektur übernehmen</translation>
+    </message>
+    <message>
+        <source>the fix</source>
+        <translation>die Korrektur</translation>
     </message>
 </context>
 <context>
@@ -112,10 +502,6 @@
     <message>
         <source>No policy changes an integer.</source>
         <translation>Keine Richtlinie ändert eine Ganzzahl.</translation>
-    </message>
-    <message>
-        <source>Place: %1 (predicted)</source>
-        <translation>Platz: %1 (vorhergesagt)</translation>
     </message>
     <message>
         <source>In the arena %1, at offset %2. That is %3 of the arena.</source>
@@ -146,20 +532,12 @@
         <translation>Er teilt den Platz von</translation>
     </message>
     <message>
-        <source>Cost: %1 (predicted)</source>
-        <translation>Kosten: %1 (vorhergesagt)</translation>
-    </message>
-    <message>
         <source>It is written by %1, which moves %2.</source>
         <translation>Geschrieben wird er von %1; dabei werden %2 bewegt.</translation>
     </message>
     <message>
         <source>It is first read by %1, which moves %2.</source>
         <translation>Zuerst gelesen wird er von %1; dabei werden %2 bewegt.</translation>
-    </message>
-    <message>
-        <source>It multiplies in %1 (emulated).</source>
-        <translation>Multipliziert wird in %1 (emuliert).</translation>
     </message>
     <message>
         <source>It multiplies in %1.</source>
@@ -178,24 +556,8 @@
         <translation>Start</translation>
     </message>
     <message>
-        <source>Its roof is %1, and %2 of its time is above that (predicted).</source>
-        <translation>Sein Dach ist %1, und %2 seiner Zeit liegen darüber (vorhergesagt).</translation>
-    </message>
-    <message>
         <source>Kernel %1: %2</source>
         <translation>Kernel %1: %2</translation>
-    </message>
-    <message>
-        <source>That takes %1 (measured).</source>
-        <translation>Das dauert %1 (gemessen).</translation>
-    </message>
-    <message>
-        <source>That is %1 of a step&apos;s time (predicted). Profile, in the Roofline panel, measures it.</source>
-        <translation>Das sind %1 der Zeit eines Schritts (vorhergesagt). „Profil“ im Bereich Roofline misst es.</translation>
-    </message>
-    <message>
-        <source>At step %1 of the run (measured)</source>
-        <translation>In Schritt %1 des Laufs (gemessen)</translation>
     </message>
     <message>
         <source>In %1, its largest finite magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
@@ -218,10 +580,6 @@
         <translation>Typen</translation>
     </message>
     <message>
-        <source>Memory at the peak (predicted)</source>
-        <translation>Speicher an der Spitze (vorhergesagt)</translation>
-    </message>
-    <message>
         <source>%1: %2</source>
         <translation>%1: %2</translation>
     </message>
@@ -233,6 +591,38 @@
         <source>step %1 (%2, %3)</source>
         <translation>Schritt %1 (%2, %3)</translation>
     </message>
+    <message>
+        <source>Place: ≈ %1</source>
+        <translation>Platz: ≈ %1</translation>
+    </message>
+    <message>
+        <source>Cost: ≈ %1</source>
+        <translation>Kosten: ≈ %1</translation>
+    </message>
+    <message>
+        <source>It multiplies in %1 △.</source>
+        <translation>Es multipliziert in %1 △.</translation>
+    </message>
+    <message>
+        <source>Its roof is %1, and ≈ %2 of its time is above that.</source>
+        <translation>Sein Dach ist %1, und ≈ %2 seiner Zeit liegen darüber.</translation>
+    </message>
+    <message>
+        <source>That takes %1.</source>
+        <translation>Das dauert %1.</translation>
+    </message>
+    <message>
+        <source>That is ≈ %1 of a step&apos;s time. Profile, in the Roofline panel, measures it.</source>
+        <translation>Das sind ≈ %1 der Zeit eines Schritts. Das Profil unter Roofline misst es.</translation>
+    </message>
+    <message>
+        <source>At step %1 of the run</source>
+        <translation>In Schritt %1 des Laufs</translation>
+    </message>
+    <message>
+        <source>≈ Memory at the peak</source>
+        <translation>≈ Speicher an der Spitze</translation>
+    </message>
 </context>
 <context>
     <name>Notice</name>
@@ -242,50 +632,61 @@
     </message>
 </context>
 <context>
-    <name>Panels</name>
+    <name>OptionField</name>
     <message>
-        <source>Home</source>
-        <translation>Start</translation>
+        <source>default</source>
+        <translation>Vorgabe</translation>
     </message>
     <message>
-        <source>Graph</source>
-        <translation>Graph</translation>
+        <source>%1 (chosen)</source>
+        <translation>%1 (gewählt)</translation>
     </message>
     <message>
-        <source>Memory</source>
-        <translation>Speicher</translation>
+        <source>a file, a folder or a data set</source>
+        <translation>Datei, Ordner oder Datensatz</translation>
     </message>
     <message>
-        <source>Precision</source>
-        <translation>Genauigkeit</translation>
+        <source>the next free one in runs/</source>
+        <translation>der nächste freie in runs/</translation>
     </message>
     <message>
-        <source>Data</source>
-        <translation>Daten</translation>
+        <source>nothing</source>
+        <translation>nichts</translation>
     </message>
     <message>
-        <source>Training</source>
-        <translation>Training</translation>
+        <source>none</source>
+        <translation>keine</translation>
     </message>
     <message>
-        <source>Numerics</source>
-        <translation>Numerik</translation>
+        <source>like h100</source>
+        <translation>etwa h100</translation>
     </message>
     <message>
-        <source>Roofline</source>
-        <translation>Roofline</translation>
+        <source>none: train all</source>
+        <translation>keiner: alles trainieren</translation>
     </message>
     <message>
-        <source>Compare</source>
-        <translation>Vergleichen</translation>
+        <source>all linear layers</source>
+        <translation>alle linearen Schichten</translation>
     </message>
     <message>
-        <source>Generate</source>
-        <translation>Generieren</translation>
+        <source>NAME=VALUE, or a JSON object</source>
+        <translation>NAME=WERT oder ein JSON-Objekt</translation>
+    </message>
+</context>
+<context>
+    <name>Problem</name>
+    <message>
+        <source>Turn on “%1”</source>
+        <translation>„%1“ einschalten</translation>
     </message>
     <message>
-        <source>Parity</source>
-        <translation>Parität</translation>
+        <source>Show the data</source>
+        <translation>Daten zeigen</translation>
+    </message>
+    <message>
+        <source>Use the default</source>
+        <translation>Vorgabe nehmen</translation>
     </message>
 </context>
 <context>
@@ -330,10 +731,6 @@
         </translation>
     </message>
     <message>
-        <source>The validation loss went from %1 to %2 (measured).</source>
-        <translation>Der Validierungsverlust ging von %1 auf %2 (gemessen).</translation>
-    </message>
-    <message>
         <source>The adapter is in %1</source>
         <translation>Der Adapter liegt in %1</translation>
     </message>
@@ -342,64 +739,12 @@
         <translation>Das Modell liegt in %1</translation>
     </message>
     <message>
-        <source>A step takes %1 s (measured). All %2 steps would take %3 (predicted).</source>
-        <translation>Ein Schritt dauert %1 s (gemessen). Alle %2 Schritte würden %3 dauern (vorhergesagt).</translation>
-    </message>
-    <message>
-        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 (measured).</source>
-        <translation>Nach %1 exportiert. Erneut geladen, weichen die Gewichte um %2 ihrer Norm ab und die Logits um %3 (gemessen).</translation>
-    </message>
-    <message>
-        <source>Stopped. New tokens: %1</source>
-        <translation>Angehalten. Neue Tokens: %1</translation>
-    </message>
-    <message>
-        <source>New tokens: %1</source>
-        <translation>Neue Tokens: %1</translation>
-    </message>
-    <message>
-        <source>, at %1 tokens/s</source>
-        <translation>, mit %1 Tokens/s</translation>
-    </message>
-    <message>
-        <source> (measured).</source>
-        <translation> (gemessen).</translation>
-    </message>
-    <message>
-        <source>The winner is applied. Its error is %1 on the search&apos;s rows and %2 on unseen ones (measured). Click a point to apply another.</source>
-        <translation>Der Sieger ist übernommen. Sein Fehler beträgt %1 auf den Zeilen der Suche und %2 auf ungesehenen (gemessen). Klicken Sie auf einen Punkt, um einen anderen zu übernehmen.</translation>
-    </message>
-    <message>
-        <source>Every layer agrees, on %1 tokens (measured).</source>
-        <translation>Jede Schicht stimmt überein, auf %1 Tokens (gemessen).</translation>
-    </message>
-    <message>
-        <source>%1 is the first layer to depart, by %2 (measured) where %3 is allowed.</source>
-        <translation>%1 weicht als erste Schicht ab, um %2 (gemessen), wo %3 erlaubt ist.</translation>
-    </message>
-    <message>
-        <source>The demo&apos;s model answers %1% of %2 held-out questions exactly (measured).</source>
-        <translation>Das Modell der Demo beantwortet %1% von %2 zurückgehaltenen Fragen exakt (gemessen).</translation>
-    </message>
-    <message>
-        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).</source>
-        <translation>Nach %1 exportiert. Erneut geladen weichen die Gewichte um %2 ihrer Norm ab (gemessen).</translation>
-    </message>
-    <message>
-        <source>The demo&apos;s model is right on %1% of %2 test images (measured).</source>
-        <translation>Das Modell der Demo erkennt %1% von %2 Testbildern richtig (gemessen).</translation>
-    </message>
-    <message>
         <source>Exported to %1</source>
         <translation>Nach %1 exportiert</translation>
     </message>
     <message>
         <source>The weights of step %1 are kept, since the validation loss rose after it.</source>
         <translation>Die Gewichte von Schritt %1 werden behalten, da der Validierungsverlust danach stieg.</translation>
-    </message>
-    <message>
-        <source>It keeps %1% of the fine-tune.</source>
-        <translation>%1 % des Feintunings bleiben erhalten.</translation>
     </message>
     <message>
         <source>It ended early, since the validation loss had stopped falling.</source>
@@ -412,6 +757,46 @@
     <message>
         <source>The learning rate is now %1.</source>
         <translation>Die Lernrate ist jetzt %1.</translation>
+    </message>
+    <message>
+        <source>Its weights are here now.</source>
+        <translation>Seine Gewichte sind jetzt da.</translation>
+    </message>
+    <message>
+        <source>The validation loss went from %1 to %2.</source>
+        <translation>Der Validierungsverlust ging von %1 auf %2.</translation>
+    </message>
+    <message>
+        <source>A step takes %1 s. All %2 steps would take ≈ %3.</source>
+        <translation>Ein Schritt dauert %1 s. Alle %2 Schritte würden ≈ %3 dauern.</translation>
+    </message>
+    <message>
+        <source>Loaded again, its logits differ by %1 of their norm.</source>
+        <translation>Neu geladen weichen seine Logits um %1 ihrer Norm ab.</translation>
+    </message>
+    <message>
+        <source>the search</source>
+        <translation>die Suche</translation>
+    </message>
+    <message>
+        <source>The winner is applied. Its error is %1 on the search&apos;s rows and %2 on unseen ones. Click a point to apply another.</source>
+        <translation>Der Sieger ist übernommen. Sein Fehler beträgt %1 auf den Zeilen der Suche und %2 auf ungesehenen. Klicken Sie auf einen Punkt, um einen anderen zu übernehmen.</translation>
+    </message>
+    <message>
+        <source>Every layer agrees, on %1 tokens.</source>
+        <translation>Jede Schicht stimmt überein, auf %1 Tokens.</translation>
+    </message>
+    <message>
+        <source>%1 is the first layer to depart, by %2 where %3 is allowed.</source>
+        <translation>%1 weicht als erste Schicht ab, um %2, wo %3 erlaubt ist.</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model is right on %1% of %2 test images.</source>
+        <translation>Das Modell der Demo erkennt %1% von %2 Testbildern richtig.</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model answers %1% of %2 held-out questions exactly.</source>
+        <translation>Das Modell der Demo beantwortet %1% von %2 zurückgehaltenen Fragen exakt.</translation>
     </message>
 </context>
 <context>
@@ -541,14 +926,6 @@
         <translation>%1: %2 von %3 Fällen</translation>
     </message>
     <message>
-        <source>%1 tokens/s (measured)</source>
-        <translation>%1 Tokens/s (gemessen)</translation>
-    </message>
-    <message>
-        <source>%1 left (predicted)</source>
-        <translation>noch %1 (vorhergesagt)</translation>
-    </message>
-    <message>
         <source>It is pinned.</source>
         <translation>Er ist fixiert.</translation>
     </message>
@@ -567,10 +944,6 @@
     <message>
         <source>No rule matches: %1.</source>
         <translation>Keine Regel passt: %1.</translation>
-    </message>
-    <message>
-        <source>To fit, it recomputes activations, for about %1 more time (predicted).</source>
-        <translation>Damit es passt, werden Aktivierungen neu berechnet, für etwa %1 mehr Zeit (vorhergesagt).</translation>
     </message>
     <message>
         <source>To fit, it takes the loss in chunks of at most %1 tokens.</source>
@@ -597,10 +970,6 @@
         <translation>Modell speichern</translation>
     </message>
     <message>
-        <source>%1 targets/s (measured)</source>
-        <translation>%1 Ziele/s (gemessen)</translation>
-    </message>
-    <message>
         <source>%1 × %2 tokens</source>
         <translation>%1 × %2 Tokens</translation>
     </message>
@@ -620,12 +989,32 @@
         <translation>Damit es passt, nimmt es je %1 Zeilen, in %2 Mikro-Batches pro Schritt.</translation>
     </message>
     <message>
-        <source>With %1 it would fit, in %2.</source>
-        <translation>Mit %1 würde es passen, in %2.</translation>
-    </message>
-    <message>
         <source>about %1 × %2 tokens</source>
         <translation>etwa %1 × %2 Token</translation>
+    </message>
+    <message>
+        <source>Racing learning rates</source>
+        <translation>Lernraten im Wettlauf</translation>
+    </message>
+    <message>
+        <source>Weighing inputs</source>
+        <translation>Eingaben werden gewichtet</translation>
+    </message>
+    <message>
+        <source>%1 tokens/s</source>
+        <translation>%1 Tokens/s</translation>
+    </message>
+    <message>
+        <source>%1 targets/s</source>
+        <translation>%1 Ziele/s</translation>
+    </message>
+    <message>
+        <source>≈ %1 left</source>
+        <translation>noch ≈ %1</translation>
+    </message>
+    <message>
+        <source>To fit, it recomputes activations, for ≈ %1 more time.</source>
+        <translation>Um zu passen, berechnet es Aktivierungen neu, für ≈ %1 mehr Zeit.</translation>
     </message>
 </context>
 <context>
@@ -633,22 +1022,6 @@
     <message>
         <source>Arenas</source>
         <translation>Arenen</translation>
-    </message>
-    <message>
-        <source>step of the plan</source>
-        <translation>Schritt des Plans</translation>
-    </message>
-    <message>
-        <source>offset (%1)</source>
-        <translation>Offset (%1)</translation>
-    </message>
-    <message>
-        <source>%1: %2</source>
-        <translation>%1: %2</translation>
-    </message>
-    <message>
-        <source>%1, of which %2 is live at step %3 (predicted)</source>
-        <translation>%1, davon leben %2 in Schritt %3 (vorhergesagt)</translation>
     </message>
     <message>
         <source>%1 at offset %2, from step %3 to %4</source>
@@ -684,10 +1057,6 @@
         <translation>Arbeitsmenge</translation>
     </message>
     <message>
-        <source>GB/s (measured)</source>
-        <translation>GB/s (gemessen)</translation>
-    </message>
-    <message>
         <source>Bandwidth against working set</source>
         <translation>Bandbreite über der Arbeitsmenge</translation>
     </message>
@@ -695,16 +1064,16 @@
         <source>fitted levels</source>
         <translation>angepasste Ebenen</translation>
     </message>
+    <message>
+        <source>GB/s</source>
+        <translation>GB/s</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::BudgetBar</name>
     <message>
         <source>Memory against the budget</source>
         <translation>Speicher im Verhältnis zum Budget</translation>
-    </message>
-    <message>
-        <source>predicted: %1</source>
-        <translation>vorhergesagt: %1</translation>
     </message>
     <message>
         <source>budget: %1</source>
@@ -715,8 +1084,83 @@
         <translation>verfügbar: %1</translation>
     </message>
     <message>
-        <source>measured: %1</source>
-        <translation>gemessen: %1</translation>
+        <source>the run: %1</source>
+        <translation>der Lauf: %1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ChatPage</name>
+    <message>
+        <source>Beside the base</source>
+        <translation>Neben der Basis</translation>
+    </message>
+    <message>
+        <source>Message</source>
+        <translation>Nachricht</translation>
+    </message>
+    <message>
+        <source>Type a message. Enter sends it, and Shift+Enter begins a new line.</source>
+        <translation>Schreiben Sie eine Nachricht. Enter sendet sie, Umschalt+Enter beginnt eine neue Zeile.</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>Senden</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>S&amp;topp</translation>
+    </message>
+    <message>
+        <source>Kind of prompt</source>
+        <translation>Art des Prompts</translation>
+    </message>
+    <message>
+        <source>As the model was tuned</source>
+        <translation>Wie beim Feintuning</translation>
+    </message>
+    <message>
+        <source>A conversation</source>
+        <translation>Ein Gespräch</translation>
+    </message>
+    <message>
+        <source>Text to continue</source>
+        <translation>Text zum Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Token ids, like 1,2,3</source>
+        <translation>Token-IDs, etwa 1,2,3</translation>
+    </message>
+    <message>
+        <source>Sampling</source>
+        <translation>Sampling</translation>
+    </message>
+    <message>
+        <source>New chat</source>
+        <translation>Neuer Chat</translation>
+    </message>
+    <message>
+        <source>default</source>
+        <translation>Vorgabe</translation>
+    </message>
+    <message>
+        <source>Chat with the result</source>
+        <translation>Chat mit dem Ergebnis</translation>
+    </message>
+    <message>
+        <source>Choose a model first</source>
+        <translation>Wählen Sie zuerst ein Modell</translation>
+    </message>
+    <message>
+        <source>Chat with %1</source>
+        <translation>Chat mit %1</translation>
+    </message>
+    <message>
+        <source>A job has the machine now.</source>
+        <translation>Ein Auftrag belegt gerade den Rechner.</translation>
+    </message>
+    <message>
+        <source>This model writes no text.</source>
+        <translation>Dieses Modell schreibt keinen Text.</translation>
     </message>
 </context>
 <context>
@@ -770,10 +1214,6 @@
         <translation>unvollständig</translation>
     </message>
     <message>
-        <source>%1 (emulated)</source>
-        <translation>%1 (emuliert)</translation>
-    </message>
-    <message>
         <source>State</source>
         <translation>Zustand</translation>
     </message>
@@ -782,24 +1222,20 @@
         <translation>Schritte</translation>
     </message>
     <message>
-        <source>Last loss (measured)</source>
-        <translation>Letzter Verlust (gemessen)</translation>
+        <source>Last loss</source>
+        <translation>Letzter Verlust</translation>
     </message>
     <message>
-        <source>Validation loss (measured)</source>
-        <translation>Validierungsverlust (gemessen)</translation>
+        <source>Validation loss</source>
+        <translation>Validierungsverlust</translation>
     </message>
     <message>
-        <source>Tokens/s (measured)</source>
-        <translation>Tokens/s (gemessen)</translation>
+        <source>Tokens/s</source>
+        <translation>Tokens/s</translation>
     </message>
     <message>
-        <source>Peak memory (measured)</source>
-        <translation>Speicherspitze (gemessen)</translation>
-    </message>
-    <message>
-        <source>Peak memory (predicted)</source>
-        <translation>Speicherspitze (vorhergesagt)</translation>
+        <source>Peak memory</source>
+        <translation>Speicherspitze</translation>
     </message>
 </context>
 <context>
@@ -829,24 +1265,20 @@
         <translation>Tempo</translation>
     </message>
     <message>
-        <source>norm (measured)</source>
-        <translation>Norm (gemessen)</translation>
-    </message>
-    <message>
         <source>learning rate</source>
         <translation>Lernrate</translation>
     </message>
     <message>
-        <source>tokens/s (measured)</source>
-        <translation>Tokens/s (gemessen)</translation>
+        <source>loss per target</source>
+        <translation>Verlust pro Ziel</translation>
     </message>
     <message>
-        <source>%1 (emulated)</source>
-        <translation>%1 (emuliert)</translation>
+        <source>norm</source>
+        <translation>Norm</translation>
     </message>
     <message>
-        <source>loss per target (measured)</source>
-        <translation>Verlust pro Ziel (gemessen)</translation>
+        <source>tokens/s</source>
+        <translation>Tokens/s</translation>
     </message>
 </context>
 <context>
@@ -899,6 +1331,22 @@
         <source>(none)</source>
         <translation>(keine)</translation>
     </message>
+    <message>
+        <source>Question and answer</source>
+        <translation>Frage und Antwort</translation>
+    </message>
+    <message>
+        <source>Question</source>
+        <translation>Frage</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>Antwort</translation>
+    </message>
+    <message>
+        <source>Choose a column</source>
+        <translation>Spalte wählen</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::DataLengths</name>
@@ -909,10 +1357,6 @@
     <message>
         <source>tokens in a record</source>
         <translation>Tokens in einem Datensatz</translation>
-    </message>
-    <message>
-        <source>records (measured)</source>
-        <translation>Datensätze (gemessen)</translation>
     </message>
     <message>
         <source>Histogram of the records&apos; lengths</source>
@@ -926,16 +1370,32 @@
         <source>longer than a row</source>
         <translation>länger als eine Zeile</translation>
     </message>
+    <message>
+        <source>records</source>
+        <translation>Datensätze</translation>
+    </message>
 </context>
 <context>
-    <name>vernier::views::DataPanel</name>
+    <name>vernier::views::DataPage</name>
+    <message>
+        <source>Bad records</source>
+        <translation>Fehlerhafte Datensätze</translation>
+    </message>
+    <message>
+        <source>Choose a file…</source>
+        <translation>Datei wählen…</translation>
+    </message>
     <message>
         <source>&amp;Read again</source>
         <translation>&amp;Neu einlesen</translation>
     </message>
     <message>
-        <source>Bad records</source>
-        <translation>Fehlerhafte Datensätze</translation>
+        <source>Drop a file here</source>
+        <translation>Datei hier ablegen</translation>
+    </message>
+    <message>
+        <source>A table with a column of questions and one of answers, conversations, or plain text.</source>
+        <translation>Eine Tabelle mit einer Spalte für Fragen und einer für Antworten, Gespräche oder einfacher Text.</translation>
     </message>
     <message>
         <source>Rows</source>
@@ -946,28 +1406,16 @@
         <translation>Das Modell lernt zu schreiben, was blau und unterstrichen ist. Den Rest liest es nur.</translation>
     </message>
     <message>
-        <source>%1, read as %2.</source>
-        <translation>%1, gelesen als %2.</translation>
+        <source>Read as %1. Tokens: %L2, of which %L3 are targets.</source>
+        <translation>Als %1 gelesen. Tokens: %L2, davon %L3 Ziele.</translation>
     </message>
     <message>
-        <source>Rows: %L1. Tokens: %L2, of which %L3 are targets.</source>
-        <translation>Zeilen: %L1. Tokens: %L2, davon %L3 Ziele.</translation>
+        <source>Rows are never padded. Packing would join them into %L1, for fewer steps.</source>
+        <translation>Zeilen werden nie aufgefüllt. Packen würde sie zu %L1 zusammenfassen, für weniger Schritte.</translation>
     </message>
     <message>
         <source>Rows with no targets: %L1.</source>
         <translation>Zeilen ohne Ziele: %L1.</translation>
-    </message>
-    <message>
-        <source>Bad records: %L1 shown of %L2</source>
-        <translation>Fehlerhafte Datensätze: %L1 von %L2 gezeigt</translation>
-    </message>
-    <message>
-        <source>Rows: %L1 shown of %L2</source>
-        <translation>Zeilen: %L1 von %L2 gezeigt</translation>
-    </message>
-    <message>
-        <source>Open a model, and choose a file for Data in the Training panel.</source>
-        <translation>Öffnen Sie ein Modell, und wählen Sie im Bereich Training eine Datei für „Daten“.</translation>
     </message>
     <message>
         <source>Replies whose reasoning the template keeps from being learned: %L1.</source>
@@ -978,8 +1426,32 @@
         <translation>Zu lange Datensätze: %L1, davon %L2 ausgelassen. Sie verlieren %L3 Ziele; eine Sequenzlänge von %L4 behielte alle.</translation>
     </message>
     <message>
-        <source>Rows are never padded. Packing would join them into %L1, for fewer steps.</source>
-        <translation>Zeilen werden nie aufgefüllt. Packen würde sie zu %L1 zusammenfassen, für weniger Schritte.</translation>
+        <source>Which column is the question, and which the answer?</source>
+        <translation>Welche Spalte ist die Frage, welche die Antwort?</translation>
+    </message>
+    <message>
+        <source>The model cannot learn from this yet</source>
+        <translation>Daraus kann das Modell noch nicht lernen</translation>
+    </message>
+    <message>
+        <source>%L1 rows, ready to train on</source>
+        <translation>%L1 Zeilen, bereit zum Training</translation>
+    </message>
+    <message>
+        <source>%L1 rows, with something to look at</source>
+        <translation>%L1 Zeilen, mit Auffälligkeiten</translation>
+    </message>
+    <message>
+        <source>What should it learn from?</source>
+        <translation>Woraus soll es lernen?</translation>
+    </message>
+    <message>
+        <source>Bad records: %L1 shown of %L2</source>
+        <translation>Fehlerhafte Datensätze: %L1 von %L2 gezeigt</translation>
+    </message>
+    <message>
+        <source>Rows: %L1 shown of %L2</source>
+        <translation>Zeilen: %L1 von %L2 gezeigt</translation>
     </message>
 </context>
 <context>
@@ -1043,6 +1515,220 @@
     </message>
 </context>
 <context>
+    <name>vernier::views::EvaluatePage</name>
+    <message>
+        <source>Validation loss</source>
+        <translation>Validierungsverlust</translation>
+    </message>
+    <message>
+        <source>Right answers</source>
+        <translation>Richtige Antworten</translation>
+    </message>
+    <message>
+        <source>Rows better, and worse</source>
+        <translation>Zeilen besser und schlechter</translation>
+    </message>
+    <message>
+        <source>Change on general text (KL)</source>
+        <translation>Änderung auf allgemeinem Text (KL)</translation>
+    </message>
+    <message>
+        <source>Rows that changed</source>
+        <translation>Geänderte Zeilen</translation>
+    </message>
+    <message>
+        <source>Findings</source>
+        <translation>Befunde</translation>
+    </message>
+    <message>
+        <source>Row</source>
+        <translation>Zeile</translation>
+    </message>
+    <message>
+        <source>Change</source>
+        <translation>Änderung</translation>
+    </message>
+    <message>
+        <source>Prompt</source>
+        <translation>Prompt</translation>
+    </message>
+    <message>
+        <source>Expected</source>
+        <translation>Erwartet</translation>
+    </message>
+    <message>
+        <source>Before</source>
+        <translation>Vorher</translation>
+    </message>
+    <message>
+        <source>After</source>
+        <translation>Nachher</translation>
+    </message>
+    <message>
+        <source>Score</source>
+        <translation>Bewerten</translation>
+    </message>
+    <message>
+        <source>It now answers %1 of unseen prompts exactly; before, %2</source>
+        <translation>Es beantwortet jetzt %1 ungesehener Prompts genau; vorher %2</translation>
+    </message>
+    <message>
+        <source>It predicts unseen rows better than before</source>
+        <translation>Es sagt ungesehene Zeilen besser vorher als zuvor</translation>
+    </message>
+    <message>
+        <source>It predicts unseen rows no better than before</source>
+        <translation>Es sagt ungesehene Zeilen nicht besser vorher als zuvor</translation>
+    </message>
+    <message>
+        <source>This run held no rows out</source>
+        <translation>Dieser Lauf hat keine Zeilen zurückgehalten</translation>
+    </message>
+    <message>
+        <source>Train a model first</source>
+        <translation>Trainieren Sie zuerst ein Modell</translation>
+    </message>
+    <message>
+        <source>Score has the run and its base answer the held-out prompts, and compares them.</source>
+        <translation>Beim Bewerten beantworten der Lauf und seine Basis die zurückgehaltenen Prompts und werden verglichen.</translation>
+    </message>
+    <message>
+        <source>%1 nats</source>
+        <translation>%1 Nats</translation>
+    </message>
+    <message>
+        <source>%L1 and %L2</source>
+        <translation>%L1 und %L2</translation>
+    </message>
+    <message>
+        <source>worse</source>
+        <translation>schlechter</translation>
+    </message>
+    <message>
+        <source>better</source>
+        <translation>besser</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ExportPage</name>
+    <message>
+        <source>Size</source>
+        <translation>Größe</translation>
+    </message>
+    <message>
+        <source>Drift of the weights</source>
+        <translation>Abweichung der Gewichte</translation>
+    </message>
+    <message>
+        <source>Share of the fine-tune kept</source>
+        <translation>Erhaltener Anteil des Feintunings</translation>
+    </message>
+    <message>
+        <source>How far rounding moves them, as a share of their norm</source>
+        <translation>Wie weit das Runden sie verschiebt, als Anteil ihrer Norm</translation>
+    </message>
+    <message>
+        <source>It is measured once the export has been loaded again</source>
+        <translation>Er wird gemessen, sobald der Export neu geladen ist</translation>
+    </message>
+    <message>
+        <source>To use it</source>
+        <translation>So nutzen Sie es</translation>
+    </message>
+    <message>
+        <source>E&amp;xport</source>
+        <translation>E&amp;xportieren</translation>
+    </message>
+    <message>
+        <source>Export all the same</source>
+        <translation>Trotzdem exportieren</translation>
+    </message>
+    <message>
+        <source>For Ollama</source>
+        <translation>Für Ollama</translation>
+    </message>
+    <message>
+        <source>One GGUF file with its Modelfile. LM Studio and llama.cpp read it too.</source>
+        <translation>Eine GGUF-Datei mit ihrem Modelfile. Auch LM Studio und llama.cpp lesen sie.</translation>
+    </message>
+    <message>
+        <source>For transformers</source>
+        <translation>Für transformers</translation>
+    </message>
+    <message>
+        <source>A folder with the whole model, its tokenizer and its template.</source>
+        <translation>Ein Ordner mit dem ganzen Modell, seinem Tokenizer und seiner Vorlage.</translation>
+    </message>
+    <message>
+        <source>Adapter</source>
+        <translation>Adapter</translation>
+    </message>
+    <message>
+        <source>Only what LoRA has learned, for PEFT. It is small, and needs its base.</source>
+        <translation>Nur was LoRA gelernt hat, für PEFT. Er ist klein und braucht seine Basis.</translation>
+    </message>
+    <message>
+        <source>GGUF, for llama.cpp and Ollama</source>
+        <translation>GGUF, für llama.cpp und Ollama</translation>
+    </message>
+    <message>
+        <source>Whole model, for transformers</source>
+        <translation>Ganzes Modell, für transformers</translation>
+    </message>
+    <message>
+        <source>Adapter, for PEFT</source>
+        <translation>Adapter, für PEFT</translation>
+    </message>
+    <message>
+        <source>GGUF adapter</source>
+        <translation>GGUF-Adapter</translation>
+    </message>
+    <message>
+        <source>Core ML package</source>
+        <translation>Core-ML-Paket</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>Durchsuchen…</translation>
+    </message>
+    <message>
+        <source>Format</source>
+        <translation>Format</translation>
+    </message>
+    <message>
+        <source>From</source>
+        <translation>Aus</translation>
+    </message>
+    <message>
+        <source>Name a new file</source>
+        <translation>Neue Datei benennen</translation>
+    </message>
+    <message>
+        <source>Choose an empty folder</source>
+        <translation>Leeren Ordner wählen</translation>
+    </message>
+    <message>
+        <source>As in the Precision panel</source>
+        <translation>Wie im Bereich „Genauigkeit“</translation>
+    </message>
+    <message>
+        <source>The saved model</source>
+        <translation>Das gespeicherte Modell</translation>
+    </message>
+    <message>
+        <source>The checkpoint of step %1</source>
+        <translation>Der Checkpoint von Schritt %1</translation>
+    </message>
+    <message>
+        <source>Where will it run?</source>
+        <translation>Wo soll es laufen?</translation>
+    </message>
+    <message>
+        <source>Train a model first</source>
+        <translation>Trainieren Sie zuerst ein Modell</translation>
+    </message>
+</context>
+<context>
     <name>vernier::views::Finder</name>
     <message>
         <source>Find a tensor or a module</source>
@@ -1051,6 +1737,10 @@
     <message>
         <source>Nothing in the plan has such a name.</source>
         <translation>Nichts im Plan hat einen solchen Namen.</translation>
+    </message>
+    <message>
+        <source>Find a tensor</source>
+        <translation>Tensor suchen</translation>
     </message>
 </context>
 <context>
@@ -1069,10 +1759,6 @@
     <message>
         <source>measured</source>
         <translation>gemessen</translation>
-    </message>
-    <message>
-        <source>this policy (predicted)</source>
-        <translation>diese Richtlinie (vorhergesagt)</translation>
     </message>
     <message>
         <source>arenas (MiB)</source>
@@ -1097,6 +1783,10 @@
     <message>
         <source>the winner</source>
         <translation>der Sieger</translation>
+    </message>
+    <message>
+        <source>this policy</source>
+        <translation>diese Richtlinie</translation>
     </message>
 </context>
 <context>
@@ -1213,12 +1903,24 @@
         <translation>Öffnen Sie ein Modell oder einen Lauf, oder starten Sie die Demo, um den Graphen zu sehen.</translation>
     </message>
     <message>
-        <source>%1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue an op.</source>
-        <translation>%1 in dieser Phase. Größen und Arbeit sind vorhergesagt. Grün kennzeichnet einen Parameter, Blau eine Operation.</translation>
-    </message>
-    <message>
         <source>More</source>
         <translation>Mehr</translation>
+    </message>
+    <message>
+        <source>Colour by kind</source>
+        <translation>Farbe nach Art</translation>
+    </message>
+    <message>
+        <source>%1 parameters, of which %2 are trained</source>
+        <translation>%1 Parameter, davon werden %2 trainiert</translation>
+    </message>
+    <message>
+        <source>all</source>
+        <translation>alle</translation>
+    </message>
+    <message>
+        <source>≈ %1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue an op.</source>
+        <translation>≈ %1 in dieser Phase. Größen und Arbeit sind vorhergesagt. Grün markiert einen Parameter, Blau eine Operation.</translation>
     </message>
 </context>
 <context>
@@ -1234,10 +1936,6 @@
     <message>
         <source>magnitude (log₂)</source>
         <translation>Betrag (log₂)</translation>
-    </message>
-    <message>
-        <source>elements (measured)</source>
-        <translation>Elemente (gemessen)</translation>
     </message>
     <message>
         <source>Histogram of exponents</source>
@@ -1259,16 +1957,16 @@ overflows</source>
         <translation>%1
 läuft über</translation>
     </message>
+    <message>
+        <source>elements</source>
+        <translation>Elemente</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::Inspector</name>
     <message>
         <source>Inspector</source>
         <translation>Inspektor</translation>
-    </message>
-    <message>
-        <source>Pick a tensor or a module in any panel, or find one with Ctrl+F. Every panel then marks it, and this says why it has its type, its place and its cost.</source>
-        <translation>Wählen Sie in einem beliebigen Bereich einen Tensor oder ein Modul, oder suchen Sie mit Strg+F. Jeder Bereich markiert dann die Auswahl, und hier steht, warum sie ihren Typ, ihren Platz und ihre Kosten hat.</translation>
     </message>
 </context>
 <context>
@@ -1282,24 +1980,20 @@ läuft über</translation>
         <translation>geglättet</translation>
     </message>
     <message>
-        <source>training loss (measured, emulated)</source>
-        <translation>Trainingsverlust (gemessen, emuliert)</translation>
-    </message>
-    <message>
-        <source>training loss (measured)</source>
-        <translation>Trainingsverlust (gemessen)</translation>
-    </message>
-    <message>
-        <source>validation loss (measured, emulated)</source>
-        <translation>Validierungsverlust (gemessen, emuliert)</translation>
-    </message>
-    <message>
-        <source>validation loss (measured)</source>
-        <translation>Validierungsverlust (gemessen)</translation>
-    </message>
-    <message>
         <source>loss per target</source>
         <translation>Verlust pro Ziel</translation>
+    </message>
+    <message>
+        <source>best checkpoint</source>
+        <translation>bester Checkpoint</translation>
+    </message>
+    <message>
+        <source>training loss</source>
+        <translation>Trainingsverlust</translation>
+    </message>
+    <message>
+        <source>validation loss</source>
+        <translation>Validierungsverlust</translation>
     </message>
 </context>
 <context>
@@ -1345,36 +2039,162 @@ läuft über</translation>
         <translation>neu berechnet</translation>
     </message>
     <message>
-        <source>Open a model or a run, or start the demo, to see its memory.</source>
-        <translation>Öffnen Sie ein Modell oder einen Lauf, oder starten Sie die Demo, um den Speicher zu sehen.</translation>
-    </message>
-    <message>
-        <source>Measured: %1 for the process that ran it.</source>
-        <translation>Gemessen: %1 für den Prozess, der ihn ausgeführt hat.</translation>
-    </message>
-    <message>
-        <source>Predicted: %1 in the arenas, and %2 in all on the %3.</source>
-        <translation>Vorhergesagt: %1 in den Arenen und insgesamt %2 auf der %3.</translation>
-    </message>
-    <message>
-        <source>Predicted: %1 in the arenas, and %2 for a process that runs them.</source>
-        <translation>Vorhergesagt: %1 in den Arenen und %2 für einen Prozess, der sie ausführt.</translation>
-    </message>
-    <message>
-        <source>That fits in %1.</source>
-        <translation>Das passt in %1.</translation>
-    </message>
-    <message>
-        <source>That does not fit in %1.</source>
-        <translation>Das passt nicht in %1.</translation>
-    </message>
-    <message>
-        <source>With every saving, it would need %1.</source>
-        <translation>Mit allen Einsparungen wären %1 nötig.</translation>
-    </message>
-    <message>
         <source>Step %1: %2 live, in %3, %4</source>
         <translation>Schritt %1: %2 leben, in %3, %4</translation>
+    </message>
+    <message>
+        <source>One scale</source>
+        <translation>Ein Maßstab</translation>
+    </message>
+    <message>
+        <source>Off gives each arena the whole height</source>
+        <translation>Ausgeschaltet bekommt jede Arena die ganze Höhe</translation>
+    </message>
+    <message>
+        <source>Open a model to see its memory</source>
+        <translation>Öffnen Sie ein Modell, um seinen Speicher zu sehen</translation>
+    </message>
+    <message>
+        <source>It fits: ≈ %1 of %2</source>
+        <translation>Es passt: ≈ %1 von %2</translation>
+    </message>
+    <message>
+        <source>It does not fit: ≈ %1 of %2</source>
+        <translation>Es passt nicht: ≈ %1 von %2</translation>
+    </message>
+    <message>
+        <source>Its tensors take %1 of that, on the %2.</source>
+        <translation>Seine Tensoren belegen davon %1, auf der %2.</translation>
+    </message>
+    <message>
+        <source>Its tensors take %1 of that, and the process the rest.</source>
+        <translation>Seine Tensoren belegen davon %1, der Prozess den Rest.</translation>
+    </message>
+    <message>
+        <source>With every saving it would need %1, and no narrower type, LoRA or shorter sequence would do.</source>
+        <translation>Mit jeder Einsparung bräuchte es %1, und weder ein schmalerer Typ noch LoRA oder eine kürzere Sequenz würde reichen.</translation>
+    </message>
+    <message>
+        <source>Recomputing and smaller micro-batches alone would bring it to %1.</source>
+        <translation>Neuberechnen und kleinere Mikro-Batches allein brächten es auf %1.</translation>
+    </message>
+    <message>
+        <source>The process that ran it took %1.</source>
+        <translation>Der Prozess, der es ausführte, belegte %1.</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ModelCards</name>
+    <message>
+        <source>Models</source>
+        <translation>Modelle</translation>
+    </message>
+    <message>
+        <source>%1 parameters</source>
+        <translation>%1 Parameter</translation>
+    </message>
+    <message>
+        <source>Fits here with LoRA</source>
+        <translation>Passt hier mit LoRA</translation>
+    </message>
+    <message>
+        <source>Fits here in fewer bits</source>
+        <translation>Passt hier mit weniger Bits</translation>
+    </message>
+    <message>
+        <source>Too large for this machine</source>
+        <translation>Zu groß für diesen Rechner</translation>
+    </message>
+    <message>
+        <source>To be downloaded from the hub</source>
+        <translation>Wird vom Hub geladen</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ModelPage</name>
+    <message>
+        <source>Download the weights now</source>
+        <translation>Gewichte jetzt laden</translation>
+    </message>
+    <message>
+        <source>Otherwise the first run or chat downloads them</source>
+        <translation>Sonst lädt sie der erste Lauf oder Chat</translation>
+    </message>
+    <message>
+        <source>Your runs</source>
+        <translation>Ihre Läufe</translation>
+    </message>
+    <message>
+        <source>Fine-tune a language model on this machine</source>
+        <translation>Ein Sprachmodell auf diesem Rechner feintunen</translation>
+    </message>
+    <message>
+        <source>Choose a model to start from, give it your examples, train, and export the result for Ollama or transformers.</source>
+        <translation>Wählen Sie ein Ausgangsmodell, geben Sie ihm Ihre Beispiele, trainieren Sie, und exportieren Sie das Ergebnis für Ollama oder transformers.</translation>
+    </message>
+    <message>
+        <source>Model, run or project</source>
+        <translation>Modell, Lauf oder Projekt</translation>
+    </message>
+    <message>
+        <source>A hub name like Qwen/Qwen3-0.6B, or the path of a model, a run or a project</source>
+        <translation>Ein Hub-Name wie Qwen/Qwen3-0.6B oder der Pfad eines Modells, Laufs oder Projekts</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>Öffnen</translation>
+    </message>
+    <message>
+        <source>A folder…</source>
+        <translation>Ein Ordner…</translation>
+    </message>
+    <message>
+        <source>A GGUF file…</source>
+        <translation>Eine GGUF-Datei…</translation>
+    </message>
+    <message>
+        <source>A two-layer Llama learns to sort twelve digits, in a few seconds.</source>
+        <translation>Ein Llama mit zwei Schichten lernt in wenigen Sekunden, zwölf Ziffern zu sortieren.</translation>
+    </message>
+    <message>
+        <source>An MLP tells two half circles apart, in a second.</source>
+        <translation>Ein MLP unterscheidet zwei Halbkreise, in einer Sekunde.</translation>
+    </message>
+    <message>
+        <source>An encoder and a decoder learn to reverse twelve digits, in a few seconds.</source>
+        <translation>Ein Encoder und ein Decoder lernen in wenigen Sekunden, zwölf Ziffern umzukehren.</translation>
+    </message>
+    <message>
+        <source>LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.</source>
+        <translation>LeNet-5 lernt in etwa einer Minute die Kleidung aus Fashion-MNIST.</translation>
+    </message>
+    <message>
+        <source>A small ResNet learns the same images, in a few minutes.</source>
+        <translation>Ein kleines ResNet lernt dieselben Bilder in wenigen Minuten.</translation>
+    </message>
+    <message>
+        <source>A small MobileNet learns them too, in a few minutes.</source>
+        <translation>Ein kleines MobileNet lernt sie ebenfalls in wenigen Minuten.</translation>
+    </message>
+    <message>
+        <source>Or watch a demo, which needs no download:</source>
+        <translation>Oder eine Demo ansehen, ohne Download:</translation>
+    </message>
+    <message>
+        <source>%1 is open: %2 with %3 parameters.</source>
+        <translation>%1 ist geöffnet: %2 mit %3 Parametern.</translation>
+    </message>
+    <message>
+        <source>Open a model or a run</source>
+        <translation>Modell oder Lauf öffnen</translation>
+    </message>
+    <message>
+        <source>Open a file</source>
+        <translation>Datei öffnen</translation>
+    </message>
+    <message>
+        <source>Models, projects and calibrations (*.gguf *.vernier *.json)</source>
+        <translation>Modelle, Projekte und Kalibrierungen (*.gguf *.vernier *.json)</translation>
     </message>
 </context>
 <context>
@@ -1449,10 +2269,6 @@ läuft über</translation>
 <context>
     <name>vernier::views::NumericsPanel</name>
     <message>
-        <source>Diagnosis</source>
-        <translation>Diagnose</translation>
-    </message>
-    <message>
         <source>the fix</source>
         <translation>die Korrektur</translation>
     </message>
@@ -1489,28 +2305,48 @@ läuft über</translation>
         <translation>Trainieren Sie ein Modell, oder öffnen Sie einen Lauf. Wenn er nicht mehr endlich ist, stehen hier der erste Tensor und eine Korrektur.</translation>
     </message>
     <message>
-        <source>Nothing has gone wrong that needs one.</source>
-        <translation>Nichts ist schiefgegangen, das eine bräuchte.</translation>
-    </message>
-    <message>
         <source>The run diverged at step %1.</source>
         <translation>Der Lauf ist in Schritt %1 divergiert.</translation>
-    </message>
-    <message>
-        <source>Step %1 (measured)</source>
-        <translation>Schritt %1 (gemessen)</translation>
-    </message>
-    <message>
-        <source>The fix is applied. Start the run again in the Training panel.</source>
-        <translation>Die Korrektur ist übernommen. Starten Sie den Lauf im Bereich Training erneut.</translation>
     </message>
     <message>
         <source>&amp;Apply the fix</source>
         <translation>&amp;Korrektur übernehmen</translation>
     </message>
+    <message>
+        <source>Step %1</source>
+        <translation>Schritt %1</translation>
+    </message>
+    <message>
+        <source>At step %1, %2 of the updates to %3 were too small to change it. That is harmless where the learning rate or the gradient is near zero; otherwise, keep masters or round stochastically.</source>
+        <translation>In Schritt %1 waren %2 der Updates von %3 zu klein, um es zu ändern. Das ist harmlos, wo Lernrate oder Gradient fast null sind; behalten Sie sonst Master-Gewichte oder runden Sie stochastisch.</translation>
+    </message>
+    <message>
+        <source>%1 of %2 became zero when it was stored. A wider type or a larger loss scale would keep it.</source>
+        <translation>%1 von %2 wurden beim Speichern zu null. Ein breiterer Typ oder eine größere Verlustskala würde sie erhalten.</translation>
+    </message>
+    <message>
+        <source>%1 overflowed at step %2.</source>
+        <translation>%1 lief in Schritt %2 über.</translation>
+    </message>
+    <message>
+        <source>Every tensor is sound</source>
+        <translation>Jeder Tensor ist in Ordnung</translation>
+    </message>
+    <message>
+        <source>The run is finite, but rounding loses something</source>
+        <translation>Der Lauf ist endlich, aber das Runden verliert etwas</translation>
+    </message>
+    <message>
+        <source>None overflows, and none loses much to rounding.</source>
+        <translation>Keiner läuft über, und keiner verliert viel durch Runden.</translation>
+    </message>
+    <message>
+        <source>The fix is applied. Start the run again on the Train page.</source>
+        <translation>Die Korrektur ist übernommen. Starten Sie den Lauf unter Training neu.</translation>
+    </message>
 </context>
 <context>
-    <name>vernier::views::OptionsForm</name>
+    <name>vernier::views::OptionsDocument</name>
     <message>
         <source>Run</source>
         <translation>Lauf</translation>
@@ -1552,16 +2388,28 @@ läuft über</translation>
         <translation>LoRA-Rang</translation>
     </message>
     <message>
-        <source>Alpha</source>
-        <translation>Alpha</translation>
+        <source>LoRA alpha</source>
+        <translation>LoRA-Alpha</translation>
     </message>
     <message>
         <source>LoRA dropout</source>
         <translation>LoRA-Dropout</translation>
     </message>
     <message>
-        <source>Targets</source>
-        <translation>Ziele</translation>
+        <source>LoRA targets</source>
+        <translation>LoRA-Ziele</translation>
+    </message>
+    <message>
+        <source>DoRA</source>
+        <translation>DoRA</translation>
+    </message>
+    <message>
+        <source>Also train</source>
+        <translation>Mittrainieren</translation>
+    </message>
+    <message>
+        <source>New tokens</source>
+        <translation>Neue Tokens</translation>
     </message>
     <message>
         <source>From adapter</source>
@@ -1600,10 +2448,6 @@ läuft über</translation>
         <translation>Untersuchen alle</translation>
     </message>
     <message>
-        <source>Policy</source>
-        <translation>Richtlinie</translation>
-    </message>
-    <message>
         <source>Optimizer</source>
         <translation>Optimierer</translation>
     </message>
@@ -1622,6 +2466,10 @@ läuft über</translation>
     <message>
         <source>Cool-down steps</source>
         <translation>Abkühlschritte</translation>
+    </message>
+    <message>
+        <source>Objective</source>
+        <translation>Trainingsziel</translation>
     </message>
     <message>
         <source>Weight decay</source>
@@ -1680,6 +2528,26 @@ läuft über</translation>
         <translation>Spalten</translation>
     </message>
     <message>
+        <source>User&apos;s turn</source>
+        <translation>Nutzerbeitrag</translation>
+    </message>
+    <message>
+        <source>Assistant&apos;s turn</source>
+        <translation>Antwort</translation>
+    </message>
+    <message>
+        <source>Subset or sheet</source>
+        <translation>Teilmenge, Blatt</translation>
+    </message>
+    <message>
+        <source>Data set&apos;s split</source>
+        <translation>Split des Datensatzes</translation>
+    </message>
+    <message>
+        <source>Weights of the data</source>
+        <translation>Datengewichte</translation>
+    </message>
+    <message>
         <source>Encoding</source>
         <translation>Kodierung</translation>
     </message>
@@ -1704,12 +2572,24 @@ läuft über</translation>
         <translation>Systemnachricht</translation>
     </message>
     <message>
+        <source>Template variables</source>
+        <translation>Vorlagenvariablen</translation>
+    </message>
+    <message>
+        <source>Template&apos;s date</source>
+        <translation>Datum der Vorlage</translation>
+    </message>
+    <message>
         <source>Rows</source>
         <translation>Zeilen</translation>
     </message>
     <message>
         <source>Pack</source>
         <translation>Packen</translation>
+    </message>
+    <message>
+        <source>Truncate</source>
+        <translation>Kürzen</translation>
     </message>
     <message>
         <source>Validation share</source>
@@ -1720,8 +2600,16 @@ läuft über</translation>
         <translation>Validierungsdaten</translation>
     </message>
     <message>
+        <source>Validation split</source>
+        <translation>Validierungsauswahl</translation>
+    </message>
+    <message>
         <source>Evaluate every</source>
         <translation>Auswerten alle</translation>
+    </message>
+    <message>
+        <source>Patience</source>
+        <translation>Geduld</translation>
     </message>
     <message>
         <source>File order</source>
@@ -1776,54 +2664,6 @@ läuft über</translation>
         <translation>Speicher prüfen</translation>
     </message>
     <message>
-        <source>Saving</source>
-        <translation>Sichern</translation>
-    </message>
-    <message>
-        <source>Checkpoint every</source>
-        <translation>Checkpoint alle</translation>
-    </message>
-    <message>
-        <source>Checkpoints kept</source>
-        <translation>Checkpoints behalten</translation>
-    </message>
-    <message>
-        <source>Dtype</source>
-        <translation>Datentyp</translation>
-    </message>
-    <message>
-        <source>Shard size</source>
-        <translation>Teilgröße</translation>
-    </message>
-    <message>
-        <source>automatic</source>
-        <translation>automatisch</translation>
-    </message>
-    <message>
-        <source>like h100</source>
-        <translation>etwa h100</translation>
-    </message>
-    <message>
-        <source>none: train all</source>
-        <translation>keiner: alles trainieren</translation>
-    </message>
-    <message>
-        <source>all linear layers</source>
-        <translation>alle linearen Schichten</translation>
-    </message>
-    <message>
-        <source>none</source>
-        <translation>keine</translation>
-    </message>
-    <message>
-        <source>nothing</source>
-        <translation>nichts</translation>
-    </message>
-    <message>
-        <source>Browse</source>
-        <translation>Durchsuchen</translation>
-    </message>
-    <message>
         <source>Ranks</source>
         <translation>Ränge</translation>
     </message>
@@ -1840,76 +2680,131 @@ läuft über</translation>
         <translation>Zeilen pro Schritt</translation>
     </message>
     <message>
-        <source>Template variables</source>
-        <translation>Vorlagenvariablen</translation>
-    </message>
-    <message>
-        <source>Template&apos;s date</source>
-        <translation>Datum der Vorlage</translation>
-    </message>
-    <message>
-        <source>Truncate</source>
-        <translation>Kürzen</translation>
-    </message>
-    <message>
-        <source>Split</source>
-        <translation>Aufteilung</translation>
+        <source>Saving</source>
+        <translation>Sichern</translation>
     </message>
     <message>
         <source>Result</source>
         <translation>Ergebnis</translation>
     </message>
     <message>
-        <source>NAME=VALUE, or a JSON object</source>
-        <translation>NAME=WERT oder ein JSON-Objekt</translation>
+        <source>Checkpoint every</source>
+        <translation>Checkpoint alle</translation>
     </message>
     <message>
-        <source>Objective</source>
-        <translation>Trainingsziel</translation>
+        <source>Checkpoints kept</source>
+        <translation>Checkpoints behalten</translation>
     </message>
     <message>
-        <source>DoRA</source>
-        <translation>DoRA</translation>
+        <source>Saved dtype</source>
+        <translation>Gesicherter Typ</translation>
     </message>
     <message>
-        <source>Also train</source>
-        <translation>Mittrainieren</translation>
+        <source>Shard size</source>
+        <translation>Teilgröße</translation>
     </message>
     <message>
-        <source>New tokens</source>
-        <translation>Neue Tokens</translation>
+        <source>Policy</source>
+        <translation>Richtlinie</translation>
     </message>
     <message>
-        <source>User&apos;s turn</source>
-        <translation>Nutzerbeitrag</translation>
+        <source>Save as</source>
+        <translation>Speichern als</translation>
     </message>
     <message>
-        <source>Assistant&apos;s turn</source>
-        <translation>Antwort</translation>
+        <source>Dtype</source>
+        <translation>Datentyp</translation>
     </message>
     <message>
-        <source>Subset or sheet</source>
-        <translation>Teilmenge, Blatt</translation>
+        <source>Longest reply</source>
+        <translation>Längste Antwort</translation>
     </message>
     <message>
-        <source>Data set&apos;s split</source>
-        <translation>Split des Datensatzes</translation>
+        <source>Temperature</source>
+        <translation>Temperatur</translation>
     </message>
     <message>
-        <source>Weights of the data</source>
-        <translation>Datengewichte</translation>
+        <source>Top-k</source>
+        <translation>Top-k</translation>
     </message>
     <message>
-        <source>Patience</source>
-        <translation>Geduld</translation>
+        <source>Top-p</source>
+        <translation>Top-p</translation>
     </message>
     <message>
-        <source>a file, a folder or a data set</source>
-        <translation>Datei, Ordner oder Datensatz</translation>
+        <source>Min-p</source>
+        <translation>Min-p</translation>
     </message>
     <message>
-        <source>automatic, or auto to search</source>
-        <translation>automatisch; auto sucht</translation>
+        <source>Repetition penalty</source>
+        <translation>Wiederholungsstrafe</translation>
+    </message>
+    <message>
+        <source>Stop ids</source>
+        <translation>Stopp-IDs</translation>
+    </message>
+    <message>
+        <source>Columns of multiple choice</source>
+        <translation>Spalten für Multiple Choice</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::OptionsForm</name>
+    <message>
+        <source>Browse</source>
+        <translation>Durchsuchen</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>Suchen</translation>
+    </message>
+    <message>
+        <source>Race short runs with these options, and take the best learning rate.</source>
+        <translation>Kurze Läufe mit diesen Optionen vergleichen und die beste Lernrate übernehmen.</translation>
+    </message>
+    <message>
+        <source>LoRA</source>
+        <translation>LoRA</translation>
+    </message>
+    <message>
+        <source>4-bit LoRA</source>
+        <translation>4-Bit-LoRA</translation>
+    </message>
+    <message>
+        <source>All weights</source>
+        <translation>Alle Gewichte</translation>
+    </message>
+    <message>
+        <source>Trains small adapters beside the model. That is quick, and needs little memory.</source>
+        <translation>Trainiert kleine Adapter neben dem Modell. Das geht schnell und braucht wenig Speicher.</translation>
+    </message>
+    <message>
+        <source>Trains adapters beside a model that is held in four bits. That needs the least memory.</source>
+        <translation>Trainiert Adapter neben einem Modell in vier Bit. Das braucht am wenigsten Speicher.</translation>
+    </message>
+    <message>
+        <source>Trains the whole model. That needs several times the memory of LoRA.</source>
+        <translation>Trainiert das ganze Modell. Das braucht ein Mehrfaches des Speichers von LoRA.</translation>
+    </message>
+    <message>
+        <source>Method</source>
+        <translation>Methode</translation>
+    </message>
+    <message>
+        <source>Find an option</source>
+        <translation>Option suchen</translation>
+    </message>
+    <message>
+        <source>Fewer options</source>
+        <translation>Weniger Optionen</translation>
+    </message>
+    <message>
+        <source>All options</source>
+        <translation>Alle Optionen</translation>
+    </message>
+    <message>
+        <source>Mend it</source>
+        <translation>Korrigieren</translation>
     </message>
 </context>
 <context>
@@ -1935,28 +2830,12 @@ läuft über</translation>
         <translation>&amp;Prüfen</translation>
     </message>
     <message>
-        <source>S&amp;top</source>
-        <translation>S&amp;topp</translation>
-    </message>
-    <message>
-        <source>Check runs the Precision panel&apos;s policy a layer at a time, on the Training panel&apos;s data and device.</source>
-        <translation>„Prüfen“ führt die Richtlinie des Bereichs Genauigkeit Schicht für Schicht aus, mit den Daten und dem Gerät des Bereichs Training.</translation>
+        <source>Check runs the policy a layer at a time, on your data and device.</source>
+        <translation>Die Prüfung führt die Richtlinie Schicht für Schicht aus, auf Ihren Daten und Ihrem Gerät.</translation>
     </message>
 </context>
 <context>
     <name>vernier::views::ParityPlot</name>
-    <message>
-        <source>tolerance (predicted)</source>
-        <translation>Toleranz (vorhergesagt)</translation>
-    </message>
-    <message>
-        <source>agrees (measured)</source>
-        <translation>stimmt überein (gemessen)</translation>
-    </message>
-    <message>
-        <source>departs (measured)</source>
-        <translation>weicht ab (gemessen)</translation>
-    </message>
     <message>
         <source>layer</source>
         <translation>Schicht</translation>
@@ -1968,6 +2847,18 @@ läuft über</translation>
     <message>
         <source>The error of each layer</source>
         <translation>Der Fehler jeder Schicht</translation>
+    </message>
+    <message>
+        <source>≈ tolerance</source>
+        <translation>≈ Toleranz</translation>
+    </message>
+    <message>
+        <source>agrees</source>
+        <translation>stimmt überein</translation>
+    </message>
+    <message>
+        <source>departs</source>
+        <translation>weicht ab</translation>
     </message>
 </context>
 <context>
@@ -1985,8 +2876,8 @@ läuft über</translation>
         <translation>Lebend in Schritt %1</translation>
     </message>
     <message>
-        <source>Size</source>
-        <translation>Größe</translation>
+        <source>≈ Size</source>
+        <translation>≈ Größe</translation>
     </message>
 </context>
 <context>
@@ -2094,30 +2985,6 @@ läuft über</translation>
         <translation>&amp;Suchen</translation>
     </message>
     <message>
-        <source>S&amp;top</source>
-        <translation>S&amp;topp</translation>
-    </message>
-    <message>
-        <source>Predicted: %1 of arenas (weights %2, gradients %3, optimizer %4, activations %5), and a gradient error of %6.</source>
-        <translation>Vorhergesagt: %1 in den Arenen (Gewichte %2, Gradienten %3, Optimierer %4, Aktivierungen %5) und ein Gradientenfehler von %6.</translation>
-    </message>
-    <message>
-        <source>That is only an order of magnitude until a search has measured this model.</source>
-        <translation>Das ist nur eine Größenordnung, bis eine Suche dieses Modell gemessen hat.</translation>
-    </message>
-    <message>
-        <source>This device emulates the policy&apos;s arithmetic.</source>
-        <translation>Dieses Gerät emuliert die Arithmetik der Richtlinie.</translation>
-    </message>
-    <message>
-        <source>the search</source>
-        <translation>die Suche</translation>
-    </message>
-    <message>
-        <source>The search takes its data and its budget from the Training panel.</source>
-        <translation>Die Suche nimmt Daten und Budget aus dem Bereich Training.</translation>
-    </message>
-    <message>
         <source>Best bits</source>
         <translation>Beste Bitbreiten</translation>
     </message>
@@ -2132,6 +2999,26 @@ läuft über</translation>
     <message>
         <source>for a file of</source>
         <translation>für eine Datei von</translation>
+    </message>
+    <message>
+        <source>The search measures on your data, within your budget.</source>
+        <translation>Die Suche misst auf Ihren Daten, innerhalb Ihres Budgets.</translation>
+    </message>
+    <message>
+        <source>Open a model to see its types</source>
+        <translation>Öffnen Sie ein Modell, um seine Typen zu sehen</translation>
+    </message>
+    <message>
+        <source>Memory %1, error of the gradient %2</source>
+        <translation>Speicher %1, Fehler des Gradienten %2</translation>
+    </message>
+    <message>
+        <source>Of that, weights take %1, gradients %2, the optimizer %3 and activations %4.</source>
+        <translation>Davon belegen Gewichte %1, Gradienten %2, der Optimierer %3 und Aktivierungen %4.</translation>
+    </message>
+    <message>
+        <source>The error is only an order of magnitude until a search has measured this model.</source>
+        <translation>Der Fehler ist nur eine Größenordnung, bis eine Suche dieses Modell vermessen hat.</translation>
     </message>
 </context>
 <context>
@@ -2149,46 +3036,12 @@ läuft über</translation>
         <translation>Dach</translation>
     </message>
     <message>
-        <source>Recoverable
-(predicted)</source>
-        <translation>Einsparbar
-(vorhergesagt)</translation>
-    </message>
-    <message>
-        <source>FLOPs
-(predicted)</source>
-        <translation>FLOPs
-(vorhergesagt)</translation>
-    </message>
-    <message>
-        <source>Bytes
-(predicted)</source>
-        <translation>Bytes
-(vorhergesagt)</translation>
-    </message>
-    <message>
-        <source>Time
-(measured)</source>
-        <translation>Zeit
-(gemessen)</translation>
-    </message>
-    <message>
-        <source>Before
-(measured)</source>
-        <translation>Vorher
-(gemessen)</translation>
-    </message>
-    <message>
         <source>Change</source>
         <translation>Änderung</translation>
     </message>
     <message>
         <source>(no module)</source>
         <translation>(kein Modul)</translation>
-    </message>
-    <message>
-        <source>%1 (emulated)</source>
-        <translation>%1 (emuliert)</translation>
     </message>
     <message>
         <source>compute</source>
@@ -2218,147 +3071,29 @@ läuft über</translation>
         <source>optimizer</source>
         <translation>Optimierer</translation>
     </message>
-</context>
-<context>
-    <name>vernier::views::PromptPanel</name>
     <message>
-        <source>Continuation</source>
-        <translation>Fortsetzung</translation>
+        <source>Recoverable</source>
+        <translation>Einsparbar</translation>
     </message>
     <message>
-        <source>Text</source>
-        <translation>Text</translation>
+        <source>FLOPs</source>
+        <translation>FLOPs</translation>
     </message>
     <message>
-        <source>Token ids, like 1,2,3</source>
-        <translation>Token-IDs, etwa 1,2,3</translation>
+        <source>Bytes</source>
+        <translation>Bytes</translation>
     </message>
     <message>
-        <source>A chat message</source>
-        <translation>Eine Chat-Nachricht</translation>
+        <source>Time</source>
+        <translation>Zeit</translation>
     </message>
     <message>
-        <source>Prompt</source>
-        <translation>Prompt</translation>
-    </message>
-    <message>
-        <source>Type the start of a text, and press Generate (Ctrl+Enter).</source>
-        <translation>Geben Sie den Anfang eines Textes ein, und drücken Sie „Generieren“ (Strg+Eingabe).</translation>
-    </message>
-    <message>
-        <source>The model&apos;s continuation appears here.</source>
-        <translation>Die Fortsetzung des Modells erscheint hier.</translation>
-    </message>
-    <message>
-        <source>From</source>
-        <translation>Aus</translation>
-    </message>
-    <message>
-        <source>New tokens</source>
-        <translation>Neue Tokens</translation>
-    </message>
-    <message>
-        <source>Temperature</source>
-        <translation>Temperatur</translation>
-    </message>
-    <message>
-        <source>Top-k</source>
-        <translation>Top-k</translation>
-    </message>
-    <message>
-        <source>Top-p</source>
-        <translation>Top-p</translation>
-    </message>
-    <message>
-        <source>Seed</source>
-        <translation>Startwert</translation>
-    </message>
-    <message>
-        <source>Stop ids</source>
-        <translation>Stopp-IDs</translation>
-    </message>
-    <message>
-        <source>Generate</source>
-        <translation>Generieren</translation>
-    </message>
-    <message>
-        <source>S&amp;top</source>
-        <translation>S&amp;topp</translation>
-    </message>
-    <message>
-        <source>The run&apos;s saved model</source>
-        <translation>Das gespeicherte Modell des Laufs</translation>
-    </message>
-    <message>
-        <source>The open model</source>
-        <translation>Das geöffnete Modell</translation>
-    </message>
-    <message>
-        <source>The model before the run</source>
-        <translation>Das Modell vor dem Lauf</translation>
-    </message>
-    <message>
-        <source>Starting…</source>
-        <translation>Wird gestartet…</translation>
-    </message>
-    <message>
-        <source>Generating…</source>
-        <translation>Wird generiert…</translation>
-    </message>
-    <message>
-        <source>As the model was tuned</source>
-        <translation>Wie beim Feintuning</translation>
-    </message>
-    <message>
-        <source>Min-p</source>
-        <translation>Min-p</translation>
-    </message>
-    <message>
-        <source>Repetition penalty</source>
-        <translation>Wiederholungsstrafe</translation>
-    </message>
-    <message>
-        <source>A conversation</source>
-        <translation>Ein Gespräch</translation>
-    </message>
-</context>
-<context>
-    <name>vernier::views::RepliesView</name>
-    <message>
-        <source>As a chat message</source>
-        <translation>Als Chat-Nachricht</translation>
-    </message>
-    <message>
-        <source>Before the run</source>
-        <translation>Vor dem Lauf</translation>
-    </message>
-    <message>
-        <source>After the run</source>
-        <translation>Nach dem Lauf</translation>
-    </message>
-    <message>
-        <source>Prompt</source>
-        <translation>Prompt</translation>
-    </message>
-    <message>
-        <source>Once the run has saved its model, type a prompt and press Enter.</source>
-        <translation>Sobald der Lauf sein Modell gespeichert hat, geben Sie einen Prompt ein und drücken die Eingabetaste.</translation>
-    </message>
-    <message>
-        <source>Compare</source>
-        <translation>Vergleichen</translation>
-    </message>
-    <message>
-        <source>Stop</source>
-        <translation>Stopp</translation>
+        <source>Before</source>
+        <translation>Vorher</translation>
     </message>
 </context>
 <context>
     <name>vernier::views::RooflinePanel</name>
-    <message>
-        <source> or %1 (predicted)</source>
-        <translation> oder %1 (vorhergesagt)</translation>
-    </message>
     <message>
         <source>, at %1 of the peak in useful FLOPs (MFU)</source>
         <translation>, bei %1 der Spitzenleistung in nützlichen FLOPs</translation>
@@ -2400,14 +3135,6 @@ läuft über</translation>
         <translation> s</translation>
     </message>
     <message>
-        <source>S&amp;top</source>
-        <translation>S&amp;topp</translation>
-    </message>
-    <message>
-        <source>E&amp;xport the calibration…</source>
-        <translation>Kalibrierung e&amp;xportieren…</translation>
-    </message>
-    <message>
         <source>Export the r&amp;un…</source>
         <translation>La&amp;uf exportieren…</translation>
     </message>
@@ -2430,10 +3157,6 @@ läuft über</translation>
     <message>
         <source>Tuning</source>
         <translation>Abstimmung</translation>
-    </message>
-    <message>
-        <source>Tune looks for faster kernels for the Training panel&apos;s options. Later runs use what it finds.</source>
-        <translation>„Abstimmen“ sucht schnellere Kernel für die Optionen des Bereichs Training. Spätere Läufe verwenden das Ergebnis.</translation>
     </message>
     <message>
         <source>Layout</source>
@@ -2472,18 +3195,6 @@ läuft über</translation>
         <translation>Lauf exportieren</translation>
     </message>
     <message>
-        <source>Export the calibration</source>
-        <translation>Kalibrierung exportieren</translation>
-    </message>
-    <message>
-        <source>There is no calibration yet. Calibrate measures the Training panel&apos;s device.</source>
-        <translation>Es gibt noch keine Kalibrierung. „Kalibrieren“ vermisst das Gerät des Bereichs Training.</translation>
-    </message>
-    <message>
-        <source>%1, threads: %2. The peak in fp32 is %3, and that of main memory %4 (measured).</source>
-        <translation>%1, Threads: %2. Die Spitze in fp32 ist %3, die des Hauptspeichers %4 (gemessen).</translation>
-    </message>
-    <message>
         <source>unconstrained</source>
         <translation>unbestimmt</translation>
     </message>
@@ -2496,16 +3207,8 @@ läuft über</translation>
         <translation>Jetzt: %1</translation>
     </message>
     <message>
-        <source>Profile times a step of the open model, with the Training panel&apos;s options.</source>
-        <translation>„Profil“ misst einen Schritt des geöffneten Modells, mit den Optionen des Bereichs Training.</translation>
-    </message>
-    <message>
         <source>Before: %1</source>
         <translation>Vorher: %1</translation>
-    </message>
-    <message>
-        <source>%1 take %2 (measured)</source>
-        <translation>%1 dauern %2 (gemessen)</translation>
     </message>
     <message>
         <source>Scaling</source>
@@ -2535,40 +3238,84 @@ läuft über</translation>
         <source>Predict</source>
         <translation>Vorhersagen</translation>
     </message>
+    <message>
+        <source>%1 take %2</source>
+        <translation>%1 dauern %2</translation>
+    </message>
+    <message>
+        <source> (≈ %1 was foreseen)</source>
+        <translation> (≈ %1 waren vorhergesagt)</translation>
+    </message>
+    <message>
+        <source>E&amp;xport this page…</source>
+        <translation>Seite e&amp;xportieren…</translation>
+    </message>
+    <message>
+        <source>Tune looks for faster kernels for the present options. Later runs use what it finds.</source>
+        <translation>Das Tuning sucht schnellere Kernel für die jetzigen Optionen. Spätere Läufe nutzen, was es findet.</translation>
+    </message>
+    <message>
+        <source>Export this page</source>
+        <translation>Diese Seite exportieren</translation>
+    </message>
+    <message>
+        <source>Press Profile to see where the time of a step goes.</source>
+        <translation>Erstellen Sie ein Profil, um zu sehen, wohin die Zeit eines Schritts geht.</translation>
+    </message>
+    <message>
+        <source>Press Calibrate to measure this device, and then Profile to see where the time of a step goes.</source>
+        <translation>Kalibrieren Sie dieses Gerät, und erstellen Sie dann ein Profil, um zu sehen, wohin die Zeit eines Schritts geht.</translation>
+    </message>
+    <message>
+        <source>%1 takes the most time: %2. Calibrate shows what limits it.</source>
+        <translation>%1 braucht am längsten: %2. Die Kalibrierung zeigt, was es begrenzt.</translation>
+    </message>
+    <message>
+        <source>Arithmetic limits %1 of a step, and %2 could gain most: ≈ %3.</source>
+        <translation>Die Rechenleistung begrenzt %1 eines Schritts, und %2 könnte am meisten gewinnen: ≈ %3.</translation>
+    </message>
+    <message>
+        <source>Memory&apos;s bandwidth limits %1 of a step, and %2 could gain most: ≈ %3.</source>
+        <translation>Die Speicherbandbreite begrenzt %1 eines Schritts, und %2 könnte am meisten gewinnen: ≈ %3.</translation>
+    </message>
+    <message>
+        <source>Launching small ops takes %1 of a step, and %2 could gain most: ≈ %3.</source>
+        <translation>Das Starten kleiner Operationen kostet %1 eines Schritts, und %2 könnte am meisten gewinnen: ≈ %3.</translation>
+    </message>
+    <message>
+        <source>%1, threads: %2. The peak in fp32 is %3, and that of main memory %4.</source>
+        <translation>%1, Threads: %2. Die Spitze in fp32 ist %3, die des Hauptspeichers %4.</translation>
+    </message>
+    <message>
+        <source>Profile times a step of the open model, with the present options.</source>
+        <translation>Das Profil misst einen Schritt des offenen Modells mit den jetzigen Optionen.</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::RooflinePlot</name>
-    <message>
-        <source>before (measured)</source>
-        <translation>vorher (gemessen)</translation>
-    </message>
-    <message>
-        <source>this step (measured)</source>
-        <translation>dieser Schritt (gemessen)</translation>
-    </message>
-    <message>
-        <source>this step (measured, emulated)</source>
-        <translation>dieser Schritt (gemessen, emuliert)</translation>
-    </message>
-    <message>
-        <source>FLOPs a byte (predicted)</source>
-        <translation>FLOPs pro Byte (vorhergesagt)</translation>
-    </message>
-    <message>
-        <source>GFLOP/s (measured)</source>
-        <translation>GFLOP/s (gemessen)</translation>
-    </message>
     <message>
         <source>The roofline</source>
         <translation>Die Roofline</translation>
     </message>
     <message>
-        <source>%1 (emulated)</source>
-        <translation>%1 (emuliert)</translation>
-    </message>
-    <message>
         <source>%1 on %2</source>
         <translation>%1 auf %2</translation>
+    </message>
+    <message>
+        <source>before</source>
+        <translation>vorher</translation>
+    </message>
+    <message>
+        <source>this step</source>
+        <translation>dieser Schritt</translation>
+    </message>
+    <message>
+        <source>FLOPs a byte</source>
+        <translation>FLOPs je Byte</translation>
+    </message>
+    <message>
+        <source>GFLOP/s</source>
+        <translation>GFLOP/s</translation>
     </message>
 </context>
 <context>
@@ -2714,114 +3461,74 @@ läuft über</translation>
     </message>
 </context>
 <context>
-    <name>vernier::views::SavedView</name>
+    <name>vernier::views::RunList</name>
     <message>
-        <source>Checkpoints</source>
-        <translation>Checkpoints</translation>
+        <source>Runs</source>
+        <translation>Läufe</translation>
     </message>
     <message>
-        <source>Step</source>
-        <translation>Schritt</translation>
+        <source>Run</source>
+        <translation>Lauf</translation>
     </message>
     <message>
-        <source>Loss (measured)</source>
-        <translation>Verlust (gemessen)</translation>
+        <source>Model</source>
+        <translation>Modell</translation>
     </message>
     <message>
-        <source>Validation loss (measured)</source>
-        <translation>Validierungsverlust (gemessen)</translation>
+        <source>Data</source>
+        <translation>Daten</translation>
     </message>
     <message>
-        <source>Note</source>
-        <translation>Hinweis</translation>
+        <source>Date</source>
+        <translation>Datum</translation>
     </message>
     <message>
-        <source>Whole model, for transformers</source>
-        <translation>Ganzes Modell, für transformers</translation>
+        <source>Result</source>
+        <translation>Ergebnis</translation>
     </message>
     <message>
-        <source>Adapter, for PEFT</source>
-        <translation>Adapter, für PEFT</translation>
+        <source>State</source>
+        <translation>Zustand</translation>
     </message>
     <message>
-        <source>Export to</source>
-        <translation>Exportieren nach</translation>
+        <source>validation loss %1 → %2</source>
+        <translation>Validierungsverlust %1 → %2</translation>
     </message>
     <message>
-        <source>a new folder</source>
-        <translation>ein neuer Ordner</translation>
+        <source>loss %1</source>
+        <translation>Verlust %1</translation>
     </message>
     <message>
-        <source>Browse…</source>
-        <translation>Durchsuchen…</translation>
+        <source>training</source>
+        <translation>Training</translation>
     </message>
     <message>
-        <source>Choose an empty folder</source>
-        <translation>Leeren Ordner wählen</translation>
+        <source>finished</source>
+        <translation>abgeschlossen</translation>
     </message>
     <message>
-        <source>E&amp;xport</source>
-        <translation>E&amp;xportieren</translation>
+        <source>diverged</source>
+        <translation>divergiert</translation>
     </message>
     <message>
-        <source>Export</source>
-        <translation>Export</translation>
+        <source>stopped at %L1 of %L2</source>
+        <translation>angehalten bei %L1 von %L2</translation>
     </message>
     <message>
-        <source>As</source>
-        <translation>Als</translation>
+        <source>stopped at step %L1</source>
+        <translation>angehalten in Schritt %L1</translation>
     </message>
     <message>
-        <source>Dtype</source>
-        <translation>Datentyp</translation>
+        <source>Resume</source>
+        <translation>Fortsetzen</translation>
     </message>
     <message>
-        <source>To</source>
-        <translation>Nach</translation>
-    </message>
-    <message>
-        <source>The saved model</source>
-        <translation>Das gespeicherte Modell</translation>
-    </message>
-    <message>
-        <source>the best</source>
-        <translation>der beste</translation>
-    </message>
-    <message>
-        <source>The checkpoint of step %1</source>
-        <translation>Der Checkpoint von Schritt %1</translation>
-    </message>
-    <message>
-        <source>Core ML package</source>
-        <translation>Core-ML-Paket</translation>
-    </message>
-    <message>
-        <source>GGUF, for llama.cpp and Ollama</source>
-        <translation>GGUF, für llama.cpp und Ollama</translation>
-    </message>
-    <message>
-        <source>GGUF adapter</source>
-        <translation>GGUF-Adapter</translation>
-    </message>
-    <message>
-        <source>Name a new file</source>
-        <translation>Neue Datei benennen</translation>
-    </message>
-    <message>
-        <source>As in the Precision panel</source>
-        <translation>Wie im Bereich „Genauigkeit“</translation>
-    </message>
-    <message>
-        <source>a new .gguf file</source>
-        <translation>eine neue .gguf-Datei</translation>
+        <source>Open</source>
+        <translation>Öffnen</translation>
     </message>
 </context>
 <context>
     <name>vernier::views::ScalePlot</name>
-    <message>
-        <source>loss scale (measured)</source>
-        <translation>Verlustskala (gemessen)</translation>
-    </message>
     <message>
         <source>skipped: not finite</source>
         <translation>ausgelassen: nicht endlich</translation>
@@ -2840,22 +3547,18 @@ läuft über</translation>
     </message>
 </context>
 <context>
-    <name>vernier::views::ScoresView</name>
+    <name>vernier::views::Sidebar</name>
     <message>
-        <source>Have the run and its base answer the held-out prompts, and compare them.</source>
-        <translation>Den Lauf und sein Basismodell die zurückgehaltenen Prompts beantworten lassen und vergleichen.</translation>
+        <source>Pages</source>
+        <translation>Seiten</translation>
     </message>
     <message>
-        <source>Columns of multiple choice</source>
-        <translation>Spalten für Multiple Choice</translation>
+        <source>FINE-TUNE</source>
+        <translation>FEINTUNING</translation>
     </message>
     <message>
-        <source>Findings</source>
-        <translation>Befunde</translation>
-    </message>
-    <message>
-        <source>Score</source>
-        <translation>Bewerten</translation>
+        <source>INSTRUMENTS</source>
+        <translation>INSTRUMENTE</translation>
     </message>
 </context>
 <context>
@@ -2873,28 +3576,12 @@ läuft über</translation>
         <translation>Generierung</translation>
     </message>
     <message>
-        <source>automatic</source>
-        <translation>automatisch</translation>
-    </message>
-    <message>
         <source>this machine</source>
         <translation>diesem Rechner</translation>
     </message>
     <message>
-        <source>what is available</source>
-        <translation>was verfügbar ist</translation>
-    </message>
-    <message>
         <source>Plan for</source>
         <translation>Plan für</translation>
-    </message>
-    <message>
-        <source>Batch size</source>
-        <translation>Batchgröße</translation>
-    </message>
-    <message>
-        <source>Sequence length</source>
-        <translation>Sequenzlänge</translation>
     </message>
     <message>
         <source>On</source>
@@ -2903,69 +3590,6 @@ läuft über</translation>
     <message>
         <source>Budget</source>
         <translation>Budget</translation>
-    </message>
-</context>
-<context>
-    <name>vernier::views::StartPage</name>
-    <message>
-        <source>Will it fit? Why is it NaN? Why is it slow?</source>
-        <translation>Passt es? Warum ist es NaN? Warum ist es langsam?</translation>
-    </message>
-    <message>
-        <source>Type a model&apos;s name into the bar above, or drop something on this window: a model&apos;s or a run&apos;s folder, a project, a data file, a policy or a calibration.</source>
-        <translation>Geben Sie oben den Namen eines Modells ein, oder ziehen Sie etwas auf dieses Fenster: den Ordner eines Modells oder Laufs, ein Projekt, eine Datendatei, eine Richtlinie oder eine Kalibrierung.</translation>
-    </message>
-    <message>
-        <source>Recent work</source>
-        <translation>Zuletzt verwendet</translation>
-    </message>
-    <message>
-        <source>Models in the hub cache</source>
-        <translation>Modelle im Hub-Cache</translation>
-    </message>
-    <message>
-        <source>Start %1</source>
-        <translation>%1 starten</translation>
-    </message>
-    <message>
-        <source>A two-layer Llama learns to sort twelve digits, in a few seconds.</source>
-        <translation>Ein Llama mit zwei Schichten lernt in wenigen Sekunden, zwölf Ziffern zu sortieren.</translation>
-    </message>
-    <message>
-        <source>The projects, models and runs that you open will be listed here.</source>
-        <translation>Die Projekte, Modelle und Läufe, die Sie öffnen, werden hier aufgelistet.</translation>
-    </message>
-    <message>
-        <source>There are none yet. Type openai-community/gpt2 above to fetch one.</source>
-        <translation>Es gibt noch keine. Geben Sie oben openai-community/gpt2 ein, um eines zu holen.</translation>
-    </message>
-    <message>
-        <source>An MLP tells two half circles apart, in a second.</source>
-        <translation>Ein MLP unterscheidet zwei Halbkreise, in einer Sekunde.</translation>
-    </message>
-    <message>
-        <source>An encoder and a decoder learn to reverse twelve digits, in a few seconds.</source>
-        <translation>Ein Encoder und ein Decoder lernen in wenigen Sekunden, zwölf Ziffern umzukehren.</translation>
-    </message>
-    <message>
-        <source>LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.</source>
-        <translation>LeNet-5 lernt in etwa einer Minute die Kleidung aus Fashion-MNIST.</translation>
-    </message>
-    <message>
-        <source>A small ResNet learns the same images, in a few minutes.</source>
-        <translation>Ein kleines ResNet lernt dieselben Bilder in wenigen Minuten.</translation>
-    </message>
-    <message>
-        <source>A small MobileNet learns them too, in a few minutes.</source>
-        <translation>Ein kleines MobileNet lernt sie ebenfalls in wenigen Minuten.</translation>
-    </message>
-    <message>
-        <source>It reaches an accuracy of at least %1%.</source>
-        <translation>Sie erreicht eine Genauigkeit von mindestens %1%.</translation>
-    </message>
-    <message>
-        <source>Demos, which need no download</source>
-        <translation>Demos, die keinen Download brauchen</translation>
     </message>
 </context>
 <context>
@@ -2993,6 +3617,64 @@ läuft über</translation>
     <message>
         <source>Slight</source>
         <translation>Leicht</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Strip</name>
+    <message>
+        <source>Model</source>
+        <translation>Modell</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>Daten</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>Gerät</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>Fortschritt</translation>
+    </message>
+    <message numerus="yes">
+        <source>CPU, %n thread(s)</source>
+        <translation>
+            <numerusform>CPU, %n Thread</numerusform>
+            <numerusform>CPU, %n Threads</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Too large: %1 of %2</source>
+        <translation>Zu groß: %1 von %2</translation>
+    </message>
+    <message>
+        <source>Just fits: %1 of %2</source>
+        <translation>Passt knapp: %1 von %2</translation>
+    </message>
+    <message>
+        <source>Fits: %1 of %2</source>
+        <translation>Passt: %1 von %2</translation>
+    </message>
+    <message>
+        <source>Its steps took</source>
+        <translation>Dauer der Schritte</translation>
+    </message>
+    <message>
+        <source>Time left</source>
+        <translation>Restzeit</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>Zeit</translation>
+    </message>
+    <message>
+        <source>From the device&apos;s calibration, or else from a typical device. Estimate time, on the Train page, times real steps.</source>
+        <translation>Aus der Kalibrierung des Geräts, sonst von einem typischen Gerät. Die Zeitschätzung unter Training misst echte Schritte.</translation>
     </message>
 </context>
 <context>
@@ -3026,27 +3708,27 @@ läuft über</translation>
         <translation>Geben Sie mindestens eine Rate an, und kreuzen Sie mindestens eine Richtlinie an.</translation>
     </message>
     <message>
-        <source>Runs: %1, one after another, with the Training panel&apos;s other options. Each joins the Compare panel as it ends.</source>
-        <translation>Läufe: %1, nacheinander, mit den übrigen Optionen des Bereichs Training. Jeder kommt an seinem Ende in den Bereich Vergleichen.</translation>
+        <source>Runs: %1, one after another, with the window&apos;s other options. Each joins the Compare panel as it ends.</source>
+        <translation>Läufe: %1, nacheinander, mit den übrigen Optionen des Fensters. Jeder kommt am Ende zum Vergleich hinzu.</translation>
     </message>
 </context>
 <context>
-    <name>vernier::views::TrainingPanel</name>
+    <name>vernier::views::TrainPage</name>
     <message>
-        <source>Open a model, choose its data and press Start; or start the demo.</source>
-        <translation>Öffnen Sie ein Modell, wählen Sie seine Daten und drücken Sie „Starten“; oder starten Sie die Demo.</translation>
+        <source>Step</source>
+        <translation>Schritt</translation>
     </message>
     <message>
-        <source>&amp;Start</source>
-        <translation>&amp;Starten</translation>
+        <source>Loss</source>
+        <translation>Verlust</translation>
     </message>
     <message>
-        <source>&amp;Queue</source>
-        <translation>&amp;Einreihen</translation>
+        <source>Tokens/s</source>
+        <translation>Tokens/s</translation>
     </message>
     <message>
-        <source>Start a run with these options when the jobs before it are done</source>
-        <translation>Einen Lauf mit diesen Optionen starten, wenn die Aufträge davor fertig sind</translation>
+        <source>Checkpoints</source>
+        <translation>Checkpoints</translation>
     </message>
     <message>
         <source>Start &amp;detached</source>
@@ -3065,20 +3747,24 @@ läuft über</translation>
         <translation>Drei Schritte messen und vorhersagen, wie lange der Lauf dauern würde</translation>
     </message>
     <message>
+        <source>&amp;Queue</source>
+        <translation>&amp;Einreihen</translation>
+    </message>
+    <message>
+        <source>&amp;Start</source>
+        <translation>&amp;Starten</translation>
+    </message>
+    <message>
+        <source>Start a run with these options when the jobs before it are done</source>
+        <translation>Einen Lauf mit diesen Optionen starten, wenn die Aufträge davor fertig sind</translation>
+    </message>
+    <message>
         <source>P&amp;ause</source>
         <translation>&amp;Pause</translation>
     </message>
     <message>
         <source>Hold the run in memory after this step, until this is pressed again</source>
         <translation>Den Lauf nach diesem Schritt im Speicher anhalten, bis dies erneut gedrückt wird</translation>
-    </message>
-    <message>
-        <source>S&amp;top and save</source>
-        <translation>S&amp;topp und sichern</translation>
-    </message>
-    <message>
-        <source>Finish this step, and save a checkpoint and the model</source>
-        <translation>Diesen Schritt beenden und einen Checkpoint sowie das Modell speichern</translation>
     </message>
     <message>
         <source>Res&amp;ume</source>
@@ -3089,52 +3775,83 @@ läuft über</translation>
         <translation>Diesen Lauf von seinem letzten Checkpoint aus fortsetzen</translation>
     </message>
     <message>
+        <source>Validation loss</source>
+        <translation>Validierungsverlust</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>Hinweis</translation>
+    </message>
+    <message>
+        <source>Search, beside the learning rate, races short runs and takes the best.</source>
+        <translation>Die Suche neben der Lernrate lässt kurze Läufe antreten und nimmt den besten.</translation>
+    </message>
+    <message>
         <source>What the run has made</source>
         <translation>Was der Lauf erzeugt hat</translation>
-    </message>
-    <message>
-        <source>Checkpoints and export</source>
-        <translation>Checkpoints und Export</translation>
-    </message>
-    <message>
-        <source>Replies</source>
-        <translation>Antworten</translation>
-    </message>
-    <message>
-        <source>Validation loss at step %1, measured: %2</source>
-        <translation>Validierungsverlust in Schritt %1, gemessen: %2</translation>
-    </message>
-    <message>
-        <source>Step %1 was skipped.</source>
-        <translation>Schritt %1 wurde ausgelassen.</translation>
-    </message>
-    <message>
-        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
-        <translation>Schritt %1, gemessen: Verlust %2, Gradientennorm %3, Lernrate %4, %L5 Token/s</translation>
-    </message>
-    <message>
-        <source>%1 (chosen)</source>
-        <translation>%1 (gewählt)</translation>
-    </message>
-    <message>
-        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
-        <translation>Lernrate: %1. Epochen: %2. Schritte: %L3. Validierungszeilen: %L4.</translation>
-    </message>
-    <message>
-        <source>Race short runs with these options, and take the best learning rate.</source>
-        <translation>Kurze Läufe mit diesen Optionen vergleichen und die beste Lernrate übernehmen.</translation>
-    </message>
-    <message>
-        <source>Scores</source>
-        <translation>Bewertung</translation>
     </message>
     <message>
         <source>Learning rate</source>
         <translation>Lernrate</translation>
     </message>
     <message>
-        <source>Search</source>
-        <translation>Suchen</translation>
+        <source>Training</source>
+        <translation>Training</translation>
+    </message>
+    <message>
+        <source>%1 on %2</source>
+        <translation>%1 auf %2</translation>
+    </message>
+    <message>
+        <source>Ready to train</source>
+        <translation>Bereit zum Training</translation>
+    </message>
+    <message>
+        <source>Choose a model and data first</source>
+        <translation>Wählen Sie zuerst Modell und Daten</translation>
+    </message>
+    <message>
+        <source>%1 of %L2</source>
+        <translation>%1 von %L2</translation>
+    </message>
+    <message>
+        <source>skipped</source>
+        <translation>übersprungen</translation>
+    </message>
+    <message>
+        <source>Gradient norm %1, learning rate %2</source>
+        <translation>Gradientennorm %1, Lernrate %2</translation>
+    </message>
+    <message>
+        <source>Validation loss, step %L1</source>
+        <translation>Validierung, Schritt %L1</translation>
+    </message>
+    <message>
+        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
+        <translation>Lernrate: %1. Epochen: %2. Schritte: %L3. Validierungszeilen: %L4.</translation>
+    </message>
+    <message>
+        <source>the best</source>
+        <translation>der beste</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Transcript</name>
+    <message>
+        <source>Before the run</source>
+        <translation>Vor dem Lauf</translation>
+    </message>
+    <message>
+        <source>The model as it is</source>
+        <translation>Das unveränderte Modell</translation>
+    </message>
+    <message>
+        <source>After the run</source>
+        <translation>Nach dem Lauf</translation>
+    </message>
+    <message>
+        <source>Conversation</source>
+        <translation>Gespräch</translation>
     </message>
 </context>
 <context>
@@ -3196,6 +3913,71 @@ läuft über</translation>
     </message>
 </context>
 <context>
+    <name>vernier::views::WaysToFit</name>
+    <message>
+        <source>LoRA of rank %1</source>
+        <translation>LoRA mit Rang %1</translation>
+    </message>
+    <message>
+        <source>frozen weights in %1</source>
+        <translation>eingefrorenen Gewichten in %1</translation>
+    </message>
+    <message>
+        <source>the optimizer %1</source>
+        <translation>dem Optimierer %1</translation>
+    </message>
+    <message>
+        <source>the policy %1</source>
+        <translation>der Richtlinie %1</translation>
+    </message>
+    <message>
+        <source>rows of at most %1 tokens</source>
+        <translation>Zeilen von höchstens %1 Tokens</translation>
+    </message>
+    <message>
+        <source>It would fit with</source>
+        <translation>Es würde passen mit</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>Speicher</translation>
+    </message>
+    <message>
+        <source>Time for a token</source>
+        <translation>Zeit je Token</translation>
+    </message>
+    <message>
+        <source>Apply</source>
+        <translation>Übernehmen</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Chatter</name>
+    <message numerus="yes">
+        <source>%n token(s)</source>
+        <translation>
+            <numerusform>%n Token</numerusform>
+            <numerusform>%n Tokens</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>%1 tokens/s</source>
+        <translation>%1 Tokens/s</translation>
+    </message>
+    <message>
+        <source>stopped</source>
+        <translation>angehalten</translation>
+    </message>
+    <message>
+        <source>cut at the longest reply</source>
+        <translation>bei der längsten Antwort abgeschnitten</translation>
+    </message>
+    <message>
+        <source>it ended its reply at once</source>
+        <translation>es hat seine Antwort sofort beendet</translation>
+    </message>
+</context>
+<context>
     <name>vernier::workbench::JobQueue</name>
     <message>
         <source>Warning: %1</source>
@@ -3230,10 +4012,6 @@ läuft über</translation>
         <translation>Fortschritt</translation>
     </message>
     <message>
-        <source>Left (predicted)</source>
-        <translation>Rest (vorhergesagt)</translation>
-    </message>
-    <message>
         <source>Latest</source>
         <translation>Zuletzt</translation>
     </message>
@@ -3260,6 +4038,10 @@ läuft über</translation>
     <message>
         <source>cancelled</source>
         <translation>abgebrochen</translation>
+    </message>
+    <message>
+        <source>Time left</source>
+        <translation>Restzeit</translation>
     </message>
 </context>
 <context>
@@ -3300,22 +4082,6 @@ läuft über</translation>
 <context>
     <name>vernier::workbench::MainWindow</name>
     <message>
-        <source>Progress</source>
-        <translation>Fortschritt</translation>
-    </message>
-    <message>
-        <source>Model, run or project</source>
-        <translation>Modell, Lauf oder Projekt</translation>
-    </message>
-    <message>
-        <source>A hub name like openai-community/gpt2, or the path of a model, a run or a project</source>
-        <translation>Ein Hub-Name wie openai-community/gpt2 oder der Pfad eines Modells, Laufs oder Projekts</translation>
-    </message>
-    <message>
-        <source>Location</source>
-        <translation>Ort</translation>
-    </message>
-    <message>
         <source>Inspector</source>
         <translation>Inspektor</translation>
     </message>
@@ -3342,18 +4108,6 @@ läuft über</translation>
     <message>
         <source>&amp;Open a model or a run…</source>
         <translation>&amp;Modell oder Lauf öffnen…</translation>
-    </message>
-    <message>
-        <source>Open a model or a run</source>
-        <translation>Modell oder Lauf öffnen</translation>
-    </message>
-    <message>
-        <source>Browse…</source>
-        <translation>Durchsuchen…</translation>
-    </message>
-    <message>
-        <source>Open a file</source>
-        <translation>Datei öffnen</translation>
     </message>
     <message>
         <source>Type a &amp;name</source>
@@ -3390,14 +4144,6 @@ läuft über</translation>
     <message>
         <source>&amp;Redo</source>
         <translation>&amp;Wiederherstellen</translation>
-    </message>
-    <message>
-        <source>Undo</source>
-        <translation>Rückgängig</translation>
-    </message>
-    <message>
-        <source>Redo</source>
-        <translation>Wiederherstellen</translation>
     </message>
     <message>
         <source>&amp;Undo: %1</source>
@@ -3524,35 +4270,56 @@ läuft über</translation>
         <translation>Vernier %1, eine Werkbank zum Feinabstimmen von Modellen.</translation>
     </message>
     <message>
-        <source>The German and Chinese texts are machine-translated. Messages that come from the engine are in English, as on the command line.</source>
-        <translation>Die deutschen und chinesischen Texte sind maschinell übersetzt. Meldungen aus der Engine sind englisch, wie auf der Befehlszeile.</translation>
-    </message>
-    <message>
         <source>About &amp;Qt</source>
         <translation>Über &amp;Qt</translation>
-    </message>
-    <message>
-        <source>Jobs are waiting</source>
-        <translation>Aufträge warten</translation>
-    </message>
-    <message>
-        <source>Close the window, and drop the jobs that have not started?</source>
-        <translation>Das Fenster schließen und die noch nicht gestarteten Aufträge verwerfen?</translation>
     </message>
     <message>
         <source>Open a GGUF file, a &amp;project or a calibration…</source>
         <translation>GGUF-Datei, &amp;Projekt oder Kalibrierung öffnen…</translation>
     </message>
     <message>
-        <source>Models, projects and calibrations (*.gguf *.vernier *.json)</source>
-        <translation>Modelle, Projekte und Kalibrierungen (*.gguf *.vernier *.json)</translation>
+        <source>run %1</source>
+        <translation>Lauf %1</translation>
     </message>
-</context>
-<context>
-    <name>vernier::workbench::PanelTabs</name>
     <message>
-        <source>Panels</source>
-        <translation>Bereiche</translation>
+        <source>%1 with %2 parameters, %3 a batch, on %4</source>
+        <translation>%1 mit %2 Parametern, %3 pro Batch, auf %4</translation>
+    </message>
+    <message>
+        <source>Close the window?</source>
+        <translation>Fenster schließen?</translation>
+    </message>
+    <message>
+        <source>A run is training. It would finish its step and save, and could be resumed later.</source>
+        <translation>Ein Lauf trainiert. Er würde seinen Schritt beenden und sichern und ließe sich später fortsetzen.</translation>
+    </message>
+    <message>
+        <source>The jobs that have not started would be dropped.</source>
+        <translation>Die noch nicht gestarteten Aufträge würden verworfen.</translation>
+    </message>
+    <message>
+        <source>Stop, save and close</source>
+        <translation>Anhalten, sichern und schließen</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>Schließen</translation>
+    </message>
+    <message>
+        <source>≈ predicted     △ emulated     All else is measured.</source>
+        <translation>≈ vorhergesagt     △ emuliert     Alles andere ist gemessen.</translation>
+    </message>
+    <message>
+        <source>&amp;Next page</source>
+        <translation>&amp;Nächste Seite</translation>
+    </message>
+    <message>
+        <source>&amp;Previous page</source>
+        <translation>Vorige &amp;Seite</translation>
+    </message>
+    <message>
+        <source>The German and Chinese texts are machine-translated. The engine&apos;s rarer messages are in English, as on the command line.</source>
+        <translation>Die deutschen und chinesischen Texte sind maschinell übersetzt. Seltenere Meldungen der Engine sind englisch, wie auf der Kommandozeile.</translation>
     </message>
 </context>
 <context>
@@ -3560,6 +4327,10 @@ läuft über</translation>
     <message>
         <source>Reading…</source>
         <translation>Wird gelesen…</translation>
+    </message>
+    <message>
+        <source>Choose a model too: its tokenizer reads the data.</source>
+        <translation>Wählen Sie auch ein Modell: Sein Tokenizer liest die Daten.</translation>
     </message>
 </context>
 <context>
@@ -3649,20 +4420,6 @@ läuft über</translation>
     </message>
 </context>
 <context>
-    <name>vernier::workbench::Prompter</name>
-    <message>
-        <source>Stopped.</source>
-        <translation>Angehalten.</translation>
-    </message>
-</context>
-<context>
-    <name>vernier::workbench::Replier</name>
-    <message>
-        <source>Stopped.</source>
-        <translation>Angehalten.</translation>
-    </message>
-</context>
-<context>
     <name>vernier::workbench::Session</name>
     <message>
         <source>Attached: process %1 is training this run, and goes on if the window closes.</source>
@@ -3705,16 +4462,8 @@ läuft über</translation>
         <translation>Die Demo</translation>
     </message>
     <message>
-        <source>The search measures on your data. Choose a file for Data in the Training panel.</source>
-        <translation>Die Suche misst auf Ihren Daten. Wählen Sie im Bereich Training eine Datei für „Daten“.</translation>
-    </message>
-    <message>
         <source>Search for a policy</source>
         <translation>Richtlinie suchen</translation>
-    </message>
-    <message>
-        <source>The check measures on your data. Choose a file for Data in the Training panel.</source>
-        <translation>Die Prüfung misst auf Ihren Daten. Wählen Sie im Bereich Training eine Datei für „Daten“.</translation>
     </message>
     <message>
         <source>Check parity</source>
@@ -3733,10 +4482,6 @@ läuft über</translation>
         <translation>Der Lauf wird nicht mehr verfolgt. Öffnen Sie ihn erneut, um es noch einmal zu versuchen.</translation>
     </message>
     <message>
-        <source>%1 with %2 parameters, %3 a batch, on %4</source>
-        <translation>%1 mit %2 Parametern, %3 pro Batch, auf %4</translation>
-    </message>
-    <message>
         <source>Open a model first: its plan says which device the policy is for.</source>
         <translation>Öffnen Sie zuerst ein Modell: Sein Plan nennt das Gerät, für das die Richtlinie gilt.</translation>
     </message>
@@ -3747,6 +4492,18 @@ läuft über</translation>
     <message>
         <source>Search for a learning rate</source>
         <translation>Lernrate suchen</translation>
+    </message>
+    <message>
+        <source>Download %1</source>
+        <translation>%1 laden</translation>
+    </message>
+    <message>
+        <source>The search measures on your data. Choose a file on the Data page.</source>
+        <translation>Die Suche misst auf Ihren Daten. Wählen Sie unter Daten eine Datei.</translation>
+    </message>
+    <message>
+        <source>The check measures on your data. Choose a file on the Data page.</source>
+        <translation>Die Prüfung misst auf Ihren Daten. Wählen Sie unter Daten eine Datei.</translation>
     </message>
 </context>
 </TS>

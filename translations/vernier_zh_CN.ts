@@ -44,22 +44,6 @@
         <translation>方框的颜色表示其结果的类型。</translation>
     </message>
     <message>
-        <source>The stronger the colour, the more bytes a box writes, over all of its layers (predicted).</source>
-        <translation>颜色越深，方框在其所有层中写入的字节越多（预测）。</translation>
-    </message>
-    <message>
-        <source>The stronger the colour, the longer a box takes, over all of its layers (measured).</source>
-        <translation>颜色越深，方框在其所有层中耗时越长（实测）。</translation>
-    </message>
-    <message>
-        <source>The stronger the colour, the larger a box&apos;s share of this phase&apos;s time (predicted). Profile, in the Roofline panel, measures it.</source>
-        <translation>颜色越深，方框在本阶段耗时中的占比越大（预测）。可用“屋顶线”面板中的“剖析”实测。</translation>
-    </message>
-    <message>
-        <source>The worst tensor of each box at step %1 (measured). It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
-        <translation>每个方框在第 %1 步中状况最差的张量（实测）。超过 1% 的值下溢或超过 10% 的更新丢失即为“有损”；出现上溢或非有限值即为“损坏”。</translation>
-    </message>
-    <message>
         <source>No step is probed yet. Train the model, or open a run.</source>
         <translation>尚无已检查的步。请训练模型或打开一次运行。</translation>
     </message>
@@ -75,6 +59,26 @@
         <source>broken</source>
         <translation>损坏</translation>
     </message>
+    <message>
+        <source>Products are blue, attention is orange, norms are green, embeddings and the loss are purple. ● marks a weight that is trained, and ○ one that is frozen.</source>
+        <translation>矩阵乘为蓝色，注意力为橙色，归一化为绿色，嵌入和损失为紫色。● 表示参与训练的权重，○ 表示冻结的权重。</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the more bytes a box writes, over all of its layers.</source>
+        <translation>颜色越深，方框在其所有层中写入的字节越多。</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the longer a box takes, over all of its layers.</source>
+        <translation>颜色越深，方框在其所有层中耗时越长。</translation>
+    </message>
+    <message>
+        <source>The stronger the colour, the larger a box&apos;s share of this phase&apos;s time. Profile, in the Roofline panel, measures it.</source>
+        <translation>颜色越深，方框在此阶段中所占时间越多。可在屋顶线面板中剖析以实测。</translation>
+    </message>
+    <message>
+        <source>The worst tensor of each box at step %1. It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
+        <translation>每个方框在第 %1 步中状况最差的张量。超过 1% 的值下溢或超过 10% 的更新丢失即为“有损”；出现上溢或非有限值即为“损坏”。</translation>
+    </message>
 </context>
 <context>
     <name>Detached</name>
@@ -89,6 +93,392 @@
     <message>
         <source>It runs as process %1, and its output goes to %2</source>
         <translation>它作为进程 %1 运行，输出写入 %2</translation>
+    </message>
+</context>
+<context>
+    <name>Engine</name>
+    <message>
+        <source>expected a number, found &apos;%1&apos;</source>
+        <translation>应为数字，实为 &apos;%1&apos;</translation>
+    </message>
+    <message>
+        <source>expected a whole number, found &apos;%1&apos;</source>
+        <translation>应为整数，实为 &apos;%1&apos;</translation>
+    </message>
+    <message>
+        <source>expected a size like 900MiB or 2GiB, found &apos;%1&apos;</source>
+        <translation>应为 900MiB 或 2GiB 这样的大小，实为 &apos;%1&apos;</translation>
+    </message>
+    <message>
+        <source>expected at least %1, found %2</source>
+        <translation>应至少为 %1，实为 %2</translation>
+    </message>
+    <message>
+        <source>expected at most %1, found %2</source>
+        <translation>应至多为 %1，实为 %2</translation>
+    </message>
+    <message>
+        <source>expected less than %1, found %2</source>
+        <translation>应小于 %1，实为 %2</translation>
+    </message>
+    <message>
+        <source>%1 applies only with %2</source>
+        <translation>%1 仅在使用 %2 时有效</translation>
+    </message>
+    <message>
+        <source>--user and --assistant go together, like --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</source>
+        <translation>--user 和 --assistant 须同时给出，例如 --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</translation>
+    </message>
+    <message>
+        <source>--eval-every needs validation rows; set --val-fraction above 0</source>
+        <translation>--eval-every 需要验证行；请将 --val-fraction 设为大于 0</translation>
+    </message>
+    <message>
+        <source>--patience counts evaluations, and so needs --val-fraction and --eval-every above 0</source>
+        <translation>--patience 按评估次数计，因此 --val-fraction 和 --eval-every 须大于 0</translation>
+    </message>
+    <message>
+        <source>the columns are %1, but a record needs text, prompt and completion, instruction and output, messages, conversations or input_ids; say which is which, like --columns prompt=question,completion=answer, or make turns of them, like --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</source>
+        <translation>现有的列为 %1，但记录需要 text、prompt 和 completion、instruction 和 output、messages、conversations 或 input_ids；请指明对应关系，例如 --columns prompt=question,completion=answer，或用它们组成对话，例如 --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</translation>
+    </message>
+    <message>
+        <source>--user or --assistant names {%1}, but the columns are %2</source>
+        <translation>--user 或 --assistant 引用了 {%1}，但现有的列为 %2</translation>
+    </message>
+    <message>
+        <source>--columns names &apos;%1&apos;, but the columns are %2</source>
+        <translation>--columns 引用了 &apos;%1&apos;，但现有的列为 %2</translation>
+    </message>
+    <message>
+        <source>training has raised the validation loss. The likeliest cause is a learning rate, --lr %1, or a number of epochs, %2, that is too high for this data</source>
+        <translation>训练使验证损失上升。最可能的原因是学习率（--lr %1）或轮数（%2）对这些数据而言过高</translation>
+    </message>
+    <message>
+        <source>this exists, and an export replaces nothing; choose another --to</source>
+        <translation>它已存在，而导出不会覆盖任何内容；请更改 --to</translation>
+    </message>
+    <message>
+        <source>Rows that repeat another, and so count more</source>
+        <translation>与其他行重复、因而权重更大的行</translation>
+    </message>
+    <message>
+        <source>Rows that give another answer to the same prompt</source>
+        <translation>对同一提示给出不同回答的行</translation>
+    </message>
+    <message>
+        <source>Validation rows whose prompt is trained on, which flatters their scores</source>
+        <translation>提示也被用于训练、因而得分偏高的验证行</translation>
+    </message>
+    <message>
+        <source>The first is row %1, with training row %2.</source>
+        <translation>第一处是第 %1 行与训练数据第 %2 行。</translation>
+    </message>
+    <message>
+        <source>The first is row %1, with row %2.</source>
+        <translation>第一处是第 %1 行与第 %2 行。</translation>
+    </message>
+    <message>
+        <source>The answers are lopsided, so the rare ones may not be learned: &apos;%1&apos; has %2 rows, and &apos;%3&apos; %4.</source>
+        <translation>回答分布不均，少见的可能学不会：&apos;%1&apos; 有 %2 行，&apos;%3&apos; 有 %4 行。</translation>
+    </message>
+    <message>
+        <source>The values of &apos;%1&apos; are lopsided, so the rare ones may not be learned: &apos;%2&apos; has %3 rows, and &apos;%4&apos; %5.</source>
+        <translation>&apos;%1&apos; 的取值分布不均，少见的可能学不会：&apos;%2&apos; 有 %3 行，&apos;%4&apos; 有 %5 行。</translation>
+    </message>
+    <message>
+        <source>Only the first %1 rows were compared.</source>
+        <translation>只比较了前 %1 行。</translation>
+    </message>
+    <message>
+        <source>The winner is --lr %1, where a run would have chosen %2. The search took %3 and %4 steps; the run has %5 (measured).</source>
+        <translation>胜出的是 --lr %1，而运行本会选择 %2。搜索用了 %3 和 %4 步；运行共 %5 步。</translation>
+    </message>
+    <message>
+        <source>%1 prompts were answered in %2 (measured).</source>
+        <translation>回答了 %1 个提示，用时 %2。</translation>
+    </message>
+    <message>
+        <source>%1 answers had not ended after %2 tokens; --max-new allows more.</source>
+        <translation>%1 个回答在 %2 个词元后仍未结束；--max-new 可放宽。</translation>
+    </message>
+    <message>
+        <source>On general text, the model diverges from its base by %1 nats a token (KL, over %2 tokens).</source>
+        <translation>在通用文本上，模型与基座每词元相差 %1 奈特（KL，共 %2 个词元）。</translation>
+    </message>
+    <message>
+        <source>Confusion of the answers, with a column for what the model said:</source>
+        <translation>回答的混淆矩阵，各列为模型的回答：</translation>
+    </message>
+    <message>
+        <source>Confusion of &apos;%1&apos;, with a column for what the model said:</source>
+        <translation>&apos;%1&apos; 的混淆矩阵，各列为模型的回答：</translation>
+    </message>
+    <message>
+        <source>Confusion of the answers</source>
+        <translation>回答的混淆矩阵</translation>
+    </message>
+    <message>
+        <source>Confusion of &apos;%1&apos;</source>
+        <translation>&apos;%1&apos; 的混淆矩阵</translation>
+    </message>
+    <message>
+        <source>Field &apos;%1&apos;</source>
+        <translation>字段 &apos;%1&apos;</translation>
+    </message>
+    <message>
+        <source>this message and a reply of %1 tokens exceed the context of %2; shorten it, raise --seq or lower --max-new</source>
+        <translation>此消息加上 %1 个词元的回复超出了 %2 的上下文；请缩短消息、增大 --seq 或减小 --max-new</translation>
+    </message>
+    <message>
+        <source>Scores</source>
+        <translation>得分</translation>
+    </message>
+    <message>
+        <source>Score</source>
+        <translation>评分</translation>
+    </message>
+    <message>
+        <source>Result</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>95% interval</source>
+        <translation>95% 区间</translation>
+    </message>
+    <message>
+        <source>Base</source>
+        <translation>基座</translation>
+    </message>
+    <message>
+        <source>Its interval</source>
+        <translation>其区间</translation>
+    </message>
+    <message>
+        <source>Exact match</source>
+        <translation>完全匹配</translation>
+    </message>
+    <message>
+        <source>Valid JSON</source>
+        <translation>有效 JSON</translation>
+    </message>
+    <message>
+        <source>Accuracy</source>
+        <translation>准确率</translation>
+    </message>
+    <message>
+        <source>Accuracy, by the mean token</source>
+        <translation>准确率（按词元平均）</translation>
+    </message>
+    <message>
+        <source>Expected</source>
+        <translation>期望</translation>
+    </message>
+    <message>
+        <source>(other)</source>
+        <translation>（其他）</translation>
+    </message>
+    <message>
+        <source>Round</source>
+        <translation>轮次</translation>
+    </message>
+    <message>
+        <source>Learning rate</source>
+        <translation>学习率</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Training loss, by quarters</source>
+        <translation>训练损失（按四等分）</translation>
+    </message>
+    <message>
+        <source>Validation loss</source>
+        <translation>验证损失</translation>
+    </message>
+    <message>
+        <source>diverged</source>
+        <translation>已发散</translation>
+    </message>
+</context>
+<context>
+    <name>Guide</name>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>Train</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Evaluate</source>
+        <translation>评估</translation>
+    </message>
+    <message>
+        <source>Chat</source>
+        <translation>对话</translation>
+    </message>
+    <message>
+        <source>Export</source>
+        <translation>导出</translation>
+    </message>
+    <message>
+        <source>Graph</source>
+        <translation>计算图</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Precision</source>
+        <translation>精度</translation>
+    </message>
+    <message>
+        <source>Numerics</source>
+        <translation>数值</translation>
+    </message>
+    <message>
+        <source>Roofline</source>
+        <translation>屋顶线</translation>
+    </message>
+    <message>
+        <source>Compare</source>
+        <translation>比较</translation>
+    </message>
+    <message>
+        <source>Parity</source>
+        <translation>一致性</translation>
+    </message>
+    <message>
+        <source>Choose a model</source>
+        <translation>选择模型</translation>
+    </message>
+    <message>
+        <source>Try it as it is</source>
+        <translation>先试试原模型</translation>
+    </message>
+    <message>
+        <source>Try the result</source>
+        <translation>试试结果</translation>
+    </message>
+    <message>
+        <source>After training</source>
+        <translation>训练之后</translation>
+    </message>
+    <message>
+        <source>Choose a format</source>
+        <translation>选择格式</translation>
+    </message>
+    <message>
+        <source>Choose a file</source>
+        <translation>选择文件</translation>
+    </message>
+    <message>
+        <source>Needs mending</source>
+        <translation>需要修正</translation>
+    </message>
+    <message>
+        <source>Step %L1 of %L2</source>
+        <translation>第 %L1 步，共 %L2 步</translation>
+    </message>
+    <message>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>Diverged</source>
+        <translation>已发散</translation>
+    </message>
+    <message>
+        <source>Stopped at %L1 of %L2</source>
+        <translation>停在 %L1 / %L2</translation>
+    </message>
+    <message>
+        <source>Finished</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
+        <source>Does not fit</source>
+        <translation>内存不足</translation>
+    </message>
+    <message>
+        <source>Ready to start</source>
+        <translation>可以开始</translation>
+    </message>
+    <message>
+        <source>After model and data</source>
+        <translation>先选模型和数据</translation>
+    </message>
+    <message>
+        <source>Score the run</source>
+        <translation>为运行评分</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2 right</source>
+        <translation>答对 %L1 / %L2</translation>
+    </message>
+    <message>
+        <source>Stop and save</source>
+        <translation>停止并保存</translation>
+    </message>
+    <message>
+        <source>Stop</source>
+        <translation>停止</translation>
+    </message>
+    <message>
+        <source>See why it diverged</source>
+        <translation>查看发散原因</translation>
+    </message>
+    <message>
+        <source>Choose data…</source>
+        <translation>选择数据…</translation>
+    </message>
+    <message>
+        <source>Mend the data</source>
+        <translation>修正数据</translation>
+    </message>
+    <message>
+        <source>Mend the options</source>
+        <translation>修正选项</translation>
+    </message>
+    <message>
+        <source>Make it fit</source>
+        <translation>让它装得下</translation>
+    </message>
+    <message>
+        <source>Set up training</source>
+        <translation>设置训练</translation>
+    </message>
+    <message>
+        <source>Start training</source>
+        <translation>开始训练</translation>
+    </message>
+    <message>
+        <source>Chat with it</source>
+        <translation>与它对话</translation>
+    </message>
+    <message>
+        <source>Resume</source>
+        <translation>继续</translation>
+    </message>
+    <message>
+        <source>Evaluate the run</source>
+        <translation>评估此运行</translation>
+    </message>
+    <message>
+        <source>Apply the fix</source>
+        <translation>应用修复</translation>
+    </message>
+    <message>
+        <source>the fix</source>
+        <translation>修复</translation>
     </message>
 </context>
 <context>
@@ -112,10 +502,6 @@
     <message>
         <source>No policy changes an integer.</source>
         <translation>策略不会改变整数。</translation>
-    </message>
-    <message>
-        <source>Place: %1 (predicted)</source>
-        <translation>位置：%1（预测）</translation>
     </message>
     <message>
         <source>In the arena %1, at offset %2. That is %3 of the arena.</source>
@@ -146,20 +532,12 @@
         <translation>与其共用位置的张量</translation>
     </message>
     <message>
-        <source>Cost: %1 (predicted)</source>
-        <translation>开销：%1（预测）</translation>
-    </message>
-    <message>
         <source>It is written by %1, which moves %2.</source>
         <translation>它由%1写入，该步搬运 %2。</translation>
     </message>
     <message>
         <source>It is first read by %1, which moves %2.</source>
         <translation>它首先由%1读取，该步搬运 %2。</translation>
-    </message>
-    <message>
-        <source>It multiplies in %1 (emulated).</source>
-        <translation>乘法以 %1 进行（模拟）。</translation>
     </message>
     <message>
         <source>It multiplies in %1.</source>
@@ -178,24 +556,8 @@
         <translation>启动</translation>
     </message>
     <message>
-        <source>Its roof is %1, and %2 of its time is above that (predicted).</source>
-        <translation>其屋顶为%1，耗时中有 %2 超出该屋顶（预测）。</translation>
-    </message>
-    <message>
         <source>Kernel %1: %2</source>
         <translation>内核 %1：%2</translation>
-    </message>
-    <message>
-        <source>That takes %1 (measured).</source>
-        <translation>耗时 %1（实测）。</translation>
-    </message>
-    <message>
-        <source>That is %1 of a step&apos;s time (predicted). Profile, in the Roofline panel, measures it.</source>
-        <translation>占一步耗时的 %1（预测）。可用“屋顶线”面板中的“剖析”实测。</translation>
-    </message>
-    <message>
-        <source>At step %1 of the run (measured)</source>
-        <translation>运行的第 %1 步（实测）</translation>
     </message>
     <message>
         <source>In %1, its largest finite magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.</source>
@@ -218,10 +580,6 @@
         <translation>类型</translation>
     </message>
     <message>
-        <source>Memory at the peak (predicted)</source>
-        <translation>峰值时的内存（预测）</translation>
-    </message>
-    <message>
         <source>%1: %2</source>
         <translation>%1：%2</translation>
     </message>
@@ -233,6 +591,38 @@
         <source>step %1 (%2, %3)</source>
         <translation>第 %1 步（%2，%3）</translation>
     </message>
+    <message>
+        <source>Place: ≈ %1</source>
+        <translation>位置：≈ %1</translation>
+    </message>
+    <message>
+        <source>Cost: ≈ %1</source>
+        <translation>开销：≈ %1</translation>
+    </message>
+    <message>
+        <source>It multiplies in %1 △.</source>
+        <translation>它以 %1 做乘法 △。</translation>
+    </message>
+    <message>
+        <source>Its roof is %1, and ≈ %2 of its time is above that.</source>
+        <translation>它的上限是 %1，≈ %2 的时间超出该上限。</translation>
+    </message>
+    <message>
+        <source>That takes %1.</source>
+        <translation>耗时 %1。</translation>
+    </message>
+    <message>
+        <source>That is ≈ %1 of a step&apos;s time. Profile, in the Roofline panel, measures it.</source>
+        <translation>这约占一步时间的 ≈ %1。可在屋顶线面板中剖析以实测。</translation>
+    </message>
+    <message>
+        <source>At step %1 of the run</source>
+        <translation>运行的第 %1 步</translation>
+    </message>
+    <message>
+        <source>≈ Memory at the peak</source>
+        <translation>≈ 峰值时的内存</translation>
+    </message>
 </context>
 <context>
     <name>Notice</name>
@@ -242,50 +632,61 @@
     </message>
 </context>
 <context>
-    <name>Panels</name>
+    <name>OptionField</name>
     <message>
-        <source>Home</source>
-        <translation>主页</translation>
+        <source>default</source>
+        <translation>默认</translation>
     </message>
     <message>
-        <source>Graph</source>
-        <translation>计算图</translation>
+        <source>%1 (chosen)</source>
+        <translation>%1（自动选择）</translation>
     </message>
     <message>
-        <source>Memory</source>
-        <translation>内存</translation>
+        <source>a file, a folder or a data set</source>
+        <translation>文件、文件夹或数据集</translation>
     </message>
     <message>
-        <source>Precision</source>
-        <translation>精度</translation>
+        <source>the next free one in runs/</source>
+        <translation>runs/ 中下一个空闲的</translation>
     </message>
     <message>
-        <source>Data</source>
-        <translation>数据</translation>
+        <source>nothing</source>
+        <translation>无</translation>
     </message>
     <message>
-        <source>Training</source>
-        <translation>训练</translation>
+        <source>none</source>
+        <translation>无</translation>
     </message>
     <message>
-        <source>Numerics</source>
-        <translation>数值</translation>
+        <source>like h100</source>
+        <translation>例如 h100</translation>
     </message>
     <message>
-        <source>Roofline</source>
-        <translation>屋顶线</translation>
+        <source>none: train all</source>
+        <translation>无：训练全部</translation>
     </message>
     <message>
-        <source>Compare</source>
-        <translation>比较</translation>
+        <source>all linear layers</source>
+        <translation>所有线性层</translation>
     </message>
     <message>
-        <source>Generate</source>
-        <translation>生成</translation>
+        <source>NAME=VALUE, or a JSON object</source>
+        <translation>名称=值，或 JSON 对象</translation>
+    </message>
+</context>
+<context>
+    <name>Problem</name>
+    <message>
+        <source>Turn on “%1”</source>
+        <translation>开启“%1”</translation>
     </message>
     <message>
-        <source>Parity</source>
-        <translation>一致性</translation>
+        <source>Show the data</source>
+        <translation>查看数据</translation>
+    </message>
+    <message>
+        <source>Use the default</source>
+        <translation>使用默认值</translation>
     </message>
 </context>
 <context>
@@ -326,10 +727,6 @@
         </translation>
     </message>
     <message>
-        <source>The validation loss went from %1 to %2 (measured).</source>
-        <translation>验证损失从 %1 变为 %2（实测）。</translation>
-    </message>
-    <message>
         <source>The adapter is in %1</source>
         <translation>适配器位于 %1</translation>
     </message>
@@ -338,64 +735,12 @@
         <translation>模型位于 %1</translation>
     </message>
     <message>
-        <source>A step takes %1 s (measured). All %2 steps would take %3 (predicted).</source>
-        <translation>每步耗时 %1 秒（实测）。全部 %2 步需要 %3（预测）。</translation>
-    </message>
-    <message>
-        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 (measured).</source>
-        <translation>已导出到 %1。重新加载后，权重的相对差异为 %2，logits 的相对差异为 %3（实测）。</translation>
-    </message>
-    <message>
-        <source>Stopped. New tokens: %1</source>
-        <translation>已停止。新词元：%1</translation>
-    </message>
-    <message>
-        <source>New tokens: %1</source>
-        <translation>新词元：%1</translation>
-    </message>
-    <message>
-        <source>, at %1 tokens/s</source>
-        <translation>，速度 %1 词元/秒</translation>
-    </message>
-    <message>
-        <source> (measured).</source>
-        <translation>（实测）。</translation>
-    </message>
-    <message>
-        <source>The winner is applied. Its error is %1 on the search&apos;s rows and %2 on unseen ones (measured). Click a point to apply another.</source>
-        <translation>已应用最优策略。它在搜索所用行上的误差为 %1，在未见过的行上为 %2（实测）。点击某个点可应用其他策略。</translation>
-    </message>
-    <message>
-        <source>Every layer agrees, on %1 tokens (measured).</source>
-        <translation>在 %1 个词元上，每一层都一致（实测）。</translation>
-    </message>
-    <message>
-        <source>%1 is the first layer to depart, by %2 (measured) where %3 is allowed.</source>
-        <translation>%1 是第一个出现偏差的层，偏差为 %2（实测），允许值为 %3。</translation>
-    </message>
-    <message>
-        <source>The demo&apos;s model answers %1% of %2 held-out questions exactly (measured).</source>
-        <translation>演示模型在 %2 道留出题中完全答对 %1%（实测）。</translation>
-    </message>
-    <message>
-        <source>Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).</source>
-        <translation>已导出到 %1。重新加载后，权重的差异为其范数的 %2（实测）。</translation>
-    </message>
-    <message>
-        <source>The demo&apos;s model is right on %1% of %2 test images (measured).</source>
-        <translation>演示模型在 %2 张测试图像上的正确率为 %1%（实测）。</translation>
-    </message>
-    <message>
         <source>Exported to %1</source>
         <translation>已导出到 %1</translation>
     </message>
     <message>
         <source>The weights of step %1 are kept, since the validation loss rose after it.</source>
         <translation>保留第 %1 步的权重，因为此后验证损失上升了。</translation>
-    </message>
-    <message>
-        <source>It keeps %1% of the fine-tune.</source>
-        <translation>保留了微调效果的 %1%。</translation>
     </message>
     <message>
         <source>It ended early, since the validation loss had stopped falling.</source>
@@ -408,6 +753,46 @@
     <message>
         <source>The learning rate is now %1.</source>
         <translation>学习率现为 %1。</translation>
+    </message>
+    <message>
+        <source>Its weights are here now.</source>
+        <translation>权重已下载。</translation>
+    </message>
+    <message>
+        <source>The validation loss went from %1 to %2.</source>
+        <translation>验证损失从 %1 变为 %2。</translation>
+    </message>
+    <message>
+        <source>A step takes %1 s. All %2 steps would take ≈ %3.</source>
+        <translation>一步用时 %1 秒。全部 %2 步需要 ≈ %3。</translation>
+    </message>
+    <message>
+        <source>Loaded again, its logits differ by %1 of their norm.</source>
+        <translation>重新加载后，logits 相差其范数的 %1。</translation>
+    </message>
+    <message>
+        <source>the search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>The winner is applied. Its error is %1 on the search&apos;s rows and %2 on unseen ones. Click a point to apply another.</source>
+        <translation>已应用最优策略。它在搜索所用行上的误差为 %1，在未见过的行上为 %2。点击某个点可应用其他策略。</translation>
+    </message>
+    <message>
+        <source>Every layer agrees, on %1 tokens.</source>
+        <translation>在 %1 个词元上，每一层都一致。</translation>
+    </message>
+    <message>
+        <source>%1 is the first layer to depart, by %2 where %3 is allowed.</source>
+        <translation>%1 是第一个出现偏差的层，偏差为 %2，允许值为 %3。</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model is right on %1% of %2 test images.</source>
+        <translation>演示模型在 %2 张测试图像上的正确率为 %1%。</translation>
+    </message>
+    <message>
+        <source>The demo&apos;s model answers %1% of %2 held-out questions exactly.</source>
+        <translation>演示模型在 %2 道留出题中完全答对 %1%。</translation>
     </message>
 </context>
 <context>
@@ -537,14 +922,6 @@
         <translation>%1：%2 / %3 项</translation>
     </message>
     <message>
-        <source>%1 tokens/s (measured)</source>
-        <translation>%1 词元/秒（实测）</translation>
-    </message>
-    <message>
-        <source>%1 left (predicted)</source>
-        <translation>剩余 %1（预测）</translation>
-    </message>
-    <message>
         <source>It is pinned.</source>
         <translation>它已被固定。</translation>
     </message>
@@ -563,10 +940,6 @@
     <message>
         <source>No rule matches: %1.</source>
         <translation>没有匹配的规则：%1。</translation>
-    </message>
-    <message>
-        <source>To fit, it recomputes activations, for about %1 more time (predicted).</source>
-        <translation>为了装下，它会重算激活值，耗时约增加 %1（预测）。</translation>
     </message>
     <message>
         <source>To fit, it takes the loss in chunks of at most %1 tokens.</source>
@@ -593,10 +966,6 @@
         <translation>正在保存模型</translation>
     </message>
     <message>
-        <source>%1 targets/s (measured)</source>
-        <translation>%1 个目标/秒（实测）</translation>
-    </message>
-    <message>
         <source>%1 × %2 tokens</source>
         <translation>%1 × %2 个词元</translation>
     </message>
@@ -615,12 +984,32 @@
         <translation>为了装得下，每次处理 %1 行，每步 %2 个微批次。</translation>
     </message>
     <message>
-        <source>With %1 it would fit, in %2.</source>
-        <translation>使用 %1 即可装下，占用 %2。</translation>
-    </message>
-    <message>
         <source>about %1 × %2 tokens</source>
         <translation>约 %1 × %2 个词元</translation>
+    </message>
+    <message>
+        <source>Racing learning rates</source>
+        <translation>正在比较学习率</translation>
+    </message>
+    <message>
+        <source>Weighing inputs</source>
+        <translation>正在衡量输入</translation>
+    </message>
+    <message>
+        <source>%1 tokens/s</source>
+        <translation>%1 词元/秒</translation>
+    </message>
+    <message>
+        <source>%1 targets/s</source>
+        <translation>%1 个目标/秒</translation>
+    </message>
+    <message>
+        <source>≈ %1 left</source>
+        <translation>还剩 ≈ %1</translation>
+    </message>
+    <message>
+        <source>To fit, it recomputes activations, for ≈ %1 more time.</source>
+        <translation>为了装得下，它会重算激活值，多用 ≈ %1 的时间。</translation>
     </message>
 </context>
 <context>
@@ -628,22 +1017,6 @@
     <message>
         <source>Arenas</source>
         <translation>内存区</translation>
-    </message>
-    <message>
-        <source>step of the plan</source>
-        <translation>计划步骤</translation>
-    </message>
-    <message>
-        <source>offset (%1)</source>
-        <translation>偏移量（%1）</translation>
-    </message>
-    <message>
-        <source>%1: %2</source>
-        <translation>%1：%2</translation>
-    </message>
-    <message>
-        <source>%1, of which %2 is live at step %3 (predicted)</source>
-        <translation>%1，其中 %2 在第 %3 步存活（预测）</translation>
     </message>
     <message>
         <source>%1 at offset %2, from step %3 to %4</source>
@@ -678,10 +1051,6 @@
         <translation>工作集</translation>
     </message>
     <message>
-        <source>GB/s (measured)</source>
-        <translation>GB/s（实测）</translation>
-    </message>
-    <message>
         <source>Bandwidth against working set</source>
         <translation>带宽与工作集的关系</translation>
     </message>
@@ -689,16 +1058,16 @@
         <source>fitted levels</source>
         <translation>拟合的层级</translation>
     </message>
+    <message>
+        <source>GB/s</source>
+        <translation>GB/s</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::BudgetBar</name>
     <message>
         <source>Memory against the budget</source>
         <translation>内存与预算的对比</translation>
-    </message>
-    <message>
-        <source>predicted: %1</source>
-        <translation>预测：%1</translation>
     </message>
     <message>
         <source>budget: %1</source>
@@ -709,8 +1078,83 @@
         <translation>可用：%1</translation>
     </message>
     <message>
-        <source>measured: %1</source>
-        <translation>实测：%1</translation>
+        <source>the run: %1</source>
+        <translation>此运行：%1</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ChatPage</name>
+    <message>
+        <source>Beside the base</source>
+        <translation>与基座并排</translation>
+    </message>
+    <message>
+        <source>Message</source>
+        <translation>消息</translation>
+    </message>
+    <message>
+        <source>Type a message. Enter sends it, and Shift+Enter begins a new line.</source>
+        <translation>输入消息。Enter 发送，Shift+Enter 换行。</translation>
+    </message>
+    <message>
+        <source>Send</source>
+        <translation>发送</translation>
+    </message>
+    <message>
+        <source>S&amp;top</source>
+        <translation>停止(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Kind of prompt</source>
+        <translation>提示的类型</translation>
+    </message>
+    <message>
+        <source>As the model was tuned</source>
+        <translation>与微调时一致</translation>
+    </message>
+    <message>
+        <source>A conversation</source>
+        <translation>多轮对话</translation>
+    </message>
+    <message>
+        <source>Text to continue</source>
+        <translation>续写文本</translation>
+    </message>
+    <message>
+        <source>Token ids, like 1,2,3</source>
+        <translation>词元 ID，例如 1,2,3</translation>
+    </message>
+    <message>
+        <source>Sampling</source>
+        <translation>采样</translation>
+    </message>
+    <message>
+        <source>New chat</source>
+        <translation>新对话</translation>
+    </message>
+    <message>
+        <source>default</source>
+        <translation>默认</translation>
+    </message>
+    <message>
+        <source>Chat with the result</source>
+        <translation>与训练结果对话</translation>
+    </message>
+    <message>
+        <source>Choose a model first</source>
+        <translation>请先选择模型</translation>
+    </message>
+    <message>
+        <source>Chat with %1</source>
+        <translation>与 %1 对话</translation>
+    </message>
+    <message>
+        <source>A job has the machine now.</source>
+        <translation>当前有任务正在占用本机。</translation>
+    </message>
+    <message>
+        <source>This model writes no text.</source>
+        <translation>此模型不生成文本。</translation>
     </message>
 </context>
 <context>
@@ -764,10 +1208,6 @@
         <translation>未完成</translation>
     </message>
     <message>
-        <source>%1 (emulated)</source>
-        <translation>%1（模拟）</translation>
-    </message>
-    <message>
         <source>State</source>
         <translation>状态</translation>
     </message>
@@ -776,24 +1216,20 @@
         <translation>步数</translation>
     </message>
     <message>
-        <source>Last loss (measured)</source>
-        <translation>最后的损失（实测）</translation>
+        <source>Last loss</source>
+        <translation>最后的损失</translation>
     </message>
     <message>
-        <source>Validation loss (measured)</source>
-        <translation>验证损失（实测）</translation>
+        <source>Validation loss</source>
+        <translation>验证损失</translation>
     </message>
     <message>
-        <source>Tokens/s (measured)</source>
-        <translation>词元/秒（实测）</translation>
+        <source>Tokens/s</source>
+        <translation>词元/秒</translation>
     </message>
     <message>
-        <source>Peak memory (measured)</source>
-        <translation>内存峰值（实测）</translation>
-    </message>
-    <message>
-        <source>Peak memory (predicted)</source>
-        <translation>内存峰值（预测）</translation>
+        <source>Peak memory</source>
+        <translation>内存峰值</translation>
     </message>
 </context>
 <context>
@@ -823,24 +1259,20 @@
         <translation>速度</translation>
     </message>
     <message>
-        <source>norm (measured)</source>
-        <translation>范数（实测）</translation>
-    </message>
-    <message>
         <source>learning rate</source>
         <translation>学习率</translation>
     </message>
     <message>
-        <source>tokens/s (measured)</source>
-        <translation>词元/秒（实测）</translation>
+        <source>loss per target</source>
+        <translation>每个目标的损失</translation>
     </message>
     <message>
-        <source>%1 (emulated)</source>
-        <translation>%1（模拟）</translation>
+        <source>norm</source>
+        <translation>范数</translation>
     </message>
     <message>
-        <source>loss per target (measured)</source>
-        <translation>每个目标的损失（实测）</translation>
+        <source>tokens/s</source>
+        <translation>词元/秒</translation>
     </message>
 </context>
 <context>
@@ -893,6 +1325,22 @@
         <source>(none)</source>
         <translation>（无）</translation>
     </message>
+    <message>
+        <source>Question and answer</source>
+        <translation>问题与回答</translation>
+    </message>
+    <message>
+        <source>Question</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>回答</translation>
+    </message>
+    <message>
+        <source>Choose a column</source>
+        <translation>选择一列</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::DataLengths</name>
@@ -903,10 +1351,6 @@
     <message>
         <source>tokens in a record</source>
         <translation>每条记录的词元数</translation>
-    </message>
-    <message>
-        <source>records (measured)</source>
-        <translation>记录数（实测）</translation>
     </message>
     <message>
         <source>Histogram of the records&apos; lengths</source>
@@ -920,16 +1364,32 @@
         <source>longer than a row</source>
         <translation>超过一行</translation>
     </message>
+    <message>
+        <source>records</source>
+        <translation>记录数</translation>
+    </message>
 </context>
 <context>
-    <name>vernier::views::DataPanel</name>
+    <name>vernier::views::DataPage</name>
+    <message>
+        <source>Bad records</source>
+        <translation>有误的记录</translation>
+    </message>
+    <message>
+        <source>Choose a file…</source>
+        <translation>选择文件…</translation>
+    </message>
     <message>
         <source>&amp;Read again</source>
         <translation>重新读取(&amp;R)</translation>
     </message>
     <message>
-        <source>Bad records</source>
-        <translation>有误的记录</translation>
+        <source>Drop a file here</source>
+        <translation>将文件拖到此处</translation>
+    </message>
+    <message>
+        <source>A table with a column of questions and one of answers, conversations, or plain text.</source>
+        <translation>含问题列和回答列的表格、对话，或纯文本。</translation>
     </message>
     <message>
         <source>Rows</source>
@@ -940,28 +1400,16 @@
         <translation>模型学习写出带下划线的蓝色部分，其余部分只读取。</translation>
     </message>
     <message>
-        <source>%1, read as %2.</source>
-        <translation>%1，按 %2 读取。</translation>
+        <source>Read as %1. Tokens: %L2, of which %L3 are targets.</source>
+        <translation>按 %1 读取。词元：%L2，其中 %L3 个是目标。</translation>
     </message>
     <message>
-        <source>Rows: %L1. Tokens: %L2, of which %L3 are targets.</source>
-        <translation>行数：%L1。词元：%L2，其中 %L3 个是目标。</translation>
+        <source>Rows are never padded. Packing would join them into %L1, for fewer steps.</source>
+        <translation>各行不做填充。打包可将其合并为 %L1 行，从而减少步数。</translation>
     </message>
     <message>
         <source>Rows with no targets: %L1.</source>
         <translation>没有目标的行：%L1。</translation>
-    </message>
-    <message>
-        <source>Bad records: %L1 shown of %L2</source>
-        <translation>有误的记录：显示 %L2 条中的 %L1 条</translation>
-    </message>
-    <message>
-        <source>Rows: %L1 shown of %L2</source>
-        <translation>行：显示 %L2 行中的 %L1 行</translation>
-    </message>
-    <message>
-        <source>Open a model, and choose a file for Data in the Training panel.</source>
-        <translation>请打开一个模型，并在“训练”面板中为“数据”选择文件。</translation>
     </message>
     <message>
         <source>Replies whose reasoning the template keeps from being learned: %L1.</source>
@@ -972,8 +1420,32 @@
         <translation>过长的记录：%L1，其中 %L2 条被略去。它们丢失 %L3 个目标；序列长度为 %L4 时可全部保留。</translation>
     </message>
     <message>
-        <source>Rows are never padded. Packing would join them into %L1, for fewer steps.</source>
-        <translation>各行不做填充。打包可将其合并为 %L1 行，从而减少步数。</translation>
+        <source>Which column is the question, and which the answer?</source>
+        <translation>哪一列是问题，哪一列是回答？</translation>
+    </message>
+    <message>
+        <source>The model cannot learn from this yet</source>
+        <translation>模型还无法从这些数据学习</translation>
+    </message>
+    <message>
+        <source>%L1 rows, ready to train on</source>
+        <translation>%L1 行，可用于训练</translation>
+    </message>
+    <message>
+        <source>%L1 rows, with something to look at</source>
+        <translation>%L1 行，有需要留意之处</translation>
+    </message>
+    <message>
+        <source>What should it learn from?</source>
+        <translation>它该从什么学习？</translation>
+    </message>
+    <message>
+        <source>Bad records: %L1 shown of %L2</source>
+        <translation>有误的记录：显示 %L2 条中的 %L1 条</translation>
+    </message>
+    <message>
+        <source>Rows: %L1 shown of %L2</source>
+        <translation>行：显示 %L2 行中的 %L1 行</translation>
     </message>
 </context>
 <context>
@@ -1037,6 +1509,220 @@
     </message>
 </context>
 <context>
+    <name>vernier::views::EvaluatePage</name>
+    <message>
+        <source>Validation loss</source>
+        <translation>验证损失</translation>
+    </message>
+    <message>
+        <source>Right answers</source>
+        <translation>答对比例</translation>
+    </message>
+    <message>
+        <source>Rows better, and worse</source>
+        <translation>变好与变差的行</translation>
+    </message>
+    <message>
+        <source>Change on general text (KL)</source>
+        <translation>通用文本上的变化（KL）</translation>
+    </message>
+    <message>
+        <source>Rows that changed</source>
+        <translation>发生变化的行</translation>
+    </message>
+    <message>
+        <source>Findings</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>Row</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Change</source>
+        <translation>变化</translation>
+    </message>
+    <message>
+        <source>Prompt</source>
+        <translation>提示词</translation>
+    </message>
+    <message>
+        <source>Expected</source>
+        <translation>期望</translation>
+    </message>
+    <message>
+        <source>Before</source>
+        <translation>之前</translation>
+    </message>
+    <message>
+        <source>After</source>
+        <translation>之后</translation>
+    </message>
+    <message>
+        <source>Score</source>
+        <translation>评分</translation>
+    </message>
+    <message>
+        <source>It now answers %1 of unseen prompts exactly; before, %2</source>
+        <translation>它现在能完全答对 %1 的未见提示；之前为 %2</translation>
+    </message>
+    <message>
+        <source>It predicts unseen rows better than before</source>
+        <translation>它对未见数据的预测比之前更好</translation>
+    </message>
+    <message>
+        <source>It predicts unseen rows no better than before</source>
+        <translation>它对未见数据的预测并不比之前好</translation>
+    </message>
+    <message>
+        <source>This run held no rows out</source>
+        <translation>此运行没有留出验证行</translation>
+    </message>
+    <message>
+        <source>Train a model first</source>
+        <translation>请先训练模型</translation>
+    </message>
+    <message>
+        <source>Score has the run and its base answer the held-out prompts, and compares them.</source>
+        <translation>评分会让此运行及其基座回答留出的提示，并加以比较。</translation>
+    </message>
+    <message>
+        <source>%1 nats</source>
+        <translation>%1 奈特</translation>
+    </message>
+    <message>
+        <source>%L1 and %L2</source>
+        <translation>%L1 与 %L2</translation>
+    </message>
+    <message>
+        <source>worse</source>
+        <translation>变差</translation>
+    </message>
+    <message>
+        <source>better</source>
+        <translation>变好</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ExportPage</name>
+    <message>
+        <source>Size</source>
+        <translation>大小</translation>
+    </message>
+    <message>
+        <source>Drift of the weights</source>
+        <translation>权重偏差</translation>
+    </message>
+    <message>
+        <source>Share of the fine-tune kept</source>
+        <translation>微调的保留比例</translation>
+    </message>
+    <message>
+        <source>How far rounding moves them, as a share of their norm</source>
+        <translation>舍入造成的偏移占其范数的比例</translation>
+    </message>
+    <message>
+        <source>It is measured once the export has been loaded again</source>
+        <translation>导出并重新加载后才会实测</translation>
+    </message>
+    <message>
+        <source>To use it</source>
+        <translation>使用方法</translation>
+    </message>
+    <message>
+        <source>E&amp;xport</source>
+        <translation>导出(&amp;X)</translation>
+    </message>
+    <message>
+        <source>Export all the same</source>
+        <translation>仍然导出</translation>
+    </message>
+    <message>
+        <source>For Ollama</source>
+        <translation>用于 Ollama</translation>
+    </message>
+    <message>
+        <source>One GGUF file with its Modelfile. LM Studio and llama.cpp read it too.</source>
+        <translation>一个 GGUF 文件及其 Modelfile。LM Studio 和 llama.cpp 也能读取。</translation>
+    </message>
+    <message>
+        <source>For transformers</source>
+        <translation>用于 transformers</translation>
+    </message>
+    <message>
+        <source>A folder with the whole model, its tokenizer and its template.</source>
+        <translation>包含完整模型、分词器和模板的文件夹。</translation>
+    </message>
+    <message>
+        <source>Adapter</source>
+        <translation>适配器</translation>
+    </message>
+    <message>
+        <source>Only what LoRA has learned, for PEFT. It is small, and needs its base.</source>
+        <translation>仅含 LoRA 学到的部分，用于 PEFT。体积小，需要配合基座。</translation>
+    </message>
+    <message>
+        <source>GGUF, for llama.cpp and Ollama</source>
+        <translation>GGUF，用于 llama.cpp 和 Ollama</translation>
+    </message>
+    <message>
+        <source>Whole model, for transformers</source>
+        <translation>完整模型，用于 transformers</translation>
+    </message>
+    <message>
+        <source>Adapter, for PEFT</source>
+        <translation>适配器，用于 PEFT</translation>
+    </message>
+    <message>
+        <source>GGUF adapter</source>
+        <translation>GGUF 适配器</translation>
+    </message>
+    <message>
+        <source>Core ML package</source>
+        <translation>Core ML 包</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>Format</source>
+        <translation>格式</translation>
+    </message>
+    <message>
+        <source>From</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>Name a new file</source>
+        <translation>为新文件命名</translation>
+    </message>
+    <message>
+        <source>Choose an empty folder</source>
+        <translation>选择一个空文件夹</translation>
+    </message>
+    <message>
+        <source>As in the Precision panel</source>
+        <translation>与“精度”面板一致</translation>
+    </message>
+    <message>
+        <source>The saved model</source>
+        <translation>已保存的模型</translation>
+    </message>
+    <message>
+        <source>The checkpoint of step %1</source>
+        <translation>第 %1 步的检查点</translation>
+    </message>
+    <message>
+        <source>Where will it run?</source>
+        <translation>它将在哪里运行？</translation>
+    </message>
+    <message>
+        <source>Train a model first</source>
+        <translation>请先训练模型</translation>
+    </message>
+</context>
+<context>
     <name>vernier::views::Finder</name>
     <message>
         <source>Find a tensor or a module</source>
@@ -1045,6 +1731,10 @@
     <message>
         <source>Nothing in the plan has such a name.</source>
         <translation>计划中没有这样的名称。</translation>
+    </message>
+    <message>
+        <source>Find a tensor</source>
+        <translation>查找张量</translation>
     </message>
 </context>
 <context>
@@ -1063,10 +1753,6 @@
     <message>
         <source>measured</source>
         <translation>实测</translation>
-    </message>
-    <message>
-        <source>this policy (predicted)</source>
-        <translation>当前策略（预测）</translation>
     </message>
     <message>
         <source>arenas (MiB)</source>
@@ -1091,6 +1777,10 @@
     <message>
         <source>the winner</source>
         <translation>胜出者</translation>
+    </message>
+    <message>
+        <source>this policy</source>
+        <translation>当前策略</translation>
     </message>
 </context>
 <context>
@@ -1207,12 +1897,24 @@
         <translation>打开模型或运行，或启动演示，即可查看其计算图。</translation>
     </message>
     <message>
-        <source>%1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue an op.</source>
-        <translation>本阶段共 %1。大小和计算量为预测值。绿色表示参数，蓝色表示算子。</translation>
-    </message>
-    <message>
         <source>More</source>
         <translation>更多</translation>
+    </message>
+    <message>
+        <source>Colour by kind</source>
+        <translation>按类别着色</translation>
+    </message>
+    <message>
+        <source>%1 parameters, of which %2 are trained</source>
+        <translation>%1 参数，其中 %2 参与训练</translation>
+    </message>
+    <message>
+        <source>all</source>
+        <translation>全部</translation>
+    </message>
+    <message>
+        <source>≈ %1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue an op.</source>
+        <translation>此阶段 ≈ %1。大小和计算量为预测值。绿色表示参数，蓝色表示算子。</translation>
     </message>
 </context>
 <context>
@@ -1228,10 +1930,6 @@
     <message>
         <source>magnitude (log₂)</source>
         <translation>绝对值（log₂）</translation>
-    </message>
-    <message>
-        <source>elements (measured)</source>
-        <translation>元素数（实测）</translation>
     </message>
     <message>
         <source>Histogram of exponents</source>
@@ -1253,16 +1951,16 @@ overflows</source>
         <translation>%1
 上溢</translation>
     </message>
+    <message>
+        <source>elements</source>
+        <translation>元素数</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::Inspector</name>
     <message>
         <source>Inspector</source>
         <translation>检查器</translation>
-    </message>
-    <message>
-        <source>Pick a tensor or a module in any panel, or find one with Ctrl+F. Every panel then marks it, and this says why it has its type, its place and its cost.</source>
-        <translation>在任一面板中选取张量或模块，或用 Ctrl+F 查找。所有面板都会标出它，这里则说明其类型、位置和开销的由来。</translation>
     </message>
 </context>
 <context>
@@ -1276,24 +1974,20 @@ overflows</source>
         <translation>平滑后</translation>
     </message>
     <message>
-        <source>training loss (measured, emulated)</source>
-        <translation>训练损失（实测，模拟）</translation>
-    </message>
-    <message>
-        <source>training loss (measured)</source>
-        <translation>训练损失（实测）</translation>
-    </message>
-    <message>
-        <source>validation loss (measured, emulated)</source>
-        <translation>验证损失（实测，模拟）</translation>
-    </message>
-    <message>
-        <source>validation loss (measured)</source>
-        <translation>验证损失（实测）</translation>
-    </message>
-    <message>
         <source>loss per target</source>
         <translation>每个目标的损失</translation>
+    </message>
+    <message>
+        <source>best checkpoint</source>
+        <translation>最佳检查点</translation>
+    </message>
+    <message>
+        <source>training loss</source>
+        <translation>训练损失</translation>
+    </message>
+    <message>
+        <source>validation loss</source>
+        <translation>验证损失</translation>
     </message>
 </context>
 <context>
@@ -1339,36 +2033,162 @@ overflows</source>
         <translation>重算</translation>
     </message>
     <message>
-        <source>Open a model or a run, or start the demo, to see its memory.</source>
-        <translation>打开模型或运行，或启动演示，即可查看其内存。</translation>
-    </message>
-    <message>
-        <source>Measured: %1 for the process that ran it.</source>
-        <translation>实测：运行它的进程占用 %1。</translation>
-    </message>
-    <message>
-        <source>Predicted: %1 in the arenas, and %2 in all on the %3.</source>
-        <translation>预测：内存区占 %1，在 %3 上共占 %2。</translation>
-    </message>
-    <message>
-        <source>Predicted: %1 in the arenas, and %2 for a process that runs them.</source>
-        <translation>预测：内存区占 %1，运行它们的进程占 %2。</translation>
-    </message>
-    <message>
-        <source>That fits in %1.</source>
-        <translation>可以装入 %1。</translation>
-    </message>
-    <message>
-        <source>That does not fit in %1.</source>
-        <translation>无法装入 %1。</translation>
-    </message>
-    <message>
-        <source>With every saving, it would need %1.</source>
-        <translation>即使采用所有节省措施，也需要 %1。</translation>
-    </message>
-    <message>
         <source>Step %1: %2 live, in %3, %4</source>
         <translation>第 %1 步：%2 存活，位于 %3，%4</translation>
+    </message>
+    <message>
+        <source>One scale</source>
+        <translation>统一比例</translation>
+    </message>
+    <message>
+        <source>Off gives each arena the whole height</source>
+        <translation>关闭后每个内存区各占满高度</translation>
+    </message>
+    <message>
+        <source>Open a model to see its memory</source>
+        <translation>打开模型以查看其内存</translation>
+    </message>
+    <message>
+        <source>It fits: ≈ %1 of %2</source>
+        <translation>装得下：≈ %1 / %2</translation>
+    </message>
+    <message>
+        <source>It does not fit: ≈ %1 of %2</source>
+        <translation>装不下：≈ %1 / %2</translation>
+    </message>
+    <message>
+        <source>Its tensors take %1 of that, on the %2.</source>
+        <translation>其中张量占 %1，位于 %2 上。</translation>
+    </message>
+    <message>
+        <source>Its tensors take %1 of that, and the process the rest.</source>
+        <translation>其中张量占 %1，其余为进程本身。</translation>
+    </message>
+    <message>
+        <source>With every saving it would need %1, and no narrower type, LoRA or shorter sequence would do.</source>
+        <translation>用尽所有节省手段仍需 %1，更窄的类型、LoRA 或更短的序列也不够。</translation>
+    </message>
+    <message>
+        <source>Recomputing and smaller micro-batches alone would bring it to %1.</source>
+        <translation>仅靠重算和更小的微批，可降到 %1。</translation>
+    </message>
+    <message>
+        <source>The process that ran it took %1.</source>
+        <translation>运行它的进程实际占用 %1。</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ModelCards</name>
+    <message>
+        <source>Models</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>%1 parameters</source>
+        <translation>%1 参数</translation>
+    </message>
+    <message>
+        <source>Fits here with LoRA</source>
+        <translation>用 LoRA 可在本机训练</translation>
+    </message>
+    <message>
+        <source>Fits here in fewer bits</source>
+        <translation>降低位数后可在本机训练</translation>
+    </message>
+    <message>
+        <source>Too large for this machine</source>
+        <translation>对本机而言过大</translation>
+    </message>
+    <message>
+        <source>To be downloaded from the hub</source>
+        <translation>将从 Hub 下载</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::ModelPage</name>
+    <message>
+        <source>Download the weights now</source>
+        <translation>立即下载权重</translation>
+    </message>
+    <message>
+        <source>Otherwise the first run or chat downloads them</source>
+        <translation>否则将在首次运行或对话时下载</translation>
+    </message>
+    <message>
+        <source>Your runs</source>
+        <translation>你的运行</translation>
+    </message>
+    <message>
+        <source>Fine-tune a language model on this machine</source>
+        <translation>在本机微调语言模型</translation>
+    </message>
+    <message>
+        <source>Choose a model to start from, give it your examples, train, and export the result for Ollama or transformers.</source>
+        <translation>选择一个起始模型，提供你的示例，训练，然后导出给 Ollama 或 transformers 使用。</translation>
+    </message>
+    <message>
+        <source>Model, run or project</source>
+        <translation>模型、运行或项目</translation>
+    </message>
+    <message>
+        <source>A hub name like Qwen/Qwen3-0.6B, or the path of a model, a run or a project</source>
+        <translation>Hub 名称（如 Qwen/Qwen3-0.6B），或模型、运行、项目的路径</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>A folder…</source>
+        <translation>文件夹…</translation>
+    </message>
+    <message>
+        <source>A GGUF file…</source>
+        <translation>GGUF 文件…</translation>
+    </message>
+    <message>
+        <source>A two-layer Llama learns to sort twelve digits, in a few seconds.</source>
+        <translation>一个两层的 Llama 在几秒内学会给十二个数字排序。</translation>
+    </message>
+    <message>
+        <source>An MLP tells two half circles apart, in a second.</source>
+        <translation>一个 MLP 在一秒内学会区分两个半圆。</translation>
+    </message>
+    <message>
+        <source>An encoder and a decoder learn to reverse twelve digits, in a few seconds.</source>
+        <translation>编码器和解码器在几秒内学会倒序十二个数字。</translation>
+    </message>
+    <message>
+        <source>LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.</source>
+        <translation>LeNet-5 在约一分钟内学会识别 Fashion-MNIST 的服装。</translation>
+    </message>
+    <message>
+        <source>A small ResNet learns the same images, in a few minutes.</source>
+        <translation>一个小型 ResNet 在几分钟内学会同样的图像。</translation>
+    </message>
+    <message>
+        <source>A small MobileNet learns them too, in a few minutes.</source>
+        <translation>一个小型 MobileNet 也在几分钟内学会它们。</translation>
+    </message>
+    <message>
+        <source>Or watch a demo, which needs no download:</source>
+        <translation>或观看无需下载的演示：</translation>
+    </message>
+    <message>
+        <source>%1 is open: %2 with %3 parameters.</source>
+        <translation>已打开 %1：%2，%3 个参数。</translation>
+    </message>
+    <message>
+        <source>Open a model or a run</source>
+        <translation>打开模型或运行</translation>
+    </message>
+    <message>
+        <source>Open a file</source>
+        <translation>打开文件</translation>
+    </message>
+    <message>
+        <source>Models, projects and calibrations (*.gguf *.vernier *.json)</source>
+        <translation>模型、项目和校准 (*.gguf *.vernier *.json)</translation>
     </message>
 </context>
 <context>
@@ -1442,10 +2262,6 @@ overflows</source>
 <context>
     <name>vernier::views::NumericsPanel</name>
     <message>
-        <source>Diagnosis</source>
-        <translation>诊断</translation>
-    </message>
-    <message>
         <source>the fix</source>
         <translation>修复</translation>
     </message>
@@ -1482,28 +2298,48 @@ overflows</source>
         <translation>请训练模型或打开一次运行。一旦出现非有限值，这里会指出第一个出问题的张量并给出修复建议。</translation>
     </message>
     <message>
-        <source>Nothing has gone wrong that needs one.</source>
-        <translation>没有需要诊断的问题。</translation>
-    </message>
-    <message>
         <source>The run diverged at step %1.</source>
         <translation>运行在第 %1 步发散。</translation>
-    </message>
-    <message>
-        <source>Step %1 (measured)</source>
-        <translation>第 %1 步（实测）</translation>
-    </message>
-    <message>
-        <source>The fix is applied. Start the run again in the Training panel.</source>
-        <translation>已应用修复。请在“训练”面板中重新开始运行。</translation>
     </message>
     <message>
         <source>&amp;Apply the fix</source>
         <translation>应用修复(&amp;A)</translation>
     </message>
+    <message>
+        <source>Step %1</source>
+        <translation>第 %1 步</translation>
+    </message>
+    <message>
+        <source>At step %1, %2 of the updates to %3 were too small to change it. That is harmless where the learning rate or the gradient is near zero; otherwise, keep masters or round stochastically.</source>
+        <translation>在第 %1 步，对 %3 的更新中有 %2 太小而未能改变它。学习率或梯度接近零时这无妨；否则请保留主权重或使用随机舍入。</translation>
+    </message>
+    <message>
+        <source>%1 of %2 became zero when it was stored. A wider type or a larger loss scale would keep it.</source>
+        <translation>%2 中有 %1 在存储时变为零。更宽的类型或更大的损失缩放可以保留它们。</translation>
+    </message>
+    <message>
+        <source>%1 overflowed at step %2.</source>
+        <translation>%1 在第 %2 步溢出。</translation>
+    </message>
+    <message>
+        <source>Every tensor is sound</source>
+        <translation>所有张量都正常</translation>
+    </message>
+    <message>
+        <source>The run is finite, but rounding loses something</source>
+        <translation>运行未发散，但舍入有所损失</translation>
+    </message>
+    <message>
+        <source>None overflows, and none loses much to rounding.</source>
+        <translation>没有张量溢出，也没有明显的舍入损失。</translation>
+    </message>
+    <message>
+        <source>The fix is applied. Start the run again on the Train page.</source>
+        <translation>已应用修复。请在“训练”页重新开始运行。</translation>
+    </message>
 </context>
 <context>
-    <name>vernier::views::OptionsForm</name>
+    <name>vernier::views::OptionsDocument</name>
     <message>
         <source>Run</source>
         <translation>运行</translation>
@@ -1545,16 +2381,28 @@ overflows</source>
         <translation>LoRA 秩</translation>
     </message>
     <message>
-        <source>Alpha</source>
-        <translation>Alpha</translation>
+        <source>LoRA alpha</source>
+        <translation>LoRA alpha</translation>
     </message>
     <message>
         <source>LoRA dropout</source>
         <translation>LoRA 丢弃率</translation>
     </message>
     <message>
-        <source>Targets</source>
-        <translation>目标</translation>
+        <source>LoRA targets</source>
+        <translation>LoRA 目标层</translation>
+    </message>
+    <message>
+        <source>DoRA</source>
+        <translation>DoRA</translation>
+    </message>
+    <message>
+        <source>Also train</source>
+        <translation>同时训练</translation>
+    </message>
+    <message>
+        <source>New tokens</source>
+        <translation>新词元数</translation>
     </message>
     <message>
         <source>From adapter</source>
@@ -1593,10 +2441,6 @@ overflows</source>
         <translation>检查间隔</translation>
     </message>
     <message>
-        <source>Policy</source>
-        <translation>策略</translation>
-    </message>
-    <message>
         <source>Optimizer</source>
         <translation>优化器</translation>
     </message>
@@ -1615,6 +2459,10 @@ overflows</source>
     <message>
         <source>Cool-down steps</source>
         <translation>冷却步数</translation>
+    </message>
+    <message>
+        <source>Objective</source>
+        <translation>训练目标</translation>
     </message>
     <message>
         <source>Weight decay</source>
@@ -1673,6 +2521,26 @@ overflows</source>
         <translation>列</translation>
     </message>
     <message>
+        <source>User&apos;s turn</source>
+        <translation>用户消息</translation>
+    </message>
+    <message>
+        <source>Assistant&apos;s turn</source>
+        <translation>助手回复</translation>
+    </message>
+    <message>
+        <source>Subset or sheet</source>
+        <translation>子集或工作表</translation>
+    </message>
+    <message>
+        <source>Data set&apos;s split</source>
+        <translation>数据集划分</translation>
+    </message>
+    <message>
+        <source>Weights of the data</source>
+        <translation>数据权重</translation>
+    </message>
+    <message>
         <source>Encoding</source>
         <translation>编码</translation>
     </message>
@@ -1697,12 +2565,24 @@ overflows</source>
         <translation>系统消息</translation>
     </message>
     <message>
+        <source>Template variables</source>
+        <translation>模板变量</translation>
+    </message>
+    <message>
+        <source>Template&apos;s date</source>
+        <translation>模板日期</translation>
+    </message>
+    <message>
         <source>Rows</source>
         <translation>行</translation>
     </message>
     <message>
         <source>Pack</source>
         <translation>打包</translation>
+    </message>
+    <message>
+        <source>Truncate</source>
+        <translation>截断</translation>
     </message>
     <message>
         <source>Validation share</source>
@@ -1713,8 +2593,16 @@ overflows</source>
         <translation>验证数据</translation>
     </message>
     <message>
+        <source>Validation split</source>
+        <translation>验证集划分</translation>
+    </message>
+    <message>
         <source>Evaluate every</source>
         <translation>评估间隔</translation>
+    </message>
+    <message>
+        <source>Patience</source>
+        <translation>耐心值</translation>
     </message>
     <message>
         <source>File order</source>
@@ -1769,54 +2657,6 @@ overflows</source>
         <translation>检查内存</translation>
     </message>
     <message>
-        <source>Saving</source>
-        <translation>保存</translation>
-    </message>
-    <message>
-        <source>Checkpoint every</source>
-        <translation>检查点间隔</translation>
-    </message>
-    <message>
-        <source>Checkpoints kept</source>
-        <translation>保留的检查点数</translation>
-    </message>
-    <message>
-        <source>Dtype</source>
-        <translation>数据类型</translation>
-    </message>
-    <message>
-        <source>Shard size</source>
-        <translation>分片大小</translation>
-    </message>
-    <message>
-        <source>automatic</source>
-        <translation>自动</translation>
-    </message>
-    <message>
-        <source>like h100</source>
-        <translation>例如 h100</translation>
-    </message>
-    <message>
-        <source>none: train all</source>
-        <translation>无：训练全部</translation>
-    </message>
-    <message>
-        <source>all linear layers</source>
-        <translation>所有线性层</translation>
-    </message>
-    <message>
-        <source>none</source>
-        <translation>无</translation>
-    </message>
-    <message>
-        <source>nothing</source>
-        <translation>无</translation>
-    </message>
-    <message>
-        <source>Browse</source>
-        <translation>浏览</translation>
-    </message>
-    <message>
         <source>Ranks</source>
         <translation>多进程</translation>
     </message>
@@ -1833,76 +2673,131 @@ overflows</source>
         <translation>每步行数</translation>
     </message>
     <message>
-        <source>Template variables</source>
-        <translation>模板变量</translation>
-    </message>
-    <message>
-        <source>Template&apos;s date</source>
-        <translation>模板日期</translation>
-    </message>
-    <message>
-        <source>Truncate</source>
-        <translation>截断</translation>
-    </message>
-    <message>
-        <source>Split</source>
-        <translation>划分方式</translation>
+        <source>Saving</source>
+        <translation>保存</translation>
     </message>
     <message>
         <source>Result</source>
         <translation>结果</translation>
     </message>
     <message>
-        <source>NAME=VALUE, or a JSON object</source>
-        <translation>名称=值，或 JSON 对象</translation>
+        <source>Checkpoint every</source>
+        <translation>检查点间隔</translation>
     </message>
     <message>
-        <source>Objective</source>
-        <translation>训练目标</translation>
+        <source>Checkpoints kept</source>
+        <translation>保留的检查点数</translation>
     </message>
     <message>
-        <source>DoRA</source>
-        <translation>DoRA</translation>
+        <source>Saved dtype</source>
+        <translation>保存的类型</translation>
     </message>
     <message>
-        <source>Also train</source>
-        <translation>同时训练</translation>
+        <source>Shard size</source>
+        <translation>分片大小</translation>
     </message>
     <message>
-        <source>New tokens</source>
-        <translation>新词元</translation>
+        <source>Policy</source>
+        <translation>策略</translation>
     </message>
     <message>
-        <source>User&apos;s turn</source>
-        <translation>用户消息</translation>
+        <source>Save as</source>
+        <translation>另存为</translation>
     </message>
     <message>
-        <source>Assistant&apos;s turn</source>
-        <translation>助手回复</translation>
+        <source>Dtype</source>
+        <translation>数据类型</translation>
     </message>
     <message>
-        <source>Subset or sheet</source>
-        <translation>子集或工作表</translation>
+        <source>Longest reply</source>
+        <translation>最长回复</translation>
     </message>
     <message>
-        <source>Data set&apos;s split</source>
-        <translation>数据集划分</translation>
+        <source>Temperature</source>
+        <translation>温度</translation>
     </message>
     <message>
-        <source>Weights of the data</source>
-        <translation>数据权重</translation>
+        <source>Top-k</source>
+        <translation>Top-k</translation>
     </message>
     <message>
-        <source>Patience</source>
-        <translation>耐心值</translation>
+        <source>Top-p</source>
+        <translation>Top-p</translation>
     </message>
     <message>
-        <source>a file, a folder or a data set</source>
-        <translation>文件、文件夹或数据集</translation>
+        <source>Min-p</source>
+        <translation>Min-p</translation>
     </message>
     <message>
-        <source>automatic, or auto to search</source>
-        <translation>自动；填 auto 则搜索</translation>
+        <source>Repetition penalty</source>
+        <translation>重复惩罚</translation>
+    </message>
+    <message>
+        <source>Stop ids</source>
+        <translation>停止 ID</translation>
+    </message>
+    <message>
+        <source>Columns of multiple choice</source>
+        <translation>选择题的选项列</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::OptionsForm</name>
+    <message>
+        <source>Browse</source>
+        <translation>浏览</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>Race short runs with these options, and take the best learning rate.</source>
+        <translation>用这些选项比较多次短训练，并采用最佳学习率。</translation>
+    </message>
+    <message>
+        <source>LoRA</source>
+        <translation>LoRA</translation>
+    </message>
+    <message>
+        <source>4-bit LoRA</source>
+        <translation>4 位 LoRA</translation>
+    </message>
+    <message>
+        <source>All weights</source>
+        <translation>全部权重</translation>
+    </message>
+    <message>
+        <source>Trains small adapters beside the model. That is quick, and needs little memory.</source>
+        <translation>在模型旁训练小型适配器。速度快，所需内存少。</translation>
+    </message>
+    <message>
+        <source>Trains adapters beside a model that is held in four bits. That needs the least memory.</source>
+        <translation>在以四位存储的模型旁训练适配器。所需内存最少。</translation>
+    </message>
+    <message>
+        <source>Trains the whole model. That needs several times the memory of LoRA.</source>
+        <translation>训练整个模型。所需内存是 LoRA 的数倍。</translation>
+    </message>
+    <message>
+        <source>Method</source>
+        <translation>方法</translation>
+    </message>
+    <message>
+        <source>Find an option</source>
+        <translation>查找选项</translation>
+    </message>
+    <message>
+        <source>Fewer options</source>
+        <translation>收起选项</translation>
+    </message>
+    <message>
+        <source>All options</source>
+        <translation>全部选项</translation>
+    </message>
+    <message>
+        <source>Mend it</source>
+        <translation>修正</translation>
     </message>
 </context>
 <context>
@@ -1928,28 +2823,12 @@ overflows</source>
         <translation>检查(&amp;C)</translation>
     </message>
     <message>
-        <source>S&amp;top</source>
-        <translation>停止(&amp;T)</translation>
-    </message>
-    <message>
-        <source>Check runs the Precision panel&apos;s policy a layer at a time, on the Training panel&apos;s data and device.</source>
-        <translation>“检查”使用“训练”面板的数据和设备，逐层运行“精度”面板的策略。</translation>
+        <source>Check runs the policy a layer at a time, on your data and device.</source>
+        <translation>检查会在你的数据和设备上逐层运行该策略。</translation>
     </message>
 </context>
 <context>
     <name>vernier::views::ParityPlot</name>
-    <message>
-        <source>tolerance (predicted)</source>
-        <translation>容差（预测）</translation>
-    </message>
-    <message>
-        <source>agrees (measured)</source>
-        <translation>一致（实测）</translation>
-    </message>
-    <message>
-        <source>departs (measured)</source>
-        <translation>有偏差（实测）</translation>
-    </message>
     <message>
         <source>layer</source>
         <translation>层</translation>
@@ -1961,6 +2840,18 @@ overflows</source>
     <message>
         <source>The error of each layer</source>
         <translation>每一层的误差</translation>
+    </message>
+    <message>
+        <source>≈ tolerance</source>
+        <translation>≈ 容差</translation>
+    </message>
+    <message>
+        <source>agrees</source>
+        <translation>一致</translation>
+    </message>
+    <message>
+        <source>departs</source>
+        <translation>有偏差</translation>
     </message>
 </context>
 <context>
@@ -1978,8 +2869,8 @@ overflows</source>
         <translation>第 %1 步存活</translation>
     </message>
     <message>
-        <source>Size</source>
-        <translation>大小</translation>
+        <source>≈ Size</source>
+        <translation>≈ 大小</translation>
     </message>
 </context>
 <context>
@@ -2087,30 +2978,6 @@ overflows</source>
         <translation>搜索(&amp;S)</translation>
     </message>
     <message>
-        <source>S&amp;top</source>
-        <translation>停止(&amp;T)</translation>
-    </message>
-    <message>
-        <source>Predicted: %1 of arenas (weights %2, gradients %3, optimizer %4, activations %5), and a gradient error of %6.</source>
-        <translation>预测：内存区共 %1（权重 %2，梯度 %3，优化器 %4，激活值 %5），梯度误差为 %6。</translation>
-    </message>
-    <message>
-        <source>That is only an order of magnitude until a search has measured this model.</source>
-        <translation>在搜索实测此模型之前，这只是数量级估计。</translation>
-    </message>
-    <message>
-        <source>This device emulates the policy&apos;s arithmetic.</source>
-        <translation>此设备以模拟方式执行该策略的运算。</translation>
-    </message>
-    <message>
-        <source>the search</source>
-        <translation>搜索</translation>
-    </message>
-    <message>
-        <source>The search takes its data and its budget from the Training panel.</source>
-        <translation>搜索使用“训练”面板中的数据和预算。</translation>
-    </message>
-    <message>
         <source>Best bits</source>
         <translation>最佳位宽</translation>
     </message>
@@ -2125,6 +2992,26 @@ overflows</source>
     <message>
         <source>for a file of</source>
         <translation>文件大小为</translation>
+    </message>
+    <message>
+        <source>The search measures on your data, within your budget.</source>
+        <translation>搜索在你的数据上、在你的预算内进行测量。</translation>
+    </message>
+    <message>
+        <source>Open a model to see its types</source>
+        <translation>打开模型以查看其类型</translation>
+    </message>
+    <message>
+        <source>Memory %1, error of the gradient %2</source>
+        <translation>内存 %1，梯度误差 %2</translation>
+    </message>
+    <message>
+        <source>Of that, weights take %1, gradients %2, the optimizer %3 and activations %4.</source>
+        <translation>其中权重占 %1，梯度 %2，优化器 %3，激活值 %4。</translation>
+    </message>
+    <message>
+        <source>The error is only an order of magnitude until a search has measured this model.</source>
+        <translation>在搜索实测此模型之前，误差只是数量级估计。</translation>
     </message>
 </context>
 <context>
@@ -2142,46 +3029,12 @@ overflows</source>
         <translation>屋顶</translation>
     </message>
     <message>
-        <source>Recoverable
-(predicted)</source>
-        <translation>可节省
-（预测）</translation>
-    </message>
-    <message>
-        <source>FLOPs
-(predicted)</source>
-        <translation>FLOPs
-（预测）</translation>
-    </message>
-    <message>
-        <source>Bytes
-(predicted)</source>
-        <translation>字节
-（预测）</translation>
-    </message>
-    <message>
-        <source>Time
-(measured)</source>
-        <translation>耗时
-（实测）</translation>
-    </message>
-    <message>
-        <source>Before
-(measured)</source>
-        <translation>之前
-（实测）</translation>
-    </message>
-    <message>
         <source>Change</source>
         <translation>变化</translation>
     </message>
     <message>
         <source>(no module)</source>
         <translation>（无模块）</translation>
-    </message>
-    <message>
-        <source>%1 (emulated)</source>
-        <translation>%1（模拟）</translation>
     </message>
     <message>
         <source>compute</source>
@@ -2211,147 +3064,29 @@ overflows</source>
         <source>optimizer</source>
         <translation>优化器</translation>
     </message>
-</context>
-<context>
-    <name>vernier::views::PromptPanel</name>
     <message>
-        <source>Continuation</source>
-        <translation>续写</translation>
+        <source>Recoverable</source>
+        <translation>可节省</translation>
     </message>
     <message>
-        <source>Text</source>
-        <translation>文本</translation>
+        <source>FLOPs</source>
+        <translation>FLOPs</translation>
     </message>
     <message>
-        <source>Token ids, like 1,2,3</source>
-        <translation>词元 ID，例如 1,2,3</translation>
+        <source>Bytes</source>
+        <translation>字节</translation>
     </message>
     <message>
-        <source>A chat message</source>
-        <translation>一条对话消息</translation>
+        <source>Time</source>
+        <translation>时间</translation>
     </message>
     <message>
-        <source>Prompt</source>
-        <translation>提示词</translation>
-    </message>
-    <message>
-        <source>Type the start of a text, and press Generate (Ctrl+Enter).</source>
-        <translation>输入文本的开头，然后按“生成”（Ctrl+Enter）。</translation>
-    </message>
-    <message>
-        <source>The model&apos;s continuation appears here.</source>
-        <translation>模型的续写将显示在这里。</translation>
-    </message>
-    <message>
-        <source>From</source>
-        <translation>来源</translation>
-    </message>
-    <message>
-        <source>New tokens</source>
-        <translation>新词元数</translation>
-    </message>
-    <message>
-        <source>Temperature</source>
-        <translation>温度</translation>
-    </message>
-    <message>
-        <source>Top-k</source>
-        <translation>Top-k</translation>
-    </message>
-    <message>
-        <source>Top-p</source>
-        <translation>Top-p</translation>
-    </message>
-    <message>
-        <source>Seed</source>
-        <translation>随机种子</translation>
-    </message>
-    <message>
-        <source>Stop ids</source>
-        <translation>停止 ID</translation>
-    </message>
-    <message>
-        <source>Generate</source>
-        <translation>生成</translation>
-    </message>
-    <message>
-        <source>S&amp;top</source>
-        <translation>停止(&amp;T)</translation>
-    </message>
-    <message>
-        <source>The run&apos;s saved model</source>
-        <translation>此次运行保存的模型</translation>
-    </message>
-    <message>
-        <source>The open model</source>
-        <translation>已打开的模型</translation>
-    </message>
-    <message>
-        <source>The model before the run</source>
-        <translation>运行之前的模型</translation>
-    </message>
-    <message>
-        <source>Starting…</source>
-        <translation>正在启动…</translation>
-    </message>
-    <message>
-        <source>Generating…</source>
-        <translation>正在生成…</translation>
-    </message>
-    <message>
-        <source>As the model was tuned</source>
-        <translation>与微调时一致</translation>
-    </message>
-    <message>
-        <source>Min-p</source>
-        <translation>Min-p</translation>
-    </message>
-    <message>
-        <source>Repetition penalty</source>
-        <translation>重复惩罚</translation>
-    </message>
-    <message>
-        <source>A conversation</source>
-        <translation>多轮对话</translation>
-    </message>
-</context>
-<context>
-    <name>vernier::views::RepliesView</name>
-    <message>
-        <source>As a chat message</source>
-        <translation>作为对话消息</translation>
-    </message>
-    <message>
-        <source>Before the run</source>
-        <translation>运行之前</translation>
-    </message>
-    <message>
-        <source>After the run</source>
-        <translation>运行之后</translation>
-    </message>
-    <message>
-        <source>Prompt</source>
-        <translation>提示词</translation>
-    </message>
-    <message>
-        <source>Once the run has saved its model, type a prompt and press Enter.</source>
-        <translation>运行保存模型后，输入提示词并按回车键。</translation>
-    </message>
-    <message>
-        <source>Compare</source>
-        <translation>比较</translation>
-    </message>
-    <message>
-        <source>Stop</source>
-        <translation>停止</translation>
+        <source>Before</source>
+        <translation>之前</translation>
     </message>
 </context>
 <context>
     <name>vernier::views::RooflinePanel</name>
-    <message>
-        <source> or %1 (predicted)</source>
-        <translation>，或 %1（预测）</translation>
-    </message>
     <message>
         <source>, at %1 of the peak in useful FLOPs (MFU)</source>
         <translation>，有效 FLOPs 达到峰值的 %1</translation>
@@ -2393,14 +3128,6 @@ overflows</source>
         <translation> 秒</translation>
     </message>
     <message>
-        <source>S&amp;top</source>
-        <translation>停止(&amp;T)</translation>
-    </message>
-    <message>
-        <source>E&amp;xport the calibration…</source>
-        <translation>导出校准(&amp;X)…</translation>
-    </message>
-    <message>
         <source>Export the r&amp;un…</source>
         <translation>导出运行(&amp;U)…</translation>
     </message>
@@ -2423,10 +3150,6 @@ overflows</source>
     <message>
         <source>Tuning</source>
         <translation>调优</translation>
-    </message>
-    <message>
-        <source>Tune looks for faster kernels for the Training panel&apos;s options. Later runs use what it finds.</source>
-        <translation>“调优”针对“训练”面板的选项寻找更快的内核，之后的运行会使用其结果。</translation>
     </message>
     <message>
         <source>Layout</source>
@@ -2465,18 +3188,6 @@ overflows</source>
         <translation>导出运行</translation>
     </message>
     <message>
-        <source>Export the calibration</source>
-        <translation>导出校准</translation>
-    </message>
-    <message>
-        <source>There is no calibration yet. Calibrate measures the Training panel&apos;s device.</source>
-        <translation>尚无校准。“校准”会测量“训练”面板中的设备。</translation>
-    </message>
-    <message>
-        <source>%1, threads: %2. The peak in fp32 is %3, and that of main memory %4 (measured).</source>
-        <translation>%1，线程数：%2。fp32 峰值为 %3，主存峰值为 %4（实测）。</translation>
-    </message>
-    <message>
         <source>unconstrained</source>
         <translation>未约束</translation>
     </message>
@@ -2489,16 +3200,8 @@ overflows</source>
         <translation>现在：%1</translation>
     </message>
     <message>
-        <source>Profile times a step of the open model, with the Training panel&apos;s options.</source>
-        <translation>“剖析”使用“训练”面板的选项，为已打开模型的一步计时。</translation>
-    </message>
-    <message>
         <source>Before: %1</source>
         <translation>之前：%1</translation>
-    </message>
-    <message>
-        <source>%1 take %2 (measured)</source>
-        <translation>%1 用时 %2（实测）</translation>
     </message>
     <message>
         <source>Scaling</source>
@@ -2528,40 +3231,84 @@ overflows</source>
         <source>Predict</source>
         <translation>预测</translation>
     </message>
+    <message>
+        <source>%1 take %2</source>
+        <translation>%1 用时 %2</translation>
+    </message>
+    <message>
+        <source> (≈ %1 was foreseen)</source>
+        <translation>（预测为 ≈ %1）</translation>
+    </message>
+    <message>
+        <source>E&amp;xport this page…</source>
+        <translation>导出此页(&amp;X)…</translation>
+    </message>
+    <message>
+        <source>Tune looks for faster kernels for the present options. Later runs use what it finds.</source>
+        <translation>调优会为当前选项寻找更快的内核。之后的运行会使用其结果。</translation>
+    </message>
+    <message>
+        <source>Export this page</source>
+        <translation>导出此页</translation>
+    </message>
+    <message>
+        <source>Press Profile to see where the time of a step goes.</source>
+        <translation>点击剖析，查看一步的时间花在哪里。</translation>
+    </message>
+    <message>
+        <source>Press Calibrate to measure this device, and then Profile to see where the time of a step goes.</source>
+        <translation>点击校准以测量此设备，再点击剖析，查看一步的时间花在哪里。</translation>
+    </message>
+    <message>
+        <source>%1 takes the most time: %2. Calibrate shows what limits it.</source>
+        <translation>%1 用时最多：%2。校准后可看出它受什么限制。</translation>
+    </message>
+    <message>
+        <source>Arithmetic limits %1 of a step, and %2 could gain most: ≈ %3.</source>
+        <translation>一步中有 %1 受算力限制，%2 的提升空间最大：≈ %3。</translation>
+    </message>
+    <message>
+        <source>Memory&apos;s bandwidth limits %1 of a step, and %2 could gain most: ≈ %3.</source>
+        <translation>一步中有 %1 受内存带宽限制，%2 的提升空间最大：≈ %3。</translation>
+    </message>
+    <message>
+        <source>Launching small ops takes %1 of a step, and %2 could gain most: ≈ %3.</source>
+        <translation>启动小算子占一步的 %1，%2 的提升空间最大：≈ %3。</translation>
+    </message>
+    <message>
+        <source>%1, threads: %2. The peak in fp32 is %3, and that of main memory %4.</source>
+        <translation>%1，线程数：%2。fp32 峰值为 %3，主存峰值为 %4。</translation>
+    </message>
+    <message>
+        <source>Profile times a step of the open model, with the present options.</source>
+        <translation>剖析会用当前选项为已打开模型的一步计时。</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::RooflinePlot</name>
-    <message>
-        <source>before (measured)</source>
-        <translation>之前（实测）</translation>
-    </message>
-    <message>
-        <source>this step (measured)</source>
-        <translation>本步（实测）</translation>
-    </message>
-    <message>
-        <source>this step (measured, emulated)</source>
-        <translation>本步（实测，模拟）</translation>
-    </message>
-    <message>
-        <source>FLOPs a byte (predicted)</source>
-        <translation>每字节 FLOPs（预测）</translation>
-    </message>
-    <message>
-        <source>GFLOP/s (measured)</source>
-        <translation>GFLOP/s（实测）</translation>
-    </message>
     <message>
         <source>The roofline</source>
         <translation>屋顶线图</translation>
     </message>
     <message>
-        <source>%1 (emulated)</source>
-        <translation>%1（模拟）</translation>
-    </message>
-    <message>
         <source>%1 on %2</source>
         <translation>%1（%2）</translation>
+    </message>
+    <message>
+        <source>before</source>
+        <translation>之前</translation>
+    </message>
+    <message>
+        <source>this step</source>
+        <translation>本步</translation>
+    </message>
+    <message>
+        <source>FLOPs a byte</source>
+        <translation>每字节 FLOPs</translation>
+    </message>
+    <message>
+        <source>GFLOP/s</source>
+        <translation>GFLOP/s</translation>
     </message>
 </context>
 <context>
@@ -2707,114 +3454,74 @@ overflows</source>
     </message>
 </context>
 <context>
-    <name>vernier::views::SavedView</name>
+    <name>vernier::views::RunList</name>
     <message>
-        <source>Checkpoints</source>
-        <translation>检查点</translation>
+        <source>Runs</source>
+        <translation>运行</translation>
     </message>
     <message>
-        <source>Step</source>
-        <translation>步</translation>
+        <source>Run</source>
+        <translation>运行</translation>
     </message>
     <message>
-        <source>Loss (measured)</source>
-        <translation>损失（实测）</translation>
+        <source>Model</source>
+        <translation>模型</translation>
     </message>
     <message>
-        <source>Validation loss (measured)</source>
-        <translation>验证损失（实测）</translation>
+        <source>Data</source>
+        <translation>数据</translation>
     </message>
     <message>
-        <source>Note</source>
-        <translation>备注</translation>
+        <source>Date</source>
+        <translation>日期</translation>
     </message>
     <message>
-        <source>Whole model, for transformers</source>
-        <translation>完整模型，用于 transformers</translation>
+        <source>Result</source>
+        <translation>结果</translation>
     </message>
     <message>
-        <source>Adapter, for PEFT</source>
-        <translation>适配器，用于 PEFT</translation>
+        <source>State</source>
+        <translation>状态</translation>
     </message>
     <message>
-        <source>Export to</source>
-        <translation>导出到</translation>
+        <source>validation loss %1 → %2</source>
+        <translation>验证损失 %1 → %2</translation>
     </message>
     <message>
-        <source>a new folder</source>
-        <translation>一个新文件夹</translation>
+        <source>loss %1</source>
+        <translation>损失 %1</translation>
     </message>
     <message>
-        <source>Browse…</source>
-        <translation>浏览…</translation>
+        <source>training</source>
+        <translation>训练</translation>
     </message>
     <message>
-        <source>Choose an empty folder</source>
-        <translation>选择一个空文件夹</translation>
+        <source>finished</source>
+        <translation>已完成</translation>
     </message>
     <message>
-        <source>E&amp;xport</source>
-        <translation>导出(&amp;X)</translation>
+        <source>diverged</source>
+        <translation>已发散</translation>
     </message>
     <message>
-        <source>Export</source>
-        <translation>导出</translation>
+        <source>stopped at %L1 of %L2</source>
+        <translation>停在 %L1 / %L2</translation>
     </message>
     <message>
-        <source>As</source>
-        <translation>格式</translation>
+        <source>stopped at step %L1</source>
+        <translation>停在第 %L1 步</translation>
     </message>
     <message>
-        <source>Dtype</source>
-        <translation>数据类型</translation>
+        <source>Resume</source>
+        <translation>继续</translation>
     </message>
     <message>
-        <source>To</source>
-        <translation>位置</translation>
-    </message>
-    <message>
-        <source>The saved model</source>
-        <translation>已保存的模型</translation>
-    </message>
-    <message>
-        <source>the best</source>
-        <translation>最佳</translation>
-    </message>
-    <message>
-        <source>The checkpoint of step %1</source>
-        <translation>第 %1 步的检查点</translation>
-    </message>
-    <message>
-        <source>Core ML package</source>
-        <translation>Core ML 包</translation>
-    </message>
-    <message>
-        <source>GGUF, for llama.cpp and Ollama</source>
-        <translation>GGUF，用于 llama.cpp 和 Ollama</translation>
-    </message>
-    <message>
-        <source>GGUF adapter</source>
-        <translation>GGUF 适配器</translation>
-    </message>
-    <message>
-        <source>Name a new file</source>
-        <translation>为新文件命名</translation>
-    </message>
-    <message>
-        <source>As in the Precision panel</source>
-        <translation>与“精度”面板一致</translation>
-    </message>
-    <message>
-        <source>a new .gguf file</source>
-        <translation>新的 .gguf 文件</translation>
+        <source>Open</source>
+        <translation>打开</translation>
     </message>
 </context>
 <context>
     <name>vernier::views::ScalePlot</name>
-    <message>
-        <source>loss scale (measured)</source>
-        <translation>损失缩放（实测）</translation>
-    </message>
     <message>
         <source>skipped: not finite</source>
         <translation>已跳过：非有限值</translation>
@@ -2833,22 +3540,18 @@ overflows</source>
     </message>
 </context>
 <context>
-    <name>vernier::views::ScoresView</name>
+    <name>vernier::views::Sidebar</name>
     <message>
-        <source>Have the run and its base answer the held-out prompts, and compare them.</source>
-        <translation>让训练结果及其基础模型回答留出的提示，并加以比较。</translation>
+        <source>Pages</source>
+        <translation>页面</translation>
     </message>
     <message>
-        <source>Columns of multiple choice</source>
-        <translation>选择题的选项列</translation>
+        <source>FINE-TUNE</source>
+        <translation>微调</translation>
     </message>
     <message>
-        <source>Findings</source>
-        <translation>结果</translation>
-    </message>
-    <message>
-        <source>Score</source>
-        <translation>评分</translation>
+        <source>INSTRUMENTS</source>
+        <translation>仪表</translation>
     </message>
 </context>
 <context>
@@ -2866,28 +3569,12 @@ overflows</source>
         <translation>生成</translation>
     </message>
     <message>
-        <source>automatic</source>
-        <translation>自动</translation>
-    </message>
-    <message>
         <source>this machine</source>
         <translation>本机</translation>
     </message>
     <message>
-        <source>what is available</source>
-        <translation>全部可用内存</translation>
-    </message>
-    <message>
         <source>Plan for</source>
         <translation>规划用途</translation>
-    </message>
-    <message>
-        <source>Batch size</source>
-        <translation>批大小</translation>
-    </message>
-    <message>
-        <source>Sequence length</source>
-        <translation>序列长度</translation>
     </message>
     <message>
         <source>On</source>
@@ -2896,69 +3583,6 @@ overflows</source>
     <message>
         <source>Budget</source>
         <translation>预算</translation>
-    </message>
-</context>
-<context>
-    <name>vernier::views::StartPage</name>
-    <message>
-        <source>Will it fit? Why is it NaN? Why is it slow?</source>
-        <translation>装得下吗？为什么是 NaN？为什么这么慢？</translation>
-    </message>
-    <message>
-        <source>Type a model&apos;s name into the bar above, or drop something on this window: a model&apos;s or a run&apos;s folder, a project, a data file, a policy or a calibration.</source>
-        <translation>在上方输入模型名称，或将内容拖放到此窗口：模型或运行的文件夹、项目、数据文件、策略或校准。</translation>
-    </message>
-    <message>
-        <source>Recent work</source>
-        <translation>最近的工作</translation>
-    </message>
-    <message>
-        <source>Models in the hub cache</source>
-        <translation>Hub 缓存中的模型</translation>
-    </message>
-    <message>
-        <source>Start %1</source>
-        <translation>启动 %1</translation>
-    </message>
-    <message>
-        <source>A two-layer Llama learns to sort twelve digits, in a few seconds.</source>
-        <translation>一个两层的 Llama 在几秒内学会给十二个数字排序。</translation>
-    </message>
-    <message>
-        <source>The projects, models and runs that you open will be listed here.</source>
-        <translation>你打开的项目、模型和运行将列在这里。</translation>
-    </message>
-    <message>
-        <source>There are none yet. Type openai-community/gpt2 above to fetch one.</source>
-        <translation>目前还没有。在上方输入 openai-community/gpt2 即可获取一个。</translation>
-    </message>
-    <message>
-        <source>An MLP tells two half circles apart, in a second.</source>
-        <translation>一个 MLP 在一秒内学会区分两个半圆。</translation>
-    </message>
-    <message>
-        <source>An encoder and a decoder learn to reverse twelve digits, in a few seconds.</source>
-        <translation>编码器和解码器在几秒内学会倒序十二个数字。</translation>
-    </message>
-    <message>
-        <source>LeNet-5 learns the clothes of Fashion-MNIST, in about a minute.</source>
-        <translation>LeNet-5 在约一分钟内学会识别 Fashion-MNIST 的服装。</translation>
-    </message>
-    <message>
-        <source>A small ResNet learns the same images, in a few minutes.</source>
-        <translation>一个小型 ResNet 在几分钟内学会同样的图像。</translation>
-    </message>
-    <message>
-        <source>A small MobileNet learns them too, in a few minutes.</source>
-        <translation>一个小型 MobileNet 也在几分钟内学会它们。</translation>
-    </message>
-    <message>
-        <source>It reaches an accuracy of at least %1%.</source>
-        <translation>其准确率至少达到 %1%。</translation>
-    </message>
-    <message>
-        <source>Demos, which need no download</source>
-        <translation>无需下载的演示</translation>
     </message>
 </context>
 <context>
@@ -2986,6 +3610,63 @@ overflows</source>
     <message>
         <source>Slight</source>
         <translation>轻度</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Strip</name>
+    <message>
+        <source>Model</source>
+        <translation>模型</translation>
+    </message>
+    <message>
+        <source>Data</source>
+        <translation>数据</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message numerus="yes">
+        <source>CPU, %n thread(s)</source>
+        <translation>
+            <numerusform>CPU，%n 个线程</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Too large: %1 of %2</source>
+        <translation>过大：%1 / %2</translation>
+    </message>
+    <message>
+        <source>Just fits: %1 of %2</source>
+        <translation>勉强装得下：%1 / %2</translation>
+    </message>
+    <message>
+        <source>Fits: %1 of %2</source>
+        <translation>装得下：%1 / %2</translation>
+    </message>
+    <message>
+        <source>Its steps took</source>
+        <translation>各步用时</translation>
+    </message>
+    <message>
+        <source>Time left</source>
+        <translation>剩余时间</translation>
+    </message>
+    <message>
+        <source>Time</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>From the device&apos;s calibration, or else from a typical device. Estimate time, on the Train page, times real steps.</source>
+        <translation>依据设备的校准结果，否则按典型设备估算。“训练”页的估算时间会为真实的步骤计时。</translation>
     </message>
 </context>
 <context>
@@ -3019,27 +3700,27 @@ overflows</source>
         <translation>请至少给出一个学习率，并至少勾选一个策略。</translation>
     </message>
     <message>
-        <source>Runs: %1, one after another, with the Training panel&apos;s other options. Each joins the Compare panel as it ends.</source>
-        <translation>共 %1 次运行，依次执行，其余选项取自“训练”面板。每次运行结束后都会加入“比较”面板。</translation>
+        <source>Runs: %1, one after another, with the window&apos;s other options. Each joins the Compare panel as it ends.</source>
+        <translation>运行：%1 个，依次进行，其余选项与窗口相同。每个结束后都会加入比较面板。</translation>
     </message>
 </context>
 <context>
-    <name>vernier::views::TrainingPanel</name>
+    <name>vernier::views::TrainPage</name>
     <message>
-        <source>Open a model, choose its data and press Start; or start the demo.</source>
-        <translation>打开模型、选择数据后按“开始”；或启动演示。</translation>
+        <source>Step</source>
+        <translation>步</translation>
     </message>
     <message>
-        <source>&amp;Start</source>
-        <translation>开始(&amp;S)</translation>
+        <source>Loss</source>
+        <translation>损失</translation>
     </message>
     <message>
-        <source>&amp;Queue</source>
-        <translation>排队(&amp;Q)</translation>
+        <source>Tokens/s</source>
+        <translation>词元/秒</translation>
     </message>
     <message>
-        <source>Start a run with these options when the jobs before it are done</source>
-        <translation>在前面的任务完成后，用这些选项开始一次运行</translation>
+        <source>Checkpoints</source>
+        <translation>检查点</translation>
     </message>
     <message>
         <source>Start &amp;detached</source>
@@ -3058,20 +3739,24 @@ overflows</source>
         <translation>为三步计时，并预测整个运行需要多久</translation>
     </message>
     <message>
+        <source>&amp;Queue</source>
+        <translation>排队(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>&amp;Start</source>
+        <translation>开始(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Start a run with these options when the jobs before it are done</source>
+        <translation>在前面的任务完成后，用这些选项开始一次运行</translation>
+    </message>
+    <message>
         <source>P&amp;ause</source>
         <translation>暂停(&amp;A)</translation>
     </message>
     <message>
         <source>Hold the run in memory after this step, until this is pressed again</source>
         <translation>本步结束后将运行暂停在内存中，直到再次按下</translation>
-    </message>
-    <message>
-        <source>S&amp;top and save</source>
-        <translation>停止并保存(&amp;T)</translation>
-    </message>
-    <message>
-        <source>Finish this step, and save a checkpoint and the model</source>
-        <translation>完成本步，并保存检查点和模型</translation>
     </message>
     <message>
         <source>Res&amp;ume</source>
@@ -3082,52 +3767,83 @@ overflows</source>
         <translation>从最后一个检查点继续此次运行</translation>
     </message>
     <message>
+        <source>Validation loss</source>
+        <translation>验证损失</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>Search, beside the learning rate, races short runs and takes the best.</source>
+        <translation>学习率旁的“搜索”会比较若干短运行并取最优者。</translation>
+    </message>
+    <message>
         <source>What the run has made</source>
         <translation>此次运行的产物</translation>
-    </message>
-    <message>
-        <source>Checkpoints and export</source>
-        <translation>检查点与导出</translation>
-    </message>
-    <message>
-        <source>Replies</source>
-        <translation>回复</translation>
-    </message>
-    <message>
-        <source>Validation loss at step %1, measured: %2</source>
-        <translation>第 %1 步的验证损失（实测）：%2</translation>
-    </message>
-    <message>
-        <source>Step %1 was skipped.</source>
-        <translation>第 %1 步已跳过。</translation>
-    </message>
-    <message>
-        <source>Step %1, measured: loss %2, gradient norm %3, learning rate %4, %L5 tokens/s</source>
-        <translation>第 %1 步，实测：损失 %2，梯度范数 %3，学习率 %4，%L5 个词元/秒</translation>
-    </message>
-    <message>
-        <source>%1 (chosen)</source>
-        <translation>%1（自动选择）</translation>
-    </message>
-    <message>
-        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
-        <translation>学习率：%1。轮数：%2。步数：%L3。验证行数：%L4。</translation>
-    </message>
-    <message>
-        <source>Race short runs with these options, and take the best learning rate.</source>
-        <translation>用这些选项比较多次短训练，并采用最佳学习率。</translation>
-    </message>
-    <message>
-        <source>Scores</source>
-        <translation>得分</translation>
     </message>
     <message>
         <source>Learning rate</source>
         <translation>学习率</translation>
     </message>
     <message>
-        <source>Search</source>
-        <translation>搜索</translation>
+        <source>Training</source>
+        <translation>训练</translation>
+    </message>
+    <message>
+        <source>%1 on %2</source>
+        <translation>%1（%2）</translation>
+    </message>
+    <message>
+        <source>Ready to train</source>
+        <translation>可以开始训练</translation>
+    </message>
+    <message>
+        <source>Choose a model and data first</source>
+        <translation>请先选择模型和数据</translation>
+    </message>
+    <message>
+        <source>%1 of %L2</source>
+        <translation>%1 / %L2</translation>
+    </message>
+    <message>
+        <source>skipped</source>
+        <translation>已跳过</translation>
+    </message>
+    <message>
+        <source>Gradient norm %1, learning rate %2</source>
+        <translation>梯度范数 %1，学习率 %2</translation>
+    </message>
+    <message>
+        <source>Validation loss, step %L1</source>
+        <translation>验证损失（第 %L1 步）</translation>
+    </message>
+    <message>
+        <source>Learning rate: %1. Epochs: %2. Steps: %L3. Validation rows: %L4.</source>
+        <translation>学习率：%1。轮数：%2。步数：%L3。验证行数：%L4。</translation>
+    </message>
+    <message>
+        <source>the best</source>
+        <translation>最佳</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::Transcript</name>
+    <message>
+        <source>Before the run</source>
+        <translation>运行之前</translation>
+    </message>
+    <message>
+        <source>The model as it is</source>
+        <translation>原模型</translation>
+    </message>
+    <message>
+        <source>After the run</source>
+        <translation>运行之后</translation>
+    </message>
+    <message>
+        <source>Conversation</source>
+        <translation>对话</translation>
     </message>
 </context>
 <context>
@@ -3189,6 +3905,70 @@ overflows</source>
     </message>
 </context>
 <context>
+    <name>vernier::views::WaysToFit</name>
+    <message>
+        <source>LoRA of rank %1</source>
+        <translation>秩为 %1 的 LoRA</translation>
+    </message>
+    <message>
+        <source>frozen weights in %1</source>
+        <translation>冻结权重用 %1</translation>
+    </message>
+    <message>
+        <source>the optimizer %1</source>
+        <translation>优化器 %1</translation>
+    </message>
+    <message>
+        <source>the policy %1</source>
+        <translation>策略 %1</translation>
+    </message>
+    <message>
+        <source>rows of at most %1 tokens</source>
+        <translation>每行至多 %1 个词元</translation>
+    </message>
+    <message>
+        <source>It would fit with</source>
+        <translation>以下做法可以装得下</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Time for a token</source>
+        <translation>每词元用时</translation>
+    </message>
+    <message>
+        <source>Apply</source>
+        <translation>应用</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::workbench::Chatter</name>
+    <message numerus="yes">
+        <source>%n token(s)</source>
+        <translation>
+            <numerusform>%n 个词元</numerusform>
+        </translation>
+    </message>
+    <message>
+        <source>%1 tokens/s</source>
+        <translation>%1 词元/秒</translation>
+    </message>
+    <message>
+        <source>stopped</source>
+        <translation>已停止</translation>
+    </message>
+    <message>
+        <source>cut at the longest reply</source>
+        <translation>达到最长回复而截断</translation>
+    </message>
+    <message>
+        <source>it ended its reply at once</source>
+        <translation>它立即结束了回复</translation>
+    </message>
+</context>
+<context>
     <name>vernier::workbench::JobQueue</name>
     <message>
         <source>Warning: %1</source>
@@ -3223,10 +4003,6 @@ overflows</source>
         <translation>进度</translation>
     </message>
     <message>
-        <source>Left (predicted)</source>
-        <translation>剩余（预测）</translation>
-    </message>
-    <message>
         <source>Latest</source>
         <translation>最新消息</translation>
     </message>
@@ -3253,6 +4029,10 @@ overflows</source>
     <message>
         <source>cancelled</source>
         <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Time left</source>
+        <translation>剩余时间</translation>
     </message>
 </context>
 <context>
@@ -3293,22 +4073,6 @@ overflows</source>
 <context>
     <name>vernier::workbench::MainWindow</name>
     <message>
-        <source>Progress</source>
-        <translation>进度</translation>
-    </message>
-    <message>
-        <source>Model, run or project</source>
-        <translation>模型、运行或项目</translation>
-    </message>
-    <message>
-        <source>A hub name like openai-community/gpt2, or the path of a model, a run or a project</source>
-        <translation>Hub 名称（如 openai-community/gpt2），或模型、运行、项目的路径</translation>
-    </message>
-    <message>
-        <source>Location</source>
-        <translation>位置</translation>
-    </message>
-    <message>
         <source>Inspector</source>
         <translation>检查器</translation>
     </message>
@@ -3335,18 +4099,6 @@ overflows</source>
     <message>
         <source>&amp;Open a model or a run…</source>
         <translation>打开模型或运行(&amp;O)…</translation>
-    </message>
-    <message>
-        <source>Open a model or a run</source>
-        <translation>打开模型或运行</translation>
-    </message>
-    <message>
-        <source>Browse…</source>
-        <translation>浏览…</translation>
-    </message>
-    <message>
-        <source>Open a file</source>
-        <translation>打开文件</translation>
     </message>
     <message>
         <source>Type a &amp;name</source>
@@ -3383,14 +4135,6 @@ overflows</source>
     <message>
         <source>&amp;Redo</source>
         <translation>重做(&amp;R)</translation>
-    </message>
-    <message>
-        <source>Undo</source>
-        <translation>撤销</translation>
-    </message>
-    <message>
-        <source>Redo</source>
-        <translation>重做</translation>
     </message>
     <message>
         <source>&amp;Undo: %1</source>
@@ -3517,35 +4261,56 @@ overflows</source>
         <translation>Vernier %1，用于微调模型的工作台。</translation>
     </message>
     <message>
-        <source>The German and Chinese texts are machine-translated. Messages that come from the engine are in English, as on the command line.</source>
-        <translation>德文和中文文本均为机器翻译。来自引擎的消息与命令行一样为英文。</translation>
-    </message>
-    <message>
         <source>About &amp;Qt</source>
         <translation>关于 Qt(&amp;Q)</translation>
-    </message>
-    <message>
-        <source>Jobs are waiting</source>
-        <translation>有任务在等待</translation>
-    </message>
-    <message>
-        <source>Close the window, and drop the jobs that have not started?</source>
-        <translation>要关闭窗口并放弃尚未开始的任务吗？</translation>
     </message>
     <message>
         <source>Open a GGUF file, a &amp;project or a calibration…</source>
         <translation>打开 GGUF 文件、项目或校准(&amp;P)…</translation>
     </message>
     <message>
-        <source>Models, projects and calibrations (*.gguf *.vernier *.json)</source>
-        <translation>模型、项目和校准 (*.gguf *.vernier *.json)</translation>
+        <source>run %1</source>
+        <translation>运行 %1</translation>
     </message>
-</context>
-<context>
-    <name>vernier::workbench::PanelTabs</name>
     <message>
-        <source>Panels</source>
-        <translation>面板</translation>
+        <source>%1 with %2 parameters, %3 a batch, on %4</source>
+        <translation>%1，%2 个参数，每批 %3，在 %4 上</translation>
+    </message>
+    <message>
+        <source>Close the window?</source>
+        <translation>关闭窗口？</translation>
+    </message>
+    <message>
+        <source>A run is training. It would finish its step and save, and could be resumed later.</source>
+        <translation>有运行正在训练。它会完成当前步并保存，之后可以继续。</translation>
+    </message>
+    <message>
+        <source>The jobs that have not started would be dropped.</source>
+        <translation>尚未开始的任务将被丢弃。</translation>
+    </message>
+    <message>
+        <source>Stop, save and close</source>
+        <translation>停止、保存并关闭</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>≈ predicted     △ emulated     All else is measured.</source>
+        <translation>≈ 预测     △ 模拟     其余均为实测。</translation>
+    </message>
+    <message>
+        <source>&amp;Next page</source>
+        <translation>下一页(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Previous page</source>
+        <translation>上一页(&amp;P)</translation>
+    </message>
+    <message>
+        <source>The German and Chinese texts are machine-translated. The engine&apos;s rarer messages are in English, as on the command line.</source>
+        <translation>德文和中文文本为机器翻译。引擎较少见的消息仍为英文，与命令行一致。</translation>
     </message>
 </context>
 <context>
@@ -3553,6 +4318,10 @@ overflows</source>
     <message>
         <source>Reading…</source>
         <translation>正在读取…</translation>
+    </message>
+    <message>
+        <source>Choose a model too: its tokenizer reads the data.</source>
+        <translation>还请选择模型：数据要由它的分词器读取。</translation>
     </message>
 </context>
 <context>
@@ -3642,20 +4411,6 @@ overflows</source>
     </message>
 </context>
 <context>
-    <name>vernier::workbench::Prompter</name>
-    <message>
-        <source>Stopped.</source>
-        <translation>已停止。</translation>
-    </message>
-</context>
-<context>
-    <name>vernier::workbench::Replier</name>
-    <message>
-        <source>Stopped.</source>
-        <translation>已停止。</translation>
-    </message>
-</context>
-<context>
     <name>vernier::workbench::Session</name>
     <message>
         <source>Attached: process %1 is training this run, and goes on if the window closes.</source>
@@ -3698,16 +4453,8 @@ overflows</source>
         <translation>演示</translation>
     </message>
     <message>
-        <source>The search measures on your data. Choose a file for Data in the Training panel.</source>
-        <translation>搜索需要在你的数据上测量。请在“训练”面板中为“数据”选择文件。</translation>
-    </message>
-    <message>
         <source>Search for a policy</source>
         <translation>搜索策略</translation>
-    </message>
-    <message>
-        <source>The check measures on your data. Choose a file for Data in the Training panel.</source>
-        <translation>检查需要在你的数据上测量。请在“训练”面板中为“数据”选择文件。</translation>
     </message>
     <message>
         <source>Check parity</source>
@@ -3726,10 +4473,6 @@ overflows</source>
         <translation>已不再跟踪此次运行。重新打开它即可再试。</translation>
     </message>
     <message>
-        <source>%1 with %2 parameters, %3 a batch, on %4</source>
-        <translation>%1，%2 个参数，每批 %3，在 %4 上</translation>
-    </message>
-    <message>
         <source>Open a model first: its plan says which device the policy is for.</source>
         <translation>请先打开模型：其计划会指明策略所针对的设备。</translation>
     </message>
@@ -3740,6 +4483,18 @@ overflows</source>
     <message>
         <source>Search for a learning rate</source>
         <translation>搜索学习率</translation>
+    </message>
+    <message>
+        <source>Download %1</source>
+        <translation>下载 %1</translation>
+    </message>
+    <message>
+        <source>The search measures on your data. Choose a file on the Data page.</source>
+        <translation>搜索需在你的数据上测量。请在“数据”页选择文件。</translation>
+    </message>
+    <message>
+        <source>The check measures on your data. Choose a file on the Data page.</source>
+        <translation>检查需在你的数据上测量。请在“数据”页选择文件。</translation>
     </message>
 </context>
 </TS>

@@ -1,6 +1,6 @@
 #include "views/finder.h"
 
-#include "views/focus.h"
+#include "views/document/focus.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 
@@ -13,17 +13,22 @@ namespace vernier::views {
 
 Finder::Finder(Focus& focus, QWidget* parent) : QLineEdit(parent), focus_(&focus), names_(new QStringListModel(this)) {
     setObjectName("finder");
-    setPlaceholderText(tr("Find a tensor or a module"));
-    setAccessibleName(placeholderText());
+    setPlaceholderText(tr("Find a tensor"));
+    setAccessibleName(tr("Find a tensor or a module"));
     auto* completer = new QCompleter(names_, this);
     completer->setFilterMode(Qt::MatchContains);
     completer->setCaseSensitivity(Qt::CaseInsensitive);
     completer->setMaxVisibleItems(15);
     completer->popup()->setTextElideMode(Qt::ElideLeft);
     setCompleter(completer);
-    connect(completer, qOverload<const QString&>(&QCompleter::activated), this, &Finder::find);
+    connect(completer, qOverload<const QString&>(&QCompleter::activated), this, [this](const QString& name) {
+        find(name);
+        Q_EMIT found();
+    });
     connect(this, &QLineEdit::returnPressed, this, [this] {
-        if (!find(text().trimmed())) {
+        if (find(text().trimmed())) {
+            Q_EMIT found();
+        } else {
             show_tip(*this, mapToGlobal(rect().bottomLeft()), tr("Nothing in the plan has such a name."));
         }
     });
@@ -58,17 +63,17 @@ bool Finder::find(const QString& text) {
     list_names();
     const QStringList names = names_->stringList();
     const auto contains_it = [&](const QString& name) { return name.contains(text, Qt::CaseInsensitive); };
-    auto found = std::ranges::find(names, text);
-    if (found == names.end()) {
-        found = std::ranges::find_if(names, contains_it);
+    auto match = std::ranges::find(names, text);
+    if (match == names.end()) {
+        match = std::ranges::find_if(names, contains_it);
     }
-    if (found == names.end() || text.isEmpty()) {
+    if (match == names.end() || text.isEmpty()) {
         return false;
     }
-    if (found - names.begin() < modules_) {
-        focus_->pick_module(found->toStdString());
+    if (match - names.begin() < modules_) {
+        focus_->pick_module(match->toStdString());
     } else {
-        focus_->pick_tensor(found->toStdString());
+        focus_->pick_tensor(match->toStdString());
     }
     return true;
 }

@@ -18,6 +18,10 @@ public:
     /// Picks what has this very name, or else the first that contains it. Returns whether there is one.
     bool find(const QString& text);
 
+Q_SIGNALS:
+    /// By what the user typed.
+    void found();
+
 protected:
     void focusInEvent(QFocusEvent* event) override;
 

@@ -1,6 +1,8 @@
 #include "views/findings_page.h"
 
+#include "views/engine_words.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 #include "views/widgets.h"
 
 #include <QBoxLayout>
@@ -23,6 +25,7 @@ FindingsPage::FindingsPage(const QString& name, QString invitation, QWidget* par
     top->addLayout(controls_);
     top->addWidget(text_, 1);
     auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, space::usual, 0, 0);
     layout->addLayout(top);
     layout->addWidget(table_, 1);
     set_findings({});
@@ -34,7 +37,7 @@ void FindingsPage::set_findings(std::optional<report::Section> findings) {
     show_table({});
     for (const report::Block& block : findings_.value_or(report::Section{}).blocks) {
         if (const auto* paragraph = std::get_if<report::Paragraph>(&block)) {
-            sentences << qt(paragraph->text);
+            sentences << in_windows_words(paragraph->text);
         } else if (const auto* table = std::get_if<report::Table>(&block)) {
             show_table(*table);
         }
@@ -49,14 +52,16 @@ void FindingsPage::show_table(const report::Table& table) {
     for (int shown = 0; shown < table_->columnCount(); ++shown) {
         const std::size_t column = columns[shown];
         const Qt::Alignment side = table.holds_numbers(column) ? Qt::AlignRight : Qt::AlignLeft;
-        const auto item = [side](const std::string& text) {
-            auto* cell = new QTableWidgetItem(qt(text));
+        const auto item = [side](const QString& text) {
+            auto* cell = new QTableWidgetItem(text);
             cell->setTextAlignment(side | Qt::AlignVCenter);
             return cell;
         };
-        table_->setHorizontalHeaderItem(shown, item(table.columns[column] + ' ')); // Or it would touch the next.
+        table_->setHorizontalHeaderItem(
+            shown, item(in_windows_words(table.columns[column]) + ' ')); // Or it would touch the next.
         for (int row = 0; row < table_->rowCount(); ++row) {
-            table_->setItem(row, shown, item(table.rows[row][column]));
+            const std::string& cell = table.rows[row][column];
+            table_->setItem(row, shown, item(column == 0 ? in_windows_words(cell) : qt(cell)));
         }
     }
     table_->resizeColumnsToContents();

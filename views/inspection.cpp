@@ -73,7 +73,7 @@ void Inspection::explain_type(ValueId id) {
 void Inspection::explain_place(ValueId id) {
     const Slot& slot = plan_->slot(id);
     const ArenaLayout& arena = plan_->arenas[slot.arena];
-    add_heading(tr("Place: %1 (predicted)").arg(qt(format_bytes(slot.bytes))));
+    add_heading(tr("Place: ≈ %1").arg(qt(format_bytes(slot.bytes))));
     add(tr("In the arena %1, at offset %2. That is %3 of the arena.")
             .arg(Words::of(slot.arena), qt(format_count(slot.offset)),
                  Words::percent(static_cast<double>(slot.bytes) / static_cast<double>(arena.bytes))));
@@ -96,17 +96,17 @@ void Inspection::explain_place(ValueId id) {
 void Inspection::explain_step(Index step, bool writes_it) {
     const Node& node = plan_->graph.nodes()[step];
     const auto& [kernel, cost, workspace] = plan_->steps[step];
-    add_heading(tr("Cost: %1 (predicted)").arg(qt(format_flops(cost.flops))));
+    add_heading(tr("Cost: ≈ %1").arg(qt(format_flops(cost.flops))));
     add((writes_it ? tr("It is written by %1, which moves %2.") : tr("It is first read by %1, which moves %2."))
             .arg(step_name(step), qt(format_bytes(static_cast<Index>(cost.bytes)))));
     if (!node.arithmetic.is_fp32()) {
-        add((plan_->is_emulated(step) ? tr("It multiplies in %1 (emulated).") : tr("It multiplies in %1."))
+        add((plan_->is_emulated(step) ? tr("It multiplies in %1 △.") : tr("It multiplies in %1."))
                 .arg(qt(input_name(node.arithmetic.input))));
     }
     explain_time({step});
     if (const ProfileRow* row = readings_->has_profile_of(*plan_) ? readings_->row_of(node) : nullptr) {
         const QStringList roofs{tr("unconstrained"), tr("compute"), qt(row->level), tr("launch")};
-        add(tr("Its roof is %1, and %2 of its time is above that (predicted).")
+        add(tr("Its roof is %1, and ≈ %2 of its time is above that.")
                 .arg(roofs.at(static_cast<int>(row->limit)), Words::percent(row->recoverable_seconds / row->seconds)));
     }
     add(tr("Kernel %1: %2").arg(qt(kernel.name), qt(kernel.reason)));
@@ -125,8 +125,8 @@ void Inspection::explain_time(const std::vector<Index>& steps) {
         measured += row != nullptr ? row->seconds / static_cast<double>(row->launches) : 0;
     }
     add(readings_->has_profile_of(*plan_)
-            ? tr("That takes %1 (measured).").arg(qt(format_seconds(measured)))
-            : tr("That is %1 of a step's time (predicted). Profile, in the Roofline panel, measures it.")
+            ? tr("That takes %1.").arg(qt(format_seconds(measured)))
+            : tr("That is ≈ %1 of a step's time. Profile, in the Roofline panel, measures it.")
                   .arg(Words::percent(predicted / whole)));
 }
 
@@ -135,7 +135,7 @@ void Inspection::explain_numerics(ValueId id) {
     if (tensor == nullptr) {
         return;
     }
-    add_heading(tr("At step %1 of the run (measured)").arg(readings_->probed_step()));
+    add_heading(tr("At step %1 of the run").arg(readings_->probed_step()));
     add(tr("In %1, its largest finite magnitude was %2. %3 of it underflowed, %4 overflowed and %5 was not finite.")
             .arg(qt(name_of(tensor->dtype)),
                  tensor->non_finite < tensor->elements ? QString::number(tensor->largest, 'g', 3) : QStringLiteral("–"),
@@ -182,7 +182,7 @@ void Inspection::explain_module_memory() {
             bytes[slot.arena] += slot.bytes;
         }
     }
-    add_heading(tr("Memory at the peak (predicted)"));
+    add_heading(tr("≈ Memory at the peak"));
     for (const auto& [arena, size] : bytes) {
         add(tr("%1: %2").arg(Words::of(arena), qt(format_bytes(size))));
     }
@@ -197,7 +197,7 @@ void Inspection::explain_module_cost() {
             flops += plan_->steps[step].cost.flops;
         }
     }
-    add_heading(tr("Cost: %1 (predicted)").arg(qt(format_flops(flops))));
+    add_heading(tr("Cost: ≈ %1").arg(qt(format_flops(flops))));
     explain_time(steps);
 }
 

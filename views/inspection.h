@@ -1,7 +1,7 @@
 #pragma once
 
-#include "views/focus.h"
-#include "views/readings.h"
+#include "views/document/focus.h"
+#include "views/document/readings.h"
 
 #include <QCoreApplication>
 

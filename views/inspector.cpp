@@ -1,5 +1,6 @@
 #include "views/inspector.h"
 
+#include "views/document/document.h"
 #include "views/inspection.h"
 
 #include <QEvent>
@@ -7,27 +8,21 @@
 
 namespace vernier::views {
 
-Inspector::Inspector(Focus& focus, const Readings& readings, QWidget* parent)
-    : QTextBrowser(parent), focus_(&focus), readings_(&readings) {
+Inspector::Inspector(Document& document) : document_(&document) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
     setOpenLinks(false);
     setFrameShape(QFrame::NoFrame);
     connect(this, &QTextBrowser::anchorClicked, this, &Inspector::follow_link);
-    connect(focus_, &Focus::changed, this, &Inspector::refresh);
-    connect(focus_, &Focus::picked, this, [this] { verticalScrollBar()->setValue(0); });
-    refresh();
+    connect(&document.focus, &Focus::changed, this, &Inspector::refresh);
+    connect(&document.focus, &Focus::picked, this, [this] { verticalScrollBar()->setValue(0); });
+    document.readings.watch(this, &Inspector::refresh);
 }
 
 void Inspector::refresh() {
     const int place = verticalScrollBar()->value();
-    if (focus_->plan() && focus_->pick() != Pick{}) {
-        setHtml(Inspection(*focus_, *readings_).html());
-    } else {
-        setHtml(tr("Pick a tensor or a module in any panel, or find one with Ctrl+F. Every panel then marks it, and "
-                   "this says why it has its type, its place and its cost.")
-                    .toHtmlEscaped());
-    }
+    const Focus& focus = document_->focus;
+    setHtml(focus.plan() && focus.pick() != Pick{} ? Inspection(focus, *document_->readings).html() : QString());
     verticalScrollBar()->setValue(place);
 }
 
@@ -46,9 +41,9 @@ void Inspector::changeEvent(QEvent* event) {
 void Inspector::follow_link(const QUrl& link) {
     const std::string name = link.path(QUrl::FullyDecoded).toStdString();
     if (link.scheme() == "module") {
-        focus_->pick_module(name);
+        document_->focus.pick_module(name);
     } else {
-        focus_->pick_tensor(name);
+        document_->focus.pick_tensor(name);
     }
 }
 

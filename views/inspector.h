@@ -4,19 +4,14 @@
 
 namespace vernier::views {
 
-class Focus;
-class Readings;
+class Document;
 
 /// Says why the tensor or module that is picked has its type, its place and its cost.
 class Inspector : public QTextBrowser {
     Q_OBJECT
 
 public:
-    /// Both outlive it.
-    Inspector(Focus& focus, const Readings& readings, QWidget* parent = nullptr);
-
-    /// For when the readings have changed.
-    void refresh();
+    explicit Inspector(Document& document);
 
     [[nodiscard]] QSize sizeHint() const override;
 
@@ -24,10 +19,10 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void refresh();
     void follow_link(const QUrl& link);
 
-    Focus* focus_;
-    const Readings* readings_;
+    Document* document_;
 };
 
 } // namespace vernier::views

@@ -1,6 +1,7 @@
 #include "views/notice.h"
 
 #include "views/colors.h"
+#include "views/theme.h"
 
 #include <QCoreApplication>
 #include <QPainter>
@@ -43,9 +44,9 @@ void Notice::add(const QString& message, bool is_error) {
 
 void Notice::paintEvent(QPaintEvent* event) {
     QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(has_error_ ? colors::vermilion : colors::orange, 2));
-    painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), 3, 3);
+    const QColor color = theme().of(has_error_ ? Verdict::Bad : Verdict::Doubtful);
+    painter.fillRect(rect(), blend(theme().window, color, 0.13));
+    painter.fillRect(0, 0, 3, height(), color);
     painter.end();
     QLabel::paintEvent(event);
 }

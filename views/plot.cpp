@@ -5,6 +5,7 @@
 #include "views/gestures.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 #include "views/widgets.h"
 
 #include <QSvgGenerator>
@@ -46,13 +47,46 @@ Plot::Plot(QWidget* parent) : QCustomPlot(parent), menu_(new QMenu(this)), menu_
     setNoAntialiasingOnDrag(true);
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(160, 110);
-    QFont small = font();
-    small.setPointSizeF(0.85 * small.pointSizeF());
-    legend->setFont(small);
-    legend->setRowSpacing(-3);
-    legend->setIconSize(20, 16);
+    move_legend_below();
     build_menu();
     apply_palette(*this);
+}
+
+void Plot::move_legend_below() {
+    constexpr double least_room = 0.001;
+    legend->setFont(small_font(font()));
+    legend->setRowSpacing(-3);
+    legend->setIconSize(20, 16);
+    legend->setMargins({space::wide, 0, 0, space::tight});
+    legend->setFillOrder(QCPLegend::foColumnsFirst);
+    auto* below = new QCPLayoutGrid;
+    plotLayout()->addElement(1, 0, below);
+    plotLayout()->setRowStretchFactor(1, least_room);
+    plotLayout()->setRowSpacing(0);
+    below->addElement(0, 0, legend);
+    below->addElement(0, 1, new QCPLayoutElement(this));
+    below->setColumnStretchFactor(0, least_room);
+    setAutoAddPlottableToLegend(false);
+    connect(this, &QCustomPlot::beforeReplot, this, &Plot::fill_legend);
+}
+
+void Plot::fill_legend() {
+    if (legend == nullptr || !legend->visible()) {
+        return;
+    }
+    QList<QCPAbstractPlottable*> listed;
+    int widest = 0;
+    for (QCPAbstractPlottable* series : mPlottables) {
+        if (series->visible() && !series->name().isEmpty() && series->interface1D()->dataCount() > 0) {
+            listed << series;
+            widest = std::max(widest, QFontMetrics(legend->font()).horizontalAdvance(series->name()));
+        }
+    }
+    legend->clearItems();
+    legend->setWrap(std::max((width() - space::wide) / (widest + legend->iconSize().width() + space::wide), 1));
+    for (QCPAbstractPlottable* series : listed) {
+        series->addToLegend();
+    }
 }
 
 void Plot::build_menu() {

@@ -6,7 +6,8 @@
 namespace vernier::views {
 
 /// What every plot can do: follow the theme, show the value under the pointer, zoom and pan by mouse or keys, change to
-/// a logarithmic scale, and be copied or exported. Its menu is on the button in its corner, and on the right button.
+/// a logarithmic scale, and be copied or exported. A legend that is visible stands below it, and names each series that
+/// has a name and points. Its menu is on the button in its corner, and on the right button.
 class Plot : public QCustomPlot {
     Q_OBJECT
 
@@ -42,6 +43,8 @@ protected:
     void wheelEvent(QWheelEvent* event) override;
 
 private:
+    void move_legend_below();
+    void fill_legend();
     void build_menu();
     void set_logarithmic(bool on);
     void ask_where_to_save();

@@ -3,6 +3,7 @@
 #include "engine/core/units.h"
 #include "views/plotting.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 
 #include <array>
 
@@ -22,17 +23,17 @@ protected:
 } // namespace
 
 void apply_palette(QCustomPlot& plot) {
-    const QColor text = plot.palette().color(QPalette::Text);
+    const QColor text = theme().ink;
     QColor faint = text;
-    faint.setAlpha(30);
-    plot.setBackground(plot.palette().base());
+    faint.setAlpha(22);
+    plot.setBackground(theme().paper);
     for (const QCPAxisRect* rect : plot.axisRects()) {
         for (QCPAxis* axis : rect->axes()) {
-            axis->setBasePen(text);
-            axis->setTickPen(text);
+            axis->setBasePen(theme().line);
+            axis->setTickPen(theme().line);
             axis->setSubTicks(false);
-            axis->setTickLabelColor(text);
-            axis->setLabelColor(text);
+            axis->setTickLabelColor(theme().faint);
+            axis->setLabelColor(theme().faint);
             axis->grid()->setPen(faint);
             axis->grid()->setZeroLinePen(faint);
         }
@@ -44,24 +45,10 @@ void apply_palette(QCustomPlot& plot) {
         label->setColor(text);
     }
     if (plot.legend != nullptr) {
-        plot.legend->setBrush(plot.palette().base());
-        plot.legend->setBorderPen(faint);
+        plot.legend->setBrush(Qt::NoBrush);
+        plot.legend->setBorderPen(Qt::NoPen);
         plot.legend->setTextColor(text);
     }
-}
-
-void place_legend(QCustomPlot& plot, Qt::Alignment corner) {
-    plot.axisRect()->insetLayout()->setInsetAlignment(0, corner);
-}
-
-void list_graphs(QCustomPlot& plot) {
-    plot.legend->clearItems();
-    for (int i = 0; i < plot.graphCount(); ++i) {
-        if (QCPGraph* graph = plot.graph(i); graph->dataCount() > 0 && !graph->name().isEmpty()) {
-            graph->addToLegend();
-        }
-    }
-    plot.legend->setVisible(plot.legend->itemCount() > 0);
 }
 
 void make_logarithmic(QCPAxis& axis, double base) {

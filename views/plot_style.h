@@ -15,9 +15,6 @@ namespace vernier::views {
 
 /// Draws a plot's axes and texts in the colours of the theme.
 void apply_palette(QCustomPlot& plot);
-void place_legend(QCustomPlot& plot, Qt::Alignment corner);
-/// Makes the legend name the graphs that have points, and no more.
-void list_graphs(QCustomPlot& plot);
 
 void make_logarithmic(QCPAxis& axis, double base);
 /// Makes an axis logarithmic, with marks like "4 MiB".

@@ -3,13 +3,16 @@
 #include "engine/options/option_table.h"
 #include "engine/results/failure.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QDir>
 #include <QFileDialog>
 #include <QHeaderView>
 #include <QLabel>
 #include <QMessageBox>
+#include <QPainter>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSplitter>
@@ -34,8 +37,72 @@ bool Field::event(QEvent* event) {
     return is_history && !isModified() ? false : QLineEdit::event(event);
 }
 
-QLabel* plain_label(const QString& text) {
+void Field::finish_typing() {
+    if (auto* field = dynamic_cast<Field*>(QApplication::focusWidget()); field != nullptr && field->isModified()) {
+        Q_EMIT field->editingFinished();
+    }
+}
+
+Line::Line(const char* role, Qt::TextElideMode mode) : mode_(mode) {
+    setTextFormat(Qt::PlainText);
+    setProperty("role", role);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+QSize Line::minimumSizeHint() const {
+    return {0, fontMetrics().height()};
+}
+
+void Line::paintEvent(QPaintEvent* /*event*/) {
+    QPainter(this).drawText(rect(), static_cast<int>(alignment()),
+                            fontMetrics().elidedText(text().section('\n', 0, 0), mode_, width()));
+}
+
+Tile::Tile(const QString& name, const QString& caption) : caption_(new Line("caption")), figure_(new Line("heading")) {
+    setProperty("role", "card");
+    figure_->setObjectName(name);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(space::wide - space::tight, space::usual, space::usual, space::usual);
+    layout->setSpacing(0);
+    layout->addWidget(caption_);
+    layout->addWidget(figure_);
+    set_caption(caption);
+    set_figure({});
+}
+
+void Tile::set_figure(const QString& figure) {
+    figure_->setText(figure.isEmpty() ? QStringLiteral("–") : figure);
+}
+
+QLabel* named_label(const QString& name, const char* role) {
+    QLabel* label = plain_label({}, role);
+    label->setObjectName(name);
+    return label;
+}
+
+void show_text(QLabel& label, const QString& text) {
+    label.setText(text);
+    label.setHidden(text.isEmpty());
+}
+
+QVBoxLayout* page_layout(QWidget& page) {
+    auto* layout = new QVBoxLayout(&page);
+    layout->setContentsMargins(space::wide, space::wide - space::tight, space::wide, space::usual);
+    layout->setSpacing(space::usual);
+    return layout;
+}
+
+QHBoxLayout* row_of(const std::vector<QWidget*>& widgets) {
+    auto* row = new QHBoxLayout;
+    for (QWidget* widget : widgets) {
+        row->addWidget(widget, 1);
+    }
+    return row;
+}
+
+QLabel* plain_label(const QString& text, const char* role) {
     auto* label = new QLabel(text);
+    label->setProperty("role", role);
     label->setTextFormat(Qt::PlainText);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label->setWordWrap(true);
@@ -68,6 +135,7 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, c
     auto* splitter = new QSplitter(orientation);
     splitter->addWidget(first);
     splitter->addWidget(second);
+    splitter->setHandleWidth(space::usual);
     splitter->setSizes(sizes);
     return splitter;
 }
@@ -77,6 +145,7 @@ QScrollArea* scrolling(QWidget* content) {
     area->setWidget(content);
     area->setWidgetResizable(true);
     area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
     return area;
 }
 
@@ -92,6 +161,8 @@ void set_up_list(QTableView& table, const QString& name, const QString& accessib
     table.setAccessibleName(accessible_name);
     table.setSelectionBehavior(QAbstractItemView::SelectRows);
     table.setWordWrap(false);
+    table.setShowGrid(false);
+    table.horizontalHeader()->setHighlightSections(false);
     table.verticalHeader()->hide();
     compact_rows(table);
 }
@@ -101,6 +172,7 @@ QTableWidget* read_only_table(const QString& name, const QString& accessible_nam
     set_up_list(*table, name, accessible_name);
     table->setEditTriggers(QAbstractItemView::NoEditTriggers);
     table->horizontalHeader()->setStretchLastSection(true);
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     return table;
 }
 

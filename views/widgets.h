@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QComboBox>
+#include <QLabel>
 #include <QLineEdit>
 
 #include <functional>
@@ -9,12 +10,13 @@
 
 class QAbstractItemView;
 class QBoxLayout;
-class QLabel;
+class QHBoxLayout;
 class QPushButton;
 class QScrollArea;
 class QSplitter;
 class QTableView;
 class QTableWidget;
+class QVBoxLayout;
 
 namespace vernier::views {
 
@@ -29,12 +31,53 @@ class Field : public QLineEdit {
 public:
     Field();
 
+    /// Takes what is being typed in any of them, as leaving it would.
+    static void finish_typing();
+
 protected:
     bool event(QEvent* event) override;
 };
 
+/// One line of plain text, which is shortened to the room that it gets.
+class Line : public QLabel {
+public:
+    explicit Line(const char* role = "", Qt::TextElideMode mode = Qt::ElideRight);
+
+    [[nodiscard]] QSize minimumSizeHint() const override;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    Qt::TextElideMode mode_;
+};
+
+/// A figure under its caption.
+class Tile : public QFrame {
+public:
+    /// The figure's label gets the name.
+    Tile(const QString& name, const QString& caption);
+
+    /// An empty one shows as a dash.
+    void set_figure(const QString& figure);
+    void set_caption(const QString& caption) { caption_->setText(caption); }
+
+private:
+    Line* caption_;
+    Line* figure_;
+};
+
 /// A label that never takes its text for markup, so it is safe for what users typed and for their file names.
-QLabel* plain_label(const QString& text = {});
+QLabel* plain_label(const QString& text = {}, const char* role = "");
+/// The same, with an object name.
+QLabel* named_label(const QString& name, const char* role = "");
+/// Hides the label while it has nothing to say.
+void show_text(QLabel& label, const QString& text);
+
+/// The column of a whole page, with its margins.
+QVBoxLayout* page_layout(QWidget& page);
+/// Of equal widths.
+QHBoxLayout* row_of(const std::vector<QWidget*>& widgets);
 
 QPushButton* add_button(QBoxLayout& layout, const QString& name, const QString& text,
                         const std::function<void()>& action);

@@ -34,6 +34,7 @@ QString Words::stage(std::string_view name) {
                                                      {"load weights", tr("Loading weights")},
                                                      {"measure", tr("Timing steps")},
                                                      {"profile", tr("Profiling")},
+                                                     {"race learning rates", tr("Racing learning rates")},
                                                      {"read", tr("Reading")},
                                                      {"read the prompt", tr("Reading the prompt")},
                                                      {"time layouts", tr("Timing layouts")},
@@ -43,7 +44,8 @@ QString Words::stage(std::string_view name) {
                                                      {"tokenize", tr("Tokenizing")},
                                                      {"train", tr("Training")},
                                                      {"tune kernels", tr("Tuning kernels")},
-                                                     {"tune precision", tr("Searching for a policy")}};
+                                                     {"tune precision", tr("Searching for a policy")},
+                                                     {"weigh inputs", tr("Weighing inputs")}};
     if (constexpr std::string_view download = "download "; name.starts_with(download)) {
         return tr("Downloading %1").arg(qt(name.substr(download.size())));
     }
@@ -58,11 +60,11 @@ QString Words::of(const Progress& progress) {
                           .arg(stage(progress.stage), qt(format(progress.done)), qt(format(progress.total)))};
     if (progress.tokens > 0 && progress.seconds > 0) {
         const double rate = static_cast<double>(progress.tokens) / progress.seconds;
-        parts << (progress.counted == "tokens" ? tr("%1 tokens/s (measured)") : tr("%1 targets/s (measured)"))
+        parts << (progress.counted == "tokens" ? tr("%1 tokens/s") : tr("%1 targets/s"))
                      .arg(qt(format_count(std::llround(rate))));
     }
     if (const std::optional<double> left = progress.seconds_left(); left && progress.done < progress.total) {
-        parts << tr("%1 left (predicted)").arg(qt(format_duration(*left)));
+        parts << tr("≈ %1 left").arg(qt(format_duration(*left)));
     }
     return parts.join(", ");
 }
@@ -84,8 +86,7 @@ QString Words::of(const Decision& decision) {
 QStringList Words::savings(const PlanReport& report) {
     QStringList sentences;
     if (const Explanation why(*report.plan, report.load); !why.recomputed.empty()) {
-        sentences << tr("To fit, it recomputes activations, for about %1 more time (predicted).")
-                         .arg(percent(why.recomputed_share));
+        sentences << tr("To fit, it recomputes activations, for ≈ %1 more time.").arg(percent(why.recomputed_share));
     }
     if (const std::optional<Index> rows = report.plan->loss_rows) {
         sentences << tr("To fit, it takes the loss in chunks of at most %1 tokens.").arg(*rows);
@@ -97,9 +98,6 @@ QStringList Words::savings(const PlanReport& report) {
                          .arg(report.shape.rows)
                          .arg(report.load.micro_batches);
     }
-    for (const auto& [flags, bytes] : report.suggestions) {
-        sentences << tr("With %1 it would fit, in %2.").arg(qt(flags), qt(format_bytes(bytes)));
-    }
     return sentences;
 }
 
@@ -110,6 +108,25 @@ QString Words::rows(const PlanReport& report, Index count) {
     const std::optional<Index>& tokens = report.options.seq;
     return tokens ? tr("%1 × %2 tokens").arg(count).arg(*tokens)
                   : tr("%n example(s)", nullptr, static_cast<int>(count));
+}
+
+QString Words::short_name(const std::string& name) {
+    const fs::path path = (fs::path(name) / "").parent_path();
+    return qt(
+        (path.filename() == "config.json" && path.has_parent_path() ? path.parent_path() : path).filename().string());
+}
+
+QString Words::parameters(Index count) {
+    const auto number = static_cast<double>(count);
+    if (number < 1e6) {
+        return qt(format_count(count));
+    }
+    return number < 995e6 ? QString::number(number / 1e6, 'f', 0) + 'M' : QString::number(number / 1e9, 'f', 1) + 'B';
+}
+
+QString Words::roughly(double seconds) {
+    return seconds < 90 || seconds >= 3570 ? qt(format_duration(std::max(seconds, 1.0)))
+                                           : qt(fmt::format("{:.0f} min", seconds / 60));
 }
 
 QString Words::percent(double share) {

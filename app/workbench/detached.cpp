@@ -5,6 +5,7 @@
 #include "engine/core/units.h"
 #include "engine/options/option_table.h"
 #include "engine/options/project.h"
+#include "engine/results/run_folder.h"
 #include "engine/results/run_writer.h"
 #include "engine/tools/plan.h"
 #include "views/qt_string.h"

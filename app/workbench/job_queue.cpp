@@ -2,6 +2,7 @@
 
 #include "engine/core/units.h"
 #include "views/qt_string.h"
+#include "views/words.h"
 
 #include <QTime>
 
@@ -89,6 +90,12 @@ void JobQueue::cancel_waiting() {
     }
 }
 
+void JobQueue::set_model_of_running(const std::string& model) {
+    if (running_ != nullptr) {
+        running_->model = model;
+    }
+}
+
 void JobQueue::note(QueuedJob& job, const QString& line) {
     job.log << QTime::currentTime().toString("HH:mm:ss  ") + line;
     since_noted_ = {};
@@ -113,7 +120,7 @@ QVariant JobQueue::headerData(int section, Qt::Orientation orientation, int role
     if (role != Qt::DisplayRole || orientation != Qt::Horizontal) {
         return {};
     }
-    return QStringList{tr("Job"), tr("State"), tr("Progress"), tr("Left (predicted)"), tr("Latest")}.at(section);
+    return QStringList{tr("Job"), tr("State"), tr("Progress"), tr("Time left"), tr("Latest")}.at(section);
 }
 
 QVariant JobQueue::data(const QModelIndex& index, int role) const {
@@ -131,7 +138,8 @@ QVariant JobQueue::data(const QModelIndex& index, int role) const {
     case Share:
         return is_running ? QString::number(qRound(100 * job.share)) + '%' : QString();
     case TimeLeft:
-        return is_running && job.seconds_left >= 0 ? qt(format_duration(job.seconds_left)) : QString();
+        return is_running && job.seconds_left >= 0 ? views::Words::predicted(qt(format_duration(job.seconds_left)))
+                                                   : QString();
     default:
         return job.news;
     }

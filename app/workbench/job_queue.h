@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/workbench/job_runner.h"
+#include "views/document/document.h"
 
 #include <QAbstractTableModel>
 
@@ -8,8 +9,7 @@
 
 namespace vernier::workbench {
 
-/// What a job does, which says where its news goes and what may happen beside it.
-enum class Activity : std::uint8_t { Training, Searching, Comparing, Measuring, Other };
+using views::Activity;
 
 struct QueuedJob {
     enum class State : std::uint8_t { Waiting, Running, Stopping, Done, Failed, Cancelled };
@@ -19,6 +19,7 @@ struct QueuedJob {
     JobRunner::Work work;
     std::string run;                ///< The folder of the run that it trains or starts, if any.
     std::optional<RunOptions> form; ///< The options in the form, if that run was started from there.
+    std::string model;              ///< That was open when it was asked for.
 
     State state = State::Waiting;
     QString news; ///< Its progress, and then how it ended.
@@ -54,6 +55,8 @@ public:
     /// At once. A run then keeps only the checkpoints that it has.
     void cancel(int row);
     void cancel_waiting();
+    /// For a job that makes its own, as a demo does.
+    void set_model_of_running(const std::string& model);
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;

@@ -111,21 +111,7 @@ public:
     void logged(const RunEvent& event) override { post(&JobRunner::logged, std::vector{event}); }
     void probed(const NumericsRecord& record) override { post(&JobRunner::probed, record); }
     void watched(std::optional<int> writer) override { post(&JobRunner::watched, writer); }
-    void searched(const SearchResult& result) override { post(&JobRunner::searched, result); }
-    void wrote(std::string_view text) override { post(&JobRunner::wrote, views::qt(text)); }
-    void compared(const ParityResult& result) override { post(&JobRunner::compared, result); }
-    void previewed(const DataPreview& preview) override { post(&JobRunner::previewed, preview); }
-    void profiled(const Profile& profile) override { post(&JobRunner::profiled, profile); }
-
-    void summarized(const RunSummary& run) override { post(&JobRunner::summarized, run); }
-
-    void calibrated(const std::optional<Calibration>& calibration, const std::string& file) override {
-        post(&JobRunner::calibrated, calibration, file);
-    }
-
-    void found(views::FindingsKind kind, const report::Section& findings) override {
-        post(&JobRunner::found, kind, findings);
-    }
+    void show(Change change) override { post(&JobRunner::showed, std::move(change)); }
 
 private:
     void run(const Work& work) {
@@ -166,6 +152,10 @@ private:
 JobRunner::JobRunner(QObject* parent) : QObject(parent) {
     postman_.setInterval(8);
     connect(&postman_, &QTimer::timeout, this, &JobRunner::deliver);
+}
+
+JobRunner::JobRunner(views::Document& document) : JobRunner() {
+    connect(this, &JobRunner::showed, this, [&document](const Change& change) { change(document); });
 }
 
 JobRunner::~JobRunner() {

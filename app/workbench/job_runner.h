@@ -21,6 +21,8 @@ public:
     using Work = std::function<QString(JobMonitor&)>;
 
     explicit JobRunner(QObject* parent = nullptr);
+    /// It applies its jobs' changes to the document.
+    explicit JobRunner(views::Document& document);
     /// Waits for the threads.
     ~JobRunner() override;
 
@@ -50,14 +52,7 @@ Q_SIGNALS:
     void logged(const std::vector<vernier::RunEvent>& events);
     void probed(const vernier::NumericsRecord& record);
     void watched(std::optional<int> writer);
-    void summarized(const vernier::RunSummary& run);
-    void searched(const vernier::SearchResult& result);
-    void wrote(const QString& text);
-    void compared(const vernier::ParityResult& result);
-    void previewed(const vernier::DataPreview& preview);
-    void calibrated(const std::optional<vernier::Calibration>& calibration, const std::string& file);
-    void profiled(const vernier::Profile& profile);
-    void found(vernier::views::FindingsKind kind, const vernier::report::Section& findings);
+    void showed(const vernier::workbench::Change& change);
     void finished(const QString& summary);
     void failed(const vernier::Failure& failure);
 

@@ -2,7 +2,7 @@
 #include "app/workbench/main_window.h"
 #include "engine/core/interruption.h"
 #include "engine/core/platform.h"
-#include "views/theme.h"
+#include "views/frame/guide.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
@@ -90,12 +90,18 @@ void close_on_interruption(MainWindow& window) {
     poll->start(200);
 }
 
+QStringList page_names() {
+    QStringList names;
+    std::ranges::transform(views::Guide::pages(), std::back_inserter(names), &views::Guide::Page::name);
+    return names;
+}
+
 /// What goes to a terminal is in English, as all is that `vernier` prints.
 void declare_options(QCommandLineParser& parser) {
     parser.setApplicationDescription("Shows a model's plan, and trains it.");
     parser.addPositionalArgument("WHAT", "A model, a run, a calibration or a project to open.", "[WHAT]");
     parser.addOptions({{"demo", "Start the demo."},
-                       {"panel", "Show this panel: " + Panels::names().join(", ") + ".", "NAME"},
+                       {"panel", "Show this panel: " + page_names().join(", ") + ".", "NAME"},
                        {"pick", "Pick this tensor or module, once the plan is there.", "NAME"},
                        {"theme", "For this time only: " + views::theme_names().join(", ") + ".", "NAME"},
                        {"language", "For this time only: " + language_names().join(", ") + ".", "NAME"},
@@ -114,8 +120,9 @@ QString fault_in(const QCommandLineParser& parser) {
         return "--pick needs something to open";
     }
     for (const auto& [option, known] :
-         {std::pair{"panel", Panels::names()}, {"theme", views::theme_names()}, {"language", language_names()}}) {
-        if (parser.isSet(option) && !known.contains(parser.value(option))) {
+         {std::pair{"panel", page_names()}, {"theme", views::theme_names()}, {"language", language_names()}}) {
+        const bool is_page = option == QLatin1String("panel") && views::Guide::page_named(parser.value(option));
+        if (parser.isSet(option) && !known.contains(parser.value(option)) && !is_page) {
             return QStringLiteral("there is no %1 '%2'; the %1s are %3")
                 .arg(option, parser.value(option), known.join(", "));
         }
@@ -156,7 +163,8 @@ int run(bool headless) {
     } else if (!names.isEmpty()) {
         window.open(names[0]);
     }
-    window.show_panel(parser.value("panel"));
+    // Opening turns to the next page of the path, unless another than the first is shown by then.
+    window.show_panel(parser.value("panel").isEmpty() && parser.isSet("pick") ? "graph" : parser.value("panel"));
     window.show();
     return QApplication::exec();
 }

@@ -6,20 +6,17 @@
 
 #include <QMainWindow>
 
-class QLabel;
-class QLineEdit;
-class QProgressBar;
-
 namespace vernier::views {
 class Finder;
+class Line;
 class Notice;
 } // namespace vernier::views
 
 namespace vernier::workbench {
 
-class PanelTabs;
+class PageStack;
 
-/// The frame around the panels: the bar, the menus, the docks, and what is remembered of them.
+/// The frame around the pages: the strip, the sidebar, the menus, the docks, and what is remembered of them.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -30,7 +27,7 @@ public:
 
     /// A model's folder, config.json or hub name, a run's folder, a project, or a calibration's file, which leaves the
     /// model open.
-    void open(const QString& name);
+    void open(const QString& name, bool resumes = false);
     /// As open(), except that a data file or a policy goes into the options.
     void drop(const QString& path);
     /// With no name, the first demo.
@@ -42,7 +39,8 @@ public:
     void quit();
 
     /// Whether some panel is still to be filled.
-    [[nodiscard]] bool is_reading() const { return session_->is_reading(); }
+    [[nodiscard]] bool is_reading() const;
+    [[nodiscard]] views::Document& document() { return document_; }
     [[nodiscard]] ProjectFile& project() { return *project_; }
 
 Q_SIGNALS:
@@ -51,25 +49,30 @@ Q_SIGNALS:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void build_toolbar();
-    void build_docks();
     void connect_session();
+    void connect_document();
+    /// From the Model page, it goes on to the next one that has something to do.
     void show_opened(const QString& name);
     /// A model or a run that is known to open.
-    void open_checked(const QString& name);
+    void open_checked(const QString& name, bool resumes);
+    [[nodiscard]] bool refuses_while_busy();
     void open_project(const QString& path);
     void new_project();
     void copy_command();
     void ask_for_sweep();
     void show_state();
+    void show_problem();
+    void show_summary();
+    void show_inspector();
     void remember(const QString& name);
     /// While it waits for a run to save, nothing else can be started.
     void set_closing(bool is_closing);
-    [[nodiscard]] bool confirm_dropping_jobs();
+    [[nodiscard]] bool confirm_ending_jobs();
     void end_job(int exit_status, const QString& message);
 
     // main_window_menus.cpp
@@ -86,18 +89,21 @@ private:
                      const std::function<void(const QString&)>& apply);
 
     // main_window_layout.cpp
+    void build_frame();
+    void build_docks();
+    void build_status_bar();
     void save_layout();
     void restore_layout();
     void reset_layout();
 
     Preferences preferences_;
-    Panels panels_;
-    QLineEdit* location_;
+    views::Document document_{this};
+    QMainWindow* docks_; ///< Holds the pages and their docks, within the strip and the sidebar.
+    PageStack* pages_;
     views::Finder* finder_;
     views::Notice* notice_;
-    QLabel* summary_;
-    QProgressBar* progress_;
-    PanelTabs* tabs_;
+    views::Notice* problem_; ///< On the pages that do not show it themselves.
+    views::Line* summary_;
     QDockWidget* inspector_dock_ = nullptr;
     QDockWidget* jobs_dock_ = nullptr;
     std::vector<std::pair<QAction*, std::function<bool()>>> conditions_;

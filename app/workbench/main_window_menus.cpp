@@ -2,15 +2,17 @@
 
 #include "app/workbench/language.h"
 #include "app/workbench/main_window.h"
-#include "app/workbench/panel_tabs.h"
+#include "app/workbench/page_stack.h"
+#include "views/document/policy_document.h"
 #include "views/finder.h"
-#include "views/policy_document.h"
+#include "views/frame/guide.h"
+#include "views/model/model_page.h"
 #include "views/theme.h"
+#include "views/widgets.h"
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QDockWidget>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -19,7 +21,8 @@ namespace vernier::workbench {
 template <class Slot>
 QAction* MainWindow::add_action(QMenu& menu, const char* name, const QString& text, const QKeySequence& keys, Slot slot,
                                 std::function<bool()> is_possible) {
-    QAction* action = menu.addAction(text, keys, this, slot);
+    QAction* action = menu.addAction(text, keys, this, &views::Field::finish_typing);
+    connect(action, &QAction::triggered, this, slot);
     action->setObjectName(name);
     if (is_possible) {
         conditions_.emplace_back(action, std::move(is_possible));
@@ -44,32 +47,14 @@ void MainWindow::add_choices(QMenu& menu, const QString& key, const QStringList&
 void MainWindow::build_file_menu() {
     QMenu& menu = *menuBar()->addMenu(tr("&File"));
     const auto is_free = [this] { return !session_->is_busy(); };
-    const auto open_chosen = [this](const QString& path) {
-        if (!path.isEmpty()) {
-            open(path);
-        }
-    };
+    auto* models = findChild<views::ModelPage*>();
     add_action(menu, "new_project", tr("&New project"), QKeySequence::New, &MainWindow::new_project, is_free);
-    add_action(
-        menu, "open_folder", tr("&Open a model or a run…"), QKeySequence::Open,
-        [=, this] { open_chosen(QFileDialog::getExistingDirectory(this, tr("Open a model or a run"))); }, is_free)
-        ->setIconText(tr("Browse…"));
-    add_action(
-        menu, "open_file", tr("Open a GGUF file, a &project or a calibration…"), Qt::CTRL | Qt::SHIFT | Qt::Key_O,
-        [=, this] {
-            open_chosen(QFileDialog::getOpenFileName(
-                this, tr("Open a file"), {}, tr("Models, projects and calibrations (*.gguf *.vernier *.json)")));
-        },
-        is_free);
-    add_action(
-        menu, "type_location", tr("Type a &name"), Qt::CTRL | Qt::Key_L,
-        [this] {
-            location_->setFocus();
-            location_->selectAll();
-        },
-        is_free);
+    add_action(menu, "open_folder", tr("&Open a model or a run…"), QKeySequence::Open,
+               [models] { models->ask_for_folder(); });
+    add_action(menu, "open_file", tr("Open a GGUF file, a &project or a calibration…"),
+               Qt::CTRL | Qt::SHIFT | Qt::Key_O, [models] { models->ask_for_file(); });
+    add_action(menu, "type_location", tr("Type a &name"), Qt::CTRL | Qt::Key_L, [models] { models->ask_for_name(); });
     QMenu* recent = menu.addMenu(tr("Open &recent"));
-    conditions_.emplace_back(recent->menuAction(), is_free);
     connect(recent, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
         for (const QString& name : preferences_.recent()) {
@@ -87,27 +72,23 @@ void MainWindow::build_file_menu() {
 
 void MainWindow::build_edit_menu() {
     QMenu& menu = *menuBar()->addMenu(tr("&Edit"));
-    QUndoStack* history = &panels_.policy->history();
+    QUndoStack* history = &document_.policy.history();
     QAction* undo = add_action(
         menu, "undo", tr("&Undo"), QKeySequence::Undo, [history] { history->undo(); },
-        [this, history] { return history->canUndo() && !session_->is_locked(); });
+        [this, history] { return history->canUndo() && document_.can->edit; });
     QAction* redo = add_action(
         menu, "redo", tr("&Redo"), {}, [history] { history->redo(); },
-        [this, history] { return history->canRedo() && !session_->is_locked(); });
+        [this, history] { return history->canRedo() && document_.can->edit; });
     redo->setShortcuts({Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y});
-    undo->setIconText(tr("Undo"));
-    redo->setIconText(tr("Redo"));
     connect(history, &QUndoStack::indexChanged, this, [=, this] {
         undo->setText(history->canUndo() ? tr("&Undo: %1").arg(history->undoText()) : tr("&Undo"));
         redo->setText(history->canRedo() ? tr("&Redo: %1").arg(history->redoText()) : tr("&Redo"));
-        undo->setToolTip(history->undoText());
-        redo->setToolTip(history->redoText());
         show_state();
     });
     menu.addSeparator();
     add_action(menu, "copy_command", tr("Copy as &command"), Qt::CTRL | Qt::SHIFT | Qt::Key_C,
-               &MainWindow::copy_command, [this] { return session_->is_ready(); });
-    const auto has_plan = [this] { return panels_.focus->plan() != nullptr; };
+               &MainWindow::copy_command, [this] { return !document_.model->empty(); });
+    const auto has_plan = [this] { return document_.focus.plan() != nullptr; };
     add_action(
         menu, "find", tr("&Find a tensor or a module"), QKeySequence::Find,
         [this] {
@@ -117,26 +98,25 @@ void MainWindow::build_edit_menu() {
         has_plan);
     add_action(
         menu, "pick_nothing", tr("Pick &nothing"), Qt::CTRL | Qt::SHIFT | Qt::Key_A,
-        [this] { panels_.focus->pick_module({}); }, has_plan);
+        [this] { document_.focus.pick_module({}); }, has_plan);
 }
 
 void MainWindow::build_view_menu() {
     QMenu& menu = *menuBar()->addMenu(tr("&View"));
-    int number = 0;
-    for (const auto& [widget, title] : panels_.all()) {
-        const QKeySequence keys = number < 10 ? QKeySequence(QStringLiteral("Ctrl+%1").arg(number)) : QKeySequence();
-        menu.addAction(title, keys, this, [this, name = widget->objectName()] {
-            show_panel(name);
-            tabs_->setFocus();
-        });
-        ++number;
+    std::array<int, 2> numbers{};
+    for (const views::Guide::Page& page : views::Guide::pages()) {
+        const QString keys = page.is_on_path ? "Ctrl+%1" : "Alt+%1";
+        menu.addAction(page.title, QKeySequence(keys.arg(++numbers.at(page.is_on_path ? 0 : 1))), this,
+                       [this, page] { show_panel(page.name); });
     }
+    add_action(menu, "next_page", tr("&Next page"), Qt::CTRL | Qt::Key_Tab, [this] { pages_->turn(1); });
+    add_action(menu, "previous_page", tr("&Previous page"), Qt::CTRL | Qt::SHIFT | Qt::Key_Tab,
+               [this] { pages_->turn(-1); });
     menu.addSeparator();
-    inspector_dock_->toggleViewAction()->setShortcut(Qt::CTRL | Qt::Key_I);
     jobs_dock_->toggleViewAction()->setShortcut(Qt::CTRL | Qt::Key_J);
-    menu.addActions({inspector_dock_->toggleViewAction(), jobs_dock_->toggleViewAction()});
+    menu.addAction(jobs_dock_->toggleViewAction());
     add_action(menu, "move_beside", tr("Move this panel &beside the others"), Qt::CTRL | Qt::Key_B,
-               [this] { tabs_->move_to_dock(tabs_->current_name()); });
+               [this] { pages_->move_to_dock(QString(*document_.page)); });
     add_action(menu, "reset_layout", tr("&Reset the layout"), {}, &MainWindow::reset_layout);
     add_action(menu, "full_screen", tr("&Full screen"), Qt::Key_F11,
                [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
@@ -154,22 +134,22 @@ void MainWindow::build_view_menu() {
 
 void MainWindow::build_jobs_menu() {
     QMenu& menu = *menuBar()->addMenu(tr("&Jobs"));
-    const auto can_queue = [this] { return session_->is_ready() && !session_->is_locked(); };
+    const auto can_queue = [this] { return document_.can->queue; };
     add_action(
         menu, "queue_run", tr("&Start the run, or queue it"), Qt::CTRL | Qt::Key_R,
         [this] {
-            show_panel("training");
-            session_->start_run();
+            show_panel("train");
+            Q_EMIT document_.requests.start();
         },
         can_queue);
     add_action(
         menu, "start_detached", tr("Start the run &detached"), Qt::CTRL | Qt::SHIFT | Qt::Key_R,
-        [this] { session_->start_detached(); }, [this] { return session_->is_ready() && !session_->is_busy(); });
+        [this] { Q_EMIT document_.requests.start_detached(); }, [this] { return document_.can->start; });
     add_action(menu, "ask_for_sweep", tr("Queue a s&weep…"), {}, &MainWindow::ask_for_sweep, can_queue);
     menu.addSeparator();
     add_action(
-        menu, "stop_job", tr("S&top"), Qt::CTRL | Qt::Key_Period, [this] { session_->stop(); },
-        [this] { return session_->can_stop(); });
+        menu, "stop_job", tr("S&top"), Qt::CTRL | Qt::Key_Period, [this] { Q_EMIT document_.requests.stop(); },
+        [this] { return document_.can->stop; });
 }
 
 void MainWindow::build_help_menu() {
@@ -189,8 +169,8 @@ void MainWindow::build_help_menu() {
         QMessageBox::about(
             this, tr("About Vernier"),
             tr("Vernier %1, a workbench for fine-tuning models.").arg(QApplication::applicationVersion()) + "\n\n" +
-                tr("The German and Chinese texts are machine-translated. Messages that come from the "
-                   "engine are in English, as on the command line."));
+                tr("The German and Chinese texts are machine-translated. The engine's rarer messages are in English, "
+                   "as on the command line."));
     });
     add_action(menu, "about_qt", tr("About &Qt"), {}, [] { QApplication::aboutQt(); });
 }

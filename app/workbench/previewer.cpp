@@ -1,51 +1,46 @@
 #include "app/workbench/previewer.h"
 
 #include "engine/options/option_subsets.h"
-#include "views/data/data_panel.h"
-#include "views/qt_string.h"
-
-#include <QEvent>
+#include "engine/tools/data_preview.h"
+#include "views/document/document.h"
 
 namespace vernier::workbench {
 
-using views::DataPanel;
-
-Previewer::Previewer(DataPanel& panel) : panel_(&panel) {
-    panel.installEventFilter(this);
-    connect(panel_, &DataPanel::reload_requested, this, &Previewer::reload);
-    connect(&runner_, &JobRunner::previewed, panel_, &DataPanel::show_preview);
-    connect(&runner_, &JobRunner::progressed, panel_, &DataPanel::set_status);
-    connect(&runner_, &JobRunner::failed, panel_, [this](const Failure& failure) {
-        panel_->clear();
-        panel_->set_status(views::qt(failure.message));
+Previewer::Previewer(views::Document& document) : document_(&document), runner_(document) {
+    connect(&document.requests, &views::Requests::read_data, this, [this](bool again) {
+        if (again || is_stale_) {
+            reload();
+        }
     });
+    connect(&runner_, &JobRunner::progressed, this, &Previewer::set_status);
+    connect(&runner_, &JobRunner::failed, this,
+            [this](const Failure& failure) { document_->data.set({{.problem = failure.message}}); });
 }
 
 void Previewer::set_options(const RunOptions& options) {
     using enum OptionGroup;
-    const RunOptions relevant = only(options, {Model, Adapter, Threads, Data});
+    const RunOptions relevant = only(options, {Model, Adapter, Threads, Data, TrainingData});
     if (std::exchange(options_, relevant) != relevant) {
         reload();
     }
 }
 
-bool Previewer::eventFilter(QObject* /*watched*/, QEvent* event) {
-    if (event->type() == QEvent::Show && is_stale_) {
-        reload();
-    }
-    return false;
+void Previewer::set_status(const QString& text) {
+    document_->data.edit([&](views::DataView& data) { data.status = text; });
 }
 
 void Previewer::reload() {
     runner_.abandon();
-    is_stale_ = !panel_->isVisible();
+    is_stale_ = !document_->is_data_in_sight;
     if (is_stale_ || options_.model.empty() || options_.data.empty()) {
-        panel_->clear();
-        return;
+        const bool lacks_model = options_.model.empty() && !options_.data.empty();
+        return document_->data.set(
+            {.status = lacks_model ? tr("Choose a model too: its tokenizer reads the data.") : QString()});
     }
-    panel_->set_status(tr("Reading…"));
+    set_status(tr("Reading…"));
     runner_.start([options = options_](JobMonitor& monitor) {
-        monitor.previewed(preview_data(options, monitor));
+        monitor.show(
+            [preview = preview_data(options, monitor)](views::Document& document) { document.data.set({preview}); });
         return QString();
     });
 }

@@ -2,29 +2,23 @@
 
 #include "app/workbench/job_runner.h"
 
-namespace vernier::views {
-class DataPanel;
-} // namespace vernier::views
-
 namespace vernier::workbench {
 
-/// Keeps the data panel up with the options. It reads a file only while the panel is shown.
+/// Keeps the document's view of the data up with the options. It reads a file only while that is in sight.
 class Previewer : public QObject {
     Q_OBJECT
 
 public:
-    explicit Previewer(views::DataPanel& panel);
+    explicit Previewer(views::Document& document);
 
     void set_options(const RunOptions& options);
     [[nodiscard]] bool is_busy() const { return runner_.is_busy(); }
 
-protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
-
 private:
     void reload();
+    void set_status(const QString& text);
 
-    views::DataPanel* panel_;
+    views::Document* document_;
     RunOptions options_;
     bool is_stale_ = false;
     JobRunner runner_;

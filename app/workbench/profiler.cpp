@@ -1,23 +1,25 @@
 #include "app/workbench/profiler.h"
 
+#include "engine/core/strings.h"
 #include "engine/formats/calibration_file.h"
 #include "engine/options/option_subsets.h"
 #include "engine/results/report.h"
 #include "engine/tools/calibration/calibrate.h"
 #include "engine/tools/plan.h"
+#include "engine/tools/profiling/profile.h"
 #include "engine/tools/scaling.h"
 #include "engine/tools/tuning/gemm_sweep.h"
 #include "engine/tools/tuning/layout_advice.h"
 #include "engine/tools/tuning/tuning_report.h"
+#include "views/document/document.h"
 #include "views/qt_string.h"
-#include "views/roofline/roofline_panel.h"
 #include "views/roofline/sheet.h"
 
 namespace vernier::workbench {
 
 using views::FindingsKind;
 using views::qt;
-using views::RooflinePanel;
+using views::Requests;
 
 namespace {
 
@@ -25,38 +27,43 @@ QString exported(const fs::path& path) {
     return Profiler::tr("Exported to %1").arg(qt(path.string()));
 }
 
+Change showing(std::optional<Calibration> calibration) {
+    return [calibration = std::move(calibration)](views::Document& document) {
+        document.measurements.edit([&](views::Measurements& own) { own.set_calibration(calibration); });
+    };
+}
+
+Change showing(FindingsKind kind, report::Section section) {
+    return [kind, section = std::move(section)](views::Document& document) {
+        document.findings.edit([&](auto& all) { all[kind] = section; });
+        Q_EMIT document.found(kind);
+    };
+}
+
 } // namespace
 
-Profiler::Profiler(RooflinePanel& panel, JobRunner& machine, FormReader read_form)
-    : panel_(&panel), read_form_(std::move(read_form)) {
-    connect(panel_, &RooflinePanel::calibration_requested, this, &Profiler::calibrate);
-    connect(panel_, &RooflinePanel::profile_requested, this, &Profiler::profile);
-    connect(panel_, &RooflinePanel::tuning_requested, this, &Profiler::tune);
-    connect(panel_, &RooflinePanel::advice_requested, this, &Profiler::advise);
-    connect(panel_, &RooflinePanel::sweep_requested, this, &Profiler::sweep);
-    connect(panel_, &RooflinePanel::scaling_requested, this, &Profiler::predict_scaling);
-    connect(panel_, &RooflinePanel::export_requested, this, &Profiler::export_to);
-    connect(&machine, &JobRunner::profiled, panel_, &RooflinePanel::show_profile);
-    connect(&machine, &JobRunner::found, this, [this](FindingsKind kind, const report::Section& findings) {
-        if (kind <= FindingsKind::Scaling) {
-            panel_->show_findings(kind, findings);
-        }
-        if (kind == FindingsKind::Tuning) {
-            Q_EMIT tuned();
-        }
-    });
-    connect(&machine, &JobRunner::calibrated, this,
-            [this](const std::optional<Calibration>& calibration, const std::string& file) {
-                finder_.abandon();
-                file_ = file;
-                panel_->set_calibration(calibration);
-            });
-    connect(&finder_, &JobRunner::calibrated, panel_, &RooflinePanel::set_calibration);
+Profiler::Profiler(views::Document& document, FormReader read_form)
+    : document_(&document), read_form_(std::move(read_form)), finder_(document) {
+    connect(&document.requests, &Requests::calibrate, this, &Profiler::calibrate);
+    connect(&document.requests, &Requests::profile, this, &Profiler::profile);
+    connect(&document.requests, &Requests::tune_kernels, this, &Profiler::tune);
+    connect(&document.requests, &Requests::advise, this, &Profiler::advise);
+    connect(&document.requests, &Requests::time_products, this, &Profiler::sweep);
+    connect(&document.requests, &Requests::predict_scaling, this, &Profiler::predict_scaling);
+    connect(&document.requests, &Requests::export_report, this, &Profiler::export_to);
+}
+
+Change Profiler::taking(Calibration calibration, std::string file) {
+    return [this, show = showing(std::move(calibration)), file = std::move(file)](views::Document& document) {
+        finder_.abandon();
+        file_ = file;
+        show(document);
+    };
 }
 
 void Profiler::open(const fs::path& calibration) {
-    Q_EMIT work_requested(tr("Open a calibration"), [calibration](JobMonitor& monitor) {
-        monitor.calibrated(load_calibration(calibration), absolute_path(calibration));
+    Q_EMIT work_requested(tr("Open a calibration"), [this, calibration](JobMonitor& monitor) {
+        monitor.show(taking(load_calibration(calibration), absolute_path(calibration)));
         return tr("Opened %1").arg(qt(calibration.string()));
     });
 }
@@ -64,7 +71,7 @@ void Profiler::open(const fs::path& calibration) {
 void Profiler::follow(const PlanReport& report) {
     if (file_.empty()) {
         finder_.start([report](JobMonitor& monitor) {
-            monitor.calibrated(calibration_for(report.options, report.plan->device, monitor), {});
+            monitor.show(showing(calibration_for(report.options, report.plan->device, monitor)));
             return QString();
         });
     }
@@ -72,8 +79,8 @@ void Profiler::follow(const PlanReport& report) {
 
 void Profiler::calibrate(bool quick) {
     if (const std::optional<RunOptions> form = read_form_()) {
-        Q_EMIT work_requested(tr("Calibrate"), [options = *form, quick](JobMonitor& monitor) {
-            monitor.calibrated(calibrate_for(options, quick, monitor), {});
+        Q_EMIT work_requested(tr("Calibrate"), [this, options = *form, quick](JobMonitor& monitor) {
+            monitor.show(taking(calibrate_for(options, quick, monitor), {}));
             return tr("Calibrated. Plans and profiles for this device now use it.");
         });
     }
@@ -84,7 +91,10 @@ void Profiler::profile() {
         finder_.abandon();
         form->calibration = file_;
         Q_EMIT work_requested(tr("Profile"), [options = *form](JobMonitor& monitor) {
-            monitor.profiled(profile_step(options, std::nullopt, monitor));
+            monitor.show([profile = profile_step(options, std::nullopt, monitor)](views::Document& document) {
+                document.measurements.edit([&](views::Measurements& own) { own.add(profile); });
+                document.readings.edit([&](views::Readings& own) { own.set_profile(&profile); });
+            });
             return tr("Profiled. Change an option and profile again to compare.");
         });
     }
@@ -96,7 +106,11 @@ void Profiler::tune(int seconds) {
         form->out.clear(); // That is for a run.
         Q_EMIT work_requested(tr("Tune kernels"), [options = *form](JobMonitor& monitor) {
             const TuningResult result = tune_kernels(options, monitor);
-            monitor.found(FindingsKind::Tuning, tuning_section(result));
+            monitor.show(showing(FindingsKind::Tuning, tuning_section(result)));
+            monitor.show([](views::Document& document) {
+                document.options.edit("tuning", "auto");
+                Q_EMIT document.options.edited(); // What is kept for that has changed, even if the text has not.
+            });
             return result.has_gain() ? tr("Tuned. Runs and profiles with these options now use it.")
                                      : tr("Tuning found no gain.");
         });
@@ -106,8 +120,8 @@ void Profiler::tune(int seconds) {
 void Profiler::advise(bool measures) {
     if (const std::optional<RunOptions> form = read_form_()) {
         Q_EMIT work_requested(tr("Advise on layouts"), [options = *form, measures](JobMonitor& monitor) {
-            monitor.found(FindingsKind::Layout,
-                          advice_section(advise_layout(options, {.measures = measures}, monitor)));
+            monitor.show(
+                showing(FindingsKind::Layout, advice_section(advise_layout(options, {.measures = measures}, monitor))));
             return QString();
         });
     }
@@ -115,11 +129,11 @@ void Profiler::advise(bool measures) {
 
 void Profiler::sweep(bool of_model) {
     if (const std::optional<RunOptions> form = read_form_()) {
-        Q_EMIT work_requested(tr("Time products"),
-                              [options = of_model ? *form : only(*form, {OptionGroup::Device})](JobMonitor& monitor) {
-                                  monitor.found(FindingsKind::Sweep, sweep_section(sweep_gemm(options, {}, monitor)));
-                                  return QString();
-                              });
+        Q_EMIT work_requested(tr("Time products"), [options = of_model ? *form : only(*form, {OptionGroup::Device})](
+                                                       JobMonitor& monitor) {
+            monitor.show(showing(FindingsKind::Sweep, sweep_section(sweep_gemm(options, {}, monitor))));
+            return QString();
+        });
     }
 }
 
@@ -128,38 +142,40 @@ void Profiler::predict_scaling(const Link& link) {
         form->calibration = form->target.empty() ? file_ : "";
         Q_EMIT work_requested(tr("Predict scaling"), [options = *form, link](JobMonitor& monitor) {
             const PlanReport report = plan_regardless(options, Purpose::Train, monitor);
-            monitor.found(FindingsKind::Scaling,
-                          scaling_section(vernier::predict_scaling(report, link, monitor), link));
+            monitor.show(
+                showing(FindingsKind::Scaling, scaling_section(vernier::predict_scaling(report, link, monitor), link)));
             return QString();
         });
     }
 }
 
-void Profiler::export_to(bool of_run, const QString& path) {
+void Profiler::export_to(const QString& path, const std::optional<report::Document>& screen) {
     const fs::path to = path.toStdString();
     if (views::is_for_sheet(to)) {
-        draw(of_run, to);
-    } else if (of_run) {
-        Q_EMIT work_requested(tr("Export a report"), [run = run_, to](JobMonitor& /*monitor*/) {
-            write_report(run, to);
-            return exported(to);
-        });
-    } else if (const std::optional<Calibration>& shown = panel_->calibration()) {
-        Q_EMIT work_requested(tr("Export a report"), [calibration = *shown, to](JobMonitor& /*monitor*/) {
-            const TemporaryFolder folder; // The file that it came from may have changed since.
-            const fs::path file = folder.path() / "calibration.json";
-            save_calibration(file, calibration);
-            write_report(file, to);
-            return exported(to);
-        });
+        return draw(screen, to);
     }
+    Q_EMIT work_requested(tr("Export a report"),
+                          [screen, to, run = document_->run->folder,
+                           shown = document_->measurements->calibration](JobMonitor& /*monitor*/) {
+                              if (!screen) {
+                                  write_report(run, to);
+                              } else if (lowercase(to.extension().string()) == ".html") {
+                                  write_report(*screen, to);
+                              } else {
+                                  const TemporaryFolder folder; // The file that it came from may have changed since.
+                                  const fs::path file = folder.path() / "calibration.json";
+                                  save_calibration(file, shown.value_or(Calibration{}));
+                                  write_report(file, to);
+                              }
+                              return exported(to);
+                          });
 }
 
 /// Widgets draw only on the window's thread.
-void Profiler::draw(bool of_run, const fs::path& path) {
+void Profiler::draw(const std::optional<report::Document>& screen, const fs::path& path) {
     try {
-        views::save_sheet(of_run ? report_document(run_) : panel_->document(), path);
-        panel_->set_status(exported(path));
+        views::save_sheet(screen ? *screen : report_document(document_->run->folder), path);
+        document_->set_status(views::Activity::Measuring, exported(path));
     } catch (const Error& error) {
         Q_EMIT failed(qt(error.what()));
     }

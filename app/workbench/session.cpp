@@ -4,26 +4,12 @@
 
 #include "app/workbench/detached.h"
 #include "app/workbench/tasks.h"
-#include "engine/core/units.h"
 #include "engine/formats/policy_file.h"
-#include "engine/models/model.h"
 #include "engine/models/open_model.h"
 #include "engine/options/option_table.h"
 #include "engine/tools/plan.h"
-#include "views/compare/compare_panel.h"
-#include "views/data/data_panel.h"
-#include "views/generation/prompt_panel.h"
-#include "views/graph/graph_panel.h"
-#include "views/memory/memory_panel.h"
-#include "views/memory/sizing_bar.h"
-#include "views/numerics/numerics_panel.h"
-#include "views/parity/parity_panel.h"
-#include "views/precision/precision_panel.h"
+#include "views/engine_words.h"
 #include "views/qt_string.h"
-#include "views/roofline/roofline_panel.h"
-#include "views/training/saved_view.h"
-#include "views/training/training_panel.h"
-#include "views/words.h"
 
 namespace vernier::workbench {
 
@@ -55,81 +41,103 @@ bool opens_from_here(const std::string& name) {
 
 } // namespace
 
-Session::Session(Panels& panels)
-    : panels_(&panels),
-      previewer_(*panels.data),
-      prompter_(*panels.prompt, panels.training->form()),
-      replier_(panels.training->replies(), panels.training->form()),
-      comparer_(*panels.compare),
-      profiler_(*panels.roofline, queue_.runner(), [this] { return read_form(); }) {
-    connect_panels();
+Session::Session(Document& document)
+    : document_(&document),
+      previewer_(document),
+      chatter_(document),
+      librarian_(document),
+      profiler_(document, [this] { return read_form(); }),
+      planner_(document),
+      adviser_(document),
+      unfuser_(document),
+      foreseer_(document) {
+    connect_document();
     connect_planners();
-    connect_queue();
     connect_follower();
-    update_controls();
+    connect_requests();
+    connect_queue();
+    update_abilities();
 }
 
-void Session::connect_panels() {
-    const auto show_error = [this](const QString& message) {
-        Q_EMIT notices_outdated();
-        Q_EMIT warned(message, true);
-    };
+void Session::complain(const std::string& message) {
+    Q_EMIT notices_outdated();
+    Q_EMIT warned(in_windows_words(message), true);
+}
+
+void Session::connect_document() {
+    const auto show_error = [this](const QString& message) { complain(message.toStdString()); };
     const auto follow_edit = [this] {
         keep_options();
         replan();
     };
-    connect(&panels_->training->form(), &OptionsForm::edited, this, follow_edit);
-    connect(panels_->policy, &PolicyDocument::edited, this, follow_edit);
-    connect(panels_->policy, &PolicyDocument::fastest_requested, this, &Session::choose_fastest_policy);
-    connect(&panels_->memory->sizing(), &SizingBar::mode_changed, this, &Session::replan);
-    connect(panels_->graph, &GraphPanel::unfused_plan_wanted, this, &Session::plan_unfused);
-    connect(panels_->precision, &PrecisionPanel::failed, this, show_error);
+    Requests* requests = &document_->requests;
+    connect(&document_->options, &OptionsDocument::edited, this, follow_edit);
+    connect(&document_->policy, &PolicyDocument::edited, this, follow_edit);
+    connect(&document_->policy, &PolicyDocument::fastest_requested, this, &Session::choose_fastest_policy);
+    connect(requests, &Requests::plan_unfused, this,
+            [this] { unfuser_.start(Tasks::plan_unfused(document_->outlook->report)); });
+    connect(requests, &Requests::read_data, this, [this](bool again) {
+        if (again) {
+            replan();
+        }
+    });
+    connect(requests, &Requests::complaint, this, show_error);
     connect(&profiler_, &Profiler::failed, this, show_error);
-    connect(&comparer_, &Comparer::failed, this, show_error);
+    connect(&librarian_, &Librarian::failed, this, show_error);
+    connect(&chatter_, &Chatter::warned, this,
+            [this](const QString& message) { Q_EMIT warned(in_windows_words(message.toStdString()), false); });
+    document_->sizing_mode.watch(this, &Session::replan);
 }
 
 void Session::connect_run_news(JobRunner& runner) {
-    connect(&runner, &JobRunner::began, this, &Session::clear_run);
-    connect(&runner, &JobRunner::planned, this, &Session::show_plan);
-    connect(&runner, &JobRunner::scheduled, panels_->training, &TrainingPanel::show_schedule);
-    connect(&runner, &JobRunner::probed, panels_->numerics, &NumericsPanel::add_record);
-    connect(&runner, &JobRunner::checkpointed, &panels_->training->saved(), &SavedView::set_checkpoints);
-    connect(&runner, &JobRunner::warned, this, [this](const QString& message) { Q_EMIT warned(message, false); });
-    connect(&runner, &JobRunner::logged, this, [this](const std::vector<RunEvent>& events) {
-        panels_->training->add_events(events);
-        panels_->numerics->add_events(events);
-        is_diagnosed_ = std::holds_alternative<NonFiniteEvent>(events.back());
+    connect(&runner, &JobRunner::began, document_, &Document::clear_run);
+    connect(&runner, &JobRunner::logged, document_, &Document::add_events);
+    connect(&runner, &JobRunner::scheduled, this, [this](const Schedule& schedule) {
+        document_->progress.edit([&](RunProgress& progress) {
+            progress.schedule = schedule;
+            progress.planned_steps = schedule.steps;
+        });
     });
+    connect(&runner, &JobRunner::probed, this, [this](const NumericsRecord& record) {
+        document_->numerics.edit([&](std::vector<NumericsRecord>& all) { all.push_back(record); });
+    });
+    connect(&runner, &JobRunner::checkpointed, this,
+            [this](const std::vector<Checkpoint>& all) { document_->checkpoints.set(all); });
+    connect(&runner, &JobRunner::warned, this,
+            [this](const QString& message) { Q_EMIT warned(in_windows_words(message.toStdString()), false); });
     connect(&runner, &JobRunner::measured, this, [this](Index peak_bytes) {
-        if (shows_runs_plan_ && panels_->memory->sizing().mode() == "train") {
-            panels_->memory->set_measured(peak_bytes);
+        if (shows_runs_plan_ && document_->sizing_mode->empty()) {
+            document_->sizing.edit([&](Sizing& sizing) { sizing.measured_bytes = peak_bytes; });
         }
     });
 }
 
 void Session::connect_planners() {
     connect(&opener_, &JobRunner::finished, this, [this] {
-        std::exchange(after_check_, nullptr)(true);
-        update_controls();
+        std::exchange(after_check_, nullptr)();
+        update_abilities();
     });
     connect(&opener_, &JobRunner::failed, this, [this](const Failure& failure) {
-        std::exchange(after_check_, nullptr)(false);
-        Q_EMIT notices_outdated();
-        Q_EMIT warned(qt(failure.message), true);
-        update_controls();
+        complain(failure.message);
+        update_abilities();
         Q_EMIT settled(failure.exit_status, qt(failure.message));
     });
     connect_run_news(planner_);
-    connect(&planner_, &JobRunner::progressed, this, [this](const QString& text) { Q_EMIT described(text); });
+    connect(&planner_, &JobRunner::planned, this, &Session::show_plan);
     connect(&planner_, &JobRunner::finished, this,
             [this](const QString& summary) { end_planning({summary.toStdString(), 0}); });
     connect(&planner_, &JobRunner::failed, this, &Session::end_planning);
-    connect(&sizer_, &JobRunner::planned, panels_->memory, &MemoryPanel::set_report);
-    connect(&unfuser_, &JobRunner::planned, this,
-            [this](const PlanReport& report) { panels_->graph->set_unfused_plan(report.plan); });
-    for (JobRunner* runner : {&sizer_, &unfuser_, &follower_}) {
+    connect(&sizer_, &JobRunner::planned, this, &Session::show_sizing);
+    for (JobRunner* runner : {&opener_, &planner_}) {
+        connect(runner, &JobRunner::progressed, this, [this](const QString& text, double share) {
+            if (!is_busy()) {
+                document_->job.set({text, share});
+            }
+        });
+    }
+    for (JobRunner* runner : {&sizer_, &adviser_, &unfuser_, &follower_}) {
         connect(runner, &JobRunner::failed, this,
-                [this](const Failure& failure) { Q_EMIT warned(qt(failure.message), true); });
+                [this](const Failure& failure) { Q_EMIT warned(in_windows_words(failure.message), true); });
     }
 }
 
@@ -138,89 +146,90 @@ void Session::connect_follower() {
     connect(&follower_, &JobRunner::watched, this, &Session::show_writer);
     connect(&follower_, &JobRunner::failed, this, [this] {
         is_written_elsewhere_ = can_stop_writer_ = false;
-        panels_->training->set_status(tr("The run is no longer followed. Open it again to try anew."));
-        update_controls();
+        show_status(Activity::Training, tr("The run is no longer followed. Open it again to try anew."));
+        update_abilities();
     });
 }
 
 bool Session::is_reading() const {
-    return previewer_.is_busy() || profiler_.is_busy() || comparer_.is_busy() || sizer_.is_busy() ||
-           unfuser_.is_busy() || panels_->graph->is_busy();
+    return previewer_.is_busy() || profiler_.is_busy() || librarian_.is_busy() || sizer_.is_busy() ||
+           adviser_.is_busy() || unfuser_.is_busy() || foreseer_.is_busy();
 }
 
-void Session::check_opens(const std::string& name, std::function<void(bool)> go_on) {
-    if (name.empty() || opens_from_here(name)) {
-        return go_on(true);
+void Session::check_opens(const std::string& name, std::function<void()> go_on) {
+    if (opens_from_here(name)) {
+        return go_on();
     }
     after_check_ = std::move(go_on);
     opener_.start([name](Monitor& monitor) {
         require_opens(name, monitor);
         return QString();
     });
-    update_controls();
+    update_abilities();
 }
 
 void Session::open_model(const std::string& name) {
     close_model();
-    model_ = name;
-    replan();
+    document_->model.set(name);
+    plan_now();
 }
 
 void Session::open_options(const RunOptions& options) {
     close_model();
-    model_ = options.model;
-    panels_->training->form().set_options(with_settled_policy(options));
-    replan();
-    if (!is_planning()) {
+    document_->model.set(options.model);
+    document_->options.adopt(with_settled_policy(options));
+    plan_now();
+    if (!planner_.is_busy()) {
         Q_EMIT settled(0, {}); // They name no model.
     }
 }
 
-void Session::open_run(const std::string& folder) {
+void Session::open_run(const std::string& folder, bool resumes) {
     close_model();
-    run_ = folder;
-    adopts_options_ = run_is_of_form_ = shows_runs_plan_ = true;
+    document_->run.set({folder});
+    resumes_once_open_ = resumes;
+    adopts_options_ = shows_runs_plan_ = true;
     tail_ = std::make_shared<RunTail>(folder);
     planner_.start(Tasks::open_run(tail_));
-    update_controls();
+    update_abilities();
 }
 
 void Session::close_model() {
-    for (JobRunner* runner : {&opener_, &planner_, &sizer_, &unfuser_, &follower_}) {
+    for (JobRunner* runner : {&opener_, &planner_, &sizer_, &adviser_, &unfuser_}) {
         runner->abandon();
     }
     if (std::exchange(form_is_adopted_, false)) {
-        panels_->training->form().set_options({}); // Those options were for another model.
+        document_->options.adopt({}); // Those options were for another model.
     }
-    model_.clear();
-    run_.clear();
     tail_.reset();
-    report_ = {};
-    adopts_options_ = is_written_elsewhere_ = can_stop_writer_ = false;
+    form_of_run_.reset();
+    adopts_options_ = shows_runs_plan_ = false;
     Q_EMIT notices_outdated();
-    Q_EMIT described({});
-    panels_->focus->set_plan(nullptr);
-    panels_->memory->set_report({});
-    panels_->precision->clear();
-    panels_->parity->clear();
-    panels_->roofline->clear_profiles();
+    document_->clear_model();
     previewer_.set_options({});
-    clear_run();
-}
-
-void Session::clear_run() {
-    is_diagnosed_ = false;
-    panels_->training->clear_run();
-    panels_->numerics->clear_run();
+    if (!is_busy()) {
+        follower_.abandon();
+        is_written_elsewhere_ = can_stop_writer_ = false;
+        document_->run.set({});
+        document_->clear_run();
+    }
 }
 
 RunOptions Session::options() const {
-    RunOptions options = panels_->training->form().options();
-    options.model = model_;
+    RunOptions options = document_->options.read();
+    options.model = *document_->model;
     return options;
 }
 
-std::optional<RunOptions> Session::read_form(const std::function<void(RunOptions&)>& fill_in) {
+bool Session::form_equals(const std::optional<RunOptions>& options) const {
+    try {
+        return options && this->options() == options;
+    } catch (const Error& /*malformed*/) {
+        return false;
+    }
+}
+
+std::optional<RunOptions> Session::read_form(const FillIn& fill_in) {
     Q_EMIT notices_outdated();
     try {
         RunOptions read = options();
@@ -229,7 +238,9 @@ std::optional<RunOptions> Session::read_form(const std::function<void(RunOptions
         }
         return read;
     } catch (const std::exception& exception) {
-        Q_EMIT warned(qt(explain(exception).message), true);
+        const std::string message = explain(exception).message;
+        const Problem problem = Problem::from(message, document_->options);
+        problem.key.empty() ? complain(message) : document_->problem.set(problem);
         return std::nullopt;
     }
 }
@@ -237,148 +248,153 @@ std::optional<RunOptions> Session::read_form(const std::function<void(RunOptions
 void Session::replan() {
     // Disabling the form takes the focus from a field, which counts as an edit.
     replan_is_due_ = is_locked();
-    if (replan_is_due_ || tail_) {
-        return;
+    if (!replan_is_due_ && !tail_) {
+        plan_now();
     }
+}
+
+void Session::plan_now() {
+    document_->problem.set({});
     const std::optional<RunOptions> options = read_form();
     if (options) {
-        panels_->memory->sizing().set_options(*options);
         previewer_.set_options(*options);
     }
-    if (options && !model_.empty()) {
-        shows_runs_plan_ = false;
+    if (options && !options->model.empty()) {
+        shows_runs_plan_ = has_new_plan_ = false;
         planner_.start(Tasks::plan(*options));
         plan_other_mode(*options);
     }
-    update_controls();
+    update_abilities();
 }
 
 void Session::plan_other_mode(const RunOptions& options) {
     sizer_.abandon();
-    if (const std::string mode = panels_->memory->sizing().mode(); mode != "train") {
-        sizer_.start(Tasks::plan(options, mode));
+    if (!document_->sizing_mode->empty()) {
+        sizer_.start(Tasks::plan_for(options, *document_->sizing_mode));
     }
-}
-
-void Session::plan_unfused() {
-    unfuser_.start(Tasks::plan_unfused(report_));
 }
 
 void Session::adopt(RunOptions options) {
     adopts_options_ = false;
     form_is_adopted_ = true;
-    model_ = options.model;
+    document_->model.set(options.model);
+    queue_.set_model_of_running(options.model);
     options.out.clear(); // That folder is taken.
     if (options.gemm == "packed" || options.gemm == "cublaslt") {
         options.gemm.clear(); // A run records its default, but one that is named keeps tuning from trying others.
     }
-    panels_->training->form().set_options(options);
-    panels_->memory->sizing().set_options(options);
+    document_->options.adopt(options);
     previewer_.set_options(options);
     plan_other_mode(options);
-    Q_EMIT options_recorded(this->options());
+    form_of_run_ = this->options();
+    Q_EMIT options_recorded(*form_of_run_);
+    update_abilities();
 }
 
 void Session::show_plan(const PlanReport& report) {
     if (adopts_options_) {
-        panels_->training->set_emulated(report.plan->is_emulated());
+        document_->run.edit([&](ShownRun& run) { run = {run.folder, report.options, report.plan->is_emulated()}; });
         adopt(report.options);
     }
+    has_new_plan_ = true;
     unfuser_.abandon();
-    report_ = report;
-    Q_EMIT described(tr("%1 with %2 parameters, %3 a batch, on %4")
-                         .arg(qt(report.family), qt(format_count(report.parameters)),
-                              Words::rows(report, report.options.batch), qt(report.plan->device.description)));
-    if (panels_->memory->sizing().mode() == "train") {
-        panels_->memory->set_report(report);
+    document_->earlier_plan = document_->outlook->report.plan;
+    document_->outlook.edit([&](Outlook& outlook) { outlook.report = report; });
+    if (document_->sizing_mode->empty()) {
+        show_sizing(report);
     }
-    panels_->precision->set_report(report);
-    panels_->focus->set_plan(report.plan);
+    document_->focus.set_plan(report.plan);
     profiler_.follow(report);
+    update_abilities();
+}
+
+void Session::show_sizing(const PlanReport& report) {
+    adviser_.abandon();
+    document_->ways.set({});
+    document_->sizing.set({report});
+    if (!report.suggestions.empty()) {
+        adviser_.start(Tasks::weigh_ways(report, *document_->sizing_mode));
+    }
 }
 
 void Session::choose_fastest_policy() {
-    if (!report_.plan) {
+    const PlanReport& report = document_->outlook->report;
+    if (!report.plan) {
         Q_EMIT warned(tr("Open a model first: its plan says which device the policy is for."), false);
         return;
     }
-    const std::string name = fastest_preset(report_.plan->device, report_.options.seq.has_value()).name;
-    panels_->policy->replace(load_policy(name), PolicyDocument::tr("choosing %1").arg(qt(name)));
+    const std::string name = fastest_preset(report.plan->device, report.options.seq.has_value()).name;
+    document_->policy.replace(load_policy(name), PolicyDocument::tr("choosing %1").arg(qt(name)));
 }
 
 void Session::end_planning(const Failure& outcome) {
-    const QString message = qt(outcome.message);
-    if (outcome.exit_status != 0) {
-        panels_->precision->clear_report();
-        Q_EMIT warned(message, true);
-    }
+    const bool has_failed = outcome.exit_status != 0;
     if (const std::shared_ptr<RunTail> tail = std::exchange(tail_, nullptr)) {
         adopts_options_ = false;
-        panels_->training->set_status(outcome.exit_status == 0 ? message : QString());
-        if (outcome.exit_status == 0) {
+        if (has_failed) {
+            complain(outcome.message);
+        } else {
+            show_status(Activity::Training, qt(outcome.message));
             follower_.start(Detached::follow(*tail));
-            comparer_.read({run_});
+            librarian_.compare({document_->run->folder});
         }
+    } else if (has_failed && !has_new_plan_) {
+        document_->outlook.set({}); // So that the last plan is not taken for that of these options.
+        document_->problem.set(Problem::from(outcome.message, document_->options));
     }
-    update_controls();
-    Q_EMIT settled(outcome.exit_status, message);
+    update_abilities();
+    Q_EMIT settled(outcome.exit_status, qt(outcome.message));
+    if (std::exchange(resumes_once_open_, false) && !has_failed) {
+        resume_run();
+    }
 }
 
 void Session::show_writer(std::optional<int> writer) {
     is_written_elsewhere_ = writer.has_value();
     can_stop_writer_ = writer && Detached::can_stop(*writer);
-    panels_->training->set_status(
-        writer ? tr("Attached: process %1 is training this run, and goes on if the window closes.").arg(*writer)
-               : tr("The run's process has ended."));
+    show_status(Activity::Training,
+                writer ? tr("Attached: process %1 is training this run, and goes on if the window closes.").arg(*writer)
+                       : tr("The run's process has ended."));
     if (!writer) {
-        comparer_.read({run_});
+        librarian_.compare({document_->run->folder});
     }
-    if (!writer && is_diagnosed_) {
-        Q_EMIT panel_wanted("numerics");
+    if (!writer && document_->progress->diagnosis) {
+        Q_EMIT document_->requests.page("numerics");
     }
-    update_controls();
+    update_abilities();
 }
 
-void Session::set_confirmed(bool is_confirmed) {
-    is_confirmed_ = is_confirmed;
-    update_controls();
-}
-
-void Session::update_controls() {
+void Session::update_abilities() {
     const QueuedJob* job = queue_.running();
-    const auto can_stop_its = [&](Activity activity) {
-        return job != nullptr && job->activity == activity && can_stop();
-    };
-    const bool can_start = is_ready() && !is_busy();
-    const bool has_own_run = !run_.empty() && !is_written_elsewhere_;
-    panels_->training->set_state({.can_edit = !is_locked(),
-                                  .can_start = can_start,
-                                  .can_queue = is_ready() && !is_locked(),
-                                  .can_resume = can_start && has_own_run,
-                                  .can_pause = can_stop_its(Activity::Training) && report_.options.ranks == 1,
-                                  .can_stop = can_stop(),
-                                  .can_export = !is_busy() && !run_.empty()});
-    using Precision = PrecisionPanel::State;
-    const Precision locked = can_stop_its(Activity::Searching) ? Precision::Searching : Precision::Locked;
-    const Precision free = can_start ? Precision::Ready : Precision::Editable;
-    panels_->precision->set_state(is_locked() ? locked : free);
-    panels_->parity->set_enabled(can_start, can_stop_its(Activity::Comparing));
-    panels_->roofline->set_state({.is_free = !is_busy(),
-                                  .can_stop = can_stop_its(Activity::Measuring),
-                                  .has_model = is_ready(),
-                                  .has_run = !run_.empty()});
-    profiler_.set_run(run_);
-    panels_->numerics->set_busy(is_locked());
-    panels_->memory->sizing().setEnabled(!is_locked());
-    panels_->data->setEnabled(!is_locked());
-    panels_->compare->set_abilities(is_ready() && !is_locked(), !is_busy());
-    // A job in progress has the memory, and its run has no model yet. A network writes no text.
-    const bool can_write = !is_busy() && (!report_.plan || report_.options.seq);
-    const std::string model = can_write ? model_ : "";
-    const std::string saved = !can_write || !has_own_run ? "" : run_;
-    panels_->prompt->set_sources(model, saved);
-    replier_.set_sources(model, saved);
-    Q_EMIT state_changed();
+    const ShownRun& run = *document_->run;
+    const PlanReport& report = document_->outlook->report;
+    const bool has_model = !document_->model->empty();
+    const bool is_training = job != nullptr && job->activity == Activity::Training;
+    const bool is_at_rest = !run.folder.empty() && !is_written_elsewhere_ && !is_training && !tail_;
+    const bool has_result = is_at_rest && saved_by(run.folder);
+    if (const bool is_of_options = form_equals(form_of_run_);
+        has_result != run.has_result || is_of_options != run.is_of_options) {
+        document_->run.edit([&](ShownRun& own) {
+            own.has_result = has_result;
+            own.is_of_options = is_of_options;
+        });
+    }
+    const bool is_planning = planner_.is_busy() || opener_.is_busy();
+    if (job == nullptr && !is_planning) {
+        document_->job.set({});
+    }
+    document_->can.set({.running = job != nullptr ? std::optional(job->activity) : std::nullopt,
+                        .is_planning = is_planning,
+                        .is_following = is_written_elsewhere_,
+                        .edit = !is_locked(),
+                        .start = has_model && job == nullptr,
+                        .queue = has_model && !is_locked(),
+                        .resume = has_model && job == nullptr && is_at_rest,
+                        .pause = is_training && can_stop() && run.options.ranks == 1,
+                        .stop = can_stop(),
+                        .use_run = job == nullptr && !run.folder.empty(),
+                        // A job in progress has the memory. A network writes no text.
+                        .chat = has_model && job == nullptr && (!report.plan || report.options.seq)});
 }
 
 } // namespace vernier::workbench

@@ -3,16 +3,13 @@
 #include "app/workbench/detached.h"
 #include "app/workbench/session.h"
 #include "app/workbench/tasks.h"
+#include "engine/formats/policy_file.h"
 #include "engine/options/option_table.h"
 #include "engine/train/resume.h"
 #include "engine/train/sources.h"
-#include "views/parity/parity_panel.h"
-#include "views/precision/precision_panel.h"
+#include "views/engine_words.h"
 #include "views/qt_string.h"
-#include "views/roofline/roofline_panel.h"
-#include "views/training/saved_view.h"
-#include "views/training/scores_view.h"
-#include "views/training/training_panel.h"
+#include "views/words.h"
 
 #include <QApplication>
 
@@ -20,28 +17,75 @@ namespace vernier::workbench {
 
 using namespace views;
 
-namespace {
-
-QString name_of_run(const std::string& folder) {
-    return qt((fs::path(folder) / "").parent_path().filename().string());
+void Session::connect_requests() {
+    Requests* requests = &document_->requests;
+    connect(requests, &Requests::start, this, &Session::start_run);
+    connect(requests, &Requests::start_detached, this, &Session::start_detached);
+    connect(requests, &Requests::resume, this, &Session::resume_run);
+    connect(requests, &Requests::stop, this, &Session::stop);
+    connect(requests, &Requests::search, this, &Session::start_search);
+    connect(requests, &Requests::check_parity, this, &Session::start_parity);
+    connect(requests, &Requests::pause, this, [this](bool paused) {
+        queue_.runner().set_paused(paused);
+        show_status(Activity::Training, {});
+    });
+    connect(requests, &Requests::download, this, [this] {
+        add_job({tr("Download %1").arg(qt(*document_->model)), Activity::Fetching, Tasks::download(*document_->model)});
+    });
+    connect(requests, &Requests::estimate, this, [this] {
+        if (const std::optional<RunOptions> options = read_form()) {
+            add_job({tr("Estimate the time"), Activity::Other, Tasks::estimate(*options)});
+        }
+    });
+    connect(requests, &Requests::race, this, [this] {
+        if (const std::optional<RunOptions> options = read_form()) {
+            add_job({tr("Search for a learning rate"), Activity::Other, Tasks::race(*options)});
+        }
+    });
+    connect(requests, &Requests::score, this, [this](const std::string& choices) {
+        if (const std::optional<RunOptions> options = read_form()) {
+            const std::string& run = document_->run->folder;
+            document_->scoring.set({});
+            add_job(
+                {tr("Score %1").arg(Words::short_name(run)), Activity::Scoring, Tasks::score(*options, run, choices)});
+        }
+    });
+    connect(requests, &Requests::foresee_export, this, [this](const ExportRequest& request) {
+        document_->export_outlook.set({});
+        foreseer_.start(Tasks::foresee_export(document_->run->folder, with_policy(request)));
+    });
+    connect(requests, &Requests::export_run, this, [this](const ExportRequest& request) {
+        const std::string& run = document_->run->folder;
+        add_job({tr("Export %1").arg(Words::short_name(run)), Activity::Exporting,
+                 Tasks::export_run(run, with_policy(request))});
+    });
+    connect(&profiler_, &Profiler::work_requested, this,
+            [this](const QString& title, const JobRunner::Work& work) { add_job({title, Activity::Measuring, work}); });
 }
-
-} // namespace
 
 void Session::connect_queue() {
     JobRunner& runner = queue_.runner();
     connect_run_news(runner);
     connect(&queue_, &JobQueue::started, this, &Session::begin_job);
     connect(&queue_, &JobQueue::ended, this, &Session::end_job);
-    connect(&queue_, &JobQueue::stopping, this, &Session::update_controls);
-    connect(&runner, &JobRunner::progressed, this,
-            [this](const QString& text) { show_status(queue_.running()->activity, text); });
+    connect(&queue_, &JobQueue::stopping, this, &Session::update_abilities);
+    connect(&runner, &JobRunner::progressed, this, [this](const QString& text, double share) {
+        document_->job.set({text, share});
+        show_status(queue_.running()->activity, text);
+    });
     connect(&runner, &JobRunner::held, this,
             [this] { show_status(Activity::Training, tr("Paused. The run keeps its memory.")); });
     connect(&runner, &JobRunner::planned, this, [this](const PlanReport& report) {
-        if (queue_.running()->activity == Activity::Training) {
-            shows_runs_plan_ = true;
-            panels_->training->set_emulated(report.plan->is_emulated());
+        const bool trains = queue_.running()->activity == Activity::Training;
+        if (trains) {
+            document_->run.edit([&](ShownRun& run) {
+                run.options = report.options;
+                run.is_emulated = report.plan->is_emulated();
+            });
+        }
+        if (!is_job_left_behind()) {
+            shows_runs_plan_ = trains;
+            show_plan(report);
         }
     });
     connect(&runner, &JobRunner::began, this, [this] {
@@ -49,74 +93,37 @@ void Session::connect_queue() {
             Q_EMIT options_recorded(*form);
         }
     });
-    connect(&runner, &JobRunner::searched, panels_->precision, &PrecisionPanel::show_search);
-    connect(&runner, &JobRunner::compared, panels_->parity, &ParityPanel::show_result);
-
-    TrainingPanel* training = panels_->training;
-    connect(training, &TrainingPanel::start_requested, this, &Session::start_run);
-    connect(training, &TrainingPanel::detached_start_requested, this, &Session::start_detached);
-    connect(training, &TrainingPanel::resume_requested, this, &Session::resume_run);
-    connect(training, &TrainingPanel::pause_requested, &runner, &JobRunner::set_paused);
-    connect(training, &TrainingPanel::pause_requested, this, [training] { training->set_status({}); });
-    connect(training, &TrainingPanel::estimate_requested, this, [this] {
-        if (const std::optional<RunOptions> options = read_form()) {
-            queue_.add({tr("Estimate the time"), Activity::Other, Tasks::estimate(*options)});
+    connect(&runner, &JobRunner::showed, this, [this](const Change& change) {
+        const Activity activity = queue_.running()->activity;
+        if (!is_job_left_behind() || activity == Activity::Scoring ||
+            activity == Activity::Exporting) { // Those are of the run.
+            change(*document_);
         }
     });
-    connect(&training->saved(), &SavedView::export_requested, this, [this, training] {
-        Q_EMIT notices_outdated();
-        ExportRequest request = training->saved().request();
-        if (request.dtype.empty()) {
-            request.policy = read_form().value_or(RunOptions{}).policy;
-        }
-        queue_.add({tr("Export %1").arg(name_of_run(run_)), Activity::Other, Tasks::export_run(run_, request)});
-    });
-    connect_scores_and_rates();
-    connect(panels_->precision, &PrecisionPanel::search_requested, this, &Session::start_search);
-    connect(panels_->parity, &ParityPanel::start_requested, this, &Session::start_parity);
-    connect(&profiler_, &Profiler::work_requested, this, [this](const QString& title, const JobRunner::Work& work) {
-        Q_EMIT notices_outdated();
-        queue_.add({title, Activity::Measuring, work});
-    });
-    connect(&profiler_, &Profiler::tuned, this, [this, training] {
-        training->form().edit("tuning", "auto");
-        replan();
-    });
-    connect(training, &TrainingPanel::stop_requested, this, &Session::stop);
-    connect(panels_->precision, &PrecisionPanel::stop_requested, this, &Session::stop);
-    connect(panels_->parity, &ParityPanel::stop_requested, this, &Session::stop);
-    connect(panels_->roofline, &RooflinePanel::stop_requested, this, &Session::stop);
 }
 
-void Session::connect_scores_and_rates() {
-    TrainingPanel* training = panels_->training;
-    const auto winner = std::make_shared<double>();
-    connect(&training->scores(), &ScoresView::score_requested, this, [this, training] {
-        if (const std::optional<RunOptions> options = read_form()) {
-            training->scores().clear();
-            queue_.add({tr("Score %1").arg(name_of_run(run_)), Activity::Other,
-                        Tasks::score(*options, run_, training->scores().choices())});
-        }
-    });
-    connect(training, &TrainingPanel::race_requested, this, [this, winner] {
-        if (const std::optional<RunOptions> options = read_form()) {
-            queue_.add({tr("Search for a learning rate"), Activity::Other, Tasks::race(*options, winner)});
-        }
-    });
-    connect(&queue_.runner(), &JobRunner::found, this,
-            [training, winner](FindingsKind kind, const report::Section& findings) {
-                if (kind == FindingsKind::Rates) {
-                    training->rates().set_findings(findings);
-                    training->form().edit("lr", QString::number(*winner));
-                } else if (kind == FindingsKind::Scores) {
-                    training->scores().add_section(findings);
-                }
-            });
+void Session::add_job(QueuedJob job) {
+    Q_EMIT notices_outdated();
+    chatter_.unload();
+    job.model = *document_->model;
+    queue_.add(std::move(job));
+}
+
+bool Session::is_job_left_behind() const {
+    return !adopts_options_ && queue_.running()->model != *document_->model;
 }
 
 bool Session::is_locked() const {
     const QueuedJob* job = queue_.running();
-    return job != nullptr && (job->activity != Activity::Training || adopts_options_);
+    constexpr std::array apart{Activity::Training, Activity::Scoring, Activity::Exporting, Activity::Fetching};
+    return job != nullptr && (adopts_options_ || std::ranges::count(apart, job->activity) == 0);
+}
+
+ExportRequest Session::with_policy(ExportRequest request) const {
+    if (request.dtype.empty()) {
+        request.policy = policy_source(document_->policy.policy());
+    }
+    return request;
 }
 
 bool Session::can_stop() const {
@@ -127,8 +134,8 @@ void Session::stop() {
     if (is_busy()) {
         queue_.stop_running();
     } else if (std::exchange(can_stop_writer_, false)) {
-        Detached::stop(run_);
-        update_controls();
+        Detached::stop(document_->run->folder);
+        update_abilities();
         show_status(Activity::Training, tr("The run is finishing its step, and will then save."));
     }
 }
@@ -146,8 +153,8 @@ std::optional<RunOptions> Session::options_of_next_run(const char* folder_prefix
 }
 
 void Session::queue_run(const RunOptions& options, std::optional<RunOptions> form) {
-    queue_.add({tr("Train %1").arg(name_of_run(options.out)), Activity::Training, Tasks::train(options), options.out,
-                std::move(form)});
+    add_job({tr("Train %1").arg(Words::short_name(options.out)), Activity::Training, Tasks::train(options), options.out,
+             std::move(form)});
 }
 
 void Session::start_run() {
@@ -163,21 +170,22 @@ void Session::start_run() {
 
 void Session::start_detached() {
     if (const std::optional<RunOptions> next = options_of_next_run()) {
-        queue_.add({tr("Start %1 detached").arg(name_of_run(next->out)), Activity::Other, Detached::start(*next),
-                    next->out, options()});
+        add_job({tr("Start %1 detached").arg(Words::short_name(next->out)), Activity::Other, Detached::start(*next),
+                 next->out, options()});
     }
 }
 
 /// A run of a sweep has options of its own, which the form's must not replace.
 void Session::resume_run() {
-    const std::optional<RunOptions> next = read_form([this](RunOptions& read) {
-        read = run_is_of_form_ ? read : options_to_resume(run_);
-        read.out = run_;
-        use_own_sources(read_run_options(fs::path(run_) / run_options_file), read);
+    const std::string run = document_->run->folder;
+    const std::optional<RunOptions> next = read_form([&](RunOptions& read) {
+        read = form_of_run_ ? read : options_to_resume(run);
+        read.out = run;
+        use_own_sources(read_run_options(fs::path(run) / run_options_file), read);
     });
     if (next) {
-        queue_.add({tr("Resume %1").arg(name_of_run(run_)), Activity::Training, Tasks::train(*next, true), run_,
-                    run_is_of_form_ ? std::optional(options()) : std::nullopt});
+        add_job({tr("Resume %1").arg(Words::short_name(run)), Activity::Training, Tasks::train(*next, true), run,
+                 form_of_run_ ? std::optional(options()) : std::nullopt});
     }
 }
 
@@ -185,106 +193,107 @@ void Session::start_demo(const QString& name) {
     close_model();
     adopts_options_ = true;
     const std::string folder = demo_runs_.filePath(QStringLiteral("demo-%1").arg(++demos_started_)).toStdString();
-    queue_.add({tr("The demo"), Activity::Training, Tasks::demo(name.toStdString(), folder), folder});
+    add_job({tr("The demo"), Activity::Training, Tasks::demo(name.toStdString(), folder), folder});
 }
 
-void Session::start_search() {
-    const std::optional<RunOptions> options =
-        read_form([this](RunOptions& read) { panels_->precision->fill_in(read); });
+void Session::start_search(const FillIn& fill_in) {
+    const std::optional<RunOptions> options = read_form(fill_in);
     if (options && options->data.empty()) {
-        Q_EMIT warned(tr("The search measures on your data. Choose a file for Data in the Training panel."), true);
+        Q_EMIT warned(tr("The search measures on your data. Choose a file on the Data page."), true);
     } else if (options) {
-        queue_.add({tr("Search for a policy"), Activity::Searching, Tasks::search(*options)});
+        add_job({tr("Search for a policy"), Activity::Searching, Tasks::search(*options)});
     }
 }
 
-void Session::start_parity() {
-    const std::optional<RunOptions> options = read_form([this](RunOptions& read) { panels_->parity->fill_in(read); });
+void Session::start_parity(const FillIn& fill_in) {
+    const std::optional<RunOptions> options = read_form(fill_in);
     if (options && options->data.empty() && options->reference.empty()) {
-        Q_EMIT warned(tr("The check measures on your data. Choose a file for Data in the Training panel."), true);
+        Q_EMIT warned(tr("The check measures on your data. Choose a file on the Data page."), true);
     } else if (options) {
-        panels_->parity->clear();
-        queue_.add({tr("Check parity"), Activity::Comparing, Tasks::parity(*options)});
+        document_->parity.set({});
+        add_job({tr("Check parity"), Activity::Comparing, Tasks::parity(*options)});
     }
 }
 
 void Session::show_run_of(const QueuedJob& job) {
     follower_.abandon();
-    is_written_elsewhere_ = can_stop_writer_ = is_diagnosed_ = false;
-    run_is_of_form_ = job.form || adopts_options_;
-    if (std::exchange(run_, job.run) != job.run) {
-        clear_run(); // One that is resumed stays in sight until it has begun.
+    is_written_elsewhere_ = can_stop_writer_ = false;
+    form_of_run_ = job.model == *document_->model ? job.form : std::nullopt;
+    if (document_->run->folder != job.run) { // One that is resumed stays in sight until it has begun.
+        document_->run.set({job.run, job.form.value_or(RunOptions{})});
+        document_->clear_run();
     }
 }
 
 void Session::begin_job(const QueuedJob& job) {
-    if (!tail_ && planner_.is_busy()) {
+    if (!tail_ && planner_.is_busy() && !is_job_left_behind()) {
         planner_.abandon();
         replan_is_due_ = job.activity != Activity::Training; // A run shows its own plan.
     }
     if (job.activity == Activity::Training) {
+        document_->problem.set({});
         show_run_of(job);
     }
+    document_->job.set({job.title});
     show_status(job.activity, tr("Starting…"));
-    update_controls();
+    update_abilities();
 }
 
 /// To a run that has just been started with the form's options, which so stay as they are.
 void Session::attach(const QueuedJob& job) {
     show_run_of(job);
-    shows_runs_plan_ = true;
-    panels_->training->set_emulated(report_.plan && report_.plan->is_emulated());
-    follower_.start(Detached::follow(RunTail(run_), true));
+    shows_runs_plan_ = form_of_run_.has_value();
+    const Outlook& outlook = *document_->outlook;
+    document_->run.edit(
+        [&](ShownRun& run) { run.is_emulated = outlook.report.plan && outlook.report.plan->is_emulated(); });
+    document_->progress.edit([&](RunProgress& progress) {
+        progress.planned_steps =
+            outlook.schedule && shows_runs_plan_ ? std::optional(outlook.schedule->steps) : std::nullopt;
+    });
+    follower_.start(Detached::follow(RunTail(job.run), true));
     Q_EMIT options_recorded(job.form.value_or(RunOptions{}));
-    Q_EMIT panel_wanted("training");
-}
-
-bool Session::form_equals(const std::optional<RunOptions>& options) const {
-    try {
-        return this->options() == options;
-    } catch (const Error& /*malformed*/) {
-        return false;
-    }
+    Q_EMIT document_->requests.page("train");
 }
 
 void Session::end_job(const QueuedJob& job, const Failure& outcome) {
-    const QString message = qt(outcome.message);
     const bool has_failed = outcome.exit_status != 0 && !outcome.stopped;
     const bool has_trained = job.activity == Activity::Training;
-    const bool is_explained = has_failed && has_trained && is_diagnosed_;
     adopts_options_ = tail_ != nullptr;
-    show_status(job.activity, outcome.stopped ? tr("Stopped.") : (has_failed ? QString() : message));
-    // The panels go back to the form's plan, if the job changed the form or ran with other options.
-    const bool shows_another = has_trained && (job.form ? !form_equals(job.form) : !run_is_of_form_);
+    show_status(job.activity, outcome.stopped ? tr("Stopped.") : (has_failed ? QString() : qt(outcome.message)));
+    // The pages go back to the form's plan, if the job changed the form or ran with other options.
+    const bool shows_another = has_trained && shows_runs_plan_ && !form_equals(form_of_run_);
     if (std::exchange(replan_is_due_, false) || (shows_another && !queue_.has_waiting())) {
         replan();
     }
     if (has_failed) {
-        const QStringList lines = message.split('\n');
-        Q_EMIT warned(is_explained ? lines.front() + ' ' + lines.back() : message, true);
-    }
-    if (is_explained) {
-        Q_EMIT panel_wanted("numerics");
+        tell_failure(job, outcome);
     }
     if (has_trained && is_run(job.run)) {
-        comparer_.read({job.run});
+        librarian_.compare({job.run});
     } else if (!job.run.empty() && outcome.exit_status == 0) {
         attach(job);
     }
-    update_controls();
-    Q_EMIT settled(outcome.exit_status, message);
+    update_abilities();
+    Q_EMIT settled(outcome.exit_status, qt(outcome.message));
+}
+
+/// Where it can be mended: in Numerics, on the job's page, or at a field.
+void Session::tell_failure(const QueuedJob& job, const Failure& outcome) {
+    const Problem problem = Problem::from(outcome.message, document_->options);
+    if (job.activity == Activity::Training && document_->progress->diagnosis) {
+        show_status(job.activity, problem.text.section('\n', 0, 0));
+        Q_EMIT document_->requests.page("numerics");
+    } else if (job.activity == Activity::Scoring || job.activity == Activity::Exporting) {
+        document_->set_status(job.activity, problem.text, true);
+    } else if (outcome.exit_status == 2 && !problem.key.empty() && job.model == *document_->model) {
+        document_->problem.set(problem);
+    } else {
+        Q_EMIT warned(problem.text, true);
+    }
 }
 
 void Session::show_status(Activity activity, const QString& text) {
-    if (activity == Activity::Searching) {
-        panels_->precision->set_status(text);
-    } else if (activity == Activity::Comparing) {
-        panels_->parity->set_status(text);
-    } else if (activity == Activity::Measuring) {
-        panels_->roofline->set_status(text);
-    } else {
-        panels_->training->set_status(text);
-    }
+    document_->set_status(activity == Activity::Other ? Activity::Training : activity, text);
 }
 
 } // namespace vernier::workbench

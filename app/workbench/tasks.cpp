@@ -2,22 +2,27 @@
 
 #include "app/workbench/detached.h"
 #include "engine/core/units.h"
+#include "engine/models/open_model.h"
 #include "engine/options/option_subsets.h"
+#include "engine/tools/checks/parity.h"
 #include "engine/tools/demo.h"
 #include "engine/tools/estimate.h"
-#include "engine/tools/generation/chat.h"
-#include "engine/tools/generation/generate.h"
 #include "engine/tools/plan.h"
 #include "engine/tools/scoring/score.h"
+#include "engine/tools/tuning/tune_precision.h"
 #include "engine/train/open_workload.h"
 #include "engine/train/rate_race.h"
 #include "engine/train/run_inputs.h"
 #include "engine/train/train.h"
+#include "views/document/document.h"
 #include "views/qt_string.h"
+#include "views/words.h"
 
 namespace vernier::workbench {
 
+using views::Document;
 using views::qt;
+using views::Words;
 
 namespace {
 
@@ -29,25 +34,41 @@ TrainResult train_on_ranks(const RunOptions& options, bool resumes, JobMonitor& 
     return result;
 }
 
-RunOptions for_generating(const RunOptions& form) {
-    RunOptions options =
-        only(form, {OptionGroup::Model, OptionGroup::Device, OptionGroup::Seed, OptionGroup::Generation});
-    options.seq.reset(); // That is the length of training's rows.
-    if (is_run(options.model)) {
-        options.adapter.clear(); // It is what the run began with.
+void show_outlook(const Outlook& outlook, JobMonitor& monitor) {
+    monitor.planned(outlook.report);
+    monitor.show([outlook](Document& document) { document.outlook.set(outlook); });
+}
+
+Index bytes_of(const ExportResult& result) {
+    const std::vector<fs::path> files = is_folder(result.path) ? list_folder(result.path) : std::vector{result.path};
+    Index bytes = 0;
+    for (const fs::path& file : files) {
+        bytes += is_folder(file) ? bytes_of({file}) : static_cast<Index>(fs::file_size(file));
     }
-    if (!options.chat) {
-        options.chat_template.clear();
-        options.system.clear();
-        options.template_var.clear();
-        options.date.clear();
-    }
-    return options;
+    return bytes;
 }
 
 } // namespace
 
-JobRunner::Work Tasks::plan(const RunOptions& options, const std::string& mode) {
+JobRunner::Work Tasks::plan(const RunOptions& options) {
+    return [options](JobMonitor& monitor) {
+        try {
+            show_outlook(foresee_run(options, monitor), monitor);
+        } catch (const Error& error) {
+            monitor.throw_if_stopped();
+            if (!options.data.empty()) {
+                show_outlook(foresee_run(without_data(options), monitor), monitor);
+                monitor.show([message = std::string(error.what())](Document& document) {
+                    document.problem.set(views::Problem::from(message, document.options, true));
+                });
+            }
+            throw;
+        }
+        return QString();
+    };
+}
+
+JobRunner::Work Tasks::plan_for(const RunOptions& options, const std::string& mode) {
     return [options, mode](TrainMonitor& monitor) {
         monitor.planned(plan_regardless(options, purpose_of_mode(mode), monitor));
         return QString();
@@ -55,9 +76,26 @@ JobRunner::Work Tasks::plan(const RunOptions& options, const std::string& mode) 
 }
 
 JobRunner::Work Tasks::plan_unfused(const PlanReport& fused) {
-    return [fused](TrainMonitor& monitor) {
-        monitor.planned({.plan = vernier::plan_unfused(fused, monitor)});
+    return [fused](JobMonitor& monitor) {
+        monitor.show(
+            [plan = vernier::plan_unfused(fused, monitor)](Document& document) { document.unfused.set(plan); });
         return QString();
+    };
+}
+
+JobRunner::Work Tasks::weigh_ways(const PlanReport& report, const std::string& mode) {
+    return [report, purpose = purpose_of_mode(mode.empty() ? "train" : mode)](JobMonitor& monitor) {
+        monitor.show([ways = ways_to_fit(report, purpose, monitor)](Document& document) { document.ways.set(ways); });
+        return QString();
+    };
+}
+
+JobRunner::Work Tasks::download(const std::string& model) {
+    return [model](JobMonitor& monitor) {
+        open_model(model, monitor)->bind_weights();
+        monitor.show(
+            [](Document& document) { document.outlook.edit([](Outlook& own) { own.needs_download = false; }); });
+        return tr("Its weights are here now.");
     };
 }
 
@@ -104,7 +142,7 @@ JobRunner::Work Tasks::train(const RunOptions& options, bool resumes) {
                 tr("The weights of step %1 are kept, since the validation loss rose after it.").arg(result.kept->step);
         }
         if (const std::optional<double> saved = result.saved_validation_loss(); saved && result.first_validation_loss) {
-            summary += ' ' + tr("The validation loss went from %1 to %2 (measured).")
+            summary += ' ' + tr("The validation loss went from %1 to %2.")
                                  .arg(*result.first_validation_loss, 0, 'f', 4)
                                  .arg(*saved, 0, 'f', 4);
         }
@@ -114,57 +152,39 @@ JobRunner::Work Tasks::train(const RunOptions& options, bool resumes) {
 }
 
 JobRunner::Work Tasks::estimate(const RunOptions& options) {
-    return [options](TrainMonitor& monitor) {
+    return [options](JobMonitor& monitor) {
         const TimeEstimate estimate = estimate_time(options, monitor);
-        return tr("A step takes %1 s (measured). All %2 steps would take %3 (predicted).")
+        monitor.show([estimate](Document& document) {
+            document.outlook.edit([&](Outlook& own) { own.seconds = estimate.seconds; });
+        });
+        return tr("A step takes %1 s. All %2 steps would take ≈ %3.")
             .arg(QString::number(estimate.step_seconds, 'g', 3), qt(format_count(estimate.steps)),
                  qt(format_duration(estimate.seconds)));
     };
 }
 
+JobRunner::Work Tasks::foresee_export(const fs::path& run, const ExportRequest& request) {
+    return [run, request](JobMonitor& monitor) {
+        monitor.show([outlook = vernier::foresee_export(run, request, monitor)](Document& document) {
+            document.export_outlook.set(outlook);
+        });
+        return QString();
+    };
+}
+
 JobRunner::Work Tasks::export_run(const fs::path& run, const ExportRequest& request) {
-    return [run, request](Monitor& monitor) {
+    return [run, request](JobMonitor& monitor) {
         const ExportResult result = export_job({.model = run}, request, monitor);
-        if (request.format == "coreml") {
-            return tr("Exported to %1").arg(qt(result.path.string()));
-        }
-        if (result.drift.tokens == 0) {
-            return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm (measured).")
-                .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2));
-        }
-        const QString kept = result.drift.kept
-                                 ? ' ' + tr("It keeps %1% of the fine-tune.").arg(qRound(100 * *result.drift.kept))
-                                 : QString();
-        return tr("Exported to %1. Loaded again, its weights differ by %2 of their norm and its logits by %3 "
-                  "(measured).")
-                   .arg(qt(result.path.string()), QString::number(result.drift.weights, 'g', 2),
-                        QString::number(result.drift.logits, 'g', 2)) +
-               kept;
-    };
-}
-
-QString Tasks::describe(const Generation& result) {
-    QString summary = (result.end == Generation::End::Stopped ? tr("Stopped. New tokens: %1") : tr("New tokens: %1"))
-                          .arg(result.ids.size());
-    if (const std::optional<double> rate = result.tokens_per_second()) {
-        summary += tr(", at %1 tokens/s").arg(*rate, 0, 'f', 1);
-    }
-    return summary + tr(" (measured).");
-}
-
-JobRunner::Work Tasks::generate(const RunOptions& form) {
-    return [options = for_generating(form)](JobMonitor& monitor) {
-        return describe(vernier::generate(options, monitor, [&](std::string_view piece) { monitor.wrote(piece); }));
-    };
-}
-
-JobRunner::Work Tasks::chat(const RunOptions& form, const std::vector<std::pair<std::string, std::string>>& turns) {
-    return [options = for_generating(form), turns](JobMonitor& monitor) {
-        Chat chat(options, monitor);
-        for (const auto& [message, reply] : turns) {
-            chat.recall(message, reply);
-        }
-        return describe(chat.reply_to(options.prompt, [&](std::string_view piece) { monitor.wrote(piece); }).reply);
+        const bool is_measured = request.format != "coreml";
+        const views::Exported exported{request, bytes_of(result),
+                                       is_measured ? std::optional(result.drift.weights) : std::nullopt,
+                                       result.drift.kept};
+        monitor.show([exported](Document& document) { document.exported.set(exported); });
+        const QString place = tr("Exported to %1").arg(qt(request.to));
+        return result.drift.tokens == 0 ? place
+                                        : place + '\n' +
+                                              tr("Loaded again, its logits differ by %1 of their norm.")
+                                                  .arg(Words::percent(result.drift.logits));
     };
 }
 
@@ -179,18 +199,18 @@ JobRunner::Work Tasks::score(const RunOptions& form, const fs::path& run, const 
     options.choices = choices;
     return [options](JobMonitor& monitor) {
         const Scoring scoring = vernier::score(options, "", monitor);
-        for (const report::Section& section : scoring_sections(scoring)) {
-            monitor.found(views::FindingsKind::Scores, section);
-        }
+        monitor.show([scoring](Document& document) { document.scoring.set(scoring); });
         return tr("Prompts that were scored: %1.").arg(scoring.predictions.size());
     };
 }
 
-JobRunner::Work Tasks::race(const RunOptions& options, const std::shared_ptr<double>& lr) {
-    return [options, lr](JobMonitor& monitor) {
+JobRunner::Work Tasks::race(const RunOptions& options) {
+    return [options](JobMonitor& monitor) {
         const RateSearch search = tune_rate(options, monitor);
-        *lr = search.lr;
-        monitor.found(views::FindingsKind::Rates, rate_section(search));
+        monitor.show([search](Document& document) {
+            document.rates.set(rate_section(search));
+            document.options.edit("lr", QString::number(search.lr));
+        });
         return tr("The learning rate is now %1.").arg(search.lr);
     };
 }
@@ -198,8 +218,11 @@ JobRunner::Work Tasks::race(const RunOptions& options, const std::shared_ptr<dou
 JobRunner::Work Tasks::search(const RunOptions& options) {
     return [options](JobMonitor& monitor) {
         const SearchResult result = tune_precision(options, monitor);
-        monitor.searched(result);
-        return tr("The winner is applied. Its error is %1 on the search's rows and %2 on unseen ones (measured). Click "
+        monitor.show([result](Document& document) {
+            document.search.set(result);
+            document.policy.replace(result.winner.policy, tr("the search"));
+        });
+        return tr("The winner is applied. Its error is %1 on the search's rows and %2 on unseen ones. Click "
                   "a point to apply another.")
             .arg(result.winner.error, 0, 'g', 2)
             .arg(result.confirmed_error, 0, 'g', 2);
@@ -209,12 +232,12 @@ JobRunner::Work Tasks::search(const RunOptions& options) {
 JobRunner::Work Tasks::parity(const RunOptions& options) {
     return [options](JobMonitor& monitor) {
         const ParityResult result = check_parity(options, monitor);
-        monitor.compared(result);
+        monitor.show([result](Document& document) { document.parity.set(result); });
         const LayerParity* departure = result.first_departure();
         if (departure == nullptr) {
-            return tr("Every layer agrees, on %1 tokens (measured).").arg(qt(format_count(result.tokens)));
+            return tr("Every layer agrees, on %1 tokens.").arg(qt(format_count(result.tokens)));
         }
-        return tr("%1 is the first layer to depart, by %2 (measured) where %3 is allowed.")
+        return tr("%1 is the first layer to depart, by %2 where %3 is allowed.")
             .arg(qt(departure->name))
             .arg(departure->error, 0, 'g', 2)
             .arg(departure->tolerance, 0, 'g', 2);
@@ -225,8 +248,8 @@ JobRunner::Work Tasks::demo(const std::string& name, const fs::path& folder) {
     return [name, folder](TrainMonitor& monitor) {
         const Demo& chosen = find_demo(name);
         const DemoResult result = run_demo(chosen, {.out = folder}, monitor);
-        return (chosen.reads_images() ? tr("The demo's model is right on %1% of %2 test images (measured).")
-                                      : tr("The demo's model answers %1% of %2 held-out questions exactly (measured)."))
+        return (chosen.reads_images() ? tr("The demo's model is right on %1% of %2 test images.")
+                                      : tr("The demo's model answers %1% of %2 held-out questions exactly."))
             .arg(QString::number(100 * result.accuracy, 'f', 1), qt(format_count(result.questions)));
     };
 }

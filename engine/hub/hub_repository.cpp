@@ -154,23 +154,22 @@ bool is_hub_name(std::string_view name) {
            (slash == std::string_view::npos || is_plain_word(name.substr(slash + 1)));
 }
 
-std::vector<std::string> cached_hub_models() {
+std::map<std::string, fs::path> cached_hub_models() {
     const std::string prefix = folder_name("");
-    std::vector<std::string> names;
+    std::map<std::string, fs::path> models;
     for (const fs::path& folder : list_folder(cache_folder())) {
         std::string name = folder.filename();
         const std::string commit = name.starts_with(prefix) ? first_line_of(folder / "refs" / "main") : "";
-        if (!is_plain_word(commit) || !path_exists(folder / "snapshots" / commit / "config.json")) {
+        if (!is_plain_word(commit) || !is_folder(folder / "snapshots" / commit)) {
             continue;
         }
         name.erase(0, prefix.size());
         if (const std::size_t dashes = name.find("--"); dashes != std::string::npos) {
             name.replace(dashes, 2, "/");
         }
-        names.push_back(name);
+        models[name] = folder / "snapshots" / commit;
     }
-    std::ranges::sort(names);
-    return names;
+    return models;
 }
 
 HubRepository::HubRepository(std::string name, Monitor& monitor, Kind kind)

@@ -3,6 +3,7 @@
 #include "engine/formats/files.h"
 #include "engine/hub/http.h"
 
+#include <map>
 #include <optional>
 
 namespace vernier {
@@ -10,8 +11,8 @@ namespace vernier {
 /// Whether this could be a model's name on the hub: "gpt2" or "openai-community/gpt2".
 bool is_hub_name(std::string_view name);
 
-/// The names of the models whose config.json is in the cache, in order.
-std::vector<std::string> cached_hub_models();
+/// The models in the cache, by name, with the folder of each one's files.
+std::map<std::string, fs::path> cached_hub_models();
 
 /// The main branch of a hub model or data set, kept in the cache that huggingface_hub uses and set up by the same
 /// environment variables. Once any file is cached, all come from that commit. A file's name that would leave the

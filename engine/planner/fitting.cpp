@@ -153,7 +153,7 @@ public:
         if (!bytes || *bytes > budget_) {
             return false;
         }
-        Suggestion& suggestion = suggestions_.emplace_back(Suggestion{.needed_bytes = *bytes});
+        Suggestion& suggestion = suggestions_.emplace_back(Suggestion{.needed_bytes = *bytes, .changes = flags});
         for (const auto& [key, value] : flags) {
             suggestion.flags +=
                 fmt::format("{}{} {}", suggestion.flags.empty() ? "" : " ", option_spec(key).flag(), value);

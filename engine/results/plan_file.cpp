@@ -77,8 +77,8 @@ Json plan_summary(const PlanReport& report) {
     const Plan& plan = *report.plan;
     const Explanation why(plan, report.load);
     Json suggestions = Json::array();
-    for (const auto& [flags, bytes] : report.suggestions) {
-        suggestions.push_back({{"flags", flags}, {"needed_bytes", bytes}});
+    for (const Suggestion& each : report.suggestions) {
+        suggestions.push_back({{"flags", each.flags}, {"needed_bytes", each.needed_bytes}});
     }
     Json arenas;
     for (const Arena arena : all_arenas) {

@@ -147,8 +147,8 @@ std::string PlanReport::describe_savings() const {
 std::string PlanReport::describe_suggestions() const {
     std::string text = suggestions.empty() ? "No narrower type, LoRA or shorter sequence would make it fit."
                                            : "It would fit with any one of these, in as little as:";
-    for (const auto& [flags, bytes] : suggestions) {
-        text += fmt::format("\n{:>12}  {}", format_bytes(bytes), flags);
+    for (const Suggestion& each : suggestions) {
+        text += fmt::format("\n{:>12}  {}", format_bytes(each.needed_bytes), each.flags);
     }
     return text;
 }

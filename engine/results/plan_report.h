@@ -37,6 +37,7 @@ struct Explanation {
 struct Suggestion {
     std::string flags; ///< "--lora 8 --frozen-dtype bf16"
     Index needed_bytes = 0;
+    std::map<std::string, std::string> changes; ///< The same, by the options' keys.
 };
 
 /// A plan, with what a reader needs to judge it. Plain values, safe to hand to another thread.

@@ -80,6 +80,11 @@ report::Document report_document(const fs::path& subject) {
                                 : calibration_document(load_calibration(subject));
 }
 
+void write_report(const report::Document& document, const fs::path& to) {
+    require_folder_of(to);
+    write_for_people(to, report::html_of(document));
+}
+
 void write_report(const fs::path& subject, const fs::path& to) {
     const std::string extension = lowercase(to.extension().string());
     if (extension != ".html" && extension != ".json" && extension != ".csv") {

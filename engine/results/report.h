@@ -11,5 +11,7 @@ report::Document report_document(const fs::path& subject);
 /// Writes either as HTML, JSON or CSV, as the extension of `to` says. It replaces a report that nobody has
 /// changed, and no other file.
 void write_report(const fs::path& subject, const fs::path& to);
+/// The same, for a page of HTML.
+void write_report(const report::Document& document, const fs::path& to);
 
 } // namespace vernier

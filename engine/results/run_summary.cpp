@@ -90,7 +90,8 @@ RunSummary summarize_run(const fs::path& folder) {
                        .validation = thinned(events_of<EvalEvent>(run)),
                        .measured_bytes = run.measured_bytes,
                        .checkpoints = Checkpoints(folder).list(),
-                       .folder = place};
+                       .folder = place,
+                       .planned_steps = options.epochs ? std::nullopt : options.steps};
     if (run.diverged()) {
         summary.diagnosis = std::get<NonFiniteEvent>(run.events.back());
     }
@@ -100,6 +101,9 @@ RunSummary summarize_run(const fs::path& folder) {
         const JsonDocument end = JsonDocument::load(folder / memory_file);
         summary.predicted_bytes = end.root()["predicted_bytes"].integer();
         was_stopped = end.root()["stopped"].boolean_or(was_stopped);
+        if (const JsonView planned = end.root()["planned_steps"]) {
+            summary.planned_steps = planned.integer();
+        }
     }
     if (summary.state == "finished" && was_stopped) {
         summary.state = "unfinished";

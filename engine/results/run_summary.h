@@ -36,7 +36,8 @@ struct RunSummary {
     std::optional<Index> predicted_bytes;
     std::optional<Index> measured_bytes;
     std::vector<Checkpoint> checkpoints;
-    fs::path folder; ///< Absolute.
+    fs::path folder;                    ///< Absolute.
+    std::optional<Index> planned_steps; ///< If the run has recorded them.
 
     /// None before its first step.
     [[nodiscard]] std::optional<double> tokens_per_second() const {

@@ -128,10 +128,12 @@ LogSizes RunWriter::sync() {
     return sizes;
 }
 
-void RunWriter::record_end(Index predicted_bytes, Index measured_bytes, const TrainResult& result) {
+void RunWriter::record_end(Index predicted_bytes, Index measured_bytes, const TrainResult& result,
+                           Index planned_steps) {
     const Json record{{"format", "vernier-memory"},         {"version", memory_version},
                       {"predicted_bytes", predicted_bytes}, {"measured_bytes", measured_bytes},
-                      {"stopped", result.stopped},          {"kept_step", result.saved_step()}};
+                      {"stopped", result.stopped},          {"kept_step", result.saved_step()},
+                      {"planned_steps", planned_steps}};
     write_file(folder_ / memory_file, to_text(record, 2) + "\n");
 }
 

@@ -39,7 +39,7 @@ public:
     /// Makes what is logged outlast a power cut.
     LogSizes sync();
     /// Once the model is saved: the peak resident size of the process, and how the run ended.
-    void record_end(Index predicted_bytes, Index measured_bytes, const TrainResult& result);
+    void record_end(Index predicted_bytes, Index measured_bytes, const TrainResult& result, Index planned_steps);
 
 private:
     fs::path folder_;

@@ -90,16 +90,6 @@ std::pair<Index, bool> credit_of(const Prediction& prediction, bool of_base) {
             text == prediction.expected};
 }
 
-std::vector<const Prediction*> changed_rows(const Scoring& scoring, bool for_better) {
-    std::vector<const Prediction*> rows;
-    for (const Prediction& each : scoring.predictions) {
-        if (credit_of(each, !for_better) > credit_of(each, for_better)) {
-            rows.push_back(&each);
-        }
-    }
-    return rows;
-}
-
 Json scores_json(const Scores& scores) {
     Json object{{"fields", Json::object()},
                 {"intervals", {{"fields", Json::object()}}},
@@ -190,6 +180,16 @@ std::pair<double, double> Share::interval() const {
     const double middle = (value() + z * z / (2 * n)) / (1 + z * z / n);
     const double reach = z * std::sqrt(value() * (1 - value()) / n + z * z / (4 * n * n)) / (1 + z * z / n);
     return {std::max(middle - reach, 0.0), std::min(middle + reach, 1.0)};
+}
+
+std::vector<const Prediction*> changed_rows(const Scoring& scoring, bool for_better) {
+    std::vector<const Prediction*> rows;
+    for (const Prediction& each : scoring.predictions) {
+        if (credit_of(each, !for_better) > credit_of(each, for_better)) {
+            rows.push_back(&each);
+        }
+    }
+    return rows;
 }
 
 Json scoring_summary(const Scoring& scoring) {

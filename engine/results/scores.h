@@ -47,6 +47,8 @@ struct Share {
     [[nodiscard]] std::pair<double, double> interval() const;
 };
 
+/// Those with more right fields than the base has, or with fewer.
+std::vector<const Prediction*> changed_rows(const Scoring& scoring, bool for_better);
 Json scoring_summary(const Scoring& scoring);
 /// The scores come first, and then a section for each confusion matrix and for the rows that changed.
 std::vector<report::Section> scoring_sections(const Scoring& scoring);

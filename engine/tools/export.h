@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/options/export_request.h"
+#include "engine/results/outlook.h"
 #include "engine/tools/drift.h"
 
 namespace vernier {
@@ -14,5 +15,7 @@ struct ExportResult {
 
 /// Writes the options' model, adapter or run to a new folder or GGUF file, which appears only once it has loaded again.
 ExportResult export_job(const RunOptions& options, ExportRequest request, Monitor& monitor);
+/// Reads no weights. The request has a dtype, or for GGUF a policy.
+ExportOutlook foresee_export(const std::string& model, const ExportRequest& request, Monitor& monitor);
 
 } // namespace vernier

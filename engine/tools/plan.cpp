@@ -10,6 +10,7 @@
 #include "engine/tools/calibration/calibrate.h"
 #include "engine/tools/generation/inference_plan.h"
 #include "engine/train/open_workload.h"
+#include "engine/train/prepared_run.h"
 
 namespace vernier {
 namespace {
@@ -129,6 +130,47 @@ PlanReport plan_job(const RunOptions& options, Purpose purpose, Monitor& monitor
         planning.require_fit(report);
     }
     return report;
+}
+
+Outlook foresee_run(const RunOptions& options, Monitor& monitor) {
+    const Planning planning(options, Purpose::Train, monitor);
+    const Workload& workload = planning.workload();
+    const ModelFiles& files = workload.model->files();
+    Outlook outlook{.report = planning.fitted(),
+                    .needs_download = !path_exists(files.name()) && !files.has_weights_at_hand()};
+    if (!options.data.empty()) {
+        constexpr double with_evaluations = 10.0 / 9;
+        Sampler sampler(workload.data, workload.config.sampling);
+        const Schedule& schedule = outlook.schedule.emplace(schedule_for(workload.config, sampler));
+        QuietMonitor quiet(monitor);
+        const std::optional<StepPrediction> step = predict_step(outlook.report, quiet);
+        outlook.seconds = (step ? step->seconds : nominal_step_seconds(*outlook.report.plan, outlook.report.load)) *
+                          static_cast<double>(schedule.steps) * (schedule.validation_rows > 0 ? with_evaluations : 1);
+    }
+    return outlook;
+}
+
+std::vector<WayToFit> ways_to_fit(const PlanReport& report, Purpose purpose, const Monitor& monitor) {
+    const auto seconds_a_token = [](const PlanReport& of) {
+        const double tokens = of.lengths ? of.lengths->mean_tokens : static_cast<double>(of.options.seq.value_or(1));
+        return nominal_step_seconds(*of.plan, of.load) / tokens;
+    };
+    QuietMonitor quiet(monitor);
+    std::vector<WayToFit> ways;
+    for (Suggestion suggestion : report.suggestions) {
+        RunOptions options = without_data(report.options);
+        options.tuning = "off";
+        options.budget = report.budget_bytes;
+        apply_flags(options, suggestion.changes);
+        const PlanReport other =
+            Planning(options, purpose, quiet, suggestion.changes.contains("seq") ? std::nullopt : report.lengths)
+                .fitted(false);
+        suggestion.needed_bytes =
+            std::max(suggestion.needed_bytes, std::min(other.needed_bytes(), report.budget_bytes));
+        ways.push_back({suggestion, seconds_a_token(other) / seconds_a_token(report)});
+    }
+    std::ranges::stable_sort(ways, {}, &WayToFit::relative_time);
+    return ways;
 }
 
 PlanPtr plan_unfused(const PlanReport& fused, Monitor& monitor) {

@@ -3,7 +3,7 @@
 #include "engine/graph/purpose.h"
 #include "engine/planner/option_defaults.h"
 #include "engine/planner/resolve.h"
-#include "engine/results/plan_report.h"
+#include "engine/results/outlook.h"
 
 namespace vernier {
 
@@ -15,6 +15,10 @@ PlanReport plan_job(const RunOptions& options, Purpose purpose, Monitor& monitor
 /// The same, whether or not anything fits. `lengths` stand in for data that the options no longer name.
 PlanReport plan_regardless(const RunOptions& options, Purpose purpose, Monitor& monitor,
                            const std::optional<RowLengths>& lengths = {});
+/// With how long the run would take: by the device's calibration, or else by its data sheet or a typical CPU's.
+Outlook foresee_run(const RunOptions& options, Monitor& monitor);
+/// Plans each of a report's suggestions. The fastest comes first.
+std::vector<WayToFit> ways_to_fit(const PlanReport& report, Purpose purpose, const Monitor& monitor);
 /// A training plan as it would be if no ops were fused, to be looked at.
 PlanPtr plan_unfused(const PlanReport& fused, Monitor& monitor);
 

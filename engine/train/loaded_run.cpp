@@ -194,7 +194,7 @@ void LoadedRun::save(const TrainingState& state, TrainResult& result) {
     // The process's peak may be an earlier workload's. A step allocates nothing, so what is resident now is then this
     // run's.
     const Index peak = peak_resident_memory() > run_->earlier_peak ? peak_resident_memory() : resident_memory();
-    writer_->record_end(run_->planned.report.process_bytes, peak, result);
+    writer_->record_end(run_->planned.report.process_bytes, peak, result, run_->schedule.steps);
     monitor_->measured(peak);
 }
 

@@ -12,7 +12,10 @@ RunOptions with_data(RunOptions options) {
     return options;
 }
 
-Schedule schedule_for(const ScheduleConfig& config, const BatchConfig& batch, Sampler& sampler) {
+} // namespace
+
+Schedule schedule_for(const RunConfig& run, Sampler& sampler) {
+    const ScheduleConfig& config = run.schedule;
     Schedule schedule{
         .usual_lr = config.usual_lr, .chose_lr = !config.lr, .chose_epochs = !config.epochs && !config.steps};
     schedule.lr = config.lr.value_or(schedule.usual_lr);
@@ -23,19 +26,17 @@ Schedule schedule_for(const ScheduleConfig& config, const BatchConfig& batch, Sa
     schedule.epochs = static_cast<double>(schedule.steps) / static_cast<double>(in_epoch);
     schedule.validation_rows = sampler.validation().size();
     schedule.eval_every = config.eval_every.value_or(
-        usual_steps_between_evaluations(batch, schedule.steps, in_epoch, schedule.validation_rows));
+        usual_steps_between_evaluations(run.batch, schedule.steps, in_epoch, schedule.validation_rows));
     if (!config.eval_every && std::min(schedule.eval_every, schedule.steps) > in_epoch) {
         schedule.early_evaluation = in_epoch;
     }
     return schedule;
 }
 
-} // namespace
-
 PreparedRun::PreparedRun(const RunOptions& options, Monitor& monitor, const Communicator::Placement& placement)
     : workload(open_workload(with_data(options), monitor, {true, placement})),
       sampler(workload.data, workload.config.sampling),
-      schedule(schedule_for(workload.config.schedule, workload.config.batch, sampler)),
+      schedule(schedule_for(workload.config, sampler)),
       rate(workload.config.schedule, schedule.steps) {
     if (schedule.eval_every > 0 && sampler.validation().empty()) {
         throw bad_input("--eval-every needs validation rows; set --val-fraction above 0");

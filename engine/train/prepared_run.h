@@ -7,6 +7,9 @@
 
 namespace vernier {
 
+/// How fast and how long a run on the sampler's rows trains.
+Schedule schedule_for(const RunConfig& config, Sampler& sampler);
+
 /// A run that has been checked and planned, and has neither taken its memory nor written anything.
 struct PreparedRun {
     /// Reads the data, and settles the rows and the rate of each step.

@@ -52,13 +52,15 @@ public:
     void pan_a_large_model() {
         Desk desk;
         open_config(desk, llama_70b);
+        desk.window.show_panel("graph");
+        desk.rest();
         auto& view = desk.find<views::DrawingView>();
         desk.trigger("stack_layers");
         const Stopwatch laying_out;
         desk.trigger("unfold_all");
         desk.rest();
-        fmt::print("all {} boxes of a 70B model are laid out in {:.1f} s\n", view.drawing().looks.size(),
-                   laying_out.seconds());
+        judge(fmt::format("all {} boxes of a 70B model are laid out", view.drawing().looks.size()),
+              laying_out.seconds(), 1000);
         judge("a frame of its graph", pan(view), frame_ms);
         view.show_all();
         judge("a frame of its graph, all in sight", pan(view), frame_ms);
@@ -100,7 +102,7 @@ public:
         desk.type("data", (desk.out.path() / "rows.jsonl").c_str());
         desk.type("out", (desk.out.path() / "run").c_str());
         desk.type("steps", "1000");
-        desk.window.show_panel("training");
+        desk.window.show_panel("train");
         judge("the longest stall while GPT-2 loads and trains", longest_stall([&] {
                   desk.click("start");
                   ensure(QTest::qWaitFor([&] { return desk.points() >= 4; }, 600'000), "it trains");

@@ -56,3 +56,14 @@ def test_no_widget_is_given_words_that_bypass_tr():
     )
     sources = [*TRANSLATIONS.parent.glob("views/**/*.cpp"), *TRANSLATIONS.parent.glob("app/workbench/**/*.cpp")]
     assert [(source.name, found) for source in sources for found in bare.findall(source.read_text())] == []
+
+
+def test_the_engine_still_says_what_the_window_translates():
+    sources = "".join(path.read_text() for path in TRANSLATIONS.parent.glob("engine/**/*.cpp"))
+    # Adjacent literals are one, and a message may be put together from several.
+    known = re.sub(r'"\s+"', "", sources).replace("{{", "{").replace("}}", "}")
+    phrases = [source for context, source in messages(TRANSLATIONS, "de") if context == "Engine"]
+    words = {word for phrase in phrases for word in re.findall(r"[-\w]{2,}(?:,? [-\w]{2,}){2}", phrase)}
+    assembled = {"with training row", "The answers are", "expected less than", "expected at most", "column for what"}
+    assert phrases
+    assert {word for word in words if word not in known} <= assembled

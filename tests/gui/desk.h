@@ -2,7 +2,7 @@
 
 #include "app/workbench/main_window.h"
 #include "tests/support/support.h"
-#include "views/policy_document.h"
+#include "views/frame/sidebar.h"
 #include "views/theme.h"
 #include "views/training/loss_plot.h"
 
@@ -14,11 +14,26 @@ inline QString path_of(const std::string& name) {
     return fixture("models/" + name).c_str();
 }
 
+/// What the program does before it makes a window. The hub's cache is empty unless a test names one.
+struct Ready {
+    Ready() {
+        static const TemporaryFolder no_models;
+        if (qApp->styleSheet().isEmpty()) {
+            views::apply_theme("light");
+        }
+        if (!qEnvironmentVariableIsSet("HF_HUB_CACHE")) {
+            qputenv("HF_HUB_CACHE", no_models.path().c_str());
+        }
+    }
+};
+
 /// A real window, used as a person would.
-struct Desk {
+struct Desk : Ready {
     workbench::MainWindow window;
     QSignalSpy settled{&window, &workbench::MainWindow::settled};
     TemporaryFolder out;
+    views::Document& document = window.document();
+    int presses = 0;
 
     explicit Desk(const QString& preferences = {}) : window(preferences) { window.show(); }
 
@@ -36,6 +51,43 @@ struct Desk {
     }
 
     void click(const QString& name) { QTest::mouseClick(&find<QPushButton>(name), Qt::LeftButton); }
+
+    /// With the pointer, and so only on what is in sight.
+    void press(const QWidget& widget, QPoint at) {
+        QCoreApplication::processEvents();
+        const QPoint place = widget.mapTo(&window, at);
+        const QWidget* hit = window.childAt(place);
+        ensure(widget.isEnabled() && (hit == &widget || widget.isAncestorOf(hit)), "it can be pressed");
+        ++presses;
+        QTest::mouseClick(window.windowHandle(), Qt::LeftButton, {}, place, QApplication::doubleClickInterval() + 1);
+    }
+
+    void press(const QString& name) { press(find<QWidget>(name), find<QWidget>(name).rect().center()); }
+
+    void press_item(const QListWidget& list, const QListWidgetItem* item) {
+        press(*list.viewport(), list.visualItemRect(item).center());
+    }
+
+    void press_page(const QString& name) { press_item(find<views::Sidebar>(), find<views::Sidebar>().item_of(name)); }
+
+    QString text(const QString& name) { return find<QWidget>(name).property("text").toString(); }
+
+    /// Returns once every model has replied.
+    void say(const QString& message) {
+        find<QPlainTextEdit>("message").setPlainText(message);
+        QTest::keyClick(&find<QPlainTextEdit>("message"), Qt::Key_Return);
+        ensure(QTest::qWaitFor([this] { return !document.chat->is_answering; }, 600'000), "they reply");
+    }
+
+    /// The last of the transcript's labels that have this name.
+    QString last(const QString& name) { return window.findChildren<QLabel*>(name).back()->text(); }
+
+    static void choose_file(const QString& path) {
+        in_dialog([path](QWidget& dialog) {
+            dialog.findChild<QLineEdit*>("fileNameEdit")->setText(path);
+            dynamic_cast<QDialog&>(dialog).accept();
+        });
+    }
 
     void choose(const QString& name, const QString& value) {
         auto& box = find<QComboBox>(name);
@@ -72,11 +124,16 @@ struct Desk {
         return wait();
     }
 
-    /// In both themes, into the folder that VERNIER_PICTURES names, if it is set.
+    /// Dark on a large screen and light on a small one, into the folder that VERNIER_PICTURES names, if it is set.
     void take_pictures(const QString& name) {
         const QString folder = qEnvironmentVariable("VERNIER_PICTURES");
-        for (const QString& theme : folder.isEmpty() ? QStringList() : QStringList{"dark", "light"}) {
+        if (folder.isEmpty()) {
+            return;
+        }
+        const QSize usual = window.size();
+        for (const auto& [theme, size] : {std::pair{"dark", QSize(1920, 1010)}, {"light", usual}}) {
             views::apply_theme(theme);
+            window.resize(size);
             rest();
             QTest::qWait(300);
             window.grab().save(QStringLiteral("%1/%2-%3.png").arg(folder, name, theme));
@@ -89,7 +146,7 @@ struct Desk {
         return settled.wait(patience_ms) ? settled.last()[0].toInt() : -1;
     }
 
-    const Policy& policy() { return find<views::PolicyDocument>().policy(); }
+    const Policy& policy() { return document.policy.policy(); }
 
     int points() { return find<views::LossPlot>().graph(0)->dataCount(); }
 
@@ -98,7 +155,7 @@ struct Desk {
         type("data", path_of("gpt2/rows.jsonl"));
         type("out", out.path().c_str());
         type("steps", steps);
-        window.show_panel("training");
+        window.show_panel("train");
         click("start");
     }
 };

@@ -1,9 +1,10 @@
 // Projects, the queue, and the habits of a desktop program.
 
 #include "app/workbench/language.h"
-#include "app/workbench/panel_tabs.h"
+#include "app/workbench/page_stack.h"
 #include "engine/options/project.h"
 #include "tests/gui/desk.h"
+#include "views/frame/guide.h"
 
 #include <QAbstractItemModelTester>
 #include <QAccessible>
@@ -44,7 +45,7 @@ private Q_SLOTS:
 
     void the_undo_key_works_in_a_field_that_is_not_being_edited() {
         Desk desk;
-        desk.window.show_panel("training");
+        desk.window.show_panel("train");
         desk.window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&desk.window));
         desk.type("batch", "8");
@@ -112,35 +113,19 @@ private Q_SLOTS:
         {
             Desk desk(file);
             QCOMPARE(desk.open(path_of("gpt2")), 0);
+            desk.window.show_panel("graph");
             desk.trigger("move_beside");
-            desk.find<QDockWidget>("inspector dock").close();
             QVERIFY(desk.window.close());
         }
         Desk desk(file);
-        QVERIFY(desk.find<QWidget>("graph").isVisible() && desk.find<QWidget>("home").isVisible());
-        QVERIFY(!desk.find<QWidget>("inspector").isVisible());
-        auto& recent = desk.find<QListWidget>("recent");
-        Q_EMIT recent.itemActivated(recent.item(0));
+        QVERIFY(desk.find<QWidget>("graph page").isVisible() && desk.find<QWidget>("model page").isVisible());
+        desk.rest();
+        auto& models = desk.find<QListWidget>("models");
+        Q_EMIT models.itemActivated(models.item(0));
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.find<QLineEdit>("location").text(), path_of("gpt2"));
         desk.trigger("reset_layout");
-        QVERIFY(desk.find<workbench::PanelTabs>().docked_names().isEmpty() &&
-                desk.find<QWidget>("inspector").isVisible());
-    }
-
-    void the_start_page_lists_the_hub_cache() {
-        const TemporaryFolder cache;
-        for (const char* folder :
-             {"models--some--model/refs", "models--some--model/snapshots/abc", "models--no--config/refs"}) {
-            make_folders(cache.path() / folder);
-        }
-        write_file(cache.path() / "models--some--model/refs/main", "abc");
-        write_file(cache.path() / "models--some--model/snapshots/abc/config.json", "{}");
-        const auto restores = qScopeGuard([before = qgetenv("HF_HUB_CACHE")] { qputenv("HF_HUB_CACHE", before); });
-        qputenv("HF_HUB_CACHE", cache.path().c_str());
-        Desk desk;
-        const auto& models = desk.find<QListWidget>("cached_models");
-        QVERIFY(models.count() == 1 && models.item(0)->text() == "some/model");
+        QVERIFY(desk.find<workbench::PageStack>().docked_names().isEmpty());
     }
 
     void a_sweep_is_queued_behind_a_run_and_its_runs_are_compared() {
@@ -179,7 +164,7 @@ private Q_SLOTS:
 
         // The panels go back to the form's plan, and the sweep's last run is resumed with its own options.
         QTRY_VERIFY(desk.find<views::Focus>().plan()->policy == desk.policy());
-        QVERIFY(!desk.find<QLabel>("memory summary").text().contains("Measured"));
+        QVERIFY(!desk.find<QLabel>("memory summary").text().contains("that ran it"));
         desk.click("resume");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(summarize_run(last.folder).options.lr, 0.01);
@@ -191,7 +176,7 @@ private Q_SLOTS:
         desk.type("data", path_of("gpt2/rows.jsonl"));
         desk.type("steps", "100000000");
         desk.click("start");
-        desk.click("queue"); // It has taken the place of Start.
+        desk.click("start"); // It now queues.
         QCOMPARE(queue_of(desk).jobs().size(), 1U);
         QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
         desk.click("cancel_job");
@@ -205,8 +190,8 @@ private Q_SLOTS:
             Desk desk;
             desk.trigger("demo");
             QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
-            desk.click("stop");
-            QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("start").isEnabled(), 60'000);
+            desk.click("main");
+            QTRY_VERIFY_WITH_TIMEOUT(desk.document.can->start, 60'000);
             desk.type("out", run.path().c_str());
             desk.type("steps", "2");
             desk.click("start");
@@ -247,11 +232,11 @@ private Q_SLOTS:
             QCOMPARE(desk.open(path_of("gpt2")), 0);
             QCOMPARE(desk.find<QPushButton>("estimate").text() == "Estimate t&ime", language == QString("en"));
             QVERIFY(desk.window.width() <= 1366 && desk.window.height() <= 730);
-            for (const QString& name : workbench::Panels::names()) {
+            for (const auto& [name, title, is_on_path] : views::Guide::pages()) {
                 desk.window.show_panel(name);
                 QCoreApplication::processEvents();
                 desk.take_pictures(language + ('-' + name));
-                const auto& page = dynamic_cast<QScrollArea&>(*desk.find<workbench::PanelTabs>().currentWidget());
+                const auto& page = dynamic_cast<QScrollArea&>(*desk.find<workbench::PageStack>().currentWidget());
                 QVERIFY2(page.widget()->size() == page.size(), qPrintable(language + (' ' + name)));
             }
         }
@@ -261,7 +246,7 @@ private Q_SLOTS:
         Desk desk;
         for (const char* theme : {"dark", "light"}) {
             desk.trigger(QString("theme ") + theme);
-            QTRY_COMPARE(desk.find<views::LossPlot>().xAxis->labelColor().lightness() > 128, theme == QString("dark"));
+            QTRY_COMPARE(desk.find<views::LossPlot>().legend->textColor().lightness() > 128, theme == QString("dark"));
         }
     }
 

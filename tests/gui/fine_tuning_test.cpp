@@ -4,7 +4,6 @@
 #include "engine/results/run_folder.h"
 #include "engine/train/train.h"
 #include "tests/gui/desk.h"
-#include "views/data/data_panel.h"
 #include "views/data/data_tokens.h"
 #include "views/qt_string.h"
 
@@ -34,12 +33,12 @@ private Q_SLOTS:
         for (const OptionSpec& spec : option_table()) {
             if (spec.is_in({Device, Seed, Job, Training, Out}) && spec.key != "policy") {
                 const QString key = views::qt(spec.key);
-                QVERIFY2(desk.find<QWidget>("training").findChild<QWidget*>(key) != nullptr, qPrintable(key));
+                QVERIFY2(desk.find<QWidget>("train page").findChild<QWidget*>(key) != nullptr, qPrintable(key));
             }
         }
     }
 
-    void the_data_panel_follows_the_form_and_maps_its_columns() {
+    void the_data_page_follows_the_form() {
         Desk desk;
         write_file(desk.out.path() / "rows.csv", "first;second\n[1,2,3];[4,5]\n");
         desk.type("location", path_of("gpt2"));
@@ -47,11 +46,10 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 2);
         desk.window.show_panel("data");
         QTRY_VERIFY(!desk.window.is_reading());
-        QVERIFY(desk.find<QLabel>("data_problem").text().contains("--columns"));
+        QVERIFY(desk.find<QLabel>("data_problem").text().contains("“Columns”"));
 
-        Q_EMIT desk.find<views::DataPanel>().columns_changed("input_ids=second");
+        desk.type("columns", "input_ids=second");
         QCOMPARE(desk.wait(), 0);
-        QCOMPARE(desk.find<QLineEdit>("columns").text(), "input_ids=second");
         QTRY_COMPARE(desk.find<views::DataTokens>().toPlainText().simplified(), "4 5");
     }
 
@@ -83,7 +81,7 @@ private Q_SLOTS:
         desk.click("pause");
         QTRY_VERIFY(desk.find<QLabel>("status").text().startsWith("Paused"));
         const int steps = desk.points();
-        desk.click("stop");
+        desk.click("main");
         QCOMPARE(desk.wait(), 0);
         const auto& checkpoints = desk.find<QTableWidget>("checkpoints");
         QCOMPARE(checkpoints.item(checkpoints.rowCount() - 1, 0)->text(), QString::number(steps));
@@ -96,7 +94,7 @@ private Q_SLOTS:
         later.click("resume");
         QCOMPARE(later.wait(), 0);
         QCOMPARE(later.points(), steps + 5);
-        QVERIFY(later.find<QLabel>("held_out").text().contains(QString("at step %1").arg(steps + 5)));
+        QCOMPARE(later.document.progress->validation.value_or(EvalEvent{}).step, steps + 5);
 
         const TemporaryFolder unbroken;
         RunOptions options = read_run(desk.out.path()).options;
@@ -125,13 +123,11 @@ private Q_SLOTS:
         desk.type("lora", "4");
         desk.type("lr", "0.02");
         desk.type("steps", "60");
-        QVERIFY(!desk.find<QPushButton>("compare_replies").isEnabled());
         desk.click("start");
         QCOMPARE(desk.wait(), 0);
-        desk.find<QCheckBox>("replies_chat").setChecked(false);
-        desk.type("replies_prompt", "ab");
-        QTRY_VERIFY(desk.find<QPlainTextEdit>("reply_after").toPlainText().startsWith("cabcabcab"));
-        const QString before = desk.find<QPlainTextEdit>("reply_before").toPlainText();
+        desk.say("ab");
+        QVERIFY(desk.last("reply_after").startsWith("cabcabcab"));
+        const QString before = desk.last("reply_before");
         QVERIFY(!before.isEmpty() && !before.startsWith("cabcabcab"));
 
         desk.choose("export_from", "60");
@@ -142,7 +138,7 @@ private Q_SLOTS:
         QVERIFY(adapter_of(model.path() / "copy") == adapter_of(desk.out.path()));
         desk.click("export");
         QCOMPARE(desk.wait(), 2);
-        QVERIFY(desk.find<QLabel>("notice").text().contains("replaces nothing"));
+        QVERIFY(desk.text("export_status").endsWith("replaces nothing; choose another “Save as”"));
     }
 
     void a_rate_is_searched_and_the_run_is_scored_and_talked_to() {
@@ -165,39 +161,37 @@ private Q_SLOTS:
         desk.type("data", (model.path() / "tickets.csv").c_str());
         desk.type("out", desk.out.path().c_str());
         desk.type("lr", "0.004");
-        desk.window.show_panel("training");
-        desk.find<QTabWidget>("run_results").setCurrentIndex(3);
+        desk.window.show_panel("train");
         desk.click("race");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.find<QTableWidget>("rates_table").rowCount(), 13);
-        QVERIFY(desk.find<QLabel>("rates_text").text().contains("--lr " + desk.find<QLineEdit>("lr").text()));
+        QVERIFY(
+            desk.find<QLabel>("rates_text").text().contains("“Learning rate” " + desk.find<QLineEdit>("lr").text()));
         desk.take_pictures("rates");
 
         desk.click("start");
         QCOMPARE(desk.wait(), 0);
-        desk.find<QTabWidget>("run_results").setCurrentIndex(2);
-        desk.click("score");
+        desk.click("main");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.find<QTableWidget>("scores_table").item(0, 1)->text(), "100.0%");
         QCOMPARE(desk.find<QTableWidget>("scores_table").item(0, 3)->text(), "0.0%");
+        QCOMPARE(desk.text("right_change"), "0% → 100%");
+        QCOMPARE(desk.find<QTableWidget>("changed_rows").rowCount(), 6);
         desk.take_pictures("scores");
 
-        desk.window.show_panel("generate");
-        desk.choose("prompt_form", "conversation");
-        desk.type("generate_max_new", "1");
-        for (const char* message : {"7 late", "8 bill"}) {
-            desk.find<QPlainTextEdit>("prompt").setPlainText(message);
-            desk.click("generate_start");
-            QTRY_VERIFY(desk.find<QPlainTextEdit>("prompt").toPlainText().isEmpty());
-        }
-        QTRY_VERIFY(desk.find<QPlainTextEdit>("continuation").toPlainText().startsWith("> 7 late\n\nb\n\n> 8 bill"));
+        desk.click("main");
+        desk.type("chat_max_new", "1");
+        desk.say("7 late");
+        QCOMPARE(desk.last("reply_after").trimmed(), "b");
+        desk.say("8 bill");
+        QCOMPARE(desk.window.findChildren<QLabel*>("reply_before").size(), 2);
         desk.take_pictures("conversation");
     }
 
     void searched_bits_are_trained_and_exported() {
         const TemporaryFolder model;
         write_file(model.path() / "config.json", R"({"model_type": "llama", "vocab_size": 512, "hidden_size": 256,
-            "intermediate_size": 256, "num_attention_heads": 4, "num_hidden_layers": 3})");
+            "intermediate_size": 256, "num_attention_heads": 4, "num_hidden_layers": 3, "initializer_range": 0.2})");
         Desk desk;
         desk.type("location", (model.path() / "config.json").c_str());
         desk.type("data", path_of("gpt2/rows.jsonl"));
@@ -214,11 +208,17 @@ private Q_SLOTS:
 
         desk.click("start");
         QCOMPARE(desk.wait(), 0);
-        desk.choose("export_format", "gguf");
+        desk.window.show_panel("export");
         desk.choose("export_dtype", "");
         desk.type("export_to", (model.path() / "tuned.gguf").c_str());
+        desk.rest();
+        const ExportOutlook foreseen = desk.document.export_outlook->value_or(ExportOutlook{});
         desk.click("export");
         QCOMPARE(desk.wait(), 0);
+        // The file also has a header. A block's range is fitted, and so need not be what is usual.
+        const views::Exported exported = desk.document.exported->value_or(views::Exported{});
+        QVERIFY(foreseen.bytes <= exported.bytes && exported.bytes < foreseen.bytes + 32 * 1024);
+        QVERIFY(std::abs(std::log2(exported.drift.value_or(0) / foreseen.drift)) < 0.5);
         desk.take_pictures("gguf-export");
         const GgufFile file = open_gguf(model.path() / "tuned.gguf");
         QVERIFY(file.tensors.at("output.weight").dtype == desk.policy().pins.at("lm_head.weight"));

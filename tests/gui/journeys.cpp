@@ -1,11 +1,10 @@
-// Five journeys through a real window, each checked against the command line.
+// Journeys through a real window, each checked against the command line.
 
 #include "app/workbench/detached.h"
 #include "engine/core/units.h"
 #include "engine/formats/policy_file.h"
 #include "engine/hub/model_files.h"
 #include "tests/gui/desk.h"
-#include "views/compare/compare_panel.h"
 #include "views/compare/compare_plot.h"
 #include "views/data/data_tokens.h"
 #include "views/memory/peak_table.h"
@@ -14,6 +13,8 @@
 #include "views/roofline/profile_model.h"
 
 #include <QAbstractItemModelTester>
+
+#include <ranges>
 
 using namespace vernier;
 using namespace vernier::testing;
@@ -63,13 +64,25 @@ void write_chat_model(const fs::path& folder) {
     write_file(folder / "model/config.json", R"({"model_type": "llama", "vocab_size": 96, "hidden_size": 32,
         "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 2, "eos_token_id": 0})");
     std::string chats;
-    for (int i = 0; i < 40; ++i) {
+    for (int i = 0; i < 60; ++i) {
         chats += fmt::format(R"({{"messages": [{{"role": "user", "content": "What follows {}?"}}, )"
                              R"({{"role": "assistant", "content": "It is {}."}}]}})"
                              "\n",
                              i, i + 1);
     }
     write_file(folder / "chats.jsonl", chats);
+}
+
+/// The same, with a tokenizer that GGUF can hold and enough rows to hold some out.
+void write_small_chat_model(const fs::path& folder) {
+    write_chat_model(folder);
+    fs::rename(folder / "model", folder / "tiny");
+    fs::copy(fixture("tokenizers/smollm2.json"), folder / "tiny/tokenizer.json", fs::copy_options::overwrite_existing);
+    write_file(folder / "tiny/config.json", R"({"model_type": "llama", "vocab_size": 1000, "hidden_size": 64,
+        "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 2, "eos_token_id": 0})");
+    vernier_says({"export", (folder / "tiny/config.json").c_str(), "--to", (folder / "drawn").c_str()});
+    fs::remove_all(folder / "tiny");
+    fs::rename(folder / "drawn", folder / "tiny");
 }
 
 } // namespace
@@ -87,17 +100,76 @@ private Q_SLOTS:
         QDir::setCurrent(home_.path().c_str());
     }
 
+    void from_an_empty_window_to_a_gguf_file_in_eight_clicks() {
+        const TemporaryFolder work;
+        const auto returns = qScopeGuard([before = QDir::currentPath()] { QDir::setCurrent(before); });
+        QDir::setCurrent(work.path().c_str());
+        write_small_chat_model(work.path());
+        Desk desk;
+        desk.rest();
+        desk.take_pictures("path-1-empty");
+        auto& models = desk.find<QListWidget>("models");
+        desk.press_item(models, models.item(0));
+        QCOMPARE(desk.wait(), 0);
+        desk.take_pictures("path-2-no-data");
+        Desk::choose_file((work.path() / "chats.jsonl").c_str());
+        desk.press("main");
+        QCOMPARE(desk.wait(), 0);
+        desk.take_pictures("path-3-data");
+        desk.press("main");
+        desk.press("method_lora");
+        QCOMPARE(desk.wait(), 0);
+        desk.take_pictures("path-4-ready");
+        const QString rate = desk.find<QLineEdit>("lr").placeholderText();
+        desk.press("main");
+        QCOMPARE(desk.wait(), 0);
+        desk.take_pictures("path-5-trained");
+        QCOMPARE(desk.find<QCPGraph>("best").dataCount(), 1);
+
+        desk.press_page("chat");
+        QCOMPARE(desk.window.focusWidget(), &desk.find<QPlainTextEdit>("message"));
+        desk.say("What follows 7?");
+        desk.take_pictures("path-6-chat");
+        desk.press("main");
+        desk.take_pictures("path-7-export");
+        desk.press("main");
+        QCOMPARE(desk.wait(), 0);
+        desk.take_pictures("path-8-exported");
+        QCOMPARE(desk.presses, 8); // One of them opened the dialog for the file.
+
+        const RunOptions run = read_run("runs/1").options;
+        QCOMPARE(run.lora, 8);
+        QCOMPARE(rate, QStringLiteral("%1 (chosen)").arg(run.lr.value_or(0)));
+        QCOMPARE(desk.text("export_usage"),
+                 "ollama create tiny-chats -f exports/tiny-chats.Modelfile && ollama run tiny-chats");
+        const auto reply_of = [](const QString& model) {
+            return vernier_says({"generate", model, "--prompt", "What follows 7?", "--max-new", "12"})["text"]
+                .toString();
+        };
+        QVERIFY(!desk.last("reply_after").isEmpty());
+        QVERIFY(desk.last("reply_after").startsWith(reply_of("runs/1")));
+        QVERIFY(vernier_says({"inspect", "exports/tiny-chats.gguf"})["parameters"] ==
+                vernier_says({"inspect", "tiny"})["parameters"]);
+    }
+
     void fit_a_model_to_a_budget() {
         Desk desk;
         desk.take_pictures("fit-1-start");
         write_file(desk.out.path() / "config.json", R"({"model_type": "gpt2"})");
         QCOMPARE(desk.open(in(desk, "config.json")), 0);
+        desk.window.show_panel("graph");
         desk.take_pictures("fit-2-graph");
         desk.window.show_panel("memory");
-        desk.type("sizing budget", "1GiB");
+        desk.type("sizing budget", "1");
         QCOMPARE(desk.wait(), 0);
-        VERIFY_SHOWS("memory summary", "That does not fit in 1.00 GiB");
+        QVERIFY(desk.text("memory_heading").contains(QRegularExpression("^It does not fit: .* of 1.00 GiB$")));
         desk.take_pictures("fit-3-too-large");
+        desk.rest();
+        desk.press("apply --lora 8");
+        QCOMPARE(desk.wait(), 0);
+        VERIFY_SHOWS("memory_heading", "It fits");
+        desk.trigger("undo");
+        QCOMPARE(desk.wait(), 0);
 
         desk.window.show_panel("precision");
         QTest::keyClicks(&desk.find<QComboBox>("presets"), "bf16-lean");
@@ -113,13 +185,16 @@ private Q_SLOTS:
         QVERIFY(desk.window.project().save_to(in(desk, "fit.vernier")));
         const QJsonObject plan = vernier_says({"plan", "--config", in(desk, "fit.vernier")});
         QVERIFY(plan["fits"].toBool() && !plan["savings"]["recomputed"].toArray().isEmpty());
-        VERIFY_SHOWS("memory summary",
-                     QStringLiteral("%1 in the arenas, and %2 for a process that runs them. That fits")
-                         .arg(bytes_text(plan["total_bytes"]), bytes_text(plan["process_bytes"])));
-        for (int row = 0; const auto& slot : plan["peak"]["largest"].toArray()) {
-            QCOMPARE(live.item(row, 0)->text(), slot.toObject()["name"].toString());
-            QCOMPARE(live.item(row++, 1)->text(), bytes_text(slot.toObject()["bytes"]));
+        VERIFY_SHOWS("memory_heading", "It fits: ≈ " + bytes_text(plan["process_bytes"]));
+        VERIFY_SHOWS("memory summary", bytes_text(plan["total_bytes"]));
+        std::map<QString, Index> shown;
+        for (const Slot* slot : live.groups() | std::views::join) {
+            shown[qt(live.plan()->name_of(*slot))] = slot->bytes;
         }
+        for (const auto& slot : plan["peak"]["largest"].toArray()) {
+            QCOMPARE(shown[slot.toObject()["name"].toString()], slot.toObject()["bytes"].toInteger());
+        }
+        QVERIFY(live.rowCount() < std::ssize(shown));
     }
 
     void fine_tune_on_chats_and_export() {
@@ -133,7 +208,7 @@ private Q_SLOTS:
         QVERIFY2(first_row.contains("What follows 0?"), qPrintable(first_row));
         desk.take_pictures("chat-1-data");
 
-        desk.window.show_panel("training");
+        desk.window.show_panel("train");
         desk.type("steps", "80");
         desk.type("lr", "0.01");
         desk.type("val_fraction", "0.2");
@@ -143,10 +218,12 @@ private Q_SLOTS:
         desk.click("start");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.points(), 80);
-        VERIFY_SHOWS("latest_step", QStringLiteral("loss %1").arg(run["loss"].toDouble(), 0, 'f', 4));
+        VERIFY_SHOWS("latest_loss", QString::number(run["loss"].toDouble(), 'f', 4));
         VERIFY_SHOWS("held_out", QString::number(run["val_loss"].toDouble(), 'f', 4));
         desk.take_pictures("chat-2-trained");
 
+        desk.window.show_panel("export");
+        desk.press("export_for_hf");
         desk.type("export_to", in(desk, "exported"));
         desk.click("export");
         QCOMPARE(desk.wait(), 0);
@@ -169,13 +246,13 @@ private Q_SLOTS:
         const QJsonObject said = vernier_says({"numerics", desk.out.path().c_str()});
         const QString tensor = said["diagnosis"]["tensor"].toString();
         QVERIFY(desk.find<QLabel>("diagnosis").isVisible());
-        VERIFY_SHOWS("diagnosis", QStringLiteral("at step %1").arg(said["diagnosis"]["step"].toInteger()));
+        VERIFY_SHOWS("numerics_heading", QStringLiteral("at step %1").arg(said["diagnosis"]["step"].toInteger()));
         VERIFY_SHOWS("diagnosis", "is " + tensor + ", in the backward pass");
         QCOMPARE(desk.find<QLabel>("selected_tensor").text(), tensor);
         QCOMPARE(desk.find<NumericsModel>().rowCount(), said["tensors"].toArray().size());
         QVERIFY(desk.find<QTextBrowser>("inspector").toPlainText().contains("It is pinned."));
         desk.window.show_panel("graph");
-        desk.find<QComboBox>("graph_colouring").setCurrentIndex(3);
+        desk.find<QComboBox>("graph_colouring").setCurrentIndex(4);
         desk.take_pictures("nan-2-graph");
 
         desk.window.show_panel("numerics");
@@ -184,11 +261,11 @@ private Q_SLOTS:
         desk.type("out", in(desk, "by-command"));
         const QJsonObject again = copied_command_says(desk);
         desk.type("out", in(desk, "again"));
-        desk.window.show_panel("training");
+        desk.window.show_panel("train");
         desk.click("start");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.points(), 9);
-        VERIFY_SHOWS("latest_step", QStringLiteral("loss %1").arg(again["loss"].toDouble(), 0, 'f', 4));
+        VERIFY_SHOWS("latest_loss", QString::number(again["loss"].toDouble(), 'f', 4));
         desk.take_pictures("nan-3-fixed");
     }
 
@@ -223,16 +300,21 @@ private Q_SLOTS:
         QCOMPARE(desk.find<Focus>().plan()->tuned_steps(), plan["tuned_steps"].toInteger());
 
         desk.rest();
-        Desk::in_dialog([&](QWidget& dialog) {
-            dialog.findChild<QLineEdit*>("fileNameEdit")->setText(in(desk, "window.html"));
-            dynamic_cast<QDialog&>(dialog).accept();
-        });
+        desk.click("profile");
+        QCOMPARE(desk.wait(), 0);
+        Desk::choose_file(in(desk, "window.html"));
         desk.click("export_calibration");
         QCOMPARE(desk.wait(), 0);
         vernier_says({"report", list_folder(home_.path() / "cache/vernier/calibrations").at(0).c_str(), "--to",
                       in(desk, "command.html")});
-        QVERIFY(read_file(desk.out.path() / "window.html", 64 * mebibyte) ==
-                read_file(desk.out.path() / "command.html", 64 * mebibyte));
+        // The page has the command's, after the profile and the tuning.
+        const QString page = qt(read_file(desk.out.path() / "window.html", 64 * mebibyte));
+        const QString command = qt(read_file(desk.out.path() / "command.html", 64 * mebibyte));
+        QVERIFY(page.endsWith(command.sliced(command.indexOf("<h2"))));
+        for (const QString& words :
+             {desk.text("bottleneck"), qt(rows.row(0).name()), desk.text("tuning_text").left(5)}) {
+            QVERIFY2(QTextDocumentFragment::fromHtml(page).toPlainText().contains(words), qPrintable(words));
+        }
     }
 
     void attach_to_a_headless_run_and_compare_it_with_another() {
@@ -255,15 +337,15 @@ private Q_SLOTS:
         QTRY_VERIFY(desk.find<QLabel>("status").text().startsWith("Attached"));
         const int points = desk.points();
         QTRY_VERIFY(desk.points() > points);
-        QVERIFY(!desk.find<QPushButton>("resume").isEnabled());
+        QVERIFY(!desk.find<QPushButton>("resume").isVisible());
         desk.take_pictures("attach-1-live");
-        desk.click("stop");
-        QVERIFY(!desk.find<QPushButton>("stop").isEnabled());
-        QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("resume").isEnabled(), 60'000);
+        desk.click("main");
+        QVERIFY(!desk.find<QPushButton>("main").isEnabled());
+        QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("resume").isVisible(), 60'000);
 
         vernier_says({"train", "--config", first + "/run.json", "--out", second, "--steps", "300", "--lr", "0.001",
                       "--policy", "bf16-mixed"});
-        Q_EMIT desk.find<ComparePanel>().runs_wanted({second.toStdString()});
+        Q_EMIT desk.document.requests.compare({second.toStdString()});
         desk.window.show_panel("compare");
         desk.rest();
         desk.take_pictures("attach-2-compare");

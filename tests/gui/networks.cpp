@@ -72,11 +72,11 @@ private Q_SLOTS:
             desk.type(key, value);
             QCOMPARE(desk.wait(), 0);
         }
-        desk.window.show_panel("training");
+        desk.window.show_panel("train");
         desk.click("start");
         QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 10, 60'000);
         desk.take_pictures("ranks");
-        desk.click("stop");
+        desk.click("main");
         QCOMPARE(desk.wait(), 0);
         QVERIFY(desk.settled.last()[1].toString().startsWith("Stopped after"));
 

@@ -1,4 +1,4 @@
-// Takes the pictures in docs/images. docs/images/retake runs it, in a folder that has book.txt and chats.jsonl.
+// Takes the pictures in docs/images. docs/images/retake runs it, in a folder that has tickets.csv.
 
 #include "app/workbench/language.h"
 #include "engine/formats/policy_file.h"
@@ -10,13 +10,12 @@ using namespace vernier::testing;
 namespace {
 
 struct Studio : Desk {
-    void take(const QString& panel, const QString& name = {}) {
-        window.show_panel(panel);
+    void take(const QString& page) {
+        window.show_panel(page);
         rest();
+        find<QWidget>("notice").hide(); // A busy machine's calibration is noisy.
         QTest::qWait(500);
-        const QString file =
-            QStringLiteral("%1/%2.png").arg(QApplication::arguments().at(1), name.isEmpty() ? panel : name);
-        ensure(window.grab().toImage().convertToFormat(QImage::Format_Indexed8, Qt::ThresholdDither).save(file),
+        ensure(window.grab().save(QStringLiteral("%1/%2.png").arg(QApplication::arguments().at(1), page)),
                "the picture is saved");
     }
 
@@ -37,62 +36,53 @@ struct Studio : Desk {
     }
 
     void choose_policy(const Policy& policy) {
-        find<views::PolicyDocument>().replace(policy, {});
+        document.policy.replace(policy, {});
         finish();
     }
 };
 
-void plan_and_profile() {
-    Studio studio;
-    studio.take("home");
-    studio.set({{"location", "openai-community/gpt2"}, {"budget", "2300MiB"}});
-    studio.window.pick("transformer.h.5.mlp.c_fc:add_bias");
-    studio.take("memory");
-    studio.set({{"budget", ""}, {"data", "book.txt"}});
+void follow_the_path(Studio& studio) {
+    studio.set({{"location", "HuggingFaceTB/SmolLM2-135M-Instruct"},
+                {"user", "{ticket}"},
+                {"assistant", R"({"team": "{team}", "urgent": "{urgent}"})"},
+                {"data", "tickets.csv"}});
+    studio.take("data");
+    studio.start("method_lora");
+    studio.start("start");
+    studio.take("train");
+    studio.start("main");
+    studio.take("evaluate");
+    studio.window.show_panel("chat");
+    studio.type("chat_max_new", "48");
+    studio.say("I was charged twice for my March order. I need this fixed today.");
+    studio.say("The tracking page has shown nothing new for a week.");
+    studio.take("chat");
+    studio.window.show_panel("export");
+    studio.choose("export_dtype", "q8_0");
+    studio.start("main");
+    studio.take("export");
+    studio.take("model");
+}
+
+void use_the_instruments(Studio& studio) {
+    studio.take("graph");
     studio.start("calibrate");
     studio.start("profile");
     studio.take("roofline");
-    studio.find<QComboBox>("graph_colouring").setCurrentIndex(2);
-    studio.take("graph");
-    studio.choose_policy(load_policy("fp8-mixed"));
-    studio.take("precision");
     studio.choose_policy(load_policy("bf16-mixed"));
+    studio.take("precision");
     studio.start("check_parity");
     studio.take("parity");
-}
+    studio.choose_policy(load_policy("fp32"));
+    studio.start("method_all");
+    studio.set({{"budget", "1"}});
+    studio.take("memory");
 
-void train_and_compare() {
-    Studio studio;
-    studio.set({{"location", "distilbert/distilgpt2"}, {"data", "chats.jsonl"}});
-    studio.take("data");
-    studio.set({{"data", "book.txt"},
-                {"batch", "2"},
-                {"seq", "64"},
-                {"lora", "8"},
-                {"steps", "60"},
-                {"val_fraction", "0.02"},
-                {"eval_every", "10"}});
-    for (const char* rate : {"1e-4", "1e-2", "1e-3"}) {
-        studio.set({{"lr", rate}, {"out", QString("runs/lr") + rate}});
-        studio.start("start");
-    }
-    studio.take("training");
-    studio.find<QComboBox>("compared_quantity").setCurrentIndex(1);
-    studio.find<QDockWidget>("jobs dock").show();
-    studio.take("compare");
-    studio.find<QDockWidget>("jobs dock").hide();
-    studio.find<QPlainTextEdit>("prompt").setPlainText("ROMEO:\n");
-    studio.type("generate_temperature", "0.8");
-    studio.click("generate_start");
-    ensure(QTest::qWaitFor([&] { return studio.find<QPushButton>("generate_start").isEnabled(); }, 600'000), "it ends");
-    studio.take("generate");
-
-    studio.set({{"out", "runs/fp16"}, {"lora", ""}, {"lr", "5e-5"}});
-    studio.choose_policy(parse_policy(
-        R"({"version": 1, "pins": {"transformer.ln_f:norm.grad": "fp16"},
-            "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
-    studio.start("start", 3);
     views::apply_theme("dark");
+    studio.set({{"budget", ""}});
+    studio.choose_policy(parse_policy(R"({"version": 1, "pins": {"model.norm:norm.grad": "fp16"},
+        "loss_scaling": {"initial": 4e9, "floor": 1e9}})"));
+    studio.start("start", 3);
     studio.take("numerics");
 }
 
@@ -101,7 +91,7 @@ void train_and_compare() {
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     workbench::apply_language("en");
-    views::apply_theme("light");
-    plan_and_profile();
-    train_and_compare();
+    Studio studio;
+    follow_the_path(studio);
+    use_the_instruments(studio);
 }

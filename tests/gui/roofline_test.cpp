@@ -2,10 +2,13 @@
 #include "engine/formats/calibration_file.h"
 #include "engine/formats/tuning_file.h"
 #include "engine/models/open_model.h"
+#include "engine/tools/profiling/profile.h"
 #include "engine/tools/tuning/layout_advice.h"
 #include "tests/gui/desk.h"
+#include "views/qt_string.h"
 #include "views/roofline/profile_model.h"
 #include "views/roofline/roofline_panel.h"
+#include "views/roofline/roofline_plot.h"
 #include "views/roofline/sheet.h"
 
 #include <QAbstractItemModelTester>
@@ -34,6 +37,7 @@ Calibration made_up() {
 
 struct RooflineDesk : Desk {
     RooflinePanel& panel = find<RooflinePanel>();
+    const Measurements& measured = *document.measurements;
     ProfileModel& rows = find<ProfileModel>();
     QAbstractItemModelTester tester{&rows};
 
@@ -51,7 +55,7 @@ struct RooflineDesk : Desk {
     Profile profile() {
         click("profile");
         ensure(wait() == 0, "the profile is made");
-        return panel.profile().value_or(Profile{});
+        return measured.profile.value_or(Profile{});
     }
 
     double number(int row, int column) { return rows.index(row, column).data(ProfileModel::number_role).toDouble(); }
@@ -124,6 +128,11 @@ private Q_SLOTS:
         QCOMPARE(marked.dataMainKey(0), head->cost.flops / head->cost.bytes);
         QCOMPARE(marked.dataMainValue(0), head->cost.flops / head->seconds / 1e9);
 
+        // Each point has its disc.
+        const auto& plot = desk.find<RooflinePlot>();
+        QCOMPARE(plot.itemCount(), desk.find<QCPGraph>("points").dataCount());
+        QVERIFY(desk.text("bottleneck").contains(qt(shown.ops.front().name())));
+
         desk.choose("roofline_rows", "modules");
         QCOMPARE(desk.rows.rowCount(), std::ssize(own.modules));
         QCOMPARE(marked.dataCount(), 1); // The head is still picked.
@@ -135,14 +144,14 @@ private Q_SLOTS:
         desk.window.show_panel("roofline");
         desk.click("calibrate");
         QVERIFY(!desk.find<QPushButton>("start").isEnabled() && !desk.find<QPushButton>("profile").isEnabled());
-        desk.click("stop_roofline");
+        desk.click("main");
         QVERIFY(desk.wait() != 0);
         QCOMPARE(desk.find<QLabel>("roofline_status").text(), "Stopped.");
-        QVERIFY(!desk.panel.calibration());
+        QVERIFY(!desk.measured.calibration);
 
         desk.start_training("100000");
         QVERIFY(!desk.find<QPushButton>("calibrate").isEnabled() && !desk.find<QPushButton>("profile").isEnabled());
-        desk.click("stop");
+        desk.click("main");
         QVERIFY(desk.wait() >= 0);
     }
 
@@ -152,7 +161,7 @@ private Q_SLOTS:
         desk.window.show_panel("roofline");
         const fs::path kept = cache_.path() / "vernier/tunings";
         desk.click("tune_kernels");
-        desk.click("stop_roofline");
+        desk.click("main");
         QVERIFY(desk.wait() != 0);
         QVERIFY(!fs::exists(kept));
 
@@ -199,10 +208,10 @@ private Q_SLOTS:
         first.find<QCheckBox>("quick_calibration").setChecked(true);
         first.click("calibrate");
         QCOMPARE(first.wait(), 0);
-        QVERIFY(first.panel.calibration());
+        QVERIFY(first.measured.calibration);
         RooflineDesk second;
         QCOMPARE(second.open_model(), 0);
-        QTRY_VERIFY(second.panel.calibration() == first.panel.calibration());
+        QTRY_VERIFY(second.measured.calibration == first.measured.calibration);
     }
 
     void a_calibration_and_a_run_export_in_five_formats() {
@@ -216,12 +225,13 @@ private Q_SLOTS:
             QVERIFY(desk.find<QPushButton>(of_run ? "export_report" : "export_calibration").isEnabled());
             for (const auto& [extension, mark] : marks) {
                 const fs::path path = desk.out.path() / fmt::format("{}.{}", of_run, extension);
-                Q_EMIT desk.panel.export_requested(of_run, path.c_str());
+                Q_EMIT desk.document.requests.export_report(
+                    path.c_str(), of_run ? std::nullopt : std::optional(desk.panel.as_report()));
                 QVERIFY(is_for_sheet(path) || desk.wait() == 0);
                 QVERIFY2(read_file(path, Index{1} << 26).find(mark) != std::string::npos, path.c_str());
             }
         }
-        Q_EMIT desk.panel.export_requested(false, (desk.out.path() / "nowhere/a.pdf").c_str());
+        Q_EMIT desk.document.requests.export_report((desk.out.path() / "nowhere/a.pdf").c_str(), {});
         QVERIFY(desk.find<QLabel>("notice").text().contains("nowhere"));
     }
 

@@ -4,7 +4,7 @@
 #include "engine/tools/plan.h"
 #include "engine/train/open_workload.h"
 #include "tests/gui/desk.h"
-#include "views/focus.h"
+#include "views/document/focus.h"
 #include "views/graph/drawing_view.h"
 #include "views/memory/arenas_plot.h"
 #include "views/precision/rule_model.h"
@@ -28,6 +28,8 @@ PlanPtr plan_of(const std::string& model) {
 struct GraphDesk : Desk {
     DrawingView& view = find<DrawingView>();
     Focus& focus = find<Focus>();
+
+    GraphDesk() { window.show_panel("graph"); }
 
     [[nodiscard]] const std::vector<Box>& boxes() const { return view.drawing().diagram.boxes; }
 
@@ -139,6 +141,58 @@ private Q_SLOTS:
         QVERIFY(desk.find<QTextBrowser>("inspector").toPlainText().contains("does not store this tensor"));
     }
 
+    void layers_that_are_laid_out_once_do_not_overlap() {
+        GraphDesk desk;
+        write_file(desk.out.path() / "config.json", R"({"model_type": "llama", "vocab_size": 64, "hidden_size": 32,
+            "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 50})");
+        QCOMPARE(desk.open((desk.out.path() / "config.json").c_str()), 0);
+        desk.trigger("stack_layers");
+        desk.trigger("unfold_all");
+        for (const int phase : {0, 1, 2}) {
+            desk.find<QComboBox>("graph_phase").setCurrentIndex(phase);
+            desk.rest();
+            const DiagramLayout& layout = desk.view.drawing().layout;
+            QVERIFY(layout.boxes.size() > 300);
+            QCOMPARE(layout.edges.size(), desk.view.drawing().diagram.edges.size());
+            for (const DiagramLayout::Edge& edge : layout.edges) {
+                QVERIFY(phase == 2 || layout.boxes[edge.ends.first].bottom() < layout.boxes[edge.ends.second].top());
+            }
+            for (std::size_t i = 0; i < layout.boxes.size(); ++i) {
+                const auto overlaps = [&](const QRectF& box) { return box.intersects(layout.boxes[i]); };
+                QCOMPARE(std::ranges::count_if(layout.boxes, overlaps), 1);
+                QVERIFY(desk.boxes()[i].frame == Diagram::none ||
+                        layout.frames[desk.boxes()[i].frame].contains(layout.boxes[i]));
+            }
+            desk.take_pictures(QString("unstacked-%1").arg(phase));
+        }
+    }
+
+    void only_the_weights_that_are_trained_are_marked() {
+        GraphDesk desk;
+        desk.document.policy.adopt(load_policy("bf16-mixed"));
+        desk.type("lora", "2");
+        QCOMPARE(desk.open(path_of("llama-sharded")), 0);
+        desk.rest();
+        QStringList parameters;
+        for (const BoxLook& look : desk.view.drawing().looks) {
+            parameters << look.parameters;
+        }
+        QVERIFY(parameters.filter("lora_").size() == 14 && parameters.filter("●") == parameters.filter("lora_"));
+        QVERIFY(QRect(desk.view.rect())
+                    .contains(desk.view.pixel_of(desk.view.drawing().layout.whole.bottomRight()).toPoint()));
+        desk.take_pictures("lora-graph");
+    }
+
+    void the_inspector_takes_room_only_for_a_pick() {
+        GraphDesk desk;
+        QCOMPARE(desk.open(path_of("gpt2")), 0);
+        auto& inspector = desk.find<QDockWidget>("inspector dock");
+        QVERIFY(!inspector.isVisible());
+        QVERIFY(desk.window.pick("ln_f") && inspector.isVisible());
+        inspector.close();
+        QVERIFY(desk.focus.pick() == Pick{});
+    }
+
     void without_graphviz_the_panel_says_what_to_do() {
         const auto restores = qScopeGuard([path = qgetenv("PATH")] { qputenv("PATH", path); });
         qputenv("PATH", "/nowhere");
@@ -182,7 +236,7 @@ private Q_SLOTS:
         QCOMPARE(desk.find<QCPGraph>("marked").dataCount(), 1);
         const QString inspection = desk.find<QTextBrowser>("inspector").toPlainText();
         for (const char* words : {"Type: bf16", "rules[1] (module c_proj)", "In the arena Activations", "Its roof is",
-                                  "(measured)", "largest finite magnitude"}) {
+                                  "That takes", "largest finite magnitude"}) {
             QVERIFY2(inspection.contains(words), qPrintable(inspection));
         }
 
@@ -195,12 +249,11 @@ private Q_SLOTS:
 
     void a_plot_reads_out_smooths_zooms_and_exports() {
         Desk desk;
-        desk.window.show_panel("training");
+        desk.window.show_panel("train");
         auto& plot = desk.find<LossPlot>();
         plot.add(std::vector<RunEvent>{StepEvent{1, 4}, StepEvent{2, 2}, StepEvent{3, NAN}, StepEvent{4, 1}});
         plot.show_all();
-        QCOMPARE(plot.describe_at(plot.graph(0)->dataPixelPosition(1)),
-                 "training loss (measured)\nstep: 2\nloss per target: 2");
+        QCOMPARE(plot.describe_at(plot.graph(0)->dataPixelPosition(1)), "training loss\nstep: 2\nloss per target: 2");
         plot.findChild<QAction*>("smoothing 0.6")->trigger();
         QCOMPARE(plot.graph(2)->dataMainValue(3), (1 + 0.6 * 2 + 0.36 * 4) / (1 + 0.6 + 0.36));
         plot.findChild<QAction*>("logarithmic")->trigger();
@@ -212,7 +265,7 @@ private Q_SLOTS:
         QCOMPARE(plot.xAxis->range(), whole);
 
         plot.findChild<QAction*>("copy_data")->trigger();
-        QVERIFY(QGuiApplication::clipboard()->text().contains("training loss (measured),3,\r\n"));
+        QVERIFY(QGuiApplication::clipboard()->text().contains("training loss,3,\r\n"));
         for (const auto& [extension, mark] :
              {std::pair{"csv", "smoothed,1,4"}, {"svg", "<svg"}, {"pdf", "%PDF"}, {"png", "PNG"}}) {
             const fs::path path = desk.out.path() / fmt::format("plot.{}", extension);

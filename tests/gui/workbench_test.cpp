@@ -21,6 +21,8 @@
 #include <QPlainTextEdit>
 #include <QSpinBox>
 
+#include <ranges>
+
 using namespace vernier;
 using namespace vernier::testing;
 
@@ -47,9 +49,7 @@ class WorkbenchTest : public QObject {
 private Q_SLOTS:
     void a_prompt_is_continued_as_it_comes_and_can_be_stopped() {
         Desk desk;
-        const auto status = [&] { return desk.find<QLabel>("generate_status").text(); };
-        const auto& output = desk.find<QPlainTextEdit>("continuation");
-        QVERIFY(!desk.find<QPushButton>("generate_start").isEnabled());
+        QVERIFY(!desk.find<QPushButton>("send").isEnabled());
         // Every token is markup, which must stay as it is.
         write_file(desk.out.path() / "tokenizer.json",
                    R"({"model": {"vocab": {"<b>": 0, "<i>": 1}, "merges": []}, "decoder": {"type": "Fuse"},
@@ -58,29 +58,30 @@ private Q_SLOTS:
             "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1})");
         desk.type("location", (desk.out.path() / "config.json").c_str());
         desk.window.show_panel("generate");
-        desk.click("generate_start");
-        QTRY_VERIFY(status().contains("something to continue"));
+        desk.type("chat_temperature", "warm");
+        desk.say("<b>");
+        QCOMPARE(desk.text("chat_status"), "“Temperature”: expected a number, found 'warm'");
 
-        desk.find<QPlainTextEdit>("prompt").setPlainText("<b>");
-        desk.type("generate_max_new", "1000000");
-        desk.click("generate_start");
-        QTRY_VERIFY(output.toPlainText().contains(QRegularExpression("^(<[bi]>){3}")));
-        desk.click("generate_stop");
-        QTRY_VERIFY_WITH_TIMEOUT(status().startsWith("Stopped. New tokens:"), 60'000);
+        desk.type("chat_temperature", "");
+        desk.type("chat_max_new", "1000000");
+        desk.click("send"); // The message is still there.
+        QTRY_VERIFY(desk.last("reply_before").contains(QRegularExpression("^(<[bi]>){3}")));
+        QCOMPARE(desk.find<QLabel>("reply_before").textFormat(), Qt::PlainText);
+        desk.click("hush");
+        QTRY_VERIFY_WITH_TIMEOUT(!desk.document.chat->is_answering, 60'000);
+        QVERIFY(desk.last("note_before").endsWith("stopped"));
     }
 
     void a_finished_run_generates_from_its_saved_model() {
         Desk desk;
         desk.start_training("2");
-        QTRY_VERIFY_WITH_TIMEOUT(desk.find<QPushButton>("generate_start").isEnabled(), 60'000);
-        QCOMPARE(desk.find<QComboBox>("generate_from").currentData().toString(), desk.out.path().c_str());
-        desk.window.show_panel("generate");
-        desk.choose("prompt_form", "ids");
-        desk.find<QPlainTextEdit>("prompt").setPlainText("1,2,3");
-        desk.type("generate_max_new", "1");
-        desk.click("generate_start");
-        QTRY_COMPARE(desk.find<QLabel>("generate_status").text(), "New tokens: 1 (measured).");
-        QVERIFY(desk.find<QPlainTextEdit>("continuation").toPlainText().contains(QRegularExpression("^[0-9]+$")));
+        QCOMPARE(desk.wait(), 0);
+        desk.window.show_panel("chat");
+        desk.find<QComboBox>("prompt_form").setCurrentText("Token ids, like 1,2,3");
+        desk.type("chat_max_new", "1");
+        desk.say("1,2,3");
+        QVERIFY(desk.last("note_after").startsWith("1 token"));
+        QVERIFY(desk.last("reply_after").contains(QRegularExpression("^[0-9]+$")));
     }
 
     void only_like_layers_fold() {
@@ -93,6 +94,7 @@ private Q_SLOTS:
         Desk desk;
         auto& model = desk.find<views::ModuleModel>();
         const QAbstractItemModelTester tester(&model, QAbstractItemModelTester::FailureReportingMode::QtTest);
+        desk.window.show_panel("graph");
         desk.find<QComboBox>("graph_form").setCurrentIndex(1);
         desk.type("location", path_of("gpt2"));
         desk.type("batch", "5"); // This abandons the first plan, which must not turn up later.
@@ -121,7 +123,8 @@ private Q_SLOTS:
         const auto is_live = [&](const Slot& slot) {
             return slot.arena == Arena::Activations && slot.first_step <= step && step <= slot.last_step;
         };
-        QCOMPARE(desk.find<views::PeakTable>().rowCount(), std::ranges::count_if(plan.slots, is_live));
+        QCOMPARE(std::ranges::distance(desk.find<views::PeakTable>().groups() | std::views::join),
+                 std::ranges::count_if(plan.slots, is_live));
         desk.click("to_peak");
         QCOMPARE(desk.find<QSlider>("cursor").value(), plan.arenas[Arena::Activations].peak_step);
     }
@@ -131,13 +134,15 @@ private Q_SLOTS:
         const QLabel& summary = desk.find<QLabel>("memory summary");
         desk.type("location", path_of("gpt2"));
         QCOMPARE(desk.wait(), 0);
-        desk.find<QSpinBox>("sizing batch").setValue(2000);
+        desk.type("sizing batch", "2000");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.find<QLineEdit>("batch").text(), "2000");
         QVERIFY(desk.find<views::PeakTable>().rowCount() > 10);
-        desk.type("sizing budget", "100MiB");
+        desk.type("sizing budget", "100m");
         QCOMPARE(desk.wait(), 0);
-        QVERIFY2(summary.text().contains("fits in 100.0 MiB. To fit, it "), qPrintable(summary.text()));
+        QVERIFY2(summary.text().contains("To fit, it "), qPrintable(summary.text()));
+        QVERIFY(desk.text("memory_heading").endsWith("of 100.0 MiB") &&
+                desk.text("strip_memory").startsWith("Just fits"));
         desk.type("sizing budget", "1MiB");
         QCOMPARE(desk.wait(), 0);
         QVERIFY(summary.text().contains("With every saving"));
@@ -162,37 +167,32 @@ private Q_SLOTS:
         QCOMPARE(other.wait(), 0);
         QCOMPARE(other.points(), 6);
         QCOMPARE(other.find<QLineEdit>("steps").text(), "6");
-        QVERIFY(other.find<QLabel>("memory summary").text().contains("Measured: "));
+        QVERIFY(other.find<QLabel>("memory summary").text().contains("The process that ran it took "));
     }
 
     void the_curve_grows_while_the_job_runs_and_stop_saves() {
         Desk desk;
         desk.start_training("100000000");
         QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 3, 60'000);
-        QVERIFY(!desk.find<QPushButton>("start").isEnabled());
-        desk.click("stop");
+        QCOMPARE(desk.text("main"), "Stop and save");
+        desk.click("main");
         QCOMPARE(desk.wait(), 0);
         QVERIFY(desk.find<QLabel>("status").text().startsWith("Stopped after"));
         QVERIFY(path_exists(model_folder(desk.out.path()) / weights_file));
-        QVERIFY(desk.find<QPushButton>("start").isEnabled());
+        QCOMPARE(desk.text("main"), "Resume");
     }
 
-    void closing_the_window_saves_the_run_first() {
+    void closing_the_window_asks_and_saves_the_run_first() {
         Desk desk;
         desk.start_training("100000000");
         QTRY_VERIFY_WITH_TIMEOUT(desk.points() > 0, 60'000);
+        Desk::answer(QMessageBox::Cancel);
+        QVERIFY(!desk.window.close() && desk.document.can->stop);
+        Desk::answer(QMessageBox::Close);
         QVERIFY(!desk.window.close());
         QCOMPARE(desk.wait(), 0);
         QTRY_VERIFY(!desk.window.isVisible());
         QVERIFY(path_exists(model_folder(desk.out.path()) / weights_file));
-    }
-
-    void start_is_off_while_the_bar_names_another_model() {
-        Desk desk;
-        desk.type("location", path_of("gpt2"));
-        QVERIFY(desk.find<QPushButton>("start").isEnabled());
-        QTest::keyClicks(&desk.find<QLineEdit>("location"), "-untied-sgd");
-        QVERIFY(!desk.find<QPushButton>("start").isEnabled());
     }
 
     void a_failure_is_plain_text_in_the_window() {
@@ -202,8 +202,6 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 2);
         QVERIFY(notice.isVisible() && notice.textFormat() == Qt::PlainText);
         QVERIFY(notice.text().startsWith("/no/<b>such</b>/model: no such folder"));
-        desk.type("lr", "fast");
-        QCOMPARE(notice.text(), "--lr: expected a number, found 'fast'");
     }
 
     void a_failed_open_leaves_what_was_open() {
@@ -212,7 +210,7 @@ private Q_SLOTS:
         const auto plan = desk.find<views::Focus>().plan();
         QCOMPARE(desk.open("/no/such/model"), 2);
         QVERIFY(desk.find<views::Focus>().plan() == plan);
-        QCOMPARE(desk.find<QLineEdit>("location").text(), path_of("gpt2"));
+        QCOMPARE(desk.text("strip_model"), "gpt2");
         QVERIFY(desk.find<QPushButton>("start").isEnabled());
     }
 
@@ -243,6 +241,7 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(norm.data(), "bf16");
         QVERIFY(desk.find<QLabel>("precision_summary").text() != in_fp32);
+        QCOMPARE(desk.text("precision_heading").count("→"), 2);
         desk.click("add_rule");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(norm.data(), "fp32");
@@ -299,7 +298,7 @@ private Q_SLOTS:
         desk.type("location", path_of("gemma4-shared-kv"));
         desk.window.show_panel("parity");
         desk.click("check_parity");
-        QVERIFY(desk.find<QLabel>("notice").text().contains("Choose a file for Data"));
+        QVERIFY(desk.find<QLabel>("notice").text().contains("Choose a file on the Data page"));
 
         desk.type("data", path_of("gemma4-shared-kv/rows.jsonl"));
         desk.find<views::PolicyDocument>().replace(load_policy("bf16-lean"), "the test");

@@ -12,23 +12,14 @@ class QTableWidget;
 namespace vernier::views {
 
 class ComparePlot;
+class Document;
 
 /// Runs side by side: their curves, what they measured, and the options in which they differ.
 class ComparePanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ComparePanel(QWidget* parent = nullptr);
-
-    /// It takes the place of an earlier reading of its folder.
-    void show_run(const RunSummary& run);
-    void set_abilities(bool can_sweep, bool can_open);
-
-Q_SIGNALS:
-    /// To be read, for the first time or again.
-    void runs_wanted(const std::vector<std::string>& folders);
-    void open_requested(const QString& folder);
-    void sweep_requested();
+    explicit ComparePanel(Document& document);
 
 private:
     [[nodiscard]] QLayout* make_controls();
@@ -39,9 +30,8 @@ private:
     void fill_table();
     [[nodiscard]] static QStringList cells_of(const RunSummary& run);
 
-    std::vector<RunSummary> runs_;
+    Document* document_;
     QComboBox* quantity_;
-    bool can_open_ = true;
     QPushButton* open_ = nullptr;
     QPushButton* remove_ = nullptr;
     QPushButton* sweep_ = nullptr;

@@ -4,6 +4,7 @@
 #include "views/plot_style.h"
 #include "views/qt_string.h"
 #include "views/smoothing.h"
+#include "views/words.h"
 
 #include <cmath>
 
@@ -24,9 +25,9 @@ QStringList ComparePlot::quantity_names() {
 void ComparePlot::show_runs(std::vector<RunSummary> runs, Quantity quantity) {
     runs_ = std::move(runs);
     quantity_ = quantity;
-    const QString loss = tr("loss per target (measured)");
-    yAxis->setLabel(QStringList{loss, loss, tr("norm (measured)"), tr("learning rate"), tr("tokens/s (measured)")}.at(
-        static_cast<int>(quantity)));
+    const QString loss = tr("loss per target");
+    yAxis->setLabel(
+        QStringList{loss, loss, tr("norm"), tr("learning rate"), tr("tokens/s")}.at(static_cast<int>(quantity)));
     draw_runs();
     show_all();
     if (quantity == Quantity::Loss || quantity == Quantity::ValidationLoss) {
@@ -51,7 +52,7 @@ void ComparePlot::draw_runs() {
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         const Basis basis = runs_[i].result.emulated ? Basis::Emulated : Basis::Measured;
         QCPGraph& graph = *addGraph();
-        graph.setName(basis == Basis::Emulated ? tr("%1 (emulated)").arg(qt(runs_[i].name)) : qt(runs_[i].name));
+        graph.setName(Words::emulated(qt(runs_[i].name), basis == Basis::Emulated));
         graph.setPen(line_for(basis, series_color(i), 2));
         add_points(graph, runs_[i]);
         graph.setScatterStyle(graph.dataCount() <= 30 ? marker_for(basis, series_color(i), 6) : QCPScatterStyle());

@@ -1,6 +1,8 @@
 #include "views/data/data_columns.h"
 
+#include "views/document/document.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 #include "views/widgets.h"
 
 #include <QFormLayout>
@@ -9,18 +11,20 @@
 
 namespace vernier::views {
 
-DataColumns::DataColumns(QWidget* parent)
-    : QGroupBox(tr("Columns"), parent), form_(new QFormLayout(this)), shapes_(new Choice) {
-    // In the order of record_shapes().
+DataColumns::DataColumns(Document& document)
+    : QGroupBox(tr("Columns")), document_(&document), form_(new QFormLayout(this)), shapes_(new Choice) {
+    form_->setContentsMargins(0, space::tight, 0, 0);
+    // In the order of record_shapes(), after which come turns that are made of columns.
     shapes_->addItems({tr("Token ids"), tr("Messages"), tr("ShareGPT conversation"), tr("Instruction and output"),
-                       tr("Prompt and completion"), tr("Text")});
+                       tr("Prompt and completion"), tr("Text"), tr("Question and answer")});
     shapes_->setObjectName("record_shape");
     shapes_->setAccessibleName(tr("Kind of record"));
     shapes_->setPlaceholderText(tr("Choose…"));
     connect(shapes_, &QComboBox::activated, this, &DataColumns::choose_shape);
     auto* top = new QHBoxLayout;
     top->addWidget(shapes_, 1);
-    add_button(*top, "detect_columns", tr("By &name"), [this] { Q_EMIT changed({}); });
+    add_button(*top, "detect_columns", tr("By &name"),
+               [this] { document_->options.edit({{"columns", {}}, {"user", {}}, {"assistant", {}}}, tr("Columns")); });
     form_->addRow(tr("Kind of record"), top);
 
     using enum Part;
@@ -35,7 +39,46 @@ DataColumns::DataColumns(QWidget* parent)
         form_->addRow(qt(name_of(part)), choice);
         parts_[part] = choice;
     }
+    add_turns();
     show_layout({});
+}
+
+/// They can be typed in, for a turn that is made of several columns.
+void DataColumns::add_turns() {
+    const QStringList labels{tr("Question"), tr("Answer")};
+    for (const int turn : {0, 1}) {
+        QComboBox* choice = turns_.at(turn) = new Choice;
+        choice->setObjectName(turn == 0 ? "turn_user" : "turn_assistant");
+        choice->setToolTip(option_tip(turn == 0 ? "user" : "assistant"));
+        choice->setEditable(true);
+        choice->setInsertPolicy(QComboBox::NoInsert);
+        choice->setCompleter(nullptr);
+        choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        choice->lineEdit()->setPlaceholderText(tr("Choose a column"));
+        connect(choice, &QComboBox::activated, this, &DataColumns::announce_turns);
+        connect(choice->lineEdit(), &QLineEdit::editingFinished, this, &DataColumns::announce_turns);
+        form_->addRow(labels[turn], choice);
+    }
+}
+
+void DataColumns::show_turns(bool are_made) {
+    for (const auto& [choice, key] : {std::pair{turns_[0], "user"}, {turns_[1], "assistant"}}) {
+        choice->clear();
+        for (const std::string& column : columns_) {
+            choice->addItem('{' + qt(column) + '}');
+        }
+        choice->setCurrentIndex(-1);
+        choice->setEditText(document_->options.text(key));
+        form_->setRowVisible(choice, are_made);
+    }
+}
+
+void DataColumns::announce_turns() {
+    const QString user = turns_[0]->currentText();
+    const QString assistant = turns_[1]->currentText();
+    if (!user.isEmpty() && !assistant.isEmpty()) {
+        document_->options.edit({{"user", user}, {"assistant", assistant}, {"columns", {}}}, tr("Columns"));
+    }
 }
 
 void DataColumns::show_layout(const Layout& layout) {
@@ -48,13 +91,17 @@ void DataColumns::show_layout(const Layout& layout) {
         }
     }
     const RecordShape* found = layout.mapping.shape;
-    shapes_->setCurrentIndex(found != nullptr ? static_cast<int>(found - record_shapes().data()) : -1);
+    const bool makes_turns = document_->options.is_set("user") || (found == nullptr && !columns_.empty());
+    const auto known = found != nullptr ? static_cast<int>(found - record_shapes().data()) : -1;
+    shapes_->setCurrentIndex(makes_turns ? shapes_->count() - 1 : known);
+    show_turns(makes_turns);
     show_parts(layout.mapping.columns);
     setEnabled(layout.kind != Layout::Kind::Text);
 }
 
 const RecordShape* DataColumns::shape() const {
-    return shapes_->currentIndex() < 0 ? nullptr : &record_shapes()[shapes_->currentIndex()];
+    const int index = shapes_->currentIndex();
+    return index < 0 || index >= std::ssize(record_shapes()) ? nullptr : &record_shapes()[index];
 }
 
 void DataColumns::show_parts(const Columns& chosen) {
@@ -68,6 +115,10 @@ void DataColumns::show_parts(const Columns& chosen) {
 }
 
 void DataColumns::choose_shape() {
+    show_turns(shape() == nullptr);
+    if (shape() == nullptr) {
+        return show_parts({});
+    }
     Columns by_name;
     for (const Part part : shape()->parts()) {
         by_name[part] = part == Part::Label ? "" : name_of(part);
@@ -87,7 +138,7 @@ void DataColumns::announce() {
             chosen[part] = ""; // Or it would be found by its name.
         }
     }
-    Q_EMIT changed(qt(to_string(chosen)));
+    document_->options.edit({{"columns", qt(to_string(chosen))}, {"user", {}}, {"assistant", {}}}, tr("Columns"));
 }
 
 } // namespace vernier::views

@@ -16,7 +16,7 @@ DataLengths::DataLengths(QWidget* parent)
     limit_->setPen(QPen(colors::grey, 2));
     limit_->setLineStyle(QCPGraph::lsImpulse);
     xAxis->setLabel(tr("tokens in a record"));
-    yAxis->setLabel(tr("records (measured)"));
+    yAxis->setLabel(tr("records"));
     tick_whole_numbers(*xAxis);
     tick_whole_numbers(*yAxis);
     setAccessibleName(tr("Histogram of the records' lengths"));

@@ -13,11 +13,34 @@ namespace vernier::views {
 
 using Box = Diagram::Box;
 
+namespace {
+
+/// That of the weight, for its master too.
+std::string weight_name(const std::string& name) {
+    return name.ends_with(suffix::master) ? name.substr(0, name.rfind('.')) : name;
+}
+
+/// What is left of a parameter's name within a module: "weight", or "q_proj.lora_A".
+std::string short_name_of(const std::string& name, const std::string& module) {
+    const std::string own = name.starts_with(module + '.') ? name.substr(module.size() + 1) : name;
+    if (!own.ends_with(".weight")) {
+        return std::string(last_component(own));
+    }
+    return own.substr(0, own.rfind('.'));
+}
+
+} // namespace
+
 BoxLooks::BoxLooks(const Plan& plan, const Diagram& diagram, const Readings& readings, Colouring colouring)
     : plan_(&plan), boxes_(&diagram.boxes), readings_(&readings), all_(diagram.boxes.size()) {
+    for (const Node& node : plan.graph.nodes()) {
+        if (node.op->updates_weight()) {
+            trained_.insert(weight_name(plan.graph[node.inputs.front()].name));
+        }
+    }
     std::ranges::transform(diagram.boxes, all_.begin(), [this](const Box& box) { return words_of(box); });
-    constexpr std::array ways{&BoxLooks::colour_by_type, &BoxLooks::colour_by_bytes, &BoxLooks::colour_by_time,
-                              &BoxLooks::colour_by_health};
+    constexpr std::array ways{&BoxLooks::colour_by_kind, &BoxLooks::colour_by_type, &BoxLooks::colour_by_bytes,
+                              &BoxLooks::colour_by_time, &BoxLooks::colour_by_health};
     (this->*ways.at(static_cast<std::size_t>(colouring)))();
 }
 
@@ -26,7 +49,7 @@ BoxLook BoxLooks::words_of(const Box& box) const {
     const auto type_of = [&](ValueId id) {
         return qt(to_string(TensorType{graph[id].type.dtype, graph[id].type.shape}));
     };
-    BoxLook look{.title = qt(box.title), .lines = {type_of(box.value)}};
+    BoxLook look{.title = qt(box.title), .type = type_of(box.value)};
     if (box.kind == Box::Kind::Op) {
         const Node& node = graph[graph[box.value].producer.value_or(NodeId{})];
         const QString op = node.origin.recomputed ? tr("%1, again").arg(qt(node.op->name())) : qt(node.op->name());
@@ -38,7 +61,8 @@ BoxLook BoxLooks::words_of(const Box& box) const {
         look.title += QStringLiteral("  × %1").arg(box.repeats);
     }
     for (const ValueId id : box.parameters) {
-        look.lines << qt(last_component(graph[id].name)) + ' ' + type_of(id);
+        const QStringView mark = trained_.contains(weight_name(graph[id].name)) ? trained_mark : frozen_mark;
+        look.parameters << mark.toString() + qt(short_name_of(graph[id].name, box.module)) + ' ' + type_of(id);
     }
     return look;
 }
@@ -51,6 +75,26 @@ std::vector<ValueId> BoxLooks::values_of(const Box& box) const {
     return box.steps.empty() ? std::vector{box.value} : values;
 }
 
+void BoxLooks::colour_by_kind() {
+    key_ = tr("Products are blue, attention is orange, norms are green, embeddings and the loss are purple. "
+              "● marks a weight that is trained, and ○ one that is frozen.");
+    const std::vector<std::pair<std::string_view, QColor>> kinds{
+        {"attention", colors::orange}, {"matmul", colors::sky},    {"einsum", colors::sky},
+        {"convolution", colors::sky},  {"norm", colors::green},    {"embedding", colors::purple},
+        {"loss", colors::purple},      {"entropy", colors::purple}};
+    for (std::size_t i = 0; i < all_.size(); ++i) {
+        const std::vector<Index>& steps = (*boxes_)[i].steps;
+        // A folded module goes by the op that works most.
+        const auto most =
+            std::ranges::max_element(steps, {}, [this](Index step) { return plan_->steps[step].cost.flops; });
+        const std::string_view op = most == steps.end() ? "" : plan_->graph.nodes()[*most].op->name();
+        const auto kind = std::ranges::find_if(
+            kinds, [&](const auto& each) { return op.find(each.first) != std::string_view::npos; });
+        all_[i].color = kind != kinds.end() ? kind->second : colors::grey;
+        all_[i].strength = kind != kinds.end() ? 0.6 : 0.15;
+    }
+}
+
 void BoxLooks::colour_by_type() {
     key_ = tr("A box has the colour of its result's type.");
     for (std::size_t i = 0; i < all_.size(); ++i) {
@@ -61,21 +105,21 @@ void BoxLooks::colour_by_type() {
 }
 
 void BoxLooks::colour_by_bytes() {
-    key_ = tr("The stronger the colour, the more bytes a box writes, over all of its layers (predicted).");
+    key_ = tr("The stronger the colour, the more bytes a box writes, over all of its layers.");
     std::vector<double> amounts(all_.size());
     for (std::size_t i = 0; i < all_.size(); ++i) {
         for (const ValueId id : values_of((*boxes_)[i])) {
             amounts[i] += static_cast<double>(plan_->graph[id].type.bytes());
         }
-        all_[i].figure = qt(format_bytes(static_cast<Index>(amounts[i])));
+        all_[i].figure = Words::predicted(qt(format_bytes(static_cast<Index>(amounts[i]))));
     }
     shade(amounts, colors::sky);
 }
 
 void BoxLooks::colour_by_time() {
     const bool is_measured = readings_->has_profile_of(*plan_);
-    key_ = is_measured ? tr("The stronger the colour, the longer a box takes, over all of its layers (measured).")
-                       : tr("The stronger the colour, the larger a box's share of this phase's time (predicted). "
+    key_ = is_measured ? tr("The stronger the colour, the longer a box takes, over all of its layers.")
+                       : tr("The stronger the colour, the larger a box's share of this phase's time. "
                             "Profile, in the Roofline panel, measures it.");
     std::vector<double> amounts(all_.size());
     for (std::size_t i = 0; i < all_.size(); ++i) {
@@ -88,7 +132,8 @@ void BoxLooks::colour_by_time() {
     const double whole = std::accumulate(amounts.begin(), amounts.end(), 0.0);
     for (std::size_t i = 0; i < all_.size(); ++i) {
         if (amounts[i] > 0) {
-            all_[i].figure = is_measured ? qt(format_seconds(amounts[i])) : "≈ " + Words::percent(amounts[i] / whole);
+            all_[i].figure =
+                is_measured ? qt(format_seconds(amounts[i])) : Words::predicted(Words::percent(amounts[i] / whole));
         }
     }
     shade(amounts, colors::orange);
@@ -96,7 +141,7 @@ void BoxLooks::colour_by_time() {
 
 void BoxLooks::colour_by_health() {
     key_ = readings_->has_stats()
-               ? tr("The worst tensor of each box at step %1 (measured). It loses if over 1% of it underflows or over "
+               ? tr("The worst tensor of each box at step %1. It loses if over 1% of it underflows or over "
                     "10% of its updates are lost, and is broken if any of it overflows or is not finite.")
                      .arg(readings_->probed_step())
                : tr("No step is probed yet. Train the model, or open a run.");

@@ -1,18 +1,24 @@
 #pragma once
 
+#include "views/document/readings.h"
 #include "views/graph/diagram.h"
-#include "views/readings.h"
 
 #include <QColor>
 #include <QCoreApplication>
 
+#include <set>
+
 namespace vernier::views {
+
+inline constexpr QStringView trained_mark = u"● ";
+inline constexpr QStringView frozen_mark = u"○ ";
 
 /// What a box of the graph says, and its colour.
 struct BoxLook {
     QString title;
-    QString figure;    ///< What its colour stands for, beside the title.
-    QStringList lines; ///< Its result's type, and then one for each of its parameters.
+    QString type;           ///< Of its result.
+    QString figure;         ///< What its colour stands for.
+    QStringList parameters; ///< Each begins with a mark of whether it is trained.
     QColor color;
     double strength = 0; ///< Of that colour, from 0 to 1.
 };
@@ -22,7 +28,7 @@ class BoxLooks {
     Q_DECLARE_TR_FUNCTIONS(BoxLooks)
 
 public:
-    enum class Colouring : std::uint8_t { Type, Bytes, Time, Health };
+    enum class Colouring : std::uint8_t { Kind, Type, Bytes, Time, Health };
 
     BoxLooks(const Plan& plan, const Diagram& diagram, const Readings& readings, Colouring colouring);
 
@@ -33,6 +39,7 @@ public:
 private:
     [[nodiscard]] BoxLook words_of(const Diagram::Box& box) const;
     [[nodiscard]] std::vector<ValueId> values_of(const Diagram::Box& box) const;
+    void colour_by_kind();
     void colour_by_type();
     void colour_by_bytes();
     void colour_by_time();
@@ -43,6 +50,7 @@ private:
     const Plan* plan_;
     const std::vector<Diagram::Box>* boxes_;
     const Readings* readings_;
+    std::set<std::string> trained_; ///< The parameters that the optimizer updates, by name.
     std::vector<BoxLook> all_;
     QString key_;
 };

@@ -29,10 +29,10 @@ public:
     };
 
     Stacks(const Plan& plan, const std::vector<Index>& steps, bool joins)
-        : plan_(&plan), low_precision_copies_(plan.steps.size()) {
+        : plan_(&plan), stand_ins_(plan.steps.size()) {
         std::map<std::pair<std::string, Index>, std::vector<Index>> layers; // By the path before the number, and that.
         for (const Index step : steps) {
-            low_precision_copies_[step] = step;
+            stand_ins_[step] = step;
             const Place place{module_of(step)};
             if (const std::optional<Index> number = place.layer()) {
                 const std::string path = place.layer_path();
@@ -44,7 +44,7 @@ public:
             const bool follows = joins && first != nullptr && layers.contains({name.first, name.second - 1});
             if (follows && are_alike(*first, own)) {
                 for (std::size_t i = 0; i < own.size(); ++i) {
-                    low_precision_copies_[own[i]] = (*first)[i];
+                    stand_ins_[own[i]] = (*first)[i];
                 }
             } else {
                 first = &own;
@@ -54,7 +54,7 @@ public:
         }
     }
 
-    [[nodiscard]] Index low_precision_copy_of(Index step) const { return low_precision_copies_[step]; }
+    [[nodiscard]] Index stand_in_for(Index step) const { return stand_ins_[step]; }
     [[nodiscard]] std::string layer_of(Index step) const { return Place{module_of(step)}.layer_path(); }
     /// By the path of each one's first layer. A layer that is like neither neighbour is a stack of one.
     [[nodiscard]] const std::map<std::string, Stack>& all() const { return stacks_; }
@@ -72,7 +72,7 @@ private:
     }
 
     const Plan* plan_;
-    std::vector<Index> low_precision_copies_;
+    std::vector<Index> stand_ins_;
     std::map<std::string, Stack> stacks_;
 };
 
@@ -101,13 +101,18 @@ public:
         diagram_->box_of_step.assign(graph_->nodes().size(), none);
         count_ops();
         for (const Index step : steps_) {
-            if (stacks_.low_precision_copy_of(step) == step) {
+            if (stacks_.stand_in_for(step) == step) {
                 diagram_->box_of_step[step] = place(step);
             }
         }
         for (const Index step : steps_) {
-            diagram_->box_of_step[step] = diagram_->box_of_step[stacks_.low_precision_copy_of(step)];
+            diagram_->box_of_step[step] = diagram_->box_of_step[stacks_.stand_in_for(step)];
             diagram_->boxes[diagram_->box_of_step[step]].steps.push_back(step);
+        }
+        for (Box& box : diagram_->boxes) {
+            if (constexpr std::size_t most = 4; box.kind == Box::Kind::FoldedModule && box.parameters.size() > most) {
+                box.parameters.clear();
+            }
         }
         connect();
         for (Index step = 0; step < std::ssize(graph_->nodes()); ++step) {
@@ -127,7 +132,7 @@ private:
     void count_ops() {
         for (const Index step : steps_) {
             for (const std::string& prefix : prefixes_of(node(step).origin.module)) {
-                ops_in_[prefix] += stacks_.low_precision_copy_of(step) == step ? 1 : 0;
+                ops_in_[prefix] += stacks_.stand_in_for(step) == step ? 1 : 0;
             }
         }
     }
@@ -137,7 +142,8 @@ private:
         if (const auto chosen = folding_->open.find(module); chosen != folding_->open.end()) {
             return chosen->second;
         }
-        const bool has_room = !Place{module}.layer() || stacks_.all().size() <= 2;
+        const bool is_adapted = ops_in_.contains(module + ".lora_A"); // It reads best as one product.
+        const bool has_room = !is_adapted && (!Place{module}.layer() || stacks_.all().size() <= 2);
         return folding_->all_are_open.value_or(phase_ == Phase::Optimizer ? frame == none && !Place{module}.layer()
                                                                           : has_room);
     }
@@ -183,16 +189,19 @@ private:
                 if (!folded_.contains(prefixes[i])) {
                     folded_[prefixes[i]] = add_box(Box::Kind::FoldedModule, prefixes[i], frame);
                 }
-                diagram_->boxes[folded_[prefixes[i]]].value = node(step).outputs[0];
-                return folded_[prefixes[i]];
+                return fill(folded_[prefixes[i]], step);
             }
             frame = frame_of(prefixes[i], frame);
         }
-        const Index index = add_box(Box::Kind::Op, node(step).origin.module, frame);
+        return fill(add_box(Box::Kind::Op, node(step).origin.module, frame), step);
+    }
+
+    Index fill(Index index, Index step) {
         Box& box = diagram_->boxes[index];
         box.value = node(step).outputs[0];
         for (const ValueId input : node(step).inputs) {
-            if ((*graph_)[viewed(input)].role == Role::Parameter) {
+            if ((*graph_)[viewed(input)].role == Role::Parameter &&
+                std::ranges::count(box.parameters, viewed(input)) == 0) {
                 box.parameters.push_back(viewed(input));
             }
         }
@@ -215,8 +224,7 @@ private:
     /// From one layer of a stack to the next, which in the drawing would lead back up.
     [[nodiscard]] bool crosses_a_stack(Index from, Index to) const {
         return stacks_.layer_of(from) != stacks_.layer_of(to) &&
-               stacks_.layer_of(stacks_.low_precision_copy_of(from)) ==
-                   stacks_.layer_of(stacks_.low_precision_copy_of(to));
+               stacks_.layer_of(stacks_.stand_in_for(from)) == stacks_.layer_of(stacks_.stand_in_for(to));
     }
 
     void connect() {

@@ -32,7 +32,7 @@ struct Diagram {
         Index repeats = 1;
         Index frame = none;
         ValueId value{};                 ///< The input, or what its last op writes.
-        std::vector<ValueId> parameters; ///< That an op reads.
+        std::vector<ValueId> parameters; ///< That an op reads, or a small module.
         std::vector<Index> steps;        ///< In every layer of its stack.
     };
 

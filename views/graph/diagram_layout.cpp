@@ -1,5 +1,7 @@
 #include "views/graph/diagram_layout.h"
 
+#include "views/graph/layer_tiling.h"
+
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -9,6 +11,7 @@ namespace vernier::views {
 namespace {
 
 constexpr double points_per_inch = 72;
+constexpr std::size_t most_boxes_at_once = 300;
 
 /// Nothing has a label, so `dot` loads no fonts, and no name of the user's needs escaping. A frame's margin is the room
 /// for its title.
@@ -20,11 +23,11 @@ std::string source_of(const Diagram& diagram, const std::vector<QSizeF>& sizes) 
     }
     for (Index i = std::ssize(diagram.frames) - 1; i >= 0; --i) {
         contents[diagram.frames[i].parent + 1].insert(
-            0, fmt::format("subgraph cluster{} {{ margin=20\n{}}}\n", i, contents[i + 1]));
+            0, fmt::format("subgraph cluster{} {{ margin=17\n{}}}\n", i, contents[i + 1]));
     }
-    std::string source = "digraph { ranksep=0.28 nodesep=0.25 newrank=true\n";
-    source += diagram.boxes.size() > 300 ? "nslimit=1 nslimit1=1 mclimit=0.1\n" : "";
-    source += "node [shape=box fixedsize=true label=\"\"] edge [arrowsize=0.7]\n" + contents[0];
+    std::string source = "digraph { ranksep=0.18 nodesep=0.25 newrank=true\n";
+    source += diagram.boxes.size() > most_boxes_at_once ? "nslimit=1 nslimit1=1 mclimit=0.1\n" : "";
+    source += "node [shape=box fixedsize=true label=\"\"] edge [arrowsize=0.55]\n" + contents[0];
     for (const auto& [from, to] : diagram.edges) {
         source += fmt::format("b{0} -> b{1} [id=\"{0},{1}\"]\n", from, to);
     }
@@ -40,17 +43,11 @@ QPointF point_of(const QStringList& numbers, qsizetype at) {
 DiagramLayout::Edge edge_of(const QJsonObject& object) {
     const QStringList ends = object["id"].toString().split(',');
     const QStringList numbers = object["pos"].toString().replace(' ', ',').split(',');
-    DiagramLayout::Edge edge{{ends.value(0).toLongLong(), ends.value(1).toLongLong()},
-                             QPainterPath(point_of(numbers, 3))};
+    QPainterPath line(point_of(numbers, 3));
     for (qsizetype at = 5; at + 5 < numbers.size(); at += 6) {
-        edge.line.cubicTo(point_of(numbers, at), point_of(numbers, at + 2), point_of(numbers, at + 4));
+        line.cubicTo(point_of(numbers, at), point_of(numbers, at + 2), point_of(numbers, at + 4));
     }
-    const QPointF base = edge.line.currentPosition();
-    const QPointF tip = point_of(numbers, 1);
-    const QPointF side = 0.45 * QPointF(base.y() - tip.y(), tip.x() - base.x());
-    edge.arrow << tip << base + side << base - side;
-    edge.bounds = edge.line.controlPointRect().united(edge.arrow.boundingRect()).adjusted(-1, -1, 1, 1);
-    return edge;
+    return make_edge({ends.value(0).toLongLong(), ends.value(1).toLongLong()}, line, point_of(numbers, 1));
 }
 
 QRectF bounds_of(const QJsonObject& object) {
@@ -86,6 +83,14 @@ DiagramLayout layout_of(const QJsonObject& graph) {
 
 } // namespace
 
+DiagramLayout::Edge make_edge(std::pair<Index, Index> ends, QPainterPath line, QPointF tip) {
+    const QPointF base = line.currentPosition();
+    const QPointF side = 0.45 * QPointF(base.y() - tip.y(), tip.x() - base.x());
+    const QPolygonF arrow{tip, base + side, base - side};
+    const QRectF bounds = line.controlPointRect().united(arrow.boundingRect()).adjusted(-1, -1, 1, 1);
+    return {ends, std::move(line), arrow, bounds};
+}
+
 DiagramLayouter::DiagramLayouter(QObject* parent) : QObject(parent) {}
 
 DiagramLayouter::~DiagramLayouter() {
@@ -102,10 +107,36 @@ void DiagramLayouter::start(const Diagram& diagram, const std::vector<QSizeF>& s
     }
     abandon();
     source_ = std::move(source);
+    if (diagram.boxes.size() > most_boxes_at_once) {
+        lay_out_tiles(std::make_shared<LayerTiling>(diagram, sizes));
+    } else {
+        run_dot(source_, [this](const DiagramLayout& layout) { finish(layout); });
+    }
+}
+
+void DiagramLayouter::lay_out_tiles(const std::shared_ptr<LayerTiling>& tiling) {
+    if (const LayerTiling::Part* layer = tiling->next_layer()) {
+        run_dot(source_of(layer->diagram, layer->sizes), [this, tiling](const DiagramLayout& layout) {
+            tiling->add_layout(layout);
+            lay_out_tiles(tiling);
+        });
+    } else {
+        const LayerTiling::Part around = tiling->surroundings();
+        run_dot(source_of(around.diagram, around.sizes),
+                [this, tiling](const DiagramLayout& layout) { finish(tiling->whole(layout)); });
+    }
+}
+
+void DiagramLayouter::finish(const DiagramLayout& layout) {
+    layout_ = layout;
+    Q_EMIT finished(layout_);
+}
+
+void DiagramLayouter::run_dot(const std::string& source, Then then) {
     process_ = new QProcess(this);
-    connect(process_, &QProcess::finished, this, &DiagramLayouter::read_result);
-    connect(process_, &QProcess::started, this, [this] {
-        process_->write(QByteArray::fromStdString(source_));
+    connect(process_, &QProcess::finished, this, [this, then = std::move(then)] { read_result(then); });
+    connect(process_, &QProcess::started, this, [this, source] {
+        process_->write(QByteArray::fromStdString(source));
         process_->closeWriteChannel();
     });
     connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -128,14 +159,13 @@ void DiagramLayouter::abandon() {
     }
 }
 
-void DiagramLayouter::read_result() {
+void DiagramLayouter::read_result(const Then& then) {
     // It may complain of one edge, and exit with an error, when all the rest is sound.
     const QJsonDocument result = QJsonDocument::fromJson(process_->readAllStandardOutput());
     const QString complaint = QString::fromUtf8(process_->readAllStandardError()).section('\n', 0, 0);
     std::exchange(process_, nullptr)->deleteLater();
     if (result.isObject()) {
-        layout_ = layout_of(result.object());
-        Q_EMIT finished(layout_);
+        then(layout_of(result.object()));
     } else {
         source_.clear();
         Q_EMIT failed(tr("Graphviz could not lay this out. Fold some modules, or choose Table above.") + '\n' +

@@ -5,6 +5,8 @@
 #include <QPainterPath>
 #include <QProcess>
 
+#include <functional>
+
 namespace vernier::views {
 
 /// Where the parts of a Diagram lie, in pixels and in its order.
@@ -21,6 +23,11 @@ struct DiagramLayout {
     std::vector<Edge> edges;
     QRectF whole;
 };
+
+/// With its arrow and its bounds.
+DiagramLayout::Edge make_edge(std::pair<Index, Index> ends, QPainterPath line, QPointF tip);
+
+class LayerTiling;
 
 /// Lays diagrams out in layers with Graphviz's `dot`. That runs as a process: its library is not reentrant, cannot be
 /// stopped, and ends the program on some graphs.
@@ -41,7 +48,13 @@ Q_SIGNALS:
     void failed(const QString& message);
 
 private:
-    void read_result();
+    using Then = std::function<void(const DiagramLayout&)>;
+
+    void run_dot(const std::string& source, Then then);
+    void read_result(const Then& then);
+    /// Each kind of layer in turn, and then what is around them.
+    void lay_out_tiles(const std::shared_ptr<LayerTiling>& tiling);
+    void finish(const DiagramLayout& layout);
 
     QProcess* process_ = nullptr;
     std::string source_; ///< Of the layout that is done, or on its way.

@@ -12,13 +12,22 @@
 namespace vernier::views {
 namespace {
 
-constexpr double padding = 5;
-constexpr double frame_title_height = 20;
+constexpr double padding = 4;
+constexpr double gap = 14;
+constexpr double frame_title_height = 17;
 constexpr double least_scale_for_text = 0.3;
 
 QFont bold(QFont font) {
     font.setBold(true);
     return font;
+}
+
+/// Two to a line, below the title's.
+QRectF place_of_parameter(const QRectF& box, qsizetype index, double line_height) {
+    const double half = (box.width() - 2 * padding) / 2;
+    const qsizetype line = 1 + index / 2;
+    return {box.left() + padding + static_cast<double>(index % 2) * half,
+            box.top() + padding + static_cast<double>(line) * line_height, half, line_height};
 }
 
 class Painter {
@@ -75,16 +84,15 @@ public:
         if (!is_near_) {
             return;
         }
-        QRectF line(area.left() + padding, area.top() + padding, area.width() - 2 * padding, line_height_);
+        const QRectF line(area.left() + padding, area.top() + padding, area.width() - 2 * padding, line_height_);
         painter_->setPen(ink_);
         painter_->setFont(bold_);
         painter_->drawText(line, Qt::AlignLeft, look.title);
         painter_->setFont(drawing_->font);
-        painter_->drawText(line.translated(0, line_height_), Qt::AlignRight, look.figure);
-        for (const QString& text : look.lines) {
-            line.translate(0, line_height_);
-            painter_->drawText(line, Qt::AlignLeft, text);
-            painter_->setPen(blend(paper_, ink_, 0.8));
+        painter_->drawText(line, Qt::AlignRight, look.figure.isEmpty() ? look.type : look.type + "   " + look.figure);
+        for (qsizetype index = 0; const QString& text : look.parameters) {
+            painter_->setPen(blend(paper_, ink_, text.startsWith(trained_mark) ? 1 : 0.65));
+            painter_->drawText(place_of_parameter(area, index++, line_height_), Qt::AlignLeft | Qt::TextDontClip, text);
         }
     }
 
@@ -123,16 +131,17 @@ private:
 std::vector<QSizeF> Drawing::box_sizes() const {
     const QFontMetricsF plain(font);
     const QFontMetricsF strong(bold(font));
-    const double figure = plain.horizontalAdvance("  1000.0 MiB");
+    const double figure = plain.horizontalAdvance("≈ 1000 MiB");
     const double step = 4 * plain.averageCharWidth();
     std::vector<QSizeF> sizes(looks.size());
     std::ranges::transform(looks, sizes.begin(), [&](const BoxLook& look) {
-        double width = std::max(strong.horizontalAdvance(look.title), plain.horizontalAdvance(look.lines[0]) + figure);
-        for (const QString& line : look.lines.mid(1)) {
-            width = std::max(width, plain.horizontalAdvance(line));
+        double width = strong.horizontalAdvance(look.title) + gap + plain.horizontalAdvance(look.type) + figure;
+        for (const QString& parameter : look.parameters) {
+            width = std::max(width, (look.parameters.size() > 1 ? 2 : 1) * (plain.horizontalAdvance(parameter) + gap));
         }
+        const qsizetype lines = 1 + (look.parameters.size() + 1) / 2;
         return QSizeF(std::ceil(width / step) * step + 2 * padding,
-                      static_cast<double>(look.lines.size() + 1) * plain.height() + 2 * padding);
+                      static_cast<double>(lines) * plain.height() + 2 * padding);
     });
     return sizes;
 }
@@ -141,10 +150,12 @@ Drawing::Hit Drawing::hit(QPointF point) const {
     for (Index i = 0; i < std::ssize(layout.boxes); ++i) {
         if (layout.boxes[i].contains(point)) {
             const std::vector<ValueId>& parameters = diagram.boxes[i].parameters;
-            const auto line =
-                static_cast<Index>((point.y() - layout.boxes[i].top() - padding) / QFontMetricsF(font).height());
-            const bool is_parameter = line >= 2 && line - 2 < std::ssize(parameters);
-            return {.box = i, .parameter = is_parameter ? std::optional(parameters[line - 2]) : std::nullopt};
+            for (Index index = 0; index < std::ssize(parameters); ++index) {
+                if (place_of_parameter(layout.boxes[i], index, QFontMetricsF(font).height()).contains(point)) {
+                    return {.box = i, .parameter = parameters[index]};
+                }
+            }
+            return {.box = i};
         }
     }
     for (Index i = std::ssize(layout.frames) - 1; i >= 0; --i) {

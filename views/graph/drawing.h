@@ -12,7 +12,7 @@ namespace vernier::views {
 
 /// A diagram with its words and places: all that it takes to paint it, on any device.
 struct Drawing {
-    /// What lies at a point: a box, or else the innermost frame. In a box, that may be a parameter's line.
+    /// What lies at a point: a box, or else the innermost frame. In a box, that may be a parameter.
     struct Hit {
         Index box = Diagram::none;
         Index frame = Diagram::none;

@@ -27,6 +27,9 @@ void DrawingView::set_drawing(Drawing drawing) {
     drawing_ = std::move(drawing);
     message_.clear();
     minimap_ = {};
+    if (is_at_start_ && !drawing_.layout.boxes.empty()) {
+        show_start();
+    }
     update();
 }
 
@@ -57,13 +60,14 @@ void DrawingView::show_all() {
 }
 
 void DrawingView::show_start() {
-    constexpr double readable = 0.85;
+    constexpr double readable = 0.35;
     const DiagramLayout& layout = drawing_.layout;
     if (layout.boxes.empty() || scale_for_all() >= readable) {
         show_all();
+        is_at_start_ = true;
         return;
     }
-    scale_ = readable;
+    scale_ = 0.85;
     const bool is_narrow = layout.whole.width() * scale_ < width();
     const QRectF first = std::ranges::min(layout.boxes, {}, &QRectF::top);
     pin({(is_narrow ? layout.whole : first).center().x(), layout.whole.top()}, {width() / 2.0, margin});
@@ -82,6 +86,7 @@ void DrawingView::bring_into_sight(const QRectF& area) {
 }
 
 void DrawingView::pin(QPointF point, QPointF pixel) {
+    is_at_start_ = false;
     // Some of the drawing always stays in sight.
     const QRectF& whole = drawing_.layout.whole;
     const QPointF wanted = pixel - point * scale_;
@@ -161,6 +166,9 @@ void DrawingView::resizeEvent(QResizeEvent* event) {
     const int now = event->size().width(); // The event has no old size if the view was hidden meanwhile.
     origin_.rx() += (now - std::exchange(width_, now).value_or(now)) / 2.0;
     minimap_ = {};
+    if (is_at_start_) {
+        show_start();
+    }
 }
 
 void DrawingView::changeEvent(QEvent* event) {

@@ -20,7 +20,7 @@ public:
     void set_message(const QString& text);
     void set_marks(std::set<Index> boxes, std::set<Index> frames);
 
-    /// The top of the drawing, at a size that can be read.
+    /// All of the drawing, or its top if that would be too small to read.
     void show_start();
     void show_all();
     /// Pans no further than it must.
@@ -60,6 +60,7 @@ private:
     QString message_;
     double scale_ = 1;
     QPointF origin_;           ///< The pixel of the drawing's (0, 0).
+    bool is_at_start_ = false; ///< Then it is fitted again when the view changes its size.
     std::optional<int> width_; ///< At the last resize.
     QPixmap minimap_;          ///< Null when it is stale.
     QPointF pressed_at_;

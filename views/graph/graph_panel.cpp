@@ -2,10 +2,12 @@
 
 #include "engine/core/units.h"
 #include "engine/formats/files.h"
+#include "views/document/document.h"
 #include "views/graph/graph_drawer.h"
 #include "views/graph/module_model.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
+#include "views/words.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
@@ -17,24 +19,26 @@
 
 namespace vernier::views {
 
-GraphPanel::GraphPanel(Focus& focus, const Readings& readings, QWidget* parent)
-    : QWidget(parent),
-      focus_(&focus),
+GraphPanel::GraphPanel(Document& document)
+    : document_(&document),
+      focus_(&document.focus),
       form_(new Choice),
       phase_(new Choice),
       colouring_(new Choice),
       fused_(new QCheckBox(tr("After fusion"))),
       pages_(new QStackedWidget),
       view_(new DrawingView),
-      drawer_(new GraphDrawer(*view_, focus, readings, this)),
+      drawer_(new GraphDrawer(*view_, document.focus, *document.readings, this)),
       model_(new ModuleModel(this)),
       tree_(new QTreeView),
-      key_(plain_label()) {
+      heading_(named_label("graph_heading", "heading")),
+      key_(plain_label({}, "note")) {
     make_table();
     pages_->addWidget(view_);
     pages_->addWidget(tree_);
     key_->setObjectName("graph_key");
-    auto* layout = new QVBoxLayout(this);
+    QVBoxLayout* layout = page_layout(*this);
+    layout->addWidget(heading_);
     layout->addLayout(make_controls());
     layout->addWidget(pages_, 1);
     layout->addWidget(key_);
@@ -45,7 +49,8 @@ GraphPanel::GraphPanel(Focus& focus, const Readings& readings, QWidget* parent)
     });
     connect(focus_, &Focus::changed, this, &GraphPanel::follow_plan);
     connect(focus_, &Focus::picked, this, &GraphPanel::follow_pick);
-    refresh();
+    document.readings.watch(this, &GraphPanel::refresh);
+    document.unfused.watch(this, &GraphPanel::refresh);
 }
 
 QLayout* GraphPanel::make_controls() {
@@ -61,7 +66,8 @@ QLayout* GraphPanel::make_controls() {
     add(form_, "graph_form", tr("Show as"), {tr("Drawing"), tr("Table")});
     add(phase_, "graph_phase", tr("Phase"), {tr("Forward"), tr("Backward"), tr("Optimizer")});
     add(colouring_, "graph_colouring", tr("Colour"),
-        {tr("Colour by type"), tr("Colour by bytes"), tr("Colour by time"), tr("Colour by health")});
+        {tr("Colour by kind"), tr("Colour by type"), tr("Colour by bytes"), tr("Colour by time"),
+         tr("Colour by health")});
     fused_->setObjectName("graph_fused");
     fused_->setChecked(true);
     fused_->setToolTip(tr("Off shows the ops as the model has them, before any are joined into one kernel"));
@@ -119,24 +125,18 @@ Phase GraphPanel::phase() const {
 }
 
 PlanPtr GraphPanel::shown_plan() const {
-    return fused_->isChecked() ? plan_ : unfused_;
+    return fused_->isChecked() ? plan_ : *document_->unfused;
 }
 
 bool GraphPanel::is_busy() const {
     return drawer_->is_busy();
 }
 
-void GraphPanel::set_unfused_plan(PlanPtr plan) {
-    unfused_ = std::move(plan);
-    refresh();
-}
-
 void GraphPanel::follow_plan() {
     if (plan_ != focus_->plan()) {
         plan_ = focus_->plan();
-        unfused_.reset();
         awaits_unfused_ = false;
-        refresh();
+        document_->unfused.set({});
     }
 }
 
@@ -155,8 +155,15 @@ void GraphPanel::refresh() {
         return;
     }
     if (plan_ && !shown_plan() && !std::exchange(awaits_unfused_, true)) {
-        Q_EMIT unfused_plan_wanted();
+        Q_EMIT document_->requests.plan_unfused();
     }
+    const PlanReport& report = document_->outlook->report;
+    show_text(*heading_, !report.plan ? QString()
+                                      : tr("%1 parameters, of which %2 are trained")
+                                            .arg(Words::parameters(report.parameters),
+                                                 report.trained_parameters == report.parameters
+                                                     ? tr("all")
+                                                     : Words::parameters(report.trained_parameters)));
     const QString waiting = plan_ ? tr("Planning…") : tr("Open a model or a run, or start the demo, to see its graph.");
     pages_->setCurrentIndex(form_->currentIndex());
     colouring_->setEnabled(pages_->currentWidget() == view_);
@@ -165,10 +172,10 @@ void GraphPanel::refresh() {
         return;
     }
     ModuleRow tree = shown_plan() ? module_tree(*shown_plan(), phase()) : ModuleRow{};
-    key_->setText(shown_plan() ? tr("%1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue "
-                                    "an op.")
-                                     .arg(qt(format_flops(tree.flops)))
-                               : waiting);
+    key_->setText(shown_plan()
+                      ? tr("≈ %1 in this phase. Sizes and work are predicted. Green marks a parameter, and blue an op.")
+                            .arg(qt(format_flops(tree.flops)))
+                      : waiting);
     model_->set_tree(std::move(tree));
     tree_->expandAll();
     for (int column = 0; column < ModuleModel::Detail; ++column) {

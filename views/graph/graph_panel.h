@@ -12,29 +12,21 @@ class QTreeView;
 
 namespace vernier::views {
 
+class Document;
 class DrawingView;
 class Focus;
 class GraphDrawer;
 class ModuleModel;
-class Readings;
 
 /// One phase of a plan, as a layered drawing or as a table of its modules, parameters and ops.
 class GraphPanel : public QWidget {
     Q_OBJECT
 
 public:
-    /// It shows the focus's plan. Both outlive it.
-    GraphPanel(Focus& focus, const Readings& readings, QWidget* parent = nullptr);
+    /// It shows the plan of the document's focus.
+    explicit GraphPanel(Document& document);
 
-    /// The answer to unfused_plan_wanted().
-    void set_unfused_plan(PlanPtr plan);
-    /// For when the readings have changed.
-    void refresh();
     [[nodiscard]] bool is_busy() const;
-
-Q_SIGNALS:
-    /// For the focus's plan, as it would be before fusion.
-    void unfused_plan_wanted();
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -43,14 +35,15 @@ private:
     [[nodiscard]] QLayout* make_controls();
     [[nodiscard]] QWidget* make_menu_button();
     void make_table();
+    void refresh();
     void follow_plan();
     void follow_pick();
     [[nodiscard]] PlanPtr shown_plan() const;
     [[nodiscard]] Phase phase() const;
 
+    Document* document_;
     Focus* focus_;
     PlanPtr plan_;
-    PlanPtr unfused_;
     QComboBox* form_;
     QComboBox* phase_;
     QComboBox* colouring_;
@@ -60,6 +53,7 @@ private:
     GraphDrawer* drawer_;
     ModuleModel* model_;
     QTreeView* tree_;
+    QLabel* heading_;
     QLabel* key_;
     // A panel that is out of sight does no work until it is shown.
     bool is_stale_ = false;

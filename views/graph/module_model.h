@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/focus.h"
+#include "views/document/focus.h"
 #include "views/graph/module_tree.h"
 
 #include <QAbstractItemModel>

@@ -3,6 +3,7 @@
 #include "views/colors.h"
 #include "views/memory/slot_kind.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 
 #include <array>
 #include <cmath>
@@ -14,24 +15,37 @@ constexpr std::array unit_names{"B", "KiB", "MiB", "GiB", "TiB"};
 
 } // namespace
 
+std::vector<Index> phase_starts(const Plan& plan) {
+    std::vector<Index> starts;
+    std::optional<Phase> latest;
+    for (Index step = 0; step < std::ssize(plan.steps); ++step) {
+        // What is recomputed belongs to the phase that needs it.
+        if (const Origin& origin = plan.graph.nodes()[step].origin; origin.phase > latest && !origin.recomputed) {
+            starts.push_back(step);
+            latest = origin.phase;
+        }
+    }
+    starts.push_back(std::ssize(plan.steps));
+    return starts;
+}
+
 ArenaPlot::ArenaPlot(QCPAxisRect& axes, Arena arena)
     : QCPAbstractPlottable(axes.axis(QCPAxis::atBottom), axes.axis(QCPAxis::atLeft)), arena_(arena) {
     setAntialiased(false);
 }
 
-void ArenaPlot::set_plan(PlanPtr plan) {
+void ArenaPlot::set_plan(PlanPtr plan, Index bytes) {
     plan_ = std::move(plan);
+    shown_bytes_ = bytes;
+    phase_starts_ = phase_starts(*plan_);
     slots_.clear();
     marked_.clear();
-    if (!plan_) {
-        return;
-    }
     for (const Slot& slot : plan_->slots) {
         if (slot.arena == arena_) {
             slots_.push_back(&slot);
         }
     }
-    for (unit_ = 0; unit_ + 1 < unit_names.size() && in_units(plan_->arenas[arena_].bytes) > 4096;) {
+    for (unit_ = 0; unit_ + 1 < unit_names.size() && in_units(bytes) > 4096;) {
         ++unit_;
     }
     rescaleAxes();
@@ -82,11 +96,16 @@ QCPRange ArenaPlot::getKeyRange(bool& found, QCP::SignDomain /*domain*/) const {
 
 QCPRange ArenaPlot::getValueRange(bool& found, QCP::SignDomain /*domain*/, const QCPRange& /*keys*/) const {
     found = plan_ != nullptr;
-    return {0, found ? 1.02 * std::max(1.0, in_units(plan_->arenas[arena_].bytes)) : 0};
+    return {0, found ? 1.02 * std::max(1.0, in_units(shown_bytes_)) : 0};
 }
 
 void ArenaPlot::draw(QCPPainter* painter) {
     applyDefaultAntialiasingHint(painter);
+    painter->setPen(theme().line);
+    for (const Index start : phase_starts_) {
+        const double x = keyAxis()->coordToPixel(static_cast<double>(start));
+        painter->drawLine(QLineF(x, clipRect().top(), x, clipRect().bottom()));
+    }
     draw_slots(*painter);
     draw_marks(*painter);
 }

@@ -4,67 +4,90 @@
 #include "engine/formats/report/csv.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 #include "views/words.h"
 
 namespace vernier::views {
 
 ArenasPlot::ArenasPlot(QWidget* parent) : Plot(parent) {
-    setAutoAddPlottableToLegend(false);
     setAccessibleName(tr("Arenas"));
     set_plan(nullptr);
 }
 
-/// An arena that the plan leaves empty gets no room. The activations come and go, so they get the most.
+/// An arena that the plan leaves empty gets no room. The activations come and go, so they get the most width.
 void ArenasPlot::set_plan(PlanPtr plan) {
     plan_ = std::move(plan);
     clearPlottables();
     plotLayout()->clear();
     arenas_.clear();
-    if (plan_) {
-        auto* top = new QCPLayoutGrid;
-        auto* bottom = new QCPLayoutGrid;
-        plotLayout()->addElement(0, 0, top);
-        plotLayout()->addElement(1, 0, bottom);
-        plotLayout()->setRowStretchFactors({3, 2});
-        for (const Arena arena : all_arenas) {
-            if (plan_->arenas[arena].bytes > 0) {
-                add_arena(arena, arena == Arena::Activations ? *top : *bottom);
-            }
+    qDeleteAll(findChildren<QCPMarginGroup*>());
+    auto* margins = new QCPMarginGroup(this);
+    for (const Arena arena : all_arenas) {
+        if (plan_ && plan_->arenas[arena].bytes > 0) {
+            add_arena(arena, *margins);
         }
     }
     apply_palette(*this);
     settle();
 }
 
-void ArenasPlot::add_arena(Arena arena, QCPLayoutGrid& row) {
+void ArenasPlot::set_in_proportion(bool on) {
+    is_in_proportion_ = on;
+    const Index cursor = arenas_.empty() ? 0 : arenas_.front()->cursor();
+    set_plan(PlanPtr(plan_));
+    set_cursor(cursor);
+    mark(pick_);
+}
+
+void ArenasPlot::add_arena(Arena arena, QCPMarginGroup& margins) {
+    const bool is_wide = arena == Arena::Activations;
+    const int column = plotLayout()->columnCount();
     auto* axes = new QCPAxisRect(this);
-    axes->axis(QCPAxis::atBottom)->setLabel(tr("step of the plan"));
+    axes->setMarginGroup(QCP::msTop | QCP::msBottom, &margins);
+    axes->setMinimumMargins({space::tight, space::tight, space::tight, space::tight});
+    axes->setMinimumSize(space::wide, 0);
     for (QCPAxis* axis : axes->axes()) {
         axis->setLayer("axes");
         axis->grid()->setLayer("grid");
-        axis->ticker()->setTickCount(arena == Arena::Activations ? 5 : 2);
     }
-    auto* title = new QCPTextElement(this, title_of(arena), font());
-    title->setMargins({0, 6, 0, 0});
-    const int column = row.columnCount();
-    row.addElement(0, column, title);
-    row.addElement(1, column, axes);
-    row.setRowSpacing(0);
+    auto* title = new QCPTextElement(this, title_of(arena), small_font(font()));
+    title->setMargins({0, space::usual, 0, 0});
+    plotLayout()->addElement(0, column, title);
+    plotLayout()->addElement(1, column, axes);
+    plotLayout()->setColumnStretchFactor(column, is_wide ? 6 : (column == 0 ? 1.6 : 1));
+    plotLayout()->setRowSpacing(0);
+
+    Index largest = 0;
+    for (const Arena each : all_arenas) {
+        largest = std::max(largest, is_in_proportion_ || each == arena ? plan_->arenas[each].bytes : 0);
+    }
     ArenaPlot& plot = *arenas_.emplace_back(new ArenaPlot(*axes, arena));
-    plot.set_plan(plan_);
-    plot.valueAxis()->setLabel(tr("offset (%1)").arg(plot.unit_name()));
+    plot.set_plan(plan_, largest);
+    const bool has_scale = column == 0 || !is_in_proportion_;
+    plot.valueAxis()->setTickLabels(has_scale);
+    plot.valueAxis()->setLabel(has_scale ? plot.unit_name() : "");
+    plot.keyAxis()->setTickLabels(is_wide);
+    plot.keyAxis()->setTickLength(0);
+    plot.keyAxis()->grid()->setVisible(false);
+    label_phases(*plot.keyAxis());
+}
+
+void ArenasPlot::label_phases(QCPAxis& axis) const {
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    const std::vector<Index> starts = phase_starts(*plan_);
+    for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
+        ticker->addTick(static_cast<double>(starts[i] + starts[i + 1]) / 2,
+                        Words::of(plan_->graph.nodes()[starts[i]].origin.phase));
+    }
+    axis.setTicker(ticker);
 }
 
 QString ArenasPlot::title_of(Arena arena) const {
-    const ArenaLayout& layout = plan_->arenas[arena];
-    const QString title = tr("%1: %2").arg(Words::of(arena), qt(format_bytes(layout.bytes)));
-    return arena != Arena::Activations ? title
-                                       : tr("%1, of which %2 is live at step %3 (predicted)")
-                                             .arg(title, qt(format_bytes(layout.live_peak_bytes)))
-                                             .arg(layout.peak_step);
+    return Words::of(arena) + '\n' + Words::predicted(qt(format_bytes(plan_->arenas[arena].bytes)));
 }
 
 void ArenasPlot::mark(const Pick& pick) {
+    pick_ = pick;
     for (ArenaPlot* arena : arenas_) {
         arena->mark(pick);
     }

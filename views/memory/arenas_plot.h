@@ -5,7 +5,7 @@
 
 namespace vernier::views {
 
-/// All of a plan's arenas, each on axes of its own, under one time cursor.
+/// All of a plan's arenas, side by side, under one time cursor.
 class ArenasPlot : public Plot {
     Q_OBJECT
 
@@ -14,6 +14,8 @@ public:
 
     /// Null clears it.
     void set_plan(PlanPtr plan);
+    /// Whether they share one scale of bytes, as they do at first.
+    void set_in_proportion(bool on);
     void mark(const Pick& pick);
     void set_cursor(Index step);
 
@@ -25,10 +27,13 @@ public:
     [[nodiscard]] std::string csv() const override;
 
 private:
-    void add_arena(Arena arena, QCPLayoutGrid& row);
+    void add_arena(Arena arena, QCPMarginGroup& margins);
+    void label_phases(QCPAxis& axis) const;
     [[nodiscard]] QString title_of(Arena arena) const;
 
     PlanPtr plan_;
+    Pick pick_;
+    bool is_in_proportion_ = true;
     std::vector<ArenaPlot*> arenas_;
 };
 

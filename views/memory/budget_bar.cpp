@@ -5,6 +5,7 @@
 #include "views/memory/slot_kind.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"
+#include "views/words.h"
 
 #include <QPainter>
 
@@ -46,14 +47,14 @@ void BudgetBar::paintEvent(QPaintEvent* /*event*/) {
     painter.setPen(line_for(Basis::Predicted, palette().color(QPalette::Text)));
     painter.drawRect(QRectF(0, line + 2, position_of(report_.needed_bytes()), line));
     painter.drawText(QRectF(0, 0, width(), line), Qt::AlignLeft,
-                     tr("predicted: %1").arg(qt(format_bytes(report_.needed_bytes()))));
+                     Words::predicted(qt(format_bytes(report_.needed_bytes()))));
     const bool is_beyond = report_.budget_bytes > 3 * report_.needed_bytes();
     const QString budget = report_.options.budget ? tr("budget: %1") : tr("available: %1");
     draw_line(painter, report_.budget_bytes,
               budget.arg(qt(format_bytes(report_.budget_bytes))) + (is_beyond ? " →" : ""),
               is_beyond ? Qt::NoPen : Qt::SolidLine, true);
     if (measured_) {
-        draw_line(painter, *measured_, tr("measured: %1").arg(qt(format_bytes(*measured_))), Qt::SolidLine, false);
+        draw_line(painter, *measured_, tr("the run: %1").arg(qt(format_bytes(*measured_))), Qt::SolidLine, false);
     }
 }
 

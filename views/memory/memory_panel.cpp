@@ -2,11 +2,13 @@
 
 #include "engine/core/units.h"
 #include "views/colors.h"
+#include "views/document/document.h"
 #include "views/memory/arenas_plot.h"
 #include "views/memory/budget_bar.h"
 #include "views/memory/peak_table.h"
 #include "views/memory/sizing_bar.h"
 #include "views/memory/slot_kind.h"
+#include "views/memory/ways_to_fit.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 #include "views/words.h"
@@ -15,30 +17,30 @@
 
 namespace vernier::views {
 
-MemoryPanel::MemoryPanel(Focus& focus, QWidget* parent)
-    : QWidget(parent),
-      focus_(&focus),
-      sizing_(new SizingBar),
-      summary_(plain_label()),
+MemoryPanel::MemoryPanel(Document& document)
+    : document_(&document),
+      heading_(named_label("memory_heading", "heading")),
+      summary_(named_label("memory summary", "note")),
       budget_(new BudgetBar),
       live_(new PeakTable),
       plot_(new ArenasPlot),
       cursor_(new QSlider(Qt::Horizontal)),
       at_cursor_(plain_label()) {
-    summary_->setObjectName("memory summary");
     QSplitter* splitter = split(Qt::Horizontal, plot_, live_, {3000, 1200});
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(sizing_);
+    QVBoxLayout* layout = page_layout(*this);
+    layout->addWidget(heading_);
     layout->addWidget(summary_);
+    layout->addWidget(new WaysToFit(document));
+    layout->addWidget(new SizingBar(document));
     layout->addWidget(budget_);
     layout->addWidget(splitter, 1);
     layout->addLayout(make_cursor_row());
     layout->addLayout(make_legend());
 
     connect(plot_, &Plot::clicked, this, &MemoryPanel::click);
-    when_chosen(*live_, [this](const QModelIndex& index) { pick(*live_->live().at(index.row())); });
-    connect(focus_, &Focus::changed, this, &MemoryPanel::mark_pick);
-    set_report({});
+    when_chosen(*live_, [this](const QModelIndex& index) { pick(*live_->groups().at(index.row()).front()); });
+    connect(&document.focus, &Focus::changed, this, &MemoryPanel::mark_pick);
+    document.sizing.watch(this, &MemoryPanel::show_sizing);
 }
 
 QLayout* MemoryPanel::make_cursor_row() {
@@ -53,6 +55,12 @@ QLayout* MemoryPanel::make_cursor_row() {
     add_button(*row, "to_peak", tr("To the &peak"), [this] { move_cursor_to_peak(); });
     row->addWidget(cursor_, 1);
     row->addWidget(at_cursor_, 2);
+    auto* in_proportion = new QCheckBox(tr("One scale"));
+    in_proportion->setObjectName("one_scale");
+    in_proportion->setToolTip(tr("Off gives each arena the whole height"));
+    in_proportion->setChecked(true);
+    connect(in_proportion, &QCheckBox::toggled, plot_, &ArenasPlot::set_in_proportion);
+    row->addWidget(in_proportion);
     return row;
 }
 
@@ -71,39 +79,47 @@ QLayout* MemoryPanel::make_legend() {
     return legend;
 }
 
-void MemoryPanel::set_report(const PlanReport& report) {
-    report_ = report;
-    budget_->show_report(report, std::nullopt);
-    plot_->set_plan(report.plan);
-    summary_->setText(report.plan ? summarise(report)
-                                  : tr("Open a model or a run, or start the demo, to see its memory."));
+const PlanReport& MemoryPanel::report() const {
+    return document_->sizing->report;
+}
+
+void MemoryPanel::show_sizing() {
+    const PlanPtr& plan = report().plan;
+    show_conclusion();
+    plot_->set_plan(plan);
     const QSignalBlocker once(cursor_);
-    cursor_->setRange(0, report.plan ? static_cast<int>(report.plan->steps.size()) - 1 : 0);
+    cursor_->setRange(0, plan ? static_cast<int>(plan->steps.size()) - 1 : 0);
     move_cursor_to_peak();
     show_cursor();
 }
 
-void MemoryPanel::set_measured(Index bytes) {
-    if (report_.plan && !report_.plan->device.gpu) {
-        budget_->show_report(report_, bytes);
-        summary_->setText(summarise(report_) + ' ' +
-                          tr("Measured: %1 for the process that ran it.").arg(qt(format_bytes(bytes))));
+void MemoryPanel::show_conclusion() {
+    const PlanReport& shown = report();
+    const std::optional<Index> measured =
+        shown.plan && !shown.plan->device.gpu ? document_->sizing->measured_bytes : std::nullopt;
+    budget_->show_report(shown, measured);
+    if (!shown.plan) {
+        heading_->setText(tr("Open a model to see its memory"));
+        return show_text(*summary_, {});
     }
-}
-
-QString MemoryPanel::summarise(const PlanReport& report) {
-    const QString arenas = qt(format_bytes(report.plan->total_bytes()));
-    const QString needed = qt(format_bytes(report.needed_bytes()));
-    const std::optional<Gpu>& gpu = report.plan->device.gpu;
-    const QString sizes =
-        gpu ? tr("Predicted: %1 in the arenas, and %2 in all on the %3.").arg(arenas, needed, qt(gpu->name))
-            : tr("Predicted: %1 in the arenas, and %2 for a process that runs them.").arg(arenas, needed);
-    const QString verdict = report.fits() ? tr("That fits in %1.") : tr("That does not fit in %1.");
-    QStringList sentences{sizes, verdict.arg(qt(format_bytes(report.budget_bytes)))};
-    if (report.smallest_bytes) {
-        sentences << tr("With every saving, it would need %1.").arg(qt(format_bytes(*report.smallest_bytes)));
+    const QString verdict = shown.fits() ? tr("It fits: ≈ %1 of %2") : tr("It does not fit: ≈ %1 of %2");
+    heading_->setText(verdict.arg(qt(format_bytes(shown.needed_bytes())), qt(format_bytes(shown.budget_bytes))));
+    const QString arenas = qt(format_bytes(shown.plan->total_bytes()));
+    const std::optional<Gpu>& gpu = shown.plan->device.gpu;
+    QStringList sentences{gpu ? tr("Its tensors take %1 of that, on the %2.").arg(arenas, qt(gpu->name))
+                              : tr("Its tensors take %1 of that, and the process the rest.").arg(arenas)};
+    if (shown.smallest_bytes) {
+        const QString least = qt(format_bytes(*shown.smallest_bytes));
+        sentences
+            << (shown.suggestions.empty()
+                    ? tr("With every saving it would need %1, and no narrower type, LoRA or shorter sequence would do.")
+                    : tr("Recomputing and smaller micro-batches alone would bring it to %1."))
+                   .arg(least);
     }
-    return (sentences + Words::savings(report)).join(' ');
+    if (measured) {
+        sentences << tr("The process that ran it took %1.").arg(qt(format_bytes(*measured)));
+    }
+    show_text(*summary_, (sentences + Words::savings(shown)).join(' '));
 }
 
 void MemoryPanel::click(QPointF pixel) {
@@ -117,31 +133,31 @@ void MemoryPanel::click(QPointF pixel) {
 
 /// A workspace stands for the result of the step that has it.
 void MemoryPanel::pick(const Slot& slot) {
-    const Plan& plan = *report_.plan;
+    const Plan& plan = *report().plan;
     const auto step = std::ranges::find(plan.steps, &slot - plan.slots.data(), &Step::workspace_slot);
     const Value& value = plan.graph[slot.values.empty() ? plan.graph.nodes()[step - plan.steps.begin()].outputs[0]
                                                         : slot.values.front()];
-    focus_->pick_tensor(value.name, value.origin.module);
+    document_->focus.pick_tensor(value.name, value.origin.module);
 }
 
 void MemoryPanel::move_cursor_to_peak() {
-    cursor_->setValue(report_.plan ? static_cast<int>(report_.plan->arenas[Arena::Activations].peak_step) : 0);
+    cursor_->setValue(report().plan ? static_cast<int>(report().plan->arenas[Arena::Activations].peak_step) : 0);
 }
 
 void MemoryPanel::show_cursor() {
     const int step = cursor_->value();
     plot_->set_cursor(step);
-    live_->show_step(report_.plan, step);
+    live_->show_step(report().plan, step);
     mark_pick();
-    if (!report_.plan) {
+    if (!report().plan) {
         at_cursor_->clear();
         return;
     }
     Index bytes = 0;
-    for (const Slot* slot : live_->live()) {
+    for (const Slot* slot : live_at(*report().plan, step)) {
         bytes += slot->bytes;
     }
-    const Node& node = report_.plan->graph.nodes()[step];
+    const Node& node = report().plan->graph.nodes()[step];
     at_cursor_->setText(tr("Step %1: %2 live, in %3, %4")
                             .arg(QString::number(step), qt(format_bytes(bytes)),
                                  qt(fmt::format("{}:{}", node.origin.module, node.op->name())),
@@ -149,11 +165,14 @@ void MemoryPanel::show_cursor() {
 }
 
 void MemoryPanel::mark_pick() {
-    plot_->mark(focus_->pick());
+    plot_->mark(document_->focus.pick());
+    const auto is_picked = [&](const Slot* slot) {
+        return std::ranges::any_of(slot->values,
+                                   [&](ValueId id) { return document_->focus.pick().holds(live_->plan()->graph[id]); });
+    };
     QItemSelection rows;
     for (int row = 0; row < live_->rowCount(); ++row) {
-        if (std::ranges::any_of(live_->live()[row]->values,
-                                [&](ValueId id) { return focus_->pick().holds(report_.plan->graph[id]); })) {
+        if (std::ranges::any_of(live_->groups()[row], is_picked)) {
             rows.select(live_->model()->index(row, 0), live_->model()->index(row, 1));
         }
     }

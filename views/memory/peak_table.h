@@ -6,7 +6,8 @@
 
 namespace vernier::views {
 
-/// The activations that are live at one step of a plan, largest first.
+/// The activations that are live at one step of a plan, largest first. Those that differ only in their layer share a
+/// row.
 class PeakTable : public QTableWidget {
     Q_OBJECT
 
@@ -16,11 +17,12 @@ public:
     /// A null plan clears it.
     void show_step(PlanPtr plan, Index step);
     /// One for each row.
-    [[nodiscard]] const std::vector<const Slot*>& live() const { return live_; }
+    [[nodiscard]] const std::vector<std::vector<const Slot*>>& groups() const { return groups_; }
+    [[nodiscard]] const PlanPtr& plan() const { return plan_; }
 
 private:
     PlanPtr plan_;
-    std::vector<const Slot*> live_;
+    std::vector<std::vector<const Slot*>> groups_;
 };
 
 } // namespace vernier::views

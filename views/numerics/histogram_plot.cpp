@@ -21,7 +21,7 @@ HistogramPlot::HistogramPlot(QWidget* parent)
     bars_->setName(tr("stored"));
     lost_->setName(tr("lost in storing"));
     xAxis->setLabel(tr("magnitude (log₂)"));
-    yAxis->setLabel(tr("elements (measured)"));
+    yAxis->setLabel(tr("elements"));
     make_logarithmic(*yAxis, 10);
     setAccessibleName(tr("Histogram of exponents"));
     show_tensor(nullptr, {});

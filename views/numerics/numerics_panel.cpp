@@ -1,12 +1,13 @@
 #include "views/numerics/numerics_panel.h"
 
 #include "engine/results/events.h"
-#include "views/focus.h"
+#include "views/document/document.h"
 #include "views/numerics/histogram_plot.h"
 #include "views/numerics/numerics_model.h"
 #include "views/numerics/scale_plot.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
+#include "views/words.h"
 
 namespace vernier::views {
 namespace {
@@ -19,11 +20,11 @@ QSplitter* side_by_side(QWidget* left, QWidget* right) {
 
 } // namespace
 
-NumericsPanel::NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* parent)
-    : QWidget(parent),
-      document_(&document),
-      focus_(&focus),
+NumericsPanel::NumericsPanel(Document& document)
+    : document_(&document),
+      focus_(&document.focus),
       scale_(new ScalePlot),
+      heading_(named_label("numerics_heading", "heading")),
       diagnosis_(plain_label()),
       steps_(new Choice),
       limits_(new Choice),
@@ -32,22 +33,41 @@ NumericsPanel::NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* pa
       table_(new QTableView),
       selected_(plain_label()),
       histogram_(new HistogramPlot) {
-    QSplitter* upper = side_by_side(scale_, make_diagnosis());
+    QSplitter* upper = side_by_side(make_diagnosis(), scale_);
     QSplitter* lower = side_by_side(make_table(), make_histogram());
-    (new QVBoxLayout(this))->addWidget(split(Qt::Vertical, upper, lower, {250, 390}));
-    connect(document_, &PolicyDocument::changed, this, &NumericsPanel::update_fix_button);
-    clear_run();
+    QVBoxLayout* layout = page_layout(*this);
+    layout->addWidget(heading_);
+    layout->addWidget(split(Qt::Vertical, upper, lower, {2000, 3900}), 1);
+    connect(&document.policy, &PolicyDocument::changed, this, &NumericsPanel::update_fix_button);
+    connect(&document, &Document::log_cleared, scale_, &ScalePlot::clear);
+    connect(&document, &Document::logged, this, [this](const std::vector<RunEvent>& events) {
+        for (const RunEvent& event : events) {
+            if (const auto* step = std::get_if<StepEvent>(&event)) {
+                scale_->add(*step);
+            } else if (const auto* found = std::get_if<NonFiniteEvent>(&event)) {
+                show_conclusion();
+                focus_->pick_tensor(found->tensor);
+                select(qt(found->tensor));
+            }
+        }
+    });
+    document.numerics.watch(this, &NumericsPanel::list_records);
+    document.can.watch(this, &NumericsPanel::show_conclusion);
 }
 
 QWidget* NumericsPanel::make_diagnosis() {
     diagnosis_->setObjectName("diagnosis");
     diagnosis_->setAlignment(Qt::AlignTop);
-    auto* group = new QGroupBox(tr("Diagnosis"));
-    auto* layout = new QVBoxLayout(group);
+    auto* holder = new QWidget;
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins({});
     layout->addWidget(scrolling(diagnosis_), 1);
-    apply_fix_ = add_button(*layout, "apply_fix", {},
-                            [this] { document_->replace(fix_.value_or(document_->policy()), tr("the fix")); });
-    return group;
+    apply_fix_ = add_button(*layout, "apply_fix", {}, [this] {
+        const std::optional<Policy> fix = document_->progress->diagnosis.value_or(NonFiniteEvent{}).fix;
+        document_->policy.replace(fix.value_or(document_->policy.policy()), tr("the fix"));
+    });
+    layout->setAlignment(apply_fix_, Qt::AlignLeft);
+    return holder;
 }
 
 QWidget* NumericsPanel::make_table() {
@@ -92,54 +112,79 @@ QWidget* NumericsPanel::make_histogram() {
     return titled({selected_, limits_}, histogram_);
 }
 
-void NumericsPanel::clear_run() {
-    scale_->clear();
-    records_.clear();
-    steps_->clear();
-    show_record();
-    fix_.reset();
-    diagnosis_->setText(
-        tr("Train a model, or open a run. If it stops being finite, this names the first tensor and proposes a fix."));
-    update_fix_button();
-}
-
-void NumericsPanel::add_events(std::span<const RunEvent> events) {
-    diagnosis_->setText(tr("Nothing has gone wrong that needs one."));
-    for (const RunEvent& event : events) {
-        if (const auto* step = std::get_if<StepEvent>(&event)) {
-            scale_->add(*step);
-        } else if (const auto* found = std::get_if<NonFiniteEvent>(&event)) {
-            diagnosis_->setText(tr("The run diverged at step %1.").arg(found->step) + ' ' +
-                                qt(describe(*found) + "\n\n" + found->advice));
-            fix_ = found->fix;
-            focus_->pick_tensor(found->tensor);
-            select(qt(found->tensor));
-            update_fix_button();
-        }
-    }
-}
-
-void NumericsPanel::add_record(const NumericsRecord& record) {
+/// A new one is shown, unless the user is looking at an earlier step.
+void NumericsPanel::list_records() {
+    const std::vector<NumericsRecord>& records = *document_->numerics;
     const bool following = steps_->currentIndex() == steps_->count() - 1;
-    records_.push_back(record);
-    steps_->addItem(tr("Step %1 (measured)").arg(record.step));
+    if (records.empty()) {
+        steps_->clear();
+        show_record();
+    }
+    while (steps_->count() < std::ssize(records)) {
+        steps_->addItem(tr("Step %1").arg(records[steps_->count()].step));
+    }
     if (following) {
         steps_->setCurrentIndex(steps_->count() - 1);
     }
 }
 
-void NumericsPanel::set_busy(bool busy) {
-    busy_ = busy;
+const NumericsRecord* NumericsPanel::record() const {
+    const int index = steps_->currentIndex();
+    return index < 0 || index >= std::ssize(*document_->numerics) ? nullptr : &document_->numerics->at(index);
+}
+
+/// Empty if every tensor is sound.
+QString NumericsPanel::describe_losses(const NumericsRecord& record) {
+    const auto worst_by = [&](auto share) {
+        const auto worst = std::ranges::max_element(record.tensors, {}, share);
+        return worst == record.tensors.end() ? std::pair(QString(), 0.0) : std::pair(qt(worst->name), share(*worst));
+    };
+    QStringList sentences;
+    if (const auto [name, share] =
+            worst_by([](const TensorNumerics& each) { return each.share_rounded_away().value_or(0); });
+        share > most_lost_updates) {
+        sentences << tr("At step %1, %2 of the updates to %3 were too small to change it. That is harmless where the "
+                        "learning rate or the gradient is near zero; otherwise, keep masters or round stochastically.")
+                         .arg(QString::number(record.step), Words::percent(share), name);
+    }
+    if (const auto [name, share] =
+            worst_by([](const TensorNumerics& each) { return each.share(each.losses.underflowed); });
+        share > most_underflow) {
+        sentences << tr("%1 of %2 became zero when it was stored. A wider type or a larger loss scale would keep it.")
+                         .arg(Words::percent(share), name);
+    }
+    if (const auto broken = std::ranges::find(record.tensors, Health::Broken, health_of);
+        broken != record.tensors.end()) {
+        sentences << tr("%1 overflowed at step %2.").arg(qt(broken->name), QString::number(record.step));
+    }
+    return sentences.join("\n\n");
+}
+
+void NumericsPanel::show_conclusion() {
+    const QString losses = record() != nullptr ? describe_losses(*record()) : QString();
+    if (const std::optional<NonFiniteEvent>& found = document_->progress->diagnosis) {
+        heading_->setText(tr("The run diverged at step %1.").arg(found->step));
+        diagnosis_->setText(qt(describe(*found) + "\n\n" + found->advice));
+    } else if (record() == nullptr) {
+        heading_->setText(tr("No step is probed"));
+        diagnosis_->setText(tr(
+            "Train a model, or open a run. If it stops being finite, this names the first tensor and proposes a fix."));
+    } else {
+        heading_->setText(losses.isEmpty() ? tr("Every tensor is sound")
+                                           : tr("The run is finite, but rounding loses something"));
+        diagnosis_->setText(losses.isEmpty() ? tr("None overflows, and none loses much to rounding.") : losses);
+    }
     update_fix_button();
 }
 
 void NumericsPanel::show_record() {
     const QString tensor = table_->currentIndex().siblingAtColumn(NumericsModel::Name).data().toString();
-    const NumericsRecord* record = steps_->currentIndex() < 0 ? nullptr : &records_.at(steps_->currentIndex());
-    model_->set_tensors(record != nullptr ? record->tensors : std::vector<TensorNumerics>{});
+    const NumericsRecord* shown = record();
+    model_->set_tensors(shown != nullptr ? shown->tensors : std::vector<TensorNumerics>{});
     select(tensor.isEmpty() ? qt(focus_->pick().site) : tensor);
     show_histogram();
-    Q_EMIT stats_shown(record);
+    show_conclusion();
+    document_->readings.edit([shown](Readings& readings) { readings.set_stats(shown); });
 }
 
 /// If a module is picked, this selects its first tensor.
@@ -170,10 +215,11 @@ void NumericsPanel::show_histogram() {
 }
 
 void NumericsPanel::update_fix_button() {
-    const bool applied = fix_ == document_->policy();
-    apply_fix_->setVisible(fix_.has_value());
-    apply_fix_->setEnabled(!applied && !busy_);
-    apply_fix_->setText(applied ? tr("The fix is applied. Start the run again in the Training panel.")
+    const std::optional<Policy> fix = document_->progress->diagnosis.value_or(NonFiniteEvent{}).fix;
+    const bool applied = fix == document_->policy.policy();
+    apply_fix_->setVisible(fix.has_value());
+    apply_fix_->setEnabled(!applied && document_->can->edit);
+    apply_fix_->setText(applied ? tr("The fix is applied. Start the run again on the Train page.")
                                 : tr("&Apply the fix"));
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "engine/results/events.h"
 #include "engine/results/numerics_record.h"
-#include "views/policy_document.h"
 
 #include <QWidget>
 
@@ -14,6 +12,7 @@ class QTableView;
 
 namespace vernier::views {
 
+class Document;
 class Focus;
 class HistogramPlot;
 class NumericsModel;
@@ -24,32 +23,26 @@ class NumericsPanel : public QWidget {
     Q_OBJECT
 
 public:
-    NumericsPanel(PolicyDocument& document, Focus& focus, QWidget* parent = nullptr);
-
-    void clear_run();
-    void add_events(std::span<const RunEvent> events);
-    /// It is shown, unless the user is looking at an earlier step.
-    void add_record(const NumericsRecord& record);
-    /// The policy cannot change while a job is using it.
-    void set_busy(bool busy);
-
-Q_SIGNALS:
-    /// Null for none.
-    void stats_shown(const vernier::NumericsRecord* record);
+    explicit NumericsPanel(Document& document);
 
 private:
     [[nodiscard]] QWidget* make_diagnosis();
     [[nodiscard]] QWidget* make_table();
     [[nodiscard]] QWidget* make_histogram();
+    void list_records();
     void show_record();
+    void show_conclusion();
+    [[nodiscard]] const NumericsRecord* record() const;
+    [[nodiscard]] static QString describe_losses(const NumericsRecord& record);
     void show_histogram();
     void select(const QString& tensor);
     void select_pick();
     void update_fix_button();
 
-    PolicyDocument* document_;
+    Document* document_;
     Focus* focus_;
     ScalePlot* scale_;
+    QLabel* heading_;
     QLabel* diagnosis_;
     QPushButton* apply_fix_ = nullptr;
     QComboBox* steps_;
@@ -59,10 +52,6 @@ private:
     QTableView* table_;
     QLabel* selected_;
     HistogramPlot* histogram_;
-
-    std::vector<NumericsRecord> records_;
-    std::optional<Policy> fix_;
-    bool busy_ = false;
 };
 
 } // namespace vernier::views

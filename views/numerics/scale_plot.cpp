@@ -30,7 +30,7 @@ protected:
 
 ScalePlot::ScalePlot(QWidget* parent)
     : StepPlot(parent), scale_(addGraph()), overflows_(addGraph()), outliers_(addGraph()) {
-    scale_->setName(tr("loss scale (measured)"));
+    scale_->setName(tr("loss scale"));
     scale_->setPen(QPen(colors::blue));
     scale_->setLineStyle(QCPGraph::lsStepLeft);
     as_markers(*overflows_, tr("skipped: not finite"),
@@ -39,7 +39,6 @@ ScalePlot::ScalePlot(QWidget* parent)
     yAxis->setLabel(tr("loss scale"));
     yAxis->setScaleType(QCPAxis::stLogarithmic);
     yAxis->setTicker(QSharedPointer<PowerTicker>::create());
-    legend->setFillOrder(QCPLegend::foColumnsFirst); // One row, in the room that is left above the curve.
     setAccessibleName(tr("Loss scale"));
 }
 
@@ -59,7 +58,7 @@ void ScalePlot::fit_values() {
     const QCPRange range = scale_->getValueRange(found);
     const double lower = (found ? range.lower : 1) / 2;
     const double upper = (found ? range.upper : 1) * 2;
-    yAxis->setRange(lower, upper * std::pow(upper / lower, 0.3));
+    yAxis->setRange(lower, upper);
 }
 
 } // namespace vernier::views

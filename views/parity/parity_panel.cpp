@@ -1,6 +1,7 @@
 #include "views/parity/parity_panel.h"
 
 #include "engine/options/option_table.h"
+#include "views/document/document.h"
 #include "views/parity/parity_plot.h"
 #include "views/widgets.h"
 
@@ -21,46 +22,34 @@ QLineEdit* add_field(QBoxLayout& layout, const char* key, const QString& label, 
 
 } // namespace
 
-ParityPanel::ParityPanel(QWidget* parent) : QWidget(parent), plot_(new ParityPlot), status_(plain_label()) {
+ParityPanel::ParityPanel(Document& document) {
     auto* controls = new QHBoxLayout;
-    reference_ = add_field(*controls, "reference", tr("Compare with"),
-                           tr("fp32 on the CPU, or a file of hidden states saved from transformers"), 4);
-    tolerance_ = add_field(*controls, "tolerance", tr("Tolerance"), tr("predicted from the types"), 1);
-    start_ = add_button(*controls, "check_parity", tr("&Check"), [this] { Q_EMIT start_requested(); });
-    stop_ = add_button(*controls, "stop_parity", tr("S&top"), [this] { Q_EMIT stop_requested(); });
-    status_->setObjectName("parity_status");
-    auto* layout = new QVBoxLayout(this);
-    layout->addLayout(controls);
-    layout->addWidget(plot_, 1);
-    layout->addWidget(status_);
-    clear();
-}
-
-void ParityPanel::fill_in(RunOptions& options) const {
-    for (const QLineEdit* field : {reference_, tolerance_}) {
-        if (const QString typed = field->text().trimmed(); !typed.isEmpty()) {
-            apply_flags(options, {{field->objectName().toStdString(), typed.toStdString()}});
+    const std::array fields{add_field(*controls, "reference", tr("Compare with"),
+                                      tr("fp32 on the CPU, or a file of hidden states saved from transformers"), 4),
+                            add_field(*controls, "tolerance", tr("Tolerance"), tr("predicted from the types"), 1)};
+    const auto fill_in = [fields](RunOptions& options) {
+        for (const QLineEdit* field : fields) {
+            if (const QString typed = field->text().trimmed(); !typed.isEmpty()) {
+                apply_flags(options, {{field->objectName().toStdString(), typed.toStdString()}});
+            }
         }
-    }
-}
+    };
+    QPushButton* start = add_button(*controls, "check_parity", tr("&Check"),
+                                    [&document, fill_in] { Q_EMIT document.requests.check_parity(fill_in); });
+    QLabel* status = named_label("parity_status", "strong");
+    auto* plot = new ParityPlot;
+    QVBoxLayout* layout = page_layout(*this);
+    layout->addWidget(status);
+    layout->addLayout(controls);
+    layout->addWidget(plot, 1);
 
-void ParityPanel::show_result(const ParityResult& result) {
-    plot_->set_layers(result.layers);
-}
-
-void ParityPanel::set_status(const QString& text) {
-    status_->setText(text);
-}
-
-void ParityPanel::set_enabled(bool can_start, bool can_stop) {
-    start_->setEnabled(can_start);
-    stop_->setEnabled(can_stop);
-}
-
-void ParityPanel::clear() {
-    plot_->set_layers({});
-    set_status(
-        tr("Check runs the Precision panel's policy a layer at a time, on the Training panel's data and device."));
+    document.parity.watch(this, [&document, plot] { plot->set_layers(document.parity->layers); });
+    document.can.watch(this, [&document, start] { start->setEnabled(document.can->start); });
+    document.statuses.watch(this, [&document, status] {
+        const QString text = document.status_of(Activity::Comparing).text;
+        status->setText(text.isEmpty() ? tr("Check runs the policy a layer at a time, on your data and device.")
+                                       : text);
+    });
 }
 
 } // namespace vernier::views

@@ -26,12 +26,11 @@ QString short_name(const std::string& name) {
 
 ParityPlot::ParityPlot(QWidget* parent)
     : Plot(parent), tolerance_(addGraph()), agreeing_(addGraph()), departing_(addGraph()) {
-    tolerance_->setName(tr("tolerance (predicted)"));
+    tolerance_->setName(tr("≈ tolerance"));
     tolerance_->setPen(line_for(Basis::Predicted, colors::grey, 1.5));
     tolerance_->setLineStyle(QCPGraph::lsStepCenter);
-    as_markers(*agreeing_, tr("agrees (measured)"), {QCPScatterStyle::ssDisc, colors::blue, 8});
-    as_markers(*departing_, tr("departs (measured)"),
-               {QCPScatterStyle::ssCross, QPen(colors::vermilion, 2.5), Qt::NoBrush, 11});
+    as_markers(*agreeing_, tr("agrees"), {QCPScatterStyle::ssDisc, colors::blue, 8});
+    as_markers(*departing_, tr("departs"), {QCPScatterStyle::ssCross, QPen(colors::vermilion, 2.5), Qt::NoBrush, 11});
     xAxis->setLabel(tr("layer"));
     xAxis->setTickLabelRotation(45);
     yAxis->setLabel(tr("relative error"));

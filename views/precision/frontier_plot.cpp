@@ -3,6 +3,7 @@
 #include "engine/core/units.h"
 #include "views/colors.h"
 #include "views/plot_style.h"
+#include "views/words.h"
 
 #include <cmath>
 
@@ -30,7 +31,7 @@ FrontierPlot::FrontierPlot(QWidget* parent)
       limit_(new QCPItemStraightLine(this)) {
     as_markers(*predicted_, tr("predicted"), marker_for(Basis::Predicted, colors::grey, 6));
     as_markers(*measured_, tr("measured"), marker_for(Basis::Measured, colors::blue, 8));
-    as_markers(*current_, tr("this policy (predicted)"),
+    as_markers(*current_, Words::predicted(tr("this policy")),
                {QCPScatterStyle::ssDiamond, QPen(colors::vermilion, 2), Qt::NoBrush, 14});
     limit_->setPen(QPen(colors::vermilion));
     make_logarithmic(*yAxis, 10);
@@ -50,8 +51,7 @@ void FrontierPlot::show_search(const SearchResult& result) {
     is_of_bits_ = result.is_of_bits;
     xAxis->setLabel(is_of_bits_ ? tr("size (MiB)") : tr("arenas (MiB)"));
     yAxis->setLabel(is_of_bits_ ? tr("KL divergence") : tr("error of the gradient"));
-    current_->setName(is_of_bits_ ? tr("the winner") : tr("this policy (predicted)"));
-    place_legend(*this, Qt::AlignTop | (is_of_bits_ ? Qt::AlignRight : Qt::AlignLeft));
+    current_->setName(is_of_bits_ ? tr("the winner") : Words::predicted(tr("this policy")));
     if (is_of_bits_) {
         current_->setData({in_mebibytes(result.winner.total_bytes)}, {plotted(result.winner.error)});
     }

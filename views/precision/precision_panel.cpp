@@ -2,48 +2,49 @@
 
 #include "engine/core/units.h"
 #include "engine/options/option_table.h"
+#include "views/document/document.h"
 #include "views/precision/frontier_plot.h"
 #include "views/precision/rule_editor.h"
 #include "views/precision/type_map.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
+#include "views/words.h"
 
 namespace vernier::views {
 
-PrecisionPanel::PrecisionPanel(PolicyDocument& document, Focus& focus, QWidget* parent)
-    : QWidget(parent),
-      document_(&document),
-      rules_(new RuleEditor(document, focus)),
-      map_(new TypeMap(document, focus)),
-      summary_(plain_label()),
+PrecisionPanel::PrecisionPanel(Document& document)
+    : document_(&document),
+      rules_(new RuleEditor(document.policy, document.focus)),
+      bar_(rules_->make_policy_bar()),
+      map_(new TypeMap(document.policy, document.focus)),
+      heading_(named_label("precision_heading", "heading")),
+      summary_(named_label("precision_summary", "note")),
       max_error_(new QLineEdit(QStringLiteral("0.01"))),
       file_size_(new QLineEdit),
       goal_(new Choice),
       keep_state_(new QCheckBox(tr("Keep fp32 state"))),
       frontier_(new FrontierPlot),
-      status_(plain_label()) {
-    summary_->setObjectName("precision_summary");
-    status_->setObjectName("search_status");
-    QSplitter* lower = split(Qt::Horizontal, map_, make_search(), {8200, 4400});
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(rules_);
-    both->addWidget(lower);
-    both->setStretchFactor(1, 1);
-    both->setSizes({190, 440});
-    auto* layout = new QVBoxLayout(this);
-    layout->addWidget(both, 1);
+      status_(named_label("search_status", "note")) {
+    QSplitter* upper = split(Qt::Horizontal, map_, make_search(), {8200, 4400});
+    QVBoxLayout* layout = page_layout(*this);
+    layout->addWidget(heading_);
     layout->addWidget(summary_);
+    layout->addWidget(bar_);
+    layout->addWidget(split(Qt::Vertical, upper, rules_, {4200, 1400}), 1);
 
-    connect(rules_, &RuleEditor::failed, this, &PrecisionPanel::failed);
-    connect(frontier_, &FrontierPlot::chosen, this,
-            [this](const Policy& policy) { document_->replace(policy, tr("choosing from the frontier")); });
-    connect(document_, &PolicyDocument::edited, this, [this] {
-        if (error_model_.is_calibrated()) {
-            set_status(tr("Click a point to apply that policy.")); // What it said was about the winner.
-        }
+    connect(rules_, &RuleEditor::failed, &document.requests, &Requests::complaint);
+    connect(frontier_, &FrontierPlot::chosen, this, [this](const Policy& policy) {
+        document_->policy.replace(policy, tr("choosing from the frontier"));
+        document_->set_status(Activity::Searching,
+                              tr("Click a point to apply that policy.")); // It spoke of the winner.
     });
-    clear();
-    set_state(State::Editable);
+    document.search.watch(this, [this] { frontier_->show_search(*document_->search); });
+    document.outlook.watch(this, &PrecisionPanel::show_plan);
+    document.can.watch(this, &PrecisionPanel::show_abilities);
+    document.statuses.watch(this, [this] {
+        const QString text = document_->status_of(Activity::Searching).text;
+        status_->setText(text.isEmpty() ? tr("The search measures on your data, within your budget.") : text);
+    });
 }
 
 QWidget* PrecisionPanel::make_search() {
@@ -74,8 +75,9 @@ QWidget* PrecisionPanel::make_search() {
     connect(goal_, &QComboBox::currentIndexChanged, this, follow_goal);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(keep_state_, 1);
-    search_ = add_button(*buttons, "search", tr("&Search"), [this] { Q_EMIT search_requested(); });
-    stop_ = add_button(*buttons, "stop_search", tr("S&top"), [this] { Q_EMIT stop_requested(); });
+    search_ = add_button(*buttons, "search", tr("&Search"), [this] {
+        Q_EMIT document_->requests.search([this](RunOptions& options) { fill_in(options); });
+    });
 
     auto* holder = new QWidget;
     auto* layout = new QVBoxLayout(holder);
@@ -98,7 +100,7 @@ void PrecisionPanel::fill_in(RunOptions& options) const {
             apply_flags(options, {{"file_size", size.toStdString()}});
         }
         // It would have nothing to choose after an earlier search.
-        Policy policy = document_->policy();
+        Policy policy = document_->policy.policy();
         std::erase_if(policy.pins, [](const auto& pin) { return is_block(pin.second); });
         options.policy = policy;
         options.frozen_dtype.clear();
@@ -109,60 +111,41 @@ void PrecisionPanel::fill_in(RunOptions& options) const {
     options.keep_state = keep_state_->isChecked();
 }
 
-void PrecisionPanel::set_state(State state) {
-    const bool can_edit = state != State::Searching && state != State::Locked;
+void PrecisionPanel::show_abilities() {
     for (QWidget* widget :
-         std::initializer_list<QWidget*>{rules_, map_, max_error_, file_size_, goal_, keep_state_, frontier_}) {
-        widget->setEnabled(can_edit);
+         std::initializer_list<QWidget*>{rules_, bar_, map_, max_error_, file_size_, goal_, keep_state_, frontier_}) {
+        widget->setEnabled(document_->can->edit);
     }
-    search_->setEnabled(state == State::Ready);
-    stop_->setEnabled(state == State::Searching);
+    search_->setEnabled(document_->can->start);
 }
 
-void PrecisionPanel::load_policy_file(const QString& path) {
-    rules_->load(path);
-}
-
-void PrecisionPanel::set_report(const PlanReport& report) {
-    const Plan& plan = *report.plan;
-    map_->set_plan(report.plan);
-    const double error = error_model_.predict(plan.graph);
-    frontier_->set_current(plan.total_bytes(), error);
-    const auto size = [&](Arena arena) { return qt(format_bytes(plan.arenas[arena].bytes)); };
-    QStringList sentences{tr("Predicted: %1 of arenas (weights %2, gradients %3, optimizer %4, activations %5), and a "
-                             "gradient error of %6.")
-                              .arg(qt(format_bytes(plan.total_bytes())), size(Arena::Weights), size(Arena::Gradients),
-                                   size(Arena::Optimizer), size(Arena::Activations), QString::number(error, 'g', 2))};
-    if (error > 0 && !error_model_.is_calibrated()) {
-        sentences.append(tr("That is only an order of magnitude until a search has measured this model."));
+void PrecisionPanel::show_plan() {
+    const PlanPtr& plan = document_->outlook->report.plan;
+    map_->set_plan(plan);
+    if (!plan) {
+        frontier_->clear_current();
+        heading_->setText(tr("Open a model to see its types"));
+        return show_text(*summary_, {});
     }
-    if (plan.is_emulated()) {
-        sentences.append(tr("This device emulates the policy's arithmetic."));
+    const ErrorModel& model = document_->search->model;
+    const auto bytes = [](const Plan& of) { return qt(format_bytes(of.total_bytes())); };
+    const auto error = [&](const Plan& of) { return QString::number(model.predict(of.graph), 'g', 2); };
+    const Plan& earlier = document_->earlier_plan ? *document_->earlier_plan : *plan;
+    const auto changed = [&](const auto& figure) {
+        return Words::predicted(figure(earlier) == figure(*plan) ? figure(*plan)
+                                                                 : figure(earlier) + " → " + figure(*plan));
+    };
+    frontier_->set_current(plan->total_bytes(), model.predict(plan->graph));
+    heading_->setText(Words::emulated(tr("Memory %1, error of the gradient %2").arg(changed(bytes), changed(error)),
+                                      plan->is_emulated()));
+    const auto size = [&](Arena arena) { return qt(format_bytes(plan->arenas[arena].bytes)); };
+    QStringList sentences{
+        tr("Of that, weights take %1, gradients %2, the optimizer %3 and activations %4.")
+            .arg(size(Arena::Weights), size(Arena::Gradients), size(Arena::Optimizer), size(Arena::Activations))};
+    if (model.predict(plan->graph) > 0 && !model.is_calibrated()) {
+        sentences.append(tr("The error is only an order of magnitude until a search has measured this model."));
     }
-    summary_->setText(sentences.join(' '));
-}
-
-void PrecisionPanel::clear_report() {
-    map_->set_plan(nullptr);
-    frontier_->clear_current();
-    summary_->clear();
-}
-
-void PrecisionPanel::show_search(const SearchResult& result) {
-    error_model_ = result.model;
-    frontier_->show_search(result);
-    document_->replace(result.winner.policy, tr("the search"));
-}
-
-void PrecisionPanel::set_status(const QString& text) {
-    status_->setText(text);
-}
-
-void PrecisionPanel::clear() {
-    error_model_ = {};
-    frontier_->show_search({});
-    clear_report();
-    set_status(tr("The search takes its data and its budget from the Training panel."));
+    show_text(*summary_, sentences.join(' '));
 }
 
 } // namespace vernier::views

@@ -61,13 +61,14 @@ RuleEditor::RuleEditor(PolicyDocument& document, Focus& focus, QWidget* parent)
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addLayout(make_file_row());
     layout->addWidget(table_, 1);
     layout->addLayout(make_rule_row());
 }
 
-QLayout* RuleEditor::make_file_row() {
-    auto* row = new QHBoxLayout;
+QWidget* RuleEditor::make_policy_bar() {
+    auto* bar = new QWidget;
+    auto* row = new QHBoxLayout(bar);
+    row->setContentsMargins({});
     row->addWidget(new QLabel(tr("Policy")));
     QComboBox* presets = make_preset_box(*document_);
     presets->setObjectName("presets");
@@ -80,7 +81,7 @@ QLayout* RuleEditor::make_file_row() {
 
     row->addStretch();
     add_builder(*row);
-    return row;
+    return bar;
 }
 
 void RuleEditor::add_builder(QBoxLayout& row) {
@@ -110,13 +111,15 @@ void RuleEditor::add_builder(QBoxLayout& row) {
             policy.loss_scaling = on ? std::optional(ops::LossScaling{}) : std::nullopt;
         });
     });
-    connect(document_, &PolicyDocument::changed, this, [=, this] {
+    const auto show = [=, this] {
         const Policy& policy = document_->policy();
-        const Masters low_precision_copies = policy.keeps_low_precision_copies ? Kept : Cast;
-        masters->setCurrentIndex(policy.masters ? low_precision_copies : None);
+        const Masters kept = policy.keeps_low_precision_copies ? Kept : Cast;
+        masters->setCurrentIndex(policy.masters ? kept : None);
         stochastic->setChecked(policy.stochastic);
         scaling->setChecked(policy.loss_scaling.has_value());
-    });
+    };
+    connect(document_, &PolicyDocument::changed, this, show);
+    show();
 }
 
 QLayout* RuleEditor::make_rule_row() {
@@ -134,7 +137,8 @@ QLayout* RuleEditor::make_rule_row() {
     connect(table_->model(), &QAbstractItemModel::modelReset, this, enable);
     enable();
     row->addWidget(
-        plain_label(tr("Double-click a cell to edit it. The last rule that matches wins, and a pin wins over all.")),
+        plain_label(tr("Double-click a cell to edit it. The last rule that matches wins, and a pin wins over all."),
+                    "note"),
         1);
     return row;
 }

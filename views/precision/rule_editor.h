@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/policy_document.h"
+#include "views/document/policy_document.h"
 
 #include <QWidget>
 
@@ -21,11 +21,13 @@ public:
     void load(const QString& path);
     void save(const QString& path);
 
+    /// The presets, and what applies to the whole policy. It is for the top of the page.
+    [[nodiscard]] QWidget* make_policy_bar();
+
 Q_SIGNALS:
     void failed(const QString& message);
 
 private:
-    [[nodiscard]] QLayout* make_file_row();
     [[nodiscard]] QLayout* make_rule_row();
     void add_builder(QBoxLayout& row);
     void add_rule();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "views/focus.h"
-#include "views/policy_document.h"
+#include "views/document/focus.h"
+#include "views/document/policy_document.h"
 
 #include <QAbstractTableModel>
 

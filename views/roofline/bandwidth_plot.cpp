@@ -14,10 +14,10 @@ namespace {} // namespace
 BandwidthPlot::BandwidthPlot(QWidget* parent) : Plot(parent) {
     xAxis->setLabel(tr("working set"));
     make_bytes(*xAxis);
-    yAxis->setLabel(tr("GB/s (measured)"));
+    yAxis->setLabel(tr("GB/s"));
     make_logarithmic(*yAxis, 2);
     setAccessibleName(tr("Bandwidth against working set"));
-    place_legend(*this, Qt::AlignBottom | Qt::AlignLeft);
+    legend->setVisible(true);
     set_calibration({}, {});
 }
 
@@ -39,7 +39,6 @@ void BandwidthPlot::set_calibration(const Calibration& calibration, const Roofli
     fit_to_data(*xAxis, 1.5, 1.5);
     draw_levels(roofline);
     fit_to_data(*yAxis, 1.5, 2);
-    list_graphs(*this);
     settle();
 }
 

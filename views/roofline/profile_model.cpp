@@ -2,6 +2,7 @@
 
 #include "engine/core/units.h"
 #include "views/qt_string.h"
+#include "views/words.h"
 
 #include <fmt/core.h>
 
@@ -46,11 +47,11 @@ QVariant ProfileModel::headerData(int section, Qt::Orientation orientation, int 
     return QStringList{tr("Name"),
                        tr("Phase"),
                        tr("Roof"),
-                       tr("Recoverable\n(predicted)"),
-                       tr("FLOPs\n(predicted)"),
-                       tr("Bytes\n(predicted)"),
-                       tr("Time\n(measured)"),
-                       tr("Before\n(measured)"),
+                       Words::predicted(tr("Recoverable")),
+                       Words::predicted(tr("FLOPs")),
+                       Words::predicted(tr("Bytes")),
+                       tr("Time"),
+                       tr("Before"),
                        tr("Change")}
         .value(section);
 }
@@ -78,7 +79,7 @@ QVariant ProfileModel::data(const QModelIndex& index, int role) const {
 QString ProfileModel::words_of(const ProfileRow& row, int column) {
     if (column == Name) {
         const QString name = row.name().empty() ? tr("(no module)") : qt(row.name());
-        return row.emulated ? tr("%1 (emulated)").arg(name) : name;
+        return Words::emulated(name, row.emulated);
     }
     if (column == Roof) {
         return QStringList{{}, tr("compute"), qt(row.level), tr("launch")}.at(static_cast<int>(row.limit));

@@ -4,6 +4,7 @@
 #include "views/colors.h"
 #include "views/plot_style.h"
 #include "views/qt_string.h"
+#include "views/words.h"
 
 #include <cmath>
 
@@ -31,29 +32,38 @@ std::vector<ProfileRow> worth_a_point(std::vector<ProfileRow> rows) {
 }
 
 QString name_of_roof(DType type, const ComputeRoof& roof) {
-    const QString name = qt(input_name(type));
-    if (!roof.native) {
-        return RooflinePlot::tr("%1 (emulated)").arg(name);
-    }
+    const QString name = Words::emulated(qt(input_name(type)), !roof.native);
     return roof.unit.empty() ? name : RooflinePlot::tr("%1 on %2").arg(name, qt(roof.unit));
 }
+
+bool multiplies_in(const Profile& profile, DType type) {
+    return std::ranges::any_of(profile.report.plan->graph.nodes(),
+                               [&](const Node& node) { return node.arithmetic.input == type; });
+}
+
+constexpr std::array longest_colors{colors::orange, colors::green, colors::sky};
 
 } // namespace
 
 RooflinePlot::RooflinePlot(QWidget* parent)
-    : Plot(parent), before_(addGraph()), native_(addGraph()), emulated_(addGraph()), marked_(addGraph()) {
-    as_markers(*before_, tr("before (measured)"), marker_for(Basis::Measured, colors::grey, 5));
-    as_markers(*native_, tr("this step (measured)"), marker_for(Basis::Measured, colors::blue, 7));
-    as_markers(*emulated_, tr("this step (measured, emulated)"), marker_for(Basis::Emulated, colors::purple, 7));
+    : Plot(parent),
+      before_(addGraph()),
+      native_(addGraph()),
+      emulated_(addGraph()),
+      longest_{addGraph(), addGraph(), addGraph()},
+      marked_(addGraph()) {
+    as_markers(*before_, tr("before"), marker_for(Basis::Measured, colors::grey, 5));
+    as_markers(*native_, tr("this step"), marker_for(Basis::Measured, colors::blue, 4));
+    as_markers(*emulated_, Words::emulated(tr("this step")), marker_for(Basis::Emulated, colors::purple, 7));
     as_markers(*marked_, {}, {QCPScatterStyle::ssCircle, QPen(colors::marked, 2.5), Qt::NoBrush, 16});
     native_->setObjectName("points");
     marked_->setObjectName("marked");
-    xAxis->setLabel(tr("FLOPs a byte (predicted)"));
-    yAxis->setLabel(tr("GFLOP/s (measured)"));
+    xAxis->setLabel(Words::predicted(tr("FLOPs a byte")));
+    yAxis->setLabel(tr("GFLOP/s"));
     make_logarithmic(*xAxis, 10);
     make_logarithmic(*yAxis, 10);
     setAccessibleName(tr("The roofline"));
-    place_legend(*this, Qt::AlignBottom | Qt::AlignRight);
+    legend->setVisible(true);
     refresh();
 }
 
@@ -64,17 +74,21 @@ QCPGraph* RooflinePlot::add_roof(const QString& name, const QPen& pen) {
     return roof;
 }
 
-void RooflinePlot::set_roofline(const Roofline& roofline) {
+void RooflinePlot::set_roofline(const Roofline& roofline, const std::optional<Profile>& profile) {
+    const auto is_used = [&](const MemoryLevel& level) {
+        return level.bandwidth &&
+               (!profile || !level.bytes || std::ranges::count(profile->ops, level.name, &ProfileRow::level) > 0);
+    };
     for (QCPGraph* roof : std::exchange(roofs_, {})) {
         removeGraph(roof);
     }
     double widest = 0;
     for (const MemoryLevel& level : roofline.levels) {
-        widest = std::max(widest, level.bandwidth ? level.bandwidth->value / giga : 0);
+        widest = std::max(widest, level.bandwidth && is_used(level) ? level.bandwidth->value / giga : 0);
     }
     double highest = 0;
     for (const auto& [type, roof] : roofline.compute) {
-        if (roof.flops) {
+        if (roof.flops && (profile ? multiplies_in(*profile, type) : roof.native)) {
             const double rate = roof.flops->value / giga;
             highest = std::max(highest, rate);
             add_roof(name_of_roof(type, roof),
@@ -83,7 +97,7 @@ void RooflinePlot::set_roofline(const Roofline& roofline) {
         }
     }
     for (std::size_t i = 0; i < roofline.levels.size(); ++i) {
-        if (const MemoryLevel& level = roofline.levels[i]; level.bandwidth) {
+        if (const MemoryLevel& level = roofline.levels[i]; level.bandwidth && is_used(level)) {
             const double rate = level.bandwidth->value / giga;
             const double ridge = highest > 0 ? highest / rate : most_intensity;
             const double start = std::min(least_intensity, ridge / 2);
@@ -105,7 +119,36 @@ void RooflinePlot::set_rows(const std::vector<ProfileRow>& rows, const std::vect
     for (const ProfileRow& row : worth_a_point(before)) {
         add_point(*before_, row);
     }
+    size_points();
     refresh();
+}
+
+void RooflinePlot::size_points() {
+    constexpr double largest_diameter = 34;
+    clearItems();
+    std::erase_if(rows_, [](const ProfileRow& row) { return row.cost.flops <= 0 || row.cost.bytes <= 0; });
+    std::ranges::stable_sort(rows_, std::greater(), &ProfileRow::seconds);
+    for (QCPGraph* graph : longest_) {
+        graph->data()->clear();
+    }
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        const ProfileRow& row = rows_[i];
+        QColor color = i < longest_.size() ? longest_colors.at(i) : colors::blue;
+        if (i < longest_.size()) {
+            const QString phase = row.op.empty() ? QString() : ", " + Words::of(row.phase);
+            as_markers(*longest_.at(i), qt(row.name()).section(".*.", -1) + phase,
+                       marker_for(Basis::Measured, color, 8));
+            add_point(*longest_.at(i), row);
+        }
+        auto* disc = new QCPItemTracer(this);
+        disc->setStyle(QCPItemTracer::tsCircle);
+        disc->setLayer("grid");
+        disc->setSize(largest_diameter * std::sqrt(row.seconds / rows_.front().seconds));
+        disc->position->setCoords(row.cost.flops / row.cost.bytes, row.cost.flops / row.seconds / giga);
+        disc->setPen(color);
+        color.setAlphaF(0.3F);
+        disc->setBrush(color);
+    }
 }
 
 void RooflinePlot::mark(const std::vector<ProfileRow>& rows) {
@@ -139,7 +182,6 @@ QString RooflinePlot::describe_at(QPointF pixel) const {
 void RooflinePlot::refresh() {
     fit_to_data(*xAxis, 1.2, 1.2);
     fit_to_data(*yAxis, 1.5, 2);
-    list_graphs(*this);
     settle();
 }
 

@@ -6,15 +6,16 @@
 
 namespace vernier::views {
 
-/// A roof for each type and each level of memory, and under them a profile's ops. An op has no point if it has no
-/// FLOPs, or if it takes under a thousandth of the time and is not marked.
+/// Roofs, and under them a profile's ops, whose areas are their times. The three longest are named. An op has no point
+/// if it has no FLOPs, or if it takes under a thousandth of the time and is not marked.
 class RooflinePlot : public Plot {
     Q_OBJECT
 
 public:
     explicit RooflinePlot(QWidget* parent = nullptr);
 
-    void set_roofline(const Roofline& roofline);
+    /// Only those that the profile runs under, or with none, those of the types that are not emulated.
+    void set_roofline(const Roofline& roofline, const std::optional<Profile>& profile);
     void set_rows(const std::vector<ProfileRow>& rows, const std::vector<ProfileRow>& before);
     /// Rings these rows' points, and no others.
     void mark(const std::vector<ProfileRow>& rows);
@@ -24,11 +25,13 @@ public:
 
 private:
     QCPGraph* add_roof(const QString& name, const QPen& pen);
+    void size_points();
     void refresh();
 
     QCPGraph* before_;
     QCPGraph* native_;
     QCPGraph* emulated_;
+    std::array<QCPGraph*, 3> longest_;
     QCPGraph* marked_;
     std::vector<QCPGraph*> roofs_;
     std::vector<ProfileRow> rows_; ///< That have points.

@@ -2,6 +2,7 @@
 
 #include "views/colors.h"
 #include "views/plot_style.h"
+#include "views/words.h"
 
 namespace vernier::views {
 namespace {
@@ -14,7 +15,9 @@ double finite_or_gap(double loss) {
 } // namespace
 
 LossPlot::LossPlot(QWidget* parent)
-    : StepPlot(parent), training_(addGraph()), validation_(addGraph()), smoothed_(addGraph()) {
+    : StepPlot(parent), training_(addGraph()), validation_(addGraph()), smoothed_(addGraph()), best_(addGraph()) {
+    as_markers(*best_, tr("best checkpoint"), {QCPScatterStyle::ssCircle, QPen(colors::green, 2.5), Qt::NoBrush, 15});
+    best_->setObjectName("best");
     yAxis->setLabel(tr("loss per target"));
     setAccessibleName(tr("Loss"));
     smoothed_->setName(tr("smoothed"));
@@ -43,6 +46,14 @@ void LossPlot::set_emulated(bool is_emulated) {
     refresh_soon();
 }
 
+void LossPlot::mark_best(std::optional<EvalEvent> checkpoint) {
+    best_->data()->clear();
+    if (checkpoint) {
+        best_->addData(static_cast<double>(checkpoint->step), finite_or_gap(checkpoint->loss));
+    }
+    refresh_soon();
+}
+
 void LossPlot::clear() {
     smoother_ = Smoother(weight_);
     StepPlot::clear();
@@ -57,11 +68,6 @@ void LossPlot::smooth(double weight) {
             smoothed_->addData(point.key, smoother_.add(point.value));
         }
     }
-    if (weight > 0) {
-        smoothed_->addToLegend();
-    } else {
-        smoothed_->removeFromLegend();
-    }
     restyle();
 }
 
@@ -71,16 +77,16 @@ void LossPlot::restyle() {
     const Basis basis = is_emulated_ ? Basis::Emulated : Basis::Measured;
     const auto style = [&](QCPGraph& graph, QColor color, double size) {
         const bool is_short = graph.dataCount() <= most_marks;
-        graph.setPen(line_for(is_short ? basis : Basis::Measured, color));
+        graph.setPen(line_for(is_short ? basis : Basis::Measured, color, is_short ? 1.5 : 1));
         graph.setScatterStyle(is_short ? marker_for(basis, color, size) : QCPScatterStyle());
         graph.setAntialiased(graph.dataCount() < 50 * most_marks);
     };
     const QColor own = is_emulated_ ? colors::purple : colors::blue;
     style(*training_, weight_ > 0 ? blend(own, colors::grey, 0.7) : own, 4);
-    style(*validation_, colors::vermilion, 8);
+    style(*validation_, colors::vermilion, 7);
     smoothed_->setPen(QPen(own, smoothed_->dataCount() < 50 * most_marks ? 2 : 1));
-    training_->setName(is_emulated_ ? tr("training loss (measured, emulated)") : tr("training loss (measured)"));
-    validation_->setName(is_emulated_ ? tr("validation loss (measured, emulated)") : tr("validation loss (measured)"));
+    training_->setName(Words::emulated(tr("training loss"), is_emulated_));
+    validation_->setName(Words::emulated(tr("validation loss"), is_emulated_));
 }
 
 } // namespace vernier::views

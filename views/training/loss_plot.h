@@ -16,6 +16,7 @@ public:
     void add(std::span<const RunEvent> events);
     /// Whether the device only emulates the run's arithmetic.
     void set_emulated(bool is_emulated);
+    void mark_best(std::optional<EvalEvent> checkpoint);
     void clear() override;
 
 private:
@@ -25,6 +26,7 @@ private:
     QCPGraph* training_;
     QCPGraph* validation_;
     QCPGraph* smoothed_;
+    QCPGraph* best_;
     double weight_ = 0;
     Smoother smoother_;
     bool is_emulated_ = false;

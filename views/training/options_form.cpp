@@ -1,291 +1,217 @@
 #include "views/training/options_form.h"
 
-#include "engine/formats/policy_file.h"
-#include "engine/options/option_table.h"
+#include "engine/options/option_subsets.h"
+#include "views/document/document.h"
+#include "views/option_field.h"
 #include "views/qt_string.h"
+#include "views/theme.h"
 #include "views/widgets.h"
 
-#include <QCheckBox>
-#include <QComboBox>
-#include <QFileDialog>
+#include <QButtonGroup>
 #include <QFormLayout>
 #include <QGroupBox>
-#include <QLineEdit>
-#include <QToolButton>
+#include <QPushButton>
 
 namespace vernier::views {
 namespace {
 
-bool names_file(const std::string& key) {
-    return key == "data" || key == "val_data" || key == "chat_template";
+enum Method : std::uint8_t { Lora, FourBits, AllWeights };
+
+Method method_of(const OptionsDocument& options) {
+    if (!options.is_set("lora") && !options.is_set("adapter")) {
+        return AllWeights;
+    }
+    return options.text("frozen_dtype").startsWith("q4") ? FourBits : Lora;
 }
 
-bool names_folder(const std::string& key) {
-    return key == "out" || key == "adapter";
+OptionsDocument::Texts changes_for(Method method, const OptionsDocument& options) {
+    OptionsDocument::Texts changes{{"frozen_dtype", method == FourBits ? "q4_k" : ""}};
+    if (method == AllWeights) {
+        for (const char* key :
+             {"lora", "lora_alpha", "lora_dropout", "lora_targets", "dora", "modules_to_save", "adapter"}) {
+            changes[key] = {};
+        }
+    } else if (method_of(options) == AllWeights) {
+        changes["lora"] = "8";
+    }
+    return changes;
+}
+
+QFormLayout* make_form(QWidget* parent) {
+    auto* form = new QFormLayout(parent);
+    form->setContentsMargins(0, space::tight, 0, space::tight);
+    form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+    form->setRowWrapPolicy(QFormLayout::WrapLongRows);
+    return form;
 }
 
 } // namespace
 
-/// One field's change, with those of the fields that it cleared. It has been made when this is pushed.
-class OptionsForm::Edit final : public QUndoCommand {
-public:
-    Edit(OptionsForm& form, std::map<std::string, QString> before, const QString& what)
-        : QUndoCommand(what), form_(&form), before_(std::move(before)), after_(form.accepted_) {}
-
-    void undo() override { show(before_); }
-    void redo() override { show(after_); }
-
-private:
-    void show(const std::map<std::string, QString>& texts) {
-        for (const auto& [key, text] : texts) {
-            if (form_->text(key) != text) {
-                form_->set_text(key, text);
-            }
-        }
-        Q_EMIT form_->edited();
-    }
-
-    OptionsForm* form_;
-    std::map<std::string, QString> before_;
-    std::map<std::string, QString> after_;
-};
-
-OptionsForm::OptionsForm(PolicyDocument& policy, QWidget* parent) : QWidget(parent), policy_(&policy) {
+OptionsForm::OptionsForm(Document& document)
+    : document_(&document), search_(new QLineEdit), problem_(named_label("problem", "error")) {
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 4, 0);
-    add_group(tr("Run"), {{"data", tr("Data")},
-                          {"out", tr("Run folder")},
-                          {"steps", tr("Steps")},
-                          {"epochs", tr("Epochs")},
-                          {"batch", tr("Batch size")},
-                          {"seq", tr("Sequence length")},
-                          {"accumulate", tr("Accumulation")}});
-    add_group(tr("LoRA and freezing"), {{"lora", tr("LoRA rank")},
-                                        {"lora_alpha", tr("Alpha")},
-                                        {"lora_dropout", tr("LoRA dropout")},
-                                        {"lora_targets", tr("Targets")},
-                                        {"dora", tr("DoRA")},
-                                        {"modules_to_save", tr("Also train")},
-                                        {"add_tokens", tr("New tokens")},
-                                        {"adapter", tr("From adapter")},
-                                        {"freeze", tr("Freeze")},
-                                        {"frozen_dtype", tr("Frozen dtype")}});
-    add_group(tr("Precision"), {{"loss_scale", tr("First loss scale")},
-                                {"outliers", tr("Outliers")},
-                                {"outlier_window", tr("Outlier window")},
-                                {"outlier_threshold", tr("Outlier threshold")},
-                                {"numerics_every", tr("Tensor statistics every")}})
-        .insertRow(0, tr("Policy"), make_preset_box(policy));
-    add_group(tr("Optimizer"), {{"lr", tr("Learning rate")},
-                                {"schedule", tr("Schedule")},
-                                {"warmup", tr("Warm-up steps")},
-                                {"cooldown", tr("Cool-down steps")},
-                                {"objective", tr("Objective")},
-                                {"optimizer", tr("Optimizer")},
-                                {"weight_decay", tr("Weight decay")},
-                                {"clip", tr("Clip at norm")},
-                                {"beta1", tr("Beta 1")},
-                                {"beta2", tr("Beta 2")},
-                                {"epsilon", tr("Epsilon")},
-                                {"momentum", tr("Momentum")},
-                                {"nesterov", tr("Nesterov")},
-                                {"dropout", tr("Dropout")}});
-    add_group(tr("Sparsity"), {{"sparsity", tr("Pattern")}, {"sparse_gemm", tr("Sparse GEMM")}});
-    add_group(tr("Records"), {{"data_format", tr("Format")},
-                              {"columns", tr("Columns")},
-                              {"user", tr("User's turn")},
-                              {"assistant", tr("Assistant's turn")},
-                              {"subset", tr("Subset or sheet")},
-                              {"split", tr("Data set's split")},
-                              {"data_weights", tr("Weights of the data")},
-                              {"encoding", tr("Encoding")},
-                              {"delimiter", tr("Delimiter")},
-                              {"no_quotes", tr("No quotes")},
-                              {"skip_bad_rows", tr("Skip bad rows")},
-                              {"chat_template", tr("Chat template")},
-                              {"system", tr("System message")},
-                              {"template_var", tr("Template variables")},
-                              {"date", tr("Template's date")}});
-    add_group(tr("Rows"), {{"pack", tr("Pack")},
-                           {"truncate", tr("Truncate")},
-                           {"val_fraction", tr("Validation share")},
-                           {"val_data", tr("Validation data")},
-                           {"val_split", tr("Split")},
-                           {"eval_every", tr("Evaluate every")},
-                           {"patience", tr("Patience")},
-                           {"no_shuffle", tr("File order")},
-                           {"seed", tr("Seed")}});
-    add_group(tr("Machine"), {{"device", tr("Device")},
-                              {"threads", tr("Threads")},
-                              {"isa", tr("Instruction set")},
-                              {"gemm", tr("GEMM")},
-                              {"tuning", tr("Tuning")},
-                              {"streams", tr("Streams")},
-                              {"target", tr("Plan for GPU")},
-                              {"budget", tr("Memory budget")},
-                              {"alignment", tr("Alignment")},
-                              {"check_memory", tr("Check memory")}});
-    add_group(tr("Ranks"), {{"ranks", tr("Processes")},
-                            {"shard_optimizer", tr("Shard the optimizer")},
-                            {"step_rows", tr("Rows in a step")}});
-    add_group(tr("Saving"), {{"keep", tr("Result")},
-                             {"checkpoint_every", tr("Checkpoint every")},
-                             {"keep_checkpoints", tr("Checkpoints kept")},
-                             {"save_dtype", tr("Dtype")},
-                             {"shard_size", tr("Shard size")}});
+    layout->setContentsMargins(0, 0, space::tight, 0);
+    layout->addWidget(note_ = make_problem_note());
+    layout->addLayout(make_methods());
+    QFormLayout* first = make_form(nullptr);
+    layout->addLayout(first);
+    auto* race = new QPushButton(tr("Search"));
+    race->setObjectName("race");
+    race->setToolTip(tr("Race short runs with these options, and take the best learning rate."));
+    connect(race, &QPushButton::clicked, &document.requests, &Requests::race);
+    add_row(*first, "data", OptionField::make(document, "data"), make_browse_button("data"));
+    add_row(*first, "epochs", OptionField::make(document, "epochs"));
+    add_row(*first, "lr", OptionField::make(document, "lr"), race);
+    add_row(*first, "batch", OptionField::make(document, "batch"));
+    layout->addLayout(make_fold());
+    add_groups();
     layout->addStretch();
-    set_options({});
-}
 
-QFormLayout& OptionsForm::add_group(const QString& title, const Fields& fields) {
-    auto* group = new QGroupBox(title);
-    auto* form = new QFormLayout(group);
-    for (const auto& [key, label] : fields) {
-        QWidget* field = fields_[key] = make_field(key);
-        field->setObjectName(qt(key));
-        field->setAccessibleName(label);
-        field->setToolTip(option_tip(key));
-        form->addRow(label, names_file(key) || names_folder(key) ? with_browse_button(key, field) : field);
-    }
-    layout()->addWidget(group);
-    return *form;
-}
-
-QWidget* OptionsForm::make_field(const std::string& key) {
-    const OptionSpec& spec = option_spec(key);
-    const auto finished = [this, key] { finish_editing(key); };
-    if (spec.is_switch()) {
-        auto* box = new QCheckBox;
-        connect(box, &QCheckBox::clicked, this, finished);
-        return box;
-    }
-    if (!spec.choices.empty()) {
-        auto* combo = new Choice;
-        if (spec.text({}).empty()) {
-            combo->addItem(tr("automatic"), QString());
-        }
-        for (const std::string_view choice : spec.choices) {
-            combo->addItem(qt(choice), qt(choice));
-        }
-        connect(combo, &QComboBox::activated, this, finished);
-        return combo;
-    }
-    auto* line = new Field;
-    line->setAcceptDrops(false); // It would take a file for its URL. The window knows better.
-    const std::map<std::string, QString> hints{{"data", tr("a file, a folder or a data set")},
-                                               {"lr", tr("automatic, or auto to search")},
-                                               {"user", QStringLiteral("{question}")},
-                                               {"assistant", QStringLiteral("{answer}")},
-                                               {"modules_to_save", tr("nothing")},
-                                               {"add_tokens", tr("none")},
-                                               {"patience", tr("none")},
-                                               {"target", tr("like h100")},
-                                               {"objective", QStringLiteral("sft")},
-                                               {"lora", tr("none: train all")},
-                                               {"lora_targets", tr("all linear layers")},
-                                               {"adapter", tr("none")},
-                                               {"freeze", tr("nothing")},
-                                               {"system", tr("none")},
-                                               {"template_var", tr("NAME=VALUE, or a JSON object")},
-                                               {"val_data", tr("none")}};
-    line->setPlaceholderText(hints.contains(key) ? hints.at(key) : tr("automatic"));
-    connect(line, &QLineEdit::editingFinished, this, finished);
-    return line;
-}
-
-QWidget* OptionsForm::with_browse_button(const std::string& key, QWidget* field) {
-    auto* button = new QToolButton;
-    button->setText(QStringLiteral("…"));
-    button->setAccessibleName(tr("Browse"));
-    connect(button, &QToolButton::clicked, this, [this, key] {
-        const QString title = fields_.at(key)->accessibleName();
-        const QString path = names_file(key) ? QFileDialog::getOpenFileName(this, title)
-                                             : QFileDialog::getExistingDirectory(this, title);
-        if (!path.isEmpty()) {
-            qobject_cast<QLineEdit*>(fields_.at(key))->setText(path);
-            finish_editing(key);
-        }
+    document.can.watch(this, [this, race] {
+        setEnabled(document_->can->edit);
+        race->setEnabled(document_->can->start);
     });
-    auto* row = new QWidget;
-    auto* layout = new QHBoxLayout(row);
-    layout->setContentsMargins({});
-    layout->addWidget(field);
-    layout->addWidget(button);
+    document.problem.watch(this, &OptionsForm::show_problem);
+    connect(&document.options, &OptionsDocument::changed, this, &OptionsForm::show_rows);
+}
+
+QLayout* OptionsForm::make_methods() {
+    const QStringList names{"method_lora", "method_four_bits", "method_all"};
+    const QStringList titles{tr("LoRA"), tr("4-bit LoRA"), tr("All weights")};
+    const QStringList meanings{
+        tr("Trains small adapters beside the model. That is quick, and needs little memory."),
+        tr("Trains adapters beside a model that is held in four bits. That needs the least memory."),
+        tr("Trains the whole model. That needs several times the memory of LoRA.")};
+    auto* group = new QButtonGroup(this);
+    auto* row = new QHBoxLayout;
+    row->setSpacing(space::tight);
+    for (const Method method : {Lora, FourBits, AllWeights}) {
+        QPushButton* button = add_button(*row, names[method], titles[method], [this, method] {
+            document_->options.edit(changes_for(method, document_->options), tr("Method"));
+        });
+        button->setCheckable(true);
+        button->setToolTip(meanings[method]);
+        group->addButton(button, method);
+    }
+    QLabel* meaning = plain_label({}, "caption");
+    const auto show = [=, this] {
+        group->button(method_of(document_->options))->setChecked(true);
+        meaning->setText(meanings[group->checkedId()]);
+    };
+    connect(&document_->options, &OptionsDocument::changed, this, show);
+    show();
+    auto* column = new QVBoxLayout;
+    column->addWidget(plain_label(tr("Method"), "strong"));
+    column->addLayout(row);
+    column->addWidget(meaning);
+    return column;
+}
+
+QLayout* OptionsForm::make_fold() {
+    auto* row = new QHBoxLayout;
+    more_ = add_button(*row, "more_options", {}, [this] { show_rows(); });
+    more_->setCheckable(true);
+    more_->setProperty("role", "link");
+    search_->setObjectName("search_options");
+    search_->setPlaceholderText(tr("Find an option"));
+    search_->setAccessibleName(search_->placeholderText());
+    connect(search_, &QLineEdit::textChanged, this, &OptionsForm::show_rows);
+    row->addWidget(search_, 1);
     return row;
 }
 
-void OptionsForm::edit(const std::string& key, const QString& text) {
-    const QString before = accepted_[key];
-    set_text(key, text);
-    accepted_[key] = before;
-    finish_editing(key);
+QWidget* OptionsForm::make_problem_note() {
+    auto* note = new QWidget;
+    auto* layout = new QVBoxLayout(note);
+    layout->setContentsMargins({});
+    layout->setSpacing(space::tight);
+    layout->addWidget(problem_);
+    mend_ = add_button(*layout, "mend", {}, [this] {
+        if (const Problem problem = document_->problem->value_or(Problem{}); problem.edits.empty()) {
+            Q_EMIT document_->requests.page("data");
+        } else {
+            document_->options.edit(problem.edits, problem.remedy);
+        }
+    });
+    layout->setAlignment(mend_, Qt::AlignLeft);
+    return note;
 }
 
-/// As with a flag over a config file: choosing SGD clears AdamW's betas, and typing steps clears the epochs.
-void OptionsForm::finish_editing(const std::string& key) {
-    if (accepted_[key] == text(key)) {
-        return;
+void OptionsForm::add_groups() {
+    for (auto [title, labels] : OptionsDocument::groups()) {
+        auto* group = new QGroupBox(title);
+        QFormLayout* form = make_form(group);
+        std::erase_if(labels, [this](const auto& label) { return rows_.contains(label.first); });
+        for (const auto& [key, label] : labels) {
+            if (key == "loss_scale") {
+                add_row(*form, "policy", make_preset_box(document_->policy));
+                rows_.at("policy").words = title + OptionsDocument::label_of("policy") + option_tip("policy");
+            }
+            const bool is_path = OptionsDocument::names_file(key) || OptionsDocument::names_folder(key);
+            add_row(*form, key, OptionField::make(*document_, key), is_path ? make_browse_button(key) : nullptr);
+            rows_.at(key).words = QStringList{title, label, option_tip(key)}.join('\n');
+        }
+        layout()->addWidget(group);
     }
-    std::map<std::string, QString> before = accepted_;
-    accepted_[key] = text(key);
-    // A target is a GPU, whatever device was named.
-    if (key == "target" && !text(key).isEmpty()) {
-        for (const char* other : {"device", "threads", "isa", "gemm"}) {
-            set_text(other, qt(option_spec(other).text({})));
+}
+
+void OptionsForm::add_row(QFormLayout& form, const std::string& key, QWidget* field, QWidget* button) {
+    auto* line = new QHBoxLayout;
+    line->setSpacing(space::tight);
+    line->addWidget(field, 1);
+    if (button != nullptr) {
+        line->addWidget(button);
+    }
+    auto* holder = new QWidget;
+    auto* column = new QVBoxLayout(holder);
+    column->setContentsMargins({});
+    column->setSpacing(space::tight);
+    column->addLayout(line);
+    form.addRow(OptionsDocument::label_of(key), holder);
+    rows_.emplace(key, Row{&form, holder});
+}
+
+QWidget* OptionsForm::make_browse_button(const std::string& key) {
+    auto* button = new QPushButton(QStringLiteral("…"));
+    button->setAccessibleName(tr("Browse"));
+    connect(button, &QPushButton::clicked, this, [this, key] { OptionField::browse(*document_, key, *this); });
+    return button;
+}
+
+/// Folded, it still shows the options that are set, and the one with a problem.
+void OptionsForm::show_rows() {
+    const QString wanted = search_->text().trimmed();
+    const std::string culprit = document_->problem->value_or(Problem{}).key;
+    std::map<QWidget*, bool> groups;
+    for (const auto& [key, row] : rows_) {
+        if (!row.words.isEmpty()) {
+            const bool stays =
+                more_->isChecked() || document_->options.is_set(key) || row.holder->isAncestorOf(focusWidget());
+            const bool is_shown =
+                key == culprit || (wanted.isEmpty() ? stays : row.words.contains(wanted, Qt::CaseInsensitive));
+            row.form->setRowVisible(row.holder, is_shown);
+            groups[row.form->parentWidget()] |= is_shown;
         }
     }
-    if ((key == "batch" || key == "seq") && text("tuning").startsWith('{')) {
-        set_text("tuning", "auto"); // That came with a run, and is for the run's shapes.
+    for (const auto& [group, has_rows] : groups) {
+        group->setVisible(has_rows);
     }
-    for (const OptionSpec& spec : option_table()) {
-        if (spec.goes_with == key && !text(key).isEmpty()) {
-            set_text(std::string(spec.key), qt(spec.text({})));
-        }
-    }
-    policy_->history().push(new Edit(*this, std::move(before), fields_.at(key)->accessibleName()));
+    more_->setText(more_->isChecked() ? tr("Fewer options") : tr("All options"));
 }
 
-QString OptionsForm::text(const std::string& key) const {
-    QWidget* field = fields_.at(key);
-    if (const auto* box = qobject_cast<QCheckBox*>(field)) {
-        return box->isChecked() ? "true" : "false";
-    }
-    if (const auto* combo = qobject_cast<QComboBox*>(field)) {
-        return combo->currentData().toString();
-    }
-    return qobject_cast<QLineEdit*>(field)->text().trimmed();
-}
-
-void OptionsForm::set_text(const std::string& key, const QString& text) {
-    accepted_[key] = text;
-    QWidget* field = fields_.at(key);
-    if (auto* box = qobject_cast<QCheckBox*>(field)) {
-        box->setChecked(text == "true");
-    } else if (auto* combo = qobject_cast<QComboBox*>(field)) {
-        combo->setCurrentIndex(combo->findData(text));
+void OptionsForm::show_problem() {
+    const Problem problem = document_->problem->value_or(Problem{});
+    if (rows_.contains(problem.key)) {
+        rows_.at(problem.key).holder->layout()->addWidget(note_);
     } else {
-        qobject_cast<QLineEdit*>(field)->setText(text);
+        qobject_cast<QBoxLayout*>(layout())->insertWidget(0, note_);
     }
-}
-
-RunOptions OptionsForm::options() const {
-    std::map<std::string, std::string> flags;
-    for (const auto& [key, field] : fields_) {
-        if (const QString typed = text(key); !typed.isEmpty()) {
-            flags[key] = names_file(key) || names_folder(key) ? typed_path(typed) : typed.toStdString();
-        }
-    }
-    RunOptions options;
-    apply_flags(options, flags);
-    options.policy = policy_source(policy_->policy());
-    return options;
-}
-
-void OptionsForm::set_options(const RunOptions& options) {
-    policy_->adopt(load_policy(options.policy));
-    for (const auto& [key, field] : fields_) {
-        set_text(key, qt(option_spec(key).text(options)));
-    }
+    problem_->setText(problem.text);
+    mend_->setText(problem.remedy);
+    mend_->setAccessibleName(tr("Mend it"));
+    mend_->setHidden(problem.remedy.isEmpty());
+    note_->setHidden(problem.text.isEmpty());
+    show_rows();
 }
 
 } // namespace vernier::views

@@ -95,7 +95,7 @@ void SweepDialog::check() {
     try {
         runs_ = read_fields();
         summary_->setText(runs_.empty() ? tr("Give at least one rate, and tick at least one policy.")
-                                        : tr("Runs: %1, one after another, with the Training panel's other options. "
+                                        : tr("Runs: %1, one after another, with the window's other options. "
                                              "Each joins the Compare panel as it ends.")
                                               .arg(runs_.size()));
     } catch (const Error& error) {

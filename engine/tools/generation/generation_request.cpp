@@ -218,6 +218,15 @@ GenerationRequest read_settings(const RunOptions& options, Model& model, Monitor
     return request;
 }
 
+bool takes_chats(const RunOptions& options, Monitor& monitor) {
+    const std::unique_ptr<Model> model = open_model(options.model, monitor, options.adapter);
+    if (!model->files().has("tokenizer.json")) {
+        return false;
+    }
+    Encoder encoder(model->files(), chat_options(with_runs_chat(options)), monitor);
+    return was_tuned_on_chats(*model, encoder, monitor);
+}
+
 GenerationRequest read_request(const RunOptions& options, Model& model, Monitor& monitor) {
     const DecoderConfig& config = language_model(model).config(); // A network is refused before all else.
     require_consistent(options);

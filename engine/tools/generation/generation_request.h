@@ -22,6 +22,8 @@ std::vector<TokenId> stop_ids_of(Model& model);
 /// The sampling, the stop ids and the most new tokens, as the options and the model's files say, with no prompt yet.
 /// `max_new` is 0 if neither says.
 GenerationRequest read_settings(const RunOptions& options, Model& model, Monitor& monitor);
+/// Whether a prompt goes through the chat template unless the options say otherwise.
+bool takes_chats(const RunOptions& options, Monitor& monitor);
 /// Throws an Error if the options contradict each other or the model.
 GenerationRequest read_request(const RunOptions& options, Model& model, Monitor& monitor);
 
