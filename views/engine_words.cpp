@@ -120,7 +120,7 @@ QString in_windows_words(std::string_view message) {
     if (const auto* term = std::ranges::find(engine_terms, message); term != engine_terms.end()) {
         return QCoreApplication::translate("Engine", *term);
     }
-    const QString text = with_phrases_translated(qt(message));
+    const QString text = with_phrases_translated(qt(message)).remove(" (measured)"); // The legend says that.
     QString labelled;
     qsizetype end = 0;
     for (const QRegularExpressionMatch& flag : flag_pattern.globalMatch(text)) {

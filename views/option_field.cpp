@@ -86,6 +86,9 @@ QWidget* OptionField::make_line(Document& document, const std::string& key) {
         if (line->text() != document.options.text(key) && !line->isModified()) {
             line->setText(document.options.text(key));
         }
+        if (!line->hasFocus() && !OptionsDocument::names_file(key)) { // A path says most at its end.
+            line->setCursorPosition(0);
+        }
     });
     document.outlook.watch(line, [&document, key, line] {
         const QString value = document.options.is_set(key) ? QString() : chosen_value(*document.outlook, key);

@@ -4,6 +4,8 @@
 #include "engine/results/plan_report.h"
 #include "views/qt_string.h"
 
+#include <QDir>
+
 #include <array>
 #include <cmath>
 
@@ -114,6 +116,11 @@ QString Words::short_name(const std::string& name) {
     const fs::path path = (fs::path(name) / "").parent_path();
     return qt(
         (path.filename() == "config.json" && path.has_parent_path() ? path.parent_path() : path).filename().string());
+}
+
+QString Words::place(const std::string& path) {
+    const QString relative = QDir().relativeFilePath(qt(path));
+    return relative.startsWith("..") ? qt(path) : relative;
 }
 
 QString Words::parameters(Index count) {

@@ -29,6 +29,8 @@ public:
     }
     /// The last part of a model's name or of a path. A lone config.json goes by its folder.
     static QString short_name(const std::string& name);
+    /// From the working folder, if it lies in that.
+    static QString place(const std::string& path);
     /// "135M", "8.0B"
     static QString parameters(Index count);
     /// For a predicted time, whose seconds would claim too much: "40 s", "3 min", "2 h 10 min".

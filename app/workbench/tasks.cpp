@@ -121,7 +121,7 @@ JobRunner::Work Tasks::open_run(const std::shared_ptr<RunTail>& tail) {
         const auto steps = static_cast<int>(tail->steps());
         return (saved ? tr("%1: %n step(s), and a saved model.", nullptr, steps)
                       : tr("%1: %n step(s), and no saved model.", nullptr, steps))
-                   .arg(qt(folder.string())) +
+                   .arg(Words::place(folder)) +
                (tail->has_diverged() ? ' ' + tr("It diverged; the Numerics panel says why.") : QString());
     };
 }
@@ -147,7 +147,7 @@ JobRunner::Work Tasks::train(const RunOptions& options, bool resumes) {
                                  .arg(*saved, 0, 'f', 4);
         }
         return summary + ' ' +
-               (options.lora ? tr("The adapter is in %1") : tr("The model is in %1")).arg(qt(result.model.string()));
+               (options.lora ? tr("The adapter is in %1") : tr("The model is in %1")).arg(Words::place(result.model));
     };
 }
 

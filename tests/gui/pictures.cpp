@@ -55,7 +55,7 @@ void follow_the_path(Studio& studio) {
     studio.window.show_panel("chat");
     studio.type("chat_max_new", "48");
     studio.say("I was charged twice for my March order. I need this fixed today.");
-    studio.say("The tracking page has shown nothing new for a week.");
+    studio.say("Your courier seems to have lost my parcel. No hurry.");
     studio.take("chat");
     studio.window.show_panel("export");
     studio.choose("export_dtype", "q8_0");

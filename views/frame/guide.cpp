@@ -170,7 +170,7 @@ Guide::Step Guide::step_after_run(Document& document) {
     if (page == "chat" || (page == "evaluate" && !document.can->chat)) {
         return {tr("Choose a format"), going_to(document, "export")};
     }
-    if (page == "evaluate") {
+    if (page == "evaluate" || (*document.scoring && document.can->chat)) {
         return {tr("Chat with it"), going_to(document, "chat")};
     }
     if (document.progress->is_short() && document.can->resume) {

@@ -29,7 +29,7 @@ RunList::RunList(Document& document) : QTableWidget(0, Columns), document_(&docu
 
 QString RunList::result_of(const TrainResult& result) {
     if (const std::optional<double> saved = result.saved_validation_loss(); saved && result.first_validation_loss) {
-        return tr("validation loss %1 → %2").arg(*result.first_validation_loss, 0, 'f', 2).arg(*saved, 0, 'f', 2);
+        return tr("validation loss %1 → %2").arg(*result.first_validation_loss, 0, 'g', 3).arg(*saved, 0, 'g', 3);
     }
     return result.loss ? tr("loss %1").arg(*result.loss, 0, 'f', 2) : QString();
 }

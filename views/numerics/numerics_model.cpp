@@ -29,6 +29,10 @@ void NumericsModel::set_tensors(std::vector<TensorNumerics> tensors) {
     endResetModel();
 }
 
+bool NumericsModel::is_blank(int column) const {
+    return std::ranges::none_of(tensors_, [column](const TensorNumerics& each) { return number_of(each, column) > 0; });
+}
+
 int NumericsModel::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(tensors_.size());
 }

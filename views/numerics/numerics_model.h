@@ -20,6 +20,9 @@ public:
     void set_tensors(std::vector<TensorNumerics> tensors);
     [[nodiscard]] const TensorNumerics& tensor(int row) const { return tensors_.at(row); }
 
+    /// Whether a column of numbers has none but zeros.
+    [[nodiscard]] bool is_blank(int column) const;
+
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;

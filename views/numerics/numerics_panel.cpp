@@ -79,7 +79,9 @@ QWidget* NumericsPanel::make_table() {
     table_->setTextElideMode(Qt::ElideLeft); // All names begin alike.
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     table_->horizontalHeader()->setResizeContentsPrecision(0); // Only the rows in sight, of what may be thousands.
-    table_->horizontalHeader()->setSectionResizeMode(NumericsModel::Name, QHeaderView::Stretch);
+    table_->horizontalHeader()->setSectionResizeMode(NumericsModel::Name, QHeaderView::Interactive);
+    table_->setColumnWidth(NumericsModel::Name, 18 * fontMetrics().height());
+    table_->horizontalHeader()->setStretchLastSection(true);
     table_->horizontalHeader()->setSortIndicatorClearable(true);
     table_->sortByColumn(-1, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
@@ -181,6 +183,9 @@ void NumericsPanel::show_record() {
     const QString tensor = table_->currentIndex().siblingAtColumn(NumericsModel::Name).data().toString();
     const NumericsRecord* shown = record();
     model_->set_tensors(shown != nullptr ? shown->tensors : std::vector<TensorNumerics>{});
+    for (int column = NumericsModel::Underflowed; column < NumericsModel::Columns; ++column) {
+        table_->setColumnHidden(column, model_->is_blank(column));
+    }
     select(tensor.isEmpty() ? qt(focus_->pick().site) : tensor);
     show_histogram();
     show_conclusion();
