@@ -31,7 +31,9 @@ function(vernier_test_from path source)
     cmake_path(GET path FILENAME name)
     vernier_test_program(${name} "${source}" ${ARGN})
     add_test(NAME ${path} COMMAND ${name})
-    set_tests_properties(${path} PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=offscreen;${no_gpu}")
+    # Qt Test ends a function after five minutes, which the sanitizers on a busy machine can take.
+    set_tests_properties(${path} PROPERTIES
+        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QTEST_FUNCTION_TIMEOUT=1200000;${no_gpu}")
 endfunction()
 
 function(vernier_test path)

@@ -138,10 +138,6 @@
         <translation>--patience zählt Auswertungen und braucht daher --val-fraction und --eval-every über 0</translation>
     </message>
     <message>
-        <source>the columns are %1, but a record needs text, prompt and completion, instruction and output, messages, conversations or input_ids; say which is which, like --columns prompt=question,completion=answer, or make turns of them, like --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</source>
-        <translation>die Spalten sind %1, aber ein Datensatz braucht text, prompt und completion, instruction und output, messages, conversations oder input_ids; ordnen Sie sie zu, etwa --columns prompt=question,completion=answer, oder machen Sie Beiträge daraus, etwa --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</translation>
-    </message>
-    <message>
         <source>--user or --assistant names {%1}, but the columns are %2</source>
         <translation>--user oder --assistant nennt {%1}, aber die Spalten sind %2</translation>
     </message>
@@ -300,6 +296,14 @@
     <message>
         <source>diverged</source>
         <translation>divergiert</translation>
+    </message>
+    <message>
+        <source>the run had finished; raise %1 to go further</source>
+        <translation>der Lauf war fertig; erhöhen Sie %1, um weiterzumachen</translation>
+    </message>
+    <message>
+        <source> (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)</source>
+        <translation> (die Seite Daten listet die fehlerhaften Datensätze, und --skip-bad-rows lässt sie aus)</translation>
     </message>
 </context>
 <context>
@@ -479,6 +483,18 @@
     <message>
         <source>the fix</source>
         <translation>die Korrektur</translation>
+    </message>
+    <message>
+        <source>Run of %1</source>
+        <translation>Lauf von %1</translation>
+    </message>
+    <message>
+        <source>Use these columns</source>
+        <translation>Diese Spalten nehmen</translation>
+    </message>
+    <message>
+        <source>Clear the budget</source>
+        <translation>Budget löschen</translation>
     </message>
 </context>
 <context>
@@ -687,6 +703,14 @@
     <message>
         <source>Use the default</source>
         <translation>Vorgabe nehmen</translation>
+    </message>
+    <message>
+        <source>Say which column is the question, and which the answer.</source>
+        <translation>Geben Sie an, welche Spalte die Frage ist und welche die Antwort.</translation>
+    </message>
+    <message>
+        <source>Use %1</source>
+        <translation>%1 nehmen</translation>
     </message>
 </context>
 <context>
@@ -1015,6 +1039,14 @@
     <message>
         <source>To fit, it recomputes activations, for ≈ %1 more time.</source>
         <translation>Um zu passen, berechnet es Aktivierungen neu, für ≈ %1 mehr Zeit.</translation>
+    </message>
+    <message>
+        <source>Answering</source>
+        <translation>Antworten</translation>
+    </message>
+    <message>
+        <source>The base is answering</source>
+        <translation>Die Basis antwortet</translation>
     </message>
 </context>
 <context>
@@ -1589,10 +1621,6 @@
         <translation>Trainieren Sie zuerst ein Modell</translation>
     </message>
     <message>
-        <source>Score has the run and its base answer the held-out prompts, and compares them.</source>
-        <translation>Beim Bewerten beantworten der Lauf und seine Basis die zurückgehaltenen Prompts und werden verglichen.</translation>
-    </message>
-    <message>
         <source>%1 nats</source>
         <translation>%1 Nats</translation>
     </message>
@@ -1607,6 +1635,18 @@
     <message>
         <source>better</source>
         <translation>besser</translation>
+    </message>
+    <message>
+        <source>For multiple choice: A,B,C,D</source>
+        <translation>Für Multiple Choice: A,B,C,D</translation>
+    </message>
+    <message>
+        <source>The run is still training</source>
+        <translation>Der Lauf trainiert noch</translation>
+    </message>
+    <message>
+        <source>Scoring asks the model the questions that it was not trained on, before and after the run.</source>
+        <translation>Beim Bewerten beantwortet das Modell Fragen, auf die es nicht trainiert wurde, vor und nach dem Lauf.</translation>
     </message>
 </context>
 <context>
@@ -1638,10 +1678,6 @@
     <message>
         <source>E&amp;xport</source>
         <translation>E&amp;xportieren</translation>
-    </message>
-    <message>
-        <source>Export all the same</source>
-        <translation>Trotzdem exportieren</translation>
     </message>
     <message>
         <source>For Ollama</source>
@@ -1726,6 +1762,10 @@
     <message>
         <source>Train a model first</source>
         <translation>Trainieren Sie zuerst ein Modell</translation>
+    </message>
+    <message>
+        <source>The run is still training</source>
+        <translation>Der Lauf trainiert noch</translation>
     </message>
 </context>
 <context>
@@ -2107,7 +2147,7 @@ läuft über</translation>
     </message>
     <message>
         <source>To be downloaded from the hub</source>
-        <translation>Wird vom Hub geladen</translation>
+        <translation>Noch nicht heruntergeladen</translation>
     </message>
 </context>
 <context>
@@ -2528,14 +2568,6 @@ läuft über</translation>
         <translation>Spalten</translation>
     </message>
     <message>
-        <source>User&apos;s turn</source>
-        <translation>Nutzerbeitrag</translation>
-    </message>
-    <message>
-        <source>Assistant&apos;s turn</source>
-        <translation>Antwort</translation>
-    </message>
-    <message>
         <source>Subset or sheet</source>
         <translation>Teilmenge, Blatt</translation>
     </message>
@@ -2746,6 +2778,22 @@ läuft über</translation>
     <message>
         <source>Columns of multiple choice</source>
         <translation>Spalten für Multiple Choice</translation>
+    </message>
+    <message>
+        <source>Export all the same</source>
+        <translation>Trotzdem exportieren</translation>
+    </message>
+    <message>
+        <source>Text to continue</source>
+        <translation>Text zum Fortsetzen</translation>
+    </message>
+    <message>
+        <source>Question</source>
+        <translation>Frage</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>Antwort</translation>
     </message>
 </context>
 <context>
@@ -3676,6 +3724,10 @@ läuft über</translation>
         <source>From the device&apos;s calibration, or else from a typical device. Estimate time, on the Train page, times real steps.</source>
         <translation>Aus der Kalibrierung des Geräts, sonst von einem typischen Gerät. Die Zeitschätzung unter Training misst echte Schritte.</translation>
     </message>
+    <message>
+        <source>Planning…</source>
+        <translation>Es wird geplant…</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::SweepDialog</name>
@@ -4320,6 +4372,10 @@ läuft über</translation>
     <message>
         <source>The German and Chinese texts are machine-translated. The engine&apos;s rarer messages are in English, as on the command line.</source>
         <translation>Die deutschen und chinesischen Texte sind maschinell übersetzt. Seltenere Meldungen der Engine sind englisch, wie auf der Kommandozeile.</translation>
+    </message>
+    <message>
+        <source>This page shows run %1, which is of %2. Open %3 again to put that run away.</source>
+        <translation>Diese Seite zeigt Lauf %1, der zu %2 gehört. Öffnen Sie %3 erneut, um ihn wegzulegen.</translation>
     </message>
 </context>
 <context>

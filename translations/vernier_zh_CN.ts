@@ -138,10 +138,6 @@
         <translation>--patience 按评估次数计，因此 --val-fraction 和 --eval-every 须大于 0</translation>
     </message>
     <message>
-        <source>the columns are %1, but a record needs text, prompt and completion, instruction and output, messages, conversations or input_ids; say which is which, like --columns prompt=question,completion=answer, or make turns of them, like --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</source>
-        <translation>现有的列为 %1，但记录需要 text、prompt 和 completion、instruction 和 output、messages、conversations 或 input_ids；请指明对应关系，例如 --columns prompt=question,completion=answer，或用它们组成对话，例如 --user &apos;{question}&apos; --assistant &apos;{answer}&apos;</translation>
-    </message>
-    <message>
         <source>--user or --assistant names {%1}, but the columns are %2</source>
         <translation>--user 或 --assistant 引用了 {%1}，但现有的列为 %2</translation>
     </message>
@@ -300,6 +296,14 @@
     <message>
         <source>diverged</source>
         <translation>已发散</translation>
+    </message>
+    <message>
+        <source>the run had finished; raise %1 to go further</source>
+        <translation>运行已完成；如需继续，请增大 %1</translation>
+    </message>
+    <message>
+        <source> (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)</source>
+        <translation>（“数据”页列出了有问题的记录，--skip-bad-rows 可将其略过）</translation>
     </message>
 </context>
 <context>
@@ -479,6 +483,18 @@
     <message>
         <source>the fix</source>
         <translation>修复</translation>
+    </message>
+    <message>
+        <source>Run of %1</source>
+        <translation>%1 的运行</translation>
+    </message>
+    <message>
+        <source>Use these columns</source>
+        <translation>使用这些列</translation>
+    </message>
+    <message>
+        <source>Clear the budget</source>
+        <translation>清除预算</translation>
     </message>
 </context>
 <context>
@@ -687,6 +703,14 @@
     <message>
         <source>Use the default</source>
         <translation>使用默认值</translation>
+    </message>
+    <message>
+        <source>Say which column is the question, and which the answer.</source>
+        <translation>请指明哪一列是问题，哪一列是回答。</translation>
+    </message>
+    <message>
+        <source>Use %1</source>
+        <translation>使用 %1</translation>
     </message>
 </context>
 <context>
@@ -1010,6 +1034,14 @@
     <message>
         <source>To fit, it recomputes activations, for ≈ %1 more time.</source>
         <translation>为了装得下，它会重算激活值，多用 ≈ %1 的时间。</translation>
+    </message>
+    <message>
+        <source>Answering</source>
+        <translation>正在回答</translation>
+    </message>
+    <message>
+        <source>The base is answering</source>
+        <translation>基座正在回答</translation>
     </message>
 </context>
 <context>
@@ -1583,10 +1615,6 @@
         <translation>请先训练模型</translation>
     </message>
     <message>
-        <source>Score has the run and its base answer the held-out prompts, and compares them.</source>
-        <translation>评分会让此运行及其基座回答留出的提示，并加以比较。</translation>
-    </message>
-    <message>
         <source>%1 nats</source>
         <translation>%1 奈特</translation>
     </message>
@@ -1601,6 +1629,18 @@
     <message>
         <source>better</source>
         <translation>变好</translation>
+    </message>
+    <message>
+        <source>For multiple choice: A,B,C,D</source>
+        <translation>选择题的列：A,B,C,D</translation>
+    </message>
+    <message>
+        <source>The run is still training</source>
+        <translation>运行仍在训练</translation>
+    </message>
+    <message>
+        <source>Scoring asks the model the questions that it was not trained on, before and after the run.</source>
+        <translation>评分会让训练前后的模型回答未参与训练的问题。</translation>
     </message>
 </context>
 <context>
@@ -1632,10 +1672,6 @@
     <message>
         <source>E&amp;xport</source>
         <translation>导出(&amp;X)</translation>
-    </message>
-    <message>
-        <source>Export all the same</source>
-        <translation>仍然导出</translation>
     </message>
     <message>
         <source>For Ollama</source>
@@ -1720,6 +1756,10 @@
     <message>
         <source>Train a model first</source>
         <translation>请先训练模型</translation>
+    </message>
+    <message>
+        <source>The run is still training</source>
+        <translation>运行仍在训练</translation>
     </message>
 </context>
 <context>
@@ -2101,7 +2141,7 @@ overflows</source>
     </message>
     <message>
         <source>To be downloaded from the hub</source>
-        <translation>将从 Hub 下载</translation>
+        <translation>尚未下载</translation>
     </message>
 </context>
 <context>
@@ -2521,14 +2561,6 @@ overflows</source>
         <translation>列</translation>
     </message>
     <message>
-        <source>User&apos;s turn</source>
-        <translation>用户消息</translation>
-    </message>
-    <message>
-        <source>Assistant&apos;s turn</source>
-        <translation>助手回复</translation>
-    </message>
-    <message>
         <source>Subset or sheet</source>
         <translation>子集或工作表</translation>
     </message>
@@ -2739,6 +2771,22 @@ overflows</source>
     <message>
         <source>Columns of multiple choice</source>
         <translation>选择题的选项列</translation>
+    </message>
+    <message>
+        <source>Export all the same</source>
+        <translation>仍然导出</translation>
+    </message>
+    <message>
+        <source>Text to continue</source>
+        <translation>续写文本</translation>
+    </message>
+    <message>
+        <source>Question</source>
+        <translation>问题</translation>
+    </message>
+    <message>
+        <source>Answer</source>
+        <translation>回答</translation>
     </message>
 </context>
 <context>
@@ -3668,6 +3716,10 @@ overflows</source>
         <source>From the device&apos;s calibration, or else from a typical device. Estimate time, on the Train page, times real steps.</source>
         <translation>依据设备的校准结果，否则按典型设备估算。“训练”页的估算时间会为真实的步骤计时。</translation>
     </message>
+    <message>
+        <source>Planning…</source>
+        <translation>正在规划…</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::SweepDialog</name>
@@ -4311,6 +4363,10 @@ overflows</source>
     <message>
         <source>The German and Chinese texts are machine-translated. The engine&apos;s rarer messages are in English, as on the command line.</source>
         <translation>德文和中文文本为机器翻译。引擎较少见的消息仍为英文，与命令行一致。</translation>
+    </message>
+    <message>
+        <source>This page shows run %1, which is of %2. Open %3 again to put that run away.</source>
+        <translation>此页显示的是运行 %1，它属于 %2。重新打开 %3 即可收起该运行。</translation>
     </message>
 </context>
 <context>

@@ -23,16 +23,13 @@ constexpr std::array engine_phrases{
     QT_TRANSLATE_NOOP("Engine", "--user and --assistant go together, like --user '{question}' --assistant '{answer}'"),
     QT_TRANSLATE_NOOP("Engine", "--eval-every needs validation rows; set --val-fraction above 0"),
     QT_TRANSLATE_NOOP("Engine", "--patience counts evaluations, and so needs --val-fraction and --eval-every above 0"),
-    QT_TRANSLATE_NOOP(
-        "Engine",
-        "the columns are %1, but a record needs text, prompt and completion, instruction and output, messages, "
-        "conversations or input_ids; say which is which, like --columns prompt=question,completion=answer, or make "
-        "turns of them, like --user '{question}' --assistant '{answer}'"),
     QT_TRANSLATE_NOOP("Engine", "--user or --assistant names {%1}, but the columns are %2"),
     QT_TRANSLATE_NOOP("Engine", "--columns names '%1', but the columns are %2"),
     QT_TRANSLATE_NOOP("Engine", "training has raised the validation loss. The likeliest cause is a learning rate, --lr "
                                 "%1, or a number of epochs, %2, that is too high for this data"),
     QT_TRANSLATE_NOOP("Engine", "this exists, and an export replaces nothing; choose another --to"),
+    QT_TRANSLATE_NOOP("Engine", "the run had finished; raise %1 to go further"),
+    QT_TRANSLATE_NOOP("Engine", " (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)"),
     QT_TRANSLATE_NOOP("Engine", "Rows that repeat another, and so count more"),
     QT_TRANSLATE_NOOP("Engine", "Rows that give another answer to the same prompt"),
     QT_TRANSLATE_NOOP("Engine", "Validation rows whose prompt is trained on, which flatters their scores"),

@@ -21,7 +21,9 @@ QString Words::of(Arena arena) {
 }
 
 QString Words::stage(std::string_view name) {
-    const std::map<std::string_view, QString> stages{{"calibrate", tr("Calibrating")},
+    const std::map<std::string_view, QString> stages{{"answer", tr("Answering")},
+                                                     {"the base answers", tr("The base is answering")},
+                                                     {"calibrate", tr("Calibrating")},
                                                      {"check the cache", tr("Checking the cache")},
                                                      {"check weights", tr("Checking weights")},
                                                      {"load checkpoint", tr("Loading a checkpoint")},

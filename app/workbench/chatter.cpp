@@ -5,8 +5,6 @@
 #include "views/engine_words.h"
 #include "views/qt_string.h"
 
-#include <mutex>
-
 namespace vernier::workbench {
 
 using views::ChatLog;
@@ -114,13 +112,16 @@ private:
     std::array<std::unique_ptr<Chat>, 2> chats_;
 };
 
-Chatter::Chatter(views::Document& document) : document_(&document) {
+Chatter::Chatter(views::Document& document) : document_(&document), runner_(document) {
     connect(&document.requests, &views::Requests::say, this, &Chatter::say);
     connect(&document.requests, &views::Requests::new_chat, this, &Chatter::clear);
-    connect(&document.requests, &views::Requests::hush, this, [this] {
-        if (runner_) {
-            runner_->request_stop();
-        }
+    connect(&document.requests, &views::Requests::hush, &runner_, &JobRunner::request_stop);
+    connect(&runner_, &JobRunner::progressed, this, &Chatter::set_status);
+    connect(&runner_, &JobRunner::warned, this, [this](const QString& message) { Q_EMIT warned(message); });
+    connect(&runner_, &JobRunner::failed, this, [this](const Failure& failure) {
+        document_->chat.edit([&](ChatLog& log) {
+            log = {std::move(log.turns), false, failure.stopped ? QString() : views::in_windows_words(failure.message)};
+        });
     });
     document.model.watch(this, &Chatter::follow_sources);
     document.run.watch(this, &Chatter::follow_sources);
@@ -141,8 +142,16 @@ void Chatter::clear() {
 }
 
 void Chatter::unload() {
-    runner_.reset();
+    runner_.abandon();
     document_->chat.edit([](ChatLog& log) { log = {std::move(log.turns)}; });
+}
+
+JobRunner::Work Chatter::once_unloaded(JobRunner::Work work) {
+    unload();
+    return [memory = memory_, work = std::move(work)](JobMonitor& monitor) {
+        std::unique_lock<std::mutex>{*memory}.unlock();
+        return work(monitor);
+    };
 }
 
 void Chatter::set_status(const QString& text) {
@@ -151,8 +160,9 @@ void Chatter::set_status(const QString& text) {
 
 std::array<RunOptions, 2> Chatter::speakers_for(const ChatRequest& request) const {
     const views::ShownRun& run = *document_->run;
-    RunOptions base = only(run.has_result && !run.is_of_options ? run.options : document_->options.read(),
-                           {OptionGroup::Device, OptionGroup::Seed, OptionGroup::Sampling});
+    RunOptions base =
+        only(run.has_result && !document_->is_run_of_open_model() ? run.options : document_->options.read(),
+             {OptionGroup::Device, OptionGroup::Seed, OptionGroup::Sampling});
     apply_flags(base, request.flags);
     base.seq.reset(); // That is the length of training's rows.
     RunOptions tuned = base;
@@ -165,8 +175,7 @@ std::array<RunOptions, 2> Chatter::speakers_for(const ChatRequest& request) cons
 void Chatter::say(const QString& message, const ChatRequest& request) {
     try {
         const std::array<RunOptions, 2> speakers = speakers_for(request);
-        if (std::exchange(speakers_, speakers) != speakers || request.form != form_ || !runner_ ||
-            !runner_->is_busy()) {
+        if (std::exchange(speakers_, speakers) != speakers || request.form != form_ || !runner_.is_busy()) {
             start(request.form);
         }
     } catch (const Error& error) {
@@ -183,23 +192,17 @@ void Chatter::start(ChatRequest::Form form) {
     unload();
     form_ = form;
     inbox_ = std::make_shared<Inbox>();
-    runner_ = std::make_unique<JobRunner>(*document_);
-    connect(runner_.get(), &JobRunner::progressed, this, &Chatter::set_status);
-    connect(runner_.get(), &JobRunner::warned, this, [this](const QString& message) { Q_EMIT warned(message); });
-    connect(runner_.get(), &JobRunner::failed, this, [this](const Failure& failure) {
-        document_->chat.edit([&](ChatLog& log) {
-            log = {std::move(log.turns), false, failure.stopped ? QString() : views::in_windows_words(failure.message)};
-        });
-    });
-    runner_->start(
-        [speakers = speakers_, form, earlier = document_->chat->turns, inbox = inbox_](JobMonitor& monitor) -> QString {
-            constexpr double seconds_between_looks = 0.02;
-            for (Talk talk(speakers, form, earlier, monitor);; monitor.sleep(seconds_between_looks)) {
-                if (const std::optional<std::string> message = inbox->take()) {
-                    talk.answer(*message);
-                }
+    runner_.start([memory = memory_, speakers = speakers_, form, earlier = document_->chat->turns,
+                   inbox = inbox_](JobMonitor& monitor) -> QString {
+        const std::scoped_lock lock(*memory);
+        monitor.throw_if_stopped();
+        constexpr double seconds_between_looks = 0.02;
+        for (Talk talk(speakers, form, earlier, monitor);; monitor.sleep(seconds_between_looks)) {
+            if (const std::optional<std::string> message = inbox->take()) {
+                talk.answer(*message);
             }
-        });
+        }
+    });
 }
 
 } // namespace vernier::workbench

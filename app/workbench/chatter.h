@@ -3,6 +3,8 @@
 #include "app/workbench/job_runner.h"
 #include "views/document/document.h"
 
+#include <mutex>
+
 namespace vernier::workbench {
 
 /// Answers the document's chat. The models stay loaded from turn to turn, in a job that waits for the next message.
@@ -12,8 +14,8 @@ class Chatter : public QObject {
 public:
     explicit Chatter(views::Document& document);
 
-    /// Returns once the models' memory is free. The conversation can go on later.
-    void unload();
+    /// Unloads the models, and has the work wait until their memory is free. The conversation can go on later.
+    [[nodiscard]] JobRunner::Work once_unloaded(JobRunner::Work work);
 
 Q_SIGNALS:
     void warned(const QString& message);
@@ -29,13 +31,15 @@ private:
     void set_status(const QString& text);
     void follow_sources();
     void clear();
+    void unload();
 
     views::Document* document_;
     std::pair<std::string, std::string> sources_; ///< The open model, or else the run with a result.
     std::array<RunOptions, 2> speakers_;
     views::ChatRequest::Form form_{};
     std::shared_ptr<Inbox> inbox_;
-    std::unique_ptr<JobRunner> runner_;
+    std::shared_ptr<std::mutex> memory_ = std::make_shared<std::mutex>(); ///< The job holds it while it has models.
+    JobRunner runner_;
 };
 
 } // namespace vernier::workbench

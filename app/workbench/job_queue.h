@@ -17,9 +17,9 @@ struct QueuedJob {
     QString title;
     Activity activity = Activity::Other;
     JobRunner::Work work;
-    std::string run;                ///< The folder of the run that it trains or starts, if any.
-    std::optional<RunOptions> form; ///< The options in the form, if that run was started from there.
-    std::string model;              ///< That was open when it was asked for.
+    std::string run;                  ///< The folder of the run that it trains or starts, if any.
+    std::optional<RunOptions> form;   ///< The options in the form, if that run was started from there.
+    std::optional<std::string> model; ///< That it is for. None if it is for the device.
 
     State state = State::Waiting;
     QString news; ///< Its progress, and then how it ended.

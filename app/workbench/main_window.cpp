@@ -108,7 +108,10 @@ void MainWindow::connect_session() {
 void MainWindow::connect_document() {
     using views::Requests;
     connect(&document_.requests, &Requests::open, this, [this](const QString& name) { open(name); });
-    connect(&document_.requests, &Requests::open_and_resume, this, [this](const QString& run) { open(run, true); });
+    connect(&document_.requests, &Requests::open_and_resume, this,
+            [this](const QString& run) { open(run, Then::Resume); });
+    connect(&document_.requests, &Requests::open_card, this,
+            [this](const QString& model) { open(model, Then::ChooseLora); });
     connect(&document_.requests, &Requests::demo, this, &MainWindow::start_demo);
     connect(&document_.requests, &Requests::sweep, this, &MainWindow::ask_for_sweep);
     connect(&document_.focus, &views::Focus::changed, this, &MainWindow::show_inspector);
@@ -122,6 +125,7 @@ void MainWindow::connect_document() {
     document_.can.watch(this, &MainWindow::show_state);
     document_.page.watch(this, &MainWindow::show_problem);
     document_.problem.watch(this, &MainWindow::show_problem);
+    document_.can.watch(this, &MainWindow::show_problem);
     document_.job.watch(this, &MainWindow::show_summary);
     document_.outlook.watch(this, &MainWindow::show_summary);
 }
@@ -145,7 +149,7 @@ bool MainWindow::refuses_while_busy() {
     return session_->is_busy();
 }
 
-void MainWindow::open(const QString& name, bool resumes) {
+void MainWindow::open(const QString& name, Then then) {
     const std::string path = views::typed_path(name);
     if (is_calibration(path)) {
         show_panel("roofline");
@@ -153,18 +157,21 @@ void MainWindow::open(const QString& name, bool resumes) {
     } else if (is_project(path) || path.ends_with(".vernier")) {
         open_project(qt(path));
     } else {
-        session_->check_opens(path, [=, this] { open_checked(name, resumes); });
+        session_->check_opens(path, [=, this] { open_checked(name, then); });
     }
 }
 
-void MainWindow::open_checked(const QString& name, bool resumes) {
+void MainWindow::open_checked(const QString& name, Then then) {
     const std::string path = views::typed_path(name);
     if (!is_run(path)) {
         session_->open_model(path);
+        if (then == Then::ChooseLora && document_.policy.history().count() == 0 && project_->path().isEmpty()) {
+            document_.options.edit("lora", views::usual_rank);
+        }
         show_opened(name.trimmed());
     } else if (!refuses_while_busy() && project_->confirm_discard()) {
         opened_ = name.trimmed();
-        session_->open_run(path, resumes);
+        session_->open_run(path, then == Then::Resume);
         project_->close();
         show_panel("train");
     }
@@ -289,6 +296,14 @@ void MainWindow::show_problem() {
     if (problem && page != "train" && !(page == "data" && problem->is_of_data())) {
         problem_->add(problem->text, true);
     }
+    if (const views::ShownRun& run = *document_.run;
+        !run.options.model.empty() && !document_.is_run_of_open_model() &&
+        QStringList{"train", "evaluate", "chat", "export"}.contains(page)) {
+        problem_->add(tr("This page shows run %1, which is of %2. Open %3 again to put that run away.")
+                          .arg(views::Words::short_name(run.folder), views::Words::short_name(run.options.model),
+                               views::Words::short_name(*document_.model)),
+                      false);
+    }
 }
 
 void MainWindow::show_summary() {
@@ -327,7 +342,8 @@ void MainWindow::set_closing(bool is_closing) {
 }
 
 bool MainWindow::confirm_ending_jobs() {
-    const bool trains = document_.can->running == Activity::Training && !session_->has_demo();
+    const QueuedJob* job = session_->queue().running();
+    const bool trains = job != nullptr && job->activity == Activity::Training && (job->form || !session_->has_demo());
     const bool others_wait = session_->queue().has_waiting();
     if (!trains && !others_wait) {
         return true;

@@ -21,13 +21,16 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
+    /// What follows the opening of a run, or of a model.
+    enum class Then : std::uint8_t { Nothing, Resume, ChooseLora };
+
     /// With no file for its preferences, it remembers nothing.
     explicit MainWindow(const QString& preferences_file = {});
     ~MainWindow() override;
 
     /// A model's folder, config.json or hub name, a run's folder, a project, or a calibration's file, which leaves the
     /// model open.
-    void open(const QString& name, bool resumes = false);
+    void open(const QString& name, Then then = Then::Nothing);
     /// As open(), except that a data file or a policy goes into the options.
     void drop(const QString& path);
     /// With no name, the first demo.
@@ -59,7 +62,7 @@ private:
     /// From the Model page, it goes on to the next one that has something to do.
     void show_opened(const QString& name);
     /// A model or a run that is known to open.
-    void open_checked(const QString& name, bool resumes);
+    void open_checked(const QString& name, Then then);
     [[nodiscard]] bool refuses_while_busy();
     void open_project(const QString& path);
     void new_project();

@@ -13,8 +13,12 @@ Previewer::Previewer(views::Document& document) : document_(&document), runner_(
         }
     });
     connect(&runner_, &JobRunner::progressed, this, &Previewer::set_status);
-    connect(&runner_, &JobRunner::failed, this,
-            [this](const Failure& failure) { document_->data.set({{.problem = failure.message}}); });
+    connect(&runner_, &JobRunner::failed, this, [this](const Failure& failure) {
+        const DataPreview& last = document_->data->preview; // Its columns stay, to choose others from.
+        document_->data.set({{.path = options_.data,
+                              .layout = last.path == options_.data ? last.layout : Layout{},
+                              .problem = failure.message}});
+    });
 }
 
 void Previewer::set_options(const RunOptions& options) {

@@ -62,10 +62,13 @@ Change Profiler::taking(Calibration calibration, std::string file) {
 }
 
 void Profiler::open(const fs::path& calibration) {
-    Q_EMIT work_requested(tr("Open a calibration"), [this, calibration](JobMonitor& monitor) {
-        monitor.show(taking(load_calibration(calibration), absolute_path(calibration)));
-        return tr("Opened %1").arg(qt(calibration.string()));
-    });
+    Q_EMIT work_requested(
+        tr("Open a calibration"),
+        [this, calibration](JobMonitor& monitor) {
+            monitor.show(taking(load_calibration(calibration), absolute_path(calibration)));
+            return tr("Opened %1").arg(qt(calibration.string()));
+        },
+        true);
 }
 
 void Profiler::follow(const PlanReport& report) {
@@ -79,10 +82,13 @@ void Profiler::follow(const PlanReport& report) {
 
 void Profiler::calibrate(bool quick) {
     if (const std::optional<RunOptions> form = read_form_()) {
-        Q_EMIT work_requested(tr("Calibrate"), [this, options = *form, quick](JobMonitor& monitor) {
-            monitor.show(taking(calibrate_for(options, quick, monitor), {}));
-            return tr("Calibrated. Plans and profiles for this device now use it.");
-        });
+        Q_EMIT work_requested(
+            tr("Calibrate"),
+            [this, options = *form, quick](JobMonitor& monitor) {
+                monitor.show(taking(calibrate_for(options, quick, monitor), {}));
+                return tr("Calibrated. Plans and profiles for this device now use it.");
+            },
+            true);
     }
 }
 

@@ -25,7 +25,8 @@ public:
     [[nodiscard]] bool is_busy() const { return finder_.is_busy(); }
 
 Q_SIGNALS:
-    void work_requested(const QString& title, const vernier::workbench::JobRunner::Work& work);
+    void work_requested(const QString& title, const vernier::workbench::JobRunner::Work& work,
+                        bool is_for_device = false);
     void failed(const QString& message);
 
 private:

@@ -203,11 +203,12 @@ void Session::close_model() {
     }
     tail_.reset();
     form_of_run_.reset();
-    adopts_options_ = shows_runs_plan_ = false;
+    adopts_options_ = shows_runs_plan_ = resumes_once_open_ = false;
     Q_EMIT notices_outdated();
     document_->clear_model();
     previewer_.set_options({});
-    if (!is_busy()) {
+    const std::optional<Activity> running = document_->can->running;
+    if (running != Activity::Training && running != Activity::Scoring && running != Activity::Exporting) {
         follower_.abandon();
         is_written_elsewhere_ = can_stop_writer_ = false;
         document_->run.set({});
@@ -282,6 +283,12 @@ void Session::adopt(RunOptions options) {
     options.out.clear(); // That folder is taken.
     if (options.gemm == "packed" || options.gemm == "cublaslt") {
         options.gemm.clear(); // A run records its default, but one that is named keeps tuning from trying others.
+    }
+    const RunOptions usual = with_dependent_defaults({.optimizer = options.optimizer, .outliers = options.outliers});
+    for (const char* key : {"beta1", "beta2", "epsilon", "momentum", "outlier_window", "outlier_threshold"}) {
+        if (const OptionSpec& spec = option_spec(key); spec.text(options) == spec.text(usual)) {
+            spec.copy({}, options); // So that the form shows only what was chosen.
+        }
     }
     document_->options.adopt(options);
     previewer_.set_options(options);
@@ -380,6 +387,10 @@ void Session::update_abilities() {
         });
     }
     const bool is_planning = planner_.is_busy() || opener_.is_busy();
+    if (const std::optional<Schedule>& schedule = document_->outlook->schedule;
+        schedule && is_written_elsewhere_ && run.is_of_options && !is_planning) {
+        document_->progress.edit([&](RunProgress& progress) { progress.planned_steps = schedule->steps; });
+    }
     if (job == nullptr && !is_planning) {
         document_->job.set({});
     }

@@ -80,7 +80,8 @@ private:
     // session_jobs.cpp
     void connect_requests();
     void connect_queue();
-    void add_job(QueuedJob job);
+    /// It is for the open model, unless it names another.
+    void add_job(QueuedJob job, bool is_for_device = false);
     void start_run();
     void start_detached();
     void resume_run();
@@ -105,6 +106,8 @@ private:
     std::shared_ptr<RunTail> tail_; ///< Of the run that is being opened. The planner has it until that is done.
     /// The document's options when the run began with them, or gave them to it.
     std::optional<RunOptions> form_of_run_;
+    /// With that, what to show again if the run that is starting is refused.
+    std::optional<std::pair<views::ShownRun, std::optional<RunOptions>>> before_run_;
     bool resumes_once_open_ = false;
     bool is_written_elsewhere_ = false;
     bool can_stop_writer_ = false; ///< Only once: a second interruption would end it before it has saved.

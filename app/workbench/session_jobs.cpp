@@ -60,7 +60,9 @@ void Session::connect_requests() {
                  Tasks::export_run(run, with_policy(request))});
     });
     connect(&profiler_, &Profiler::work_requested, this,
-            [this](const QString& title, const JobRunner::Work& work) { add_job({title, Activity::Measuring, work}); });
+            [this](const QString& title, const JobRunner::Work& work, bool is_for_device) {
+                add_job({title, Activity::Measuring, work}, is_for_device);
+            });
 }
 
 void Session::connect_queue() {
@@ -88,7 +90,13 @@ void Session::connect_queue() {
             show_plan(report);
         }
     });
+    connect(&runner, &JobRunner::scheduled, this, [this](const Schedule& schedule) {
+        if (shows_runs_plan_) { // The planner may have been cut short by the start.
+            document_->outlook.edit([&](Outlook& outlook) { outlook.schedule = schedule; });
+        }
+    });
     connect(&runner, &JobRunner::began, this, [this] {
+        before_run_.reset();
         if (const std::optional<RunOptions>& form = queue_.running()->form) {
             Q_EMIT options_recorded(*form);
         }
@@ -102,15 +110,17 @@ void Session::connect_queue() {
     });
 }
 
-void Session::add_job(QueuedJob job) {
+void Session::add_job(QueuedJob job, bool is_for_device) {
     Q_EMIT notices_outdated();
-    chatter_.unload();
-    job.model = *document_->model;
+    job.work = chatter_.once_unloaded(std::move(job.work));
+    if (!is_for_device && !job.model) {
+        job.model = *document_->model;
+    }
     queue_.add(std::move(job));
 }
 
 bool Session::is_job_left_behind() const {
-    return !adopts_options_ && queue_.running()->model != *document_->model;
+    return !adopts_options_ && queue_.running()->model.value_or(*document_->model) != *document_->model;
 }
 
 bool Session::is_locked() const {
@@ -185,7 +195,8 @@ void Session::resume_run() {
     });
     if (next) {
         add_job({tr("Resume %1").arg(Words::short_name(run)), Activity::Training, Tasks::train(*next, true), run,
-                 form_of_run_ ? std::optional(options()) : std::nullopt});
+                 form_of_run_ ? std::optional(options()) : std::nullopt,
+                 document_->is_run_of_open_model() ? *document_->model : next->model});
     }
 }
 
@@ -220,7 +231,9 @@ void Session::show_run_of(const QueuedJob& job) {
     is_written_elsewhere_ = can_stop_writer_ = false;
     form_of_run_ = job.model == *document_->model ? job.form : std::nullopt;
     if (document_->run->folder != job.run) { // One that is resumed stays in sight until it has begun.
-        document_->run.set({job.run, job.form.value_or(RunOptions{})});
+        // Until the run has its own plan, the form's has resolved the same model.
+        const PlanReport& report = document_->outlook->report;
+        document_->run.set({job.run, form_of_run_ && report.plan ? report.options : job.form.value_or(RunOptions{})});
         document_->clear_run();
     }
 }
@@ -232,6 +245,8 @@ void Session::begin_job(const QueuedJob& job) {
     }
     if (job.activity == Activity::Training) {
         document_->problem.set({});
+        before_run_ = document_->run->folder == job.run ? std::pair(*document_->run, form_of_run_)
+                                                        : std::pair(ShownRun(), std::optional<RunOptions>());
         show_run_of(job);
     }
     document_->job.set({job.title});
@@ -246,10 +261,6 @@ void Session::attach(const QueuedJob& job) {
     const Outlook& outlook = *document_->outlook;
     document_->run.edit(
         [&](ShownRun& run) { run.is_emulated = outlook.report.plan && outlook.report.plan->is_emulated(); });
-    document_->progress.edit([&](RunProgress& progress) {
-        progress.planned_steps =
-            outlook.schedule && shows_runs_plan_ ? std::optional(outlook.schedule->steps) : std::nullopt;
-    });
     follower_.start(Detached::follow(RunTail(job.run), true));
     Q_EMIT options_recorded(job.form.value_or(RunOptions{}));
     Q_EMIT document_->requests.page("train");
@@ -259,18 +270,24 @@ void Session::end_job(const QueuedJob& job, const Failure& outcome) {
     const bool has_failed = outcome.exit_status != 0 && !outcome.stopped;
     const bool has_trained = job.activity == Activity::Training;
     adopts_options_ = tail_ != nullptr;
+    const auto refused = std::exchange(before_run_, {});
+    if (refused) {
+        document_->run.set(refused->first);
+        form_of_run_ = job.model == *document_->model ? refused->second : std::nullopt;
+    }
     show_status(job.activity, outcome.stopped ? tr("Stopped.") : (has_failed ? QString() : qt(outcome.message)));
     // The pages go back to the form's plan, if the job changed the form or ran with other options.
-    const bool shows_another = has_trained && shows_runs_plan_ && !form_equals(form_of_run_);
-    if (std::exchange(replan_is_due_, false) || (shows_another && !queue_.has_waiting())) {
+    const bool shows_another = has_trained && shows_runs_plan_ && !form_equals(refused ? job.form : form_of_run_);
+    if (std::exchange(replan_is_due_, false) || (shows_another && !queue_.has_waiting()) ||
+        (refused && !has_new_plan_)) {
         replan();
     }
     if (has_failed) {
         tell_failure(job, outcome);
     }
-    if (has_trained && is_run(job.run)) {
+    if (has_trained && !refused && is_run(job.run)) {
         librarian_.compare({job.run});
-    } else if (!job.run.empty() && outcome.exit_status == 0) {
+    } else if (!has_trained && !job.run.empty() && outcome.exit_status == 0) {
         attach(job);
     }
     update_abilities();

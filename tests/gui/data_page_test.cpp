@@ -103,7 +103,7 @@ private Q_SLOTS:
     void unknown_columns_are_mapped_by_choosing() {
         DataDesk desk("\"Q, long\",A,system\nwhy,because,\n");
         desk.read();
-        QVERIFY(desk.find<QLabel>("data_problem").text().contains("'Q, long', 'A'"));
+        QCOMPARE(desk.find<QComboBox>("turn_user").currentText(), "{Q, long}");
         desk.choose("record_shape", "Prompt and completion");
         desk.choose("part_prompt", "Q, long");
         desk.choose("part_system", "(none)");
@@ -121,9 +121,7 @@ private Q_SLOTS:
         DataDesk desk("ticket,team\nlate,post\nlate,post\n");
         desk.read();
         QVERIFY(desk.find<QLabel>("data_heading").text().startsWith("Which column"));
-        desk.choose("turn_user", "{ticket}");
-        QVERIFY(!desk.document.options.is_set("user"));
-        desk.choose("turn_assistant", "{team}");
+        desk.choose("turn_user", "tic");
         desk.read();
         QVERIFY(desk.options.user == "{ticket}" && desk.options.assistant == "{team}");
         QVERIFY(desk.find<QLabel>("data_findings").text().contains("Rows that repeat another"));

@@ -54,15 +54,18 @@ struct Desk : Ready {
 
     /// With the pointer, and so only on what is in sight.
     void press(const QWidget& widget, QPoint at) {
-        QCoreApplication::processEvents();
+        const auto can_be_hit = [&] {
+            const QWidget* hit = window.childAt(widget.mapTo(&window, at));
+            return widget.isEnabled() && (hit == &widget || widget.isAncestorOf(hit));
+        };
+        QTest::qWait(20); // For layouts that are due.
+        ensure(QTest::qWaitFor(can_be_hit), "it can be pressed");
         const QPoint place = widget.mapTo(&window, at);
-        const QWidget* hit = window.childAt(place);
-        ensure(widget.isEnabled() && (hit == &widget || widget.isAncestorOf(hit)), "it can be pressed");
         ++presses;
         QTest::mouseClick(window.windowHandle(), Qt::LeftButton, {}, place, QApplication::doubleClickInterval() + 1);
     }
 
-    void press(const QString& name) { press(find<QWidget>(name), find<QWidget>(name).rect().center()); }
+    void press(const QString& name) { press(find<QWidget>(name), {8, 8}); }
 
     void press_item(const QListWidget& list, const QListWidgetItem* item) {
         press(*list.viewport(), list.visualItemRect(item).center());

@@ -46,7 +46,7 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 2);
         desk.window.show_panel("data");
         QTRY_VERIFY(!desk.window.is_reading());
-        QVERIFY(desk.find<QLabel>("data_problem").text().contains("“Columns”"));
+        QVERIFY(desk.text("data_heading").startsWith("Which column"));
 
         desk.type("columns", "input_ids=second");
         QCOMPARE(desk.wait(), 0);

@@ -100,7 +100,7 @@ private Q_SLOTS:
         QDir::setCurrent(home_.path().c_str());
     }
 
-    void from_an_empty_window_to_a_gguf_file_in_eight_clicks() {
+    void from_an_empty_window_to_a_gguf_file_in_seven_clicks() {
         const TemporaryFolder work;
         const auto returns = qScopeGuard([before = QDir::currentPath()] { QDir::setCurrent(before); });
         QDir::setCurrent(work.path().c_str());
@@ -117,8 +117,6 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 0);
         desk.take_pictures("path-3-data");
         desk.press("main");
-        desk.press("method_lora");
-        QCOMPARE(desk.wait(), 0);
         desk.take_pictures("path-4-ready");
         const QString rate = desk.find<QLineEdit>("lr").placeholderText();
         desk.press("main");
@@ -135,7 +133,7 @@ private Q_SLOTS:
         desk.press("main");
         QCOMPARE(desk.wait(), 0);
         desk.take_pictures("path-8-exported");
-        QCOMPARE(desk.presses, 8); // One of them opened the dialog for the file.
+        QCOMPARE(desk.presses, 7); // One of them opened the dialog for the file.
 
         const RunOptions run = read_run("runs/1").options;
         QCOMPARE(run.lora, 8);

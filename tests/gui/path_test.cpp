@@ -69,6 +69,11 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 0);
         QVERIFY(desk.text("lr").isEmpty() && !desk.find<QLabel>("problem").isVisible());
 
+        desk.type("lr", "0,001");
+        desk.press("mend");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(desk.text("lr"), "0.001");
+
         desk.type("momentum", "0.5"); // That is folded away.
         QCOMPARE(desk.wait(), 2);
         QVERIFY(desk.find<QLineEdit>("momentum").isVisible());
@@ -89,6 +94,29 @@ private Q_SLOTS:
         desk.type("search_options", "");
         desk.press("more_options");
         QVERIFY(desk.find<QLineEdit>("seed").isVisible());
+    }
+
+    void two_columns_are_proposed_and_a_bad_row_is_excused_for_one_file() {
+        write_file("config.json", R"({"model_type": "gpt2", "n_layer": 1, "n_embd": 12, "vocab_size": 1000})");
+        fs::copy(fixture("tokenizers/smollm2.json"), "tokenizer.json");
+        write_file("chat_template.jinja", "{% for m in messages %}{{ m.content }}<|end|>{% endfor %}");
+        write_file("a.csv", "review,mood\ngood,yes\n\"bad\"ly,no\n");
+        write_file("b.csv", "review,mood\nfine,yes\n");
+        Desk desk;
+        QCOMPARE(desk.open("config.json"), 0);
+        desk.window.drop("a.csv");
+        QCOMPARE(desk.wait(), 2);
+        desk.rest();
+        desk.take_pictures("columns");
+        for (const auto& [step, status] : {std::pair{"Use these columns", 2}, {"Turn on “Skip bad rows”", 0}}) {
+            QCOMPARE(desk.text("main"), step);
+            desk.press("main");
+            QCOMPARE(desk.wait(), status);
+            desk.rest();
+        }
+        desk.window.drop("b.csv");
+        QCOMPARE(desk.wait(), 0);
+        QVERIFY(desk.text("user") == "{review}" && !desk.document.options.is_set("skip_bad_rows"));
     }
 
     void data_for_another_model_blanks_no_page() {
@@ -120,6 +148,8 @@ private Q_SLOTS:
         desk.click("main");
         QCOMPARE(desk.wait(), 0);
         QCOMPARE(desk.document.outlook->report.family, "llama");
+        desk.window.show_panel("chat");
+        QVERIFY(desk.text("problem_notice").startsWith("This page shows run 1, which is of gpt2."));
         const Index planned = desk.document.progress->planned_steps.value_or(0);
 
         Desk later;
@@ -133,6 +163,30 @@ private Q_SLOTS:
         later.press(resume, resume.rect().center());
         QTRY_VERIFY_WITH_TIMEOUT(later.points() > desk.points(), 60'000);
         QVERIFY(later.document.can->running == Activity::Training);
+    }
+
+    void a_refused_start_does_not_pass_another_run_off_as_its_own() {
+        Desk earlier;
+        earlier.start_training("2");
+        QCOMPARE(earlier.wait(), 0);
+        Desk desk;
+        desk.type("location", path_of("llama-sharded"));
+        desk.type("data", path_of("gpt2/rows.jsonl"));
+        desk.type("out", earlier.out.path().c_str());
+        desk.window.show_panel("train");
+        desk.click("start");
+        QCOMPARE(desk.wait(), 2);
+        QVERIFY(desk.document.run->folder.empty());
+        QCOMPARE(desk.text("main"), "Use the default");
+    }
+
+    void a_run_goes_with_its_model_while_a_job_that_is_not_its_own_runs() {
+        Desk desk;
+        desk.start_training("2");
+        QCOMPARE(desk.wait(), 0);
+        desk.click("calibrate");
+        QCOMPARE(desk.open(path_of("llama-sharded")), 0);
+        QVERIFY(desk.document.run->folder.empty() && desk.document.can->running == Activity::Measuring);
     }
 
     void the_engines_messages_are_translated_and_users_text_stays() {

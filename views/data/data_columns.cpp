@@ -62,20 +62,28 @@ void DataColumns::add_turns() {
 }
 
 void DataColumns::show_turns(bool are_made) {
+    const OptionsDocument::Texts proposed = document_->data->proposed_turns();
     for (const auto& [choice, key] : {std::pair{turns_[0], "user"}, {turns_[1], "assistant"}}) {
         choice->clear();
         for (const std::string& column : columns_) {
             choice->addItem('{' + qt(column) + '}');
         }
         choice->setCurrentIndex(-1);
-        choice->setEditText(document_->options.text(key));
+        choice->setEditText(proposed.contains(key) ? proposed.at(key) : document_->options.text(key));
         form_->setRowVisible(choice, are_made);
     }
 }
 
 void DataColumns::announce_turns() {
-    const QString user = turns_[0]->currentText();
-    const QString assistant = turns_[1]->currentText();
+    // The start of a column's name stands for the column.
+    const auto turn_of = [](const QComboBox& choice) {
+        const QString typed = choice.currentText();
+        const int column =
+            typed.isEmpty() || typed.contains('{') ? -1 : choice.findText('{' + typed, Qt::MatchStartsWith);
+        return column < 0 ? typed : choice.itemText(column);
+    };
+    const QString user = turn_of(*turns_[0]);
+    const QString assistant = turn_of(*turns_[1]);
     if (!user.isEmpty() && !assistant.isEmpty()) {
         document_->options.edit({{"user", user}, {"assistant", assistant}, {"columns", {}}}, tr("Columns"));
     }

@@ -150,9 +150,7 @@ void DataPage::show_data() {
     const auto& [preview, status] = *document_->data;
     const QStringList findings = findings_of(preview);
     const Index rows = preview.arrays ? preview.arrays->examples : preview.stats.rows;
-    const bool needs_columns = !preview.layout.problem.empty() && !preview.layout.columns.empty() &&
-                               document_->options.text("user").isEmpty() &&
-                               document_->options.text("columns").isEmpty();
+    const bool needs_columns = !document_->data->proposed_turns().empty();
     if (needs_columns) {
         heading_->setText(tr("Which column is the question, and which the answer?"));
     } else if (!preview.problem.empty()) {
@@ -167,8 +165,8 @@ void DataPage::show_data() {
     show_text(*status_, status.isEmpty() ? summary_of(preview) : status);
     show_text(*findings_, findings.isEmpty() ? QString() : "• " + findings.join("\n• "));
     problem_->hide();
-    if (!preview.problem.empty()) {
-        problem_->add(in_windows_words(preview.problem), !needs_columns);
+    if (!preview.problem.empty() && !needs_columns) {
+        problem_->add(in_windows_words(preview.problem), true);
     }
     show_preview(preview);
 }

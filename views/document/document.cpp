@@ -1,6 +1,16 @@
 #include "views/document/document.h"
 
+#include "views/qt_string.h"
+
 namespace vernier::views {
+
+OptionsDocument::Texts DataView::proposed_turns() const {
+    const std::vector<std::string>& columns = preview.layout.columns;
+    if (columns.size() < 2 || !Problem::asks_for_columns(preview.problem)) {
+        return {};
+    }
+    return {{"user", '{' + qt(columns.front()) + '}'}, {"assistant", '{' + qt(columns.back()) + '}'}};
+}
 
 void RunProgress::add(const RunEvent& event) {
     result.add(event);
@@ -76,6 +86,10 @@ void Document::add_events(const std::vector<RunEvent>& events) {
 
 void Document::set_status(Activity activity, const QString& text, bool is_error) {
     statuses.edit([&](auto& all) { all[activity] = {text, is_error}; });
+}
+
+bool Document::is_run_of_open_model() const {
+    return !outlook->report.plan || outlook->report.options.model == run->options.model;
 }
 
 Status Document::status_of(Activity activity) const {

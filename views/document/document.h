@@ -89,6 +89,9 @@ struct Sizing {
 struct DataView {
     DataPreview preview;
     QString status; ///< In place of the summary.
+
+    /// If the file's columns have to be chosen, the first as the question and the last as the answer.
+    [[nodiscard]] OptionsDocument::Texts proposed_turns() const;
 };
 
 /// The run that the window shows.
@@ -200,6 +203,8 @@ Q_SIGNALS:
     /// A model, a run, a project or a calibration.
     void open(const QString& name);
     void open_and_resume(const QString& run);
+    /// With the method that its card speaks of, unless the user has edited an option.
+    void open_card(const QString& model);
     void demo(const QString& name);
     void list_library();
     void download();
@@ -255,6 +260,8 @@ public:
     void add_events(const std::vector<RunEvent>& events);
     void set_status(Activity activity, const QString& text, bool is_error = false);
     [[nodiscard]] Status status_of(Activity activity) const;
+    /// Another can have been opened while the run was training.
+    [[nodiscard]] bool is_run_of_open_model() const;
 
     Requests requests;
     PolicyDocument policy{this};

@@ -129,8 +129,8 @@ std::vector<OptionsDocument::Group> OptionsDocument::groups() {
         {tr("Records"),
          {{"data_format", tr("Format")},
           {"columns", tr("Columns")},
-          {"user", tr("User's turn")},
-          {"assistant", tr("Assistant's turn")},
+          {"user", tr("Question")},
+          {"assistant", tr("Answer")},
           {"subset", tr("Subset or sheet")},
           {"split", tr("Data set's split")},
           {"data_weights", tr("Weights of the data")},
@@ -187,6 +187,9 @@ QString OptionsDocument::label_of(const std::string& key) {
     const std::map<std::string, QString> others{{"policy", tr("Policy")},
                                                 {"to", tr("Save as")},
                                                 {"dtype", tr("Dtype")},
+                                                {"format", tr("Format")},
+                                                {"force", tr("Export all the same")},
+                                                {"raw", tr("Text to continue")},
                                                 {"max_new", tr("Longest reply")},
                                                 {"temperature", tr("Temperature")},
                                                 {"top_k", tr("Top-k")},
@@ -238,6 +241,9 @@ void OptionsDocument::edit(const Texts& changes, const QString& what) {
     for (const auto& [key, typed] : changes) {
         const QString given = option_spec(key).range.is_size ? as_size(typed.trimmed()) : typed.trimmed();
         const QString settled = given.isEmpty() ? text_in({}, key) : given;
+        if (key == "data" && is_set(key) && settled != text(key)) { // These excuse one file's faults.
+            next["no_quotes"] = next["skip_bad_rows"] = "false";
+        }
         if (next.contains(key) && std::exchange(next[key], settled) != settled) {
             reset_what_lapses(next, key);
         }

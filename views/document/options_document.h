@@ -53,6 +53,9 @@ private:
     Texts texts_;
 };
 
+/// Of LoRA, when the window chooses it.
+inline constexpr const char* usual_rank = "8";
+
 /// A size as people write it: "8", "8g" and "8 G" are 8GiB, and 2411724800 is 2300MiB. Other text is left as it is.
 QString as_size(const QString& typed);
 

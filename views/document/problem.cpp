@@ -5,6 +5,8 @@
 #include "views/qt_string.h"
 #include "views/widgets.h"
 
+#include <QRegularExpression>
+
 namespace vernier::views {
 namespace {
 
@@ -20,13 +22,29 @@ std::string subject_of(const std::string& message, const OptionsDocument& option
     return {};
 }
 
+/// "0.001" for "0,001". Empty for all else, also for "1,000", which may be a thousand.
+QString with_decimal_point(QString typed) {
+    static const QRegularExpression decimal(R"(^(0,\d+|\d+,(?!\d{3}$)\d+)(e-?\d+)?$)");
+    return decimal.match(typed).hasMatch() ? typed.replace(',', '.') : QString();
+}
+
 } // namespace
 
+bool Problem::asks_for_columns(const std::string& message) {
+    return message.find(", but a record needs text,") != std::string::npos;
+}
+
 Problem Problem::from(const std::string& message, const OptionsDocument& options, bool blames_data) {
+    if (asks_for_columns(message)) {
+        return {tr("Say which column is the question, and which the answer."), "data", tr("Show the data")};
+    }
     std::vector<std::string> named = keys_named_in(qt(message));
     std::erase_if(named, [&](const std::string& key) { return !options.texts().contains(key); });
     const auto is_set = [&](const std::string& key) { return options.is_set(key); };
-    const auto is_off = [&](const std::string& key) { return option_spec(key).is_switch() && !is_set(key); };
+    const auto is_off = [&](const std::string& key) {
+        // Another reading of the quotes may as well break more rows as mend this one.
+        return option_spec(key).is_switch() && !is_set(key) && key != "no_quotes";
+    };
 
     Problem problem{in_windows_words(message), subject_of(message, options)};
     if (const auto culprit = std::ranges::find_if(named, is_set); problem.key.empty() && culprit != named.end()) {
@@ -41,6 +59,10 @@ Problem Problem::from(const std::string& message, const OptionsDocument& options
         problem.edits = {{*off, "true"}};
     } else if (problem.is_of_data()) {
         problem.remedy = tr("Show the data");
+    } else if (const QString number = is_set(problem.key) ? with_decimal_point(options.text(problem.key)) : "";
+               !number.isEmpty()) {
+        problem.remedy = tr("Use %1").arg(number);
+        problem.edits = {{problem.key, number}};
     } else if (is_set(problem.key)) {
         problem.remedy = tr("Use the default");
         problem.edits = {{problem.key, {}}};

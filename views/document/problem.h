@@ -14,6 +14,9 @@ public:
     /// From the engine's message. `blames_data` if all is well without the data.
     static Problem from(const std::string& message, const OptionsDocument& options, bool blames_data = false);
 
+    /// Whether the message is that a file's columns have no names that make a record.
+    static bool asks_for_columns(const std::string& message);
+
     [[nodiscard]] bool is_of_data() const {
         return key == "data" || key == "user" || key == "assistant" || key == "columns";
     }

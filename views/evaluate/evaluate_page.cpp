@@ -78,6 +78,7 @@ EvaluatePage::EvaluatePage(Document& document)
     layout->addStretch();
     document.scoring.watch(this, &EvaluatePage::show_scoring);
     document.run.watch(this, &EvaluatePage::show_conclusion);
+    document.can.watch(this, &EvaluatePage::show_conclusion);
     document.statuses.watch(this, &EvaluatePage::show_conclusion);
 }
 
@@ -85,7 +86,7 @@ QLayout* EvaluatePage::make_controls() {
     auto* choices = new QLineEdit;
     choices->setObjectName("score_choices");
     choices->setAccessibleName(OptionsDocument::label_of("choices"));
-    choices->setPlaceholderText(choices->accessibleName());
+    choices->setPlaceholderText(tr("For multiple choice: A,B,C,D"));
     choices->setToolTip(option_tip("choices"));
     choices->setFixedWidth(14 * fontMetrics().height());
     auto* row = new QHBoxLayout;
@@ -110,14 +111,17 @@ void EvaluatePage::show_conclusion() {
     } else if (before && after) {
         heading_->setText(*after < *before ? tr("It predicts unseen rows better than before")
                                            : tr("It predicts unseen rows no better than before"));
+    } else if (document_->can->is_training()) {
+        heading_->setText(tr("The run is still training"));
     } else {
         heading_->setText(document_->run->has_result ? tr("This run held no rows out") : tr("Train a model first"));
     }
     const Status status = document_->status_of(Activity::Scoring);
     set_role(*status_, status.is_error ? "error" : "note");
-    status_->setText(status.text.isEmpty()
-                         ? tr("Score has the run and its base answer the held-out prompts, and compares them.")
-                         : status.text);
+    status_->setText(
+        status.text.isEmpty()
+            ? tr("Scoring asks the model the questions that it was not trained on, before and after the run.")
+            : status.text);
 }
 
 void EvaluatePage::show_scoring() {

@@ -1,6 +1,7 @@
 #include "views/export/export_page.h"
 
 #include "engine/core/units.h"
+#include "engine/formats/policy_file.h"
 #include "views/document/document.h"
 #include "views/qt_string.h"
 #include "views/theme.h"
@@ -43,7 +44,7 @@ ExportPage::ExportPage(Document& document)
     usage_box_ = titled({plain_label(usage_->accessibleName(), "strong")}, usage_);
     auto* buttons = new QHBoxLayout;
     export_ = add_button(*buttons, "export", tr("E&xport"), [this] { Q_EMIT document_->requests.export_as_shown(); });
-    force_ = add_button(*buttons, "export_anyway", tr("Export all the same"), [this] {
+    force_ = add_button(*buttons, "export_anyway", OptionsDocument::label_of("force"), [this] {
         ExportRequest forced = request();
         forced.forces = true;
         Q_EMIT document_->requests.export_run(forced);
@@ -60,8 +61,10 @@ ExportPage::ExportPage(Document& document)
     layout->addWidget(usage_box_);
     layout->addStretch(1);
 
-    connect(&document.requests, &Requests::export_as_shown, this,
-            [this] { Q_EMIT document_->requests.export_run(request()); });
+    connect(&document.requests, &Requests::export_as_shown, this, [this] {
+        follow_choice(); // The name that it proposed may have been taken since.
+        Q_EMIT document_->requests.export_run(request());
+    });
     follow_format();
     document.checkpoints.watch(this, &ExportPage::show_sources);
     document.run.watch(this, &ExportPage::follow_choice);
@@ -202,13 +205,14 @@ void ExportPage::show_state() {
     const ShownRun& run = *document_->run;
     const Status status = document_->status_of(Activity::Exporting);
     heading_->setText(run.has_result || !document_->checkpoints->empty() ? tr("Where will it run?")
+                      : document_->can->is_training()                    ? tr("The run is still training")
                                                                          : tr("Train a model first"));
     for (QAbstractButton* card : purposes_->buttons()) {
         card->setChecked(card->objectName() == "export_for_" + format_->currentData().toString());
     }
     purposes_->buttons().back()->setEnabled(run.options.lora.has_value());
     export_->setEnabled(document_->can->use_run);
-    force_->setVisible(status.is_error && status.text.contains("--force"));
+    force_->setVisible(status.is_error && status.text.contains(force_->text()));
     set_role(*status_, status.is_error ? "error" : "");
     show_text(*status_, status.text);
 }
@@ -216,7 +220,9 @@ void ExportPage::show_state() {
 void ExportPage::show_figures() {
     const std::optional<Exported>& done = *document_->exported;
     const ExportRequest wanted = request();
-    const bool is_done = done && done->request.format == wanted.format && done->request.dtype == wanted.dtype;
+    const bool is_done = done && done->request.format == wanted.format && done->request.dtype == wanted.dtype &&
+                         done->request.checkpoint == wanted.checkpoint &&
+                         (!done->request.policy || load_policy(*done->request.policy) == document_->policy.policy());
     const std::optional<ExportOutlook> outlook = document_->run->has_result ? *document_->export_outlook : std::nullopt;
     if (done && is_done) {
         size_->set_figure(qt(format_bytes(done->bytes)));

@@ -40,7 +40,7 @@ std::optional<Guide::Page> Guide::page_named(const QString& name) {
 void Guide::watch(const Document& document, QObject* page, const std::function<void()>& show) {
     const auto watch_all = [&](const auto&... parts) { (parts.watch(page, show), ...); };
     watch_all(document.page, document.can, document.model, document.outlook, document.problem, document.run,
-              document.progress, document.scoring, document.exported);
+              document.progress, document.scoring, document.exported, document.data);
     QObject::connect(&document.options, &OptionsDocument::changed, page, show);
 }
 
@@ -56,9 +56,10 @@ Guide::State Guide::state_of(const Document& document, const QString& page) {
         return train_state(document);
     }
     if (page == "chat") {
-        return {document.can->chat && !document.run->has_result ? tr("Try it as it is")
-                : document.can->chat                            ? tr("Try the result")
-                                                                : tr("After training")};
+        if (document.can->is_training() || document.model->empty()) {
+            return {tr("After training")};
+        }
+        return {document.run->has_result ? tr("Try the result") : tr("Try it as it is")};
     }
     if (!document.run->has_result) {
         return {tr("After training")};
@@ -93,6 +94,9 @@ Guide::State Guide::train_state(const Document& document) {
     }
     if (*document.problem && !is_problem_of_data(document)) {
         return {tr("Needs mending"), Verdict::Bad};
+    }
+    if (document.run->has_result && !document.is_run_of_open_model()) {
+        return {tr("Run of %1").arg(Words::short_name(document.run->options.model))};
     }
     if (document.run->has_result) {
         return progress.is_short()
@@ -147,11 +151,19 @@ Guide::Step Guide::step_before_run(Document& document) {
     if (const std::optional<Problem>& problem = *document.problem) {
         const bool is_of_data = is_problem_of_data(document);
         const QString page = is_of_data ? "data" : "train";
+        if (const OptionsDocument::Texts turns = document.data->proposed_turns();
+            *document.page == page && !turns.empty()) {
+            return {tr("Use these columns"),
+                    [&document, turns] { document.options.edit(turns, tr("Use these columns")); }};
+        }
         if (*document.page == page && !problem->edits.empty()) {
             return {problem->remedy, [&document, own = *problem] { document.options.edit(own.edits, own.remedy); }};
         }
         return {is_of_data ? tr("Mend the data") : tr("Mend the options"),
                 *document.page == page ? nullptr : going_to(document, page)};
+    }
+    if (is_too_large(document) && document.outlook->report.suggestions.empty() && document.options.is_set("budget")) {
+        return {tr("Clear the budget"), [&document] { document.options.edit("budget", {}); }};
     }
     if (is_too_large(document)) {
         return {tr("Make it fit"), *document.page == "memory" ? nullptr : going_to(document, "memory")};
@@ -170,6 +182,12 @@ Guide::Step Guide::step_after_run(Document& document) {
     if (page == "chat" || (page == "evaluate" && !document.can->chat)) {
         return {tr("Choose a format"), going_to(document, "export")};
     }
+    // Only records have prompts to answer.
+    const bool can_score = !*document.scoring && document.outlook->report.lengths && document.progress->validation &&
+                           !document.status_of(Activity::Scoring).is_error;
+    if (page == "evaluate" && can_score) {
+        return {tr("Score the run"), [&document] { Q_EMIT document.requests.score({}); }};
+    }
     if (page == "evaluate" || (*document.scoring && document.can->chat)) {
         return {tr("Chat with it"), going_to(document, "chat")};
     }
@@ -179,10 +197,9 @@ Guide::Step Guide::step_after_run(Document& document) {
                     Q_EMIT document.requests.resume();
                 }};
     }
-    return {tr("Evaluate the run"), [&document] {
+    return {tr("Evaluate the run"), [&document, can_score] {
                 Q_EMIT document.requests.page("evaluate");
-                // Only records have prompts to answer.
-                if (!*document.scoring && document.outlook->report.lengths && document.progress->validation) {
+                if (can_score) {
                     Q_EMIT document.requests.score({});
                 }
             }};

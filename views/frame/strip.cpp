@@ -122,8 +122,8 @@ void Strip::show_facts() {
 
 void Strip::show_memory() {
     const PlanReport& report = document_->outlook->report;
-    if (!report.plan) {
-        memory_->setText(tr("Memory"));
+    if (!report.plan || document_->can->is_planning) {
+        memory_->setText(document_->can->is_planning ? tr("Planning…") : tr("Memory"));
         gauge_->show_share(0, Verdict::None);
         return;
     }

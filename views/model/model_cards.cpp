@@ -66,7 +66,8 @@ ModelCards::ModelCards(Document& document) : document_(&document) {
         // Later, since opening makes the cards anew.
         connect(this, chosen, this, [this](const QListWidgetItem* card) {
             QMetaObject::invokeMethod(
-                this, [this, name = card->data(model_name_role).toString()] { Q_EMIT document_->requests.open(name); },
+                this,
+                [this, name = card->data(model_name_role).toString()] { Q_EMIT document_->requests.open_card(name); },
                 Qt::QueuedConnection);
         });
     }

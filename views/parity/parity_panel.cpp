@@ -26,7 +26,7 @@ ParityPanel::ParityPanel(Document& document) {
     auto* controls = new QHBoxLayout;
     const std::array fields{add_field(*controls, "reference", tr("Compare with"),
                                       tr("fp32 on the CPU, or a file of hidden states saved from transformers"), 4),
-                            add_field(*controls, "tolerance", tr("Tolerance"), tr("predicted from the types"), 1)};
+                            add_field(*controls, "tolerance", tr("Tolerance"), tr("predicted from the types"), 2)};
     const auto fill_in = [fields](RunOptions& options) {
         for (const QLineEdit* field : fields) {
             if (const QString typed = field->text().trimmed(); !typed.isEmpty()) {

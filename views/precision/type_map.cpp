@@ -76,7 +76,7 @@ TypeMap::TypeMap(PolicyDocument& document, Focus& focus, QWidget* parent)
     table_->setObjectName("type_map");
     table_->setAccessibleName(tr("Types by tensor and layer"));
     table_->setModel(model_);
-    table_->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("e4m3") + 10);
+    table_->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("e4m3") + 16);
     compact_rows(*table_);
     detail_->setObjectName("why");
     detail_->setFixedHeight(2 * fontMetrics().lineSpacing());

@@ -32,7 +32,7 @@ OptionsDocument::Texts changes_for(Method method, const OptionsDocument& options
             changes[key] = {};
         }
     } else if (method_of(options) == AllWeights) {
-        changes["lora"] = "8";
+        changes["lora"] = usual_rank;
     }
     return changes;
 }

@@ -91,8 +91,13 @@ QLayout* TrainPage::make_heading() {
         const Abilities& can = *document_->can;
         pause->setChecked(can.pause && pause->isChecked());
         pause->setVisible(can.pause);
-        resume->setVisible(can.resume);
     });
+    const auto show_resume = [=, this] {
+        resume->setVisible(document_->can->resume &&
+                           (document_->progress->is_short() || !document_->run->is_of_options));
+    };
+    document_->can.watch(this, show_resume);
+    document_->progress.watch(this, show_resume);
     return row;
 }
 
