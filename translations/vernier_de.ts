@@ -2122,6 +2122,10 @@ läuft über</translation>
         <source>The process that ran it took %1.</source>
         <translation>Der Prozess, der es ausführte, belegte %1.</translation>
     </message>
+    <message>
+        <source>Looking for other ways…</source>
+        <translation>Andere Wege werden gesucht…</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ModelCards</name>

@@ -2116,6 +2116,10 @@ overflows</source>
         <source>The process that ran it took %1.</source>
         <translation>运行它的进程实际占用 %1。</translation>
     </message>
+    <message>
+        <source>Looking for other ways…</source>
+        <translation>正在寻找其他办法…</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::ModelCards</name>

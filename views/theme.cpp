@@ -7,6 +7,7 @@
 #include <QStyle>
 #include <QSvgRenderer>
 #include <QToolTip>
+#include <QWidget>
 
 namespace vernier::views {
 namespace {
@@ -78,10 +79,20 @@ void apply_theme(const QString& name) {
         return is_dark;
     }();
     present_theme = name == "dark" || (name != "light" && desktop_is_dark) ? &dark_theme : &light_theme;
-    qApp->setStyleSheet({}); // Under a style sheet, a widget keeps the palette that it had.
+    QWidgetList dressed = QApplication::topLevelWidgets();
+    dressed.removeIf([](const QWidget* window) { return window->styleSheet().isEmpty(); });
+    for (QWidget* window : dressed) {
+        window->setStyleSheet({}); // Under a style sheet, a widget keeps the palette that it had.
+    }
     QApplication::setPalette(palette_of(theme()));
     QToolTip::setPalette(QApplication::palette());
-    qApp->setStyleSheet(style_sheet_of(theme()));
+    for (QWidget* window : dressed) {
+        dress(*window);
+    }
+}
+
+void dress(QWidget& window) {
+    window.setStyleSheet(style_sheet_of(theme()));
 }
 
 const Theme& theme() {

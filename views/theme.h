@@ -31,6 +31,8 @@ QStringList theme_names();
 /// Gives the whole application that theme, at once. "system" is the one that is nearer to the desktop's.
 void apply_theme(const QString& name);
 const Theme& theme();
+/// Gives a window the style sheet. Call it once the window is built: under one, each new parent restyles all below it.
+void dress(QWidget& window);
 
 QFont small_font(QFont usual);
 QFont strong_font(QFont usual);

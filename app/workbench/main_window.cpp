@@ -67,6 +67,7 @@ MainWindow::MainWindow(const QString& preferences_file)
     connect_document();
     session_->librarian().set_recent(preferences_.recent());
     restore_layout();
+    views::dress(*this);
 }
 
 /// The pages point at the document, and signal as they lose the focus. So they are cut off first, and go next.

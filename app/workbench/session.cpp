@@ -319,8 +319,8 @@ void Session::show_sizing(const PlanReport& report) {
     adviser_.abandon();
     document_->ways.set({});
     document_->sizing.set({report});
-    if (!report.suggestions.empty()) {
-        adviser_.start(Tasks::weigh_ways(report, *document_->sizing_mode));
+    if (!report.fits()) {
+        adviser_.start(Tasks::weigh_ways(report.options, *document_->sizing_mode));
     }
 }
 

@@ -83,9 +83,9 @@ JobRunner::Work Tasks::plan_unfused(const PlanReport& fused) {
     };
 }
 
-JobRunner::Work Tasks::weigh_ways(const PlanReport& report, const std::string& mode) {
-    return [report, purpose = purpose_of_mode(mode.empty() ? "train" : mode)](JobMonitor& monitor) {
-        monitor.show([ways = ways_to_fit(report, purpose, monitor)](Document& document) { document.ways.set(ways); });
+JobRunner::Work Tasks::weigh_ways(const RunOptions& options, const std::string& mode) {
+    return [options, purpose = purpose_of_mode(mode.empty() ? "train" : mode)](JobMonitor& monitor) {
+        monitor.show([ways = ways_to_fit(options, purpose, monitor)](Document& document) { document.ways.set(ways); });
         return QString();
     };
 }

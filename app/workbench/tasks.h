@@ -16,7 +16,7 @@ public:
     static JobRunner::Work plan(const RunOptions& options);
     static JobRunner::Work plan_for(const RunOptions& options, const std::string& mode);
     static JobRunner::Work plan_unfused(const PlanReport& fused);
-    static JobRunner::Work weigh_ways(const PlanReport& report, const std::string& mode);
+    static JobRunner::Work weigh_ways(const RunOptions& options, const std::string& mode);
     static JobRunner::Work download(const std::string& model);
     /// Reads a run's logs through the tail, which is then at their end, and plans with its options.
     static JobRunner::Work open_run(const std::shared_ptr<RunTail>& tail);

@@ -136,7 +136,7 @@ Outlook foresee_run(const RunOptions& options, Monitor& monitor) {
     const Planning planning(options, Purpose::Train, monitor);
     const Workload& workload = planning.workload();
     const ModelFiles& files = workload.model->files();
-    Outlook outlook{.report = planning.fitted(),
+    Outlook outlook{.report = planning.fitted(false),
                     .needs_download = !path_exists(files.name()) && !files.has_weights_at_hand()};
     if (!options.data.empty()) {
         constexpr double with_evaluations = 10.0 / 9;
@@ -150,20 +150,21 @@ Outlook foresee_run(const RunOptions& options, Monitor& monitor) {
     return outlook;
 }
 
-std::vector<WayToFit> ways_to_fit(const PlanReport& report, Purpose purpose, const Monitor& monitor) {
+std::vector<WayToFit> ways_to_fit(const RunOptions& options, Purpose purpose, const Monitor& monitor) {
     const auto seconds_a_token = [](const PlanReport& of) {
         const double tokens = of.lengths ? of.lengths->mean_tokens : static_cast<double>(of.options.seq.value_or(1));
         return nominal_step_seconds(*of.plan, of.load) / tokens;
     };
     QuietMonitor quiet(monitor);
+    const PlanReport report = Planning(options, purpose, quiet).fitted();
     std::vector<WayToFit> ways;
     for (Suggestion suggestion : report.suggestions) {
-        RunOptions options = without_data(report.options);
-        options.tuning = "off";
-        options.budget = report.budget_bytes;
-        apply_flags(options, suggestion.changes);
+        RunOptions changed = without_data(report.options);
+        changed.tuning = "off";
+        changed.budget = report.budget_bytes;
+        apply_flags(changed, suggestion.changes);
         const PlanReport other =
-            Planning(options, purpose, quiet, suggestion.changes.contains("seq") ? std::nullopt : report.lengths)
+            Planning(changed, purpose, quiet, suggestion.changes.contains("seq") ? std::nullopt : report.lengths)
                 .fitted(false);
         suggestion.needed_bytes =
             std::max(suggestion.needed_bytes, std::min(other.needed_bytes(), report.budget_bytes));

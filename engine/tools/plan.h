@@ -15,10 +15,11 @@ PlanReport plan_job(const RunOptions& options, Purpose purpose, Monitor& monitor
 /// The same, whether or not anything fits. `lengths` stand in for data that the options no longer name.
 PlanReport plan_regardless(const RunOptions& options, Purpose purpose, Monitor& monitor,
                            const std::optional<RowLengths>& lengths = {});
-/// With how long the run would take: by the device's calibration, or else by its data sheet or a typical CPU's.
+/// With how long the run would take: by the device's calibration, or else by its data sheet or a typical CPU's. It has
+/// no suggestions, which take a plan each.
 Outlook foresee_run(const RunOptions& options, Monitor& monitor);
-/// Plans each of a report's suggestions. The fastest comes first.
-std::vector<WayToFit> ways_to_fit(const PlanReport& report, Purpose purpose, const Monitor& monitor);
+/// The suggestions for options that do not fit, each planned for the budget. The fastest comes first.
+std::vector<WayToFit> ways_to_fit(const RunOptions& options, Purpose purpose, const Monitor& monitor);
 /// A training plan as it would be if no ops were fused, to be looked at.
 PlanPtr plan_unfused(const PlanReport& fused, Monitor& monitor);
 

@@ -32,6 +32,7 @@ public:
 
     void edit_a_policy() {
         Desk desk;
+        desk.type("budget", "64"); // So that it fits on any machine.
         open_config(desk, llama_1b);
         for (const char* panel : {"precision", "memory", "graph"}) {
             desk.window.show_panel(panel);

@@ -18,7 +18,7 @@ inline QString path_of(const std::string& name) {
 struct Ready {
     Ready() {
         static const TemporaryFolder no_models;
-        if (qApp->styleSheet().isEmpty()) {
+        if (static bool has_theme = false; !std::exchange(has_theme, true)) {
             views::apply_theme("light");
         }
         if (!qEnvironmentVariableIsSet("HF_HUB_CACHE")) {

@@ -145,7 +145,9 @@ private Q_SLOTS:
                 desk.text("strip_memory").startsWith("Just fits"));
         desk.type("sizing budget", "1MiB");
         QCOMPARE(desk.wait(), 0);
-        QVERIFY(summary.text().contains("With every saving"));
+        desk.rest();
+        QVERIFY(summary.text().contains("With every saving") &&
+                desk.text("memory_heading").startsWith("It does not fit"));
         const auto& bar = desk.find<views::BudgetBar>();
         QVERIFY(bar.position_of(1 << 20) < bar.width() / 10.0);
         desk.choose("sizing target", "l4");

@@ -259,6 +259,10 @@ public:
     void clear_run();
     void add_events(const std::vector<RunEvent>& events);
     void set_status(Activity activity, const QString& text, bool is_error = false);
+    [[nodiscard]] bool has_no_way_to_fit() const {
+        const std::optional<std::vector<WayToFit>>& found = *ways;
+        return found && found->empty();
+    }
     [[nodiscard]] Status status_of(Activity activity) const;
     /// Another can have been opened while the run was training.
     [[nodiscard]] bool is_run_of_open_model() const;
@@ -283,7 +287,7 @@ public:
     Watched<PlanPtr> unfused;
     Watched<std::string> sizing_mode; ///< As `plan --mode` takes it. Empty for training.
     Watched<Sizing> sizing;
-    Watched<std::vector<WayToFit>> ways;
+    Watched<std::optional<std::vector<WayToFit>>> ways; ///< None until they have been looked for.
     Watched<DataView> data;
     bool is_data_in_sight = false; ///< It is read only then.
     Watched<std::optional<report::Section>> rates;

@@ -40,7 +40,7 @@ std::optional<Guide::Page> Guide::page_named(const QString& name) {
 void Guide::watch(const Document& document, QObject* page, const std::function<void()>& show) {
     const auto watch_all = [&](const auto&... parts) { (parts.watch(page, show), ...); };
     watch_all(document.page, document.can, document.model, document.outlook, document.problem, document.run,
-              document.progress, document.scoring, document.exported, document.data);
+              document.progress, document.scoring, document.exported, document.data, document.ways);
     QObject::connect(&document.options, &OptionsDocument::changed, page, show);
 }
 
@@ -162,7 +162,7 @@ Guide::Step Guide::step_before_run(Document& document) {
         return {is_of_data ? tr("Mend the data") : tr("Mend the options"),
                 *document.page == page ? nullptr : going_to(document, page)};
     }
-    if (is_too_large(document) && document.outlook->report.suggestions.empty() && document.options.is_set("budget")) {
+    if (is_too_large(document) && document.has_no_way_to_fit() && document.options.is_set("budget")) {
         return {tr("Clear the budget"), [&document] { document.options.edit("budget", {}); }};
     }
     if (is_too_large(document)) {

@@ -40,6 +40,7 @@ MemoryPanel::MemoryPanel(Document& document)
     connect(plot_, &Plot::clicked, this, &MemoryPanel::click);
     when_chosen(*live_, [this](const QModelIndex& index) { pick(*live_->groups().at(index.row()).front()); });
     connect(&document.focus, &Focus::changed, this, &MemoryPanel::mark_pick);
+    document.ways.watch(this, &MemoryPanel::show_conclusion);
     document.sizing.watch(this, &MemoryPanel::show_sizing);
 }
 
@@ -111,10 +112,13 @@ void MemoryPanel::show_conclusion() {
     if (shown.smallest_bytes) {
         const QString least = qt(format_bytes(*shown.smallest_bytes));
         sentences
-            << (shown.suggestions.empty()
+            << (document_->has_no_way_to_fit()
                     ? tr("With every saving it would need %1, and no narrower type, LoRA or shorter sequence would do.")
                     : tr("Recomputing and smaller micro-batches alone would bring it to %1."))
                    .arg(least);
+    }
+    if (!shown.fits() && !*document_->ways) {
+        sentences << tr("Looking for other ways…");
     }
     if (measured) {
         sentences << tr("The process that ran it took %1.").arg(qt(format_bytes(*measured)));

@@ -40,14 +40,15 @@ void WaysToFit::show_ways() {
         cell->setParent(nullptr);
         cell->deleteLater(); // It may be the button that is being pressed.
     }
-    setHidden(document_->ways->empty());
+    const std::vector<WayToFit> ways = document_->ways->value_or(std::vector<WayToFit>{});
+    setHidden(ways.empty());
     const QStringList titles{tr("It would fit with"), tr("Memory"), tr("Time for a token")};
     for (int column = 0; column < titles.size(); ++column) {
         QLabel* title = plain_label(titles[column], "caption");
         title->setWordWrap(false);
         grid_->addWidget(title, 0, column);
     }
-    for (int row = 0; const WayToFit& way : *document_->ways) {
+    for (int row = 0; const WayToFit& way : ways) {
         add_way(way, ++row);
     }
 }
