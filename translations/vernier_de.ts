@@ -60,10 +60,6 @@
         <translation>defekt</translation>
     </message>
     <message>
-        <source>Products are blue, attention is orange, norms are green, embeddings and the loss are purple. ● marks a weight that is trained, and ○ one that is frozen.</source>
-        <translation>Produkte sind blau, Attention ist orange, Normen sind grün, Embeddings und der Verlust violett. ● markiert ein trainiertes Gewicht, ○ ein eingefrorenes.</translation>
-    </message>
-    <message>
         <source>The stronger the colour, the more bytes a box writes, over all of its layers.</source>
         <translation>Je kräftiger die Farbe, desto mehr Bytes schreibt ein Kasten, über alle seine Schichten.</translation>
     </message>
@@ -78,6 +74,10 @@
     <message>
         <source>The worst tensor of each box at step %1. It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
         <translation>Der schlechteste Tensor jedes Kastens in Schritt %1. Er verliert, wenn über 1% davon unterläuft oder über 10% seiner Aktualisierungen verloren gehen, und ist defekt, wenn etwas davon überläuft oder nicht endlich ist.</translation>
+    </message>
+    <message>
+        <source>Products are blue, attention is orange, norms are green, embeddings and the loss are pink. ● marks a weight that is trained, and ○ one that is frozen.</source>
+        <translation>Produkte sind blau, Attention ist orange, Normen sind grün, Embeddings und der Verlust rosa. ● markiert ein trainiertes Gewicht, ○ ein eingefrorenes.</translation>
     </message>
 </context>
 <context>
@@ -493,8 +493,12 @@
         <translation>Diese Spalten nehmen</translation>
     </message>
     <message>
-        <source>Clear the budget</source>
-        <translation>Budget löschen</translation>
+        <source>Has no tokenizer</source>
+        <translation>Hat keinen Tokenizer</translation>
+    </message>
+    <message>
+        <source>Allow %1</source>
+        <translation>%1 erlauben</translation>
     </message>
 </context>
 <context>
@@ -1147,10 +1151,6 @@
         <translation>Art des Prompts</translation>
     </message>
     <message>
-        <source>As the model was tuned</source>
-        <translation>Wie beim Feintuning</translation>
-    </message>
-    <message>
         <source>A conversation</source>
         <translation>Ein Gespräch</translation>
     </message>
@@ -1193,6 +1193,10 @@
     <message>
         <source>This model writes no text.</source>
         <translation>Dieses Modell schreibt keinen Text.</translation>
+    </message>
+    <message>
+        <source>As suits the model</source>
+        <translation>Passend zum Modell</translation>
     </message>
 </context>
 <context>
@@ -1352,10 +1356,6 @@
         <translation>Wählen…</translation>
     </message>
     <message>
-        <source>By &amp;name</source>
-        <translation>Nach Na&amp;men</translation>
-    </message>
-    <message>
         <source>The column for %1</source>
         <translation>Die Spalte für %1</translation>
     </message>
@@ -1378,6 +1378,10 @@
     <message>
         <source>Choose a column</source>
         <translation>Spalte wählen</translation>
+    </message>
+    <message>
+        <source>Detect</source>
+        <translation>Erkennen</translation>
     </message>
 </context>
 <context>
@@ -1748,10 +1752,6 @@
         <translation>Wie im Bereich „Genauigkeit“</translation>
     </message>
     <message>
-        <source>The saved model</source>
-        <translation>Das gespeicherte Modell</translation>
-    </message>
-    <message>
         <source>The checkpoint of step %1</source>
         <translation>Der Checkpoint von Schritt %1</translation>
     </message>
@@ -1766,6 +1766,10 @@
     <message>
         <source>The run is still training</source>
         <translation>Der Lauf trainiert noch</translation>
+    </message>
+    <message>
+        <source>The run&apos;s result</source>
+        <translation>Das Ergebnis des Laufs</translation>
     </message>
 </context>
 <context>
@@ -2125,6 +2129,18 @@ läuft über</translation>
     <message>
         <source>Looking for other ways…</source>
         <translation>Andere Wege werden gesucht…</translation>
+    </message>
+    <message>
+        <source>Planning…</source>
+        <translation>Es wird geplant…</translation>
+    </message>
+    <message>
+        <source>This is with LoRA.</source>
+        <translation>Das gilt mit LoRA.</translation>
+    </message>
+    <message>
+        <source>This is with LoRA, on weights in %1.</source>
+        <translation>Das gilt mit LoRA, auf Gewichten in %1.</translation>
     </message>
 </context>
 <context>
@@ -3889,6 +3905,14 @@ läuft über</translation>
     <message>
         <source>the best</source>
         <translation>der beste</translation>
+    </message>
+    <message>
+        <source>Not ready to train</source>
+        <translation>Nicht bereit zum Training</translation>
+    </message>
+    <message>
+        <source>Ready to train, from random weights</source>
+        <translation>Bereit zum Training, mit zufälligen Gewichten</translation>
     </message>
 </context>
 <context>

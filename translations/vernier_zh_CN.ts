@@ -60,10 +60,6 @@
         <translation>损坏</translation>
     </message>
     <message>
-        <source>Products are blue, attention is orange, norms are green, embeddings and the loss are purple. ● marks a weight that is trained, and ○ one that is frozen.</source>
-        <translation>矩阵乘为蓝色，注意力为橙色，归一化为绿色，嵌入和损失为紫色。● 表示参与训练的权重，○ 表示冻结的权重。</translation>
-    </message>
-    <message>
         <source>The stronger the colour, the more bytes a box writes, over all of its layers.</source>
         <translation>颜色越深，方框在其所有层中写入的字节越多。</translation>
     </message>
@@ -78,6 +74,10 @@
     <message>
         <source>The worst tensor of each box at step %1. It loses if over 1% of it underflows or over 10% of its updates are lost, and is broken if any of it overflows or is not finite.</source>
         <translation>每个方框在第 %1 步中状况最差的张量。超过 1% 的值下溢或超过 10% 的更新丢失即为“有损”；出现上溢或非有限值即为“损坏”。</translation>
+    </message>
+    <message>
+        <source>Products are blue, attention is orange, norms are green, embeddings and the loss are pink. ● marks a weight that is trained, and ○ one that is frozen.</source>
+        <translation>矩阵乘为蓝色，注意力为橙色，归一化为绿色，嵌入和损失为粉色。● 表示参与训练的权重，○ 表示冻结的权重。</translation>
     </message>
 </context>
 <context>
@@ -493,8 +493,12 @@
         <translation>使用这些列</translation>
     </message>
     <message>
-        <source>Clear the budget</source>
-        <translation>清除预算</translation>
+        <source>Has no tokenizer</source>
+        <translation>没有分词器</translation>
+    </message>
+    <message>
+        <source>Allow %1</source>
+        <translation>允许 %1</translation>
     </message>
 </context>
 <context>
@@ -1141,10 +1145,6 @@
         <translation>提示的类型</translation>
     </message>
     <message>
-        <source>As the model was tuned</source>
-        <translation>与微调时一致</translation>
-    </message>
-    <message>
         <source>A conversation</source>
         <translation>多轮对话</translation>
     </message>
@@ -1187,6 +1187,10 @@
     <message>
         <source>This model writes no text.</source>
         <translation>此模型不生成文本。</translation>
+    </message>
+    <message>
+        <source>As suits the model</source>
+        <translation>随模型而定</translation>
     </message>
 </context>
 <context>
@@ -1346,10 +1350,6 @@
         <translation>请选择…</translation>
     </message>
     <message>
-        <source>By &amp;name</source>
-        <translation>按名称(&amp;N)</translation>
-    </message>
-    <message>
         <source>The column for %1</source>
         <translation>%1 对应的列</translation>
     </message>
@@ -1372,6 +1372,10 @@
     <message>
         <source>Choose a column</source>
         <translation>选择一列</translation>
+    </message>
+    <message>
+        <source>Detect</source>
+        <translation>自动识别</translation>
     </message>
 </context>
 <context>
@@ -1742,10 +1746,6 @@
         <translation>与“精度”面板一致</translation>
     </message>
     <message>
-        <source>The saved model</source>
-        <translation>已保存的模型</translation>
-    </message>
-    <message>
         <source>The checkpoint of step %1</source>
         <translation>第 %1 步的检查点</translation>
     </message>
@@ -1760,6 +1760,10 @@
     <message>
         <source>The run is still training</source>
         <translation>运行仍在训练</translation>
+    </message>
+    <message>
+        <source>The run&apos;s result</source>
+        <translation>运行的结果</translation>
     </message>
 </context>
 <context>
@@ -2119,6 +2123,18 @@ overflows</source>
     <message>
         <source>Looking for other ways…</source>
         <translation>正在寻找其他办法…</translation>
+    </message>
+    <message>
+        <source>Planning…</source>
+        <translation>正在规划…</translation>
+    </message>
+    <message>
+        <source>This is with LoRA.</source>
+        <translation>这是使用 LoRA 的情况。</translation>
+    </message>
+    <message>
+        <source>This is with LoRA, on weights in %1.</source>
+        <translation>这是在 %1 权重上使用 LoRA 的情况。</translation>
     </message>
 </context>
 <context>
@@ -3881,6 +3897,14 @@ overflows</source>
     <message>
         <source>the best</source>
         <translation>最佳</translation>
+    </message>
+    <message>
+        <source>Not ready to train</source>
+        <translation>尚不能训练</translation>
+    </message>
+    <message>
+        <source>Ready to train, from random weights</source>
+        <translation>可以开始训练（从随机权重开始）</translation>
     </message>
 </context>
 <context>

@@ -294,7 +294,11 @@ void MainWindow::show_problem() {
     const std::optional<views::Problem>& problem = *document_.problem;
     const QString& page = *document_.page;
     problem_->hide();
-    if (problem && page != "train" && !(page == "data" && problem->is_of_data())) {
+    // The instruments show the plan without the data, if only reading that fails.
+    const bool is_planned =
+        problem && (problem->is_of_data() || problem->key == "model") && document_.outlook->report.plan;
+    const bool is_on_path = views::Guide::page_named(page).value_or(views::Guide::Page{}).is_on_path;
+    if (problem && (is_on_path || !is_planned) && page != "train" && !(page == "data" && problem->is_of_data())) {
         problem_->add(problem->text, true);
     }
     if (const views::ShownRun& run = *document_.run;

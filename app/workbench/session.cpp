@@ -386,7 +386,7 @@ void Session::update_abilities() {
             own.is_of_options = is_of_options;
         });
     }
-    const bool is_planning = planner_.is_busy() || opener_.is_busy();
+    const bool is_planning = planner_.is_busy() || opener_.is_busy() || (is_training && has_model && !has_new_plan_);
     if (const std::optional<Schedule>& schedule = document_->outlook->schedule;
         schedule && is_written_elsewhere_ && run.is_of_options && !is_planning) {
         document_->progress.edit([&](RunProgress& progress) { progress.planned_steps = schedule->steps; });

@@ -285,7 +285,7 @@ template <BlockLayout Layout>
             choose_multiples(block, g, fits[g], grids[g]);
         }
         fits[g].for_levels_on(block.grid(g), [&](Index i, const Four& levels, const Four&, const Four&) {
-            Eigen::Map<Eigen::Array<std::int8_t, 4, 1>>(&block.levels[g * Layout.group + i]) =
+            Eigen::Map<Eigen::Array<std::int8_t, 4, 1>>(&block.levels[Index{g} * Layout.group + i]) =
                 levels.cast<std::int8_t>();
         });
     }

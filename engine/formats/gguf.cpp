@@ -125,7 +125,7 @@ private:
     template <class T>
     T number() {
         T read;
-        std::memcpy(&read, take(sizeof read).data(), sizeof read);
+        take(sizeof read).copy(reinterpret_cast<char*>(&read), sizeof read);
         return read;
     }
 

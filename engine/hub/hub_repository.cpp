@@ -312,7 +312,8 @@ std::string HubRepository::list_page(const std::string& url, std::vector<std::st
     const auto ask = [&] {
         text.clear();
         return client_.get(url, 0, [&](long /*status*/, std::string_view bytes) {
-            if (std::ssize(text += bytes) > limits::http_listing) {
+            text += bytes;
+            if (std::ssize(text) > limits::http_listing) {
                 throw unmet("{}: {} is larger than the limit of {}", name_, what, format_bytes(limits::http_listing));
             }
         });

@@ -11,6 +11,7 @@ struct Outlook {
     std::optional<Schedule> schedule; ///< None without data.
     std::optional<double> seconds;    ///< Of its steps and evaluations.
     bool needs_download = false;
+    bool has_random_weights = false;
 };
 
 /// A suggestion, planned for the budget. All predicted.

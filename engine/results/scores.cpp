@@ -111,8 +111,8 @@ Json scores_json(const Scores& scores) {
 
 report::Table scores_table(const Scores& scores, std::optional<Scores> base) {
     report::Table table{{"Score", "Result", "95% interval", "Base", "Its interval"}};
-    const auto add_row = [&](std::string name, const Share& own, const Share* before) {
-        std::vector<std::string>& row = table.rows.emplace_back(1, std::move(name));
+    const auto add_row = [&](const std::string& name, const Share& own, const Share* before) {
+        std::vector<std::string>& row = table.rows.emplace_back(1, name);
         for (const Share* share : {&own, before}) {
             row.push_back(share != nullptr ? fmt::format("{:.1f}%", 100 * share->value()) : "");
             row.push_back(share != nullptr ? fmt::format("{:.0f}% to {:.0f}%", 100 * share->interval().first,

@@ -137,7 +137,8 @@ Outlook foresee_run(const RunOptions& options, Monitor& monitor) {
     const Workload& workload = planning.workload();
     const ModelFiles& files = workload.model->files();
     Outlook outlook{.report = planning.fitted(false),
-                    .needs_download = !path_exists(files.name()) && !files.has_weights_at_hand()};
+                    .needs_download = !path_exists(files.name()) && !files.has_weights_at_hand(),
+                    .has_random_weights = files.is_lone_config()};
     if (!options.data.empty()) {
         constexpr double with_evaluations = 10.0 / 9;
         Sampler sampler(workload.data, workload.config.sampling);
@@ -170,7 +171,7 @@ std::vector<WayToFit> ways_to_fit(const RunOptions& options, Purpose purpose, co
             std::max(suggestion.needed_bytes, std::min(other.needed_bytes(), report.budget_bytes));
         ways.push_back({suggestion, seconds_a_token(other) / seconds_a_token(report)});
     }
-    std::ranges::stable_sort(ways, {}, &WayToFit::relative_time);
+    std::ranges::sort(ways, {}, &WayToFit::relative_time);
     return ways;
 }
 

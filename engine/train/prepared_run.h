@@ -8,7 +8,7 @@
 namespace vernier {
 
 /// How fast and how long a run on the sampler's rows trains.
-Schedule schedule_for(const RunConfig& config, Sampler& sampler);
+Schedule schedule_for(const RunConfig& run, Sampler& sampler);
 
 /// A run that has been checked and planned, and has neither taken its memory nor written anything.
 struct PreparedRun {

@@ -181,6 +181,17 @@ TrainResult resume(const RunOptions& options, TrainMonitor& monitor) {
     return resume_on(alone(), options, monitor);
 }
 
+bool has_finished(const SavedRun& saved, const RunOptions& options, Index steps) {
+    const bool lost_patience = options.patience && saved.result.stale_evaluations >= *options.patience;
+    return (saved.result.steps == steps || lost_patience) && !saved.diverged;
+}
+
+void refuse_search(const RunOptions& options) {
+    if (options.searches_lr || options.time) {
+        throw bad_input("--lr auto and --time are for a new run; give a number, or leave them out");
+    }
+}
+
 TrainResult resume_on(Communicator& group, const RunOptions& options, TrainMonitor& monitor) {
     RunOptions before;
     std::optional<RunLock> lock;
@@ -195,9 +206,7 @@ TrainResult resume_on(Communicator& group, const RunOptions& options, TrainMonit
             lock.emplace(options.out);
         }
         require_inputs_present(before, options);
-        if (options.searches_lr || options.time) {
-            throw bad_input("--lr auto and --time are for a new run; give a number, or leave them out");
-        }
+        refuse_search(options);
         RunOptions now = with_same_steps(before, options);
         run = std::make_unique<PreparedRun>(now, monitor, group.placement());
         stored = RunInputs::load(options.out);
@@ -215,10 +224,8 @@ TrainResult resume_on(Communicator& group, const RunOptions& options, TrainMonit
         }
         saved = find_saved(options.out);
     });
-    const bool had_finished = saved &&
-                              (saved->result.steps == run->schedule.steps ||
-                               (options.patience && saved->result.stale_evaluations >= *options.patience)) &&
-                              !saved->diverged && options.keep == before.keep;
+    const bool had_finished =
+        saved && has_finished(*saved, options, run->schedule.steps) && options.keep == before.keep;
     require_alike(group, "what they find of the run", had_finished ? "finished" : "",
                   "to resume, every rank must see the run's folder");
     if (had_finished) {

@@ -79,7 +79,7 @@ void zero_tile() {
 
 template <int Row, int Column, Unit Kind = Unit::Amx>
 void add_tile_product() {
-    if constexpr (Kind == Unit::Amx) {
+    if constexpr (Kind == Unit::Amx) { // NOLINT(bugprone-branch-clone): the asm differs
         asm volatile("tdpbf16ps %%tmm%c2, %%tmm%c1, %%tmm%c0"
                      :
                      : "i"(sums_tile(Row, Column)), "i"(a_tile(Row)), "i"(b_tile(Column)));

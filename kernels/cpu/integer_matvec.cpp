@@ -117,11 +117,33 @@ void read_scales(const std::uint8_t* block, float (&scales)[16]) {
     asm("" : "+m"(scales)); // Broadcasts from memory leave the shuffle units free.
 }
 
+/// Adds the products of a run's group `g` with a row. `block` is the one that holds the group.
+template <Format Kind>
+[[gnu::always_inline]] inline void add_group(const Run& x, Index g, const std::uint8_t* block, const float* scales,
+                                             Eight& sum) {
+    constexpr bool is_k = block_length<Kind> == integer_run;
+    const auto products = [&](Index i, std::int16_t centre) __attribute__((always_inline)) {
+        return paired_products(levels_at<Kind, ShortLanes>(block, (is_k ? g * group : 0) + 16 * i) - centre,
+                               x.values[2 * g + i]);
+    };
+    if constexpr (Kind == Format::Q6_K) {
+        sum += scales[2 * g] * real(products(0, block_centre<Kind>)) +
+               scales[2 * g + 1] * real(products(1, block_centre<Kind>));
+    } else if constexpr (is_k) {
+        sum += scales[g] * real(products(0, 0) + products(1, 0));
+    } else {
+        sum += half(block) * real(products(0, 0) + products(1, 0) - (block_centre<Kind> != 0 ? x.centred[g] : Sums{}));
+    }
+    if constexpr (Kind == Format::Q5_1 || Kind == Format::Q4_1) {
+        sum += half(block + 2) * (x.totals[g] / 8);
+    }
+}
+
 /// Adds the products of a run of so many groups with the blocks that start here.
 template <Format Kind>
 [[gnu::always_inline]] inline void add_run(const Run& x, const Rows& rows, Index groups, Eight (&totals)[together]) {
     constexpr bool is_k = block_length<Kind> == integer_run;
-    [[maybe_unused]] float scales[together][16];
+    float scales[together][16];
     Eight sums[together] = {};
     for (Index r = 0; is_k && r < together; ++r) {
         read_scales<Kind>(rows[r], scales[r]);
@@ -131,23 +153,7 @@ template <Format Kind>
     for (Index g = 0; g < groups; ++g) {
 #pragma GCC unroll 4
         for (Index r = 0; r < together; ++r) {
-            const std::uint8_t* block = rows[r] + (is_k ? 0 : g * block_bytes<Kind>);
-            const auto products = [&](Index i, std::int16_t centre) __attribute__((always_inline)) {
-                return paired_products(levels_at<Kind, ShortLanes>(block, (is_k ? g * group : 0) + 16 * i) - centre,
-                                       x.values[2 * g + i]);
-            };
-            if constexpr (Kind == Format::Q6_K) {
-                sums[r] += scales[r][2 * g] * real(products(0, block_centre<Kind>)) +
-                           scales[r][2 * g + 1] * real(products(1, block_centre<Kind>));
-            } else if constexpr (is_k) {
-                sums[r] += scales[r][g] * real(products(0, 0) + products(1, 0));
-            } else {
-                sums[r] += half(block) *
-                           real(products(0, 0) + products(1, 0) - (block_centre<Kind> != 0 ? x.centred[g] : Sums{}));
-            }
-            if constexpr (Kind == Format::Q5_1 || Kind == Format::Q4_1) {
-                sums[r] += half(block + 2) * (x.totals[g] / 8);
-            }
+            add_group<Kind>(x, g, rows[r] + (is_k ? 0 : g * block_bytes<Kind>), scales[r], sums[r]);
         }
     }
     for (Index r = 0; r < together; ++r) {

@@ -109,7 +109,7 @@ template <Unit Kind>
     } else if constexpr (Kind == Unit::Int16) {
         Floats products;
         asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sums), "=&v"(products) : "v"(a), "v"(b));
-    } else if constexpr (Kind == Unit::Vnni && lanes == 8) {
+    } else if constexpr (Kind == Unit::Vnni && lanes == 8) { // NOLINT(bugprone-branch-clone): the asm differs
         asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums) : "x"(a), "x"(b));
     } else if constexpr (Kind == Unit::Vnni) {
         asm("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));

@@ -217,7 +217,7 @@ private Q_SLOTS:
         QCOMPARE(desk.wait(), 0);
         // The file also has a header. A block's range is fitted, and so need not be what is usual.
         const views::Exported exported = desk.document.exported->value_or(views::Exported{});
-        QVERIFY(foreseen.bytes <= exported.bytes && exported.bytes < foreseen.bytes + 32 * 1024);
+        QVERIFY(foreseen.bytes <= exported.bytes && exported.bytes < foreseen.bytes + mebibyte / 32);
         QVERIFY(std::abs(std::log2(exported.drift.value_or(0) / foreseen.drift)) < 0.5);
         desk.take_pictures("gguf-export");
         const GgufFile file = open_gguf(model.path() / "tuned.gguf");

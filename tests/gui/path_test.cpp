@@ -15,7 +15,7 @@ class PathTest : public QObject {
 
 private Q_SLOTS:
     void init() {
-        work_.emplace();
+        work_ = std::make_unique<TemporaryFolder>();
         QDir::setCurrent(work_->path().c_str());
     }
 
@@ -198,7 +198,7 @@ private Q_SLOTS:
     }
 
 private:
-    std::optional<TemporaryFolder> work_;
+    std::unique_ptr<TemporaryFolder> work_;
 };
 
 QTEST_MAIN(PathTest)

@@ -16,7 +16,7 @@ EXACT = ["--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"
 
 
 def run(program: str, *arguments: Any) -> str:
-    command = [PROGRAMS / f"llama-{program}", *map(str, arguments)]
+    command = [str(PROGRAMS / f"llama-{program}"), *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     assert result.returncode == 0, result.stderr[-2000:]
     return result.stdout + result.stderr

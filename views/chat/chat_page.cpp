@@ -44,7 +44,7 @@ QLayout* ChatPage::make_controls(QWidget* sampling) {
     form_->setAccessibleName(tr("Kind of prompt"));
     // In the order of ChatRequest::Form.
     form_->addItems(
-        {tr("As the model was tuned"), tr("A conversation"), tr("Text to continue"), tr("Token ids, like 1,2,3")});
+        {tr("As suits the model"), tr("A conversation"), tr("Text to continue"), tr("Token ids, like 1,2,3")});
     with_base_->setObjectName("with_base");
     with_base_->setChecked(true);
     auto* row = new QHBoxLayout;

@@ -23,7 +23,7 @@ DataColumns::DataColumns(Document& document)
     connect(shapes_, &QComboBox::activated, this, &DataColumns::choose_shape);
     auto* top = new QHBoxLayout;
     top->addWidget(shapes_, 1);
-    add_button(*top, "detect_columns", tr("By &name"),
+    add_button(*top, "detect_columns", tr("Detect"),
                [this] { document_->options.edit({{"columns", {}}, {"user", {}}, {"assistant", {}}}, tr("Columns")); });
     form_->addRow(tr("Kind of record"), top);
 

@@ -43,7 +43,7 @@ public:
 
     /// Calls `show` now, and after each change for as long as the page lives.
     template <class Page, class Show>
-    void watch(Page* page, Show show) const {
+    void watch(Page* page, const Show& show) const {
         QObject::connect(&notifier_, &Notifier::changed, page, show);
         if constexpr (std::is_member_function_pointer_v<Show>) {
             (page->*show)();

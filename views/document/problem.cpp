@@ -38,6 +38,9 @@ Problem Problem::from(const std::string& message, const OptionsDocument& options
     if (asks_for_columns(message)) {
         return {tr("Say which column is the question, and which the answer."), "data", tr("Show the data")};
     }
+    if (blames_data && message.find("tokenizer.json") != std::string::npos) {
+        return {in_windows_words(message), "model"};
+    }
     std::vector<std::string> named = keys_named_in(qt(message));
     std::erase_if(named, [&](const std::string& key) { return !options.texts().contains(key); });
     const auto is_set = [&](const std::string& key) { return options.is_set(key); };

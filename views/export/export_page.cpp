@@ -195,7 +195,7 @@ void ExportPage::showEvent(QShowEvent* /*event*/) {
 
 void ExportPage::show_sources() {
     source_->clear();
-    source_->addItem(tr("The saved model"), QString());
+    source_->addItem(tr("The run's result"), QString());
     for (const Checkpoint& checkpoint : *document_->checkpoints) {
         source_->addItem(tr("The checkpoint of step %1").arg(checkpoint.step()), QString::number(checkpoint.step()));
     }
@@ -214,24 +214,28 @@ void ExportPage::show_state() {
     export_->setEnabled(document_->can->use_run);
     force_->setVisible(status.is_error && status.text.contains(force_->text()));
     set_role(*status_, status.is_error ? "error" : "");
-    show_text(*status_, status.text);
+    show_text(*status_, status.is_error || document_->can->running || is_exported() ? status.text : QString());
+}
+
+bool ExportPage::is_exported() const {
+    const std::optional<Exported>& done = *document_->exported;
+    const ExportRequest wanted = request();
+    return done && done->request.format == wanted.format && done->request.dtype == wanted.dtype &&
+           done->request.checkpoint == wanted.checkpoint &&
+           (!done->request.policy || load_policy(*done->request.policy) == document_->policy.policy());
 }
 
 void ExportPage::show_figures() {
-    const std::optional<Exported>& done = *document_->exported;
-    const ExportRequest wanted = request();
-    const bool is_done = done && done->request.format == wanted.format && done->request.dtype == wanted.dtype &&
-                         done->request.checkpoint == wanted.checkpoint &&
-                         (!done->request.policy || load_policy(*done->request.policy) == document_->policy.policy());
+    const std::optional<Exported> done = is_exported() ? *document_->exported : std::nullopt;
     const std::optional<ExportOutlook> outlook = document_->run->has_result ? *document_->export_outlook : std::nullopt;
-    if (done && is_done) {
+    if (done) {
         size_->set_figure(qt(format_bytes(done->bytes)));
-        drift_->set_figure(done->drift ? Words::percent(*done->drift) : QString());
+        drift_->set_figure(done->drift ? Words::percent(*done->drift < 1e-6 ? 0 : *done->drift) : QString());
     } else {
         size_->set_figure(outlook ? Words::predicted(qt(format_bytes(outlook->bytes))) : QString());
         drift_->set_figure(outlook ? Words::predicted(Words::percent(outlook->drift)) : QString());
     }
-    kept_->set_figure(done && is_done && done->kept ? QString::number(100 * *done->kept, 'f', 0) + '%' : QString());
+    kept_->set_figure(done && done->kept ? QString::number(100 * *done->kept, 'f', 0) + '%' : QString());
     usage_->setText(done ? how_to_use(done->request) : QString());
     usage_->setCursorPosition(0);
     usage_box_->setHidden(usage_->text().isEmpty());

@@ -25,6 +25,8 @@ private:
     /// It has no dtype if the policy is to choose.
     [[nodiscard]] ExportRequest request() const;
     [[nodiscard]] QString free_name() const;
+    /// Whether the last export is of the present choices.
+    [[nodiscard]] bool is_exported() const;
     void browse();
     void follow_format();
     void follow_choice();

@@ -1,5 +1,6 @@
 #include "views/frame/guide.h"
 
+#include "engine/core/units.h"
 #include "views/words.h"
 
 namespace vernier::views {
@@ -14,8 +15,12 @@ bool is_problem_of_data(const Document& document) {
     return problem && problem->is_of_data();
 }
 
+bool is_problem_of_model(const Document& document) {
+    return document.problem->value_or(Problem{}).key == "model";
+}
+
 bool is_too_large(const Document& document) {
-    return document.outlook->report.plan && !document.outlook->report.fits();
+    return !document.can->is_planning && document.outlook->report.plan && !document.outlook->report.fits();
 }
 
 } // namespace
@@ -45,6 +50,9 @@ void Guide::watch(const Document& document, QObject* page, const std::function<v
 }
 
 Guide::State Guide::state_of(const Document& document, const QString& page) {
+    if (page == "model" && is_problem_of_model(document)) {
+        return {tr("Has no tokenizer"), Verdict::Bad};
+    }
     if (page == "model") {
         return document.model->empty() ? State{tr("Choose a model")}
                                        : State{Words::short_name(*document.model), Verdict::Good};
@@ -92,7 +100,7 @@ Guide::State Guide::train_state(const Document& document) {
     if (progress.diagnosis && document.run->is_of_options) {
         return {tr("Diverged"), Verdict::Bad};
     }
-    if (*document.problem && !is_problem_of_data(document)) {
+    if (*document.problem && !is_problem_of_data(document) && !is_problem_of_model(document)) {
         return {tr("Needs mending"), Verdict::Bad};
     }
     if (document.run->has_result && !document.is_run_of_open_model()) {
@@ -142,7 +150,7 @@ Guide::Step Guide::next_step(Document& document) {
 }
 
 Guide::Step Guide::step_before_run(Document& document) {
-    if (document.model->empty()) {
+    if (document.model->empty() || is_problem_of_model(document)) {
         return {tr("Choose a model"), *document.page == "model" ? nullptr : going_to(document, "model")};
     }
     if (document.options.text("data").isEmpty()) {
@@ -163,7 +171,9 @@ Guide::Step Guide::step_before_run(Document& document) {
                 *document.page == page ? nullptr : going_to(document, page)};
     }
     if (is_too_large(document) && document.has_no_way_to_fit() && document.options.is_set("budget")) {
-        return {tr("Clear the budget"), [&document] { document.options.edit("budget", {}); }};
+        const QString least =
+            QString::number(ceil_div(document.outlook->report.smallest_bytes.value_or(0), mebibyte)) + "MiB";
+        return {tr("Allow %1").arg(least), [&document, least] { document.options.edit("budget", least); }};
     }
     if (is_too_large(document)) {
         return {tr("Make it fit"), *document.page == "memory" ? nullptr : going_to(document, "memory")};

@@ -76,7 +76,7 @@ std::vector<ValueId> BoxLooks::values_of(const Box& box) const {
 }
 
 void BoxLooks::colour_by_kind() {
-    key_ = tr("Products are blue, attention is orange, norms are green, embeddings and the loss are purple. "
+    key_ = tr("Products are blue, attention is orange, norms are green, embeddings and the loss are pink. "
               "● marks a weight that is trained, and ○ one that is frozen.");
     const std::vector<std::pair<std::string_view, QColor>> kinds{
         {"attention", colors::orange}, {"matmul", colors::sky},    {"einsum", colors::sky},

@@ -83,12 +83,12 @@ DiagramLayout layout_of(const QJsonObject& graph) {
 
 } // namespace
 
-DiagramLayout::Edge make_edge(std::pair<Index, Index> ends, QPainterPath line, QPointF tip) {
+DiagramLayout::Edge make_edge(std::pair<Index, Index> ends, const QPainterPath& line, QPointF tip) {
     const QPointF base = line.currentPosition();
     const QPointF side = 0.45 * QPointF(base.y() - tip.y(), tip.x() - base.x());
     const QPolygonF arrow{tip, base + side, base - side};
     const QRectF bounds = line.controlPointRect().united(arrow.boundingRect()).adjusted(-1, -1, 1, 1);
-    return {ends, std::move(line), arrow, bounds};
+    return {ends, line, arrow, bounds};
 }
 
 DiagramLayouter::DiagramLayouter(QObject* parent) : QObject(parent) {}

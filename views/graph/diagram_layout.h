@@ -25,7 +25,7 @@ struct DiagramLayout {
 };
 
 /// With its arrow and its bounds.
-DiagramLayout::Edge make_edge(std::pair<Index, Index> ends, QPainterPath line, QPointF tip);
+DiagramLayout::Edge make_edge(std::pair<Index, Index> ends, const QPainterPath& line, QPointF tip);
 
 class LayerTiling;
 

@@ -40,6 +40,7 @@ MemoryPanel::MemoryPanel(Document& document)
     connect(plot_, &Plot::clicked, this, &MemoryPanel::click);
     when_chosen(*live_, [this](const QModelIndex& index) { pick(*live_->groups().at(index.row()).front()); });
     connect(&document.focus, &Focus::changed, this, &MemoryPanel::mark_pick);
+    document.can.watch(this, &MemoryPanel::show_conclusion);
     document.ways.watch(this, &MemoryPanel::show_conclusion);
     document.sizing.watch(this, &MemoryPanel::show_sizing);
 }
@@ -104,11 +105,18 @@ void MemoryPanel::show_conclusion() {
         return show_text(*summary_, {});
     }
     const QString verdict = shown.fits() ? tr("It fits: ≈ %1 of %2") : tr("It does not fit: ≈ %1 of %2");
-    heading_->setText(verdict.arg(qt(format_bytes(shown.needed_bytes())), qt(format_bytes(shown.budget_bytes))));
+    heading_->setText(document_->can->is_planning
+                          ? tr("Planning…")
+                          : verdict.arg(qt(format_bytes(shown.needed_bytes())), qt(format_bytes(shown.budget_bytes))));
     const QString arenas = qt(format_bytes(shown.plan->total_bytes()));
     const std::optional<Gpu>& gpu = shown.plan->device.gpu;
     QStringList sentences{gpu ? tr("Its tensors take %1 of that, on the %2.").arg(arenas, qt(gpu->name))
                               : tr("Its tensors take %1 of that, and the process the rest.").arg(arenas)};
+    if (const RunOptions& options = shown.options; options.lora) {
+        sentences.prepend(options.frozen_dtype.empty()
+                              ? tr("This is with LoRA.")
+                              : tr("This is with LoRA, on weights in %1.").arg(qt(options.frozen_dtype)));
+    }
     if (shown.smallest_bytes) {
         const QString least = qt(format_bytes(*shown.smallest_bytes));
         sentences

@@ -27,7 +27,7 @@ std::vector<SlotGroup> groups_at(const Plan& plan, Index step) {
     }
     std::vector<SlotGroup> groups;
     std::ranges::transform(by_name, std::back_inserter(groups), &decltype(by_name)::value_type::second);
-    std::ranges::stable_sort(groups, std::greater(), bytes_in);
+    std::ranges::sort(groups, std::greater(), bytes_in);
     return groups;
 }
 

@@ -7,6 +7,7 @@
 #include "views/words.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace vernier::views {
 namespace {
@@ -39,6 +40,19 @@ QString name_of_roof(DType type, const ComputeRoof& roof) {
 bool multiplies_in(const Profile& profile, DType type) {
     return std::ranges::any_of(profile.report.plan->graph.nodes(),
                                [&](const Node& node) { return node.arithmetic.input == type; });
+}
+
+/// Main memory and the caches that limit some op, each with its GB/s.
+std::vector<std::pair<MemoryLevel, double>> levels_under(const Roofline& roofline,
+                                                         const std::optional<Profile>& profile) {
+    std::vector<std::pair<MemoryLevel, double>> levels;
+    for (const MemoryLevel& level : roofline.levels) {
+        if (level.bandwidth &&
+            (!profile || !level.bytes || std::ranges::count(profile->ops, level.name, &ProfileRow::level) > 0)) {
+            levels.emplace_back(level, level.bandwidth->value / giga);
+        }
+    }
+    return levels;
 }
 
 constexpr std::array longest_colors{colors::orange, colors::green, colors::sky};
@@ -75,17 +89,11 @@ QCPGraph* RooflinePlot::add_roof(const QString& name, const QPen& pen) {
 }
 
 void RooflinePlot::set_roofline(const Roofline& roofline, const std::optional<Profile>& profile) {
-    const auto is_used = [&](const MemoryLevel& level) {
-        return level.bandwidth &&
-               (!profile || !level.bytes || std::ranges::count(profile->ops, level.name, &ProfileRow::level) > 0);
-    };
     for (QCPGraph* roof : std::exchange(roofs_, {})) {
         removeGraph(roof);
     }
-    double widest = 0;
-    for (const MemoryLevel& level : roofline.levels) {
-        widest = std::max(widest, level.bandwidth && is_used(level) ? level.bandwidth->value / giga : 0);
-    }
+    const std::vector<std::pair<MemoryLevel, double>> levels = levels_under(roofline, profile);
+    const double widest = levels.empty() ? 0 : std::ranges::max(levels | std::views::values);
     double highest = 0;
     for (const auto& [type, roof] : roofline.compute) {
         if (roof.flops && (profile ? multiplies_in(*profile, type) : roof.native)) {
@@ -96,14 +104,11 @@ void RooflinePlot::set_roofline(const Roofline& roofline, const std::optional<Pr
                 ->setData({widest > 0 ? rate / widest : least_intensity, most_intensity}, {rate, rate});
         }
     }
-    for (std::size_t i = 0; i < roofline.levels.size(); ++i) {
-        if (const MemoryLevel& level = roofline.levels[i]; level.bandwidth && is_used(level)) {
-            const double rate = level.bandwidth->value / giga;
-            const double ridge = highest > 0 ? highest / rate : most_intensity;
-            const double start = std::min(least_intensity, ridge / 2);
-            add_roof(qt(level.name), level.bytes ? QPen(series_color(i), 1) : QPen(colors::vermilion, 2))
-                ->setData({start, ridge}, {start * rate, ridge * rate});
-        }
+    for (std::size_t i = 0; const auto& [level, rate] : levels) {
+        const double ridge = highest > 0 ? highest / rate : most_intensity;
+        const double start = std::min(least_intensity, ridge / 2);
+        add_roof(qt(level.name), level.bytes ? QPen(series_color(i++), 1) : QPen(colors::vermilion, 2))
+            ->setData({start, ridge}, {start * rate, ridge * rate});
     }
     refresh();
 }
@@ -127,7 +132,7 @@ void RooflinePlot::size_points() {
     constexpr double largest_diameter = 34;
     clearItems();
     std::erase_if(rows_, [](const ProfileRow& row) { return row.cost.flops <= 0 || row.cost.bytes <= 0; });
-    std::ranges::stable_sort(rows_, std::greater(), &ProfileRow::seconds);
+    std::ranges::sort(rows_, std::greater(), &ProfileRow::seconds);
     for (QCPGraph* graph : longest_) {
         graph->data()->clear();
     }

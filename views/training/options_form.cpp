@@ -63,6 +63,7 @@ OptionsForm::OptionsForm(Document& document)
     add_row(*first, "epochs", OptionField::make(document, "epochs"));
     add_row(*first, "lr", OptionField::make(document, "lr"), race);
     add_row(*first, "batch", OptionField::make(document, "batch"));
+    add_row(*first, "budget", OptionField::make(document, "budget"));
     layout->addLayout(make_fold());
     add_groups();
     layout->addStretch();

@@ -43,6 +43,7 @@ TrainPage::TrainPage(Document& document)
     document.run.watch(this, &TrainPage::show_progress);
     document.progress.watch(this, &TrainPage::show_progress);
     document.can.watch(this, &TrainPage::show_progress);
+    document.problem.watch(this, &TrainPage::show_progress);
     document.outlook.watch(this, &TrainPage::show_progress);
     document.checkpoints.watch(this, &TrainPage::show_checkpoints);
     document.statuses.watch(this, [this] { show_text(*status_, document_->status_of(Activity::Training).text); });
@@ -124,6 +125,12 @@ QString TrainPage::headline() const {
     if (document_->can->is_training() || document_->progress->step) {
         const QString model = Words::short_name(run.options.model);
         return model.isEmpty() ? tr("Training") : tr("%1 on %2").arg(model, Words::short_name(run.options.data));
+    }
+    if (*document_->problem) {
+        return tr("Not ready to train");
+    }
+    if (document_->outlook->schedule && document_->outlook->has_random_weights) {
+        return tr("Ready to train, from random weights");
     }
     return document_->outlook->schedule ? tr("Ready to train") : tr("Choose a model and data first");
 }

@@ -81,7 +81,7 @@ Value value_of(const arrow::Scalar& scalar) {
     if (const auto* extended = dynamic_cast<const arrow::ExtensionScalar*>(&scalar)) {
         return extended_value_of(*extended);
     }
-    const std::string text = scalar.ToString();
+    std::string text = scalar.ToString();
     if (arrow::is_numeric(type) || type == arrow::Type::BOOL) {
         return Value::accept(text) ? Value::parse(text) : Value();
     }

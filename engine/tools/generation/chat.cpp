@@ -5,6 +5,7 @@
 #include "engine/models/language_model.h"
 #include "engine/options/option_subsets.h"
 #include "engine/text/chat/conversation.h"
+#include "engine/tools/generation/inference_plan.h"
 
 namespace vernier {
 
@@ -14,7 +15,8 @@ Chat::Chat(const RunOptions& options, Monitor& monitor)
     Model& model = *workload_.model;
     const Index longest = language_model(model).config().context_length;
     request_ = read_settings(options, model, monitor);
-    request_.context = options.seq.value_or(std::min(longest, usual_context));
+    request_.context =
+        options.seq ? *options.seq : fitting_context(workload_, std::min(longest, usual_context), monitor);
     const TokenizerFile file(model.files());
     encoder_ = std::make_unique<Encoder>(file, model.files(), chat_options(with_runs_chat(options)), monitor);
     encoder_->prepare_chat(monitor);

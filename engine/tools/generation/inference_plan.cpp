@@ -110,6 +110,7 @@ PlanSet batch_plans(const Planner& planner, Index sequences, Index context, Inde
     const DecoderConfig& model = language_model(*planner.workload().model).config();
     const std::vector<BatchShape> shapes{{sequences, 1, chunk}, {1, 1}};
     std::vector<PlanPtr> plans;
+    plans.reserve(shapes.size());
     for (const BatchShape& shape : shapes) {
         plans.push_back(planner.compile_graph([&] {
             return build_logits(
@@ -156,6 +157,16 @@ PlanSet with_weights(const Workload& workload, Monitor& monitor, const std::func
 PlanSet prepare_inference(const Workload& workload, const InferenceShape& shape, Monitor& monitor) {
     return with_weights(workload, monitor,
                         [&](const Planner& planner) { return fitting_chunks(planner, shape, monitor); });
+}
+
+Index fitting_context(const Workload& workload, Index most, Monitor& monitor) {
+    constexpr Index least = 256;
+    const Planner planner(workload, monitor);
+    Index context = most;
+    while (context / 2 >= least && !batch_plans(planner, 1, context, 2).report.fits()) {
+        context /= 2;
+    }
+    return context;
 }
 
 PlanSet prepare_batches(const Workload& workload, Index sequences, Index context, Monitor& monitor) {

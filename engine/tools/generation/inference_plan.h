@@ -26,5 +26,7 @@ PlanReport plan_inference(const Planner& planner, Index budget);
 
 /// Throws an Error, which says what would help, unless the plan fits.
 void require_inference_fit(const PlanReport& report, const fs::path& config);
+/// Halves the context of one sequence until its cache fits.
+Index fitting_context(const Workload& workload, Index most, Monitor& monitor);
 
 } // namespace vernier

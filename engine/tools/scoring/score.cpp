@@ -52,6 +52,7 @@ public:
 
     [[nodiscard]] std::vector<Prediction> unanswered() const {
         std::vector<Prediction> all;
+        all.reserve(questions_.size());
         for (const Question& question : questions_) {
             all.push_back(
                 {question.row, detokenizer_.decode(question.prompt),
