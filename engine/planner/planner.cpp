@@ -48,12 +48,13 @@ Index bytes_left_from_reading(const InputSizes& inputs) {
            per_step_token * inputs.step_tokens + tokenizer_bytes(inputs) / 4;
 }
 
-/// Weights are loaded and saved a block at a time, which is held in a few types at once.
+/// Weights are loaded and saved a block at a time, which is held in a few types at once. Quantising it takes more.
 Index transfer_bytes(const Graph& graph) {
-    constexpr Index per_element = 9;
+    Index per_element = 9;
     Index largest = 0;
     for (const ValueId id : graph.sources(Role::Parameter)) {
         largest = std::max(largest, graph[id].type.shape.elements());
+        per_element = is_block(graph[id].type.dtype) ? 17 : per_element;
     }
     return per_element * std::min(largest, block_elements);
 }

@@ -198,3 +198,12 @@ def test_a_long_chat_keeps_its_cache_and_forgets_its_start(vernier, run):
     result = converse(vernier, 4 * "bill 1\n", run, "--seq", 80, "--max-new", 40)
     assert result.stdout.startswith(turns[0]["text"] + "\n")
     assert "sees the conversation from turn" in result.stderr
+
+
+def test_a_chat_takes_the_context_that_its_budget_has_room_for(vernier, tmp_path):
+    folder = save_model("llama3", tmp_path / "model", max_position_embeddings=4096, num_hidden_layers=8)
+    least = vernier.json("plan", folder, "--mode", "infer", "--batch", 1, "--seq", 4096, "--chunk", 2)
+    budget = least["process_bytes"] - least["arenas"]["kv_cache"]["bytes"] // 4
+    assert converse(vernier, "Hello\n", folder, "--budget", budget, "--max-new", 2).stdout
+    with pytest.raises(subprocess.CalledProcessError):
+        converse(vernier, "Hello\n", folder, "--budget", budget, "--seq", 4096)
