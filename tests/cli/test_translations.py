@@ -59,11 +59,10 @@ def test_no_widget_is_given_words_that_bypass_tr():
 
 
 def test_the_engine_still_says_what_the_window_translates():
-    sources = "".join(path.read_text() for path in TRANSLATIONS.parent.glob("engine/**/*.cpp"))
-    # Adjacent literals are one, and a message may be put together from several.
-    known = re.sub(r'"\s+"', "", sources).replace("{{", "{").replace("}}", "}")
+    """A message may be put together from parts, so one source file has to have all of its words."""
+    sources = [set(re.findall(r"\w+", path.read_text())) for path in TRANSLATIONS.parent.glob("engine/**/*.cpp")]
     phrases = [source for context, source in messages(TRANSLATIONS, "de") if context == "Engine"]
-    words = {word for phrase in phrases for word in re.findall(r"[-\w]{2,}(?:,? [-\w]{2,}){2}", phrase)}
-    assembled = {"with training row", "The answers are", "expected less than", "expected at most", "column for what"}
     assert phrases
-    assert {word for word in words if word not in known} <= assembled
+    for phrase in phrases:
+        words = set(re.findall(r"\w+", re.sub(r"%\d", "", phrase)))
+        assert any(words <= source for source in sources), phrase

@@ -34,6 +34,7 @@ struct Desk : Ready {
     TemporaryFolder out;
     views::Document& document = window.document();
     int presses = 0;
+    std::optional<qsizetype> settled_before_press; ///< A press handles events, so a short job can end within it.
 
     explicit Desk(const QString& preferences = {}) : window(preferences) { window.show(); }
 
@@ -62,6 +63,7 @@ struct Desk : Ready {
         ensure(QTest::qWaitFor(can_be_hit), "it can be pressed");
         const QPoint place = widget.mapTo(&window, at);
         ++presses;
+        settled_before_press = settled.size();
         QTest::mouseClick(window.windowHandle(), Qt::LeftButton, {}, place, QApplication::doubleClickInterval() + 1);
     }
 
@@ -146,7 +148,8 @@ struct Desk : Ready {
     /// The exit status of the job that was just started.
     int wait() {
         constexpr int patience_ms = 120'000;
-        return settled.wait(patience_ms) ? settled.last()[0].toInt() : -1;
+        const bool has_ended = std::exchange(settled_before_press, {}).value_or(settled.size()) < settled.size();
+        return has_ended || settled.wait(patience_ms) ? settled.last()[0].toInt() : -1;
     }
 
     const Policy& policy() { return document.policy.policy(); }
