@@ -27,6 +27,12 @@ constexpr std::array engine_phrases{
     QT_TRANSLATE_NOOP("Engine", "--columns names '%1', but the columns are %2"),
     QT_TRANSLATE_NOOP("Engine", "training has raised the validation loss. The likeliest cause is a learning rate, --lr "
                                 "%1, or a number of epochs, %2, that is too high for this data"),
+    QT_TRANSLATE_NOOP("Engine", "--teacher is required: name the model to distill from"),
+    QT_TRANSLATE_NOOP(
+        "Engine",
+        "Both answers have grown less likely, the chosen ones too, so the model may be drifting to text that is like "
+        "neither. Read some of its answers. If they have suffered, lower --lr, raise --beta, or take --objective "
+        "orpo."),
     QT_TRANSLATE_NOOP("Engine", "this exists, and an export replaces nothing; choose another --to"),
     QT_TRANSLATE_NOOP("Engine", "the run had finished; raise %1 to go further"),
     QT_TRANSLATE_NOOP("Engine", " (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)"),

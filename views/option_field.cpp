@@ -45,6 +45,8 @@ QWidget* OptionField::make(Document& document, const std::string& key, const QSt
                          [&document, key](bool on) { document.options.edit(key, on ? "true" : "false"); });
         follow(document, box, [&document, key, box] { box->setChecked(document.options.is_set(key)); });
         field = box;
+    } else if (key == "objective") {
+        field = make_objectives(document);
     } else {
         field = spec.choices.empty() ? make_line(document, key) : make_choice(document, key);
     }
@@ -77,6 +79,37 @@ QWidget* OptionField::make_choice(Document& document, const std::string& key) {
     return box;
 }
 
+/// It offers those that the data has the shape for. A problem leaves no outlook, and so the list as it was.
+QWidget* OptionField::make_objectives(Document& document) {
+    auto* box = new Choice;
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    const auto add = [box](const QString& name) {
+        const std::map<QString, QString> titles{{"sft", tr("Imitate the answers")},
+                                                {"dpo", tr("Prefer the chosen answers (DPO)")},
+                                                {"orpo", tr("Imitate and prefer (ORPO)")},
+                                                {"kto", tr("Learn from thumbs up and down (KTO)")},
+                                                {"distill", tr("Distill a teacher")}};
+        box->addItem(titles.contains(name) ? titles.at(name) : name, name);
+    };
+    const auto show = [=, &document] {
+        if (!document.outlook->objectives.empty() || box->count() == 0) {
+            box->clear();
+            std::ranges::for_each(document.outlook->objectives, add, qt);
+        }
+        const QString given = document.options.text("objective");
+        const QString wanted = given.isEmpty() ? chosen_value(*document.outlook, "objective") : given;
+        if (box->findData(wanted.isEmpty() ? "sft" : wanted) < 0) {
+            add(wanted.isEmpty() ? "sft" : wanted);
+        }
+        box->setCurrentIndex(std::max(box->findData(wanted), 0));
+    };
+    QObject::connect(box, &QComboBox::activated, box,
+                     [&document, box] { document.options.edit("objective", box->currentData().toString()); });
+    document.outlook.watch(box, show);
+    follow(document, box, show);
+    return box;
+}
+
 QWidget* OptionField::make_line(Document& document, const std::string& key) {
     auto* line = new Field;
     line->setAcceptDrops(false); // It would take a file for its URL. The window knows better.
@@ -106,7 +139,7 @@ QString OptionField::hint(const std::string& key) {
                                                {"add_tokens", tr("none")},
                                                {"patience", tr("none")},
                                                {"target", tr("like h100")},
-                                               {"objective", QStringLiteral("sft")},
+                                               {"teacher", tr("a larger model")},
                                                {"lora", tr("none: train all")},
                                                {"lora_targets", tr("all linear layers")},
                                                {"adapter", tr("none")},

@@ -21,6 +21,7 @@ public:
 
 private:
     static QWidget* make_choice(Document& document, const std::string& key);
+    [[nodiscard]] static QWidget* make_objectives(Document& document);
     static QWidget* make_line(Document& document, const std::string& key);
     static QString hint(const std::string& key);
 };

@@ -16,12 +16,26 @@
 namespace vernier::cli {
 namespace {
 
+/// The prompt of a preference, and one of its answers. Null if it lacks that.
+Json sequence_of(const ShownRow& row, Index first, Index end) {
+    const auto with_prompt = [&](std::vector<std::int32_t> tokens) {
+        tokens.resize(end);
+        tokens.erase(tokens.begin() + row.answers.value_or(Answers{}).chosen, tokens.begin() + first);
+        return tokens;
+    };
+    return first < end ? Json{{"ids", with_prompt(row.ids)}, {"labels", with_prompt(row.labels)}} : Json();
+}
+
 Json json_of(const DataPreview& preview) {
-    const auto& [path, layout, remarks, stats, row_tokens, packed_rows, shown, problem, arrays, files, findings] =
-        preview;
+    const auto& [path, layout, remarks, stats, row_tokens, packed_rows, shown, problem, arrays, files, findings, form,
+                 objectives] = preview;
     Json rows = Json::array();
     for (const ShownRow& row : shown) {
         rows.push_back({{"ids", row.ids}, {"labels", row.labels}});
+        if (row.answers) {
+            rows.back().update({{"chosen", sequence_of(row, row.answers->chosen, row.answers->rejected)},
+                                {"rejected", sequence_of(row, row.answers->rejected, std::ssize(row.ids))}});
+        }
     }
     Json columns = Json::object();
     for (const auto& [part, column] : layout.columns_found()) {
@@ -51,6 +65,8 @@ Json json_of(const DataPreview& preview) {
         {"continued", stats.continued},
         {"dropped_reasoning", remarks.dropped_reasoning},
         {"undesirable", remarks.undesirable},
+        {"ties", remarks.ties},
+        {"objectives", objectives},
         {"packed_rows", packed_rows},
         {"bad_row_count", remarks.bad_rows},
         {"bad_rows", bad_rows},
@@ -130,6 +146,17 @@ std::string describe_counts(const DataPreview& preview) {
         text += line("reasoning",
                      fmt::format("the template keeps that of {} replies from being learned", format_count(dropped)));
     }
+    if (preview.form == RowForm::Verdicts) {
+        text += line("labels", fmt::format("{} desirable and {} undesirable", format_count(stats.rows - stats.rejected),
+                                           format_count(stats.rejected)));
+    }
+    if (preview.layout.form() != RowForm::Examples) {
+        text += line("objectives", fmt::format("{} by default, or {}", preview.objectives.front(),
+                                               fmt::join(std::span(preview.objectives).subspan(1), ", ")));
+    }
+    if (preview.form != RowForm::Examples) {
+        return text;
+    }
     return text +
            line("packing", fmt::format("records are never padded; --pack would join them into {} rows, for fewer steps",
                                        format_count(preview.packed_rows)));
@@ -141,8 +168,10 @@ std::string render(const ShownRow& row, bool in_colour) {
     const std::string_view close = in_colour ? "»\x1b[0m" : "»";
     std::string text = "  ";
     for (std::size_t i = 0; i < row.ids.size(); ++i) {
-        const bool is_last = i + 1 == row.ids.size();
-        text += row.is_target(i) && !row.is_target(i - 1) ? open : "";
+        const std::string_view answer = row.answer_at(i);
+        const bool is_last = i + 1 == row.ids.size() || !row.answer_at(i + 1).empty();
+        text += answer.empty() ? "" : fmt::format("\n {}:\n  ", answer);
+        text += row.is_target(i) && (!row.is_target(i - 1) || !answer.empty()) ? open : "";
         text += visible(row.pieces[i]);
         text += row.is_target(i) && (is_last || !row.is_target(i + 1)) ? close : "";
         text += row.pieces[i].ends_with('\n') && !is_last ? "\n  " : "";
@@ -152,7 +181,9 @@ std::string render(const ShownRow& row, bool in_colour) {
 
 std::string describe_rows(const std::vector<ShownRow>& rows) {
     const bool in_colour = isatty(STDOUT_FILENO) == 1 && !environment("NO_COLOR") && environment("TERM") != "dumb";
-    std::string text = rows.empty() ? "" : "\nThe model learns to write what is «in these brackets».\n";
+    std::string text = rows.empty()           ? ""
+                       : rows.front().answers ? "\nAn answer is judged by what is «in these brackets».\n"
+                                              : "\nThe model learns to write what is «in these brackets».\n";
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const ShownRow& row = rows[i];
         text += fmt::format("\nrow {}: {} tokens, {} targets{}\n{}", i + 1, row.ids.size(),

@@ -32,6 +32,7 @@ Json json_of(const TrainResult& result) {
             {"first_val_loss", or_null(result.first_validation_loss)},
             {"val_loss", or_null(result.saved_validation_loss())},
             {"last_val_loss", or_null(result.validation_loss)},
+            {"metrics", result.saved_metrics()},
             {"kept_step", result.saved_step()},
             {"tokens_per_second", rate(result.all_tokens, result.seconds)},
             {"peak_resident_bytes", peak_resident_memory()}};
@@ -52,6 +53,10 @@ std::string describe(const TrainResult& result) {
     }
     if (const std::optional<double> saved = result.saved_validation_loss(); saved && result.first_validation_loss) {
         text += fmt::format("  validation loss   {:.4f}, from {:.4f}\n", *saved, *result.first_validation_loss);
+    }
+    if (const std::string rewards = describe_rewards(result.saved_metrics()); !rewards.empty()) {
+        text += fmt::format("  preferences     {}, {}\n", rewards,
+                            result.validation_metrics.empty() ? "in the last steps" : "on the validation rows");
     }
     if (result.kept && result.validation_loss) {
         text +=

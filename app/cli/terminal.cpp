@@ -74,6 +74,10 @@ void Terminal::planned(const PlanReport& report) {
                            format_bytes(report.needed_bytes()), format_bytes(report.budget_bytes),
                            report.describe_model(), report.describe_rows(report.options.batch), report.describe_ranks(),
                            report.plan->device.describe(), report.describe_policy()));
+    if (!report.options.objective.empty()) {
+        print_line(fmt::format("the objective is {}{}{}", report.options.objective,
+                               report.options.teacher.empty() ? "" : ", from ", report.options.teacher));
+    }
     if (const std::string savings = report.describe_savings(); !savings.empty()) {
         print_line(fmt::format("to fit, it {}", savings));
     }
@@ -112,7 +116,9 @@ void Terminal::logged(const RunEvent& event) {
                                    step->loss_scale));
         }
     } else if (const auto* validation = std::get_if<EvalEvent>(&event)) {
-        print_line(fmt::format("validation loss at step {}: {:.4f}", validation->step, validation->loss));
+        const std::string rewards = describe_rewards(validation->metrics);
+        print_line(fmt::format("validation loss at step {}: {:.4f}{}{}", validation->step, validation->loss,
+                               rewards.empty() ? "" : "; ", rewards));
     }
 }
 

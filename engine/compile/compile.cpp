@@ -121,8 +121,9 @@ Plan lay_out(Graph graph, const Target& target, const CompileOptions& options) {
         plan.steps.push_back(plan_step(plan.graph, node, target, options.tuning));
     }
     for (const ValueId id : plan.graph.sources(Role::Input)) {
-        const Shape& shape = plan.graph[id].type.shape;
-        plan.capacity = shape.is_ragged() ? shape.capacity() : plan.capacity;
+        if (const Shape& shape = plan.graph[id].type.shape; shape.is_ragged()) {
+            plan.capacity.*shape.count() = shape.capacity();
+        }
     }
     heed(options);
     assign_slots(plan, options.reuses_memory);

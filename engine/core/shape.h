@@ -13,6 +13,8 @@ namespace vernier {
 struct Counts {
     Index tokens = 0;
     Index targets = 0; ///< The tokens that carry a loss.
+    /// Where sequences share their start, which is among the tokens once: their lengths added up.
+    Index sequence_tokens = 0;
 
     auto operator<=>(const Counts&) const = default;
 };

@@ -22,6 +22,9 @@ Json parsed_answer(const std::string& answer) {
 } // namespace
 
 std::optional<Exchange> last_exchange(const Row& row) {
+    if (row.answers) {
+        return last_exchange(row.first(row.answers->rejected));
+    }
     const auto is_target = [](std::int32_t label) { return label != no_label; };
     const auto end = std::find_if(row.labels.rbegin(), row.labels.rend(), is_target);
     const auto start = std::find_if_not(end, row.labels.rend(), is_target);

@@ -22,7 +22,9 @@ RowPrint print_of(const Row& row) {
     const auto hash = [](std::span<const std::int32_t> ids) {
         return std::hash<std::string_view>{}({reinterpret_cast<const char*>(ids.data()), ids.size_bytes()});
     };
-    const Exchange exchange = last_exchange(row).value_or(Exchange{row.ids});
+    const Exchange exchange = row.answers
+                                  ? Exchange{row.ids.first(row.answers->chosen), row.ids.subspan(row.answers->chosen)}
+                                  : last_exchange(row).value_or(Exchange{row.ids});
     return {hash(exchange.prompt), static_cast<std::uint32_t>(hash(exchange.answer)),
             static_cast<std::uint32_t>(row.index + 1)};
 }
@@ -63,6 +65,9 @@ DataFindings examine_data(const Dataset& data, const Dataset& validation,
             count_repeat(a.answer == b.answer ? found.duplicates : found.conflicts, std::max(a.row, b.row),
                          std::min(a.row, b.row));
         }
+    }
+    if (data.size() > 0 && data[0].answers) {
+        found.conflicts = {}; // To differ is what the answers of preferences are for.
     }
     validation.for_each([&](const Row& row) {
         const RowPrint print = print_of(row);

@@ -58,6 +58,7 @@ std::string cache_key(const DataSource& source, const Tokenizing& how, Monitor& 
     return Digest()
         .add(fmt::format("{}\n{}\n{}\n{}\n{}", token_file_magic, source.digest(monitor), how.vocabulary_size, encoder,
                          how.layout->fingerprint()))
+        .add(how.form == RowForm::Examples ? "" : fmt::format("\n{} {}", static_cast<int>(how.form), how.cut_at))
         .finish();
 }
 
@@ -77,12 +78,47 @@ bool may_have_differed(const DataFile& file) {
            (file.layout.marks_replies() && (file.layout.needs_tokenizer() || has_mask || file.stats.lost.rows > 0));
 }
 
+void require_form(const DataFile& file, RowForm form) {
+    if (form == RowForm::Pairs && file.layout.form() != RowForm::Pairs) {
+        throw bad_input("{}: the run learns from pairs, so each record needs the columns chosen and rejected; see "
+                        "--objective and --columns",
+                        file.path);
+    }
+    if (form == RowForm::Verdicts && file.layout.form() == RowForm::Examples) {
+        throw bad_input("{}: the run learns from verdicts, so each record needs a label that is true or false, or "
+                        "chosen and rejected; see --objective and --columns",
+                        file.path);
+    }
+}
+
+std::vector<std::string> remarks_on_preferences(const DataFile& file, RowForm form) {
+    const Remarks& remarks = file.remarks;
+    std::vector<std::string> sentences;
+    if (form == RowForm::Examples && file.layout.form() == RowForm::Pairs) {
+        sentences.emplace_back("the records are pairs, of which only the chosen answers are used");
+    }
+    if (form == RowForm::Verdicts && (file.stats.rejected == 0 || file.stats.rejected == file.stats.rows)) {
+        sentences.push_back(
+            fmt::format("every label is {}, so there is nothing to tell apart", file.stats.rejected == 0));
+    }
+    for (const auto& [count, what] :
+         {std::pair{remarks.undesirable, "records are left out, because their label is false"},
+          {remarks.ties, "pairs are left out, because their answers are the same"},
+          {remarks.truncated, "records have an answer that is truncated at --seq"},
+          {remarks.unanswered, "records are left out, because --seq ends within their prompt"}}) {
+        if (count > 0) {
+            sentences.push_back(fmt::format("{} {}", format_count(count), what));
+        }
+    }
+    return sentences;
+}
+
 std::string_view answer_name(const RecordShape& shape) {
     if (shape.required.empty()) {
         return "cell for --assistant";
     }
     const Part last = shape.required.back();
-    return last == Part::Messages || last == Part::Conversations ? "reply" : name_of(last);
+    return last == Part::Messages || last == Part::Conversations || last == Part::Rejected ? "reply" : name_of(last);
 }
 
 std::string describe(const BadRow& row) {
@@ -92,7 +128,7 @@ std::string describe(const BadRow& row) {
 } // namespace
 
 DataReader::DataReader(const DataConfig& config, ModelFiles& files, Monitor& monitor)
-    : config_(&config), files_(&files), monitor_(&monitor) {}
+    : config_(&config), files_(&files), monitor_(&monitor), form_(config.form) {}
 
 std::vector<DataFile> DataReader::find_files(bool for_validation) const {
     refuse_idle_choices(*config_);
@@ -145,7 +181,7 @@ void DataReader::read(DataFile& file, OnBadRow on_bad_row) {
     file.rows.set_row_tokens(file.layout.kind == Layout::Kind::Text
                                  ? config_->text_row_tokens()
                                  : config_->row_tokens.value_or(config_->context_length),
-                             overflow_of(file.layout, config_->truncates));
+                             overflow_of(file.layout, config_->truncates && form() == RowForm::Examples));
     file.stats = row_stats_of(file.rows, *monitor_);
     is_read_as_first_ =
         is_read_as_first_ && !may_have_differed(file) && !(encoder_ && encoder_->was_tokenizer_completed());
@@ -174,12 +210,15 @@ Tokenizing DataReader::prepare_for(const DataSource& source, DataFile& file) {
     if (!layout.problem.empty()) {
         throw bad_input("{}: {}", file.path, layout.problem);
     }
+    form_ = form_.value_or(layout.form());
+    require_form(file, form());
     sizes_.libraries = source.container() == DataSource::Container::Parquet ? parquet_library_bytes : sizes_.libraries;
     has_records_ = has_records_ || layout.kind != Layout::Kind::Text;
     if (layout.has_conversations && !std::exchange(has_conversations_, true)) {
         encoder().prepare_chat(*monitor_);
     }
-    return {&layout, layout.needs_tokenizer() ? &encoder() : nullptr, config_->vocabulary_size};
+    return {&layout, layout.needs_tokenizer() ? &encoder() : nullptr, config_->vocabulary_size, form(),
+            config_->truncates ? config_->row_tokens.value_or(config_->context_length) : 0};
 }
 
 Tokenized DataReader::tokenize(const DataSource& source, const Tokenizing& how, OnBadRow on_bad_row, bool is_large) {
@@ -213,6 +252,9 @@ void DataReader::review(const DataFile& file) const {
     if (stats.targets == 0 && stats.lost.targets > 0) {
         throw bad_input("{}: there are no targets left: {}", file.path, describe_truncation(stats));
     }
+    if (stats.rows == 0 && remarks.ties + remarks.unanswered > 0) {
+        throw bad_input("{}: no row is left: {}", file.path, remarks_on_preferences(file, form()).back());
+    }
     if (stats.targets == 0) {
         throw bad_input(
             "{}: there are no targets: {}", file.path,
@@ -232,9 +274,7 @@ void DataReader::review(const DataFile& file) const {
         warn(fmt::format("{} of {} rows have no targets; the first is row {}", format_count(stats.idle_rows),
                          format_count(stats.rows), stats.first_idle_row));
     }
-    if (remarks.undesirable > 0) {
-        warn(fmt::format("{} records are left out, because their label is false", format_count(remarks.undesirable)));
-    }
+    std::ranges::for_each(remarks_on_preferences(file, form()), warn);
     if (remarks.dropped_reasoning > 0) {
         warn(fmt::format("the reasoning of {} replies is not learned: the template cuts it from earlier turns, as in a "
                          "chat, or marks it as no target",

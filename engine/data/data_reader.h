@@ -38,6 +38,7 @@ struct DataConfig {
     Index threads = 1;
     Index vocabulary_size = 0;
     Index context_length = 0;
+    std::optional<RowForm> form = RowForm::Examples; ///< If empty, that of the first file.
 
     /// The length of the rows that plain text is cut into.
     [[nodiscard]] Index text_row_tokens() const { return row_tokens.value_or(std::min<Index>(256, context_length)); }
@@ -65,6 +66,8 @@ public:
     Encoder& encoder();
     /// See Encoder::companions().
     [[nodiscard]] Companions companions() const;
+    /// Of the rows so far.
+    [[nodiscard]] RowForm form() const { return form_.value_or(RowForm::Examples); }
     [[nodiscard]] bool has_conversations() const { return has_conversations_; }
     /// See Encoder::date().
     [[nodiscard]] std::string date() const { return encoder_ ? encoder_->date() : ""; }
@@ -81,6 +84,7 @@ private:
     ModelFiles* files_;
     Monitor* monitor_;
     std::optional<Encoder> encoder_;
+    std::optional<RowForm> form_;
     bool has_records_ = false;
     bool has_turns_ = false;
     bool has_conversations_ = false;

@@ -32,6 +32,11 @@ Index Row::targets() const {
                : std::ranges::count_if(labels.subspan(1), [](std::int32_t label) { return label != no_label; });
 }
 
+Index Row::length() const {
+    return answers ? std::max<Index>(answers->rejected, std::ssize(ids) - answers->rejected + answers->chosen)
+                   : std::ssize(ids);
+}
+
 Row Row::first(Index tokens) const {
     const auto start = [tokens](auto values) { return values.first(std::min(tokens, std::ssize(values))); };
     return {start(ids), start(labels), index, start(positions), examples};
@@ -88,9 +93,12 @@ std::pair<const Dataset&, Index> Dataset::locate(Index row) const {
 
 void Dataset::add(Row record) {
     const auto length = static_cast<std::int32_t>(record.ids.size());
-    const bool has_own_labels = !std::ranges::equal(record.ids, record.labels);
-    places_.push_back({std::ssize(tokens_), length, has_own_labels ? length : 0});
+    const bool has_own_labels = record.answers || !std::ranges::equal(record.ids, record.labels);
+    places_.push_back({std::ssize(tokens_), length, has_own_labels ? length + (record.answers ? 2 : 0) : 0});
     add_text(record.ids);
+    if (record.answers) {
+        add_text(std::array{record.answers->chosen, record.answers->rejected});
+    }
     if (has_own_labels) {
         add_text(record.labels);
     }
@@ -115,13 +123,15 @@ void Dataset::set_row_tokens(Index tokens, Overflow overflow) {
     long_records_.clear();
     Index row = 0;
     for (Index number = 0; number < std::ssize(places()); ++number) {
-        const Index length = places()[number].length;
+        const Index length = length_of(number);
         if (length <= tokens) {
             ++row;
             continue;
         }
         Index kept = overflow == Overflow::Continue ? length : tokens;
-        if (overflow == Overflow::WholeReplies) {
+        if (places()[number].has_answers()) {
+            kept = 0;
+        } else if (overflow == Overflow::WholeReplies) {
             kept = end_of_last_reply(record(number).labels, tokens);
             release_pages();
         }
@@ -147,7 +157,29 @@ Index Dataset::size() const {
 
 Row Dataset::record(Index number) const {
     const auto [first, length, labels_offset] = places()[number];
-    return {tokens().subspan(first, length), tokens().subspan(first + labels_offset, length), number};
+    Row row{tokens().subspan(first, length), tokens().subspan(first + labels_offset, length), number};
+    if (places()[number].has_answers()) {
+        row.answers = {tokens()[first + length], tokens()[first + length + 1]};
+    }
+    return row;
+}
+
+/// A plain record's is known without its tokens, which then stay on the disk.
+Index Dataset::length_of(Index number) const {
+    if (!places()[number].has_answers()) {
+        return places()[number].length;
+    }
+    const Index length = record(number).length();
+    if (constexpr Index records_between_releases = 256; number % records_between_releases == 0) {
+        release_pages();
+    }
+    return length;
+}
+
+void Dataset::for_each_length(const std::function<void(Index)>& visit) const {
+    for (Index number = 0; number < std::ssize(places()); ++number) {
+        visit(length_of(number));
+    }
 }
 
 const Dataset::LongRecord* Dataset::long_record_before(Index row) const {
@@ -158,8 +190,9 @@ const Dataset::LongRecord* Dataset::long_record_before(Index row) const {
 Row Dataset::operator[](Index row) const {
     if (!parts_.empty()) {
         const auto [part, own] = locate(row);
-        const Row found = part[own];
-        return {found.ids, found.labels, row};
+        Row found = part[own];
+        found.index = row;
+        return found;
     }
     if (examples_) {
         return {.index = row, .examples = examples_.get()};
@@ -171,8 +204,9 @@ Row Dataset::operator[](Index row) const {
     const LongRecord* cut = long_record_before(row);
     const Index part = cut == nullptr ? 0 : row - cut->first_row;
     if (cut == nullptr || part >= cut->rows) {
-        const Row whole = record(cut == nullptr ? row : cut->record + 1 + part - cut->rows);
-        return {whole.ids, whole.labels, row};
+        Row whole = record(cut == nullptr ? row : cut->record + 1 + part - cut->rows);
+        whole.index = row;
+        return whole;
     }
     // A stop token that is left alone takes the token before it along, from which it is predicted.
     const Index start = std::min(part * row_tokens_, std::max<Index>(cut->kept - 2, 0));

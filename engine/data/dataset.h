@@ -16,6 +16,20 @@ class MappedFile;
 /// The label of a token that carries no loss.
 inline constexpr std::int32_t no_label = -100;
 
+/// What the rows of a data set are.
+enum class RowForm : std::uint8_t {
+    Examples, ///< Each is to be imitated.
+    Pairs,    ///< Each has a chosen and a rejected answer to its prompt.
+    Verdicts, ///< Each has only one of those.
+};
+
+/// Where the answers of a preference start. Its row is the prompt, the chosen answer and the rejected one, each of
+/// which follows on from the prompt. Either may be empty, and the prompt has no targets.
+struct Answers {
+    std::int32_t chosen;
+    std::int32_t rejected;
+};
+
 /// Token ids with their labels, as Hugging Face has them: equally long, and not yet shifted.
 struct Row {
     std::span<const std::int32_t> ids;
@@ -25,9 +39,13 @@ struct Row {
     std::span<const std::int32_t> positions;
     /// For a network, the row has no tokens, and is the example of these at its index.
     const Examples* examples = nullptr;
+    std::optional<Answers> answers; ///< If it is a preference.
 
     /// The labels that carry loss. Nothing predicts the first.
     [[nodiscard]] Index targets() const;
+    /// Of its longest sequence: a preference's answers are no part of each other's.
+    [[nodiscard]] Index length() const;
+    /// As a plain row. That of a preference's prompt and chosen answer is first(answers->rejected).
     [[nodiscard]] Row first(Index tokens) const;
 };
 
@@ -45,12 +63,15 @@ struct RecordPlace {
     Index first = 0;
     std::int32_t length = 0;
     std::int32_t labels_offset = 0; ///< From the ids. 0 if the labels are the ids, which are then stored once.
+
+    /// A preference has its Answers between its ids and its labels.
+    [[nodiscard]] bool has_answers() const { return labels_offset > length; }
 };
 
 /// What becomes of a record that is longer than a row.
 enum class Overflow : std::uint8_t {
     Truncate,
-    WholeReplies, ///< It keeps the runs of targets that fit whole. If none does, it has no row.
+    WholeReplies, ///< It keeps the runs of targets that fit whole. If none does, or it is a preference, it has no row.
     Continue,     ///< It goes on in the next row.
 };
 
@@ -83,6 +104,8 @@ public:
     [[nodiscard]] Index lost_after(Index row) const;
     /// Visits each record that is longer than a row, with how many of its tokens are in rows.
     void for_each_long(const std::function<void(const Row& record, Index kept)>& visit) const;
+    /// Visits the length() of each record.
+    void for_each_length(const std::function<void(Index)>& visit) const;
     /// For small data only: a Row takes more memory than a short record does.
     [[nodiscard]] std::vector<Row> rows() const;
     /// Visits each row in order, with only a little of a mapped file resident at a time.
@@ -113,6 +136,7 @@ private:
     };
 
     [[nodiscard]] Row record(Index number) const;
+    [[nodiscard]] Index length_of(Index number) const;
     /// The last that begins at or before this row. Null if none does.
     [[nodiscard]] const LongRecord* long_record_before(Index row) const;
 

@@ -16,7 +16,7 @@ MicroBatch micro_batch_at(std::span<const Row> rows, Index first, const BatchSha
             break;
         }
     }
-    return {in_batch.first(count), first};
+    return {in_batch.first(count), first, false, first_of(rows.subspan(first - first % shape.rows), shape.rows)};
 }
 
 std::vector<MicroBatch> micro_batches_of(std::span<const Row> rows, const BatchShape& shape) {

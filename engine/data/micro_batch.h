@@ -25,8 +25,9 @@ struct BatchShape {
 /// Consecutive rows of a step, for one run of a plan.
 struct MicroBatch {
     std::span<const Row> rows;
-    Index first = 0;      ///< Among the step's rows.
-    bool is_idle = false; ///< It carries no loss: a rank with no rows of its own still has its part in the sums.
+    Index first = 0;            ///< Among the step's rows.
+    bool is_idle = false;       ///< It carries no loss: a rank with no rows of its own still has its part in the sums.
+    std::span<const Row> whole; ///< The batch that it is a part of.
 
     [[nodiscard]] Index end() const { return first + std::ssize(rows); }
 };

@@ -92,7 +92,6 @@ void RowList::reserve(Index rows, Index row_tokens) {
         copies->ids.reserve(rows * row_tokens);
         copies->labels.reserve(rows * row_tokens);
         copies->positions.reserve(is_packed() ? rows * row_tokens : 0);
-        copies->ends.reserve(rows);
         copies->rows.reserve(rows);
     }
 }
@@ -101,7 +100,7 @@ std::span<const RecordNumber> RowList::records_of(Index row) const {
     return is_packed() ? std::span(packs_).subspan(rows_[row] + 1, packs_[rows_[row]]) : std::span(&rows_[row], 1);
 }
 
-void RowList::copy_record(RecordNumber number, Copies& to) const {
+Row RowList::copy_record(RecordNumber number, Copies& to) const {
     const Row record = (*data_)[number];
     const Index start = std::ssize(to.ids);
     to.ids.insert(to.ids.end(), record.ids.begin(), record.ids.end());
@@ -113,6 +112,7 @@ void RowList::copy_record(RecordNumber number, Copies& to) const {
     }
     // The system maps far more around a record than the record.
     data_->release_pages();
+    return record;
 }
 
 std::span<const Row> RowList::copy(Index first, Index count, Copies& to) const {
@@ -120,20 +120,24 @@ std::span<const Row> RowList::copy(Index first, Index count, Copies& to) const {
     to.ids.clear();
     to.labels.clear();
     to.positions.clear();
-    to.ends.clear();
-    for (Index row = first; row < first + count; ++row) {
-        for (const RecordNumber record : records_of(row)) {
-            copy_record(record, to);
-        }
-        to.ends.push_back(std::ssize(to.ids));
-    }
     to.rows.clear();
-    for (Index i = 0, start = 0; i < count; start = to.ends[i++]) {
-        const auto part = [&](std::span<const std::int32_t> all) {
-            return all.empty() ? all : all.subspan(start, to.ends[i] - start);
+    for (Index row = first; row < first + count; ++row) {
+        const std::size_t start = to.ids.size();
+        Row& copied = to.rows.emplace_back(Row{.index = records_of(row).front(), .examples = data_->examples()});
+        for (const RecordNumber record : records_of(row)) {
+            copied.answers = copy_record(record, to).answers;
+        }
+        copied.ids = std::span(to.ids).subspan(start);
+    }
+    std::size_t start = 0;
+    for (Row& row : to.rows) { // The copies may have moved as they grew.
+        const auto part = [&, size = row.ids.size()](std::span<const std::int32_t> all) {
+            return all.empty() ? all : all.subspan(start, size);
         };
-        const RecordNumber record = records_of(first + i).front();
-        to.rows.push_back({part(to.ids), part(to.labels), record, part(to.positions), data_->examples()});
+        row.ids = part(to.ids);
+        row.labels = part(to.labels);
+        row.positions = part(to.positions);
+        start += row.ids.size();
     }
     return to.rows;
 }

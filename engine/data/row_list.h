@@ -50,7 +50,6 @@ private:
         std::vector<std::int32_t> ids;
         std::vector<std::int32_t> labels;
         std::vector<std::int32_t> positions;
-        std::vector<Index> ends;
         std::vector<Row> rows;
     };
 
@@ -58,7 +57,8 @@ private:
     [[nodiscard]] std::span<const RecordNumber> records_of(Index row) const;
     void for_each_length(const std::function<void(RecordNumber, Index)>& visit);
     void add_to_pack(RecordNumber record, bool starts_row);
-    void copy_record(RecordNumber number, Copies& to) const;
+    /// Returns the record, whose own tokens may no longer be resident.
+    Row copy_record(RecordNumber number, Copies& to) const;
     std::span<const Row> copy(Index first, Index count, Copies& to) const;
 
     const Dataset* data_ = nullptr;

@@ -9,9 +9,7 @@ namespace {
 
 /// Of plain text, each row counts as a record.
 void count_records(const Dataset& part, RowStats& stats) {
-    for (const RecordPlace& place : part.places()) {
-        ++stats.lengths[place.length];
-    }
+    part.for_each_length([&](Index length) { ++stats.lengths[length]; });
     for (Index row = 0; part.places().empty() && row < part.size(); ++row) {
         ++stats.lengths[std::ssize(part[row].ids)];
     }
@@ -51,10 +49,15 @@ RowStats row_stats_of(const Dataset& data, Monitor& monitor) {
         }
         const Index length = std::ssize(row.ids);
         hash.add(std::as_bytes(std::span(&length, 1))).add(std::as_bytes(row.ids)).add(std::as_bytes(row.labels));
+        if (row.answers) {
+            hash.add(std::as_bytes(std::span(&*row.answers, 1)));
+            stats.rejected += row.answers->chosen == row.answers->rejected ? 1 : 0;
+        }
         const Index targets = row.targets();
         stats.tokens += length;
         stats.targets += targets;
         stats.longest_row = std::max(stats.longest_row, length);
+        stats.longest_sequence = std::max(stats.longest_sequence, row.length());
         if (targets == 0 && stats.idle_rows++ == 0) {
             stats.first_idle_row = row.index + 1;
         }

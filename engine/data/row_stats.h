@@ -21,7 +21,9 @@ struct RowStats {
     Index tokens = 0;
     Index targets = 0;
     Index longest_row = 0;
-    Index row_tokens = 0; ///< The most that a row may have.
+    Index longest_sequence = 0; ///< Less than that, where a row has two answers.
+    Index rejected = 0;         ///< The rows that have only a rejected answer.
+    Index row_tokens = 0;       ///< The most that a row may have.
     Overflow overflow = Overflow::Truncate;
     Lost lost;
     Index idle_rows = 0;                ///< Those with no target.

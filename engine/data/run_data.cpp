@@ -17,10 +17,10 @@ std::vector<DataFile> read_reviewed(DataReader& reader, bool for_validation, con
     return files;
 }
 
-Index longest_row_of(const std::vector<DataFile>& files) {
+Index longest_of(const std::vector<DataFile>& files, Index RowStats::* what = &RowStats::longest_sequence) {
     Index longest = 0;
     for (const DataFile& file : files) {
-        longest = std::max(longest, file.stats.longest_row);
+        longest = std::max(longest, file.stats.*what);
     }
     return longest;
 }
@@ -73,7 +73,7 @@ RunData read_run_data(const DataConfig& config, ModelFiles& files, Monitor& moni
     std::vector<DataFile> validation = read_reviewed(reader, true, config);
     reader.review_options();
 
-    const Index row_tokens = config.row_tokens.value_or(std::max(longest_row_of(training), longest_row_of(validation)));
+    const Index row_tokens = config.row_tokens.value_or(std::max(longest_of(training), longest_of(validation)));
     if (!config.row_tokens) {
         lengthen_text_rows(training, row_tokens, monitor);
         lengthen_text_rows(validation, row_tokens, monitor);
@@ -81,6 +81,8 @@ RunData read_run_data(const DataConfig& config, ModelFiles& files, Monitor& moni
     RunData data{.rows = joined_rows(training),
                  .validation = joined_rows(validation),
                  .row_tokens = row_tokens,
+                 .form = reader.form(),
+                 .stored_form = training.front().layout.form(),
                  .packing = config.packing,
                  .date = reader.date(),
                  .sizes = reader.sizes(),
@@ -88,7 +90,7 @@ RunData read_run_data(const DataConfig& config, ModelFiles& files, Monitor& moni
                  .has_conversations = reader.has_conversations(),
                  .companions = reader.companions()};
     data.stats = stats_of(training, data.rows, monitor);
-    data.stats.longest_row = std::max(data.stats.longest_row, longest_row_of(validation));
+    data.stats.longest_row = std::max(data.stats.longest_row, longest_of(validation, &RowStats::longest_row));
     data.digest = Digest().add(data.stats.digest).add(stats_of(validation, data.validation, monitor).digest).finish();
     if (!config.weights.empty()) {
         apply_weights(training, config.weights, data);

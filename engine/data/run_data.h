@@ -17,6 +17,8 @@ struct RunData {
     Dataset validation;          ///< From --val-data.
     std::vector<Weight> weights; ///< None if it has each once.
     Index row_tokens = 0;
+    RowForm form = RowForm::Examples;
+    RowForm stored_form = RowForm::Examples; ///< What the first file holds, whatever rows were made of that.
     RowPacking packing = RowPacking::None;
     RowStats stats;   ///< Of `rows`, but with the longest row of either, and each row as often as an epoch may have it.
     std::string date; ///< See Encoder::date().

@@ -17,6 +17,11 @@ std::size_t hash_of(const Row& row) {
     return std::hash<std::string_view>{}({reinterpret_cast<const char*>(row.ids.data()), row.ids.size_bytes()});
 }
 
+/// Preferences with one prompt count as copies, since their answers tell of each other.
+std::size_t kin_of(const Row& row) {
+    return hash_of(row.answers ? row.first(row.answers->chosen) : row);
+}
+
 /// Changes the lots, so that those below `held` are of rows which are held out with all their copies. The lowest lots
 /// come first, as long as their copies fit.
 void keep_copies_together(const Dataset& data, Index held, std::vector<RecordNumber>& lots) {
@@ -25,11 +30,11 @@ void keep_copies_together(const Dataset& data, Index held, std::vector<RecordNum
     std::unordered_map<std::size_t, Index> copies;
     data.for_each([&](const Row& row) {
         if (lots[row.index] < held + spare) {
-            copies.emplace(by_lot[lots[row.index]] = hash_of(row), 0);
+            copies.emplace(by_lot[lots[row.index]] = kin_of(row), 0);
         }
     });
     data.for_each([&](const Row& row) {
-        if (const auto found = copies.find(hash_of(row)); found != copies.end()) {
+        if (const auto found = copies.find(kin_of(row)); found != copies.end()) {
             ++found->second;
         }
     });
@@ -45,7 +50,7 @@ void keep_copies_together(const Dataset& data, Index held, std::vector<RecordNum
         chosen.insert(rarest->first);
     }
     data.for_each(
-        [&](const Row& row) { lots[row.index] = chosen.contains(hash_of(row)) ? 0 : static_cast<RecordNumber>(held); });
+        [&](const Row& row) { lots[row.index] = chosen.contains(kin_of(row)) ? 0 : static_cast<RecordNumber>(held); });
 }
 
 /// Those rows of `held_out` that `training` lacks.
@@ -133,7 +138,7 @@ Sampler::Sampler(const RunData& data, const SamplingConfig& config)
     }
     validation_ = data.list(config.validation_share ? data.rows : data.validation, std::move(split.validation));
     training_ = data.list(data.rows, std::move(split.training), key_.child("packing"));
-    training_.reserve(rows_per_step_, data.row_tokens);
+    training_.reserve(rows_per_step_, std::max(data.row_tokens, data.stats.longest_row));
 }
 
 std::span<const Row> Sampler::rows_of(Index step) {

@@ -15,6 +15,7 @@ inline constexpr const char* numerics_file = "numerics.jsonl";
 inline constexpr const char* memory_file = "memory.json";
 inline constexpr const char* inputs_file = "inputs.json";
 inline constexpr std::string_view inputs_format = "vernier-inputs";
+inline constexpr const char* reference_file = "reference.safetensors";
 inline constexpr const char* lock_file = ".lock";
 /// Where a demo keeps its model and data.
 inline constexpr const char* demo_folder = "demo";

@@ -11,7 +11,7 @@
 namespace vernier::tensorboard {
 
 struct Scalar {
-    std::string_view tag;
+    std::string tag;
     double value;
 };
 

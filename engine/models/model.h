@@ -54,6 +54,8 @@ public:
 
     /// For some matrices, what an error in each input's weights costs. They are quantised by that.
     std::map<std::string, std::vector<float>> importance;
+    /// What the names of its parameters begin with in a plan, where it is a guest in another model's: "teacher."
+    std::string scope;
 
 protected:
     Model(ModelFiles files, fs::path config_path, JsonDocument config);

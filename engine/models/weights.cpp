@@ -116,7 +116,9 @@ std::optional<ValueId> updated_value(const Executable& training, const Parameter
     return std::ranges::count(graph.updates(), value, &Update::state) > 0 ? std::optional(value) : std::nullopt;
 }
 
-void load_parameter(Executable& executable, const ParameterSpec& spec, BlockSource source, const Sparsity& sparsity) {
+void load_parameter(Executable& executable, ParameterSpec spec, BlockSource source, const Sparsity& sparsity,
+                    const std::string& scope = "") {
+    spec.name.insert(0, scope);
     const Graph& graph = executable.plan().graph;
     if (const std::shared_ptr<const PrunedWeight> pruned = prune(spec, source, sparsity)) {
         source = std::bind_front(&PrunedWeight::read, pruned);
@@ -217,7 +219,7 @@ void load_weights(const Model& model, Executable& executable, Index seed, const 
     const Plan& plan = executable.plan();
     const WeightSource weights = dense_weights(model, seed, plan.device.gpu ? usable_cores() : plan.device.threads);
     std::vector<ParameterSpec> parameters = model.parameters();
-    std::erase_if(parameters, [&](const ParameterSpec& spec) { return !plan.graph.find(spec.name); });
+    std::erase_if(parameters, [&](const ParameterSpec& spec) { return !plan.graph.find(model.scope + spec.name); });
     Meter meter(monitor, model.files().is_lone_config() ? "initialise weights" : "load weights", Progress::Unit::Bytes,
                 count_elements(parameters) * size_of(DType::F32));
     for (const ParameterSpec& spec : parameters) {
@@ -230,7 +232,7 @@ void load_weights(const Model& model, Executable& executable, Index seed, const 
                        spec.by_token && !tokens.empty()
                            ? rows_of(whole, spec.shape.columns(), [=](Index row) { return tokens[row]; })
                            : whole,
-                       sparsity);
+                       sparsity, model.scope);
         meter.advance(spec.shape.elements() * size_of(DType::F32));
     }
 }

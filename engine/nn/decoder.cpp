@@ -22,6 +22,22 @@ DropoutRates rates_for(const DecoderConfig& config, const DecoderOptions& option
             replaced(config.dropout.residual)};
 }
 
+/// At worst, each token is in two.
+TensorType sequence_integers(const BatchShape& shape) {
+    return {DType::I32, Shape{1, 2 * shape.tokens}.with_ragged(1, &Counts::sequence_tokens)};
+}
+
+/// Of a tensor [1, tokens, ...].
+Tensor gather_tokens(Tensor x, Tensor tokens) {
+    const Shape from = x.shape();
+    Shape to = tokens.shape();
+    for (Index axis = 2; axis < from.rank(); ++axis) {
+        to = to.with_appended(from[axis]);
+    }
+    const Shape flat = Shape{1, from[1], from.elements() / from[1]}.with_ragged(1, from.count());
+    return ops::reshape(emit(ops::GatherRows(), {ops::reshape(x, flat), tokens})[0], to);
+}
+
 } // namespace
 
 Decoder::Decoder(const DecoderConfig& config, const DecoderOptions& options)
@@ -30,7 +46,10 @@ Decoder::Decoder(const DecoderConfig& config, const DecoderOptions& options)
       rates_(rates_for(config, options)),
       adapter_rate_(options.purpose == Purpose::Train && config.lora ? config.lora->dropout : 0),
       ids_(builder_.input(port::ids, options.shape.integers())),
-      positions_(builder_.input(port::positions, ids_.type())) {
+      positions_(builder_.input(port::positions, ids_.type())),
+      sequence_positions_(options.shares_prompts
+                              ? builder_.input(port::sequence_positions, sequence_integers(options.shape))
+                              : positions_) {
     const Index context = std::max(options.context, options.shape.row_tokens);
     if (config.has_learned_positions && context > config.context_length) {
         throw bad_input("rows of {} tokens are longer than the {} positions that the model has; lower --seq", context,
@@ -51,7 +70,7 @@ Tensor Decoder::hidden_states() {
     builder_.set_origin({std::string(DecoderConfig::head)});
     if (options_.shape.is_ragged()) {
         return emit(ops::GatherRows(),
-                    {states, builder_.input(port::target_tokens, options_.shape.integers(&Counts::targets))})[0];
+                    {states, input(port::target_tokens, options_.shape.integers(&Counts::targets))})[0];
     }
     return cache_ ? last_token(states) : states;
 }
@@ -72,6 +91,45 @@ Tensor Decoder::logits(Tensor hidden) {
 
 Tensor Decoder::targets() {
     return builder_.input(port::targets, options_.shape.integers(&Counts::targets));
+}
+
+Tensor Decoder::logits_of(const DecoderConfig& other, std::string_view name) {
+    Decoder decoder(other, {Purpose::Evaluate, options_.shape});
+    const Tensor result = decoder.logits(decoder.hidden_states());
+    const Graph& graph = decoder.builder_.graph();
+    const Origin outer = builder_.origin();
+    std::map<ValueId, Tensor> copies;
+    for (const ValueId id : graph.sources(Role::Input)) {
+        copies.emplace(id, input(graph[id].name, graph[id].type));
+    }
+    for (const ValueId id : graph.sources(Role::Parameter)) {
+        builder_.set_origin({fmt::format("{}.{}", name, graph[id].origin.module)});
+        copies.emplace(id,
+                       builder_.source(fmt::format("{}.{}", name, graph[id].name), graph[id].type, Role::Parameter));
+    }
+    for (const Node& node : graph.nodes()) {
+        Tensors operands;
+        std::ranges::transform(node.inputs, std::back_inserter(operands), [&](ValueId id) { return copies.at(id); });
+        builder_.set_origin({fmt::format("{}.{}", name, node.origin.module)});
+        for (std::size_t i = 0; const Tensor& output : builder_.apply(node.op, operands)) {
+            copies.emplace(node.outputs[i++], output);
+        }
+    }
+    builder_.set_origin(outer);
+    return copies.at(result.id());
+}
+
+Tensor Decoder::input(const std::string& name, const TensorType& type) {
+    const std::optional<ValueId> found = builder_.graph().find(name);
+    return found ? Tensor(builder_, *found) : builder_.input(name, type);
+}
+
+Tensor Decoder::by_sequence(Tensor x) {
+    return options_.shares_prompts ? gather_tokens(x, input(port::sequence_tokens, sequence_positions_.type())) : x;
+}
+
+Tensor Decoder::by_token(Tensor x) {
+    return options_.shares_prompts ? gather_tokens(x, input(port::token_places, ids_.type())) : x;
 }
 
 StagedDecoder Decoder::finish(std::string output, Tensor value) {
@@ -170,8 +228,12 @@ Tensor Decoder::adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y) {
         const ModuleScope scope = module(Lora::down);
         const Tensor down =
             parameter({.name = "weight", .shape = {lora.rank, in}, .bound = 1 / std::sqrt(in), .is_adapter = true});
-        const Tensor input = dropout(x, adapter_rate_);
-        return std::tuple(down, input, ops::scale(ops::matmul(input, down, {.b = true}), lora.scale()));
+        const Tensor kept = dropout(x, adapter_rate_);
+        const Tensor product = ops::matmul(kept, down, {.b = true});
+        return std::tuple(down, kept,
+                          options_.switches_adapters ? emit(ops::Scale(lora.scale()),
+                                                            {product, input(port::adapter_switch, {DType::F32, {}})})[0]
+                                                     : ops::scale(product, lora.scale()));
     }();
     const auto [b, update] = [&, low_rank = narrow] {
         const ModuleScope scope = module(Lora::up);
@@ -209,8 +271,8 @@ Tensor Decoder::magnitude_scale(const Lora& lora, Tensor weight, Tensor a, Tenso
     ops::Formula f;
     const Index magnitude = f.input(0);
     Index square = f.input(1);
-    for (const auto& [input, factor] : {std::pair{2, 2 * lora.scale()}, {3, lora.scale() * lora.scale()}}) {
-        const Index term = f.input(input);
+    for (const auto& [number, factor] : {std::pair{2, 2 * lora.scale()}, {3, lora.scale() * lora.scale()}}) {
+        const Index term = f.input(number);
         square = f.apply(Code::Add, square, f.apply(Code::Multiply, term, f.constant(factor)));
     }
     return ops::map(builder_, f, f.apply(Code::Divide, magnitude, f.apply(Code::Detach, f.apply(Code::Sqrt, square))),
@@ -253,8 +315,10 @@ Tensor Decoder::attend(Tensor q, Tensor k, Tensor v, const LayerConfig& layer, d
     if (cache_) {
         return cache_->attend(q, k, v, options);
     }
-    return ops::attention(q, k, v, options, key_, options_.shape.is_ragged() ? std::optional(positions_) : std::nullopt,
-                          places_);
+    const Tensors qkv{by_sequence(q), by_sequence(k), by_sequence(v)};
+    return by_token(ops::attention(qkv[0], qkv[1], qkv[2], options, key_,
+                                   options_.shape.is_ragged() ? std::optional(sequence_positions_) : std::nullopt,
+                                   places_));
 }
 
 Tensor Decoder::dropout(Tensor x, std::optional<double> rate) {

@@ -17,6 +17,9 @@ struct DecoderOptions {
     Index context = 0;               ///< For Purpose::Generate: the tokens that the sequences grow to.
     std::optional<Index> vocabulary; ///< The rows of each table that has one for each token, in place of all.
     std::optional<Index> sequences;  ///< In the KV cache, in place of one for each row.
+    bool shares_prompts =
+        false; ///< Whether a ragged row may be two sequences with one start. See port::sequence_tokens.
+    bool switches_adapters = false; ///< See port::adapter_switch.
 };
 
 /// The embeddings, a layer, the final norm or the head: consecutive nodes of a decoder's graph.
@@ -50,6 +53,9 @@ public:
     Tensor logits(Tensor hidden);
     /// An input with the class that each of the hidden states should predict, or a negative one for none.
     Tensor targets();
+    /// The graph of another model for the same tokens, as the module `name`. Returns its logits, as logits() does.
+    Tensor logits_of(const DecoderConfig& other, std::string_view name);
+    [[nodiscard]] Builder& builder() { return builder_; }
     [[nodiscard]] StagedDecoder finish(std::string output, Tensor value);
 
     // For architectures.
@@ -92,6 +98,11 @@ private:
     Tensor look_up(const TokenTable& table, double scale);
     Tensor adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y);
     Tensor magnitude_scale(const Lora& lora, Tensor weight, Tensor a, Tensor b);
+    /// The input of this name, which is made if there is none yet.
+    Tensor input(const std::string& name, const TensorType& type);
+    /// Each sequence's tokens end to end, and from those the batch's own. They differ only where prompts are shared.
+    Tensor by_sequence(Tensor x);
+    Tensor by_token(Tensor x);
     ops::DropoutSite next_site(double rate);
     Tensor end_stage(std::string_view name, Tensor states);
 
@@ -102,6 +113,7 @@ private:
     Builder builder_;
     Tensor ids_;
     Tensor positions_;
+    Tensor sequence_positions_;
     std::optional<Tensor> places_, key_;
     std::optional<TokenTable> embedding_;
     Tensors rope_tables_;

@@ -308,6 +308,30 @@ void cache_cases(Cases& cases) {
     attend("soft cap, wide heads", {2, 264}, 1, 40, {{1, 20, 7}}, {.scale = 0.3, .softcap = 1.5});
 }
 
+/// A loss for each row, and a teacher.
+void objective_cases(Cases& cases) {
+    const auto by_answer = [](Tensor logits, Tensor targets, Tensor answers) {
+        return emit(SegmentSum(4, 1), {row_losses(logits, targets, 3), answers})[0];
+    };
+    const auto project = [](In x, Index first) { return matmul(x[first], x[first + 1], {.b = true}); };
+    row(cases, "segment_sum (of stored logits' losses)",
+        {variable({1, 29, 75}, -3, 3), integers({1, 29}, -9, 75), integers({1, 29}, 0, 3)},
+        [=](In x) { return by_answer(x[0], x[1], x[2]); });
+    row(cases, "head (a loss for each row, in two chunks)",
+        {variable({1, 530, 13}), variable({51, 13}), integers({1, 530}, -9, 51), integers({1, 530}, 0, 3)},
+        [=](In x) { return by_answer(project(x, 0), x[2], x[3]); });
+    row(cases, "cross_entropy (from a teacher with more classes)",
+        {variable({9, 75}, -5, 5), constant({9, 81}, -5, 5), integers({9}, -9, 75)},
+        [](In x) { return distillation_loss(x[0], x[1], x[2], {2, 0.25, 4}, 3); });
+    row(cases, "head (from a wider teacher with fewer classes, in two chunks)",
+        {variable({530, 13}), variable({51, 13}), constant({530, 19}), constant({45, 19}), integers({530}, -9, 45)},
+        [=](In x) { return distillation_loss(project(x, 0), project(x, 2), x[4], {}); });
+    row(cases, "head (from a teacher in blocks)",
+        {variable({45, 13}), constant({531, 13}), constant({45, 64}), in_blocks(DType::Q8_0, {531, 64}, 0.2),
+         integers({45}, -20, 531)},
+        [=](In x) { return distillation_loss(project(x, 0), project(x, 2), x[4], {1.5, 0.5}); });
+}
+
 void loss_cases(Cases& cases) {
     op_row(cases, "ignored rows", CrossEntropy{}, {variable({3, 11, 7}, -3, 3), integers({3, 11}, -2, 7)});
     op_row(cases, "logits that would overflow", CrossEntropy{},
@@ -321,7 +345,7 @@ void loss_cases(Cases& cases) {
     row(cases, "head (tied to the embedding)",
         {variable({31, 18}), integers({2, 20}, 0, 31), integers({2, 20}, -3, 31)},
         [=](In x) { return head({embedding(x[0], x[1]), x[0], x[2]}); });
-    op_row(cases, "soft cap", CrossEntropy(2), {variable({9, 75}, -5, 5), integers({9}, -9, 75)});
+    op_row(cases, "soft cap", CrossEntropy({.softcap = 2}), {variable({9, 75}, -5, 5), integers({9}, -9, 75)});
     row(cases, "head (fused, with a soft cap)", {variable({40, 13}), variable({151, 13}), integers({40}, -20, 151)},
         [](In x) { return cross_entropy(matmul(x[0], x[1], {.b = true}), x[2], 1.5); });
     op_row(cases, "with gradients", HeadLoss({.hidden = true, .weight = true}),
@@ -388,6 +412,7 @@ std::vector<Case> conformance_cases() {
     packed_attention_cases(cases);
     cache_cases(cases);
     loss_cases(cases);
+    objective_cases(cases);
     optimizer_cases(cases);
     precision_cases(cases);
     network_cases(cases);

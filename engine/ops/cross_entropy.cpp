@@ -3,6 +3,8 @@
 #include "engine/ops/checks.h"
 #include "engine/ops/eigen_views.h"
 
+#include <fmt/format.h>
+
 namespace vernier::ops {
 namespace {
 
@@ -12,17 +14,65 @@ LogitRow capped(const LogitRow& logits, double softcap) {
     return softcap > 0 ? LogitRow(softcap * (logits.array() / softcap).tanh()) : logits;
 }
 
+LogitRow log_softmax(const LogitRow& logits) {
+    return logits.array() - log_sum_exp(logits);
+}
+
+struct RowLoss {
+    double loss;
+    LogitRow gradient;
+};
+
+RowLoss loss_of_row(const ReferenceCall& call, Index row, const LossOptions& options) {
+    const auto target = static_cast<Index>(call.inputs[1][row]);
+    const LogitRow x = capped(input_matrix(call, 0).row(row), options.softcap);
+    RowLoss found{-log_softmax(x)(target), log_softmax(x).array().exp()};
+    found.gradient(target) -= 1;
+    if (options.distillation) {
+        const auto [temperature, label_weight, teacher_softcap] = *options.distillation;
+        const LogitRow teacher = input_matrix(call, std::ssize(call.inputs) - 1).row(row);
+        const Index shared = std::min(x.size(), teacher.size());
+        const LogitRow log_p = log_softmax(capped(teacher.head(shared), teacher_softcap) / temperature);
+        const LogitRow log_q = log_softmax(x / temperature);
+        const double divergence = (log_p.array().exp() * (log_p - log_q.head(shared)).array()).sum();
+        LogitRow excess = log_q.array().exp();
+        excess.head(shared).array() -= log_p.array().exp();
+        found = {label_weight * found.loss + (1 - label_weight) * temperature * temperature * divergence,
+                 label_weight * found.gradient + (1 - label_weight) * temperature * excess};
+    }
+    if (options.softcap > 0) {
+        found.gradient.array() *= 1 - (x.array() / options.softcap).square();
+    }
+    return found;
+}
+
 } // namespace
 
-std::string CrossEntropy::attributes() const {
-    return softcap > 0 ? fmt::format("softcap={}", softcap) : "";
+std::string LossOptions::text() const {
+    std::vector<std::string> parts;
+    if (softcap > 0) {
+        parts.push_back(fmt::format("softcap={}", softcap));
+    }
+    if (per_row) {
+        parts.emplace_back("per row");
+    }
+    if (distillation) {
+        parts.push_back(fmt::format("temperature={} label_weight={} teacher_softcap={}", distillation->temperature,
+                                    distillation->label_weight, distillation->teacher_softcap));
+    }
+    return fmt::to_string(fmt::join(parts, " "));
 }
 
 Types CrossEntropy::infer(const Types& inputs) const {
-    require_count(inputs, 2);
+    require_count(inputs, options.distillation ? 3 : 2);
     require_floats(inputs[0]);
-    require_type(inputs[1], {DType::I32, inputs[0].shape.without_last()}, "the targets");
-    return {scalar(inputs[0].dtype)};
+    const Shape rows = inputs[0].shape.without_last();
+    require_type(inputs[1], {DType::I32, rows}, "the targets");
+    if (options.distillation) {
+        require_type(inputs[2], {inputs[0].dtype, rows.with_appended(inputs[2].shape.columns())},
+                     "the teacher's logits");
+    }
+    return {{inputs[0].dtype, options.per_row ? rows.with_appended(1) : Shape{}}};
 }
 
 double CrossEntropy::flops(const Signature& types) const {
@@ -30,27 +80,26 @@ double CrossEntropy::flops(const Signature& types) const {
 }
 
 GradientList CrossEntropy::gradient(const GradientRequest& request) const {
-    return {emit(CrossEntropyBackward(softcap), {request.inputs[0], request.inputs[1], request.incoming()})[0],
-            std::nullopt};
+    Tensors operands = request.inputs;
+    operands.insert(operands.begin() + 2, request.incoming());
+    GradientList gradients(request.inputs.size());
+    gradients[0] = emit(CrossEntropyBackward(options), operands)[0];
+    return gradients;
 }
 
 void CrossEntropy::reference(const ReferenceCall& call) const {
-    const auto logits = input_matrix(call, 0);
-    for (Index row = 0; row < logits.rows(); ++row) {
-        if (const auto target = static_cast<Index>(call.inputs[1][row]); target >= 0) {
-            const LogitRow x = capped(logits.row(row), softcap);
-            call.outputs[0][0] += log_sum_exp(x) - x(target);
+    for (Index row = 0; row < std::ssize(call.inputs[1]); ++row) {
+        if (call.inputs[1][row] >= 0) {
+            call.outputs[0][options.per_row ? row : 0] += loss_of_row(call, row, options).loss;
         }
     }
 }
 
-std::string CrossEntropyBackward::attributes() const {
-    return CrossEntropy(softcap).attributes();
-}
-
 Types CrossEntropyBackward::infer(const Types& inputs) const {
-    require_count(inputs, 3);
-    require_type(inputs[2], CrossEntropy{}.infer({inputs[0], inputs[1]})[0], "the loss's gradient");
+    require_count(inputs, options.distillation ? 4 : 3);
+    Types forward = inputs;
+    forward.erase(forward.begin() + 2);
+    require_type(inputs[2], CrossEntropy(options).infer(forward)[0], "the loss's gradient");
     return {inputs[0]};
 }
 
@@ -59,23 +108,24 @@ std::vector<Overwrite> CrossEntropyBackward::overwrites(const Types& /*inputs*/)
 }
 
 void CrossEntropyBackward::reference(const ReferenceCall& call) const {
-    const auto logits = input_matrix(call, 0);
-    auto d_logits = output_matrix(call, 0);
-    const double d_loss = call.inputs[2][0];
-    for (Index row = 0; row < logits.rows(); ++row) {
-        if (const auto target = static_cast<Index>(call.inputs[1][row]); target >= 0) {
-            const LogitRow x = capped(logits.row(row), softcap);
-            d_logits.row(row) = (x.array() - log_sum_exp(x)).exp() * d_loss;
-            d_logits(row, target) -= d_loss;
-            if (softcap > 0) {
-                d_logits.row(row).array() *= 1 - (x.array() / softcap).square();
-            }
+    for (Index row = 0; row < std::ssize(call.inputs[1]); ++row) {
+        if (call.inputs[1][row] >= 0) {
+            output_matrix(call, 0).row(row) =
+                loss_of_row(call, row, options).gradient * call.inputs[2][options.per_row ? row : 0];
         }
     }
 }
 
 Tensor cross_entropy(Tensor logits, Tensor targets, double softcap) {
-    return emit(CrossEntropy(softcap), {logits, targets})[0];
+    return emit(CrossEntropy({.softcap = softcap}), {logits, targets})[0];
+}
+
+Tensor row_losses(Tensor logits, Tensor targets, double softcap) {
+    return emit(CrossEntropy({.softcap = softcap, .per_row = true}), {logits, targets})[0];
+}
+
+Tensor distillation_loss(Tensor logits, Tensor teacher, Tensor targets, const Distillation& how, double softcap) {
+    return emit(CrossEntropy({.softcap = softcap, .distillation = how}), {logits, targets, teacher})[0];
 }
 
 } // namespace vernier::ops

@@ -66,6 +66,10 @@ GradientList GatherRows::gradient(const GradientRequest& request) const {
     return {emit(ScatterRows(request.inputs[0].shape()), {request.incoming(), request.inputs[1]})[0], std::nullopt};
 }
 
+GradientList SegmentSum::gradient(const GradientRequest& request) const {
+    return {emit(SegmentSpread(), {request.incoming(), request.inputs[1]})[0], std::nullopt};
+}
+
 std::string EmbeddingAccumulate::attributes() const {
     return Embedding(padding_id).attributes();
 }

@@ -50,6 +50,25 @@ struct ScatterRows final : EmbeddingBackward {
     [[nodiscard]] std::string_view name() const override { return "scatter_rows"; }
 };
 
+/// (x, segments) -> for each segment, the sum of the rows of x that belong to it. The last stays zero, and is for rows
+/// that belong to none.
+struct SegmentSum final : EmbeddingBackward {
+    SegmentSum(Index segments, Index columns) : EmbeddingBackward({segments, columns}, segments - 1) {}
+
+    [[nodiscard]] std::string_view name() const override { return "segment_sum"; }
+    [[nodiscard]] bool needs_fp32(Index /*output*/) const override { return true; }
+    /// The last segment's gradient must be zero.
+    [[nodiscard]] GradientList gradient(const GradientRequest& request) const override;
+};
+
+/// (d_sums, segments) -> the gradient of what was summed.
+struct SegmentSpread final : Embedding {
+    SegmentSpread() : Embedding(-1) {}
+
+    [[nodiscard]] std::string_view name() const override { return "segment_spread"; }
+    [[nodiscard]] bool needs_fp32(Index /*output*/) const override { return true; }
+};
+
 /// (dy, ids, sum) -> sum + the table's gradient. With a tied head, this spares a second table-sized tensor.
 struct EmbeddingAccumulate final : Op {
     Index padding_id;

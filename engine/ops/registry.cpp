@@ -63,6 +63,8 @@ std::span<const RegisteredOp> registry() {
         {"scale", "add"},
         {"scale_loss"},
         {"scatter_rows", "layout"},
+        {"segment_spread", "loss"},
+        {"segment_sum", "loss"},
         {"sgd"},
         {"soft_cap", "activation"},
         {"sparse_mask", "matmul"},
@@ -74,7 +76,7 @@ std::span<const RegisteredOp> registry() {
         {"statistics"},
         {"update_scale"},
         // Rules apply in this order, so the patterns that save the most memory get the first claim on a node.
-        {"head_loss", "matmul", fuse_head_loss},
+        {.name = "head_loss", .kind = "matmul", .fusion = fuse_head_loss, .trimming = fuse_head_gradients},
         {"embedding_accumulate", "embedding", fuse_embedding_accumulate},
         {"fused_matmul", "matmul", fuse_matmul_epilogue},
         {.name = "residual_norm", .kind = "norm", .late_fusion = WithResidual<Norm>::fuse},

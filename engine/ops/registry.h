@@ -8,7 +8,7 @@ struct RegisteredOp {
     std::string_view name;
     std::string_view kind;         ///< What a precision rule calls it. Empty for an op that is no part of a model.
     FusionRule fusion = nullptr;   ///< For a fused op, the rule that introduces it.
-    FusionRule trimming = nullptr; ///< The rule that rids it of outputs which nobody reads.
+    FusionRule trimming = nullptr; ///< One that comes first, like that which rids it of outputs nobody reads.
     /// Whether the backward pass recomputes its output whatever the budget. That suits one pass over inputs which
     /// its own gradient keeps anyway.
     bool is_always_recomputed = false;

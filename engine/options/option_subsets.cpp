@@ -32,10 +32,16 @@ bool shapes_adapter(const OptionSpec& spec) {
            spec.key == "add_tokens";
 }
 
+bool shapes_objective(const OptionSpec& spec) {
+    constexpr std::array keys{"beta",    "desirable_weight",    "undesirable_weight",
+                              "teacher", "distill_temperature", "label_weight"};
+    return std::ranges::count(keys, spec.key) > 0;
+}
+
 bool is_for_text(const OptionSpec& spec) {
     return (spec.is_in({OptionGroup::Data, OptionGroup::Adapter}) && spec.key != "data") || shapes_adapter(spec) ||
            spec.key == "data_weights" || spec.key.starts_with("spars") || spec.key == "chunk" ||
-           spec.key == "objective";
+           spec.key == "objective" || shapes_objective(spec);
 }
 
 RunOptions with_runs_chat(RunOptions options) {

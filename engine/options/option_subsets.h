@@ -13,6 +13,8 @@ void require_only(const RunOptions& options, const OptionGroups& groups, std::st
 bool is_for_reading(const OptionSpec& spec);
 /// Whether it decides which parameters are trained beside the model's own, or added to them.
 bool shapes_adapter(const OptionSpec& spec);
+/// Whether only some objectives take it.
+bool shapes_objective(const OptionSpec& spec);
 /// Whether only a language model has a use for it.
 bool is_for_text(const OptionSpec& spec);
 /// For a job that makes a run's plan again, and reads nothing.

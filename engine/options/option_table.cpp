@@ -131,7 +131,31 @@ std::vector<OptionSpec> make_table() {
          {},
          {},
          "sparsity"},
-        {"objective", &O::objective, Training, "What a language model is trained to do [sft: to predict its targets]"},
+        {"objective", &O::objective, TrainingData,
+         "What a language model is trained to do: sft, dpo, orpo, kto or distill [dpo for pairs, kto for labels, "
+         "distill with a --teacher, and else sft]"},
+        {"beta",
+         &O::beta,
+         Training,
+         "For dpo and kto, how firmly the model is held to its start; for orpo, the weight of the odds ratio [0.1]",
+         {1e-6, 1000}},
+        {"desirable_weight", &O::desirable_weight, Training, "For kto, of a desirable answer's loss [1]", {0, 1000}},
+        {"undesirable_weight",
+         &O::undesirable_weight,
+         Training,
+         "For kto, of an undesirable answer's loss [1]",
+         {0, 1000}},
+        {"teacher", &O::teacher, Training, "A model to distill from, named as MODEL is, with the same vocabulary"},
+        {"distill_temperature",
+         &O::distill_temperature,
+         Training,
+         "What both models' logits are divided by in distilling [1]",
+         {0.01, 100}},
+        {"label_weight",
+         &O::label_weight,
+         Training,
+         "In distilling, the share of the ordinary loss on the targets [0]",
+         {0, 1}},
         {"lora", &O::lora, Training, "Freeze the model, and train LoRA adapters of this rank", {1, 4096}},
         {"lora_alpha",
          &O::lora_alpha,
@@ -457,8 +481,8 @@ bool OptionSpec::is_in(const OptionGroups& groups) const {
 }
 
 bool OptionSpec::may_name_a_path() const {
-    constexpr std::array keys{"model",   "data",   "val_data", "out",   "chat_template",
-                              "adapter", "policy", "tuning",   "target"};
+    constexpr std::array keys{"model",   "data",   "val_data", "out",    "chat_template",
+                              "adapter", "policy", "tuning",   "target", "teacher"};
     return std::ranges::count(keys, key) > 0;
 }
 

@@ -124,6 +124,12 @@ struct RunOptions {
     std::optional<Index> step_rows;
 
     std::string objective;
+    std::optional<double> beta;
+    std::optional<double> desirable_weight;
+    std::optional<double> undesirable_weight;
+    std::string teacher;
+    std::optional<double> distill_temperature;
+    std::optional<double> label_weight;
 
     std::string data_weights; ///< "1,0.5"
     std::string split;

@@ -88,7 +88,7 @@ std::set<std::string> frozen_among(const std::vector<ParameterSpec>& parameters,
 
 FrozenParameter how_to_hold(const ParameterSpec& spec, const PlanConfig& config, const Model& model) {
     FrozenParameter frozen{.dtype = spec.shape.rank() > 1 ? config.freezing.dtype : std::nullopt};
-    if ((spec.is_linear || spec.by_token) && !config.sparsity.transposed.contains(spec.name)) {
+    if ((spec.is_linear || spec.by_token) && !config.sparsity.transposed.contains(model.scope + spec.name)) {
         frozen.row_length = spec.shape.columns();
         const auto stored = model.weights().find(spec.name);
         // GPT-2's are stored the other way round, so their blocks cannot be kept.
@@ -158,12 +158,12 @@ void settle_lora(RunOptions& options, LanguageModel& model, Monitor& monitor) {
     model.set_lora(std::move(lora));
 }
 
-Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trains) {
+Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trains, const Model* teacher) {
     const std::vector<ParameterSpec> parameters = model.parameters();
     const std::set<std::string> names = frozen_among(parameters, config.freezing, trains);
     const std::optional<DType> dtype = config.freezing.dtype;
-    if (dtype && names.empty()) {
-        throw bad_input("--frozen-dtype applies only with --lora, --adapter or --freeze");
+    if (dtype && names.empty() && teacher == nullptr) {
+        throw bad_input("--frozen-dtype applies only with --lora, --adapter, --freeze or --teacher");
     }
     Frozen frozen;
     for (const ParameterSpec& spec : parameters) {
@@ -172,6 +172,10 @@ Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trai
         } else if (names.contains(spec.name)) {
             frozen[spec.name] = how_to_hold(spec, config, model);
         }
+    }
+    for (const ParameterSpec& spec : teacher != nullptr ? teacher->parameters() : std::vector<ParameterSpec>{}) {
+        frozen[teacher->scope + spec.name] =
+            spec.is_adapter ? FrozenParameter{DType::F32} : how_to_hold(spec, config, *teacher);
     }
     if (dtype && std::ranges::none_of(frozen, [&](const auto& entry) { return can_take(*dtype, entry.second); })) {
         throw bad_input(

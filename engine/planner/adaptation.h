@@ -16,7 +16,7 @@ void settle_lora(RunOptions& options, LanguageModel& model, Monitor& monitor);
 
 /// What the options keep from being trained, and a network's states, which no optimizer may touch.
 /// It is asked anew for each plan, since binding the weights may untie the head.
-/// Where nothing `trains`, it is all but the adapters.
-Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trains);
+/// Where nothing `trains`, it is all but the adapters. All of a teacher is frozen.
+Frozen frozen_parameters(const PlanConfig& config, const Model& model, bool trains, const Model* teacher = nullptr);
 
 } // namespace vernier

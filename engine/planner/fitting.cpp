@@ -128,7 +128,8 @@ std::vector<Flags> changes_for(const Workload& workload) {
         changes.push_back({{"lora", "8"}});
         changes.push_back({{"lora", "8"}, {"policy", "bf16-lean"}});
     }
-    const bool has_frozen = !workload.request.trains || options.lora || !options.freeze.empty();
+    const bool has_frozen =
+        !workload.request.trains || options.lora || !options.freeze.empty() || workload.models().size() > 1;
     for (const DType dtype : {DType::BF16, DType::Q8_0, DType::Q4_K}) {
         const bool may_fit =
             !is_block(dtype) || (options.seq && language_model(*workload.model).config().hidden_size % 32 == 0);
@@ -191,8 +192,8 @@ private:
         request.lengths = flags.contains("seq") ? std::nullopt : workload_->config.batch.ragged;
         try {
             apply_flags(options, flags);
-            Workload changed = resolve_workload(options, *workload_->config.device.backend, workload_->make_objective,
-                                                request, quiet_);
+            Workload changed =
+                resolve_workload(options, *workload_->config.device.backend, *workload_->objectives, request, quiet_);
             changed.data.sizes = workload_->data.sizes;
             return (*size_of_)(Planner(changed, quiet_));
         } catch (const Error& /*refused*/) {

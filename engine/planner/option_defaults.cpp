@@ -57,7 +57,7 @@ RunOptions with_dependent_defaults(RunOptions options) {
     return options;
 }
 
-double usual_rate(const RunOptions& options, const DecoderConfig* model) {
+double usual_rate(const RunOptions& options, const DecoderConfig* model, double factor) {
     constexpr double for_all_weights = 0.1; // Times the width.
     constexpr double for_adapters = 0.8;
     constexpr double usual_alpha = 16;
@@ -72,7 +72,7 @@ double usual_rate(const RunOptions& options, const DecoderConfig* model) {
         rate = (alpha ? for_adapters * std::sqrt(usual_alpha / *alpha) : for_all_weights) /
                std::max(narrowest, static_cast<double>(model->hidden_size));
     }
-    return std::stod(fmt::format("{:.1e}", rate)); // So that it can be typed again.
+    return std::stod(fmt::format("{:.1e}", factor * rate)); // So that it can be typed again.
 }
 
 Index usual_epochs(Index steps_per_epoch) {

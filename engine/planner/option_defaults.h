@@ -13,8 +13,8 @@ RunOptions with_dependent_defaults(RunOptions options);
 
 // What a run chooses when it is not told. docs/commands.md has the reasons, and docs/benchmarks.md the experiment.
 
-/// `model` is null for a network.
-double usual_rate(const RunOptions& options, const DecoderConfig* model);
+/// `model` is null for a network. The factor is the objective's.
+double usual_rate(const RunOptions& options, const DecoderConfig* model, double factor = 1);
 Index usual_epochs(Index steps_per_epoch);
 /// Of a file of so many.
 Index usual_validation_rows(const RunOptions& options, Index rows);

@@ -177,7 +177,8 @@ CompileOptions Planner::compile_options(bool trains) const {
     return {.alignment = config.alignment,
             .policy = std::move(policy),
             .sparsity = config.sparsity,
-            .frozen = frozen_parameters(config, *workload_->model, trains || workload_->request.trains),
+            .frozen = frozen_parameters(config, *workload_->model, trains || workload_->request.trains,
+                                        workload_->objective->teacher()),
             .bytes_per_recomputed_node = workload_->target->spec().gpu ? 0 : bookkeeping_bytes(1),
             .checks_memory = config.checks_memory,
             .tuning = trains ? config.tuning.kernels : KernelTuning{},
@@ -191,9 +192,11 @@ PlanSet Planner::compile(const std::vector<Purpose>& purposes, const Savings& sa
     CompileOptions how = compile_options(trains);
     how.loss_rows = savings.loss_rows;
     how.activation_bytes = savings.activation_bytes;
-    for (const ParameterSpec& spec : config.may_prepack ? model.parameters() : std::vector<ParameterSpec>{}) {
-        if (!trains || how.frozen.contains(spec.name)) {
-            how.constant.insert(spec.name);
+    for (const Model* each : config.may_prepack ? workload_->models() : std::vector<Model*>{}) {
+        for (const ParameterSpec& spec : each->parameters()) {
+            if (!trains || how.frozen.contains(each->scope + spec.name)) {
+                how.constant.insert(each->scope + spec.name);
+            }
         }
     }
     const Index size = savings.micro_batch.value_or(batch.usual_size());

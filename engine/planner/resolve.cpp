@@ -111,10 +111,12 @@ RunData settle_examples(RunOptions& options, const network::ShapedNetwork& netwo
     return data;
 }
 
-RunData settle_text(RunOptions& options, LanguageModel& model, bool trains, Monitor& monitor) {
+RunData settle_text(RunOptions& options, LanguageModel& model, bool trains, const ObjectiveKind* asked,
+                    Monitor& monitor) {
     settle_lora(options, model, monitor);
-    const DataConfig config = data_config(options, model.config(), trains && options.lora);
-    RunData data{.row_tokens = config.text_row_tokens()};
+    DataConfig config = data_config(options, model.config(), trains && options.lora);
+    config.form = asked != nullptr ? asked->form : trains ? std::nullopt : config.form;
+    RunData data{.row_tokens = config.text_row_tokens(), .form = config.form.value_or(RowForm::Examples)};
     if (options.data.empty()) {
         warn_of_idle_options(options, monitor);
     } else {
@@ -238,9 +240,9 @@ SamplingConfig sampling_config(const RunOptions& options, Index rows) {
     return sampling;
 }
 
-ScheduleConfig schedule_config(const RunOptions& options, const Model& model) {
+ScheduleConfig schedule_config(const RunOptions& options, const Model& model, double rate_factor) {
     const auto* language = dynamic_cast<const LanguageModel*>(&model);
-    const double usual = usual_rate(options, language != nullptr ? &language->config() : nullptr);
+    const double usual = usual_rate(options, language != nullptr ? &language->config() : nullptr, rate_factor);
     return {options.lr,
             usual,
             chosen<ScheduleConfig::Decay>("schedule", options),
@@ -262,9 +264,38 @@ LoopConfig loop_config(const RunOptions& options) {
             options.patience};
 }
 
+/// What is learned, and from what.
+struct Lesson {
+    RunData data;
+    std::unique_ptr<Objective> objective;
+    double rate_factor = 1;
+};
+
+Lesson settle_lesson(RunOptions& options, Model& model, const Objectives& objectives, bool trains, Monitor& monitor) {
+    auto* language = dynamic_cast<LanguageModel*>(&model);
+    if (language == nullptr) {
+        return {settle_examples(options, *network_of(model)), objectives.for_network(*network_of(model))};
+    }
+    const RunOptions given = options;
+    Lesson lesson{settle_text(options, *language, trains, objectives.asked_for(options), monitor)};
+    const ObjectiveKind& kind = objectives.choose(options, lesson.data.form);
+    if (&kind != objectives.kinds.front()) {
+        options.objective = kind.name;
+    }
+    lesson.objective = kind.make({given, options, *language, lesson.data, monitor});
+    lesson.rate_factor = kind.rate_factor;
+    lesson.data.sizes.dataset +=
+        lesson.objective->reference() != nullptr ? Reference::bytes_per_row * lesson.data.sizes.rows : 0;
+    return lesson;
+}
+
 } // namespace
 
-Workload resolve_workload(RunOptions options, const Backend& backend, MakeObjective make_objective,
+std::vector<Model*> Workload::models() const {
+    return objective->teacher() != nullptr ? std::vector{model.get(), objective->teacher()} : std::vector{model.get()};
+}
+
+Workload resolve_workload(RunOptions options, const Backend& backend, const Objectives& objectives,
                           const WorkloadRequest& request, Monitor& monitor) {
     options = with_dependent_defaults(std::move(options));
     std::optional<Policy> policy =
@@ -272,16 +303,12 @@ Workload resolve_workload(RunOptions options, const Backend& backend, MakeObject
     RunConfig config{.seed = options.seed, .device = settle_device(options, backend, request.placement)};
     std::unique_ptr<Target> target = backend.make_target(config.device.options);
     std::unique_ptr<Model> model = open_model(options.model, monitor, options.adapter);
-    std::unique_ptr<Objective> objective = make_objective(options.objective, *model);
-
-    auto* language = dynamic_cast<LanguageModel*>(model.get());
     if (!policy) {
-        const FastestPreset fastest = fastest_preset(target->spec(), language != nullptr);
+        const FastestPreset fastest = fastest_preset(target->spec(), network_of(*model) == nullptr);
         monitor.note(fmt::format("--policy auto takes {}: {}", fastest.name, fastest.reason));
         policy = load_policy(fastest.name);
     }
-    RunData data = language != nullptr ? settle_text(options, *language, request.trains, monitor)
-                                       : settle_examples(options, *network_of(*model));
+    auto [data, objective, rate_factor] = settle_lesson(options, *model, objectives, request.trains, monitor);
     config.batch = batch_config(options, *model, data);
     config.batch.ragged = request.lengths ? request.lengths : config.batch.ragged;
     if (request.trains && options.lora && options.sparsity != "none") {
@@ -292,7 +319,7 @@ Workload resolve_workload(RunOptions options, const Backend& backend, MakeObject
         add_ragged_forms(config.plan.tuning.kernels, config.batch);
     }
     config.sampling = sampling_config(options, data.rows.size());
-    config.schedule = schedule_config(options, *model);
+    config.schedule = schedule_config(options, *model, rate_factor);
     config.loop = loop_config(options);
     config.saving = {options.lora.has_value(), options.keep == "best",
                      dtype_named(options.save_dtype).value_or(DType::F32), options.shard_size};
@@ -301,7 +328,7 @@ Workload resolve_workload(RunOptions options, const Backend& backend, MakeObject
     record_device(options, config.device);
     config.recorded = std::move(options);
     return {std::move(config), std::move(model), std::move(objective), std::move(target),
-            std::move(data),   request,          make_objective};
+            std::move(data),   request,          &objectives};
 }
 
 DeviceOptions device_options_of(const RunOptions& options) {

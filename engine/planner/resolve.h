@@ -11,7 +11,7 @@ namespace vernier {
 
 /// What resolving needs to know beside the options.
 struct WorkloadRequest {
-    bool trains = false;
+    bool trains = false;               ///< Only then may the data choose the objective.
     Communicator::Placement placement; ///< The training plans are for its rank.
     std::optional<RowLengths> lengths; ///< Of data that is not to be read again.
 };
@@ -26,12 +26,15 @@ struct Workload {
 
     // For resolving it again with other options.
     WorkloadRequest request;
-    MakeObjective make_objective;
+    const Objectives* objectives;
+
+    /// The model, and any teacher.
+    [[nodiscard]] std::vector<Model*> models() const;
 };
 
 /// Opens the model, reads the data if the options name any, and settles every option, the cheap ones first. Throws an
 /// Error if they contradict each other.
-Workload resolve_workload(RunOptions options, const Backend& backend, MakeObjective make_objective,
+Workload resolve_workload(RunOptions options, const Backend& backend, const Objectives& objectives,
                           const WorkloadRequest& request, Monitor& monitor);
 
 // Parts of that, for tools that need no more.

@@ -34,22 +34,27 @@ std::vector<double> numbers(const JsonView& array) {
 
 Json describe(const RunState& state, const LogSizes& logs) {
     const TrainResult& result = state.result;
-    return {{"format", "vernier-checkpoint"},
-            {"version", checkpoint_version},
-            {"step", result.steps},
-            {"skipped_steps", result.skipped_steps},
-            {"tokens", result.tokens},
-            {"all_tokens", result.all_tokens},
-            {"seconds", result.seconds},
-            {"loss", or_null(result.loss)},
-            {"first_val_loss", or_null(result.first_validation_loss)},
-            {"val_loss", or_null(result.validation_loss)},
-            {"lowest_val_loss", or_null(result.lowest_validation_loss)},
-            {"stale_evaluations", result.stale_evaluations},
-            {"overflows_on_floor", state.overflows_on_floor},
-            {"recent_losses", state.recent_losses},
-            {"recent_grad_norms", state.recent_norms},
-            {"log_bytes", {{"events", logs.events}, {"numerics", logs.numerics}, {"tensorboard", logs.tensorboard}}}};
+    Json description{
+        {"format", "vernier-checkpoint"},
+        {"version", checkpoint_version},
+        {"step", result.steps},
+        {"skipped_steps", result.skipped_steps},
+        {"tokens", result.tokens},
+        {"all_tokens", result.all_tokens},
+        {"seconds", result.seconds},
+        {"loss", or_null(result.loss)},
+        {"first_val_loss", or_null(result.first_validation_loss)},
+        {"val_loss", or_null(result.validation_loss)},
+        {"lowest_val_loss", or_null(result.lowest_validation_loss)},
+        {"stale_evaluations", result.stale_evaluations},
+        {"overflows_on_floor", state.overflows_on_floor},
+        {"recent_losses", state.recent_losses},
+        {"recent_grad_norms", state.recent_norms},
+        {"log_bytes", {{"events", logs.events}, {"numerics", logs.numerics}, {"tensorboard", logs.tensorboard}}}};
+    if (!result.recent_metrics.empty()) {
+        description.update({{"metrics", result.recent_metrics}, {"val_metrics", result.validation_metrics}});
+    }
+    return description;
 }
 
 Checkpoint read_checkpoint(const fs::path& folder) {
@@ -65,7 +70,9 @@ Checkpoint read_checkpoint(const fs::path& folder) {
                              .all_tokens = root[root["all_tokens"] ? "all_tokens" : "tokens"].integer(),
                              .seconds = root["seconds"].number(),
                              .lowest_validation_loss = number_if_any(root["lowest_val_loss"]),
-                             .stale_evaluations = root["stale_evaluations"] ? root["stale_evaluations"].integer() : 0};
+                             .stale_evaluations = root["stale_evaluations"] ? root["stale_evaluations"].integer() : 0,
+                             .recent_metrics = read_metrics(root["metrics"]),
+                             .validation_metrics = read_metrics(root["val_metrics"])};
     const JsonView logs = root["log_bytes"];
     return {folder,
             {result, root["overflows_on_floor"].integer(), numbers(root["recent_losses"]),

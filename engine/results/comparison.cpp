@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace vernier {
 namespace {
@@ -87,6 +88,20 @@ std::vector<Difference> differences_of(const std::vector<RunSummary>& runs) {
     return differences;
 }
 
+std::vector<Difference> metrics_of(const std::vector<RunSummary>& runs) {
+    std::map<std::string, std::vector<std::string>> by_name;
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        for (const auto& [name, value] : runs[run].result.saved_metrics()) {
+            by_name.try_emplace(name, runs.size()).first->second[run] = fmt::format("{:.4g}", value);
+        }
+    }
+    std::vector<Difference> rows;
+    for (const auto& [name, values] : std::views::reverse(by_name)) { // The rewards come first.
+        rows.push_back({name, values});
+    }
+    return rows;
+}
+
 std::vector<RunSummary> told_apart(std::vector<RunSummary> runs) {
     const auto own_name = [](const RunSummary& run) { return run.folder.filename(); };
     for (RunSummary& run : runs) {
@@ -124,6 +139,9 @@ report::Section comparison_section(const std::vector<RunSummary>& runs) {
             table.rows[row].push_back(cells[row]);
         }
     }
+    for (const auto& [key, values] : metrics_of(runs)) {
+        std::ranges::copy(values, std::back_inserter(table.rows.emplace_back(1, key)));
+    }
     for (const auto& [key, values] : differences_of(runs)) {
         std::ranges::copy(values, std::back_inserter(table.rows.emplace_back(1, key)));
     }
@@ -138,6 +156,7 @@ Json comparison_summary(const std::vector<RunSummary>& runs) {
                         {"steps", run.result.steps},
                         {"loss", or_null(run.result.loss)},
                         {"val_loss", or_null(run.result.saved_validation_loss())},
+                        {"metrics", run.result.saved_metrics()},
                         {"tokens_per_second", or_null(run.tokens_per_second())},
                         {"arithmetic", run.result.emulated ? "emulated" : "native"},
                         {"measured_bytes", or_null(run.measured_bytes)},

@@ -17,6 +17,9 @@ struct Difference {
 /// In the order of the options. Where the runs were written is no difference.
 std::vector<Difference> differences_of(const std::vector<RunSummary>& runs);
 
+/// The same for each metric that any has, of its saved weights.
+std::vector<Difference> metrics_of(const std::vector<RunSummary>& runs);
+
 /// Those that have one name get their parent folder's before it.
 std::vector<RunSummary> told_apart(std::vector<RunSummary> runs);
 

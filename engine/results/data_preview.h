@@ -9,6 +9,8 @@
 #include "engine/formats/report/document.h"
 #include "engine/nn/network/shapes.h"
 
+#include <utility>
+
 namespace vernier {
 
 /// What a network would be fed. All measured.
@@ -34,9 +36,17 @@ struct ShownRow {
     std::vector<std::int32_t> labels;
     std::vector<std::string> pieces; ///< Each token's text, or its id and a space if there is no tokenizer.
     Index lost_tokens = 0;           ///< To truncation.
+    std::optional<Answers> answers;  ///< If it is a preference.
 
     /// Whether the model learns to predict this token.
     [[nodiscard]] bool is_target(std::size_t token) const { return token > 0 && labels[token] != no_label; }
+    /// Which answer of a preference begins at this token: "chosen", "rejected" or none.
+    [[nodiscard]] std::string_view answer_at(std::size_t token) const {
+        return !answers                                   ? ""
+               : std::cmp_equal(token, answers->rejected) ? "rejected"
+               : std::cmp_equal(token, answers->chosen)   ? "chosen"
+                                                          : "";
+    }
 };
 
 /// What a model would learn from a file. It is a plain value, which refers to no file.
@@ -53,6 +63,8 @@ struct DataPreview {
     std::optional<ArrayPreview> arrays; ///< For a network, in place of all but the path.
     Index files = 1;                    ///< The layout is that of the first, or of the one with the problem.
     DataFindings findings;
+    RowForm form = RowForm::Examples;    ///< That it was read in.
+    std::vector<std::string> objectives; ///< Those that can learn from it, with the usual one first.
 };
 
 } // namespace vernier

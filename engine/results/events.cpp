@@ -14,6 +14,13 @@ namespace {
 /// In the order of StepEvent::Skip.
 constexpr std::array<std::string_view, 4> skip_names{"", "no_targets", "nonfinite", "outlier"};
 
+Json with_metrics(Json line, const Metrics& metrics) {
+    if (!metrics.empty()) {
+        line["metrics"] = metrics;
+    }
+    return line;
+}
+
 Json event_json(const StepEvent& event) {
     Json line{{"type", "step"},
               {"step", event.step},
@@ -34,7 +41,7 @@ Json event_json(const StepEvent& event) {
     if (event.emulated) {
         line["arithmetic"] = *event.emulated ? "emulated" : "native";
     }
-    return line;
+    return with_metrics(line, event.metrics);
 }
 
 Json event_json(const NonFiniteEvent& event) {
@@ -50,7 +57,8 @@ Json event_json(const NonFiniteEvent& event) {
 }
 
 Json event_json(const EvalEvent& event) {
-    return {{"type", "eval"}, {"step", event.step}, {"loss", event.loss}, {"tokens", event.tokens}};
+    return with_metrics({{"type", "eval"}, {"step", event.step}, {"loss", event.loss}, {"tokens", event.tokens}},
+                        event.metrics);
 }
 
 double number_or_nan(const JsonView& value) {
@@ -101,13 +109,15 @@ std::optional<RunEvent> read_event(const JsonView& line) {
                          read_skip(line),
                          line["outlier"].boolean_or(false),
                          line[line["all_tokens"] ? "all_tokens" : "tokens"].integer(),
-                         line["arithmetic"] ? std::optional(line["arithmetic"].text() == "emulated") : std::nullopt};
+                         line["arithmetic"] ? std::optional(line["arithmetic"].text() == "emulated") : std::nullopt,
+                         read_metrics(line["metrics"])};
     }
     if (type == "nonfinite") {
         return read_non_finite(line);
     }
     if (type == "eval") {
-        return EvalEvent{line["step"].integer(), number_or_nan(line["loss"]), line["tokens"].integer()};
+        return EvalEvent{line["step"].integer(), number_or_nan(line["loss"]), line["tokens"].integer(),
+                         read_metrics(line["metrics"])};
     }
     return std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include "engine/formats/json.h"
 #include "engine/graph/graph.h"
 #include "engine/precision/policy.h"
+#include "engine/results/metrics.h"
 
 #include <variant>
 
@@ -15,7 +16,7 @@ struct StepEvent {
     enum class Skip : std::uint8_t { No, NoTargets, NonFinite, Outlier };
 
     Index step = 0;       ///< From 1.
-    double loss = 0;      ///< The mean over the step's targets, before the update.
+    double loss = 0;      ///< The mean over the step's targets or preferences, before the update.
     double grad_norm = 0; ///< Unscaled, before clipping.
     double lr = 0;
     Index tokens = 0; ///< The step's targets.
@@ -25,6 +26,7 @@ struct StepEvent {
     bool outlier = false;
     Index all_tokens = 0;         ///< That the step processed, with or without a target.
     std::optional<bool> emulated; ///< See Plan::is_emulated(). A log may not say.
+    Metrics metrics;
 
     [[nodiscard]] bool skipped() const { return skip != Skip::No; }
 };
@@ -34,6 +36,7 @@ struct EvalEvent {
     Index step = 0;
     double loss = 0;
     Index tokens = 0;
+    Metrics metrics;
 };
 
 /// Where a run stopped being finite, and what to do about it.

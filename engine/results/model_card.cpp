@@ -62,6 +62,9 @@ Facts results_of(const RunRecord& run, std::optional<Index> checkpoint) {
             seen != nullptr && (seen->step == 0 || seen->step == step)) {
             facts.emplace_back(seen->step == 0 ? "Validation loss before" : "Validation loss after",
                                fmt::format("{:.4f}", seen->loss));
+            if (const std::string rewards = describe_rewards(seen->metrics); seen->step > 0 && !rewards.empty()) {
+                facts.emplace_back("Preferences, on the validation rows", rewards);
+            }
         } else if (const auto* taken = std::get_if<StepEvent>(&event);
                    taken != nullptr && taken->step == step && !taken->skipped()) {
             facts.emplace_back("Training loss at that step", fmt::format("{:.4f}", taken->loss));

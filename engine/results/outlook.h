@@ -12,6 +12,7 @@ struct Outlook {
     std::optional<double> seconds;    ///< Of its steps and evaluations.
     bool needs_download = false;
     bool has_random_weights = false;
+    std::vector<std::string> objectives; ///< Those that can learn from the data, with the usual one first.
 };
 
 /// A suggestion, planned for the budget. All predicted.

@@ -61,7 +61,10 @@ Plot step_plot(const RunSummary& run, const std::string& title, Axis axis, Varia
 }
 
 Plot loss_plot(const RunSummary& run) {
-    Plot plot = step_plot(run, "Loss", {fmt::format("loss per target ({})", basis_of(run.result))}, &Stretch::loss);
+    Plot plot = step_plot(
+        run, "Loss",
+        {fmt::format("loss per {} ({})", run.result.recent_metrics.empty() ? "target" : "row", basis_of(run.result))},
+        &Stretch::loss);
     Series validation{"validation rows", Style::Dots, 1};
     for (const EvalEvent& event : run.validation) {
         validation.points.push_back({static_cast<double>(event.step), event.loss});
@@ -70,6 +73,42 @@ Plot loss_plot(const RunSummary& run) {
         plot.series.push_back(validation);
     }
     return plot;
+}
+
+using Curves = std::vector<std::pair<std::string_view, std::string_view>>;
+
+/// Each curve is a metric and its name. Its line is of the steps, and its dots of the validation rows.
+Plot metric_plot(const RunSummary& run, const std::string& title, std::string_view unit, const Curves& curves) {
+    Plot plot{title, {"step", Scale::Whole}, {fmt::format("{} ({})", unit, basis_of(run.result))}};
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+        const auto [key, name] = curves[i];
+        Series steps{std::string(name), Style::Line, i};
+        for (const Stretch& stretch : run.stretches) {
+            if (const std::optional<double> value = find_metric(stretch.metrics, key)) {
+                steps.points.push_back({static_cast<double>(stretch.first_step + stretch.last_step) / 2, *value});
+            }
+        }
+        Series validation{run.validation.empty() || i > 0 ? "" : "validation rows", Style::Dots, i};
+        for (const EvalEvent& event : run.validation) {
+            validation.points.push_back(
+                {static_cast<double>(event.step), find_metric(event.metrics, key).value_or(NAN)});
+        }
+        plot.series.insert(plot.series.end(), {steps, validation});
+    }
+    return plot;
+}
+
+Section preferences_section(const RunSummary& run) {
+    Section section{
+        "Preferences",
+        {metric_plot(
+             run, "Rewards", "reward",
+             {{metric::chosen_reward, "chosen"}, {metric::rejected_reward, "rejected"}, {metric::margin, "margin"}}),
+         metric_plot(run, "Accuracy", "share ranked rightly", {{metric::accuracy, "training rows"}})}};
+    if (are_both_answers_falling(run.result.saved_metrics())) {
+        section.blocks.insert(section.blocks.begin(), Paragraph{std::string(falling_answers_warning), true});
+    }
+    return section;
 }
 
 Section plots_section(const RunSummary& run) {
@@ -119,6 +158,10 @@ Section summary_section(const RunSummary& run) {
         };
         add("Validation loss",
             at(run.validation.front()) + (run.validation.size() > 1 ? ", " + at(run.validation.back()) : ""),
+            basis_of(run.result));
+    }
+    if (const std::string rewards = describe_rewards(result.saved_metrics()); !rewards.empty()) {
+        add(run.validation.empty() ? "Preferences, in the last steps" : "Preferences, on the validation rows", rewards,
             basis_of(run.result));
     }
     if (result.kept) {
@@ -191,11 +234,12 @@ Json json_of(const Stretch& stretch) {
             {"grad_norm", json_of(stretch.grad_norm)},
             {"lr", json_of(stretch.lr)},
             {"loss_scale", json_of(stretch.loss_scale)},
-            {"tokens_per_second", json_of(stretch.tokens_per_second)}};
+            {"tokens_per_second", json_of(stretch.tokens_per_second)},
+            {"metrics", stretch.metrics}};
 }
 
 Json json_of(const EvalEvent& event) {
-    return {{"step", event.step}, {"loss", event.loss}, {"tokens", event.tokens}};
+    return {{"step", event.step}, {"loss", event.loss}, {"tokens", event.tokens}, {"metrics", event.metrics}};
 }
 
 Json json_of(const Checkpoint& checkpoint) {
@@ -234,6 +278,9 @@ RunSummary fit_to_share(RunSummary run) {
 Document run_document(const RunSummary& run) {
     Document document{"Run " + run.name,
                       {summary_section(run), plots_section(run), checkpoints_section(run), options_section(run)}};
+    if (!run.result.recent_metrics.empty()) {
+        document.sections.insert(document.sections.begin() + 1, preferences_section(run));
+    }
     if (run.diagnosis) {
         document.sections.insert(document.sections.begin() + 1, diagnosis_section(*run.diagnosis));
     }
@@ -251,6 +298,7 @@ Json run_json(const RunSummary& run) {
             {"skipped_steps", result.skipped_steps},
             {"loss", or_null(result.loss)},
             {"val_loss", or_null(result.saved_validation_loss())},
+            {"metrics", result.saved_metrics()},
             {"kept_step", result.saved_step()},
             {"tokens", result.tokens},
             {"seconds", result.seconds},
@@ -264,23 +312,48 @@ Json run_json(const RunSummary& run) {
 }
 
 std::string run_csv(const RunRecord& run) {
-    std::map<Index, Cell> validation;
+    std::map<Index, EvalEvent> validation;
     for (const RunEvent& event : run.events) {
         if (const auto* each = std::get_if<EvalEvent>(&event)) {
-            validation[each->step] = each->loss;
+            validation[each->step] = *each;
         }
     }
-    const std::string basis = basis_of(run.result());
-    const auto validation_at = [&](Index step) { return validation.contains(step) ? validation[step] : Cell{}; };
-    std::string csv = csv_line(
-        {"step", "loss", "val_loss", "grad_norm", "lr", "tokens", "seconds", "loss_scale", "skipped", "basis"});
+    const TrainResult result = run.result();
+    const std::string basis = basis_of(result);
+    std::vector<Cell> header{"step",   "loss",    "val_loss",   "grad_norm", "lr",
+                             "tokens", "seconds", "loss_scale", "skipped",   "basis"};
+    for (const auto& [name, value] : result.recent_metrics) {
+        header.insert(header.end(), {name, "val_" + name});
+    }
+    const auto line = [&](Index step, std::vector<Cell> cells, const Metrics& metrics) {
+        const auto cell = [](std::optional<double> value) { return value ? Cell(*value) : Cell{}; };
+        const bool is_validated = validation.contains(step);
+        cells[2] = cell(is_validated ? std::optional(validation[step].loss) : std::nullopt);
+        for (const auto& [name, value] : result.recent_metrics) {
+            cells.insert(cells.end(),
+                         {cell(find_metric(metrics, name)),
+                          cell(is_validated ? find_metric(validation[step].metrics, name) : std::nullopt)});
+        }
+        return csv_line(cells);
+    };
+    std::string csv = csv_line(header);
     if (validation.contains(0)) {
-        csv += csv_line({Index{0}, {}, validation[0], {}, {}, {}, {}, {}, {}, basis});
+        csv += line(0, {Index{0}, {}, {}, {}, {}, {}, {}, {}, {}, basis}, {});
     }
     for (const RunEvent& event : run.events) {
         if (const auto* step = std::get_if<StepEvent>(&event)) {
-            csv += csv_line({step->step, step->loss, validation_at(step->step), step->grad_norm, step->lr, step->tokens,
-                             step->seconds, step->loss_scale, step->skipped(), basis});
+            csv += line(step->step,
+                        {step->step,
+                         step->loss,
+                         {},
+                         step->grad_norm,
+                         step->lr,
+                         step->tokens,
+                         step->seconds,
+                         step->loss_scale,
+                         step->skipped(),
+                         basis},
+                        step->metrics);
         }
     }
     return csv;

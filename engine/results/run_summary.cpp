@@ -36,6 +36,17 @@ Variation variation_of(std::span<const StepEvent> steps, Quantity quantity) {
     return variation;
 }
 
+Metrics mean_metrics(std::span<const StepEvent> steps) {
+    Metrics means;
+    std::map<std::string, double> counts;
+    for (const StepEvent& step : steps) {
+        for (const auto& [name, value] : step.metrics) {
+            means[name] += (value - means[name]) / ++counts[name];
+        }
+    }
+    return means;
+}
+
 Stretch stretch_of(std::span<const StepEvent> steps) {
     // A step with no targets has no loss and no gradient.
     const auto with_targets = [](double StepEvent::* member) {
@@ -49,7 +60,8 @@ Stretch stretch_of(std::span<const StepEvent> steps) {
         variation_of(steps, with_targets(&StepEvent::grad_norm)),
         variation_of(steps, &StepEvent::lr),
         variation_of(steps, &StepEvent::loss_scale),
-        variation_of(steps, [](const StepEvent& step) { return static_cast<double>(step.all_tokens) / step.seconds; })};
+        variation_of(steps, [](const StepEvent& step) { return static_cast<double>(step.all_tokens) / step.seconds; }),
+        mean_metrics(steps)};
 }
 
 std::vector<Stretch> stretches_of(std::span<const StepEvent> steps) {

@@ -22,6 +22,7 @@ struct Stretch {
     Variation lr;
     Variation loss_scale;
     Variation tokens_per_second;
+    Metrics metrics; ///< Their means.
 };
 
 /// What a report says of a run, at a size that does not grow with its steps. All but predicted_bytes is measured.

@@ -45,20 +45,29 @@ fs::path rewind(const RunOptions& options, const LogSizes& kept, Monitor& monito
     return folder;
 }
 
+std::string scalars_record(Index step, const std::string& prefix, Metrics metrics, const Metrics& usual) {
+    metrics.insert(usual.begin(), usual.end());
+    std::vector<tensorboard::Scalar> scalars;
+    for (const auto& [name, value] : metrics) {
+        scalars.push_back({prefix + name, value});
+    }
+    return tensorboard::scalars_record(step, scalars);
+}
+
 std::string tensorboard_record(const RunEvent& event) {
     if (const auto* validation = std::get_if<EvalEvent>(&event)) {
-        return tensorboard::scalars_record(validation->step, {{"eval/loss", validation->loss}});
+        return scalars_record(validation->step, "eval/", validation->metrics, {{"loss", validation->loss}});
     }
     const auto* step = std::get_if<StepEvent>(&event);
     if (step == nullptr || step->tokens == 0) {
         return {};
     }
-    return tensorboard::scalars_record(
-        step->step, {{"train/loss", step->loss},
-                     {"train/grad_norm", step->grad_norm},
-                     {"train/learning_rate", step->lr},
-                     {"train/loss_scale", step->loss_scale},
-                     {"train/tokens_per_second", static_cast<double>(step->all_tokens) / step->seconds}});
+    return scalars_record(step->step, "train/", step->metrics,
+                          {{"loss", step->loss},
+                           {"grad_norm", step->grad_norm},
+                           {"learning_rate", step->lr},
+                           {"loss_scale", step->loss_scale},
+                           {"tokens_per_second", static_cast<double>(step->all_tokens) / step->seconds}});
 }
 
 Index synced_size(File& file) {
@@ -75,9 +84,10 @@ void require_vacant(const fs::path& path) {
     if (path_exists(path) && !is_folder(path)) {
         throw bad_input("{}: --out must be a folder, and this is a file", path.string());
     }
-    for (const fs::path& part : {path / run_options_file, path / events_file, path / numerics_file, path / memory_file,
-                                 path / tensorboard_file, model_folder(path), adapter_folder(path),
-                                 checkpoints_folder(path), path / inputs_file, fixed_policy_file(path)}) {
+    for (const fs::path& part :
+         {path / run_options_file, path / events_file, path / numerics_file, path / memory_file,
+          path / tensorboard_file, model_folder(path), adapter_folder(path), checkpoints_folder(path),
+          path / inputs_file, fixed_policy_file(path), path / reference_file}) {
         // A run that was killed before it had begun leaves this one.
         if (!is_taken(part) || (part.filename() == inputs_file && has_format(part, inputs_format))) {
             continue;

@@ -1,5 +1,7 @@
 #include "engine/results/train_result.h"
 
+#include <algorithm>
+
 namespace vernier {
 
 void TrainResult::add(const RunEvent& event) {
@@ -11,8 +13,13 @@ void TrainResult::add(const RunEvent& event) {
         seconds += step->seconds;
         loss = step->tokens > 0 ? step->loss : loss;
         validation_loss.reset();
+        for (const auto& [name, value] : step->metrics) {
+            double& mean = recent_metrics.try_emplace(name, value).first->second;
+            mean += (value - mean) / static_cast<double>(std::clamp<Index>(steps, 1, 10));
+        }
     } else if (const auto* validation = std::get_if<EvalEvent>(&event)) {
         validation_loss = validation->loss;
+        validation_metrics = validation->metrics;
         first_validation_loss = validation->step == 0 ? validation_loss : first_validation_loss;
         const bool is_lowest = !lowest_validation_loss || validation_loss < lowest_validation_loss;
         lowest_validation_loss = is_lowest ? validation_loss : lowest_validation_loss;

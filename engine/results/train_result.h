@@ -23,10 +23,16 @@ struct TrainResult {
     std::optional<double> lowest_validation_loss;
     Index stale_evaluations = 0; ///< Since the one that was lowest.
     bool lost_patience = false;  ///< That is why it ended before the last step.
+    Metrics recent_metrics;      ///< A running mean over about ten steps.
+    Metrics validation_metrics;  ///< The last that were measured.
 
     void add(const RunEvent& event);
     [[nodiscard]] Index saved_step() const { return kept ? kept->step : steps; }
     [[nodiscard]] std::optional<double> saved_validation_loss() const { return kept ? kept->loss : validation_loss; }
+    /// Those that say most of the saved weights: the validation rows', if there are any.
+    [[nodiscard]] const Metrics& saved_metrics() const {
+        return kept ? kept->metrics : validation_metrics.empty() ? recent_metrics : validation_metrics;
+    }
 };
 
 } // namespace vernier

@@ -2,6 +2,7 @@
 
 #include "engine/core/dtype.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -71,6 +72,12 @@ struct Shard {
 constexpr Shard shard_of(Index items, Index rank, Index ranks) {
     const Index left_over = items % ranks;
     return {items / ranks * rank + (rank < left_over ? rank : left_over), items / ranks + (rank < left_over ? 1 : 0)};
+}
+
+/// The same for rows, which are dealt out a batch at a time.
+inline Shard rows_of_rank(Index rows, Index batch, const Communicator& group) {
+    const Shard batches = shard_of(ceil_div(rows, batch), group.rank(), group.ranks());
+    return {batches.first * batch, std::min(batches.count * batch, rows - batches.first * batch)};
 }
 
 } // namespace vernier

@@ -7,7 +7,7 @@
 namespace vernier {
 
 Executable::Executable(PlanPtr plan, Memory& memory)
-    : plan_(std::move(plan)), memory_(&memory), counts_{plan_->capacity, plan_->capacity} {
+    : plan_(std::move(plan)), memory_(&memory), counts_(plan_->capacity) {
     for (const Arena arena : all_arenas) {
         ensure(plan_->arenas[arena].bytes <= memory.view(arena).bytes, "the memory was made for the plan");
     }
@@ -54,10 +54,10 @@ KernelRequest Executable::request(Index step) const {
 }
 
 void Executable::set_counts(const Counts& counts) {
-    const auto covering = [&](Index count) {
-        return std::min(device().target().covering(std::max<Index>(count, 1)), plan_->capacity);
-    };
-    counts_ = {covering(counts.tokens), covering(counts.targets)};
+    for (const auto count : {&Counts::tokens, &Counts::targets, &Counts::sequence_tokens}) {
+        counts_.*count =
+            std::min(device().target().covering(std::max<Index>(counts.*count, 1)), plan_->capacity.*count);
+    }
 }
 
 ValueId Executable::find(std::string_view name) const {

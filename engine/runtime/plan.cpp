@@ -53,7 +53,8 @@ Cost Plan::cost(Index step, const Load& load) const {
     if (!load.counts || node.op->is_view()) {
         return steps[step].cost;
     }
-    const Counts counts = node.op->is_within_records() ? Counts{load.record_tokens} : *load.counts;
+    Counts counts = node.op->is_within_records() ? Counts{load.record_tokens} : *load.counts;
+    counts.sequence_tokens = counts.tokens; // How much they share is not known.
     const Signature types = graph.signature(node).in_use(counts);
     const double times = static_cast<double>(load.counts->tokens) / static_cast<double>(counts.tokens);
     return {times * node.op->flops(types), times * node.op->bytes(types)};

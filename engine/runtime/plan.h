@@ -69,7 +69,7 @@ struct Plan {
     Index alignment = 0;
     Index canary_bytes = 0;         ///< On each side of every slot, in a plan that checks its memory as it runs.
     std::optional<Index> loss_rows; ///< The most that a chunk of the loss has, if that was limited.
-    Index capacity = 0;             ///< Of its ragged axes. 0 if it has none.
+    Counts capacity;                ///< Of its ragged axes. 0 for those that it lacks.
     bool recomputes_to_fit = false;
     Graph graph;
     Policy policy;

@@ -6,6 +6,7 @@
 #include "engine/models/open_model.h"
 #include "engine/planner/adaptation.h"
 #include "engine/planner/resolve.h"
+#include "engine/train/objectives/objectives.h"
 
 namespace vernier {
 namespace {
@@ -16,7 +17,8 @@ std::vector<ShownRow> first_rows(const Dataset& data, Index count) {
         const Row row = data[i];
         rows.push_back({.ids = {row.ids.begin(), row.ids.end()},
                         .labels = {row.labels.begin(), row.labels.end()},
-                        .lost_tokens = data.lost_after(i)});
+                        .lost_tokens = data.lost_after(i),
+                        .answers = row.answers});
     }
     return rows;
 }
@@ -129,7 +131,9 @@ DataPreview preview_data(const RunOptions& options, Monitor& monitor, const Prev
         return {.path = options.data, .arrays = preview_arrays(options, *shaped)};
     }
     add_tokens(options, dynamic_cast<LanguageModel&>(*model));
-    const DataConfig config = data_config(options, language_model(*model).config());
+    DataConfig config = data_config(options, language_model(*model).config());
+    const ObjectiveKind* asked = registered_objectives().asked_for(options);
+    config.form = asked != nullptr ? std::optional(asked->form) : std::nullopt;
     DataReader reader(config, model->files(), monitor);
     std::vector<DataFile> files;
     std::vector<DataFile> validation;
@@ -150,11 +154,14 @@ DataPreview preview_data(const RunOptions& options, Monitor& monitor, const Prev
     const Dataset data = joined_rows(files);
     preview.files = std::ssize(files);
     preview.layout = (preview.problem.empty() ? files.front() : files.back()).layout;
+    preview.form = reader.form();
+    preview.objectives = registered_objectives().names_for(preview.layout.form());
     preview.remarks = joined_remarks(files);
     preview.stats = files.size() > 1 ? row_stats_of(data, monitor) : files.front().stats;
     preview.findings = findings_of(data, joined_rows(validation), preview.layout, *model, monitor);
-    preview.row_tokens = options.seq.value_or(preview.stats.longest_row);
-    preview.packed_rows = count_packed_rows(preview.stats, preview.row_tokens);
+    preview.row_tokens = options.seq.value_or(preview.stats.longest_sequence);
+    preview.packed_rows =
+        preview.form == RowForm::Examples ? count_packed_rows(preview.stats, preview.row_tokens) : preview.stats.rows;
     preview.rows = first_rows(data, request.rows);
     if (request.with_pieces && !preview.rows.empty()) {
         add_pieces(preview.rows, encoder_for_showing(reader, monitor));

@@ -35,8 +35,10 @@ public:
             }
         }
         try {
-            if (workload_.model->files().has_weights_at_hand()) {
-                workload_.model->bind_weights();
+            for (Model* model : workload_.models()) {
+                if (model->files().has_weights_at_hand()) {
+                    model->bind_weights();
+                }
             }
         } catch (const Error& error) {
             monitor.warn(
@@ -135,10 +137,15 @@ PlanReport plan_job(const RunOptions& options, Purpose purpose, Monitor& monitor
 Outlook foresee_run(const RunOptions& options, Monitor& monitor) {
     const Planning planning(options, Purpose::Train, monitor);
     const Workload& workload = planning.workload();
-    const ModelFiles& files = workload.model->files();
+    const auto is_remote = [](const Model* model) {
+        return !path_exists(model->files().name()) && !model->files().has_weights_at_hand();
+    };
     Outlook outlook{.report = planning.fitted(false),
-                    .needs_download = !path_exists(files.name()) && !files.has_weights_at_hand(),
-                    .has_random_weights = files.is_lone_config()};
+                    .needs_download = std::ranges::any_of(workload.models(), is_remote),
+                    .has_random_weights = workload.model->files().is_lone_config()};
+    if (network_of(*workload.model) == nullptr) {
+        outlook.objectives = workload.objectives->names_for(workload.data.stored_form);
+    }
     if (!options.data.empty()) {
         constexpr double with_evaluations = 10.0 / 9;
         Sampler sampler(workload.data, workload.config.sampling);

@@ -30,7 +30,7 @@ std::vector<Index> rows_at_fault(LoadedPlan& executable, ValueId id, std::span<c
     const BatchShape& batch = executable.shape();
     const bool has_parts = batch.is_ragged() ? shape.is_ragged(1)
                                              : shape.rank() >= (batch.row_tokens > 0 ? 3 : 2) && shape[0] == batch.rows;
-    if (!value.producer || !has_parts) {
+    if (!value.producer || !has_parts || rows.front().answers) {
         return value.producer ? numbers_of(rows) : std::vector<Index>{};
     }
     // Later steps have written over it.

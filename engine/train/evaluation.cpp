@@ -10,6 +10,7 @@ namespace {
 /// What adds up over batches and ranks.
 struct Totals {
     double loss = 0;
+    double terms = 0; ///< Of the loss.
     double targets = 0;
     double tokens = 0;
     double scored = 0; ///< Examples.
@@ -17,9 +18,9 @@ struct Totals {
     double stopped = 0; ///< Ranks.
 
     void sum_over(Communicator& group) {
-        std::array all{loss, targets, tokens, scored, right, stopped};
+        std::array all{loss, terms, targets, tokens, scored, right, stopped};
         group.sum(all);
-        *this = {all[0], all[1], all[2], all[3], all[4], all[5]};
+        *this = {all[0], all[1], all[2], all[3], all[4], all[5], all[6]};
     }
 };
 
@@ -66,10 +67,12 @@ std::optional<Evaluation> evaluate_rows(LoadedPlan& executable, RowList& rows, M
                       .total = std::min(own.count * batch_rows, rows.size() - first),
                       .counted = executable.objective().counted()};
     Totals totals;
+    MetricSums sums(executable.objective().metrics());
     Index first_non_finite = rows.size();
     while (progress.done < progress.total && !monitor.stop_requested()) {
         const Index at = first + progress.done;
         const std::span<const Row> batch = rows.take(at, batch_rows);
+        feeder.rehearse(batch, alone());
         for (MicroBatch part = feeder.at(batch, 0); !part.rows.empty(); part = feeder.at(batch, part.end())) {
             feeder.feed(part);
             float loss = 0;
@@ -78,7 +81,9 @@ std::optional<Evaluation> evaluate_rows(LoadedPlan& executable, RowList& rows, M
                                 ? feeder.at(batch, part.end())
                                 : feeder.at(rows.peek(at + std::ssize(batch), batch_rows), 0));
             executable.read(loss_port, bytes_of(loss));
+            feeder.read_measured();
             executable.wait();
+            feeder.measure(part, sums);
             totals.loss += loss;
             first_non_finite = std::isfinite(loss) ? first_non_finite : std::min(first_non_finite, at);
         }
@@ -87,6 +92,7 @@ std::optional<Evaluation> evaluate_rows(LoadedPlan& executable, RowList& rows, M
         }
 
         progress.done += std::ssize(batch);
+        totals.terms += static_cast<double>(executable.objective().count(batch));
         totals.targets += static_cast<double>(count_targets(batch));
         progress.tokens += count_processed(batch);
         progress.seconds = stopwatch.seconds();
@@ -95,10 +101,11 @@ std::optional<Evaluation> evaluate_rows(LoadedPlan& executable, RowList& rows, M
     totals.tokens = static_cast<double>(progress.tokens);
     totals.stopped = progress.done < progress.total ? 1 : 0;
     totals.sum_over(group);
+    group.sum(sums.numbers());
     if (totals.stopped > 0) {
         return std::nullopt;
     }
-    return Evaluation{.loss = totals.loss / totals.targets,
+    return Evaluation{.loss = totals.loss / totals.terms,
                       .tokens = static_cast<Index>(totals.targets),
                       .all_tokens = static_cast<Index>(totals.tokens),
                       .seconds = progress.seconds,
@@ -106,7 +113,8 @@ std::optional<Evaluation> evaluate_rows(LoadedPlan& executable, RowList& rows, M
                       .non_finite_rows = rows.take(lowest(first_non_finite, group), batch_rows),
                       .accuracy = totals.scored > 0 ? std::optional(totals.right / totals.scored) : std::nullopt,
                       .scored = static_cast<Index>(totals.scored),
-                      .counted = progress.counted};
+                      .counted = progress.counted,
+                      .metrics = sums.means()};
 }
 
 } // namespace vernier

@@ -8,7 +8,7 @@ namespace vernier {
 
 /// Measured.
 struct Evaluation {
-    double loss = 0;  ///< The mean over all targets.
+    double loss = 0;  ///< The mean over all targets, or over all preferences.
     Index tokens = 0; ///< The targets.
     Index all_tokens = 0;
     double seconds = 0;
@@ -20,6 +20,7 @@ struct Evaluation {
     std::optional<double> accuracy;
     Index scored = 0;                    ///< Those examples.
     std::string_view counted = "tokens"; ///< What the targets are called.
+    Metrics metrics;
 };
 
 /// The loss of an evaluation plan on some rows, or on their first batches. Empty if the monitor asks to stop.

@@ -12,14 +12,14 @@ namespace vernier {
 /// A plan that is bound to memory, with what it takes to feed it.
 class LoadedPlan : public Executable {
 public:
-    LoadedPlan(PlanPtr plan, Memory& memory, const Objective& objective, const BatchShape& shape)
+    LoadedPlan(PlanPtr plan, Memory& memory, Objective& objective, const BatchShape& shape)
         : Executable(std::move(plan), memory), objective_(&objective), shape_(shape) {}
 
-    [[nodiscard]] const Objective& objective() const { return *objective_; }
+    [[nodiscard]] Objective& objective() const { return *objective_; }
     [[nodiscard]] const BatchShape& shape() const { return shape_; }
 
 private:
-    const Objective* objective_;
+    Objective* objective_;
     BatchShape shape_;
 };
 
@@ -76,20 +76,28 @@ public:
     void feed(const MicroBatch& batch);
     /// A hint, for when a run has been enqueued: this is fed next. A GPU then gets it while it computes.
     void prefetch(const MicroBatch& batch);
+    /// Enqueues the reading of the outputs that the objective measures by.
+    void read_measured();
+    /// Adds what the micro-batch that was fed measures, once those are read.
+    void measure(const MicroBatch& batch, MetricSums& sums) const;
+    /// Has the objective find out what it needs to know before these rows are fed.
+    void rehearse(std::span<const Row> rows, Communicator& group, bool is_for_reference = false);
 
 private:
-    /// The inputs of one run, end to end.
+    /// The inputs or the outputs of one run, end to end.
     struct Staging {
         std::vector<std::byte> bytes;
-        std::vector<Inputs::Port> ports;
+        std::vector<Ports::Port> ports;
+        std::vector<ValueId> ids;
     };
 
-    [[nodiscard]] Staging make_staging() const;
+    [[nodiscard]] Staging make_staging(const std::vector<Output>& values) const;
+    void write_inputs(const Counts& counts);
 
     LoadedPlan* plan_;
-    std::vector<ValueId> ids_;
     Staging current_;
     Staging upcoming_;
+    Staging measured_;
     std::optional<Prefetcher> prefetcher_;
 };
 

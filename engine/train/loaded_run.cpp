@@ -6,6 +6,7 @@
 #include "engine/formats/run_layout.h"
 #include "engine/options/option_table.h"
 #include "engine/train/post_mortem.h"
+#include "engine/train/reference.h"
 #include "engine/train/together.h"
 #include "engine/train/training_state.h"
 
@@ -21,16 +22,6 @@ RunOptions recorded(const PlanReport& report) {
         options.target = *gpu;
     }
     return options;
-}
-
-/// The start of each stored tensor, which tells two sets of weights apart without reading them twice.
-std::string first_weights(const Workload& workload) {
-    constexpr Index sample_bytes = 256;
-    Digest digest;
-    for (const auto& [name, tensor] : workload.model->weights()) {
-        digest.add(*tensor.file, tensor.offset, std::min(tensor.bytes, sample_bytes));
-    }
-    return digest.finish();
 }
 
 /// Those that may differ say where things lie, or how one machine goes about its share.
@@ -52,9 +43,10 @@ void require_same_run(PreparedRun& run, Communicator& group) {
     const RunOptions& options = run.planned.report.options;
     require_alike(group, "their device", options.device, "give --device, and a GPU for each rank");
     require_alike(group, "their data", run.workload.data.digest, files);
-    require_alike(group, "their model",
-                  Digest().add(run.workload.model->config_json().dump()).add(first_weights(run.workload)).finish(),
-                  files);
+    require_alike(
+        group, "their model",
+        Digest().add(run.workload.model->config_json().dump()).add(sample_of_weights(*run.workload.model)).finish(),
+        files);
     const BatchShape& shape = run.planned.report.shape;
     require_alike(group, "the size of a micro-batch", std::to_string(shape.is_ragged() ? shape.tokens : shape.rows),
                   "give a --budget that all can meet");
@@ -111,6 +103,8 @@ LoadedRun::LoadedRun(PreparedRun& run, const RunInputs& inputs, TrainMonitor& mo
 
 TrainResult LoadedRun::finish(const std::optional<Checkpoint>& start) {
     const RunOptions& options = run_->planned.report.options;
+    together(*group_, [&] { load_reference(*run_->workload.objective, options.out); });
+    measure_reference(*run_, *loaded_, run_->schedule.steps, *monitor_, *group_);
     together(*group_, [&] {
         if (start) {
             restore_tensors((*loaded_)[0], start->tensors(), *monitor_);
@@ -120,6 +114,7 @@ TrainResult LoadedRun::finish(const std::optional<Checkpoint>& start) {
         if (group_->leads()) {
             writer_ = std::make_unique<RunWriter>(recorded(run_->planned.report), start ? start->logs : LogSizes{},
                                                   *monitor_);
+            save_reference(*run_->workload.objective, options.out);
         }
     });
     monitor_->began(options.out, start ? start->step() : 0);
@@ -165,7 +160,7 @@ WeightSource LoadedRun::weights_to_keep(const TrainingState& state, TrainResult&
         best->verify();
         const auto tensors = std::make_shared<const StoredTensors>(open_safetensors(best->tensors()));
         if (config.saving.keeps_best && has_all_weights(*tensors, state)) {
-            result.kept = {best->step(), lowest};
+            result.kept = {best->step(), lowest, 0, best->state.result.validation_metrics};
             return [tensors, frozen = weights_of(state)](const ParameterSpec& spec) -> BlockSource {
                 const StoredTensor* trained = weights_in(*tensors, spec.name);
                 return trained != nullptr ? std::bind_front(&StoredTensor::read, trained) : frozen(spec);
@@ -191,6 +186,9 @@ void LoadedRun::save(const TrainingState& state, TrainResult& result) {
                                    "--lr {:g}, or a number of epochs, {:.3g}, that is too high for this data",
                                    run_->schedule.lr, run_->schedule.epochs));
     }
+    if (are_both_answers_falling(result.saved_metrics())) {
+        monitor_->warn(std::string(falling_answers_warning));
+    }
     // The process's peak may be an earlier workload's. A step allocates nothing, so what is resident now is then this
     // run's.
     const Index peak = peak_resident_memory() > run_->earlier_peak ? peak_resident_memory() : resident_memory();
@@ -205,6 +203,7 @@ Error LoadedRun::explain(const TrainingState& state, TrainingLoop::Outcome& outc
         link_or_copy(folder, kept);
         monitor_->warn(fmt::format("what the run had saved before it was resumed is kept as {}", kept.string()));
     }
+    save_reference(*run_->workload.objective, run_->planned.report.options.out);
     PostMortem post_mortem(run_->planned.report.options, std::move(outcome.divergence).value_or(Divergence{}),
                            *monitor_);
     post_mortem.save(*run_->workload.model, weights_of(state), folder, saving_);

@@ -45,14 +45,18 @@ PlanSet fitting_plans(const Planner& planner, const std::vector<Purpose>& purpos
 
 Workload open_workload(const RunOptions& options, Monitor& monitor, const WorkloadRequest& request) {
     return resolve_workload(options, choose_backend(options.device, device_options_of(options), monitor),
-                            make_objective, request, monitor);
+                            registered_objectives(), request, monitor);
 }
 
 bool bind_weights(const Workload& workload, Monitor& monitor) {
-    const std::size_t parameters = workload.model->parameters().size();
-    workload.model->bind_weights();
+    bool has_grown = false;
+    for (Model* model : workload.models()) {
+        const std::size_t parameters = model->parameters().size();
+        model->bind_weights();
+        has_grown = has_grown || model->parameters().size() != parameters;
+    }
     check_adapters_base(workload, monitor);
-    return workload.model->parameters().size() != parameters;
+    return has_grown;
 }
 
 PlanSet prepare(const Workload& workload, const std::vector<Purpose>& purposes, Monitor& monitor) {

@@ -10,6 +10,7 @@
 #include "engine/runtime/transfer.h"
 #include "engine/train/feeder.h"
 #include "engine/train/open_workload.h"
+#include "engine/train/reference.h"
 #include "engine/train/trial.h"
 
 #include <fmt/format.h>
@@ -252,7 +253,8 @@ void PostMortem::look_for_fix(const PlanReport& failed) {
     try {
         Monitor quiet;
         const Workload workload = open_workload(replay, quiet, {.trains = true, .lengths = lengths});
-        workload.model->bind_weights();
+        bind_weights(workload, quiet);
+        load_reference(*workload.objective, options_.out);
         if (const std::optional<Remedy> remedy =
                 find_remedy(workload, *failed.plan, divergence_.rows, diagnosis, *monitor_)) {
             diagnosis.advice = fmt::format(

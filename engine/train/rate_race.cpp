@@ -3,6 +3,7 @@
 #include "engine/core/units.h"
 #include "engine/models/weights.h"
 #include "engine/train/evaluation.h"
+#include "engine/train/reference.h"
 #include "engine/train/trainer.h"
 
 #include <algorithm>
@@ -34,6 +35,7 @@ public:
 
     RateSearch run() {
         const Index horizon = affordable(std::clamp(run_->schedule.steps, fewest_race_steps, most_race_steps));
+        measure_reference(*run_, loaded_, horizon / race_rounds.back().divisor, *monitor_);
         Index all_steps = 0;
         for (const auto& [count, divisor] : race_rounds) {
             all_steps += count * (horizon / divisor);

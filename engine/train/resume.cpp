@@ -30,7 +30,7 @@ constexpr auto fixed = std::to_array<std::string_view>(
 constexpr auto harmless = std::to_array<std::string_view>(
     {"model", "adapter", "out", "threads", "streams", "alignment", "check_memory", "eval_every", "numerics_every",
      "checkpoint_every", "keep_checkpoints", "keep", "save_dtype", "shard_size", "shard_optimizer", "accumulate",
-     "step_rows", "patience"});
+     "step_rows", "patience", "teacher"});
 
 bool is_harmless(const OptionSpec& spec, const RunOptions& options) {
     const bool moves_only_the_end = options.schedule == "constant" && (spec.key == "steps" || spec.key == "epochs");
@@ -135,7 +135,7 @@ RunOptions with_same_steps(const RunOptions& before, RunOptions now) {
 }
 
 void require_inputs_present(const RunOptions& before, const RunOptions& now) {
-    for (const std::string_view key : {"model", "adapter", "data", "val_data", "chat_template"}) {
+    for (const std::string_view key : {"model", "adapter", "data", "val_data", "chat_template", "teacher"}) {
         const OptionSpec& spec = option_spec(key);
         const fs::path path = spec.text(now);
         if (path.is_absolute() && path == spec.text(before) && !path_exists(path)) {

@@ -15,18 +15,35 @@ namespace {
 
 constexpr Index inputs_version = 1;
 
+/// Null if there is none.
+const Model* standard_of(const Workload& workload) {
+    return workload.objective->reference() != nullptr ? workload.model.get() : workload.objective->teacher();
+}
+
+std::string standard_digest_of(const Workload& workload) {
+    return standard_of(workload) != nullptr ? sample_of_weights(*standard_of(workload)) : "";
+}
+
 } // namespace
 
 RunInputs RunInputs::of(const Workload& workload) {
     const RunData& data = workload.data;
-    return {data.digest,     vernier::model_digest(workload), data.companions, data.has_conversations,
-            present_reading, workload.config.batch.ragged};
+    return {data.digest,
+            vernier::model_digest(workload),
+            data.companions,
+            data.has_conversations,
+            present_reading,
+            workload.config.batch.ragged,
+            standard_digest_of(workload)};
 }
 
 void RunInputs::save(const fs::path& run) const {
     Json file{{"format", inputs_format}, {"version", inputs_version}, {"data", data_digest},
               {"model", model_digest},   {"files", companions},       {"conversations", has_conversations},
               {"reading", reading}};
+    if (!standard_digest.empty()) {
+        file["standard"] = standard_digest;
+    }
     if (lengths) {
         file["lengths"] = {{"longest", lengths->longest},           {"largest_batch", lengths->largest_batch},
                            {"usual_batch", lengths->usual_batch},   {"mean_tokens", lengths->mean_tokens},
@@ -44,6 +61,7 @@ std::optional<RunInputs> RunInputs::load(const fs::path& run) {
     refuse_newer_version(root["version"], inputs_version);
     RunInputs inputs{root["data"].text(), root["model"].text()};
     inputs.reading = root["reading"] ? root["reading"].integer(1) : 1;
+    inputs.standard_digest = root["standard"].text_or("");
     inputs.has_conversations = root["conversations"].boolean_or(true);
     if (const JsonView sizes = root["lengths"]) {
         inputs.lengths = {sizes["longest"].integer(1),     sizes["largest_batch"].integer(1),
@@ -83,13 +101,18 @@ RunInputs RunInputs::for_data_of(const Workload& workload, const fs::path& file,
     }
     return {data.digest,     model_digest,
             data.companions, data.has_conversations,
-            present_reading, workload.config.batch.ragged};
+            present_reading, workload.config.batch.ragged,
+            standard_digest};
 }
 
 void RunInputs::require_same_model(const Workload& workload) const {
     if (vernier::model_digest(workload) != model_digest) {
         throw bad_input("{}: the model's config or its frozen weights have changed since the run began",
                         workload.config.recorded.model);
+    }
+    if (standard_of(workload) != nullptr && standard_digest_of(workload) != standard_digest) {
+        throw bad_input("{}: the run measures against these weights, and they have changed since it began",
+                        standard_of(workload)->files().name());
     }
 }
 
@@ -116,10 +139,19 @@ void require_finite_weights(const Model& model, Monitor& monitor) {
     }
 }
 
+std::string sample_of_weights(const Model& model) {
+    constexpr Index sample_bytes = 256;
+    Digest digest;
+    for (const auto& [name, tensor] : model.weights()) {
+        digest.add(*tensor.file, tensor.offset, std::min(tensor.bytes, sample_bytes));
+    }
+    return digest.finish();
+}
+
 std::string model_digest(const Workload& workload) {
     Model& model = *workload.model;
     model.bind_weights();
-    const Frozen frozen = frozen_parameters(workload.config.plan, model, true);
+    const Frozen frozen = frozen_parameters(workload.config.plan, model, true, workload.objective->teacher());
     Digest digest;
     const GgufFile* gguf = model.files().gguf(); // The config that is made of it may change with a release.
     digest.add(to_text((gguf != nullptr ? gguf->metadata.root() : model.config_json()).raw()));

@@ -13,6 +13,7 @@ struct RunInputs {
     /// It goes up with each release that reads some file otherwise.
     Index reading = present_reading;
     std::optional<RowLengths> lengths; ///< So that its plan can be made again without its data.
+    std::string standard_digest;       ///< Of the teacher or the reference model, if the run measures against one.
 
     static constexpr Index present_reading = 2;
 
@@ -33,6 +34,9 @@ struct RunInputs {
 
 /// Throws an Error that names a stored weight which is not finite.
 void require_finite_weights(const Model& model, Monitor& monitor);
+
+/// The start of each stored tensor, which tells two sets of weights apart without reading them twice.
+std::string sample_of_weights(const Model& model);
 
 /// Of the model's config, and of its stored weights that the workload does not train. It binds them.
 std::string model_digest(const Workload& workload);

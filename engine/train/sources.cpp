@@ -8,11 +8,11 @@
 namespace vernier {
 namespace {
 
-constexpr std::array<std::pair<const char*, std::string RunOptions::*>, 4> sources{
-    {{"model", &RunOptions::model},
-     {"adapter", &RunOptions::adapter},
-     {"data", &RunOptions::data},
-     {"val_data", &RunOptions::val_data}}};
+constexpr std::array<std::pair<const char*, std::string RunOptions::*>, 5> sources{{{"model", &RunOptions::model},
+                                                                                    {"adapter", &RunOptions::adapter},
+                                                                                    {"data", &RunOptions::data},
+                                                                                    {"val_data", &RunOptions::val_data},
+                                                                                    {"teacher", &RunOptions::teacher}}};
 
 fs::path folder_of(const fs::path& path) {
     return is_folder(path) ? path : path.parent_path();

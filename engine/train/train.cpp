@@ -34,7 +34,9 @@ TrainResult train_on(Communicator& group, const RunOptions& options, TrainMonito
             run->set_rate(search_rate(*run, options.time, monitor).lr);
         }
         monitor.scheduled(run->schedule);
-        require_finite_weights(*run->workload.model, monitor);
+        for (const Model* model : run->workload.models()) {
+            require_finite_weights(*model, monitor);
+        }
         inputs = RunInputs::of(run->workload);
     });
     LoadedRun loaded(*run, inputs, monitor, group);

@@ -24,8 +24,7 @@ public:
     /// The group is the one that the executable's device has joined.
     Trainer(LoadedPlan& executable, Index seed, Index updates = 0, Communicator& group = alone());
 
-    /// One update from all of `rows`, in as many micro-batches as they need. The loss is the mean over all their
-    /// targets,
+    /// One update from all of `rows`, in as many micro-batches as they need. The loss is the mean over all of them,
     /// so the result does not depend on how they are cut. More than one needs a plan that accumulates. If there are
     /// probes, they see the last and the optimizer. `upcoming` is the next step's rows, if they are known. Every rank
     /// is given all the rows, and takes its share of the batches.
@@ -37,6 +36,9 @@ public:
 
     /// Writes what the forward and backward phases read in one micro-batch of a step. Wait before the next call.
     void feed(Index step, std::span<const Row> rows, const MicroBatch& batch);
+
+    /// If not, a step counts on the rehearsal of an earlier one with the same rows.
+    bool rehearses = true;
 
 private:
     /// The scalars that the plan reads and writes. They stay put while the stream works.
@@ -55,8 +57,8 @@ private:
     };
 
     /// Those that are optional are in some plans only.
-    struct Ports {
-        explicit Ports(const Executable& executable);
+    struct Controls {
+        explicit Controls(const Executable& executable);
 
         ValueId loss_weight, learning_rate, loss_limit, norm_limit, loss, grad_norm, gradient_scale;
         std::optional<ValueId> step, random_key, rounding_key, loss_scale;
@@ -70,7 +72,7 @@ private:
     Communicator* group_;
     Scalars scalars_; // Before the feeder, which drains the stream as it goes.
     Feeder feeder_;
-    Ports ports_;
+    Controls controls_;
     RandomKey dropout_key_;
     RandomKey rounding_key_;
     bool accumulates_;

@@ -51,7 +51,7 @@ double relative_distance(const std::vector<double>& actual, const std::vector<do
 /// The device is named, so it is not chosen by this very check.
 Workload workload_for(const RunOptions& options, const Dataset& data, Monitor& monitor) {
     return resolve_workload(
-        options, find_backend(options.device, options.device_options()), make_objective,
+        options, find_backend(options.device, options.device_options()), registered_objectives(),
         {.trains = true, .lengths = ragged_lengths(row_stats_of(data, monitor), check_batch, check_tokens, false)},
         monitor);
 }

@@ -1,6 +1,7 @@
 #include "engine/train/training_loop.h"
 
 #include "engine/train/evaluation.h"
+#include "engine/train/reference.h"
 #include "engine/train/training_state.h"
 
 #include <algorithm>
@@ -117,6 +118,7 @@ void TrainingLoop::write_checkpoint(bool is_due) {
             return monitor_->warn(
                 fmt::format("step {} has no checkpoint, because its weights are not finite", result_.steps));
         }
+        save_reference(training_->objective(), config_->out);
         checkpoints_.write(
             {result_, overflows_on_floor_, losses_.values(), norms_.values()}, writer_->sync(),
             [&](const fs::path& file) { save_tensors(*state_, file, *monitor_); }, config_->keep_checkpoints);
@@ -235,7 +237,7 @@ bool TrainingLoop::measure_validation() {
     if (!measured || measured->tokens == 0) {
         return false;
     }
-    log(EvalEvent{result_.steps, measured->loss, measured->tokens});
+    log(EvalEvent{result_.steps, measured->loss, measured->tokens, measured->metrics});
     if (const std::span<const Row> rows = measured->non_finite_rows; !rows.empty()) {
         diverge({.step = std::max<Index>(result_.steps, 1)},
                 fmt::format("the validation loss {} it is {}", result_.steps > 0 ? "after" : "before",

@@ -21,7 +21,7 @@ Trial::Trial(const Workload& workload, const Policy& policy, Monitor& monitor)
     : quiet_(monitor), loaded_(load_trial(workload, policy, quiet_)), trainer_(loaded_[0], workload.config.seed) {}
 
 StepEvent Trial::run(Index step, std::span<const Row> rows, Probes* probes) {
-    const StepEvent event = trainer_.settled_step(step, rows, quiet_, probes);
+    StepEvent event = trainer_.settled_step(step, rows, quiet_, probes);
     loss_scale_ = event.loss_scale;
     return event;
 }

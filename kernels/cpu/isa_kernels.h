@@ -68,6 +68,8 @@ void dropout(const DropoutMask& mask, Index row, Input x, Output y, Index n);
 void rotate(const float* table, bool inverse, Input x, Output y, Index heads, Index head_dim);
 
 float cross_entropy(float* logits, Index classes, float softcap, Index target, float weight, Output d_logits);
+float distill(float* logits, Index classes, float softcap, Index target, const TeacherRow& teacher, float weight,
+              Output d_logits);
 
 double sum_squares(Input x, float factor, Index n);
 void adamw(const AdamWStep& step, const Update& update, State mean, State variance);

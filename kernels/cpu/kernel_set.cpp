@@ -47,6 +47,7 @@ extern constinit const KernelSet kernel_set{
     .dropout = dropout,
     .rotate = rotate,
     .cross_entropy = cross_entropy,
+    .distill = distill,
     .sum_squares = sum_squares,
     .adamw = adamw,
     .sgd = sgd,

@@ -258,6 +258,12 @@ struct AttentionGradients {
     Index dkv_stride;
 };
 
+struct TeacherRow {
+    const float* logits;
+    Index classes; ///< At most the student's.
+    float softcap, temperature, label_weight;
+};
+
 /// The keys and values of consecutive positions.
 struct KeyRun {
     Input k;
@@ -402,6 +408,9 @@ struct KernelSet {
     /// Returns the loss of one row. If `d_logits` is set, it receives the gradient times `weight`, and the logits are
     /// lost. It may start where they do. A `softcap` of 0 is none.
     float (*cross_entropy)(float* logits, Index classes, float softcap, Index target, float weight, Output d_logits);
+    /// The same for the loss of ops::Distillation.
+    float (*distill)(float* logits, Index classes, float softcap, Index target, const TeacherRow& teacher, float weight,
+                     Output d_logits);
 
     /// Of `x` times `factor`.
     double (*sum_squares)(Input x, float factor, Index n);

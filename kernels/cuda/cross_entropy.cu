@@ -16,13 +16,13 @@ struct Softmax {
 };
 
 /// One pass: each thread rescales its sum whenever its own peak rises.
-__device__ Softmax softmax_of(const Address& row, Index classes, float softcap) {
+__device__ Softmax softmax_of(const Address& row, Index classes, float softcap, float coldness = 1) {
     float peak = -FLT_MAX;
     float total = 0;
     for (Index column = Index{thread()} * per_vector; column < classes; column += Index{threads()} * per_vector) {
         const Index count = classes - column;
         const Vector logits = load(row + column, count);
-        const Vector x = vector_of([&](int i) { return soft_capped(logits[i], softcap).value; });
+        const Vector x = vector_of([&](int i) { return soft_capped(logits[i], softcap).value * coldness; });
         const float before = peak;
         unrolled<per_vector>([&](int i) { peak = i < count ? fmaxf(peak, x[i]) : peak; });
         total = total * fast_exp(before - peak) + sum_of(count, [&](int i) { return fast_exp(x[i] - peak); });
@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(most_threads) cross_entropy(CrossEntropy p) {
     if (!p.d_logits.values) {
         return;
     }
-    const float weight = *p.weight;
+    const float weight = p.weight[p.weighs_rows ? row : 0];
     const float share = weight / softmax.total;
     for (Index column = Index{thread()} * per_vector; column < p.d_logits.columns;
          column += Index{threads()} * per_vector) {
@@ -56,6 +56,57 @@ __global__ void __launch_bounds__(most_threads) cross_entropy(CrossEntropy p) {
             return counts && column + i < p.logits.columns ? slope * logit.slope : 0;
         };
         store_any(p.d_logits.at(row, column), vector_of(gradient), p.d_logits.columns - column);
+    }
+}
+
+/// The distribution of a row of logits, at a temperature.
+struct Softened {
+    float softcap, coldness, peak, log_total;
+
+    __device__ Softened(const Matrix& logits, Index row, float cap, float temperature)
+        : softcap(cap), coldness(1 / temperature) {
+        const Softmax softmax = softmax_of(logits.at(row, 0), logits.columns, cap, coldness);
+        peak = softmax.peak;
+        log_total = logf(softmax.total);
+    }
+
+    [[nodiscard]] __device__ float log_prob(float logit) const {
+        return __fmul_rn(soft_capped(logit, softcap).value, coldness) - peak - log_total;
+    }
+};
+
+/// A block takes a row.
+__global__ void __launch_bounds__(most_threads) distill(CrossEntropy p) {
+    const Index row = block();
+    const Index target = p.targets[row];
+    const float heat = p.teacher.temperature;
+    const float hard = p.teacher.label_weight;
+    const float target_logit = target >= 0 ? load(p.logits.at(row, target), 1)[0] : 0;
+    const Softened teacher(p.teacher.logits, row, p.teacher.softcap, heat);
+    const Softened student(p.logits, row, p.softcap, heat);
+    const Softened plain = hard > 0 && heat != 1 ? Softened(p.logits, row, p.softcap, 1) : student;
+    const Index width = p.d_logits.values ? p.d_logits.columns : p.logits.columns;
+    float divergence = 0;
+    for (Index column = Index{thread()} * per_vector; column < width; column += Index{threads()} * per_vector) {
+        const Vector x = load_padded(p.logits, row, column);
+        const Vector taught = load_padded(p.teacher.logits, row, column);
+        const Index shared = p.teacher.logits.columns - column;
+        const Vector wanted = vector_of([&](int i) { return i < shared ? fast_exp(teacher.log_prob(taught[i])) : 0; });
+        divergence +=
+            sum_of(shared, [&](int i) { return wanted[i] * (teacher.log_prob(taught[i]) - student.log_prob(x[i])); });
+        const auto gradient = [&](int i) {
+            const float slope = (1 - hard) * heat * (fast_exp(student.log_prob(x[i])) - wanted[i]) +
+                                hard * (fast_exp(plain.log_prob(x[i])) - (column + i == target ? 1.0F : 0.0F));
+            return target >= 0 && column + i < p.logits.columns ? *p.weight * slope * soft_capped(x[i], p.softcap).slope
+                                                                : 0;
+        };
+        if (p.d_logits.values) {
+            store_any(p.d_logits.at(row, column), vector_of(gradient), width - column);
+        }
+    }
+    divergence = across_block(divergence, Sum{});
+    if (thread() == 0 && p.losses != nullptr) {
+        p.losses[row] = target >= 0 ? (1 - hard) * heat * heat * divergence - hard * plain.log_prob(target_logit) : 0;
     }
 }
 
@@ -76,7 +127,8 @@ template <>
 void enqueue(const CrossEntropy& arguments, cudaStream_t stream) {
     const Index warps = ceil_div(arguments.logits.columns, Index{2} * warp_columns);
     const auto threads = static_cast<int>(std::min<Index>(warps * warp_size, most_threads));
-    launch(cross_entropy, {arguments.logits.rows, threads, reduction_bytes}, stream, arguments);
+    launch(arguments.teacher.logits.values ? distill : cross_entropy, {arguments.logits.rows, threads, reduction_bytes},
+           stream, arguments);
 }
 
 template <>

@@ -212,8 +212,15 @@ struct CrossEntropy {
     const std::int32_t* targets;
     float* losses; ///< One a row, unless it is null.
     const float* weight = nullptr;
-    Matrix d_logits;   ///< If set, receives the gradient times `weight`. It can be tf32 or fp8.
-    float softcap = 0; ///< 0 for none.
+    Matrix d_logits;          ///< If set, receives the gradient times `weight`. It can be tf32 or fp8.
+    float softcap = 0;        ///< 0 for none.
+    bool weighs_rows = false; ///< Whether `weight` has a number for each.
+
+    /// As ops::Distillation has it, if it has logits. Those are no more than the student's.
+    struct Teacher {
+        Matrix logits;
+        float softcap, temperature, label_weight;
+    } teacher{};
 };
 
 /// Sums in fp64.

@@ -205,9 +205,10 @@ def test_a_mask_says_which_ids_are_learned(model, column):
         ([{"chosen": chat("2+3?", "5"), "rejected": chat("2+3?", "6")}], "messages=chosen"),
     ],
 )
-def test_preferences_are_refused_with_the_way_to_learn_the_good_replies(model, records, columns):
-    assert f"--columns {columns}" in model.vernier.error(2, *model.command(records, SIMPLE))
-    assert model.rows(records, SIMPLE, "--columns", columns) == model.rows([{"messages": chat("2+3?", "5")}], SIMPLE)
+def test_as_examples_preferences_give_their_good_replies(model, records, columns):
+    good = model.rows([{"messages": chat("2+3?", "5")}], SIMPLE)
+    assert model.rows(records, SIMPLE, "--objective", "sft") == good
+    assert model.rows(records, SIMPLE, "--objective", "sft", "--columns", columns) == good
 
 
 def test_variables_come_from_the_record_or_else_the_flag(model):

@@ -107,7 +107,8 @@ void ComparePanel::fill_table() {
                       tr("Peak memory"),
                       Words::predicted(tr("Peak memory"))};
     const qsizetype results = names.size();
-    const std::vector<Difference> differences = differences_of(runs);
+    std::vector<Difference> differences = metrics_of(runs);
+    std::ranges::move(differences_of(runs), std::back_inserter(differences));
     for (const Difference& difference : differences) {
         names << qt(difference.key);
     }

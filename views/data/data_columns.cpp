@@ -15,8 +15,9 @@ DataColumns::DataColumns(Document& document)
     : QGroupBox(tr("Columns")), document_(&document), form_(new QFormLayout(this)), shapes_(new Choice) {
     form_->setContentsMargins(0, space::tight, 0, 0);
     // In the order of record_shapes(), after which come turns that are made of columns.
-    shapes_->addItems({tr("Token ids"), tr("Messages"), tr("ShareGPT conversation"), tr("Instruction and output"),
-                       tr("Prompt and completion"), tr("Text"), tr("Question and answer")});
+    shapes_->addItems({tr("Token ids"), tr("Chosen and rejected"), tr("Messages"), tr("ShareGPT conversation"),
+                       tr("Instruction and output"), tr("Prompt and completion"), tr("Text"),
+                       tr("Question and answer")});
     shapes_->setObjectName("record_shape");
     shapes_->setAccessibleName(tr("Kind of record"));
     shapes_->setPlaceholderText(tr("Choose…"));
@@ -28,9 +29,10 @@ DataColumns::DataColumns(Document& document)
     form_->addRow(tr("Kind of record"), top);
 
     using enum Part;
-    for (const Part part :
-         {InputIds, Labels, AttentionMask, AssistantMasks, CompletionMask, Messages, Conversations, Instruction, Input,
-          Output, History, Prompt, Completion, Text, System, Tools, TemplateVariables, Label}) {
+    for (const Part part : {InputIds,          Labels,   AttentionMask, AssistantMasks, CompletionMask, Chosen,
+                            Rejected,          Messages, Conversations, Instruction,    Input,          Output,
+                            History,           Prompt,   Completion,    Text,           System,         Tools,
+                            TemplateVariables, Label}) {
         auto* choice = new Choice;
         choice->setObjectName("part_" + qt(name_of(part)));
         choice->setAccessibleName(tr("The column for %1").arg(qt(name_of(part))));

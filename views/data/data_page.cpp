@@ -98,8 +98,12 @@ QWidget* DataPage::make_drop_zone() {
 QWidget* DataPage::make_row_side() {
     row_view_ = make_table(*rows_, "data_rows", tr("Rows"), DataRowTable::Learned);
     connect(row_view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &DataPage::show_row);
-    QLabel* key =
-        plain_label(tr("The model learns to write what is blue and underlined. It only reads the rest."), "note");
+    QLabel* key = plain_label({}, "note");
+    document_->data.watch(key, [this, key] {
+        key->setText(document_->data->preview.form == RowForm::Examples
+                         ? tr("The model learns to write what is blue and underlined. It only reads the rest.")
+                         : tr("An answer is judged by what is blue and underlined."));
+    });
     return split(Qt::Vertical, titled({rows_title_}, row_view_), titled({key}, tokens_), {2600, 2400});
 }
 
@@ -117,6 +121,13 @@ QString DataPage::summary_of(const DataPreview& preview) {
                               .arg(qt(preview.layout.format()))
                               .arg(stats.tokens)
                               .arg(stats.targets)};
+    if (preview.form == RowForm::Pairs) {
+        sentences << tr("Each row is a pair: the model learns to prefer the chosen answer to the rejected one.");
+    } else if (preview.form == RowForm::Verdicts) {
+        sentences << tr("Desirable answers: %L1. Undesirable ones: %L2.")
+                         .arg(stats.rows - stats.rejected)
+                         .arg(stats.rejected);
+    }
     if (preview.packed_rows < stats.rows) {
         sentences
             << tr("Rows are never padded. Packing would join them into %L1, for fewer steps.").arg(preview.packed_rows);
@@ -133,6 +144,9 @@ QStringList DataPage::findings_of(const DataPreview& preview) {
     if (preview.remarks.dropped_reasoning > 0) {
         sentences << tr("Replies whose reasoning the template keeps from being learned: %L1.")
                          .arg(preview.remarks.dropped_reasoning);
+    }
+    if (preview.remarks.ties > 0) {
+        sentences << tr("Pairs that are left out, because their answers are the same: %L1.").arg(preview.remarks.ties);
     }
     if (stats.lost.rows > 0) {
         sentences << tr("Records that are too long: %L1, of which %L2 are left out. They lose %L3 targets; a sequence "

@@ -43,6 +43,11 @@ void DataTokens::show_row(const ShownRow& row) {
     QTextCursor cursor(document());
     cursor.beginEditBlock();
     for (std::size_t i = 0; i < row.pieces.size(); ++i) {
+        if (const std::string_view answer = row.answer_at(i); !answer.empty()) {
+            QTextCharFormat title;
+            title.setFontWeight(QFont::Bold);
+            cursor.insertText("\n\n" + (answer == "chosen" ? tr("Chosen") : tr("Rejected")) + '\n', title);
+        }
         QTextCharFormat format = format_of(row.is_target(i), i % 2 == 1);
         format.setToolTip(tr("position %1, id %2").arg(i).arg(row.ids[i]));
         cursor.insertText(visible(row.pieces[i]), format);

@@ -1,6 +1,7 @@
 #include "views/document/options_document.h"
 
 #include "engine/formats/policy_file.h"
+#include "engine/options/option_subsets.h"
 #include "engine/options/option_table.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
@@ -23,6 +24,14 @@ void reset_what_lapses(Texts& texts, const std::string& key) {
     const auto reset = [&](const std::string& other) { texts[other] = text_in({}, other); };
     if ((key == "batch" || key == "seq") && texts["tuning"].startsWith('{')) {
         reset("tuning"); // That came with a run, and is for the run's shapes.
+    }
+    // Other data may have another shape, though any can be distilled on.
+    if (key == "objective" || (key == "data" && texts["teacher"].isEmpty())) {
+        for (const OptionSpec& spec : option_table()) {
+            if (shapes_objective(spec) || (key == "data" && spec.key == "objective")) {
+                reset(std::string(spec.key));
+            }
+        }
     }
     if (texts[key].isEmpty()) {
         return;
@@ -93,6 +102,14 @@ std::vector<OptionsDocument::Group> OptionsDocument::groups() {
           {"batch", tr("Batch size")},
           {"seq", tr("Sequence length")},
           {"accumulate", tr("Accumulation")}}},
+        {tr("Preferences and distillation"),
+         {{"objective", tr("Objective")},
+          {"beta", tr("Beta")},
+          {"desirable_weight", tr("Desirable weight")},
+          {"undesirable_weight", tr("Undesirable weight")},
+          {"teacher", tr("Teacher")},
+          {"distill_temperature", tr("Teacher's temperature")},
+          {"label_weight", tr("Label weight")}}},
         {tr("LoRA and freezing"),
          {{"lora", tr("LoRA rank")},
           {"lora_alpha", tr("LoRA alpha")},
@@ -115,7 +132,6 @@ std::vector<OptionsDocument::Group> OptionsDocument::groups() {
           {"schedule", tr("Schedule")},
           {"warmup", tr("Warm-up steps")},
           {"cooldown", tr("Cool-down steps")},
-          {"objective", tr("Objective")},
           {"optimizer", tr("Optimizer")},
           {"weight_decay", tr("Weight decay")},
           {"clip", tr("Clip at norm")},
@@ -206,7 +222,7 @@ bool OptionsDocument::names_file(const std::string& key) {
 }
 
 bool OptionsDocument::names_folder(const std::string& key) {
-    return key == "out" || key == "adapter";
+    return key == "out" || key == "adapter" || key == "teacher";
 }
 
 bool OptionsDocument::is_set(const std::string& key) const {

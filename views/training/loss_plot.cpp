@@ -18,7 +18,7 @@ LossPlot::LossPlot(QWidget* parent)
     : StepPlot(parent), training_(addGraph()), validation_(addGraph()), smoothed_(addGraph()), best_(addGraph()) {
     as_markers(*best_, tr("best checkpoint"), {QCPScatterStyle::ssCircle, QPen(colors::green, 2.5), Qt::NoBrush, 15});
     best_->setObjectName("best");
-    yAxis->setLabel(tr("loss per target"));
+    yAxis->setLabel(tr("loss"));
     setAccessibleName(tr("Loss"));
     smoothed_->setName(tr("smoothed"));
     offer_smoothing([this](double weight) { smooth(weight); });

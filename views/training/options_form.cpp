@@ -1,6 +1,5 @@
 #include "views/training/options_form.h"
 
-#include "engine/options/option_subsets.h"
 #include "views/document/document.h"
 #include "views/option_field.h"
 #include "views/qt_string.h"
@@ -60,6 +59,7 @@ OptionsForm::OptionsForm(Document& document)
     race->setToolTip(tr("Race short runs with these options, and take the best learning rate."));
     connect(race, &QPushButton::clicked, &document.requests, &Requests::race);
     add_row(*first, "data", OptionField::make(document, "data"), make_browse_button("data"));
+    add_row(*first, "objective", OptionField::make(document, "objective"));
     add_row(*first, "epochs", OptionField::make(document, "epochs"));
     add_row(*first, "lr", OptionField::make(document, "lr"), race);
     add_row(*first, "batch", OptionField::make(document, "batch"));

@@ -1,10 +1,12 @@
 #include "views/training/train_page.h"
 
 #include "views/document/document.h"
+#include "views/engine_words.h"
 #include "views/findings_page.h"
 #include "views/theme.h"
 #include "views/training/loss_plot.h"
 #include "views/training/options_form.h"
+#include "views/training/reward_plot.h"
 #include "views/words.h"
 
 namespace vernier::views {
@@ -22,15 +24,18 @@ TrainPage::TrainPage(Document& document)
       loss_(new Tile("latest_loss", tr("Loss"))),
       validation_(new Tile("held_out", {})),
       speed_(new Tile("speed", tr("Tokens/s"))),
+      accuracy_(new Tile("accuracy", {})),
       plot_(new LossPlot),
+      rewards_(new RewardPlot),
       checkpoints_(read_only_table("checkpoints", tr("Checkpoints"))) {
     auto* run = new QWidget;
     auto* column = new QVBoxLayout(run);
     column->setContentsMargins({});
     column->addLayout(make_heading());
     column->addWidget(schedule_);
-    column->addLayout(row_of({step_, loss_, validation_, speed_}));
-    column->addWidget(plot_, 1);
+    column->addLayout(row_of({step_, loss_, validation_, accuracy_, speed_}));
+    column->addWidget(falling_);
+    column->addWidget(split(Qt::Horizontal, plot_, rewards_, {4000, 4000}), 1);
     column->addWidget(status_);
     QSplitter* right = split(Qt::Vertical, run, make_details(), {4700, 1200});
     QSplitter* both = split(Qt::Horizontal, make_options(), right, {320, 790});
@@ -39,6 +44,9 @@ TrainPage::TrainPage(Document& document)
 
     connect(&document, &Document::logged, plot_, [this](const std::vector<RunEvent>& events) { plot_->add(events); });
     connect(&document, &Document::log_cleared, plot_, &LossPlot::clear);
+    connect(&document, &Document::logged, rewards_,
+            [this](const std::vector<RunEvent>& events) { rewards_->add(events); });
+    connect(&document, &Document::log_cleared, rewards_, &RewardPlot::clear);
     document.run.watch(this, [this] { plot_->set_emulated(document_->run->is_emulated); });
     document.run.watch(this, &TrainPage::show_progress);
     document.progress.watch(this, &TrainPage::show_progress);
@@ -155,6 +163,20 @@ void TrainPage::show_progress() {
     speed_->set_figure(rate > 0 ? Words::emulated(QLocale().toString(rate, 'f', 0), document_->run->is_emulated)
                                 : QString());
     show_schedule();
+    show_preferences();
+}
+
+void TrainPage::show_preferences() {
+    const TrainResult& result = document_->progress->result;
+    const Metrics& metrics = result.validation_metrics.empty() ? result.recent_metrics : result.validation_metrics;
+    const std::optional<double> accuracy = find_metric(metrics, metric::accuracy);
+    rewards_->setVisible(accuracy.has_value());
+    accuracy_->setVisible(accuracy.has_value());
+    accuracy_->set_caption(result.validation_metrics.empty() ? tr("Accuracy") : tr("Validation accuracy"));
+    accuracy_->set_figure(QStringLiteral("%1%").arg(100 * accuracy.value_or(0), 0, 'f', 0));
+    accuracy_->setToolTip(tr("How often the better answer has the higher reward. The margin is %1.")
+                              .arg(find_metric(metrics, metric::margin).value_or(0), 0, 'g', 3));
+    show_text(*falling_, are_both_answers_falling(metrics) ? in_windows_words(falling_answers_warning) : QString());
 }
 
 void TrainPage::show_schedule() {

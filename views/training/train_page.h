@@ -6,6 +6,7 @@ namespace vernier::views {
 
 class Document;
 class LossPlot;
+class RewardPlot;
 
 /// A run's options, the buttons that drive it, and its loss as it comes.
 class TrainPage : public QWidget {
@@ -21,6 +22,7 @@ private:
     [[nodiscard]] QString headline() const;
     void show_progress();
     void show_schedule();
+    void show_preferences();
     void show_checkpoints();
 
     Document* document_;
@@ -30,7 +32,10 @@ private:
     Tile* loss_;
     Tile* validation_;
     Tile* speed_;
+    Tile* accuracy_;
     LossPlot* plot_;
+    RewardPlot* rewards_;
+    QLabel* falling_ = named_label("falling_answers", "error");
     QLabel* status_ = named_label("status");
     QTableWidget* checkpoints_;
 };

@@ -51,8 +51,8 @@ Outcome embedding_accumulate(const ops::EmbeddingAccumulate& op, NodeWriter& nod
 void add_layout_builders(LoweringTable& table) {
     table.add(split);
     table.add(concat);
-    table.add_family<ops::Embedding, ops::GatherRows>(embedding);
-    table.add_family<ops::EmbeddingBackward, ops::ScatterRows>(embedding_backward);
+    table.add_family<ops::Embedding, ops::GatherRows, ops::SegmentSpread>(embedding);
+    table.add_family<ops::EmbeddingBackward, ops::ScatterRows, ops::SegmentSum>(embedding_backward);
     table.add(embedding_accumulate);
 }
 

@@ -12,18 +12,40 @@ namespace {
 
 using Head = ops::HeadLoss;
 
+gpu::CrossEntropy scoring(const ops::LossOptions& options, const Matrix& logits, const std::int32_t* targets,
+                          const Matrix& teacher) {
+    gpu::CrossEntropy launch{.logits = logits,
+                             .targets = targets,
+                             .softcap = static_cast<float>(options.softcap),
+                             .weighs_rows = options.per_row};
+    if (const std::optional<ops::Distillation>& how = options.distillation) {
+        launch.teacher = {teacher.part(0, 0, logits.rows, std::min(teacher.columns, logits.columns)),
+                          static_cast<float>(how->teacher_softcap), static_cast<float>(how->temperature),
+                          static_cast<float>(how->label_weight)};
+    }
+    return launch;
+}
+
+/// Where each row's loss goes.
+float* room_for_losses(const ops::LossOptions& options, NodeWriter& node) {
+    return options.per_row ? node.scalar_out(0) : node.scratch<float>(node.in(0).rows);
+}
+
 Outcome cross_entropy(const ops::CrossEntropy& op, NodeWriter& node) {
-    const Matrix logits = node.in(0);
-    auto* losses = node.scratch<float>(logits.rows);
-    node.add(gpu::CrossEntropy{
-        .logits = logits, .targets = node.integers(1), .losses = losses, .softcap = static_cast<float>(op.softcap)});
-    node.add(gpu::Total{losses, logits.rows, node.scalar_out(0)});
+    gpu::CrossEntropy launch = scoring(op.options, node.in(0), node.integers(1), node.in(node.input_count() - 1));
+    launch.losses = room_for_losses(op.options, node);
+    node.add(launch);
+    if (!op.options.per_row) {
+        node.add(gpu::Total{launch.losses, launch.logits.rows, node.scalar_out(0)});
+    }
     return "a block a row, and their losses summed in a fixed order";
 }
 
 Outcome cross_entropy_backward(const ops::CrossEntropyBackward& op, NodeWriter& node) {
-    node.add(gpu::CrossEntropy{node.in(0), node.integers(1), nullptr, node.scalar(2), node.out(0),
-                               static_cast<float>(op.softcap)});
+    gpu::CrossEntropy launch = scoring(op.options, node.in(0), node.integers(1), node.in(node.input_count() - 1));
+    launch.weight = node.scalar(2);
+    launch.d_logits = node.out(0);
+    node.add(launch);
     return "the softmax again, a block a row";
 }
 
@@ -34,21 +56,31 @@ class ChunkedHead {
 public:
     ChunkedHead(const Head& op, NodeWriter& node)
         : node_(&node),
+          op_(&op),
           gradients_(op.gradients),
-          softcap_(static_cast<float>(op.softcap)),
           classes_(node.in(Head::Weight).rows),
           hidden_(as_input(node.in(Head::Hidden), node.in(Head::Hidden).rows)),
           weight_(as_input(node.in(Head::Weight), round_up(classes_, product_multiple))),
-          losses_(node.scratch<float>(hidden_.rows)),
+          losses_(op.gives_loss() ? room_for_losses(op.loss, node) : nullptr),
           logits_(node.scratch_matrix(Format::F32, chunk_rows(op), weight_.rows)),
-          d_logits_(gradients_.any() ? room_for_gradients() : Matrix{}) {}
+          d_logits_(gradients_.any() ? room_for_gradients() : Matrix{}) {
+        if (op.loss.distillation) {
+            const Matrix weight = node.in(op.teacher_input() + 1);
+            teacher_ = {as_input(node.in(op.teacher_input()), hidden_.rows),
+                        as_input(weight, round_up(weight.rows, product_multiple))};
+            teacher_.logits = node.scratch_matrix(Format::F32, logits_.rows, teacher_.weight.rows);
+            teacher_.classes = weight.rows;
+        }
+    }
 
     std::string write() {
         std::string how;
         for (Index first = 0; first < hidden_.rows; first += logits_.rows) {
             how = write_chunk(first, std::min(logits_.rows, hidden_.rows - first));
         }
-        node_->add(gpu::Total{losses_, hidden_.rows, node_->scalar_out(0)});
+        if (!op_->loss.per_row) {
+            node_->add(gpu::Total{losses_, hidden_.rows, node_->scalar_out(0)});
+        }
         return fmt::format("logits for {} of {} rows at a time, padded from {} to {} classes; {}", logits_.rows,
                            hidden_.rows, classes_, weight_.rows, how);
     }
@@ -89,18 +121,24 @@ private:
     std::string write_chunk(Index first, Index rows) {
         const Matrix hidden = hidden_.part(first, 0, rows, hidden_.columns);
         std::string how = multiply(*node_, {hidden}, {weight_, true}, {logits_.part(0, 0, rows, logits_.columns)});
-        gpu::CrossEntropy loss{logits_.part(0, 0, rows, classes_), node_->integers(Head::Targets) + first,
-                               losses_ + first};
-        loss.softcap = softcap_;
+        if (op_->loss.distillation) {
+            multiply(*node_, {teacher_.hidden.part(first, 0, rows, teacher_.hidden.columns)}, {teacher_.weight, true},
+                     {teacher_.logits.part(0, 0, rows, teacher_.logits.columns)});
+        }
+        gpu::CrossEntropy loss =
+            scoring(op_->loss, logits_.part(0, 0, rows, classes_), node_->integers(Head::Targets) + first,
+                    {teacher_.logits.values, rows, teacher_.classes, teacher_.logits.stride});
+        loss.losses = op_->gives_loss() ? losses_ + first : nullptr;
         if (!gradients_.any()) {
             node_->add(loss);
             return how;
         }
-        loss.weight = node_->scalar(Head::DLoss);
+        loss.weight = node_->scalar(Head::DLoss) + (op_->loss.per_row ? first : 0);
         loss.d_logits = d_logits_.part(0, 0, rows, d_logits_.columns);
         node_->add(loss);
         if (gradients_.hidden) {
-            multiply(*node_, {loss.d_logits}, {weight_}, {node_->out(1).part(first, 0, rows, hidden.columns)});
+            multiply(*node_, {loss.d_logits}, {weight_},
+                     {node_->out(op_->hidden_output()).part(first, 0, rows, hidden.columns)});
         }
         if (gradients_.weight) {
             // The weight's gradient has no padding, so its last few rows are a small product of their own.
@@ -115,7 +153,7 @@ private:
         if (classes == 0) {
             return;
         }
-        const Matrix d_weight = node_->out(gradients_.weight_output());
+        const Matrix d_weight = node_->out(op_->weight_output());
         gpu::Epilogue epilogue{d_weight.part(first_class, 0, classes, hidden.columns)};
         if (first > 0 || gradients_.accumulates) {
             epilogue.addend = (first > 0 ? d_weight : node_->in(Head::Sum)).at(first_class, 0);
@@ -127,12 +165,16 @@ private:
     }
 
     NodeWriter* node_;
+    const Head* op_;
     Head::Gradients gradients_;
-    float softcap_;
     Index classes_;
     Matrix hidden_, weight_;
     float* losses_;
     Matrix logits_, d_logits_;
+    struct {
+        Matrix hidden, weight, logits;
+        Index classes = 0;
+    } teacher_{};
 };
 
 Outcome head_loss(const Head& op, NodeWriter& node) {

@@ -73,7 +73,7 @@ Selection GpuTarget::select_with(const Op& op, const Signature& types, const Set
     auto* choice = std::get_if<KernelChoice>(&selection);
     const Index capacity = choice == nullptr || op.products(types.inputs).empty() ? 0 : types.capacity().value_or(0);
     for (Index size = covering(1); size < capacity; size = covering(size + 1)) {
-        const Selection smaller = Program::rehearse(op, types.in_use({size, size}), machine);
+        const Selection smaller = Program::rehearse(op, types.in_use({size, size, size}), machine);
         choice->workspace_bytes = std::max(choice->workspace_bytes, std::get<KernelChoice>(smaller).workspace_bytes);
     }
     return selection;

@@ -11,10 +11,11 @@
 namespace vernier {
 namespace {
 
-constexpr auto part_names =
-    std::to_array<std::string_view>({"input_ids", "labels", "attention_mask", "assistant_masks", "completion_mask",
-                                     "messages", "conversations", "system", "tools", "chat_template_kwargs", "label",
-                                     "instruction", "input", "output", "history", "prompt", "completion", "text"});
+constexpr auto part_names = std::to_array<std::string_view>(
+    {"input_ids", "labels",        "attention_mask", "assistant_masks", "completion_mask",
+     "messages",  "conversations", "system",         "tools",           "chat_template_kwargs",
+     "label",     "instruction",   "input",          "output",          "history",
+     "prompt",    "completion",    "text",           "chosen",          "rejected"});
 
 Part part_named(std::string_view name) {
     const auto* found = std::ranges::find(part_names, plain_name(name));
@@ -69,6 +70,10 @@ std::span<const RecordShape> record_shapes() {
     using Kind = RecordShape::Kind;
     static const std::vector<RecordShape> shapes{
         {Kind::Ids, "input_ids", {InputIds}, {Labels, AttentionMask, AssistantMasks, CompletionMask}},
+        {Kind::Preference,
+         "preference",
+         {Chosen, Rejected},
+         {Prompt, Conversations, Messages, Instruction, Input, History, System, Tools, TemplateVariables}},
         {Kind::Messages, "messages", {Messages}, {System, Tools, TemplateVariables, Label}},
         {Kind::ShareGpt, "conversations", {Conversations}, {System, Tools, TemplateVariables, Label}},
         {Kind::Instruction,
@@ -109,7 +114,8 @@ Columns parse_columns(std::string_view text) {
         }
     }
     if (std::ranges::none_of(record_shapes(), [&](const RecordShape& shape) { return takes_all(shape, given); })) {
-        throw bad_input("--columns: no kind of record has all the parts of '{}'; prompt goes with completion, and "
+        throw bad_input("--columns: no kind of record has all the parts of '{}'; prompt goes with completion or with "
+                        "chosen and rejected, and "
                         "instruction with input and output",
                         excerpt(text));
     }
@@ -146,6 +152,11 @@ std::vector<Mapping> find_mappings(std::span<const std::string> names, const Col
             }
         }
         const auto is_there = [&](Part part) { return find_column(names, column_for(part, given)).has_value(); };
+        if (shape.kind == RecordShape::Kind::Preference && std::ranges::none_of(prompt_parts, is_there)) {
+            if (const std::optional<std::string> question = find_column(names, "question")) {
+                mapping.columns[Part::Instruction] = *question;
+            }
+        }
         if (takes_all(shape, given) && std::ranges::all_of(shape.required, is_there)) {
             mappings.push_back(std::move(mapping));
         }

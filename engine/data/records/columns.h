@@ -2,6 +2,7 @@
 
 // What a record's columns mean. The keys of a JSON record are its columns too.
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -23,7 +24,7 @@ enum class Part : std::uint8_t {
     System,
     Tools,
     TemplateVariables,
-    Label, ///< Whether a reply is desirable. Only --columns gives a column this part.
+    Label, ///< Whether a reply is desirable. A column has this part by its name only if it says true or false.
     Instruction,
     Input,
     Output,
@@ -31,12 +32,17 @@ enum class Part : std::uint8_t {
     Prompt,
     Completion,
     Text,
+    Chosen,
+    Rejected,
 };
 std::string_view name_of(Part part);
 
+/// Those that can hold the prompt of a preference.
+inline constexpr std::array prompt_parts{Part::Prompt, Part::Conversations, Part::Messages, Part::Instruction};
+
 /// The parts that together make a row.
 struct RecordShape {
-    enum class Kind : std::uint8_t { Ids, Messages, ShareGpt, Instruction, Completion, Text, Turns };
+    enum class Kind : std::uint8_t { Ids, Preference, Messages, ShareGpt, Instruction, Completion, Text, Turns };
 
     Kind kind;
     std::string_view name;

@@ -148,6 +148,9 @@ public:
                 first_fault_ = first_fault_.empty() ? error.what() : first_fault_;
             }
         }
+        if (!verdicts_.empty() && !given.contains(Part::Label) && has_replies(layout.mapping, verdicts_)) {
+            layout.mapping.columns[Part::Label] = verdicts_;
+        }
     }
 
     /// Empty if there is none.
@@ -172,12 +175,10 @@ public:
                                    quoted_list(columns));
             }
         }
-        if (std::string preference = preference_problem(); !preference.empty()) {
-            return preference;
-        }
         if (layout_->mapping.shape == nullptr) {
             return fmt::format("the columns are {}, but a record needs text, prompt and completion, instruction and "
-                               "output, messages, conversations or input_ids; say which is which, like --columns "
+                               "output, messages, conversations, chosen and rejected, or input_ids; say which is "
+                               "which, like --columns "
                                "prompt=question,completion=answer, or make turns of them, like --user '{{question}}' "
                                "--assistant '{{answer}}'{}",
                                quoted_list(columns), advice());
@@ -192,25 +193,6 @@ public:
     }
 
 private:
-    /// Read as plain examples, such a file teaches the bad replies, or none.
-    [[nodiscard]] std::string preference_problem() const {
-        const std::vector<std::string> unread = layout_->unread_columns();
-        if (layout_->user.text().empty() && find_column(unread, "chosen") && find_column(unread, "rejected")) {
-            const std::optional<std::string> prompt =
-                first_among(layout_->columns, {"prompt", "conversations", "messages", "question", "instruction"});
-            return fmt::format(
-                "the records are preferences, with a chosen and a rejected reply, which Vernier does not "
-                "train on; to learn the chosen ones, give --columns {}",
-                prompt ? fmt::format("prompt={},completion=chosen", *prompt) : "messages=chosen");
-        }
-        if (!verdicts_.empty() && !given_->contains(Part::Label)) {
-            return fmt::format("the records are preferences, whose '{0}' says if a reply is desirable; to learn those "
-                               "that are, give --columns label={0}, or to learn all, --columns label=",
-                               verdicts_);
-        }
-        return "";
-    }
-
     [[nodiscard]] std::string_view advice() const {
         if (layout_->kind == Kind::Table) {
             return ". The header is the first line that has the columns so named, and may need --delimiter";
@@ -245,7 +227,9 @@ private:
 
     void choose_among(const std::vector<Mapping>& mappings) {
         layout_->mapping = mappings.front();
-        if (mappings.size() > 1) {
+        // The prompt of a preference may look like a record by itself.
+        const bool is_preference = layout_->mapping.shape->kind == RecordShape::Kind::Preference;
+        if (mappings.size() > 1 && !is_preference) {
             const Part other = mappings[1].shape->required.front();
             monitor_->warn(fmt::format("{}: the columns make more than one kind of record, and {} is read; for "
                                        "another, give a flag like --columns {}={}",
@@ -256,12 +240,14 @@ private:
 
     static bool holds_conversation(const Fields& record, const Mapping& mapping) {
         using enum RecordShape::Kind;
-        if (mapping.shape->kind == Completion) {
+        if (mapping.shape->kind == Completion || mapping.shape->kind == Preference) {
             // Plain text goes through no template, which is the only place for a system message or tools.
             return std::ranges::any_of(mapping.columns, [&](const auto& pair) {
                 const auto& [part, column] = pair;
-                return part == Part::Prompt || part == Part::Completion ? record.holds_messages(column)
-                                                                        : part != Part::Label && !record.lacks(column);
+                return part == Part::Prompt || part == Part::Completion || part == Part::Chosen ||
+                               part == Part::Rejected
+                           ? record.holds_messages(column)
+                           : part != Part::Label && !record.lacks(column);
             });
         }
         return mapping.shape->kind != Ids && mapping.shape->kind != Text;
@@ -287,14 +273,20 @@ std::string_view Layout::format() const {
     return kind == Kind::Table && header.dialect.delimiter == '\t' ? "tsv" : names.at(static_cast<std::size_t>(kind));
 }
 
+RowForm Layout::form() const {
+    return mapping.columns.contains(Part::Chosen)                                              ? RowForm::Pairs
+           : mapping.columns.contains(Part::Label) && !mapping.columns.at(Part::Label).empty() ? RowForm::Verdicts
+                                                                                               : RowForm::Examples;
+}
+
 bool Layout::needs_tokenizer() const {
     return mapping.shape == nullptr || mapping.shape->kind != RecordShape::Kind::Ids;
 }
 
 bool Layout::marks_replies() const {
     const Columns found = columns_found();
-    return has_conversations || found.contains(Part::Completion) || found.contains(Part::Labels) ||
-           found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
+    return has_conversations || found.contains(Part::Completion) || found.contains(Part::Chosen) ||
+           found.contains(Part::Labels) || found.contains(Part::AssistantMasks) || found.contains(Part::CompletionMask);
 }
 
 Columns Layout::columns_found() const {

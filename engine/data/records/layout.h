@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/data/dataset.h"
 #include "engine/data/records/table.h"
 #include "engine/data/records/turn_template.h"
 
@@ -39,6 +40,8 @@ struct Layout {
     [[nodiscard]] bool counts_rows() const {
         return container == DataSource::Container::Workbook || container == DataSource::Container::Parquet;
     }
+    /// What its records are, by their columns.
+    [[nodiscard]] RowForm form() const;
     [[nodiscard]] bool needs_tokenizer() const;
     /// Whether each run of targets in a record is a whole reply.
     [[nodiscard]] bool marks_replies() const;

@@ -46,6 +46,9 @@ struct Remarks {
     Index first_empty_line = 0;
     Index dropped_reasoning = 0; ///< Replies, whose reasoning is not learned.
     Index undesirable = 0;       ///< Records that their label keeps out.
+    Index ties = 0;              ///< Pairs that are left out, since their answers are the same.
+    Index truncated = 0;         ///< Preferences with an answer that is cut.
+    Index unanswered = 0;        ///< Those that are left out, since the cut leaves nothing of an answer.
 
     /// Adds those of a later part of the file.
     void append(const Remarks& later) {
@@ -56,6 +59,9 @@ struct Remarks {
         empty_answers += later.empty_answers;
         dropped_reasoning += later.dropped_reasoning;
         undesirable += later.undesirable;
+        ties += later.ties;
+        truncated += later.truncated;
+        unanswered += later.unanswered;
     }
 };
 

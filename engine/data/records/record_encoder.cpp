@@ -55,36 +55,17 @@ public:
         if (shape.kind == RecordShape::Kind::Ids) {
             return {ready_ids()};
         }
-        if (!column(Part::Label).empty() && !is_desirable()) {
+        if (shape.kind == RecordShape::Kind::Preference) {
+            return pair();
+        }
+        const bool is_undesirable = !column(Part::Label).empty() && !is_desirable();
+        if (is_undesirable && how_->form == RowForm::Examples) {
             return {.is_undesirable = true};
         }
-        const Encoder& encoder = *how_->encoder;
-        if (how_->layout->has_conversations) {
-            Conversation whole = conversation(shape);
-            if (!whole.messages.empty() && whole.messages.back().is_target &&
-                whole.messages.back().content.is_string()) {
-                whole.messages.back().content = answer_for(whole.messages.back().content);
-            }
-            const bool has_empty_reply =
-                whole.has_empty_reply() ||
-                std::ranges::any_of(how_->layout->assistant.columns(), std::bind_front(&Fields::lacks, &fields_));
-            return {checked([&] { return encoder.conversation(std::move(whole)); }), has_empty_reply};
-        }
-        const bool is_empty = fields_.lacks(column(shape.required.back()));
-        const std::string first = text(shape.required.front());
-        if (shape.kind == RecordShape::Kind::Text) {
-            return {checked([&] { return encoder.document(first); }), is_empty};
-        }
-        for (const Part part : {Part::System, Part::Tools, Part::TemplateVariables}) {
-            if (has(part)) {
-                throw fields_[column(part)].error(
-                    fmt::format("the first records have none, so the file is read with no chat template; move this "
-                                "record to the top, or give --columns {}=",
-                                name_of(part)));
-            }
-        }
-        const std::string completion = answer_for(text(Part::Completion));
-        return {checked([&] { return encoder.completion(first, completion); }), is_empty};
+        EncodedRecord record =
+            how_->layout->has_conversations ? encode_conversation(conversation(shape)) : plain(shape);
+        record.is_undesirable = is_undesirable;
+        return record;
     }
 
     EncodedChoices encode_choices(std::span<const std::string> columns) {
@@ -99,6 +80,136 @@ public:
     }
 
 private:
+    EncodedRecord encode_conversation(Conversation whole) {
+        if (!whole.messages.empty() && whole.messages.back().is_target && whole.messages.back().content.is_string()) {
+            whole.messages.back().content = answer_for(whole.messages.back().content);
+        }
+        const bool has_empty_reply =
+            whole.has_empty_reply() ||
+            std::ranges::any_of(how_->layout->assistant.columns(), std::bind_front(&Fields::lacks, &fields_));
+        return {checked([&] { return how_->encoder->conversation(std::move(whole)); }), has_empty_reply};
+    }
+
+    EncodedRecord plain(const RecordShape& shape) {
+        const Encoder& encoder = *how_->encoder;
+        const bool is_empty = fields_.lacks(column(shape.required.back()));
+        const std::string first = text(shape.required.front());
+        if (shape.kind == RecordShape::Kind::Text) {
+            return {checked([&] { return encoder.document(first); }), is_empty};
+        }
+        require_plain({Part::System, Part::Tools, Part::TemplateVariables});
+        const std::string completion = answer_for(text(Part::Completion));
+        return {checked([&] { return encoder.completion(first, completion); }), is_empty};
+    }
+
+    void require_plain(std::initializer_list<Part> needing_a_template) const {
+        for (const Part part : needing_a_template) {
+            if (has(part)) {
+                throw fields_[column(part)].error(
+                    fmt::format("the first records have none, so the file is read with no chat template; move this "
+                                "record to the top, or give --columns {}=",
+                                name_of(part)));
+            }
+        }
+    }
+
+    EncodedRecord pair() {
+        if (!how_->layout->has_conversations) {
+            return plain_pair();
+        }
+        std::array sides{side(Part::Chosen), side(Part::Rejected)};
+        const auto is_same = [](const Message& a, const Message& b) {
+            return a.role == b.role && a.content == b.content && a.reasoning == b.reasoning && a.calls == b.calls;
+        };
+        // What both have is the prompt. The last message is an answer even so.
+        const auto shared =
+            std::ranges::mismatch(sides[0].messages, sides[1].messages, is_same).in1 - sides[0].messages.begin();
+        for (Conversation& each : sides) {
+            std::for_each_n(each.messages.begin(), std::min(shared, std::ssize(each.messages) - 1),
+                            [](Message& message) { message.is_target = false; });
+        }
+        EncodedRecord record = encode_conversation(std::move(sides[0]));
+        if (how_->form != RowForm::Examples) {
+            record.rejected = encode_conversation(std::move(sides[1])).row;
+        }
+        return record;
+    }
+
+    /// Some data sets have the prompt both in a column of its own and at the start of each answer.
+    EncodedRecord plain_pair() {
+        require_plain({Part::System, Part::Tools, Part::TemplateVariables, Part::Instruction, Part::Input,
+                       Part::History, Part::Messages, Part::Conversations});
+        const std::string prompt = has(Part::Prompt) ? text(Part::Prompt) : "";
+        const std::array answers{text(Part::Chosen), text(Part::Rejected)};
+        if (prompt.empty()) {
+            return whole_texts(answers);
+        }
+        const auto repeats = [&](const std::string& answer) { return answer.starts_with(prompt); };
+        const std::size_t start = std::ranges::all_of(answers, repeats) ? prompt.size() : 0;
+        const auto after_prompt = [&](const std::string& answer) {
+            return checked([&] { return how_->encoder->completion(prompt, answer); });
+        };
+        return {.row = after_prompt(answer_for(answers[0].substr(start))),
+                .has_empty_answer = is_blank(answers[0].substr(start)),
+                .rejected = after_prompt(answers[1].substr(start))};
+    }
+
+    /// Their prompt is the tokens that they share.
+    [[nodiscard]] EncodedRecord whole_texts(const std::array<std::string, 2>& texts) const {
+        EncodedRecord record{.row = checked([&] { return how_->encoder->document(texts[0]); }),
+                             .rejected = checked([&] { return how_->encoder->document(texts[1]); })};
+        const Index shared = std::ranges::mismatch(record.row.ids, record.rejected.ids).in1 - record.row.ids.begin();
+        if (shared <= std::ssize(how_->encoder->tokenizer().prefix())) {
+            throw bad_input("{}: there is no prompt, and the answers do not begin with one; name its column, like "
+                            "--columns prompt=query",
+                            fields_.place());
+        }
+        for (std::vector<TokenId>* labels : {&record.row.labels, &record.rejected.labels}) {
+            std::fill_n(labels->begin(), std::min(shared, std::ssize(*labels) - 1), no_label);
+        }
+        return record;
+    }
+
+    /// One answer of a pair, after its prompt. A prompt that the answer's own messages repeat counts once.
+    Conversation side(Part answer) {
+        Conversation own;
+        add_turn(answer, "assistant", own);
+        Conversation whole;
+        for (const Part part : prompt_parts) {
+            Conversation prompt = prompt_in(part);
+            if (prompt.messages.empty()) {
+                continue;
+            }
+            if (!whole.messages.empty()) {
+                throw fields_[column(part)].error(
+                    fmt::format("another column has the prompt too; give --columns {}=", name_of(part)));
+            }
+            whole = std::move(prompt);
+        }
+        if (whole.messages.empty() && own.messages.front().role == "assistant") {
+            throw bad_input("{}: there is no prompt; name its column, like --columns prompt=query", fields_.place());
+        }
+        std::ranges::move(own.messages, std::back_inserter(whole.messages));
+        return with_settings(std::move(whole));
+    }
+
+    Conversation prompt_in(Part part) {
+        Conversation prompt;
+        if (part == Part::Instruction && (has(part) || has(Part::Input))) {
+            add_request(prompt);
+        } else if (has(part)) {
+            add_turn(part, "user", prompt);
+        }
+        Conversation chosen;
+        add_turn(Part::Chosen, "assistant", chosen);
+        const auto is_last = [&](const Message& message) {
+            return message.role == prompt.messages.back().role && message.content == prompt.messages.back().content;
+        };
+        const bool is_repeated = !prompt.messages.empty() && chosen.messages.front().role != "assistant" &&
+                                 std::ranges::any_of(chosen.messages, is_last);
+        return is_repeated ? Conversation{} : prompt;
+    }
+
     [[nodiscard]] std::vector<std::string> choices_in(std::span<const std::string> columns) {
         std::vector<std::string> choices;
         for (const std::string& name : columns) {
@@ -155,7 +266,9 @@ private:
 
     [[nodiscard]] bool is_desirable() const {
         const std::optional<bool> verdict = fields_.truth(column(Part::Label));
-        return verdict ? *verdict : throw fields_[column(Part::Label)].unexpected("true or false");
+        return verdict ? *verdict
+                       : throw fields_[column(Part::Label)].unexpected(
+                             "true or false; if this is no verdict on the reply, give --columns label=");
     }
 
     Encoded ready_ids() {
@@ -188,7 +301,7 @@ private:
         placed([&] { to.add_messages(list, may_be_targets); });
     }
 
-    void add_instruction(Conversation& to) {
+    void add_request(Conversation& to) {
         for (const JsonView& pair :
              has(Part::History) ? fields_.list(column(Part::History)).items() : std::vector<JsonView>{}) {
             const std::vector<JsonView> texts = pair.items();
@@ -198,21 +311,19 @@ private:
             to.add("user", texts[0].text());
             to.add("assistant", texts[1].text());
         }
-        std::string request = text(Part::Instruction);
+        std::string request = has(Part::Instruction) || !has(Part::Input) ? text(Part::Instruction) : "";
         if (has(Part::Input)) {
             request += (request.empty() ? "" : "\n\n") + text(Part::Input);
         }
         to.add("user", request);
-        to.add("assistant", text(Part::Output));
     }
 
-    void add_completion(Conversation& to) {
-        for (const auto& [part, role] : {std::pair{Part::Prompt, "user"}, {Part::Completion, "assistant"}}) {
-            if (fields_.holds_messages(column(part))) {
-                add_messages(part, part == Part::Completion, to);
-            } else {
-                to.add(role, text(part));
-            }
+    /// Messages, or a text that `role` says.
+    void add_turn(Part part, const std::string& role, Conversation& to) {
+        if (fields_.holds_messages(column(part))) {
+            add_messages(part, role == "assistant", to);
+        } else {
+            to.add(role, text(part));
         }
     }
 
@@ -231,12 +342,23 @@ private:
             whole.add("user", how_->layout->user.fill(fields_));
             whole.add("assistant", how_->layout->assistant.fill(fields_));
         } else if (shape.kind == RecordShape::Kind::Instruction) {
-            add_instruction(whole);
+            add_request(whole);
+            whole.add("assistant", text(Part::Output));
         } else if (shape.kind == RecordShape::Kind::Completion) {
-            add_completion(whole);
+            add_turn(Part::Prompt, "user", whole);
+            add_turn(Part::Completion, "assistant", whole);
         } else {
             add_messages(shape.required.front(), true, whole);
         }
+        if (how_->form == RowForm::Verdicts && shape.kind != RecordShape::Kind::Completion) {
+            const auto question =
+                std::ranges::find(whole.messages.rbegin(), whole.messages.rend(), "user", &Message::role);
+            std::for_each(question, whole.messages.rend(), [](Message& earlier) { earlier.is_target = false; });
+        }
+        return with_settings(std::move(whole));
+    }
+
+    Conversation with_settings(Conversation whole) {
         add_system(whole);
         if (has(Part::Tools)) {
             const OrderedJson tools = fields_.ordered_list(column(Part::Tools));

@@ -8,14 +8,17 @@ namespace vernier {
 /// What turning a file into tokens needs. Many threads may share it.
 struct Tokenizing {
     const Layout* layout;
-    const Encoder* encoder; ///< Null if the layout needs no tokenizer.
-    Index vocabulary_size;  ///< The rows of the model's embedding.
+    const Encoder* encoder;           ///< Null if the layout needs no tokenizer.
+    Index vocabulary_size;            ///< The rows of the model's embedding.
+    RowForm form = RowForm::Examples; ///< As examples, preferences give only their good answers.
+    Index cut_at = 0;                 ///< If above 0, where a preference's sequences are truncated.
 };
 
 struct EncodedRecord {
     Encoded row;
     bool has_empty_answer = false; ///< Or is an empty text. It teaches a model to stop at once.
-    bool is_undesirable = false;   ///< By its label. Then it has no row.
+    bool is_undesirable = false;   ///< By its label. As an example, it then has no row.
+    Encoded rejected;              ///< Of a pair, whose `row` is the chosen sequence.
 };
 
 /// Throws an Error that starts with the record's place, if it is bad.

@@ -92,7 +92,7 @@ Tokenized tokenize_for_this_run(const Tokenize& tokenize, Monitor& monitor) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BadRow, line, place, cause, excerpt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Remarks, bad_rows, first_bad_rows, empty_answers, first_empty_line,
-                                                dropped_reasoning, undesirable)
+                                                dropped_reasoning, undesirable, ties, truncated, unanswered)
 
 namespace {
 
@@ -184,7 +184,7 @@ Tokenized TokenFileWriter::commit() {
     write(std::as_bytes(std::span(padding)));
     for_each_block(File(places_.path(), File::Mode::Read), places_.size(), [&](auto block) { write(block); });
     Json noted = remarks_;
-    for (const char* rare : {"dropped_reasoning", "undesirable"}) {
+    for (const char* rare : {"dropped_reasoning", "undesirable", "ties", "truncated", "unanswered"}) {
         if (noted[rare] == 0) {
             noted.erase(rare);
         }

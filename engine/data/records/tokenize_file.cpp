@@ -2,6 +2,7 @@
 
 #include "engine/core/strings.h"
 #include "engine/core/thread_pool.h"
+#include "engine/data/records/preference_row.h"
 
 #include <cmath>
 #include <future>
@@ -24,18 +25,57 @@ BadRow bad_row(const RawRecord& record, std::string_view message) {
     return {record.line, place, std::string(message.substr(place.size() + 2)), trimmed(start)};
 }
 
+/// Truncated, if that is asked for. Empty if that leaves it no target.
+std::optional<Row> within_limit(const Encoded& sequence, Index cut_at, Remarks& remarks) {
+    const Row whole{sequence.ids, sequence.labels};
+    const Row kept = cut_at > 0 ? whole.first(cut_at) : whole;
+    remarks.truncated = kept.targets() < whole.targets() ? 1 : remarks.truncated;
+    return kept.targets() == 0 && whole.targets() > 0 ? std::nullopt : std::optional(kept);
+}
+
+/// A pair gives two rows, if those are to be verdicts.
+void add_preference(const EncodedRecord& record, const Tokenizing& how, Dataset& data, Remarks& remarks) {
+    const std::optional<Row> chosen =
+        within_limit(record.is_undesirable ? record.rejected : record.row, how.cut_at, remarks);
+    const std::optional<Row> rejected =
+        within_limit(record.is_undesirable ? record.row : record.rejected, how.cut_at, remarks);
+    if (!chosen || !rejected) {
+        remarks = {.unanswered = 1};
+    } else if (std::ranges::equal(chosen->ids, rejected->ids)) {
+        remarks = {.ties = 1};
+    } else if (how.form == RowForm::Pairs || record.rejected.ids.empty()) {
+        data.add(join_answers(*chosen, *rejected).row());
+    } else {
+        const std::array both{join_answers(*chosen, {}), join_answers({}, *rejected)};
+        data.add(both[0].row());
+        data.add(both[1].row());
+    }
+}
+
+void add_record(const RawRecord& raw, const Tokenizing& how, Tokenized& stretch) {
+    const EncodedRecord record = encode_record(raw, how);
+    Remarks remarks{.empty_answers = record.has_empty_answer ? 1 : 0,
+                    .first_empty_line = record.has_empty_answer ? raw.line : 0,
+                    .dropped_reasoning = record.row.dropped_reasoning};
+    if (how.form != RowForm::Examples) {
+        try {
+            add_preference(record, how, stretch.data, remarks);
+        } catch (const Error& error) {
+            throw error.at(raw.place());
+        }
+    } else if (record.is_undesirable) {
+        remarks.undesirable = 1;
+    } else {
+        stretch.data.add({record.row.ids, record.row.labels});
+    }
+    stretch.remarks.append(remarks);
+}
+
 Tokenized encode_records(const std::vector<RawRecord>& records, const Tokenizing& how) {
     Tokenized stretch;
     for (const RawRecord& record : records) {
         try {
-            const auto [row, has_empty_answer, is_undesirable] = encode_record(record, how);
-            if (!is_undesirable) {
-                stretch.data.add({row.ids, row.labels});
-            }
-            stretch.remarks.append({.empty_answers = has_empty_answer ? 1 : 0,
-                                    .first_empty_line = has_empty_answer ? record.line : 0,
-                                    .dropped_reasoning = row.dropped_reasoning,
-                                    .undesirable = is_undesirable ? 1 : 0});
+            add_record(record, how, stretch);
         } catch (const Error& error) {
             if (error.kind() != Error::Kind::BadInput) {
                 throw;

@@ -211,7 +211,7 @@ Calibration calibrate_for(const RunOptions& settings, bool quick, Monitor& monit
 
 Profile profile_step(const RunOptions& options, std::optional<Index> repeats, Monitor& monitor) {
     refuse_memory_checks(options);
-    const Workload workload = open_workload(options, monitor);
+    const Workload workload = open_workload(options, monitor, {.trains = true});
     const PlanSet plans = prepare(workload, {Purpose::Train, Purpose::Evaluate}, monitor);
     Profile profile{.report = plans.report, .calibration = calibration_of(workload, monitor)};
 

@@ -1,5 +1,6 @@
 #include "engine/tools/profiling/step_timer.h"
 
+#include "engine/data/records/preference_row.h"
 #include "engine/models/network_model.h"
 #include "engine/models/open_model.h"
 
@@ -18,7 +19,12 @@ Dataset random_rows(const Workload& workload) {
         for (Index i = 0; i < std::ssize(ids); ++i) {
             ids[i] = static_cast<std::int32_t>(key.below(language_model(*workload.model).config().vocabulary_size, i));
         }
-        data.add({ids, ids});
+        std::vector<std::int32_t> labels = ids;
+        labels[0] = no_label;
+        const Row sequence{ids, labels};
+        const RowForm form = workload.data.form;
+        data.add(form == RowForm::Examples ? Row{ids, ids}
+                                           : join_answers(sequence, form == RowForm::Pairs ? sequence : Row{}).row());
     }
     return data;
 }
@@ -76,7 +82,9 @@ StepTimer::StepTimer(const Workload& workload, const PlanSet& plans, Monitor& mo
 }
 
 StepEvent StepTimer::warm_up() {
-    return trainer_.settled_step(1, rows_, *monitor_);
+    StepEvent event = trainer_.settled_step(1, rows_, *monitor_);
+    trainer_.rehearses = false; // A timeline is of the plan's own launches.
+    return event;
 }
 
 StepEvent StepTimer::step() {

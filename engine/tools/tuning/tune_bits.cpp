@@ -297,6 +297,10 @@ SearchResult tune_bits(const RunOptions& options, Monitor& monitor) {
     RunOptions unbounded = options; // The budget is for the run that will use the winner, and not for the search.
     unbounded.budget.reset();
     unbounded.tuning = "off";
+    if (!options.objective.empty() && options.objective != "sft") {
+        throw bad_input("a search for the bits within a size compares predictions, and takes no --objective");
+    }
+    unbounded.objective = "sft";
     const Workload workload = open_workload(unbounded, monitor, {.trains = options.lora.has_value()});
     workload.model->bind_weights();
     return BitSearch(workload, options, monitor).run();

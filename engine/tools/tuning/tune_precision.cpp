@@ -336,8 +336,8 @@ SearchResult tune_precision(const RunOptions& options, Monitor& monitor) {
     RunOptions unbounded = options;
     unbounded.budget.reset();
     unbounded.tuning = "off"; // It would be for one of the policies alone.
-    const Workload workload = open_workload(unbounded, monitor);
-    workload.model->bind_weights();
+    const Workload workload = open_workload(unbounded, monitor, {.trains = true});
+    bind_weights(workload, monitor);
     const Planner planner(workload, monitor);
     planner.check_policy(*planner.compile({Purpose::Train}).report.plan, monitor);
     return Search(workload, *options.max_error, options.budget, monitor).run();

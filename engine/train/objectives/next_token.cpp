@@ -14,7 +14,7 @@ void count_from(Index start, std::span<std::int32_t> input, Index first, Index c
 }
 
 /// `count` includes any padding.
-void write_tokens(const Row& row, Index first, Index count, Index place, const Inputs& inputs) {
+void write_tokens(const Row& row, Index first, Index count, Index place, const Ports& inputs) {
     std::ranges::copy(row.ids, inputs.get(port::ids).begin() + first);
     count_from(place, inputs.get(port::places), first, count);
     count_from(0, inputs.get(port::positions), first, count);
@@ -29,8 +29,8 @@ Graph NextToken::build(Purpose purpose, const BatchShape& shape, std::optional<d
 }
 
 /// Padding has no target and comes after a row's tokens, so under a causal mask its id does not matter.
-Counts NextToken::collate(const MicroBatch& batch, const BatchShape& shape, const Inputs& inputs) const {
-    for (const Inputs::Port& input : inputs.all()) {
+Counts NextToken::collate(const MicroBatch& batch, const BatchShape& shape, const Ports& inputs) const {
+    for (const Ports::Port& input : inputs.all()) {
         std::ranges::fill(input.as<std::int32_t>(), input.name == port::targets ? no_label : 0);
     }
     const std::span targets = inputs.get(port::targets);

@@ -1,28 +1,19 @@
 #include "engine/train/objectives/objectives.h"
 
-#include "engine/core/strings.h"
 #include "engine/data/examples.h"
-#include "engine/models/open_model.h"
-
-#include <fmt/format.h>
+#include "engine/models/network_model.h"
 
 #include <numeric>
 
 namespace vernier {
 
-#define OBJECTIVE(name) std::unique_ptr<Objective> name(const DecoderConfig& model);
+#define OBJECTIVE(name) extern const ObjectiveKind name;
 namespace objectives {
 #include "engine/train/objectives/registry.def"
 } // namespace objectives
 #undef OBJECTIVE
 
 namespace {
-
-#define OBJECTIVE(name) std::pair{std::string_view(#name), &objectives::name},
-constexpr std::array registered_objectives{
-#include "engine/train/objectives/registry.def"
-};
-#undef OBJECTIVE
 
 /// The loss that a network's author wrote into it.
 class NetworkLoss final : public Objective {
@@ -34,8 +25,8 @@ public:
     }
 
     /// Repeats with no loss fill the batch up, and not zeros, because a batch norm sees them.
-    Counts collate(const MicroBatch& batch, const BatchShape& /*shape*/, const Inputs& inputs) const override {
-        for (const Inputs::Port& input : inputs.all()) {
+    Counts collate(const MicroBatch& batch, const BatchShape& /*shape*/, const Ports& inputs) const override {
+        for (const Ports::Port& input : inputs.all()) {
             const Index places = input.type.shape[0];
             const Index bytes = input.type.bytes() / places;
             for (Index i = 0; i < places; ++i) {
@@ -49,8 +40,8 @@ public:
     [[nodiscard]] std::string_view counted() const override { return "targets"; }
 
 private:
-    static void write_example(const Row& row, bool is_own, const Inputs::Port& input, std::span<std::byte> to) {
-        const Inputs::Port place{.bytes = to};
+    static void write_example(const Row& row, bool is_own, const Ports::Port& input, std::span<std::byte> to) {
+        const Ports::Port place{.bytes = to};
         const std::span integers = place.as<std::int32_t>();
         if (input.name.starts_with(port::counting)) {
             std::iota(integers.begin(), integers.end(), 0);
@@ -70,20 +61,20 @@ private:
     const network::ShapedNetwork* shaped_;
 };
 
+std::unique_ptr<Objective> network_loss(const network::ShapedNetwork& shaped) {
+    return std::make_unique<NetworkLoss>(shaped);
+}
+
 } // namespace
 
-std::unique_ptr<Objective> make_objective(const std::string& name, const Model& model) {
-    if (const network::ShapedNetwork* shaped = network_of(model)) {
-        return std::make_unique<NetworkLoss>(*shaped);
-    }
-    std::vector<std::string_view> known;
-    for (const auto& [each, make] : registered_objectives) {
-        if (name.empty() || name == each) {
-            return make(language_model(model).config());
-        }
-        known.push_back(each);
-    }
-    throw bad_input("--objective: expected {}, found '{}'", fmt::join(known, " or "), excerpt(name));
+const Objectives& registered_objectives() {
+#define OBJECTIVE(name) &objectives::name,
+    static const std::vector kinds{
+#include "engine/train/objectives/registry.def"
+    };
+#undef OBJECTIVE
+    static const Objectives all{kinds, network_loss};
+    return all;
 }
 
 } // namespace vernier

@@ -4,7 +4,7 @@
 
 namespace vernier {
 
-/// A MakeObjective. A graph file holds its own loss, and a language model's default is the registry's first.
-std::unique_ptr<Objective> make_objective(const std::string& name, const Model& model);
+/// Those of registry.def.
+const Objectives& registered_objectives();
 
 } // namespace vernier

@@ -18,8 +18,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Objective> sft(const DecoderConfig& model) {
-    return std::make_unique<Sft>(model);
-}
+extern const ObjectiveKind sft{"sft", make_objective<Sft>};
 
 } // namespace vernier::objectives
