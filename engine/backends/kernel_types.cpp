@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/ops/cast.h"
 #include "engine/ops/embedding.h"
+#include "engine/ops/experts.h"
 
 #include <algorithm>
 
@@ -10,11 +11,11 @@ namespace vernier {
 
 namespace {
 
-/// A table that is looked up, or the right operand of a dense product.
+/// A table that is looked up, or the right operand of a dense product or of a grouped one.
 bool may_be_in_blocks(const Op& op, const Signature& types, Index input) {
     const std::vector<Index> operands = op.product_operands();
     const Index place = std::ranges::find(operands, input) - operands.begin();
-    return op.name() == ops::Embedding(-1).name() ||
+    return op.name() == ops::Embedding(-1).name() || (op.name() == ops::GroupedMatMul(false).name() && input == 1) ||
            (place < std::ssize(operands) && place % 2 == 1 && types.inputs[input].shape.rank() == 2 &&
             !op.products(types.inputs).empty());
 }

@@ -29,15 +29,26 @@ struct WordRules {
 
 std::vector<WordRules> known_word_rules() {
     const auto with_digits = [](std::string_view digits) {
+        return fmt::format(R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{{L}}\p{{N}}]?\p{{L}}+|{})"
+                           R"(| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+                           digits);
+    };
+    const auto by_case = [](std::string_view ending, std::string_view digits) {
         return fmt::format(
-            R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{{L}}\p{{N}}]?\p{{L}}+|{}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+            R"({0}{1}*{2}+{3}|{0}{1}+{2}*{3}|{4}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)",
+            R"([^\r\n\p{L}\p{N}]?)", R"([\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}])", R"([\p{Ll}\p{Lm}\p{Lo}\p{M}])", ending,
             digits);
     };
+    const std::string with_marks = R"((?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N})"
+                                   R"(| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
     return {{{"gpt-2", "phi-2", "mpt", "olmo"}},
             {{"smollm", "starcoder", "refact", "command-r", "exaone"}, true},
-            {{"llama-bpe", "llama3", "llama-v3"}, false, with_digits(R"(\p{N}{1,3})"), true},
+            {{"llama-bpe", "llama3", "llama-v3", "lfm2"}, false, with_digits(R"(\p{N}{1,3})"), true},
             {{"dbrx", "smaug-bpe"}, false, with_digits(R"(\p{N}{1,3})")},
-            {{"qwen2", "deepseek-r1-qwen", "stablelm2"}, false, with_digits(R"(\p{N})")}};
+            {{"qwen2", "deepseek-r1-qwen", "stablelm2"}, false, with_digits(R"(\p{N})")},
+            {{"qwen35"}, false, with_marks},
+            {{"gpt-4o"}, false, by_case("(?i:'s|'t|'re|'ve|'m|'ll|'d)?", R"(\p{N}{1,3})")},
+            {{"tekken"}, false, by_case("", R"(\p{N})"), true}};
 }
 
 constexpr std::array<std::pair<const char*, const char*>, 4> named_tokens{

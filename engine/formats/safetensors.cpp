@@ -127,8 +127,8 @@ std::vector<std::span<const TensorToWrite>> cut_into_shards(std::span<const Tens
     std::vector<std::span<const TensorToWrite>> shards;
     while (!tensors.empty()) {
         std::size_t count = 1;
-        for (Index bytes = tensors[0].type.bytes(); count < tensors.size(); ++count) {
-            bytes += tensors[count].type.bytes();
+        for (Index bytes = tensors[0].bytes(); count < tensors.size(); ++count) {
+            bytes += tensors[count].bytes();
             if (bytes > limit) {
                 break;
             }
@@ -193,10 +193,12 @@ void write_safetensors_file(const fs::path& path, std::span<const TensorToWrite>
     Json entries{{"__metadata__", {{"format", "pt"}}}};
     Index end = 0;
     for (const TensorToWrite& tensor : tensors) {
-        entries[tensor.name] = {{"dtype", std::ranges::find(formats, tensor.type.dtype, &Format::dtype)->name},
+        entries[tensor.name] = {{"dtype", tensor.copied != nullptr
+                                              ? std::string_view(tensor.copied->dtype_name)
+                                              : std::ranges::find(formats, tensor.type.dtype, &Format::dtype)->name},
                                 {"shape", tensor.type.shape.extents()},
-                                {"data_offsets", {end, end + tensor.type.bytes()}}};
-        end += tensor.type.bytes();
+                                {"data_offsets", {end, end + tensor.bytes()}}};
+        end += tensor.bytes();
     }
     std::string header = to_text(entries);
     header.resize(round_up(std::ssize(header), 8), ' ');
@@ -227,7 +229,7 @@ void write_safetensors(const fs::path& folder, std::span<const TensorToWrite> te
         write_safetensors_file(folder / name, shards[i]);
         for (const TensorToWrite& tensor : shards[i]) {
             weight_map[tensor.name] = name;
-            total += tensor.type.bytes();
+            total += tensor.bytes();
         }
     }
     write_file(folder / weights_index_file,

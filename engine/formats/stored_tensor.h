@@ -31,7 +31,10 @@ using StoredTensors = std::map<std::string, StoredTensor>;
 struct TensorToWrite {
     std::string name;
     TensorType type;
-    std::function<void(File&)> write; ///< Appends exactly the tensor's bytes.
+    std::function<void(File&)> write;     ///< Appends exactly the tensor's bytes.
+    const StoredTensor* copied = nullptr; ///< If set, it has the type, which may be one that Vernier cannot read.
+
+    [[nodiscard]] Index bytes() const { return copied != nullptr ? copied->bytes : type.bytes(); }
 };
 
 } // namespace vernier

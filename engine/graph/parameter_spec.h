@@ -24,6 +24,8 @@ struct ParameterSpec {
 
     /// Whether an adapter's file holds it. An adapter's buffers follow from the rest.
     [[nodiscard]] bool is_in_adapter() const { return is_saved || (is_adapter && !is_buffer); }
+    /// The matrices of a layer's experts, [experts, out, in].
+    [[nodiscard]] bool is_experts() const { return is_linear && shape.rank() == 3; }
     [[nodiscard]] std::string module() const { return name.substr(0, name.rfind('.')); }
 };
 

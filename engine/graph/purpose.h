@@ -17,7 +17,8 @@ namespace port {
 // A decoder's inputs, with an integer for each token.
 inline constexpr const char* ids = "ids";
 inline constexpr const char* positions = "positions";
-inline constexpr const char* places = "places"; ///< In a padded batch. Only a ragged one with dropout has them.
+inline constexpr const char* places = "places";     ///< In a padded batch. Only a ragged one with dropout has them.
+inline constexpr const char* is_token = "is_token"; ///< 0 for padding. Only where tokens are counted.
 inline constexpr const char* target_tokens = "target_tokens"; ///< Of a ragged batch: the token that predicts each.
 // Of a ragged batch whose sequences share their starts. They are spelled out end to end for whatever mixes tokens.
 inline constexpr const char* sequence_tokens = "sequence_tokens"; ///< The token at each place in those.

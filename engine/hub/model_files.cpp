@@ -16,8 +16,10 @@ namespace vernier {
 namespace {
 
 constexpr std::array companion_files{
-    "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json",     "vocab.json",
-    "merges.txt",     "tokenizer.model",       "chat_template.jinja",     "generation_config.json"};
+    "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "vocab.json",
+    "merges.txt", "tokenizer.model", "chat_template.jinja", "generation_config.json",
+    // For the towers of a model that sees or hears.
+    "preprocessor_config.json", "processor_config.json", "video_preprocessor_config.json"};
 
 std::string saved_if_run(const std::string& name) {
     if (name.empty()) {

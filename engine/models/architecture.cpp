@@ -55,6 +55,11 @@ namespace {
 #define ARCHITECTURE(name) &architectures::name,
 constexpr std::array registered{
 #include "engine/models/architectures/registry.def"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
 };
 #undef ARCHITECTURE
 
@@ -65,6 +70,30 @@ void refuse_variants(const JsonView& config) {
     if (!config["is_causal"].boolean_or(true)) {
         throw config["is_causal"].error("only causal attention is supported");
     }
+}
+
+/// Of two with one name, the one for this `text_config`. Null if there is none.
+const Architecture* registered_for(const JsonView& config) {
+    const Architecture* found = nullptr;
+    for (const Architecture* each : registered) {
+        if (each->name == config["model_type"].text() &&
+            (found == nullptr || each->text_type == config["text_config"]["model_type"].text_or(""))) {
+            found = each;
+        }
+    }
+    return found;
+}
+
+/// Families keep the start of their names, so the nearest is the shortest of those that share most of it.
+std::string refusal_of(const JsonView& name, const std::set<std::string_view>& known) {
+    const auto shared = [&](std::string_view other) {
+        return std::ranges::mismatch(other, name.text()).in1 - other.begin();
+    };
+    const std::string_view nearest = std::ranges::max(
+        known, {}, [&](std::string_view other) { return std::pair(shared(other), -std::ssize(other)); });
+    return fmt::format("the architecture {} is not supported{}; Vernier has {}", excerpt(name.dump()),
+                       shared(nearest) >= 3 ? fmt::format(", and the nearest by name is {}", nearest) : "",
+                       fmt::join(known, ", "));
 }
 
 } // namespace
@@ -79,30 +108,36 @@ JsonView Architecture::text_config(const JsonView& config) const {
     return config["text_config"];
 }
 
+Architecture nested(Architecture text, std::string_view name, const std::vector<std::string_view>& others) {
+    text.text_type = std::exchange(text.name, name);
+    text.text_module = "language_model";
+    text.other_modules.insert(text.other_modules.end(), others.begin(), others.end());
+    return text;
+}
+
+bool is_unknown_architecture(const JsonView& config) {
+    return config["model_type"].is_text() && registered_for(config) == nullptr;
+}
+
 const Architecture& find_architecture(const JsonView& config) {
     refuse_variants(config);
-    std::string known;
-    for (const Architecture* each : registered) {
-        const Architecture& architecture = *each;
-        if (architecture.name == config["model_type"].text()) {
-            refuse_variants(architecture.text_config(config));
-            return architecture;
-        }
-        known += fmt::format("{}{}", known.empty() ? "" : ", ", architecture.name);
+    if (const Architecture* found = registered_for(config)) {
+        refuse_variants(found->text_config(config));
+        return *found;
     }
-    throw config["model_type"].error(
-        fmt::format("the architecture {} is not supported; Vernier has {}", config["model_type"].dump(), known));
+    std::set<std::string_view> known;
+    std::ranges::transform(registered, std::inserter(known, known.end()), &Architecture::name);
+    throw config["model_type"].error(refusal_of(config["model_type"], known));
 }
 
 const Architecture& find_gguf_architecture(const JsonView& name) {
-    std::string known;
+    std::set<std::string_view> known;
     for (const Architecture* each : registered) {
-        if (!each->is_nested() && each->gguf.name == name.text()) {
+        if (!each->is_nested() && !each->gguf.name.empty() && *known.insert(each->gguf.name).first == name.text()) {
             return *each;
         }
-        known += each->is_nested() ? "" : fmt::format("{}{}", known.empty() ? "" : ", ", each->gguf.name);
     }
-    throw name.error(fmt::format("the architecture {} is not supported; Vernier has {}", excerpt(name.dump()), known));
+    throw name.error(refusal_of(name, known));
 }
 
 } // namespace vernier

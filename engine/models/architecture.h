@@ -1,8 +1,10 @@
 #pragma once
 
+#include "engine/core/block_source.h"
 #include "engine/formats/json.h"
 #include "engine/nn/decoder_config.h"
 
+#include <array>
 #include <map>
 #include <optional>
 #include <variant>
@@ -49,13 +51,16 @@ private:
 };
 
 class GgufKeys;
+struct ParameterSpec;
+
+using Rearranging = std::function<BlockSource(BlockSource)>;
 
 /// An architecture as llama.cpp has it.
 struct GgufDialect {
     using Modules = std::map<std::string_view, std::string_view>;
 
-    std::string_view name;
-    /// Makes the config.json, but for its `model_type`.
+    std::string_view name; ///< Empty if it has none.
+    /// Makes the config.json. It may leave out the `model_type`.
     Json (*read)(GgufKeys&) = nullptr;
     /// Gives the metadata, without the architecture's name before each key. Whatever that leaves out is noticed when it
     /// is read again.
@@ -63,8 +68,11 @@ struct GgufDialect {
     /// GGUF's name for each module, by its path within the base or within a layer.
     Modules modules;
     bool pairs_neighbours = false; ///< Whether RoPE does, so that the rows of q and k are in another order.
-    double norm_offset = 0;        ///< What the stored weights of its norms include.
     std::string_view plain_tensor; ///< A matrix that llama.cpp neither quantises nor adapts.
+    Modules whole_names;           ///< Of the parameters that are no module's weight or bias.
+    /// What turns a parameter's elements into those of the tensor of this name, or back. Null if nothing need.
+    Rearranging (*rearranging)(const DecoderConfig&, const ParameterSpec&, const std::string& tensor,
+                               bool to_gguf) = nullptr;
 };
 
 /// One `model_type` of Hugging Face. Each is a file of architectures/, and a line of its registry.def.
@@ -85,11 +93,21 @@ struct Architecture {
     std::string_view text_module;                ///< Its name as a submodule.
     std::vector<std::string_view> other_modules; ///< Their weights are not read.
 
+    /// The gate, the up and the down projection of an expert, in checkpoints that store each by itself.
+    std::array<std::string_view, 3> expert_matrices{"gate_proj", "up_proj", "down_proj"};
+    std::pair<std::string_view, std::string_view> renamed; ///< A part of tensors' names in some checkpoints, and ours.
+    std::string_view tie_key;                              ///< If the config has it, it overrides tie_word_embeddings.
+
     [[nodiscard]] bool is_nested() const { return !text_type.empty(); }
     /// The part of a config.json that describes the language model.
     [[nodiscard]] JsonView text_config(const JsonView& config) const;
 };
 
+/// The model `name`, whose language_model is `text`, and which has these other modules.
+Architecture nested(Architecture text, std::string_view name, const std::vector<std::string_view>& others);
+
+/// Whether it has a `model_type`, but none of those.
+bool is_unknown_architecture(const JsonView& config);
 /// Throws an Error that names an unknown or quantised architecture.
 const Architecture& find_architecture(const JsonView& config);
 /// The same for a GGUF file's `general.architecture`.

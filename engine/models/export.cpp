@@ -13,7 +13,7 @@ namespace {
 /// PEFT gives each module that it saves a tensor of its own.
 void repeat_tied_head(const LanguageModel& model, std::vector<TensorToWrite>& tensors) {
     const auto name_of_weight = [&](std::string_view module) {
-        return peft_tensor_name(model.architecture(), fmt::format("{}.weight", module));
+        return peft_tensor_name(model.architecture(), model.config(), fmt::format("{}.weight", module));
     };
     const auto embedding =
         std::ranges::find(tensors, name_of_weight(model.config().embedding_module()), &TensorToWrite::name);
@@ -24,11 +24,26 @@ void repeat_tied_head(const LanguageModel& model, std::vector<TensorToWrite>& te
     }
 }
 
+void add_untouched(const StoredTensors& stored, std::vector<TensorToWrite>& tensors) {
+    for (const auto& [name, tensor] : stored) {
+        const auto copy = [&from = tensor](File& file) {
+            std::vector<std::byte> block;
+            for (Index done = 0; done < from.bytes; done += block_elements) {
+                block.resize(std::min(block_elements, from.bytes - done));
+                from.file->read_at(from.offset + done, block);
+                file.write(block);
+            }
+        };
+        tensors.push_back({name, {tensor.dtype.value_or(DType::F32), tensor.shape}, copy, &tensor});
+    }
+}
+
 /// The parameters that one format holds, and their values.
 class Exporter {
 public:
     Exporter(const Model& model, const WeightSource& weights, ExportFormat format, Monitor& monitor)
         : model_(&model),
+          language_(dynamic_cast<const LanguageModel*>(&model)),
           monitor_(&monitor),
           is_peft_(format == ExportFormat::Peft),
           weights_(is_peft_ ? weights : model.merged(weights)),
@@ -59,9 +74,7 @@ public:
                 visit_blocks(weights_(spec), type, [&](std::span<const std::byte> bytes) { file.write(bytes); });
                 meter.advance(type.bytes());
             };
-            tensors.push_back(
-                {is_peft_ ? peft_tensor_name(language_model(*model_).architecture(), spec.name) : spec.name, type,
-                 write_tensor});
+            tensors.push_back({stored_name(spec), type, write_tensor});
         }
         if (is_peft_) {
             const LanguageModel& model = language_model(*model_);
@@ -71,17 +84,29 @@ public:
                        peft_config_text(model.architecture(), model.config(),
                                         options.base.empty() ? model_->files().name() : options.base));
         } else {
+            if (language_ != nullptr) {
+                add_untouched(language_->nest().others, tensors);
+            }
             write_safetensors(folder, tensors, options.shard_bytes);
             model_->write_config(folder, dtype);
         }
     }
 
 private:
+    [[nodiscard]] std::string stored_name(const ParameterSpec& spec) const {
+        if (language_ == nullptr) {
+            return spec.name;
+        }
+        return is_peft_ ? peft_tensor_name(language_->architecture(), language_->config(), spec.name)
+                        : language_->nest().name_of(spec);
+    }
+
     [[nodiscard]] Meter meter_for(std::string_view stage, DType dtype) const {
         return {*monitor_, stage, Progress::Unit::Bytes, count_elements(parameters_) * size_of(dtype)};
     }
 
     const Model* model_;
+    const LanguageModel* language_; ///< Null for a graph file.
     Monitor* monitor_;
     bool is_peft_;
     WeightSource weights_;

@@ -58,6 +58,9 @@ DecoderConfig read_config(const Architecture& architecture, const JsonView& root
     ConfigReader text = reader.within(architecture.text_config(root));
     DecoderConfig config = architecture.read(text);
     config.tied_head = reader.flag("tie_word_embeddings", architecture.ties_head);
+    if (!architecture.tie_key.empty() && root[architecture.tie_key]) {
+        config.tied_head = reader.flag(architecture.tie_key, false);
+    }
     return config;
 }
 
@@ -89,7 +92,8 @@ void LanguageModel::read_adapter(Repository& adapter) {
     const JsonDocument settings = JsonDocument::load(adapter.require(adapter_config_file));
     Lora lora = read_peft_config(settings.root());
     const fs::path path = adapter.require(adapter_weights_file, "; Vernier reads safetensors only");
-    StoredTensors stored = with_graph_names(without_peft_prefix(open_safetensors(path)), *architecture_, config_);
+    StoredTensors stored =
+        with_graph_names(without_peft_names(open_safetensors(path), settings.root()), *architecture_, config_);
     read_saved_modules(settings.root(), stored, lora);
     read_token_rows(settings.root(), stored, lora);
     const std::size_t tensors = stored.size();
@@ -172,6 +176,7 @@ StoredTensors LanguageModel::as_parameters(const StoredTensors& stored) {
         return GgufTensors(architecture_->gguf, config_).as_parameters(stored);
     }
     StoredTensors renamed = with_graph_names(stored, *architecture_, config_);
+    nest_ = architecture_->is_nested() ? Nest(stored, *architecture_, config_) : Nest();
     settle_tied_head(renamed);
     return renamed;
 }
@@ -203,16 +208,24 @@ WeightSource LanguageModel::completed(WeightSource stored) const {
 }
 
 void LanguageModel::write_config(const fs::path& folder, DType dtype) const {
-    Json json = architecture_->is_nested() ? unnested_config(*architecture_, config_json()) : config_json().raw();
-    json["architectures"] = {architecture_->transformers_class};
-    json["tie_word_embeddings"] = config_.tied_head;
-    for (const Setting& setting : settings_) {
-        if (setting.key.starts_with("vocab_size") && config_.added_tokens > 0) {
-            json[setting.key] = std::get<Index>(setting.value) + config_.added_tokens;
-        }
+    const bool stays_nested = !nest_.others.empty();
+    Json json = architecture_->is_nested() && !stays_nested ? unnested_config(*architecture_, config_json())
+                                                            : config_json().raw();
+    if (!stays_nested) {
+        json["architectures"] = {architecture_->transformers_class};
     }
+    json.erase(std::string(architecture_->tie_key));
+    json["tie_word_embeddings"] = config_.tied_head;
     // transformers casts the weights to this as it loads them. Older releases read the second spelling.
     json["dtype"] = json["torch_dtype"] = torch_name(dtype);
+    Json& text = stays_nested ? json["text_config"] : json;
+    text.update(
+        {{"tie_word_embeddings", config_.tied_head}, {"dtype", torch_name(dtype)}, {"torch_dtype", torch_name(dtype)}});
+    for (const Setting& setting : settings_) {
+        if (setting.key.starts_with("vocab_size") && config_.added_tokens > 0) {
+            text[setting.key] = std::get<Index>(setting.value) + config_.added_tokens;
+        }
+    }
     write_file(folder / "config.json", to_text(json, 2) + "\n");
 }
 

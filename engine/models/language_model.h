@@ -2,6 +2,7 @@
 
 #include "engine/models/architecture.h"
 #include "engine/models/model.h"
+#include "engine/models/tensor_names.h"
 #include "engine/nn/decoder.h"
 
 namespace vernier {
@@ -23,6 +24,8 @@ public:
 
     [[nodiscard]] const Architecture& architecture() const { return *architecture_; }
     [[nodiscard]] const DecoderConfig& config() const { return config_; }
+    /// Empty unless its weights are bound, and lie beside those of towers that see or hear.
+    [[nodiscard]] const Nest& nest() const { return nest_; }
     [[nodiscard]] const std::vector<Setting>& settings() const { return settings_; }
     /// Those of its adapters that have no tensors start as PEFT's do. As there, a tied head and its embedding part if
     /// only one of them is saved.
@@ -44,6 +47,7 @@ private:
     const Architecture* architecture_;
     std::vector<Setting> settings_;
     DecoderConfig config_;
+    Nest nest_;
 };
 
 /// Of the whole of a config.json. It records each value in `settings`.

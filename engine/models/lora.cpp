@@ -45,7 +45,8 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
 std::set<std::string> choose_modules(const DecoderConfig& config, const std::vector<std::string>& globs) {
     std::set<std::string> modules{std::string(DecoderConfig::head)}; // Even if it is tied.
     for (const ParameterSpec& spec : decoder_parameters(config)) {
-        if (!spec.is_adapter && !spec.is_buffer) {
+        if (!spec.is_adapter && !spec.is_buffer && !spec.is_experts() &&
+            (spec.name.ends_with(".weight") || spec.name.ends_with(".bias"))) {
             modules.insert(spec.module());
         }
     }

@@ -1,5 +1,6 @@
 #include "engine/models/open_model.h"
 
+#include "engine/core/units.h"
 #include "engine/models/gguf/keys.h"
 
 #include <nlohmann/json.hpp>
@@ -21,12 +22,46 @@ JsonDocument config_of(const GgufFile& file, Monitor& monitor) {
     return JsonDocument::of(std::move(config), file.path.string());
 }
 
+/// For a model that cannot be opened, as far as that is known without a download. It follows a refusal.
+std::string size_of_weights(ModelFiles& files) {
+    if (files.has_weights_at_hand()) {
+        Index values = 0;
+        Index bytes = 0;
+        for (const auto& [name, tensor] : files.open_weights().tensors) {
+            values += tensor.shape.elements();
+            bytes += tensor.bytes;
+        }
+        return fmt::format(". Its files hold {} parameters in {}", format_count(values), format_bytes(bytes));
+    }
+    const std::optional<ModelText> index = files.is_lone_config() ? std::nullopt : files.base_file(weights_index_file);
+    if (!index) {
+        return "";
+    }
+    const JsonDocument shards = index->json();
+    const JsonView bytes = shards.root()["metadata"]["total_size"];
+    return bytes ? fmt::format(". Its weights take {}", format_bytes(bytes.integer(0))) : "";
+}
+
 } // namespace
 
 std::unique_ptr<Model> open_model(const std::string& name, Monitor& monitor, const std::string& adapter) {
     ModelFiles files(name, monitor, adapter);
     fs::path path = files.config();
-    JsonDocument config = files.gguf() != nullptr ? config_of(*files.gguf(), monitor) : JsonDocument::load(path);
+    const auto refusing_with_size = [&](const auto& find) {
+        try {
+            find();
+        } catch (const Error& refusal) {
+            throw bad_input("{}{}", refusal.what(), size_of_weights(files));
+        }
+    };
+    const GgufFile* gguf = files.gguf();
+    if (gguf != nullptr) {
+        refusing_with_size([&] { find_gguf_architecture(gguf->metadata.root()["general.architecture"]); });
+    }
+    JsonDocument config = gguf != nullptr ? config_of(*gguf, monitor) : JsonDocument::load(path);
+    if (is_unknown_architecture(config.root())) {
+        refusing_with_size([&] { find_architecture(config.root()); });
+    }
     if (is_meant_as_graph(config.root())) {
         return std::make_unique<NetworkModel>(std::move(files), std::move(path), std::move(config));
     }

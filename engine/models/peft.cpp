@@ -29,6 +29,7 @@ constexpr auto understood = std::to_array<std::string_view>({"peft_type",
                                                              "bias",
                                                              "init_lora_weights",
                                                              "target_modules",
+                                                             "target_parameters",
                                                              "exclude_modules",
                                                              "layers_to_transform",
                                                              "layers_pattern",
@@ -79,15 +80,28 @@ void refuse_lora_variants(const JsonView& root) {
     }
 }
 
+// PEFT adapts the experts' two tensors as parameters of the module `experts`, and its names have only that module.
+// Where both are adapted, the adapter of the first is that of the second's base_layer.
+constexpr std::string_view experts_module = ".experts.";
+constexpr std::string_view first_of_experts = "gate_up_proj";
+constexpr std::string_view second_of_experts = "down_proj";
+
+bool is_of_experts(const std::string& path) {
+    return path.find(experts_module) != std::string::npos;
+}
+
 /// PEFT takes a target as the end of a module's path. The last components are listed if they choose the same layers.
 std::set<std::string> target_modules(const Architecture& architecture, const DecoderConfig& config, const Lora& lora) {
     std::set<std::string> kinds;
     std::set<std::string> paths;
     for (const std::string& module : lora.modules) {
-        kinds.insert(last_component(module));
-        paths.insert(transformers_name(architecture, module));
+        if (!is_of_experts(module)) {
+            kinds.insert(last_component(module));
+            paths.insert(transformers_name(architecture, module));
+        }
     }
-    return !architecture.is_nested() && choose_linear_layers(config, {kinds.begin(), kinds.end()}) == lora.modules
+    return !architecture.is_nested() && config.experts.count == 0 &&
+                   choose_linear_layers(config, {kinds.begin(), kinds.end()}) == lora.modules
                ? kinds
                : paths;
 }
@@ -112,6 +126,9 @@ bool is_in_chosen_layer(const JsonView& layers, const std::string& path) {
 } // namespace
 
 bool is_peft_target(const JsonView& root, const std::string& path) {
+    if (is_of_experts(path)) {
+        return is_among(root["target_parameters"], path);
+    }
     const JsonView targets = root["target_modules"];
     if (is_among(root["exclude_modules"], path)) {
         return false;
@@ -180,6 +197,11 @@ std::string peft_config_text(const Architecture& architecture, const DecoderConf
     if (lora.has_magnitudes) {
         file["use_dora"] = true;
     }
+    for (const std::string& module : lora.modules) {
+        if (is_of_experts(module)) {
+            file["target_parameters"].push_back(transformers_name(architecture, module));
+        }
+    }
     for (const std::string& module : lora.saved_modules) {
         file["modules_to_save"].push_back(transformers_name(architecture, module));
     }
@@ -189,18 +211,36 @@ std::string peft_config_text(const Architecture& architecture, const DecoderConf
     return to_text(file, 2) + "\n";
 }
 
-std::string peft_tensor_name(const Architecture& architecture, const std::string& parameter) {
-    return std::string(peft_prefix) + transformers_name(architecture, parameter);
+std::string peft_tensor_name(const Architecture& architecture, const DecoderConfig& config,
+                             const std::string& parameter) {
+    std::string name = parameter;
+    if (is_of_experts(name) && config.lora) {
+        const std::size_t at = name.find(experts_module) + experts_module.size();
+        const bool is_inner = name.substr(at).starts_with(first_of_experts) &&
+                              config.lora->modules.contains(name.substr(0, at).append(second_of_experts));
+        name.replace(at, name.find('.', at) + 1 - at, is_inner ? "base_layer." : "");
+    }
+    return std::string(peft_prefix) + transformers_name(architecture, name);
 }
 
-StoredTensors without_peft_prefix(const StoredTensors& adapter) {
+StoredTensors without_peft_names(const StoredTensors& adapter, const JsonView& root) {
     StoredTensors renamed;
     for (const auto& [name, tensor] : adapter) {
         if (!name.starts_with(peft_prefix)) {
             throw bad_input("{}: tensor {} lacks the prefix of PEFT's names, so PEFT would pass over it",
                             tensor.file->path().string(), excerpt(name));
         }
-        renamed.emplace(name.substr(peft_prefix.size()), tensor);
+        std::string ours = name.substr(peft_prefix.size());
+        if (const std::size_t end = ours.find(".lora_"); is_of_experts(ours) && end != std::string::npos) {
+            const std::string experts = ours.substr(0, ours.find(experts_module) + experts_module.size());
+            const std::string between = ours.substr(experts.size(), end + 1 - experts.size());
+            const bool is_second = between.empty() && is_peft_target(root, experts + std::string(second_of_experts));
+            if (between.empty() || between == "base_layer.") {
+                ours =
+                    fmt::format("{}{}{}", experts, is_second ? second_of_experts : first_of_experts, ours.substr(end));
+            }
+        }
+        renamed.emplace(ours, tensor);
     }
     return renamed;
 }

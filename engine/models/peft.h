@@ -19,8 +19,10 @@ std::vector<Index> peft_trainable_tokens(const JsonView& root);
 std::string peft_config_text(const Architecture& architecture, const DecoderConfig& config, const std::string& base);
 
 /// The name in an adapter's file of the parameter that has this name in the graph.
-std::string peft_tensor_name(const Architecture& architecture, const std::string& parameter);
-/// The tensors of an adapter's file, named without PEFT's own prefix. Throws an Error that names one which lacks it.
-StoredTensors without_peft_prefix(const StoredTensors& adapter);
+std::string peft_tensor_name(const Architecture& architecture, const DecoderConfig& config,
+                             const std::string& parameter);
+/// The tensors of an adapter's file, named as the model's own are. Throws an Error that names one which lacks PEFT's
+/// prefix.
+StoredTensors without_peft_names(const StoredTensors& adapter, const JsonView& root);
 
 } // namespace vernier

@@ -76,12 +76,13 @@ std::vector<double> read_all(const WeightSource& weights, const ParameterSpec& s
 struct MergedWeight {
     BlockSource weight;
     std::vector<double> left;  ///< [rows, rank]
-    std::vector<double> right; ///< [rank, columns]
+    std::vector<double> right; ///< [rank, columns], or one of those for each expert.
     Index columns;
     double scale;
     /// If there are any, a factor for each row, or if it is transposed for each column, which comes last.
     std::vector<double> factors;
     bool is_transposed = false;
+    Index experts = 1; ///< Each has as many rows as `left`, in whose last axis they take turns.
 
     void operator()(Index first, DType dtype, std::span<std::byte> to) const {
         std::vector<double> values(elements_in(dtype, std::ssize(to)));
@@ -96,11 +97,13 @@ struct MergedWeight {
     }
 
     void add_to(std::span<double> part, Index row, Index column) const {
-        const Index rank = std::ssize(right) / columns;
+        const Index rank = std::ssize(right) / columns / experts;
+        const Index rows = std::ssize(left) / rank / experts;
+        const Index expert = row / rows;
         for (Index k = 0; k < rank; ++k) {
-            const double factor = scale * left[row * rank + k];
+            const double factor = scale * left[(row % rows * rank + k) * experts + expert];
             for (Index i = 0; i < std::ssize(part); ++i) {
-                part[i] += factor * right[k * columns + column + i];
+                part[i] += factor * right[(expert * rank + k) * columns + column + i];
             }
         }
         for (Index i = 0; i < std::ssize(part) && !factors.empty(); ++i) {
@@ -180,7 +183,8 @@ WeightSource merged_weights(const DecoderConfig& config, WeightSource weights) {
                             spec.shape.columns(),
                             lora.scale(),
                             {},
-                            transposed};
+                            transposed,
+                            spec.is_experts() ? spec.shape[0] : 1};
         if (lora.has_magnitudes) {
             merged.factors = squared_norms(merged, spec.shape, transposed);
             std::ranges::transform(part(Lora::magnitude), merged.factors, merged.factors.begin(),

@@ -5,10 +5,11 @@
 #include "engine/ops/embedding.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/matmul.h"
-#include "engine/ops/multiply.h"
 #include "engine/ops/norm.h"
+#include "engine/ops/recurrence.h"
 #include "engine/ops/rope.h"
 #include "engine/ops/scale.h"
+#include "engine/ops/term.h"
 
 namespace vernier {
 namespace {
@@ -38,6 +39,10 @@ Tensor gather_tokens(Tensor x, Tensor tokens) {
     return ops::reshape(emit(ops::GatherRows(), {ops::reshape(x, flat), tokens})[0], to);
 }
 
+Tensor as_column(Tensor x) {
+    return ops::reshape(x, x.shape().with_appended(1));
+}
+
 } // namespace
 
 Decoder::Decoder(const DecoderConfig& config, const DecoderOptions& options)
@@ -50,9 +55,8 @@ Decoder::Decoder(const DecoderConfig& config, const DecoderOptions& options)
       sequence_positions_(options.shares_prompts
                               ? builder_.input(port::sequence_positions, sequence_integers(options.shape))
                               : positions_) {
-    const Index context = std::max(options.context, options.shape.row_tokens);
-    if (config.has_learned_positions && context > config.context_length) {
-        throw bad_input("rows of {} tokens are longer than the {} positions that the model has; lower --seq", context,
+    if (config.has_learned_positions && context() > config.context_length) {
+        throw bad_input("rows of {} tokens are longer than the {} positions that the model has; lower --seq", context(),
                         config.context_length);
     }
     if (rates_.embedding > 0 || rates_.attention > 0 || rates_.residual > 0 || adapter_rate_ > 0) {
@@ -60,7 +64,7 @@ Decoder::Decoder(const DecoderConfig& config, const DecoderOptions& options)
         places_ = options.shape.is_ragged() ? std::optional(builder_.input(port::places, ids_.type())) : std::nullopt;
     }
     if (options.purpose == Purpose::Generate) {
-        cache_.emplace(positions_, options.sequences.value_or(options.shape.rows), context);
+        cache_.emplace(positions_, options.sequences.value_or(options.shape.rows), context());
     }
 }
 
@@ -81,6 +85,7 @@ Tensor Decoder::logits(Tensor hidden) {
             ? *embedding_
             : token_table({.shape = {config_->vocabulary_size, config_->hidden_size},
                            .starts_as = config_->head_was_tied ? config_->embedding_module() + ".weight" : ""});
+    hidden = ops::scale(hidden, config_->logit_scale); // Here, the head stays next to its loss.
     const Tensor frozen = ops::matmul(hidden, head.weight, {.b = true});
     if (!head.trained) {
         return frozen;
@@ -90,7 +95,24 @@ Tensor Decoder::logits(Tensor hidden) {
 }
 
 Tensor Decoder::targets() {
-    return builder_.input(port::targets, options_.shape.integers(&Counts::targets));
+    return input(port::targets, options_.shape.integers(&Counts::targets));
+}
+
+/// The Switch Transformer's loss (Fedus et al., 2022), over all layers together, as transformers has it.
+Tensor Decoder::with_auxiliary_loss(Tensor loss) {
+    if (loads_.empty()) {
+        return loss;
+    }
+    const ExpertConfig& experts = config_->experts;
+    const Tensor is_target = ops::elementwise([](ops::Term target) { return target > -0.5; }, as_column(targets()));
+    const Tensor count = ops::reshape(ops::matmul(is_target, is_target, {.a = true}), {1});
+    const auto term = [&](ops::Term scores, ops::Term chosen, ops::Term slots, ops::Term targets_in_all) {
+        const ops::Term tokens = 1 / static_cast<double>(experts.routing.slots) * at_least(1, slots);
+        return experts.balance_weight * static_cast<double>(experts.count) * targets_in_all * (scores / tokens) *
+               (chosen / tokens);
+    };
+    return ops::add(
+        loss, ops::sum_to({ops::elementwise(term, loads_[0], loads_[1], ops::sum_to({loads_[1]}, {1}), count)}, {}));
 }
 
 Tensor Decoder::logits_of(const DecoderConfig& other, std::string_view name) {
@@ -191,7 +213,9 @@ Tensor Decoder::embed_positions(std::string_view name) {
 Tensor Decoder::stack(Tensor x, std::string_view layers, const std::function<Tensor(Tensor, Index)>& layer,
                       std::string_view last, const std::function<Tensor(std::string_view, Tensor)>& final_norm) {
     for (const RotaryPositions& rotary : config_->rotaries) {
-        rope_tables_.push_back(ops::rope_table(positions_, rotary.frequencies, rotary.magnitude, DType::F32));
+        const bool is_long = !rotary.long_frequencies.empty() && context() > rotary.original_length;
+        rope_tables_.push_back(ops::rope_table(positions_, is_long ? rotary.long_frequencies : rotary.frequencies,
+                                               rotary.magnitude, DType::F32));
     }
     end_stage(config_->token_embedding, x);
     for (Index i = 0; i < std::ssize(config_->layers); ++i) {
@@ -229,11 +253,7 @@ Tensor Decoder::adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y) {
         const Tensor down =
             parameter({.name = "weight", .shape = {lora.rank, in}, .bound = 1 / std::sqrt(in), .is_adapter = true});
         const Tensor kept = dropout(x, adapter_rate_);
-        const Tensor product = ops::matmul(kept, down, {.b = true});
-        return std::tuple(down, kept,
-                          options_.switches_adapters ? emit(ops::Scale(lora.scale()),
-                                                            {product, input(port::adapter_switch, {DType::F32, {}})})[0]
-                                                     : ops::scale(product, lora.scale()));
+        return std::tuple(down, kept, scale_adapter(lora, ops::matmul(kept, down, {.b = true})));
     }();
     const auto [b, update] = [&, low_rank = narrow] {
         const ModuleScope scope = module(Lora::up);
@@ -250,6 +270,70 @@ Tensor Decoder::adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y) {
     // As in PEFT, all that the adapter changes is computed from the input that has been dropped out.
     const Tensor frozen = ops::matmul(dropped, weight, {.b = !config_->weights_are_in_by_out});
     return ops::add(ops::multiply(ops::add(frozen, update), scale), ops::add(y, ops::scale(frozen, -1)));
+}
+
+Tensor Decoder::scale_adapter(const Lora& lora, Tensor x) {
+    return options_.switches_adapters
+               ? emit(ops::Scale(lora.scale()), {x, input(port::adapter_switch, {DType::F32, {}})})[0]
+               : ops::scale(x, lora.scale());
+}
+
+/// PEFT stores the experts' A as [experts rank, in], and their B as [out, rank experts].
+Tensor Decoder::expert_linear(std::string_view name, Tensor x, Index out, Tensor ids, bool sums) {
+    const ModuleScope scope = module(name);
+    const Index experts = config_->experts.count;
+    const Index in = x.shape().columns();
+    const Tensor weight = parameter(
+        {.name = "weight", .shape = {experts, out, in}, .deviation = config_->init_deviation, .is_linear = true});
+    const Tensor y = emit(ops::GroupedMatMul(sums), {x, weight, ids})[0];
+    const std::optional<Lora>& lora = config_->lora;
+    if (!lora || !lora->modules.contains(builder_.origin().module)) {
+        return y;
+    }
+    if (lora->has_magnitudes || lora->dropout > 0) {
+        throw bad_input("as in PEFT, the adapters of experts take neither DoRA nor dropout; leave the experts out, "
+                        "with --lora-targets self_attn");
+    }
+    const Index rank = lora->rank;
+    const Tensor narrow = [&] {
+        const ModuleScope down = module(Lora::down);
+        const Tensor a = parameter(
+            {.name = "weight", .shape = {experts * rank, in}, .bound = 1 / std::sqrt(in), .is_adapter = true});
+        return scale_adapter(*config_->lora,
+                             emit(ops::GroupedMatMul(false), {x, ops::reshape(a, {experts, rank, in}), ids})[0]);
+    }();
+    const ModuleScope up = module(Lora::up);
+    const Tensor b = parameter({.name = "weight", .shape = {out, rank * experts}, .is_adapter = true});
+    const std::vector<Index> loops{experts, out, rank};
+    const ops::Einsum by_expert({loops, {ops::plain_access(loops, {1, 2, 0})}, ops::plain_access(loops, {0, 1, 2})});
+    return ops::add(y, emit(ops::GroupedMatMul(sums),
+                            {narrow, emit(by_expert, {ops::reshape(b, {out, rank, experts})})[0], ids})[0]);
+}
+
+std::pair<Tensor, Tensor> Decoder::route(Tensor x) {
+    const ExpertConfig& experts = config_->experts;
+    Tensors operands{[&] {
+        const ModuleScope scope = module("gate");
+        return ops::matmul(x,
+                           parameter({.name = "weight",
+                                      .shape = {experts.count, x.shape().columns()},
+                                      .deviation = config_->init_deviation}),
+                           {.b = true});
+    }()};
+    if (experts.has_bias) {
+        operands.push_back(parameter({.name = "expert_bias", .shape = {experts.count}, .is_buffer = true}));
+    }
+    ops::Routing routing = experts.routing;
+    routing.shows_load = experts.balance_weight > 0 && options_.purpose == Purpose::Train;
+    const Tensors routed = emit(ops::Route(routing), operands);
+    for (std::size_t i = 0; i < 2 && routing.shows_load; ++i) {
+        const Tensor counts =
+            ops::elementwise([](ops::Term flag) { return flag > 0; }, as_column(input(port::is_token, ids_.type())));
+        const Tensor load =
+            ops::reshape(ops::matmul(counts, routed[ops::Route::Scores + i], {.a = true}), {experts.count});
+        i < loads_.size() ? loads_[i] = ops::elementwise(std::plus(), loads_[i], load) : loads_.emplace_back(load);
+    }
+    return {routed[ops::Route::Ids], routed[ops::Route::Weights]};
 }
 
 /// For each output, its magnitude over the norm of W + s B A, through which no gradient passes. The norm's square is
@@ -306,7 +390,16 @@ Tensor Decoder::parameter(ParameterSpec spec) {
 }
 
 Tensor Decoder::rotate(Tensor x, const LayerConfig& layer) {
-    return ops::rope(x, rope_tables_.at(layer.rotary));
+    if (layer.rotary < 0) {
+        return x;
+    }
+    const Tensor table = rope_tables_.at(layer.rotary);
+    const Index rotated = table.shape().columns();
+    if (rotated == layer.head_dim) {
+        return ops::rope(x, table);
+    }
+    const Tensors parts = ops::split(x, {rotated, layer.head_dim - rotated});
+    return ops::concat({ops::rope(parts[0], table), parts[1]});
 }
 
 Tensor Decoder::attend(Tensor q, Tensor k, Tensor v, const LayerConfig& layer, double softcap) {
@@ -319,6 +412,26 @@ Tensor Decoder::attend(Tensor q, Tensor k, Tensor v, const LayerConfig& layer, d
     return by_token(ops::attention(qkv[0], qkv[1], qkv[2], options, key_,
                                    options_.shape.is_ragged() ? std::optional(sequence_positions_) : std::nullopt,
                                    places_));
+}
+
+Tensor Decoder::convolve(std::string_view name, Tensor x, bool bias) {
+    const ModuleScope scope = module(name);
+    const Index channels = x.shape().columns();
+    const Tensor weight = parameter(
+        {.name = "weight", .shape = {channels, 1, config_->convolution_taps}, .deviation = config_->init_deviation});
+    const Tensor y = cache_
+                         ? cache_->convolve(x, weight)
+                         : by_token(emit(ops::CausalConvolution(), {by_sequence(x), weight, sequence_positions_})[0]);
+    return bias ? ops::add_bias(y, parameter({"bias", {channels}})) : y;
+}
+
+Tensor Decoder::delta_rule(Tensors operands) {
+    if (cache_) {
+        return cache_->delta_rule(std::move(operands));
+    }
+    std::ranges::transform(operands, operands.begin(), [&](Tensor x) { return by_sequence(x); });
+    operands.push_back(sequence_positions_);
+    return by_token(emit(ops::DeltaRule{}, operands)[0]);
 }
 
 Tensor Decoder::dropout(Tensor x, std::optional<double> rate) {

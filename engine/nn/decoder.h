@@ -53,6 +53,8 @@ public:
     Tensor logits(Tensor hidden);
     /// An input with the class that each of the hidden states should predict, or a negative one for none.
     Tensor targets();
+    /// A loss that is summed over the targets, with whatever the model adds to it in training.
+    Tensor with_auxiliary_loss(Tensor loss);
     /// The graph of another model for the same tokens, as the module `name`. Returns its logits, as logits() does.
     Tensor logits_of(const DecoderConfig& other, std::string_view name);
     [[nodiscard]] Builder& builder() { return builder_; }
@@ -71,6 +73,10 @@ public:
                  std::string_view last, const std::function<Tensor(std::string_view, Tensor)>& final_norm);
 
     Tensor linear(std::string_view name, Tensor x, Index out, bool bias = false, double init_scale = 1);
+    /// Of a tensor [batch, tokens, slots or 1, in], by the expert that `ids` gives each slot. See ops::GroupedMatMul.
+    Tensor expert_linear(std::string_view name, Tensor x, Index out, Tensor ids, bool sums);
+    /// The ids and the weights of each token's experts.
+    std::pair<Tensor, Tensor> route(Tensor x);
     /// `offset` is added to the weight.
     Tensor rms_norm(std::string_view name, Tensor x, double offset = 0);
     Tensor layer_norm(std::string_view name, Tensor x);
@@ -82,6 +88,13 @@ public:
     [[nodiscard]] Tensor rotate(Tensor x, const LayerConfig& layer);
     /// Causal attention within each record, from and to [batch, tokens, heads, head_dim].
     Tensor attend(Tensor q, Tensor k, Tensor v, const LayerConfig& layer, double softcap = 0);
+    /// Over the last few tokens of each record, from and to [batch, tokens, channels].
+    Tensor convolve(std::string_view name, Tensor x, bool bias = false);
+    /// ops::DeltaRule, of its first five operands.
+    Tensor delta_rule(Tensors operands);
+    [[nodiscard]] Tensor positions() const { return positions_; }
+    /// The most tokens that a sequence has.
+    [[nodiscard]] Index context() const { return std::max(options_.context, options_.shape.row_tokens); }
     Tensor dropout(Tensor x, std::optional<double> rate);
     [[nodiscard]] const DropoutRates& dropout_rates() const { return rates_; }
     /// Names a tensor that later layers read, for when one of those is exported alone.
@@ -97,6 +110,7 @@ private:
     TokenTable token_table(ParameterSpec spec);
     Tensor look_up(const TokenTable& table, double scale);
     Tensor adapted(const Lora& lora, Tensor x, Tensor weight, Tensor y);
+    Tensor scale_adapter(const Lora& lora, Tensor x);
     Tensor magnitude_scale(const Lora& lora, Tensor weight, Tensor a, Tensor b);
     /// The input of this name, which is made if there is none yet.
     Tensor input(const std::string& name, const TensorType& type);
@@ -118,6 +132,7 @@ private:
     std::optional<TokenTable> embedding_;
     Tensors rope_tables_;
     std::optional<KvCache> cache_;
+    Tensors loads_; ///< For each expert, over the layers so far: the sum of its scores, and how often it was chosen.
     Index sites_ = 0;
     StagedDecoder built_;
 };

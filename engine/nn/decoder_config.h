@@ -2,6 +2,7 @@
 
 #include "engine/graph/builder.h"
 #include "engine/ops/activation.h"
+#include "engine/ops/experts.h"
 
 #include <cmath>
 #include <functional>
@@ -11,8 +12,9 @@
 namespace vernier {
 
 struct RotaryPositions {
-    std::vector<double> frequencies; ///< Radians a token, for each pair of a head.
+    std::vector<double> frequencies; ///< Radians a token, for each pair of the part of a head that is rotated.
     double magnitude = 1;
+    std::vector<double> long_frequencies; ///< If there are any, for sequences longer than `original_length`.
 
     // What they were made from, for a format that has those in their place.
     double theta = 0;
@@ -21,6 +23,9 @@ struct RotaryPositions {
     Index original_length = 0;
 };
 
+/// What lets a layer's tokens see each other.
+enum class Mixer : std::uint8_t { Attention, Convolution, DeltaRule };
+
 /// What can differ from one layer to the next.
 struct LayerConfig {
     Index kv_heads = 0; ///< Fewer than the heads make it GQA.
@@ -28,7 +33,22 @@ struct LayerConfig {
     Index mlp_size = 0;
     double scale = 1; ///< Of attention's scores.
     Index window = 0; ///< 0 for full attention.
-    Index rotary = 0; ///< Which of the model's `rotaries`.
+    Index rotary = 0; ///< Which of the model's `rotaries`. Negative for none.
+    Mixer mixer = Mixer::Attention;
+    bool has_experts = false; ///< In place of its MLP.
+};
+
+struct DeltaHeadSizes {
+    Index key_heads = 0, value_heads = 0, key_dim = 0, value_dim = 0;
+};
+
+struct ExpertConfig {
+    Index count = 0;
+    Index mlp_size = 0;
+    Index shared_mlp_size = 0; ///< Of one more, which every token goes to. 0 for none.
+    ops::Routing routing;
+    bool has_bias = false;     ///< For choosing. It is not learned.
+    double balance_weight = 0; ///< Of the loss that evens out their load.
 };
 
 struct DropoutRates {
@@ -89,8 +109,12 @@ struct DecoderConfig {
     std::vector<LayerConfig> layers;
     std::vector<RotaryPositions> rotaries;
     bool has_learned_positions = false;
+    Index convolution_taps = 0;
+    DeltaHeadSizes delta;
+    ExpertConfig experts;
 
     double norm_epsilon = 0;
+    double logit_scale = 1;
     double logit_softcap = 0; ///< 0 for none.
     ops::Activation activation = ops::Activation::Silu;
     DropoutRates dropout;

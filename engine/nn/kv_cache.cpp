@@ -3,6 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/ops/cache.h"
 #include "engine/ops/layout.h"
+#include "engine/ops/recurrence.h"
 
 #include <algorithm>
 
@@ -22,6 +23,24 @@ Tensor KvCache::attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions
     const Past& past = pasts_.at(k.id());
     ensure(past.keys.shape()[2] >= capacity, "a shared cache holds all that its readers see");
     return emit(ops::CachedAttention(options), {q, k, v, past.keys, past.values, slots_, positions_})[0];
+}
+
+Tensor KvCache::convolve(Tensor x, Tensor weight) {
+    const Tensor one_head = ops::reshape(x, x.shape().with_columns(1).with_appended(x.shape().columns()));
+    return emit(ops::CausalConvolution(),
+                {x, weight, positions_, keep("inputs", one_head, weight.shape().columns() - 1), slots_})[0];
+}
+
+Tensor KvCache::delta_rule(Tensors operands) {
+    Builder& builder = positions_.builder();
+    const Shape k = operands[ops::delta_input::K].shape();
+    const TensorType v = operands[ops::delta_input::V].type();
+    const Tensor states = builder.source(builder.origin().module + ".cached_state",
+                                         {v.dtype, {sequences_, k[2] * k[3], v.shape[3]}}, Role::Cache);
+    operands.insert(operands.end(), {positions_, states, slots_});
+    const Tensors results = emit(ops::DeltaRule{}, operands);
+    builder.update(states, results[1]);
+    return results[0];
 }
 
 /// Returns the cache as it was before the chunk. The scheduler puts the write after the last layer that reads that.

@@ -11,7 +11,7 @@ namespace port {
 inline constexpr const char* slots = "slots";
 } // namespace port
 
-/// Builds the attention of a decoder that takes its sequence in chunks, and keeps keys and values between them.
+/// Builds what mixes the tokens of a decoder that takes its sequence in chunks, and keeps what they need between them.
 class KvCache {
 public:
     /// For so many sequences, of up to `context` tokens each.
@@ -20,6 +20,10 @@ public:
     /// Stands in for ops::attention(). The first layer to bring `k` gets a cache for it, in the current module: a ring
     /// if it has a window. A later layer that brings the same `k` reads that cache, and writes none.
     Tensor attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions& options);
+    /// Stands in for ops::CausalConvolution, with a ring of the last few inputs.
+    Tensor convolve(Tensor x, Tensor weight);
+    /// Stands in for ops::DeltaRule. Its cache has no axis for positions.
+    Tensor delta_rule(Tensors operands);
 
 private:
     struct Past {

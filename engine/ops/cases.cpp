@@ -7,14 +7,15 @@
 #include "engine/ops/cast.h"
 #include "engine/ops/cross_entropy.h"
 #include "engine/ops/embedding.h"
+#include "engine/ops/experts.h"
 #include "engine/ops/fused_matmul.h"
 #include "engine/ops/guard.h"
 #include "engine/ops/head_loss.h"
 #include "engine/ops/layout.h"
 #include "engine/ops/matmul.h"
-#include "engine/ops/multiply.h"
 #include "engine/ops/norm.h"
 #include "engine/ops/optimizer.h"
+#include "engine/ops/recurrence.h"
 #include "engine/ops/rope.h"
 #include "engine/ops/scale.h"
 #include "engine/ops/sparse.h"
@@ -32,8 +33,6 @@ void elementwise_cases(Cases& cases) {
     op_row(cases, "two tensors", Add{}, {variable(shape), variable(shape)});
     row(cases, "add (a tensor to itself)", {variable({5, 3})}, [](In x) { return add(x[0], x[0]); });
     op_row(cases, "many rows", AddBias{}, {variable(shape), variable({131})});
-    op_row(cases, "alike", Multiply{}, {variable({3, 5, 37}), variable({3, 5, 37})});
-    op_row(cases, "by a row", Multiply{}, {variable({3, 11, 301}), variable({301})});
     for (const Activation kind : {Activation::Relu, Activation::Silu, Activation::GeluTanh, Activation::GeluErf}) {
         op_row(cases, name_of(kind), Activate(kind), {variable({7, 45}, -6, 6)});
         op_row(cases, name_of(kind), Gate(kind), {variable({7, 45}, -6, 6), variable({7, 45})});
@@ -308,6 +307,52 @@ void cache_cases(Cases& cases) {
     attend("soft cap, wide heads", {2, 264}, 1, 40, {{1, 20, 7}}, {.scale = 0.3, .softcap = 1.5});
 }
 
+void recurrence_cases(Cases& cases) {
+    op_row(cases, "records shorter than its taps", CausalConvolution(),
+           {variable({2, 45, 19}), variable({19, 1, 4}), records({2, 45}, 1, 9)});
+    // Keys of about unit length, as in a model. Longer ones would make the state grow.
+    const auto heads = [](const Shape& shape, Index keys, Index values) {
+        const double bound = std::sqrt(2 / static_cast<double>(keys));
+        return std::vector{variable(shape.with_appended(keys)), variable(shape.with_appended(keys), -bound, bound),
+                           variable(shape.with_appended(values)), variable(shape, -0.2, 0), variable(shape, 0, 1)};
+    };
+    const auto delta = [&](std::string_view note, std::vector<CaseInput> inputs, const std::vector<CaseInput>& more) {
+        inputs.insert(inputs.end(), more.begin(), more.end());
+        op_row(cases, note, DeltaRule{}, std::move(inputs));
+    };
+    delta("short records", heads({2, 13, 2}, 7, 10), {records({2, 13}, 1, 6)});
+    delta("three chunks, then another record", heads({1, 150, 1}, 34, 5), {records({1, 150}, 131, 135)});
+
+    const auto [slots, positions] = chunk_of({{-1, 0, 2}, {2, 0, 4}, {0, 9, 1}, {1, 2, 67}});
+    op_row(cases, "cached", CausalConvolution(),
+           {constant({1, 74, 11}), constant({11, 1, 4}), positions, constant({3, 1, 3, 11}), slots});
+    std::vector cached = heads({1, 74, 2}, 6, 9);
+    std::ranges::for_each(cached, [](CaseInput& input) { input.kind = CaseInput::Kind::Constant; });
+    delta("cached", cached, {positions, constant({3, 12, 9}), slots});
+}
+
+void expert_cases(Cases& cases) {
+    const auto route = [&](std::string_view note, const Routing& routing, std::vector<CaseInput> inputs) {
+        cases.push_back({fmt::format("route ({})", note), std::move(inputs), [routing](In x) {
+                             const Tensors all = emit(Route(routing), x);
+                             return routing.shows_load ? Tensors{all[Route::Weights], all[Route::Scores]}
+                                                       : Tensors{all[Route::Weights]};
+                         }});
+    };
+    route("softmax", {.slots = 3}, {variable({2, 5, 7}, -3, 3)});
+    route("normalized, with the load", {.slots = 2, .normalizes = true, .shows_load = true},
+          {variable({1, 9, 37}, -3, 3)});
+    route("sigmoid and bias", {2, true, true, 1e-6, 2.5}, {variable({2, 5, 6}, -3, 3), constant({6})});
+    op_row(cases, "to each slot, with idle experts", GroupedMatMul(false),
+           {variable({1, 3, 1, 35}), variable({9, 70, 35}), integers({1, 3, 2}, 0, 9)});
+    op_row(cases, "summed, with more slots than a block", GroupedMatMul(true),
+           {variable({2, 95, 3, 5}), variable({2, 67, 5}), integers({2, 95, 3}, 0, 2)});
+    op_row(cases, "in blocks", GroupedMatMul(false),
+           {variable({1, 60, 2, 64}), in_blocks(DType::Q4_0, {3, 96, 64}), integers({1, 60, 2}, 0, 3)});
+    op_row(cases, "one token, in blocks", GroupedMatMul(true),
+           {variable({1, 1, 2, 256}), in_blocks(DType::Q4_K, {3, 70, 256}), integers({1, 1, 2}, 0, 3)});
+}
+
 /// A loss for each row, and a teacher.
 void objective_cases(Cases& cases) {
     const auto by_answer = [](Tensor logits, Tensor targets, Tensor answers) {
@@ -411,6 +456,8 @@ std::vector<Case> conformance_cases() {
     attention_cases(cases);
     packed_attention_cases(cases);
     cache_cases(cases);
+    recurrence_cases(cases);
+    expert_cases(cases);
     loss_cases(cases);
     objective_cases(cases);
     optimizer_cases(cases);

@@ -3,6 +3,7 @@
 #include "engine/ops/add.h"
 #include "engine/ops/checks.h"
 #include "engine/ops/einsum.h"
+#include "engine/ops/matmul.h"
 
 #include <algorithm>
 
@@ -27,9 +28,23 @@ Index element_of(Index flat, const Shape& shape, const std::vector<Index>& strid
     return element;
 }
 
+/// An einsum takes no ragged tensor.
+Tensor sum_ragged_to(Tensor x, const Shape& to) {
+    if (to == x.shape() || to.rank() == 1) {
+        return to == x.shape() ? x : emit(SumRows{}, {x})[0];
+    }
+    Formula one;
+    one.constant(1);
+    return matmul(
+        x, x.builder().apply(std::make_shared<const Map>(one, Shape{x.shape().columns(), 1}, x.type().dtype), {})[0]);
+}
+
 /// A step of a formula over `shape`, summed down to `to`. A sum can multiply as it goes, so a last product of the
 /// inputs and constants is left to it, and is never stored.
 Tensor summed_map(const Formula& formula, Index result, const Tensors& inputs, const Shape& shape, const Shape& to) {
+    if (shape.is_ragged()) {
+        return sum_ragged_to(map(inputs.back().builder(), formula, result, inputs, shape), to);
+    }
     const Formula::Step& last = formula.steps()[result];
     Tensors factors;
     double scale = 1;
@@ -109,16 +124,17 @@ std::vector<Overwrite> Map::overwrites(const Types& inputs) const {
 }
 
 void Map::reference(const ReferenceCall& call) const {
+    const Shape& used = call.types.outputs[0].shape;
     std::vector<std::vector<Index>> strides;
     strides.reserve(call.inputs.size());
     for (const TensorType& input : call.types.inputs) {
-        strides.push_back(broadcast_strides(input.shape, shape));
+        strides.push_back(broadcast_strides(input.shape, used));
     }
     std::vector<double> inputs(call.inputs.size());
     std::vector<double> values(formula.steps().size());
-    for (Index flat = 0; flat < shape.elements(); ++flat) {
+    for (Index flat = 0; flat < used.elements(); ++flat) {
         for (std::size_t i = 0; i < inputs.size(); ++i) {
-            inputs[i] = call.inputs[i][element_of(flat, shape, strides[i])];
+            inputs[i] = call.inputs[i][element_of(flat, used, strides[i])];
         }
         call.outputs[0][flat] = formula.evaluate(inputs, values);
     }

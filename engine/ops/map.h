@@ -4,7 +4,8 @@
 
 namespace vernier::ops {
 
-/// (inputs...) -> a formula of each element. Inputs broadcast to `shape` as in NumPy, and may be integers.
+/// (inputs...) -> a formula of each element. Inputs broadcast to `shape` as in NumPy, and may be integers. If it
+/// is ragged, one whose gradient is wanted has that shape, or is one row or one column of it.
 struct Map final : Op {
     /// What kernels have room for. A gradient has several times the steps of its formula, so fusion stays well below.
     static constexpr Index most_steps = 192;

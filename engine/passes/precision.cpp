@@ -29,6 +29,11 @@ public:
         for (const auto& [state, next] : old.running_statistics()) {
             statistics_.insert({state, next});
         }
+        for (const auto& [state, next] : old.updates()) {
+            if (old[state].role == Role::Cache && is_needed_in_fp32(next)) {
+                wide_caches_.insert(state);
+            }
+        }
         for (const ValueId id : old.value_ids()) {
             if (!old[id].producer) {
                 add_source(id);
@@ -81,13 +86,16 @@ private:
         if (statistics_.contains(id)) {
             return "a running statistic is fp32";
         }
-        if (value.producer && resolver_->site_of(*old_, id).aspect != Aspect::Gradients) {
-            const Node& node = (*old_)[*value.producer];
-            if (node.op->needs_fp32(std::ranges::find(node.outputs, id) - node.outputs.begin())) {
-                return "its op needs it in fp32";
-            }
+        return wide_caches_.contains(id) || is_needed_in_fp32(id) ? "its op needs it in fp32" : "";
+    }
+
+    [[nodiscard]] bool is_needed_in_fp32(ValueId id) const {
+        const std::optional<NodeId> producer = (*old_)[id].producer;
+        if (!producer || resolver_->site_of(*old_, id).aspect == Aspect::Gradients) {
+            return false;
         }
-        return {};
+        const Node& node = (*old_)[*producer];
+        return node.op->needs_fp32(std::ranges::find(node.outputs, id) - node.outputs.begin());
     }
 
     /// The type that the policy asks for.
@@ -282,6 +290,7 @@ private:
     Decisions decisions_;
     std::vector<ValueId> new_ids_;
     std::set<ValueId> statistics_; ///< The running ones, before and after their updates.
+    std::set<ValueId> wide_caches_;
     std::map<std::pair<std::string, Aspect>, Index> sites_;
     std::map<std::tuple<ValueId, DType, Phase>, ValueId> copies_;
 };

@@ -1,18 +1,7 @@
-#include "kernels/common/blocks.h"
-#include "kernels/cuda/vector.h"
+#include "kernels/cuda/elements.h"
 
 namespace vernier::kernels::cuda {
 namespace {
-
-struct OneLane {
-    __device__ static int bytes(const std::uint8_t* from) { return *from; }
-    __device__ static int signed_bytes(const std::uint8_t* from) { return static_cast<std::int8_t>(*from); }
-    __device__ static int fifth_bits(const std::uint8_t* from, Index i) { return (from[i / 8] >> (i % 8) & 1) << 4; }
-    __device__ static float half(const std::uint8_t* from) { return from_fp16(from[0] | from[1] << 8U); }
-    __device__ static float on_grid(int level, int centre, float scale, float offset, bool /*few*/) {
-        return scale * static_cast<float>(level - centre) + offset;
-    }
-};
 
 template <Format Kind>
 __global__ void dequantize(Dequantize p) {

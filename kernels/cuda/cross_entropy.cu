@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(most_threads) cross_entropy(CrossEntropy p) {
     if (!p.d_logits.values) {
         return;
     }
-    const float weight = p.weight[p.weighs_rows ? row : 0];
+    const float weight = load(p.weight + (p.weighs_rows ? row : 0), 1)[0];
     const float share = weight / softmax.total;
     for (Index column = Index{thread()} * per_vector; column < p.d_logits.columns;
          column += Index{threads()} * per_vector) {
@@ -97,8 +97,9 @@ __global__ void __launch_bounds__(most_threads) distill(CrossEntropy p) {
         const auto gradient = [&](int i) {
             const float slope = (1 - hard) * heat * (fast_exp(student.log_prob(x[i])) - wanted[i]) +
                                 hard * (fast_exp(plain.log_prob(x[i])) - (column + i == target ? 1.0F : 0.0F));
-            return target >= 0 && column + i < p.logits.columns ? *p.weight * slope * soft_capped(x[i], p.softcap).slope
-                                                                : 0;
+            return target >= 0 && column + i < p.logits.columns
+                       ? load(p.weight, 1)[0] * slope * soft_capped(x[i], p.softcap).slope
+                       : 0;
         };
         if (p.d_logits.values) {
             store_any(p.d_logits.at(row, column), vector_of(gradient), width - column);

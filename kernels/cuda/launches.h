@@ -3,8 +3,10 @@
 // The arguments of every CUDA kernel, as plain data. This header needs no toolkit, so any build can plan for a GPU.
 // Every pointer is to the GPU's memory. Outputs are overwritten unless a comment says otherwise.
 
+#include "kernels/common/delta_rule.h"
 #include "kernels/common/formula.h"
 #include "kernels/common/loops.h"
+#include "kernels/common/routing.h"
 #include "kernels/common/sweep.h"
 #include "kernels/common/types.h"
 
@@ -211,7 +213,7 @@ struct CrossEntropy {
     Matrix logits;
     const std::int32_t* targets;
     float* losses; ///< One a row, unless it is null.
-    const float* weight = nullptr;
+    Address weight;
     Matrix d_logits;          ///< If set, receives the gradient times `weight`. It can be tf32 or fp8.
     float softcap = 0;        ///< 0 for none.
     bool weighs_rows = false; ///< Whether `weight` has a number for each.
@@ -342,6 +344,67 @@ struct CachedAttention {
     float scale;
     float softcap;   ///< 0 for none.
     Format rounding; ///< Of q, k and v.
+};
+
+// Recurrences. engine/ops/recurrence.h defines them.
+
+struct CausalConvolution {
+    Matrix x;
+    Address weight, cache, y;
+    Records records;
+    Index taps;
+    bool reversed;
+};
+
+struct CausalConvolutionBackward {
+    Matrix x;
+    Address dy, d_weight;
+    Records records;
+    Index taps;
+};
+
+/// A block takes one head of the records that start in its part of the tokens.
+struct DeltaRule {
+    DeltaTensors<Address, Address> tensors;
+    DeltaSize size;
+    Records records;
+    Index parts;
+    float* scratch; ///< For each block.
+    float* borders; ///< Null in the forward pass. For each head, DeltaSize::borders() of all tokens.
+};
+
+// Experts. engine/ops/experts.h defines them.
+
+/// It gives the logits' gradient if `d_weights` is set.
+struct Route {
+    Router router;
+    Matrix logits;
+    Matrix other; ///< The bias, or the scores' gradient. It may be null.
+    std::int32_t* ids;
+    Address weights, scores, chosen, d_weights, d_logits;
+    float* scratch; ///< Three rows for each token.
+};
+
+/// Lists each expert's slots in their order, from its place in `starts` to the next.
+struct SortSlots {
+    const std::int32_t* ids;
+    Index tokens, slots, experts;
+    std::int32_t *starts, *order;
+};
+
+/// `y` has a row for each slot.
+struct GroupedGemm {
+    SortSlots sorted;
+    Matrix x, weights, y;
+    bool reversed;
+    Format rounding;
+};
+
+struct GroupedOuter {
+    SortSlots sorted;
+    Matrix dy, x;
+    Address d_weights;
+    Format rounding;
 };
 
 // 2:4 sparsity. engine/ops/sparse.h defines the values and the metadata.
@@ -516,8 +579,9 @@ struct Idle {};
 using Launch =
     std::variant<Clear, Copy, Dequantize, Statistics, ChooseScale, Pointwise, Scale, SoftCap, Gate, GateBackward,
                  Dropout, RopeTable, Rope, SumRows, Norm, NormBackward, Gather, Scatter, CrossEntropy, Total, Gemm,
-                 AttentionForward, AttentionBackward, CacheWrite, CachedAttention, SparsePack, SparseUnpack, SparseMask,
-                 SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>, ClipFactor, ScaleLoss,
-                 Guard, UpdateScale, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
+                 AttentionForward, AttentionBackward, CacheWrite, CachedAttention, CausalConvolution,
+                 CausalConvolutionBackward, DeltaRule, Route, SortSlots, GroupedGemm, GroupedOuter, SparsePack,
+                 SparseUnpack, SparseMask, SparseGemm, ManyTensors<SumSquares>, ManyTensors<AdamW>, ManyTensors<Sgd>,
+                 ClipFactor, ScaleLoss, Guard, UpdateScale, Einsum, Map, ResidentSweep, MultiplyAdd, Idle>;
 
 } // namespace vernier::kernels::cuda

@@ -171,6 +171,10 @@ def save_fresh_adapter(model: str, rank: int, folder: Path) -> None:
     base = transformers.AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
     torch.manual_seed(SEED)
     config = peft.LoraConfig(task_type="CAUSAL_LM", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    if experts := [name for name, _ in base.named_parameters() if ".experts." in name]:
+        # For some mixtures, PEFT takes all-linear to mean the router too, and twice the rank.
+        linear = [name for name, module in base.model.named_modules() if isinstance(module, torch.nn.Linear)]
+        config.target_modules, config.target_parameters = linear, experts
     peft.get_peft_model(base, config).save_pretrained(str(folder))
 
 

@@ -1,7 +1,9 @@
-"""One epoch of LoRA on real conversations: `vernier train` with default options, beside TRL's SFTTrainer.
+"""One epoch of LoRA on real conversations: `vernier train` with default options, beside TRL's trainer.
 
-Each figure is of the whole command, from loading to saving. TRL groups its batches by length, which is its way to pad
-less, and runs with and without gradient checkpointing. It cuts records at 1,024 tokens, as it does by default.
+That is SFTTrainer, or for records with `chosen` and `rejected` DPOTrainer.
+
+Each figure is of the whole command, from loading to saving. In SFT, TRL groups its batches by length, which is its
+way to pad less. It runs with and without gradient checkpointing. It cuts records at 1,024 tokens, as it does by default.
 Under --policy bf16-mixed it runs in fp32 and with autocast, both without checkpointing.
 """
 
@@ -18,7 +20,13 @@ from typing import Any
 from versus_pytorch import MIB, ROOT, run
 
 RANK, BATCH = 8, 4
-LEAST_SPEED, MOST_MEMORY = 2.0, 0.3
+LEAST_SPEEDS, MOST_MEMORY = {"SFT": 2.0, "DPO": 2.5}, 0.3
+
+
+def read_records(path: Path) -> tuple[str, list[dict[str, Any]]]:
+    """With the objective that they are for."""
+    records = [json.loads(line) for line in path.read_text().splitlines()]
+    return ("DPO", records) if "chosen" in records[0] else ("SFT", [{"messages": each["messages"]} for each in records])
 
 
 def train_with_trl(arguments: argparse.Namespace) -> None:
@@ -26,12 +34,12 @@ def train_with_trl(arguments: argparse.Namespace) -> None:
     import peft
     import trl
 
-    records = [{"messages": json.loads(line)["messages"]} for line in arguments.data.read_text().splitlines()]
-    config = trl.SFTConfig(
+    objective, records = read_records(arguments.data)
+    config = getattr(trl, f"{objective}Config")(
         output_dir=str(arguments.peer),
         num_train_epochs=1,
         per_device_train_batch_size=BATCH,
-        train_sampling_strategy="group_by_length",
+        train_sampling_strategy="group_by_length" if objective == "SFT" else "random",
         gradient_checkpointing=arguments.checkpointing,
         use_cpu=True,
         bf16=arguments.policy == "bf16-mixed",
@@ -40,7 +48,7 @@ def train_with_trl(arguments: argparse.Namespace) -> None:
         report_to="none",
     )
     adapter = peft.LoraConfig(task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules="all-linear")
-    trainer = trl.SFTTrainer(
+    trainer = getattr(trl, f"{objective}Trainer")(
         arguments.model, args=config, train_dataset=datasets.Dataset.from_list(records), peft_config=adapter
     )
     trainer.train()
@@ -69,20 +77,24 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> bool:
         times[name].append(time.perf_counter() - start)
 
     seconds = {name: statistics.median(each) for name, each in times.items()}
-    print(f"{arguments.model}, {arguments.records} records, LoRA of rank {RANK}")
+    objective, records = read_records(data)
+    print(f"{arguments.model}, {len(records)} records, {objective} with LoRA of rank {RANK}")
     for name in commands:
         speed, memory = seconds[name] / seconds["Vernier"], peaks["Vernier"] / peaks[name]
         ratios = "" if name == "Vernier" else f": Vernier has {speed:.2f}x its speed, in {memory:.2f}x its memory"
         print(f"  {name:<18}  {seconds[name]:5.1f} s, peak {peaks[name] / MIB:,.0f} MiB{ratios}")
     fastest = min(list(commands)[1:], key=seconds.__getitem__)
-    print(f"  goals, against the faster: at least {LEAST_SPEED}x, in at most {MOST_MEMORY}x")
-    return seconds[fastest] >= LEAST_SPEED * seconds["Vernier"] and peaks["Vernier"] <= MOST_MEMORY * peaks[fastest]
+    print(f"  goals, against the faster: at least {LEAST_SPEEDS[objective]}x, in at most {MOST_MEMORY}x")
+    return (
+        seconds[fastest] >= LEAST_SPEEDS[objective] * seconds["Vernier"]
+        and peaks["Vernier"] <= MOST_MEMORY * peaks[fastest]
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--data", type=Path, required=True, help="JSONL, with `messages` in each line")
+    parser.add_argument("--data", type=Path, required=True, help="JSONL, with `messages` or a pair in each line")
     parser.add_argument("--records", type=int, default=64, help="the first so many are used")
     parser.add_argument("--policy", choices=["fp32", "bf16-mixed"], default="fp32")
     parser.add_argument("--rounds", type=int, default=2)

@@ -144,12 +144,15 @@ def test_published_files_choose_their_objective(vernier, model, shared_data, nam
 
 @pytest.mark.parametrize(("records", "objective", "first_loss"), [(PAIRS, "dpo", math.log(2)), (VERDICTS, "kto", 0.5)])
 @pytest.mark.parametrize(
-    "flags", [[], ["--lora", 2], ["--lora", 2, "--dora"], ["--lora", 2, "--policy", "bf16-mixed", "--frozen-dtype", "q4_0"]]
+    "flags",
+    [[], ["--lora", 2], ["--lora", 2, "--dora"], ["--lora", 2, "--policy", "bf16-mixed", "--frozen-dtype", "q4_0"]],
 )
 def test_the_data_chooses_and_the_model_starts_as_its_reference(
     vernier, model, data, tmp_path, records, objective, first_loss, flags
 ):
-    result = vernier.json("train", model, *data(records), *flags, "--steps", 20, "--lr", 3e-3, "--out", tmp_path / "run")
+    result = vernier.json(
+        "train", model, *data(records), *flags, "--steps", 40, "--lr", 3e-3, "--out", tmp_path / "run"
+    )
     assert json.loads((tmp_path / "run/run.json").read_text())["objective"] == objective
     assert read_events(tmp_path / "run", "step")[0]["loss"] == pytest.approx(first_loss, rel=1e-6)
     assert result["metrics"]["rewards/accuracies"] > 0.7
@@ -174,7 +177,7 @@ def test_a_resumed_run_has_the_same_bits(vernier, job, tmp_path, objective, flag
 def test_micro_batches_change_nothing_and_no_logits_are_stored(vernier, job, tmp_path, objective):
     sized = [*job(objective), "--batch", 30, "--optimizer", "sgd", "--lr", 0.002, "--steps", 3]
     plan = vernier.json("plan", *sized, "--tensors")
-    assert not [each for each in plan["tensors"] if each["shape"][-1:] in ([416], [448])]
+    assert not [each for each in plan["tensors"] if each["bytes"] >= 4 * 416 * plan["micro_batch_tokens"]]
     vernier.json("train", *sized, "--out", tmp_path / "whole")
     smallest = int(vernier.error(3, "plan", *sized, "--budget", "1MiB").split("it fits is ")[1].split("MiB")[0])
     tight = vernier.run("train", *sized, "--budget", f"{smallest}MiB", "--check-memory", "--out", tmp_path / "cut")

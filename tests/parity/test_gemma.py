@@ -79,7 +79,7 @@ def test_an_empty_config_is_the_default_model(vernier, tmp_path, family):
         {"model_type": "gemma4", "text_config": GEMMA4 | {"final_logit_softcapping": 1.5}},
     ],
 )
-def test_a_nested_model_is_trained_and_exported_alone(vernier, tmp_path, rows, config):
+def test_a_nested_model_is_trained_and_exported_whole(vernier, tmp_path, rows, config):
     folder = tmp_path / "model"
     save_model(folder, config | {"vision_config": VISION, "eos_token_id": [1, 7]})
     assert any("vision_tower" in name for name in load_file(folder / "model.safetensors"))
@@ -88,7 +88,7 @@ def test_a_nested_model_is_trained_and_exported_alone(vernier, tmp_path, rows, c
     vernier.json("train", folder, "--data", rows, "--out", tmp_path / "run", "--lr", 0)
     saved = tmp_path / "run/model"
     exported = json.loads((saved / "config.json").read_text())
-    assert (exported["model_type"], exported["eos_token_id"]) == (config["model_type"] + "_text", [1, 7])
+    assert (exported["model_type"], exported["eos_token_id"]) == (config["model_type"], [1, 7])
     assert vernier.json("eval", folder, "--data", rows)["loss"] == loss_in_transformers(saved, rows)
 
 

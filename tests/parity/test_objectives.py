@@ -117,7 +117,8 @@ def test_five_steps_are_trls(vernier, model_of, tmp_path, objective, adapter, ac
 
 @pytest.mark.parametrize("family", ["gpt2", "gemma2", "gemma4"])
 def test_a_shared_prompt_serves_learned_positions_windows_and_shared_keys(vernier, model_of, tmp_path, family):
-    assert_trains_as_trl(vernier, model_of(family), tmp_path, "dpo")
+    # Gemma 4 does not scale its scores, so with larger steps its training is chaotic.
+    assert_trains_as_trl(vernier, model_of(family), tmp_path, "dpo", beta=0.002 if family == "gemma4" else 0.1)
 
 
 @pytest.mark.skipif(shutil.which("mpirun") is None, reason="Open MPI is not installed")
@@ -186,4 +187,6 @@ def test_distillation_is_pytorchs(vernier, model_of, tmp_path, rows_of_teacher, 
         norm = torch.nn.utils.clip_grad_norm_(trained.values(), math.inf).item()
         optimizer.step()
         assert (event["loss"], event["grad_norm"]) == pytest.approx((loss.item(), norm), rel=PARITY)
-    assert_same_change(weights_of(tmp_path / "run" / start.name.replace(model.name, "model")), trained, weights_of(start))
+    assert_same_change(
+        weights_of(tmp_path / "run" / start.name.replace(model.name, "model")), trained, weights_of(start)
+    )

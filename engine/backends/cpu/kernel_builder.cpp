@@ -15,11 +15,13 @@ const LoweringTable& lowering_table() {
         add_einsum_builders(all);
         add_elementwise_builders(all);
         add_format_builders(all);
+        add_expert_builders(all);
         add_layout_builders(all);
         add_loss_builders(all);
         add_map_builders(all);
         add_matmul_builders(all);
         add_optimizer_builders(all);
+        add_recurrence_builders(all);
         add_row_builders(all);
         add_sparse_builders(all);
         return all;

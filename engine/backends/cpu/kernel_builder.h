@@ -146,11 +146,13 @@ void add_convolution_builders(LoweringTable& table);
 void add_einsum_builders(LoweringTable& table);
 void add_elementwise_builders(LoweringTable& table);
 void add_format_builders(LoweringTable& table);
+void add_expert_builders(LoweringTable& table);
 void add_layout_builders(LoweringTable& table);
 void add_loss_builders(LoweringTable& table);
 void add_map_builders(LoweringTable& table);
 void add_matmul_builders(LoweringTable& table);
 void add_optimizer_builders(LoweringTable& table);
+void add_recurrence_builders(LoweringTable& table);
 void add_row_builders(LoweringTable& table);
 void add_sparse_builders(LoweringTable& table);
 

@@ -24,7 +24,9 @@ struct RowScorer {
 
     /// What a row's gradient is multiplied by.
     [[nodiscard]] float weight(const Call& call, Index d_loss, Index row) const {
-        return call.in(d_loss).floats()[options.per_row ? row : 0];
+        float value = 0;
+        call.kernels->copy(call.in(d_loss) + (options.per_row ? row : 0), &value, 1);
+        return value;
     }
 
     /// If `d_logits` is set, it receives the gradient. A negative target gives zeros.

@@ -1,6 +1,6 @@
 #include "engine/backends/cpu/kernel_builder.h"
 #include "engine/backends/term_tables.h"
-#include "engine/ops/multiply.h"
+#include "engine/ops/map.h"
 
 #include <fmt/core.h>
 
@@ -124,15 +124,10 @@ BuiltKernel map(const ops::Map& op, const Signature& types, const Machine& machi
             }};
 }
 
-BuiltKernel multiply(const ops::Multiply& /*op*/, const Signature& types, const Machine& machine) {
-    return map(ops::Multiply::as_map(types.outputs[0].shape), types, machine);
-}
-
 } // namespace
 
 void add_map_builders(LoweringTable& table) {
     table.add(map);
-    table.add(multiply);
 }
 
 } // namespace vernier::cpu

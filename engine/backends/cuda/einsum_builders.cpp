@@ -1,6 +1,6 @@
 #include "engine/backends/cuda/kernel_builder.h"
 #include "engine/backends/term_tables.h"
-#include "engine/ops/multiply.h"
+#include "engine/ops/map.h"
 
 namespace vernier::cuda {
 namespace {
@@ -65,17 +65,12 @@ Outcome map(const ops::Map& op, NodeWriter& node) {
     return "one pass, a thread an element";
 }
 
-Outcome multiply(const ops::Multiply& /*op*/, NodeWriter& node) {
-    return map(ops::Multiply::as_map(node.types().outputs[0].shape), node);
-}
-
 } // namespace
 
 void add_einsum_builders(LoweringTable& table) {
     table.add(einsum);
     table.add(max_backward);
     table.add(map);
-    table.add(multiply);
 }
 
 } // namespace vernier::cuda

@@ -73,11 +73,13 @@ const LoweringTable& lowering_table() {
         add_attention_builders(all);
         add_cache_builders(all);
         add_einsum_builders(all);
+        add_expert_builders(all);
         add_layout_builders(all);
         add_loss_builders(all);
         add_matmul_builders(all);
         add_optimizer_builders(all);
         add_pointwise_builders(all);
+        add_recurrence_builders(all);
         add_row_builders(all);
         add_sparse_builders(all);
         return all;

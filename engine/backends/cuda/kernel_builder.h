@@ -100,11 +100,13 @@ const LoweringTable& lowering_table();
 void add_attention_builders(LoweringTable& table);
 void add_cache_builders(LoweringTable& table);
 void add_einsum_builders(LoweringTable& table);
+void add_expert_builders(LoweringTable& table);
 void add_layout_builders(LoweringTable& table);
 void add_loss_builders(LoweringTable& table);
 void add_matmul_builders(LoweringTable& table);
 void add_optimizer_builders(LoweringTable& table);
 void add_pointwise_builders(LoweringTable& table);
+void add_recurrence_builders(LoweringTable& table);
 void add_row_builders(LoweringTable& table);
 void add_sparse_builders(LoweringTable& table);
 

@@ -43,7 +43,7 @@ Outcome cross_entropy(const ops::CrossEntropy& op, NodeWriter& node) {
 
 Outcome cross_entropy_backward(const ops::CrossEntropyBackward& op, NodeWriter& node) {
     gpu::CrossEntropy launch = scoring(op.options, node.in(0), node.integers(1), node.in(node.input_count() - 1));
-    launch.weight = node.scalar(2);
+    launch.weight = node.in(2).values;
     launch.d_logits = node.out(0);
     node.add(launch);
     return "the softmax again, a block a row";
@@ -133,7 +133,7 @@ private:
             node_->add(loss);
             return how;
         }
-        loss.weight = node_->scalar(Head::DLoss) + (op_->loss.per_row ? first : 0);
+        loss.weight = node_->in(Head::DLoss).values + (op_->loss.per_row ? first : 0);
         loss.d_logits = d_logits_.part(0, 0, rows, d_logits_.columns);
         node_->add(loss);
         if (gradients_.hidden) {

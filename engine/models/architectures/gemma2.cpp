@@ -39,15 +39,12 @@ Json gemma2_for_gguf(const DecoderConfig& model, ConfigReader& config) {
 
 } // namespace
 
-extern const Architecture gemma2{.name = "gemma2",
-                                 .transformers_class = "Gemma2ForCausalLM",
-                                 .read = read_gemma2,
-                                 .buffers = {rope_buffer},
-                                 .ties_head = true,
-                                 .gguf = {.name = "gemma2",
-                                          .read = gemma2_from_gguf,
-                                          .write = gemma2_for_gguf,
-                                          .modules = gemma_modules(),
-                                          .norm_offset = 1}};
+extern const Architecture gemma2{
+    .name = "gemma2",
+    .transformers_class = "Gemma2ForCausalLM",
+    .read = read_gemma2,
+    .buffers = {rope_buffer},
+    .ties_head = true,
+    .gguf = {.name = "gemma2", .read = gemma2_from_gguf, .write = gemma2_for_gguf, .modules = gemma_modules()}};
 
 } // namespace vernier::architectures

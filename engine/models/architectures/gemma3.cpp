@@ -52,8 +52,7 @@ GgufDialect gemma3_in_gguf() {
     return {.name = "gemma3",
             .read = gemma3_from_gguf,
             .write = [](const DecoderConfig& model, ConfigReader& /*config*/) { return gemma_for_gguf(model, 6); },
-            .modules = gemma_modules(),
-            .norm_offset = 1};
+            .modules = gemma_modules()};
 }
 
 } // namespace

@@ -49,7 +49,7 @@ private:
             return decoder_->linear(name, x, checked_product(heads, layer.head_dim), gemma_->bias);
         };
         const auto place = [&](std::string_view norm, Tensor y) {
-            return decoder_->rotate(decoder_->rms_norm(norm, split_heads(y, layer)), layer);
+            return decoder_->rotate(decoder_->rms_norm(norm, split_heads(y, layer.head_dim)), layer);
         };
         const bool is_shared = gemma_->kv_sources.contains(index);
         Tensors qkv{project("q_proj", config_->heads)};
@@ -58,8 +58,9 @@ private:
             qkv.push_back(gemma_->values_are_keys && layer.window == 0 ? qkv[1] : project("v_proj", layer.kv_heads));
         }
         const Tensor q = place("q_norm", qkv[0]);
-        const Tensors kv = is_shared ? kvs_[gemma_->kv_sources.at(index)]
-                                     : Tensors{place("k_norm", qkv[1]), normalize_values(split_heads(qkv[2], layer))};
+        const Tensors kv =
+            is_shared ? kvs_[gemma_->kv_sources.at(index)]
+                      : Tensors{place("k_norm", qkv[1]), normalize_values(split_heads(qkv[2], layer.head_dim))};
         kvs_.push_back(kv);
         decoder_->share(kv[0], "shared_keys");
         decoder_->share(kv[1], "shared_values");
@@ -191,14 +192,16 @@ void read_per_layer_inputs(ConfigReader& config, Index vocabulary_size, Gemma4& 
     }
 }
 
+/// The unified models have no inputs for each layer.
+template <bool IsUnified>
 DecoderConfig read_gemma4(ConfigReader& config) {
     if (config["enable_moe_block"].boolean_or(false)) {
-        throw config["enable_moe_block"].error("mixture-of-experts models are not supported");
+        throw config["enable_moe_block"].error("mixture-of-experts models of this family are not supported");
     }
     if (config["use_bidirectional_attention"].text_or("vision") != "vision") {
         throw config["use_bidirectional_attention"].error("only causal attention is supported");
     }
-    DecoderConfig model = read_gemma_like(config, {262144, 131072, 30, 512}, 6);
+    DecoderConfig model = read_gemma_like(config, {262144, IsUnified ? 262144 : 131072, 30, IsUnified ? 1024 : 512}, 6);
     model.layers.back().window = 0; // transformers makes it so, whatever its type.
     Gemma4 gemma{.bias = config.flag("attention_bias", false),
                  .values_are_keys = config.flag("attention_k_eq_v", false)};
@@ -212,7 +215,9 @@ DecoderConfig read_gemma4(ConfigReader& config) {
     }
     read_gemma4_ropes(config, model);
     read_shared_kv(config, model, gemma);
-    read_per_layer_inputs(config, model.vocabulary_size, gemma);
+    if (!IsUnified) {
+        read_per_layer_inputs(config, model.vocabulary_size, gemma);
+    }
     model.logit_softcap = read_softcap(config, "final_logit_softcapping");
     model.body = [gemma](Decoder& decoder) { return Gemma4Body(gemma, decoder).build(); };
     return model;
@@ -220,7 +225,7 @@ DecoderConfig read_gemma4(ConfigReader& config) {
 
 /// The pairs that stand still have a huge divisor.
 Json gemma4_ropes_from_gguf(GgufKeys& keys) {
-    const std::vector<float>& divisors = keys.divisors();
+    const std::vector<float>& divisors = keys.divisors(rope_divisors);
     const auto turning = std::ranges::count_if(divisors, [](float divisor) { return divisor < 1e20F; });
     if (turning == 0) {
         throw keys["rope.freq_base"].error(fmt::format("it needs tensor {}", rope_divisors));
@@ -263,8 +268,9 @@ Json gemma4_for_gguf(const DecoderConfig& model, ConfigReader& config) {
         throw config["num_kv_shared_layers"].error(
             "llama.cpp shares only those of a sliding layer and the full one after it");
     }
-    Gemma4 gemma;
-    read_per_layer_inputs(config, model.vocabulary_size, gemma);
+    const std::vector<ParameterSpec> parameters = decoder_parameters(model);
+    const auto per_layer =
+        std::ranges::find(parameters, "model.per_layer_projection_norm.weight", &ParameterSpec::name);
     const auto of_each = [&](auto value_of) {
         Json values = Json::array();
         std::ranges::transform(model.layers, std::back_inserter(values), value_of);
@@ -281,7 +287,7 @@ Json gemma4_for_gguf(const DecoderConfig& model, ConfigReader& config) {
          {"attention.value_length_swa", head_dim},
          {"rope.dimension_count_swa", head_dim},
          {"attention.shared_kv_layers", layers - own},
-         {"embedding_length_per_layer_input", gemma.per_layer_width}});
+         {"embedding_length_per_layer_input", per_layer != parameters.end() ? per_layer->shape[0] : 0}});
     return keys;
 }
 
@@ -303,17 +309,20 @@ GgufDialect gemma4_in_gguf() {
 
 extern const Architecture gemma4_text{.name = "gemma4_text",
                                       .transformers_class = "Gemma4ForCausalLM",
-                                      .read = read_gemma4,
+                                      .read = read_gemma4<false>,
                                       .ties_head = true,
                                       .gguf = gemma4_in_gguf()};
 
-extern const Architecture gemma4{.name = "gemma4",
-                                 .transformers_class = "Gemma4ForCausalLM",
-                                 .read = read_gemma4,
-                                 .ties_head = true,
-                                 .gguf = gemma4_in_gguf(),
-                                 .text_type = "gemma4_text",
-                                 .text_module = "language_model",
-                                 .other_modules = {"vision_tower", "embed_vision", "audio_tower", "embed_audio"}};
+extern const Architecture gemma4 =
+    nested(gemma4_text, "gemma4", {"vision_tower", "embed_vision", "audio_tower", "embed_audio"});
+
+extern const Architecture gemma4_unified_text{.name = "gemma4_unified_text",
+                                              .transformers_class = "Gemma4UnifiedForCausalLM",
+                                              .read = read_gemma4<true>,
+                                              .ties_head = true,
+                                              .gguf = gemma4_in_gguf()};
+
+extern const Architecture gemma4_unified =
+    nested(gemma4_unified_text, "gemma4_unified", {"embed_vision", "embed_audio", "vision_embedder"});
 
 } // namespace vernier::architectures

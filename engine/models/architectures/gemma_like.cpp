@@ -22,7 +22,7 @@ DecoderConfig read_gemma_like(ConfigReader& config, const GemmaDefaults& default
                                                    .heads = 8,
                                                    .activation_key = "hidden_activation",
                                                    .activation = "gelu_pytorch_tanh",
-                                                   .pads = true});
+                                                   .padding_id = 0});
     const Index window = config.is_null("sliding_window") ? 0 : config.size("sliding_window", defaults.window);
     read_windows(config, model, window, "a sliding_window", [&](Index layer) { return (layer + 1) % period != 0; });
     return model;

@@ -8,9 +8,6 @@ namespace vernier {
 
 // What the generations of Gemma share.
 
-inline constexpr const char* sliding_type = "sliding_attention";
-inline constexpr const char* full_type = "full_attention";
-
 struct GemmaDefaults {
     Index vocabulary_size, context_length, layers, window;
 };

@@ -21,7 +21,8 @@ Tensor gpt2_attention(Decoder& decoder, Tensor x, const LayerConfig& layer) {
     const ModuleScope scope = decoder.module("attn");
     const Index width = decoder.config().hidden_size;
     const Tensors qkv = ops::split(decoder.linear("c_attn", x, 3 * width, true), {width, width, width});
-    const Tensors heads{split_heads(qkv[0], layer), split_heads(qkv[1], layer), split_heads(qkv[2], layer)};
+    const Tensors heads{split_heads(qkv[0], layer.head_dim), split_heads(qkv[1], layer.head_dim),
+                        split_heads(qkv[2], layer.head_dim)};
     return gpt2_output(decoder, join_heads(decoder.attend(heads[0], heads[1], heads[2], layer)));
 }
 

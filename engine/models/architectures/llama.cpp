@@ -19,13 +19,6 @@ DecoderConfig read_llama(ConfigReader& config) {
     return model;
 }
 
-Json llama_from_gguf(GgufKeys& keys) {
-    Json config = llama_like_from_gguf(keys);
-    config.update(
-        {{"attention_bias", keys.has_tensor("blk.0.attn_q.bias")}, {"mlp_bias", keys.has_tensor("blk.0.ffn_up.bias")}});
-    return config;
-}
-
 Json llama_for_gguf(const DecoderConfig& model, ConfigReader& /*config*/) {
     Json keys = sizes_for_gguf(model);
     keys.update(rope_for_gguf(model.rotaries.front(), true));
@@ -39,7 +32,7 @@ extern const Architecture llama{.name = "llama",
                                 .read = read_llama,
                                 .buffers = {rope_buffer},
                                 .gguf = {.name = "llama",
-                                         .read = llama_from_gguf,
+                                         .read = biased_llama_from_gguf,
                                          .write = llama_for_gguf,
                                          .modules = llama_like_modules(),
                                          .pairs_neighbours = true}};

@@ -25,6 +25,14 @@ LayerConfig read_layer(ConfigReader& config, const LlamaLikeDefaults& defaults, 
 
 } // namespace
 
+std::vector<JsonView> one_for_each_layer(const JsonView& list, const DecoderConfig& model) {
+    std::vector<JsonView> items = list ? list.items() : std::vector<JsonView>{};
+    if (list && items.size() != model.layers.size()) {
+        throw list.error(fmt::format("there are {} entries for {} layers", items.size(), model.layers.size()));
+    }
+    return items;
+}
+
 DecoderConfig read_llama_like(ConfigReader& config, const LlamaLikeDefaults& defaults) {
     DecoderConfig model;
     model.vocabulary_size = config.size("vocab_size", defaults.vocabulary_size);
@@ -34,12 +42,13 @@ DecoderConfig read_llama_like(ConfigReader& config, const LlamaLikeDefaults& def
     const LayerConfig layer = read_layer(config, defaults, model);
     model.layers.assign(config.size("num_hidden_layers", defaults.layers, 1, most_layers), layer);
     model.activation = read_activation(config, defaults.activation_key, defaults.activation);
-    model.norm_epsilon = config.fraction("rms_norm_eps", 1e-6);
+    model.norm_epsilon = config.fraction(defaults.epsilon_key, defaults.epsilon);
     model.dropout.attention = config.fraction("attention_dropout", 0);
     model.init_deviation = config.positive("initializer_range", 0.02);
-    if (config["pad_token_id"] || (defaults.pads && !config.is_null("pad_token_id"))) {
-        const Index rows = model.vocabulary_size; // As in Python, a negative row counts from the end.
-        model.padding_id = (config.size("pad_token_id", 0, -rows, rows - 1) + rows) % rows;
+    const Index rows = model.vocabulary_size; // As in Python, a negative row counts from the end.
+    if (config["pad_token_id"] || (defaults.padding_id.value_or(rows) < rows && !config.is_null("pad_token_id"))) {
+        model.padding_id =
+            (config.size("pad_token_id", defaults.padding_id.value_or(0), -rows, rows - 1) + rows) % rows;
     }
     return model;
 }
@@ -47,10 +56,7 @@ DecoderConfig read_llama_like(ConfigReader& config, const LlamaLikeDefaults& def
 void read_windows(ConfigReader& config, DecoderConfig& model, Index window, std::string_view needs,
                   const std::function<bool(Index layer)>& slides) {
     const JsonView listed = config["layer_types"];
-    const std::vector<JsonView> types = listed ? listed.items() : std::vector<JsonView>{};
-    if (listed && types.size() != model.layers.size()) {
-        throw listed.error(fmt::format("there are {} entries for {} layers", types.size(), model.layers.size()));
-    }
+    const std::vector<JsonView> types = one_for_each_layer(listed, model);
     for (Index i = 0; i < std::ssize(model.layers); ++i) {
         if (listed ? types[i].text() == "full_attention" : !slides(i)) {
             continue;
@@ -63,6 +69,43 @@ void read_windows(ConfigReader& config, DecoderConfig& model, Index window, std:
         }
         model.layers[i].window = window;
     }
+}
+
+void read_one_window(ConfigReader& config, DecoderConfig& model, Index fallback) {
+    if (config["sliding_window"] || (fallback > 0 && !config.is_null("sliding_window"))) {
+        const Index window = config.size("sliding_window", fallback);
+        std::ranges::for_each(model.layers, [&](LayerConfig& layer) { layer.window = window; });
+    }
+}
+
+void read_mixers(ConfigReader& config, DecoderConfig& model, Mixer other, std::string_view name, Index window,
+                 const std::function<std::string_view(Index layer)>& usual_type) {
+    const JsonView listed = config["layer_types"];
+    const std::vector<JsonView> types = one_for_each_layer(listed, model);
+    for (Index i = 0; i < std::ssize(model.layers); ++i) {
+        const std::string_view type = listed ? std::string_view(types[i].text()) : usual_type(i);
+        if (type == name) {
+            model.layers[i].mixer = other;
+        } else if (type == sliding_type && window > 0) {
+            model.layers[i].window = window;
+        } else if (type != full_type) {
+            throw(listed ? types[i] : listed)
+                .unexpected(fmt::format("{} or {}{}", name, full_type, window > 0 ? ", or sliding_attention" : ""));
+        }
+    }
+}
+
+ExpertConfig read_experts(ConfigReader& config, Index count, Index slots, Index mlp_size) {
+    constexpr Index most_experts = 1 << 14;
+    ExpertConfig experts{
+        .count = config.size(config["num_local_experts"] ? "num_local_experts" : "num_experts", count, 1, most_experts),
+        .mlp_size = config.size("moe_intermediate_size", mlp_size)};
+    experts.routing.slots = config.size("num_experts_per_tok", std::min(slots, experts.count), 1, experts.count);
+    return experts;
+}
+
+double read_balance_weight(ConfigReader& config) {
+    return config.flag("output_router_logits", false) ? config.fraction("router_aux_loss_coef", 0.001) : 0;
 }
 
 Index read_kv_heads(ConfigReader& config, const char* key, Index fallback, Index heads) {
@@ -98,9 +141,9 @@ double inverse_root(Index n) {
     return 1 / std::sqrt(static_cast<double>(n));
 }
 
-DecoderConfig read_with_one_rope(ConfigReader& config, const LlamaLikeDefaults& defaults) {
+DecoderConfig read_with_one_rope(ConfigReader& config, const LlamaLikeDefaults& defaults, const RotaryDefaults& rope) {
     DecoderConfig model = read_llama_like(config, defaults);
-    model.rotaries = {read_rotary_positions(config, model.layers[0].head_dim, model.context_length)};
+    model.rotaries = {read_rotary_positions(config, model.layers[0].head_dim, model.context_length, rope)};
     return model;
 }
 

@@ -61,19 +61,36 @@ void scale_yarn(RotaryPositions& rotary, ConfigReader& rope, double theta, doubl
     rotary.magnitude = yarn_magnitude(rope, factor);
 }
 
-/// LongRoPE has a list of divisors for short sequences and one for long ones. Here they must be the same.
-void scale_each(RotaryPositions& rotary, ConfigReader& rope) {
-    const std::vector<JsonView> divisors = rope["short_factor"].items();
-    if (divisors.size() != rotary.frequencies.size() || rope["long_factor"].dump() != rope["short_factor"].dump()) {
-        throw rope["long_factor"].error(
-            fmt::format("longrope is supported only where this and short_factor are the same {} numbers",
-                        rotary.frequencies.size()));
+std::vector<double> divided(std::vector<double> frequencies, const JsonView& list) {
+    const std::vector<JsonView> divisors = list.items();
+    if (divisors.size() != frequencies.size()) {
+        throw list.unexpected(fmt::format("{} numbers", frequencies.size()));
     }
     for (std::size_t i = 0; i < divisors.size(); ++i) {
-        rotary.frequencies[i] /=
+        frequencies[i] /=
             divisors[i].number() > 0 ? divisors[i].number() : throw divisors[i].unexpected("a number above 0");
     }
-    rotary.magnitude = rope.positive("attention_factor", std::nullopt);
+    return frequencies;
+}
+
+/// LongRoPE has a list of divisors for short sequences and one for long ones.
+void scale_each(RotaryPositions& rotary, ConfigReader& rope, double original_length, double length) {
+    const std::vector<double> long_ones = divided(rotary.frequencies, rope["long_factor"]);
+    rotary.frequencies = divided(rotary.frequencies, rope["short_factor"]);
+    rotary.long_frequencies = long_ones != rotary.frequencies ? long_ones : std::vector<double>{};
+    rotary.original_length = static_cast<Index>(original_length);
+    const double factor = std::max(rope.positive("factor", length / original_length), 1.0);
+    rotary.magnitude = rope.positive("attention_factor", std::sqrt(1 + std::log(factor) / std::log(original_length)));
+}
+
+/// The size of the part of a head that is rotated, as if it were a whole one.
+Index rotated_part(ConfigReader& config, ConfigReader& rope, double default_share, Index head_dim) {
+    const char* key = "partial_rotary_factor";
+    ConfigReader& holder = rope[key] ? rope : config;
+    const auto size = static_cast<Index>(holder.positive(key, default_share) * static_cast<double>(head_dim));
+    return size > 0 && size <= head_dim && size % 2 == 0
+               ? size
+               : throw holder[key].unexpected(fmt::format("a share of {} that is an even number", head_dim));
 }
 
 void scale_linearly(RotaryPositions& rotary, double factor) {
@@ -94,21 +111,28 @@ void rotate_a_share(RotaryPositions& rotary, ConfigReader& rope, double default_
 
 void require_whole_heads(const JsonView& share) {
     if (share && share.number() != 1) {
-        throw share.error("rotating part of a head is supported only as a parameter of the RoPE type proportional");
+        throw share.error(
+            "rotating part of a head is supported in this family only as a parameter of the RoPE type proportional");
     }
 }
 
 } // namespace
 
-RotaryPositions read_rotary_positions(ConfigReader& config, Index head_dim, Index context_length) {
-    const JsonView rope = config[config["rope_scaling"].is_filled() ? "rope_scaling" : "rope_parameters"];
-    return read_rotary_positions(config, config.within(rope), {}, head_dim, context_length);
+JsonView rope_object(const ConfigReader& config) {
+    return config[config["rope_scaling"].is_filled() ? "rope_scaling" : "rope_parameters"];
+}
+
+RotaryPositions read_rotary_positions(ConfigReader& config, Index head_dim, Index context_length,
+                                      const RotaryDefaults& defaults) {
+    return read_rotary_positions(config, config.within(rope_object(config)), defaults, head_dim, context_length);
 }
 
 RotaryPositions read_rotary_positions(ConfigReader& config, ConfigReader rope, const RotaryDefaults& defaults,
                                       Index head_dim, Index context_length) {
     const char* type_key = rope["type"] && !rope["rope_type"] ? "type" : "rope_type";
-    const std::string type = rope.text(type_key, defaults.type);
+    std::string type = rope.text(type_key, defaults.type);
+    type = defaults.yarn_is_longrope && (type == "su" || type == "yarn") ? "longrope" : type;
+    head_dim = defaults.rotates_part ? rotated_part(config, rope, defaults.rotated_share, head_dim) : head_dim;
     const double theta = rope["rope_theta"] || defaults.theta_key == nullptr
                              ? rope.positive("rope_theta", defaults.theta)
                              : config.positive(defaults.theta_key, defaults.theta);
@@ -120,22 +144,25 @@ RotaryPositions read_rotary_positions(ConfigReader& config, ConfigReader rope, c
     if (type == "default") {
         return rotary;
     }
-    require_whole_heads(config["partial_rotary_factor"]);
-    if (type == "proportional") {
-        rotate_a_share(rotary, rope, defaults.rotated_share);
-        return rotary;
+    if (!defaults.rotates_part) {
+        require_whole_heads(config["partial_rotary_factor"]);
+        if (type == "proportional") {
+            rotate_a_share(rotary, rope, defaults.rotated_share);
+            return rotary;
+        }
+        require_whole_heads(rope["partial_rotary_factor"]);
     }
-    require_whole_heads(rope["partial_rotary_factor"]);
     const auto original_length = [&] {
         const char* key = "original_max_position_embeddings";
-        return static_cast<double>((config[key] ? config : rope).size(key, context_length));
+        return static_cast<double>((config[key] || defaults.original_length ? config : rope)
+                                       .size(key, defaults.original_length.value_or(context_length)));
     };
     if (type == "linear") {
         scale_linearly(rotary, rope.positive("factor", std::nullopt));
     } else if (type == "llama3") {
         scale_llama3(rotary, rope, original_length());
     } else if (type == "longrope") {
-        scale_each(rotary, rope);
+        scale_each(rotary, rope, original_length(), static_cast<double>(context_length));
     } else if (type == "yarn") {
         scale_yarn(rotary, rope, theta, original_length(), static_cast<double>(context_length));
     } else {

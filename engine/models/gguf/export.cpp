@@ -16,7 +16,7 @@ namespace {
 /// has, and in every third between them.
 std::set<std::string> favoured_among(const std::vector<std::string>& tensors) {
     std::set<std::string> favoured;
-    for (const char* kind : {"attn_*v.weight", "ffn_down.weight"}) {
+    for (const char* kind : {"attn_*v.weight", "ffn_down.weight", "ffn_down_exps.weight"}) {
         std::vector<std::string> all;
         std::ranges::copy_if(tensors, std::back_inserter(all),
                              [&](const std::string& name) { return matches_within(kind, name); });
@@ -46,7 +46,8 @@ bool is_close(double a, double b) {
 }
 
 bool rotates_alike(const RotaryPositions& a, const RotaryPositions& b) {
-    return is_close(a.magnitude, b.magnitude) && std::ranges::equal(a.frequencies, b.frequencies, is_close);
+    return is_close(a.magnitude, b.magnitude) && std::ranges::equal(a.frequencies, b.frequencies, is_close) &&
+           std::ranges::equal(a.long_frequencies, b.long_frequencies, is_close);
 }
 
 /// In words. Empty if there is none.
@@ -54,13 +55,21 @@ std::string difference_between(const DecoderConfig& a, const DecoderConfig& b) {
     if (a.activation != b.activation || !is_close(a.logit_softcap, b.logit_softcap)) {
         return a.activation != b.activation ? "activation function" : "soft cap of the logits";
     }
+    if (a.experts.routing != b.experts.routing) {
+        return "weights of the experts";
+    }
+    const auto reach = [&](const LayerConfig& layer) {
+        return std::min(layer.window > 0 ? layer.window : b.context_length, b.context_length);
+    };
     for (std::size_t i = 0; i < a.layers.size(); ++i) {
         const auto& [ours, theirs] = std::tie(a.layers[i], b.layers[i]);
-        if (ours.window != theirs.window || !is_close(ours.scale, theirs.scale)) {
-            return fmt::format("{} in layer {}", ours.window != theirs.window ? "sliding window" : "scale of attention",
+        if (reach(ours) != reach(theirs) || !is_close(ours.scale, theirs.scale)) {
+            return fmt::format("{} in layer {}", reach(ours) != reach(theirs) ? "sliding window" : "scale of attention",
                                i);
         }
-        if (!a.rotaries.empty() && !rotates_alike(a.rotaries[ours.rotary], b.rotaries[theirs.rotary])) {
+        const bool rotates = !a.rotaries.empty() && ours.rotary >= 0 && theirs.rotary >= 0;
+        if (rotates ? !rotates_alike(a.rotaries[ours.rotary], b.rotaries[theirs.rotary])
+                    : ours.rotary != theirs.rotary) {
             return fmt::format("RoPE in layer {}", i);
         }
     }
@@ -135,6 +144,7 @@ GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Js
       metadata_(std::make_shared<Json>(other_keys)) {
     std::erase_if(parameters_, [&](const ParameterSpec& spec) { return spec.is_adapter != adapters_alone; });
     const Architecture& architecture = model.architecture();
+    const GgufTensors gguf(architecture.gguf, model.config());
     Json& metadata = *metadata_;
     metadata["general.architecture"] = architecture.gguf.name;
     metadata["general.type"] = adapters_alone ? "adapter" : "model";
@@ -143,7 +153,12 @@ GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Js
     if (adapters_alone) {
         const Lora lora = model.config().lora.value_or(Lora{});
         for (const std::string& module : lora.modules) {
-            if (GgufTensors(architecture.gguf, model.config()).name_of(module) == architecture.gguf.plain_tensor) {
+            if (gguf.name_of(module).ends_with("_exps.weight") || module.ends_with("shared_expert_gate")) {
+                throw bad_input("Vernier writes no GGUF adapter for {}; merge it with --format gguf, or train with "
+                                "--lora-targets self_attn",
+                                module);
+            }
+            if (gguf.name_of(module) == architecture.gguf.plain_tensor) {
                 throw bad_input(
                     "llama.cpp would pass over the adapter of {}; merge it with --format gguf, or train with "
                     "--lora-targets self_attn,mlp",
@@ -158,8 +173,8 @@ GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Js
     ConfigReader config(architecture.text_config(model.config_json()), unused);
     const Json keys = architecture.gguf.write(model.config(), config);
     for (const auto& [key, value] : keys.items()) {
-        if (key == rope_divisors) {
-            value.get_to(divisors_);
+        if (std::ranges::count(divisor_tensors, key) > 0) {
+            value.get_to(divisors_[key]);
         } else {
             metadata[fmt::format("{}.{}", architecture.gguf.name, key)] = value;
         }
@@ -192,12 +207,13 @@ std::vector<TensorToWrite> GgufExport::tensors(const MatrixTypes& types) const {
     std::vector<TensorToWrite> all;
     for (const ParameterSpec& spec : parameters_) {
         const auto type = types.find(spec.name);
-        all.push_back(
-            {gguf.name_of(spec.name), {type != types.end() ? type->second : DType::F32, gguf.shape_of(spec)}});
+        for (const GgufTensors::Part& part : gguf.parts_of(spec)) {
+            all.push_back({part.name, {type != types.end() ? type->second : DType::F32, part.shape}});
+        }
     }
-    if (!divisors_.empty()) {
-        all.push_back({rope_divisors, {DType::F32, {std::ssize(divisors_)}}, [this](File& file) {
-                           file.write(std::as_bytes(std::span(divisors_)));
+    for (const auto& [name, divisors] : divisors_) {
+        all.push_back({name, {DType::F32, {std::ssize(divisors)}}, [values = std::span(divisors)](File& file) {
+                           file.write(std::as_bytes(values));
                        }});
     }
     return all;
@@ -213,12 +229,16 @@ void GgufExport::write(const fs::path& path, const WeightSource& weights, const 
     const WeightSource values = adapters_alone_ ? weights : model_->merged(weights);
     Meter meter(monitor, adapters_alone_ ? "save adapter" : "save model", Progress::Unit::Bytes, bytes(types));
     std::vector<TensorToWrite> all = tensors(types);
-    for (std::size_t i = 0; i < parameters_.size(); ++i) {
-        all[i].write = [&, &spec = parameters_[i], type = all[i].type](File& file) {
-            visit_blocks(by_importance(*model_, spec, gguf.stored(spec, values(spec))), type,
-                         [&](std::span<const std::byte> block) { file.write(block); });
-            meter.advance(type.bytes());
-        };
+    for (auto tensor = all.begin(); const ParameterSpec& spec : parameters_) {
+        for (const GgufTensors::Part& part : gguf.parts_of(spec)) {
+            tensor->write = [&, part, type = tensor->type](File& file) {
+                const BlockSource elements = part.of(values(spec));
+                visit_blocks(gguf.moves_columns(spec) ? elements : by_importance(*model_, spec, elements), type,
+                             [&](std::span<const std::byte> block) { file.write(block); });
+                meter.advance(type.bytes());
+            };
+            ++tensor;
+        }
     }
     Json metadata = *metadata_;
     metadata["general.file_type"] = file_type(mixture, types);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/models/gguf/keys.h"
 #include "engine/models/language_model.h"
 #include "engine/precision/policy.h"
 
@@ -10,7 +11,7 @@ using MatrixTypes = std::map<std::string, DType>;
 
 /// A projection, the head, or a table with a row for each token.
 inline bool is_weight_matrix(const ParameterSpec& spec) {
-    return spec.is_linear || (spec.by_token && !spec.is_adapter);
+    return (spec.is_linear && spec.shape.rows() > 1) || (spec.by_token && !spec.is_adapter);
 }
 
 /// Those of `export --dtype`. A name with a q is llama-quantize's mixture of that name.
@@ -37,7 +38,7 @@ private:
     bool adapters_alone_;
     std::vector<ParameterSpec> parameters_;
     std::shared_ptr<Json> metadata_;
-    std::vector<float> divisors_; ///< Of RoPE, if the file needs them.
+    Divisors divisors_; ///< Of RoPE, if the file needs them.
 };
 
 } // namespace vernier

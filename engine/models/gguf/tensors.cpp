@@ -11,6 +11,14 @@
 
 namespace vernier {
 
+GgufTensors::GgufTensors(const GgufDialect& dialect, const DecoderConfig& config)
+    : dialect_(&dialect), config_(&config) {
+    if (dialect.name.empty()) {
+        throw bad_input(
+            "llama.cpp does not have this architecture, so there is no GGUF for it; export it with --format hf");
+    }
+}
+
 std::string GgufTensors::name_of(const std::string& parameter) const {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 5> endings{
         {{".lora_A.weight", ".weight.lora_a"},
@@ -24,7 +32,10 @@ std::string GgufTensors::name_of(const std::string& parameter) const {
     const std::optional<Index> layer = place.layer();
     const std::string within = layer ? place.layer_path() : std::string(config_->base);
     const std::string module = place.module.substr(place.module.starts_with(within + ".") ? within.size() + 1 : 0);
-    return fmt::format("{}{}{}", layer ? fmt::format("blk.{}.", *layer) : "", dialect_->modules.at(module), theirs);
+    const auto whole = dialect_->whole_names.find(module);
+    return (layer ? fmt::format("blk.{}.", *layer) : "") +
+           (whole != dialect_->whole_names.end() ? std::string(whole->second)
+                                                 : fmt::format("{}{}", dialect_->modules.at(module), theirs));
 }
 
 bool GgufTensors::is_transposed(const ParameterSpec& spec) const {
@@ -32,20 +43,31 @@ bool GgufTensors::is_transposed(const ParameterSpec& spec) const {
 }
 
 Shape GgufTensors::shape_of(const ParameterSpec& spec) const {
+    if (spec.shape.rank() == 3 && !spec.is_experts()) {
+        return {spec.shape[0], spec.shape[2]};
+    }
     return is_transposed(spec) ? Shape{spec.shape[1], spec.shape[0]} : spec.shape;
 }
 
-std::function<BlockSource(BlockSource)> GgufTensors::rearranging(const ParameterSpec& spec, bool to_gguf) const {
+bool GgufTensors::moves_columns(const ParameterSpec& spec) const {
+    return name_of(spec.name).ends_with("ssm_out.weight") && rearranging(spec, true);
+}
+
+Rearranging GgufTensors::rearranging(const ParameterSpec& spec, bool to_gguf) const {
     const std::string name = name_of(spec.name);
     if (is_transposed(spec)) {
         return [shape = to_gguf ? spec.shape : shape_of(spec)](const BlockSource& matrix) {
             return transposed(matrix, shape);
         };
     }
-    if (dialect_->norm_offset != 0 && name.ends_with("norm.weight")) {
-        return [addend = to_gguf ? dialect_->norm_offset : -dialect_->norm_offset](BlockSource values) {
-            return plus(std::move(values), addend);
+    // A norm's weight that starts at 0 has 1 added to it, which there is stored.
+    if (spec.mean == 0 && name.ends_with("norm.weight")) {
+        return [addend = to_gguf ? 1 : -1](BlockSource values) {
+            return mapped(std::move(values), [=](double x) { return x + addend; });
         };
+    }
+    if (dialect_->rearranging != nullptr) {
+        return dialect_->rearranging(*config_, spec, name, to_gguf);
     }
     const bool is_rotated = matches_within("attn_[qk]", name) && !name.ends_with("lora_a");
     if (!dialect_->pairs_neighbours || !is_rotated) {
@@ -60,22 +82,58 @@ std::function<BlockSource(BlockSource)> GgufTensors::rearranging(const Parameter
     };
 }
 
-BlockSource GgufTensors::stored(const ParameterSpec& spec, BlockSource elements) const {
-    const auto rearrange = rearranging(spec, true);
-    return rearrange ? rearrange(std::move(elements)) : std::move(elements);
+std::vector<GgufTensors::Part> GgufTensors::parts_of(const ParameterSpec& spec) const {
+    constexpr std::string_view both = "gate_up_exps.weight";
+    const std::string name = name_of(spec.name);
+    if (!name.ends_with(both)) {
+        const Rearranging rearrange = rearranging(spec, true);
+        return {{name, shape_of(spec), rearrange ? rearrange : std::identity()}};
+    }
+    const Shape shape{spec.shape[0], spec.shape[1] / 2, spec.shape[2]};
+    const auto half = [&](const char* ending, Index which) -> Part {
+        return {name.substr(0, name.size() - both.size()) + ending, shape, [=](BlockSource all) {
+                    return rows_of(std::move(all), shape[1] * shape[2],
+                                   [=](Index expert) { return 2 * expert + which; });
+                }};
+    };
+    return {half("gate_exps.weight", 0), half("up_exps.weight", 1)};
+}
+
+std::optional<StoredTensor> GgufTensors::take(StoredTensors& tensors, const ParameterSpec& spec) const {
+    if (auto entry = tensors.extract(name_of(spec.name))) {
+        StoredTensor tensor = std::move(entry.mapped());
+        const bool is_one_row = spec.shape.rows() == 1 && tensor.shape.elements() == spec.shape.elements();
+        tensor.shape = tensor.shape == shape_of(spec) || is_one_row ? spec.shape : tensor.shape;
+        tensor.restore = rearranging(spec, false);
+        if (tensor.restore && moves_columns(spec) && is_block(tensor.dtype.value_or(DType::F32))) {
+            // Its blocks cannot be kept, and making them again with as few bits would double their error.
+            tensor.restore = [in_file = tensor](const BlockSource& /*stored*/) { return in_file.elements(); };
+            tensor.dtype = DType::Q8_0;
+        }
+        return tensor;
+    }
+    std::vector<StoredTensor> halves;
+    for (const Part& part : parts_of(spec)) {
+        const auto found = tensors.find(part.name);
+        if (found == tensors.end() || found->second.shape != part.shape) {
+            return std::nullopt;
+        }
+        halves.push_back(tensors.extract(found).mapped());
+    }
+    return joined(std::move(halves), spec.shape[1] / 2 * spec.shape[2], spec.shape);
 }
 
 StoredTensors GgufTensors::as_parameters(StoredTensors tensors) const {
     StoredTensors renamed;
     for (const ParameterSpec& spec : decoder_parameters(*config_)) {
         const bool has_name = !spec.is_adapter || spec.name.ends_with(".weight"); // Of adapters, GGUF has only LoRA's.
-        if (auto entry = has_name ? tensors.extract(name_of(spec.name)) : StoredTensors::node_type()) {
-            StoredTensor& tensor = renamed[spec.name] = std::move(entry.mapped());
-            tensor.shape = is_transposed(spec) && tensor.shape == shape_of(spec) ? spec.shape : tensor.shape;
-            tensor.restore = rearranging(spec, false);
+        if (std::optional<StoredTensor> tensor = has_name ? take(tensors, spec) : std::nullopt) {
+            renamed.emplace(spec.name, std::move(*tensor));
         }
     }
-    tensors.erase(rope_divisors);
+    for (const char* name : divisor_tensors) {
+        tensors.erase(name);
+    }
     for (const std::string& module : config_->unread_modules) {
         tensors.erase(name_of(fmt::format("{}.{}", config_->base, module)));
     }

@@ -10,22 +10,32 @@ namespace vernier {
 
 class GgufTensors {
 public:
-    /// Both must outlive it.
-    GgufTensors(const GgufDialect& dialect, const DecoderConfig& config) : dialect_(&dialect), config_(&config) {}
+    /// A tensor of the file that a parameter is, or is half of.
+    struct Part {
+        std::string name;
+        Shape shape;
+        Rearranging of; ///< From the parameter's elements.
+    };
+
+    /// Both must outlive it. Throws an Error if llama.cpp has no such architecture.
+    GgufTensors(const GgufDialect& dialect, const DecoderConfig& config);
 
     /// "blk.3.attn_q.weight", or for its adapter "blk.3.attn_q.weight.lora_a"
     [[nodiscard]] std::string name_of(const std::string& parameter) const;
-    /// A projection is always [out, in] there.
+    /// A projection is always [out, in] there, and a convolution [channels, taps].
     [[nodiscard]] Shape shape_of(const ParameterSpec& spec) const;
-    /// A parameter's elements as GGUF has them.
-    [[nodiscard]] BlockSource stored(const ParameterSpec& spec, BlockSource elements) const;
+    /// The experts' gates are a tensor of their own there.
+    [[nodiscard]] std::vector<Part> parts_of(const ParameterSpec& spec) const;
+    /// Whether its inputs are in another order there.
+    [[nodiscard]] bool moves_columns(const ParameterSpec& spec) const;
     /// A file's tensors as parameters, under their names. Any that is none keeps its own name.
     [[nodiscard]] StoredTensors as_parameters(StoredTensors tensors) const;
 
 private:
     [[nodiscard]] bool is_transposed(const ParameterSpec& spec) const;
+    [[nodiscard]] std::optional<StoredTensor> take(StoredTensors& tensors, const ParameterSpec& spec) const;
     /// There, or else back.
-    [[nodiscard]] std::function<BlockSource(BlockSource)> rearranging(const ParameterSpec& spec, bool to_gguf) const;
+    [[nodiscard]] Rearranging rearranging(const ParameterSpec& spec, bool to_gguf) const;
 
     const GgufDialect* dialect_;
     const DecoderConfig* config_;

@@ -17,7 +17,8 @@ Batcher::Batcher(const Workload& workload, Index sequences, Index context, Monit
     const Plan& plan = loaded_[0].plan();
     ensure(have_same_cache(plan, loaded_[1].plan()), "plans that share memory lay out the same cache");
     for (const ValueId cache : plan.graph.sources(Role::Cache)) {
-        shortest_ring_ = std::min(shortest_ring_, plan.graph[cache].type.shape[2]);
+        const Shape& shape = plan.graph[cache].type.shape;
+        shortest_ring_ = std::min(shortest_ring_, shape.rank() == 4 ? shape[2] : 0);
     }
 }
 
@@ -48,7 +49,8 @@ void Batcher::run(Index count, const std::function<Sequence(Index)>& sequence_at
     }
 }
 
-/// A prompt's last token is always computed, for its logits. A ring that has wrapped cannot be wound back.
+/// A prompt's last token is always computed, for its logits. Neither a ring that has wrapped nor a recurrent state can
+/// be wound back.
 Index Batcher::reusable(const Slot& slot, std::span<const TokenId> prompt) const {
     const Index common = std::ranges::mismatch(slot.cached, prompt.first(prompt.size() - 1)).in1 - slot.cached.begin();
     return common == std::ssize(slot.cached) || std::ssize(slot.cached) <= shortest_ring_ ? common : 0;

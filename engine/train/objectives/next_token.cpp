@@ -16,6 +16,9 @@ void count_from(Index start, std::span<std::int32_t> input, Index first, Index c
 /// `count` includes any padding.
 void write_tokens(const Row& row, Index first, Index count, Index place, const Ports& inputs) {
     std::ranges::copy(row.ids, inputs.get(port::ids).begin() + first);
+    if (const std::span is_token = inputs.get(port::is_token); !is_token.empty()) {
+        std::fill_n(is_token.begin() + first, row.ids.size(), 1);
+    }
     count_from(place, inputs.get(port::places), first, count);
     count_from(0, inputs.get(port::positions), first, count);
     std::ranges::copy(row.positions, inputs.get(port::positions).begin() + first);
@@ -25,7 +28,7 @@ void write_tokens(const Row& row, Index first, Index count, Index place, const P
 
 Graph NextToken::build(Purpose purpose, const BatchShape& shape, std::optional<double> dropout) const {
     Decoder decoder(*model_, {purpose, shape, dropout});
-    return decoder.finish(port::loss, loss(decoder)).graph;
+    return decoder.finish(port::loss, decoder.with_auxiliary_loss(loss(decoder))).graph;
 }
 
 /// Padding has no target and comes after a row's tokens, so under a causal mask its id does not matter.

@@ -128,6 +128,10 @@ Preference::Preference(const ObjectiveSetup& setup, Needs needs)
             "--objective {} compares whole answers, and so has no dropout; leave out --dropout and --lora-dropout",
             setup.options.objective);
     }
+    if (model_->experts.balance_weight > 0) {
+        throw bad_input("{}: --objective {} adds no loss for the experts' load; set output_router_logits to false",
+                        setup.model.config_path().string(), setup.options.objective);
+    }
     if (setup.options.pack) {
         throw bad_input("--pack does not apply to preferences, which are never padded; raise --batch for larger steps");
     }

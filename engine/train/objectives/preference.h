@@ -1,9 +1,11 @@
 #pragma once
 
+#include "engine/ops/term.h"
 #include "engine/planner/objective.h"
-#include "engine/train/objectives/term.h"
 
 namespace vernier::objectives {
+
+using ops::Term;
 
 /// The base of the objectives that learn from whole answers, each of which need only give the loss of one row. It has
 /// no dropout, which would make the model differ from its reference before it had learned anything.

@@ -1,13 +1,16 @@
 #pragma once
 
-#include "engine/ops/formula.h"
+#include "engine/ops/map.h"
 
-namespace vernier::objectives {
+#include <functional>
+#include <tuple>
 
-/// A step of a Formula, with the operators that let a loss be written as in its paper.
+namespace vernier::ops {
+
+/// A step of a Formula, with the operators that let it be written as in its paper.
 class Term {
 public:
-    Term(ops::Formula& formula, Index place) : formula_(&formula), place_(place) {}
+    Term(Formula& formula, Index place) : formula_(&formula), place_(place) {}
 
     [[nodiscard]] Index place() const { return place_; }
     [[nodiscard]] Term constant(double value) const { return {*formula_, formula_->constant(value)}; }
@@ -33,15 +36,32 @@ public:
     friend Term softplus(Term x) { return at_least(0, x) + log(1 + exp(where(x > 0, -x, x))); }
 
 private:
-    using Code = ops::Code;
-
     [[nodiscard]] Term apply(Code code) const { return {*formula_, formula_->apply(code, place_)}; }
     [[nodiscard]] Term apply(Code code, Term other) const {
         return {*formula_, formula_->apply(code, place_, other.place_)};
     }
 
-    ops::Formula* formula_;
+    Formula* formula_;
     Index place_;
 };
 
-} // namespace vernier::objectives
+/// `formula` takes a Term for each tensor. The first tensor has the result's shape, and the others broadcast to it.
+template <class Function, class... Others>
+Tensor elementwise(const Function& formula, Tensor first, Others... others) {
+    Formula steps;
+    Index count = 0;
+    const auto input = [&](Tensor /*tensor*/) { return Term(steps, steps.input(count++)); };
+    const Term result = std::apply(formula, std::array{input(first), input(others)...});
+    return map(first.builder(), steps, result.place(), {first, others...}, first.shape());
+}
+
+inline Tensor multiply(Tensor a, Tensor b) {
+    return elementwise(std::multiplies(), a, b);
+}
+
+/// x sigmoid(gate)
+inline Tensor sigmoid_gate(Tensor x, Tensor gate) {
+    return elementwise([](Term value, Term logit) { return value * sigmoid(logit); }, x, gate);
+}
+
+} // namespace vernier::ops
