@@ -79,7 +79,7 @@ endif()
 if(VERNIER_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::cublasLt)
     set(VERNIER_HAS_CUDA ON)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "CUDA compiler")
-    set(CMAKE_CUDA_ARCHITECTURES "80-real;89-real;90" CACHE STRING "Machine code for each, and PTX for the last")
+    set(CMAKE_CUDA_ARCHITECTURES "80-real;89-real;90-real;100-real;120" CACHE STRING "Machine code for each, and PTX for the last")
     set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
     set(CMAKE_CUDA_RUNTIME_LIBRARY None) # kernels/ links it by name, and only what needs it then has it.
     set(CMAKE_CUDA_STANDARD 20)

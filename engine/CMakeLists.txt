@@ -48,6 +48,10 @@ vernier_layer(passes)
 vernier_layer(runtime)
 vernier_layer(compile)
 vernier_layer(backends vernier_kernels ${CMAKE_DL_LIBS})
+if(NOT VERNIER_SANITIZE)
+    # It has the loops of kernels/common/, which -O2 would not vectorise.
+    target_compile_options(vernier_backends PRIVATE $<$<CONFIG:Release>:-O3>)
+endif()
 vernier_layer(dist ${CMAKE_DL_LIBS})
 
 set(precompiled formats)

@@ -305,6 +305,14 @@
         <source> (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)</source>
         <translation> (die Seite Daten listet die fehlerhaften Datensätze, und --skip-bad-rows lässt sie aus)</translation>
     </message>
+    <message>
+        <source>--teacher is required: name the model to distill from</source>
+        <translation>--teacher fehlt: Nennen Sie das Modell, von dem destilliert wird</translation>
+    </message>
+    <message>
+        <source>Both answers have grown less likely, the chosen ones too, so the model may be drifting to text that is like neither. Read some of its answers. If they have suffered, lower --lr, raise --beta, or take --objective orpo.</source>
+        <translation>Beide Antworten sind unwahrscheinlicher geworden, auch die gewählten. Das Modell driftet also vielleicht zu Text, der keiner von beiden gleicht. Lesen Sie einige seiner Antworten. Haben sie gelitten, senken Sie --lr, erhöhen Sie --beta oder nehmen Sie --objective orpo.</translation>
+    </message>
 </context>
 <context>
     <name>Guide</name>
@@ -692,6 +700,30 @@
     <message>
         <source>NAME=VALUE, or a JSON object</source>
         <translation>NAME=WERT oder ein JSON-Objekt</translation>
+    </message>
+    <message>
+        <source>Imitate the answers</source>
+        <translation>Die Antworten nachahmen</translation>
+    </message>
+    <message>
+        <source>Prefer the chosen answers (DPO)</source>
+        <translation>Die gewählten Antworten bevorzugen (DPO)</translation>
+    </message>
+    <message>
+        <source>Imitate and prefer (ORPO)</source>
+        <translation>Nachahmen und bevorzugen (ORPO)</translation>
+    </message>
+    <message>
+        <source>Learn from thumbs up and down (KTO)</source>
+        <translation>Aus Daumen hoch und runter lernen (KTO)</translation>
+    </message>
+    <message>
+        <source>Distill a teacher</source>
+        <translation>Ein Lehrermodell destillieren</translation>
+    </message>
+    <message>
+        <source>a larger model</source>
+        <translation>ein größeres Modell</translation>
     </message>
 </context>
 <context>
@@ -1383,6 +1415,10 @@
         <source>Detect</source>
         <translation>Erkennen</translation>
     </message>
+    <message>
+        <source>Chosen and rejected</source>
+        <translation>Gewählt und abgelehnt</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::DataLengths</name>
@@ -1489,6 +1525,22 @@
         <source>Rows: %L1 shown of %L2</source>
         <translation>Zeilen: %L1 von %L2 gezeigt</translation>
     </message>
+    <message>
+        <source>An answer is judged by what is blue and underlined.</source>
+        <translation>Eine Antwort wird nach dem beurteilt, was blau und unterstrichen ist.</translation>
+    </message>
+    <message>
+        <source>Each row is a pair: the model learns to prefer the chosen answer to the rejected one.</source>
+        <translation>Jede Zeile ist ein Paar: Das Modell lernt, die gewählte Antwort der abgelehnten vorzuziehen.</translation>
+    </message>
+    <message>
+        <source>Desirable answers: %L1. Undesirable ones: %L2.</source>
+        <translation>Erwünschte Antworten: %L1. Unerwünschte: %L2.</translation>
+    </message>
+    <message>
+        <source>Pairs that are left out, because their answers are the same: %L1.</source>
+        <translation>Ausgelassene Paare, deren Antworten gleich sind: %L1.</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::DataRowTable</name>
@@ -1526,6 +1578,14 @@
     <message>
         <source> … truncated tokens: %L1</source>
         <translation> … abgeschnittene Tokens: %L1</translation>
+    </message>
+    <message>
+        <source>Chosen</source>
+        <translation>Gewählt</translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation>Abgelehnt</translation>
     </message>
 </context>
 <context>
@@ -2024,10 +2084,6 @@ läuft über</translation>
         <translation>geglättet</translation>
     </message>
     <message>
-        <source>loss per target</source>
-        <translation>Verlust pro Ziel</translation>
-    </message>
-    <message>
         <source>best checkpoint</source>
         <translation>bester Checkpoint</translation>
     </message>
@@ -2038,6 +2094,10 @@ läuft über</translation>
     <message>
         <source>validation loss</source>
         <translation>Validierungsverlust</translation>
+    </message>
+    <message>
+        <source>loss</source>
+        <translation>Verlust</translation>
     </message>
 </context>
 <context>
@@ -2815,6 +2875,34 @@ läuft über</translation>
         <source>Answer</source>
         <translation>Antwort</translation>
     </message>
+    <message>
+        <source>Preferences and distillation</source>
+        <translation>Präferenzen und Destillation</translation>
+    </message>
+    <message>
+        <source>Beta</source>
+        <translation>Beta</translation>
+    </message>
+    <message>
+        <source>Desirable weight</source>
+        <translation>Gewicht der erwünschten</translation>
+    </message>
+    <message>
+        <source>Undesirable weight</source>
+        <translation>Gewicht der unerwünschten</translation>
+    </message>
+    <message>
+        <source>Teacher</source>
+        <translation>Lehrermodell</translation>
+    </message>
+    <message>
+        <source>Teacher&apos;s temperature</source>
+        <translation>Temperatur des Lehrermodells</translation>
+    </message>
+    <message>
+        <source>Label weight</source>
+        <translation>Gewicht der Labels</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::OptionsForm</name>
@@ -3158,6 +3246,29 @@ läuft über</translation>
     <message>
         <source>Before</source>
         <translation>Vorher</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RewardPlot</name>
+    <message>
+        <source>Rewards</source>
+        <translation>Belohnungen</translation>
+    </message>
+    <message>
+        <source>reward</source>
+        <translation>Belohnung</translation>
+    </message>
+    <message>
+        <source>chosen</source>
+        <translation>gewählt</translation>
+    </message>
+    <message>
+        <source>rejected</source>
+        <translation>abgelehnt</translation>
+    </message>
+    <message>
+        <source>%1, validation</source>
+        <translation>%1, Validierung</translation>
     </message>
 </context>
 <context>
@@ -3913,6 +4024,18 @@ läuft über</translation>
     <message>
         <source>Ready to train, from random weights</source>
         <translation>Bereit zum Training, mit zufälligen Gewichten</translation>
+    </message>
+    <message>
+        <source>Accuracy</source>
+        <translation>Trefferquote</translation>
+    </message>
+    <message>
+        <source>Validation accuracy</source>
+        <translation>Trefferquote der Validierung</translation>
+    </message>
+    <message>
+        <source>How often the better answer has the higher reward. The margin is %1.</source>
+        <translation>Wie oft die bessere Antwort die höhere Belohnung hat. Der Abstand ist %1.</translation>
     </message>
 </context>
 <context>

@@ -305,6 +305,14 @@
         <source> (`vernier data` lists the bad records, and --skip-bad-rows leaves them out)</source>
         <translation>（“数据”页列出了有问题的记录，--skip-bad-rows 可将其略过）</translation>
     </message>
+    <message>
+        <source>--teacher is required: name the model to distill from</source>
+        <translation>需要 --teacher：请指定用于蒸馏的模型</translation>
+    </message>
+    <message>
+        <source>Both answers have grown less likely, the chosen ones too, so the model may be drifting to text that is like neither. Read some of its answers. If they have suffered, lower --lr, raise --beta, or take --objective orpo.</source>
+        <translation>两种回答的概率都降低了，选中的回答也不例外，模型可能正在偏向与两者都不像的文本。请阅读它的一些回答。如果质量下降，请降低 --lr、提高 --beta，或改用 --objective orpo。</translation>
+    </message>
 </context>
 <context>
     <name>Guide</name>
@@ -692,6 +700,30 @@
     <message>
         <source>NAME=VALUE, or a JSON object</source>
         <translation>名称=值，或 JSON 对象</translation>
+    </message>
+    <message>
+        <source>Imitate the answers</source>
+        <translation>模仿回答</translation>
+    </message>
+    <message>
+        <source>Prefer the chosen answers (DPO)</source>
+        <translation>偏好选中的回答（DPO）</translation>
+    </message>
+    <message>
+        <source>Imitate and prefer (ORPO)</source>
+        <translation>模仿并偏好（ORPO）</translation>
+    </message>
+    <message>
+        <source>Learn from thumbs up and down (KTO)</source>
+        <translation>从赞和踩中学习（KTO）</translation>
+    </message>
+    <message>
+        <source>Distill a teacher</source>
+        <translation>蒸馏教师模型</translation>
+    </message>
+    <message>
+        <source>a larger model</source>
+        <translation>更大的模型</translation>
     </message>
 </context>
 <context>
@@ -1377,6 +1409,10 @@
         <source>Detect</source>
         <translation>自动识别</translation>
     </message>
+    <message>
+        <source>Chosen and rejected</source>
+        <translation>选中与拒绝</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::DataLengths</name>
@@ -1483,6 +1519,22 @@
         <source>Rows: %L1 shown of %L2</source>
         <translation>行：显示 %L2 行中的 %L1 行</translation>
     </message>
+    <message>
+        <source>An answer is judged by what is blue and underlined.</source>
+        <translation>回答按蓝色带下划线的部分评判。</translation>
+    </message>
+    <message>
+        <source>Each row is a pair: the model learns to prefer the chosen answer to the rejected one.</source>
+        <translation>每行是一对回答：模型学习偏好选中的回答而非被拒绝的回答。</translation>
+    </message>
+    <message>
+        <source>Desirable answers: %L1. Undesirable ones: %L2.</source>
+        <translation>理想的回答：%L1。不理想的：%L2。</translation>
+    </message>
+    <message>
+        <source>Pairs that are left out, because their answers are the same: %L1.</source>
+        <translation>因回答相同而略去的回答对：%L1。</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::DataRowTable</name>
@@ -1520,6 +1572,14 @@
     <message>
         <source> … truncated tokens: %L1</source>
         <translation> … 被截断的词元：%L1</translation>
+    </message>
+    <message>
+        <source>Chosen</source>
+        <translation>选中</translation>
+    </message>
+    <message>
+        <source>Rejected</source>
+        <translation>拒绝</translation>
     </message>
 </context>
 <context>
@@ -2018,10 +2078,6 @@ overflows</source>
         <translation>平滑后</translation>
     </message>
     <message>
-        <source>loss per target</source>
-        <translation>每个目标的损失</translation>
-    </message>
-    <message>
         <source>best checkpoint</source>
         <translation>最佳检查点</translation>
     </message>
@@ -2032,6 +2088,10 @@ overflows</source>
     <message>
         <source>validation loss</source>
         <translation>验证损失</translation>
+    </message>
+    <message>
+        <source>loss</source>
+        <translation>损失</translation>
     </message>
 </context>
 <context>
@@ -2808,6 +2868,34 @@ overflows</source>
         <source>Answer</source>
         <translation>回答</translation>
     </message>
+    <message>
+        <source>Preferences and distillation</source>
+        <translation>偏好与蒸馏</translation>
+    </message>
+    <message>
+        <source>Beta</source>
+        <translation>Beta</translation>
+    </message>
+    <message>
+        <source>Desirable weight</source>
+        <translation>理想回答的权重</translation>
+    </message>
+    <message>
+        <source>Undesirable weight</source>
+        <translation>不理想回答的权重</translation>
+    </message>
+    <message>
+        <source>Teacher</source>
+        <translation>教师模型</translation>
+    </message>
+    <message>
+        <source>Teacher&apos;s temperature</source>
+        <translation>教师温度</translation>
+    </message>
+    <message>
+        <source>Label weight</source>
+        <translation>标签权重</translation>
+    </message>
 </context>
 <context>
     <name>vernier::views::OptionsForm</name>
@@ -3151,6 +3239,29 @@ overflows</source>
     <message>
         <source>Before</source>
         <translation>之前</translation>
+    </message>
+</context>
+<context>
+    <name>vernier::views::RewardPlot</name>
+    <message>
+        <source>Rewards</source>
+        <translation>奖励</translation>
+    </message>
+    <message>
+        <source>reward</source>
+        <translation>奖励</translation>
+    </message>
+    <message>
+        <source>chosen</source>
+        <translation>选中</translation>
+    </message>
+    <message>
+        <source>rejected</source>
+        <translation>拒绝</translation>
+    </message>
+    <message>
+        <source>%1, validation</source>
+        <translation>%1，验证</translation>
     </message>
 </context>
 <context>
@@ -3905,6 +4016,18 @@ overflows</source>
     <message>
         <source>Ready to train, from random weights</source>
         <translation>可以开始训练（从随机权重开始）</translation>
+    </message>
+    <message>
+        <source>Accuracy</source>
+        <translation>准确率</translation>
+    </message>
+    <message>
+        <source>Validation accuracy</source>
+        <translation>验证准确率</translation>
+    </message>
+    <message>
+        <source>How often the better answer has the higher reward. The margin is %1.</source>
+        <translation>较好的回答获得较高奖励的频率。差距为 %1。</translation>
     </message>
 </context>
 <context>

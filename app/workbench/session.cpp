@@ -11,6 +11,8 @@
 #include "views/engine_words.h"
 #include "views/qt_string.h"
 
+#include <QTimer>
+
 namespace vernier::workbench {
 
 using namespace views;
@@ -73,6 +75,14 @@ void Session::connect_document() {
     Requests* requests = &document_->requests;
     connect(&document_->options, &OptionsDocument::edited, this, follow_edit);
     connect(&document_->policy, &PolicyDocument::edited, this, follow_edit);
+    // Queued, since a new policy plans again.
+    document_->outlook.watch(this, [this] {
+        QTimer::singleShot(0, this, [this] {
+            if (const PlanPtr& plan = document_->outlook->report.plan) {
+                document_->policy.follow_device(plan->device.gpu.has_value());
+            }
+        });
+    });
     connect(&document_->policy, &PolicyDocument::fastest_requested, this, &Session::choose_fastest_policy);
     connect(requests, &Requests::plan_unfused, this,
             [this] { unfuser_.start(Tasks::plan_unfused(document_->outlook->report)); });

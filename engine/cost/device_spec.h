@@ -18,7 +18,8 @@ struct Gpu {
     static constexpr Index least_fp8_capability = 89;
     // What a process takes on a GPU beside its arenas. These are allowances, and have not been measured.
     static constexpr Index context_bytes = Index{512} << 20;
-    static constexpr Index library_bytes = Index{256} << 20; ///< cuBLASLt, the kernels and the graphs.
+    static constexpr Index library_bytes = Index{256} << 20;  ///< cuBLASLt, the kernels and the graphs.
+    static constexpr Index exchange_bytes = Index{512} << 20; ///< NCCL's buffers, with several ranks.
 
     std::string name;
     std::string source;   ///< Of these figures.

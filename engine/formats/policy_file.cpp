@@ -184,6 +184,10 @@ bool is_automatic(const Named<Policy>& source) {
     return !source.value && lowercase(source.name) == automatic_policy;
 }
 
+bool is_default(const Named<Policy>& source) {
+    return !source.value && source.name.empty();
+}
+
 std::vector<std::string_view> preset_names() {
     std::vector<std::string_view> names(presets.size());
     std::ranges::transform(presets, names.begin(), &Preset::name);
@@ -209,7 +213,8 @@ Policy load_policy(const Named<Policy>& source) {
     if (source.value) {
         return *source.value;
     }
-    if (const auto* preset = std::ranges::find(presets, lowercase(source.name), &Preset::name);
+    if (const auto* preset = std::ranges::find(
+            presets, is_default(source) ? default_preset(false) : lowercase(source.name), &Preset::name);
         preset != presets.end()) {
         return parse_policy(std::string(preset->json), source.name);
     }

@@ -11,6 +11,12 @@ inline constexpr std::string_view policy_format = "vernier-policy";
 /// The name of the fastest preset, which only a device can settle.
 inline constexpr std::string_view automatic_policy = "auto";
 bool is_automatic(const Named<Policy>& source);
+/// Whether none is named, which leaves it to the device. It loads as a CPU's.
+bool is_default(const Named<Policy>& source);
+/// fp32 would leave a GPU's tensor cores idle.
+constexpr const char* default_preset(bool is_gpu) {
+    return is_gpu ? "bf16-mixed" : "fp32";
+}
 
 std::vector<std::string_view> preset_names();
 /// The name of the preset that is this policy, if there is one.

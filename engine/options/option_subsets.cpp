@@ -54,7 +54,8 @@ RunOptions with_runs_chat(RunOptions options) {
 }
 
 RunOptions with_runs_blocks(RunOptions options, Monitor& monitor) {
-    if (options.model.empty() || !is_run(options.model) || !options.frozen_dtype.empty() || options.policy != "fp32") {
+    if (options.model.empty() || !is_run(options.model) || !options.frozen_dtype.empty() ||
+        (!is_default(options.policy) && options.policy != "fp32")) {
         return options;
     }
     const RunOptions run = read_run_options(fs::path(options.model) / run_options_file);

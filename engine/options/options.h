@@ -29,7 +29,7 @@ struct RunOptions {
     Index seed = 0;
     Index batch = 4;
     std::optional<Index> seq;
-    Named<Policy> policy = "fp32";
+    Named<Policy> policy; ///< Empty for the device's default.
     std::optional<Index> budget;
     Index alignment = 64;
     std::string sparsity = "none";

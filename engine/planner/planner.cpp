@@ -99,8 +99,12 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
         running += bookkeeping_of(*plan);
     }
     running += library_bytes(*plans.front());
-    return {program_bytes + inputs.libraries + inputs.arrays + std::max(running, reading_bytes(inputs)),
-            on_gpu ? checked_sum(in_arenas, Gpu::context_bytes + Gpu::library_bytes) : 0};
+    const bool exchanges =
+        std::ranges::any_of(plans.front()->graph.nodes(), [](const Node& node) { return node.op->is_collective(); });
+    return {
+        program_bytes + inputs.libraries + inputs.arrays + std::max(running, reading_bytes(inputs)),
+        on_gpu ? checked_sum(in_arenas, Gpu::context_bytes + Gpu::library_bytes + (exchanges ? Gpu::exchange_bytes : 0))
+               : 0};
 }
 
 /// A sentence for each thing that a plan's policy asks of the optimizer, and that is allowed but cannot be what was

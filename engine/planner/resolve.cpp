@@ -303,7 +303,9 @@ Workload resolve_workload(RunOptions options, const Backend& backend, const Obje
     RunConfig config{.seed = options.seed, .device = settle_device(options, backend, request.placement)};
     std::unique_ptr<Target> target = backend.make_target(config.device.options);
     std::unique_ptr<Model> model = open_model(options.model, monitor, options.adapter);
-    if (!policy) {
+    if (is_default(options.policy)) {
+        policy = load_policy(default_preset(target->spec().gpu.has_value()));
+    } else if (!policy) {
         const FastestPreset fastest = fastest_preset(target->spec(), network_of(*model) == nullptr);
         monitor.note(fmt::format("--policy auto takes {}: {}", fastest.name, fastest.reason));
         policy = load_policy(fastest.name);

@@ -40,12 +40,14 @@ struct Tiling {
 /// Calls `body(Tiling<...>{})` with the one for these heads.
 template <class Body>
 void with_tiling(const Attention& a, Body body) {
-    const bool narrow = a.depth <= 64;
+    const auto by_depth = [&]<Format F>() {
+        a.depth <= 64 ? body(Tiling<F, 64>{}) : (a.depth <= 256 ? body(Tiling<F, 128>{}) : body(Tiling<F, 512>{}));
+    };
     switch (a.q.format) {
     case Format::BF16:
-        return narrow ? body(Tiling<Format::BF16, 64>{}) : body(Tiling<Format::BF16, 128>{});
+        return by_depth.template operator()<Format::BF16>();
     case Format::F16:
-        return narrow ? body(Tiling<Format::F16, 64>{}) : body(Tiling<Format::F16, 128>{});
+        return by_depth.template operator()<Format::F16>();
     case Format::TF32:
         return body(Tiling<Format::TF32, 64>{});
     default:

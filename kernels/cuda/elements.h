@@ -44,6 +44,7 @@ __device__ __forceinline__ void multiply_tile(Index m, Index n, Index k, Index r
             right[lane() * stride + i] = column + i < n && depth + lane() < k ? b(depth + lane(), column + i) : 0.0F;
         }
         __syncthreads();
+#pragma unroll 4
         for (int p = 0; p < product_tile; ++p) {
             unrolled<each>(
                 [&](int i) { sums[i] += left[(warp() * each + i) * stride + p] * right[p * stride + lane()]; });

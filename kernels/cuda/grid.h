@@ -36,8 +36,10 @@ template <class Arguments>
 void launch(void (*kernel)(Arguments), Grid grid, cudaStream_t stream, const Arguments& arguments) {
     constexpr Index shared_without_asking = Index{48} << 10;
     if (grid.shared_bytes > shared_without_asking) {
-        cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
-                             static_cast<int>(grid.shared_bytes));
+        // Always to the GPU's limit, since a lower value could fail a larger launch that a graph has captured.
+        int limit = 0;
+        cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
+        cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), cudaFuncAttributeMaxDynamicSharedMemorySize, limit);
     }
     if (grid.blocks > 0) {
         launch_kernel(kernel, dim3(static_cast<unsigned>(grid.blocks)), grid.threads, grid.shared_bytes, stream,

@@ -294,11 +294,13 @@ struct AttentionBackward {
 };
 
 /// The tokens that attention streams past its own at a time, and the columns of the results that one block computes.
+/// With the fewest tokens, a head of 512 in 16 bits just fits the 99 KiB of an RTX GPU.
 struct AttentionTile {
     int tokens, columns;
 
     constexpr AttentionTile(Format format, int depth)
-        : tokens(size_of(format) == 4 ? 16 : (depth <= 64 ? 64 : 32)), columns(tokens == 32 ? 128 : 64) {}
+        : tokens(size_of(format) == 4 || depth > 256 ? 16 : (depth <= 64 ? 64 : 32)),
+          columns(size_of(format) == 4 || depth <= 64 ? 64 : 128) {}
 
     /// Of a head in shared memory, where it is padded to whole slices.
     [[nodiscard]] constexpr int width(int depth) const { return (depth + columns - 1) / columns * columns; }

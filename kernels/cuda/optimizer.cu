@@ -147,7 +147,7 @@ struct Site {
 /// Unscales and clips by the one factor, moves the moments and the weight, and refreshes the low-precision copy, all in
 /// one pass. A skipped step stores what it loaded, which any format holds exactly.
 template <class Entry, class Rule>
-__global__ void __launch_bounds__(block_threads) update(ManyTensors<Entry> many) {
+__global__ void __launch_bounds__(block_threads, 2) update(ManyTensors<Entry> many) {
     const Entry& p = entry_of(many);
     const Rule rule(p);
     const float gradient_scale = *p.gradient_scale;

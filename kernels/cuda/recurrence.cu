@@ -41,6 +41,7 @@ __global__ void causal_convolution_backward(CausalConvolutionBackward p) {
 struct WholeBlock {
     template <class Body>
     __device__ static void each(Index rows, Index columns, Body body) {
+#pragma unroll 1
         for (Index i = thread(); i < rows * columns; i += block_threads) {
             body(i / columns, i % columns);
         }
@@ -72,7 +73,7 @@ struct WholeBlock {
 
 /// The borders of two records are at least a chunk apart, so each has a place by its token.
 template <bool IsBackward>
-__global__ void delta_rule(DeltaRule p) {
+__global__ void __launch_bounds__(block_threads, 1) delta_rule(DeltaRule p) {
     const Index head = block() % p.size.heads;
     const Index span = ceil_div(p.records.tokens, p.parts);
     const Index start = block() / p.size.heads * span;

@@ -61,7 +61,10 @@ DEVICES = {
         prediction="device_bytes",
     ),
 }
-LORA_GOALS = {"cpu": replace(DEVICES["cpu"], least_speed=1.4, most_memory=0.45), "cuda": DEVICES["cuda"]}
+LORA_GOALS = {
+    "cpu": replace(DEVICES["cpu"], least_speed=1.4, most_memory=0.45),
+    "cuda": replace(DEVICES["cuda"], least_speed=1.5, most_memory=0.6),
+}
 
 
 @dataclass
@@ -129,9 +132,9 @@ def train_with_pytorch(arguments: argparse.Namespace) -> None:
     optimizer = torch.optim.AdamW(groups, lr=LEARNING_RATE, fused=True)
     scaler = torch.amp.GradScaler(device, enabled=dtype == "float16")
 
-    def step(ids: Any) -> Any:
+    def step(labels: Any) -> Any:
         with torch.autocast(device, getattr(torch, dtype)) if dtype else contextlib.nullcontext():
-            loss = forward(input_ids=ids, labels=ids, use_cache=False).loss
+            loss = forward(input_ids=labels.clamp(min=0), labels=labels, use_cache=False).loss
         scaler.scale(loss).backward()
         scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(trained, CLIP)
@@ -144,9 +147,13 @@ def train_with_pytorch(arguments: argparse.Namespace) -> None:
         torch.get_device_module(device).synchronize()
         return time.perf_counter()
 
-    rows = torch.tensor([json.loads(line)["input_ids"] for line in arguments.peer.read_text().splitlines()])
+    rows = [json.loads(line)["input_ids"] for line in arguments.peer.read_text().splitlines()]
     steps = []
-    for ids in rows.split(arguments.batch):
+    for first in range(0, len(rows), arguments.batch):
+        batch = rows[first : first + arguments.batch]
+        # Padding at the end needs no mask. A compiled step has one length.
+        longest = max(map(len, rows if arguments.compile else batch))
+        ids = torch.tensor([row + [-100] * (longest - len(row)) for row in batch])
         start = clock()
         loss = step(ids.to(device)).item()
         steps.append({"loss": loss, "seconds": clock() - start})
@@ -179,7 +186,9 @@ def save_fresh_adapter(model: str, rank: int, folder: Path) -> None:
 
 
 def write_ids(path: Path, ids: Iterator[int], arguments: argparse.Namespace) -> None:
-    rows = (list(itertools.islice(ids, arguments.seq)) for _ in range(arguments.steps * arguments.batch))
+    draw, shortest = random.Random(SEED), arguments.seq // 8 if arguments.ragged else arguments.seq
+    lengths = (draw.randint(shortest, arguments.seq) for _ in range(arguments.steps * arguments.batch))
+    rows = (list(itertools.islice(ids, length)) for length in lengths)
     path.write_text("".join(json.dumps({"input_ids": row}) + "\n" for row in rows))
 
 
@@ -218,7 +227,7 @@ def compare(name: str, arguments: argparse.Namespace, scratch: Path) -> bool:
     options += ["--policy", arguments.policy, "--json", *arguments.flags.split()]
     options += [] if arguments.dropout else ["--dropout", 0]
     peer = [sys.executable, __file__, model, "--peer", rows, *shared] + (["--dropout"] if arguments.dropout else [])
-    modes = [(arguments.policy, arguments.compile)]
+    modes = [(arguments.policy, each) for each in ([False, True] if arguments.both else [arguments.compile])]
     if arguments.fastest:
         modes = list(itertools.product(sorted({"fp32", arguments.policy}), [False, True]))
 
@@ -284,6 +293,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--fastest", type=float, metavar="GOAL", help="time each of the peer's modes, and hold the best to this ratio"
     )
+    parser.add_argument("--both", action="store_true", help="time the peer with and without torch.compile")
+    parser.add_argument("--ragged", action="store_true", help="rows of an eighth of --seq to all of it")
     parser.add_argument("--vernier", type=Path, default=LAUNCHER if LAUNCHER.is_file() else ROOT / "build/bin/vernier")
     parser.add_argument("--flags", default="", help="more flags for Vernier, like --flags='--isa avx2'")
     parser.add_argument("--text", type=Path, default=ROOT / "README.md", help="repeated if it is too short")

@@ -26,8 +26,9 @@ def loaded_libraries(bundle, **environment):
 @pytest.fixture(scope="module")
 def archive(vernier, tmp_path_factory):
     build = tmp_path_factory.mktemp("a build")
-    (build / "bin").symlink_to(vernier.program.resolve().parent)
-    result = run(SCRIPT, build)
+    for folder in ("bin", "app", "engine", "kernels"):
+        (build / folder).symlink_to(vernier.program.resolve().parents[1] / folder)
+    result = run(SCRIPT, build, PYTHON=sys.executable)
     assert result.returncode == 0, result.stderr
     return build / "vernier-bundle.tar.gz"
 
@@ -60,6 +61,24 @@ def test_an_older_glibc_gets_the_machines_own_libstdcxx(bundle, tmp_path):
 def test_the_benchmark_finds_the_launcher(bundle, tmp_path):
     result = run(sys.executable, bundle / "tests/benchmarks/versus_pytorch.py", tmp_path)
     assert result.stderr.startswith(f"{bundle}/vernier failed")  # The folder holds no model.
+
+
+def test_the_checks_of_a_gpu_go_on_after_a_failure(vernier, bundle, tmp_path):
+    emulated = vernier.program.resolve().parents[1] / "tests/simt/backend/vernier"
+    if not emulated.exists():
+        pytest.skip("the emulated GPU is built only with the CUDA toolkit")
+    flags = [
+        "--vernier",
+        emulated,
+        "--family",
+        "lfm2-moe",
+        "--large",
+        tmp_path / "absent.json",
+        "--to",
+        tmp_path / "report",
+    ]
+    assert run(sys.executable, bundle / "tests/benchmarks/on_gpu.py", "memory", "parity", *flags).returncode == 1
+    assert re.search("== memory: FAILED.*absent.json.*== parity: passed", (tmp_path / "report").read_text(), re.DOTALL)
 
 
 def test_it_needs_a_build(tmp_path):

@@ -1,10 +1,12 @@
 """The commands on a GPU, real or emulated, beside the same commands on the CPU."""
 
 import json
+import shutil
 
 import pytest
 from safetensors.numpy import load_file
-from support.json_lines import read_events
+from support.block_models import save_model
+from support.json_lines import jsonl, read_events
 
 
 @pytest.fixture(autouse=True)
@@ -56,14 +58,14 @@ def test_auto_trusts_the_gpu_as_its_self_test_found(vernier, job, cache):
 
 
 def test_eval_agrees_with_the_cpu(vernier, job):
-    on_gpu, on_cpu = (vernier.json("eval", *job, "--device", device) for device in ("cuda", "cpu"))
+    on_gpu, on_cpu = (vernier.json("eval", *job, "--device", device, "--policy", "fp32") for device in ("cuda", "cpu"))
     assert on_gpu["tokens"] == on_cpu["tokens"]
     assert on_gpu["loss"] == pytest.approx(on_cpu["loss"], rel=1e-4)
 
 
 def test_each_layer_agrees_with_the_cpu(vernier, fixtures):
     folder = fixtures / "models/gemma4-shared-kv"
-    report = vernier.json("parity", folder, "--data", folder / "rows.jsonl", "--device", "cuda")
+    report = vernier.json("parity", folder, "--data", folder / "rows.jsonl", "--device", "cuda", "--policy", "fp32")
     assert 0 < max(layer["error"] for layer in report["layers"]) < 1e-4
 
 
@@ -115,7 +117,18 @@ def test_tune_precision_meets_its_bound(vernier, job, tmp_path):
 
 @pytest.mark.parametrize("name", ["gpt2", "qwen2-window"])
 def test_greedy_output_is_the_cpus(vernier, fixtures, name):
-    job = ["generate", fixtures / "models" / name, "--ids", "5,17,3,29,11,8,40", "--chunk", 4, "--max-new", 6]
+    job = [
+        "generate",
+        fixtures / "models" / name,
+        "--ids",
+        "5,17,3,29,11,8,40",
+        "--chunk",
+        4,
+        "--max-new",
+        6,
+        "--policy",
+        "fp32",
+    ]
     assert vernier.json(*job, "--device", "cuda")["ids"] == vernier.json(*job, "--device", "cpu")["ids"]
 
 
@@ -136,3 +149,54 @@ def test_packed_lora_agrees_with_the_cpu_and_resumes_exactly(vernier, job, tmp_p
     vernier.json("train", "--resume", tmp_path / "b", "--steps", 3)
     a, b = ((tmp_path / run / "adapter/adapter_model.safetensors").read_bytes() for run in "ab")
     assert a == b
+
+
+def test_the_default_policy_uses_the_tensor_cores(vernier, job):
+    def plan(*flags):
+        return vernier.json("plan", *job, *flags)["total_bytes"]
+
+    assert plan("--device", "cuda") == plan("--device", "cuda", "--policy", "bf16-mixed")
+    assert plan("--device", "cuda") != plan("--device", "cuda", "--policy", "fp32")
+    assert plan("--device", "cpu") == plan("--device", "cpu", "--policy", "fp32")
+
+
+@pytest.mark.skipif(shutil.which("mpirun") is None, reason="Open MPI is not installed")
+def test_a_link_that_goes_down_ends_the_run(vernier, gpu, job, tmp_path):
+    if "emulator" not in gpu["description"]:
+        pytest.skip("only the model of NCCL can be cut")
+    refusal = vernier.error(
+        3, "train", *job, "--device", "cuda", "--ranks", 2, "--out", tmp_path / "run", SIMT_NCCL_CALLS="9"
+    )
+    assert "NCCL failed to exchange" in refusal
+
+
+@pytest.mark.parametrize("objective", ["dpo", "distill"])
+def test_an_objective_on_a_hybrid_with_experts_is_the_cpus(vernier, tmp_path, objective):
+    model = save_model("qwen3.5-moe", tmp_path / "model")
+    pairs = [{"prompt": "the loss " * i, "chosen": " falls", "rejected": " rises again"} for i in range(1, 5)]
+    (tmp_path / "data.jsonl").write_text(
+        jsonl(pairs if objective == "dpo" else [{"text": each["prompt"]} for each in pairs])
+    )
+    flags = [
+        "--data",
+        tmp_path / "data.jsonl",
+        "--lora",
+        2,
+        "--steps",
+        2,
+        "--batch",
+        2,
+        "--val-fraction",
+        0,
+        "--policy",
+        "fp32",
+    ]
+    if objective == "distill":
+        flags += ["--teacher", save_model("lfm2", tmp_path / "teacher")]
+        shutil.copy(model / "tokenizer.json", tmp_path / "teacher")
+    for device in ("cuda", "cpu"):
+        vernier.json("train", model, *flags, "--device", device, "--out", tmp_path / device)
+    for ours, theirs in zip(read_events(tmp_path / "cuda"), read_events(tmp_path / "cpu"), strict=True):
+        assert (ours["loss"], ours["grad_norm"]) == pytest.approx((theirs["loss"], theirs["grad_norm"]), rel=1e-4)
+    job = ["generate", model, "--ids", "5,17,3,29,11,8,40", "--chunk", 4, "--max-new", 4, "--policy", "fp32"]
+    assert vernier.json(*job, "--device", "cuda")["ids"] == vernier.json(*job, "--device", "cpu")["ids"]

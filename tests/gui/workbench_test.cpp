@@ -15,6 +15,7 @@
 #include "views/precision/rule_editor.h"
 #include "views/precision/rule_model.h"
 #include "views/precision/type_map_model.h"
+#include "views/training/reward_plot.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
@@ -82,6 +83,32 @@ private Q_SLOTS:
         desk.say("1,2,3");
         QVERIFY(desk.last("note_after").startsWith("1 token"));
         QVERIFY(desk.last("reply_after").contains(QRegularExpression("^[0-9]+$")));
+    }
+
+    void pairs_offer_their_objectives_and_plot_their_rewards() {
+        Desk desk;
+        const TemporaryFolder files;
+        write_file(files.path() / "tokenizer.json",
+                   R"({"model": {"vocab": {"a": 0, "b": 1, "c": 2, "</s>": 3}, "merges": []},
+            "added_tokens": [{"id": 3, "content": "</s>", "special": true}]})");
+        write_file(files.path() / "config.json", R"({"model_type": "llama", "vocab_size": 4, "hidden_size": 16,
+            "intermediate_size": 16, "num_attention_heads": 2, "num_hidden_layers": 1, "eos_token_id": 3})");
+        write_file(files.path() / "pairs.jsonl", R"({"prompt": "c", "chosen": "aa", "rejected": "bb"}
+            {"prompt": "cc", "chosen": "a", "rejected": "bab"})");
+        desk.type("data", (files.path() / "pairs.jsonl").c_str());
+        desk.type("out", desk.out.path().c_str());
+        desk.type("steps", "6");
+        QCOMPARE(desk.open((files.path() / "config.json").c_str()), 0);
+        desk.rest();
+        const auto& offered = desk.find<QComboBox>("objective");
+        QTRY_VERIFY(offered.findData("orpo") >= 0);
+        desk.choose("objective", "orpo");
+        desk.window.show_panel("train");
+        desk.click("start");
+        QCOMPARE(desk.wait(), 0);
+        QCOMPARE(read_run_options(desk.out.path() / run_options_file).objective, "orpo");
+        QVERIFY(desk.find<views::RewardPlot>().isVisible());
+        QCOMPARE(desk.find<views::RewardPlot>().graph(0)->dataCount(), 6);
     }
 
     void only_like_layers_fold() {

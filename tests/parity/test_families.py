@@ -1,7 +1,6 @@
 """Each family without fixtures trains, adapts, generates and converts as transformers, PEFT and llama.cpp have it."""
 
 import json
-import random
 
 import peft
 import pytest
@@ -10,23 +9,16 @@ import transformers
 from safetensors.torch import load_file
 from support import llama_cpp
 from support.block_models import MORE_FAMILIES, save_model
+from support.descent import BATCH, FLAGS, LR, descend, ragged_rows
 from support.json_lines import jsonl
 from support.peers import load_model
 from test_gguf import PROMPT, TEXT, assert_continues_alike, export, greedy, needs_llama_cpp
 from test_lora import PARITY, adapt, assert_close
-from test_objectives import LR, PLAIN, STEPS, assert_same_change, pairs, train, weights_of
+from test_objectives import PLAIN, assert_same_change, pairs, train, weights_of
 
-BATCH = 3
 HYBRIDS = ["lfm2", "qwen3.5-moe"]
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-
-
-def ragged_rows():
-    """Some are longer than two chunks of the delta rule, and some shorter than a convolution."""
-    draw = random.Random(2)
-    lengths = [150, 2, 41] + [draw.randint(2, 70) for _ in range(BATCH * (STEPS - 1))]
-    return [{"input_ids": [draw.randrange(6, 400) for _ in range(length)]} for length in lengths]
 
 
 @pytest.fixture(scope="module")
@@ -40,24 +32,8 @@ def model(request, folder_of):
     return folder_of(request.param)
 
 
-def descend(model, rows):
-    """Plain SGD, a row at a time, so that nothing can pass between rows. Gives each step's loss and gradient norm."""
-    trained = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer, steps = torch.optim.SGD(trained, lr=LR), []
-    for first in range(0, len(rows), BATCH):
-        batch = [torch.tensor([row["input_ids"]]) for row in rows[first : first + BATCH]]
-        loss = sum(model(ids, labels=ids, use_cache=False).loss * (ids.numel() - 1) for ids in batch)
-        loss = loss / sum(ids.numel() - 1 for ids in batch)
-        loss.backward()
-        steps.append((loss.item(), torch.nn.utils.get_total_norm([each.grad for each in trained]).item()))
-        optimizer.step()
-        optimizer.zero_grad()
-    return steps
-
-
-def assert_same_steps(vernier, source, run, expected, *flags):
-    flags = [*PLAIN, "--no-shuffle", "--val-fraction", 0, "--steps", STEPS, "--batch", BATCH, "--seq", 160, *flags]
-    for event, step in zip(train(vernier, source, ragged_rows(), run, *flags), expected, strict=True):
+def assert_same_steps(vernier, source, run, expected):
+    for event, step in zip(train(vernier, source, ragged_rows(), run, *FLAGS), expected, strict=True):
         assert (event["loss"], event["grad_norm"]) == pytest.approx(step, rel=PARITY)
 
 

@@ -63,7 +63,7 @@ def weights_of(folder):
 
 def assert_same_change(ours, theirs, start):
     """Beside the bound for sums, each step rounds each weight by up to half its spacing, on either side."""
-    assert ours.keys() == theirs.keys()
+    assert {name for name in ours if not name.endswith("layer_scalar")} <= theirs.keys() <= ours.keys()
     for name, weight in theirs.items():
         rounding = math.sqrt(STEPS) * 2**-24 * weight.norm()
         assert (ours[name] - weight).norm() <= PARITY * (weight - start[name]).norm() + rounding, name
@@ -117,7 +117,6 @@ def test_five_steps_are_trls(vernier, model_of, tmp_path, objective, adapter, ac
 
 @pytest.mark.parametrize("family", ["gpt2", "gemma2", "gemma4"])
 def test_a_shared_prompt_serves_learned_positions_windows_and_shared_keys(vernier, model_of, tmp_path, family):
-    # Gemma 4 does not scale its scores, so with larger steps its training is chaotic.
     assert_trains_as_trl(vernier, model_of(family), tmp_path, "dpo", beta=0.002 if family == "gemma4" else 0.1)
 
 

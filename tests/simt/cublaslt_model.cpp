@@ -25,7 +25,8 @@ namespace {
 struct Algorithm {
     std::uint64_t fingerprint = 0;
     std::uint64_t workspace_bytes = 0;
-    std::array<std::int64_t, 6> alignments{}; ///< Of A, B, C, D, the bias and the auxiliary matrix.
+    std::array<std::int64_t, 5> alignments{}; ///< Of A, B, C, D and the bias.
+    std::int64_t unused = 0;                  ///< It has the size of cuBLASLt's.
 };
 
 /// Of everything that the descriptors say, apart from addresses.
@@ -34,7 +35,7 @@ std::uint64_t fingerprint(const Problem& p) {
     const auto add = [&](auto... values) { ((text += std::to_string(static_cast<std::int64_t>(values)) + ' '), ...); };
     add(p.compute, p.scale_type, p.epilogue, p.transpose_a, p.transpose_b, p.fast_accumulation, p.scale_a != nullptr,
         p.scale_b != nullptr);
-    for (const Matrix* m : {&p.a, &p.b, &p.c, &p.d, &p.bias, &p.aux}) {
+    for (const Matrix* m : {&p.a, &p.b, &p.c, &p.d, &p.bias}) {
         add(m->type, m->rows, m->columns, m->leading, m->batches, m->batch_stride);
     }
     return std::hash<std::string>{}(text);
@@ -59,7 +60,7 @@ Algorithm choose(const Problem& p, cublasLtMatmulPreference_t preference) {
                                      CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES),
             {promised(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES), promised(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES),
              promised(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES), promised(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES),
-             useful_alignment(p.bias.data), useful_alignment(p.aux.data)}};
+             useful_alignment(p.bias.data)}};
 }
 
 /// What a product that is given no algorithm gets.
@@ -75,7 +76,7 @@ void check_terms(const Algorithm& algorithm, const Problem& p, Span workspace) {
                   "the algorithm must come from the heuristic for these descriptors");
     require_valid(workspace.bytes >= algorithm.workspace_bytes,
                   "the workspace must be as large as the algorithm needs");
-    const std::array addresses{p.a.data, p.b.data, p.c.data, p.d.data, p.bias.data, p.aux.data};
+    const std::array addresses{p.a.data, p.b.data, p.c.data, p.d.data, p.bias.data};
     require_supported(std::ranges::equal(addresses, algorithm.alignments, is_aligned),
                       "every matrix must be as aligned as the heuristic was told");
 }
@@ -98,7 +99,6 @@ void run(const Problem& problem, Span workspace) {
     }
     multiply(problem);
     ++blas_model().products;
-    blas_model().fused_activations += problem.applies_gelu() || problem.reads_aux() ? 1 : 0;
 }
 
 /// Turns the refusal of a call into its status.

@@ -9,12 +9,11 @@
 namespace vernier::simt {
 
 struct BlasModel {
-    bool offers_algorithms = true;      ///< If not, the heuristic succeeds and finds nothing, as the real one may.
-    bool offers_epilogues = true;       ///< If not, it finds nothing for a product that has one.
-    std::int64_t heuristics = 0;        ///< Queries, whatever their answer.
-    std::int64_t products = 0;          ///< That ran, within graphs or not.
-    std::int64_t fused_activations = 0; ///< Those of the products that applied GELU or its derivative.
-    std::string last_refusal;           ///< The rule that the last refused call broke.
+    bool offers_algorithms = true; ///< If not, the heuristic succeeds and finds nothing, as the real one may.
+    bool offers_epilogues = true;  ///< If not, it finds nothing for a product that has one.
+    std::int64_t heuristics = 0;   ///< Queries, whatever their answer.
+    std::int64_t products = 0;     ///< That ran, within graphs or not.
+    std::string last_refusal;      ///< The rule that the last refused call broke.
 };
 
 BlasModel& blas_model();

@@ -49,9 +49,9 @@ struct Call {
         cublasLtMatmulDescInit(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
         cublasLtMatmulPreferenceInit(&preference);
         set(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, slot_bytes);
-        cudaMalloc(&memory, 7 * slot_bytes);
+        cudaMalloc(&memory, 6 * slot_bytes);
         auto* next = static_cast<float*>(memory);
-        for (float** slot : {&a, &b, &c, &d, &bias, &aux, &workspace}) {
+        for (float** slot : {&a, &b, &c, &d, &bias, &workspace}) {
             *slot = std::exchange(next, next + slot_floats);
         }
         upload(a, Floats{1, 4, 2, 5, 3, 6});
@@ -85,12 +85,6 @@ struct Call {
         d_layout = layout(CUDA_R_32F, 4, 1, 4);
     }
 
-    void use_aux(cublasLtEpilogue_t epilogue, std::int64_t leading) {
-        set(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
-        set(operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, aux);
-        set(operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, leading);
-    }
-
     cublasStatus_t ask() {
         return cublasLtMatmulAlgoGetHeuristic(handle, &operation, &a_layout, &b_layout, &d_layout, &d_layout,
                                               &preference, 1, &choice, &found);
@@ -115,7 +109,7 @@ struct Call {
     cublasLtMatmulHeuristicResult_t choice{};
     int found = 0;
     void* memory = nullptr;
-    float *a{}, *b{}, *c{}, *d{}, *bias{}, *aux{}, *workspace{};
+    float *a{}, *b{}, *c{}, *d{}, *bias{}, *workspace{};
     std::size_t workspace_bytes = slot_bytes;
     float alpha = 1, beta = 0;
 };
@@ -167,22 +161,6 @@ private Q_SLOTS:
         QCOMPARE(call.download(call.d, 4), (Floats{6, 15, 3, 6}));
     }
 
-    void gelu_keeps_its_input_for_its_derivative() {
-        Call call;
-        call.upload(call.bias, Floats{-4, 0});
-        set(call.operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, call.bias);
-        call.use_aux(CUBLASLT_EPILOGUE_GELU_AUX_BIAS, 8);
-        QCOMPARE(call.run(), success);
-        QCOMPARE(call.download(call.aux + 8, 2), (Floats{1, 11}));
-        QCOMPARE(call.download(call.d, 4)[2], 0.841192F);
-
-        call.use_aux(CUBLASLT_EPILOGUE_DGELU, 8);
-        QCOMPARE(call.run(), success);
-        QCOMPARE(call.download(call.d, 2), (Floats{2, 10}));
-        QCOMPARE(call.download(call.d, 4)[2], 5 * 1.082964F);
-        QCOMPARE(simt::blas_model().fused_activations, 2);
-    }
-
     void tf32_drops_the_low_bits() {
         Call call;
         set(call.operation, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, CUBLAS_COMPUTE_32F_FAST_TF32);
@@ -207,7 +185,6 @@ private Q_SLOTS:
         QVERIFY(refused(invalid, "inner", [](Call& x) { x.b_layout = layout(CUDA_R_32F, 2, 2, 2); }));
         QVERIFY(refused(invalid, "batch", [](Call& x) { set(x.d_layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 2); }));
         QVERIFY(refused(unsupported, "types", [](Call& x) { x.d_layout = layout(CUDA_R_16BF, 2, 2, 2); }));
-        QVERIFY(refused(invalid, "multiples of 8", [](Call& x) { x.use_aux(CUBLASLT_EPILOGUE_GELU_AUX, 2); }));
         QVERIFY(refused(invalid, "only for fp8",
                         [](Call& x) { set(x.operation, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, x.bias); }));
     }

@@ -42,16 +42,6 @@ Matrix read_bias(cublasLtMatmulDesc_t operation, const Matrix& a, const Matrix& 
             get<std::byte*>(operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER)};
 }
 
-Matrix read_aux(cublasLtMatmulDesc_t operation, const Matrix& d) {
-    return {{.type = type_or(d.type, operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE),
-             .rows = d.rows,
-             .columns = d.columns,
-             .leading = get<std::int64_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD),
-             .batches = d.batches,
-             .batch_stride = get<std::int64_t>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE)},
-            get<std::byte*>(operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER)};
-}
-
 void refuse_other_features(cublasLtMatmulDesc_t operation) {
     require_supported(get<std::int32_t>(operation, CUBLASLT_MATMUL_DESC_TRANSC) == CUBLAS_OP_N,
                       "C cannot be transposed");
@@ -131,9 +121,6 @@ std::vector<Span> Problem::inputs() const {
     if (adds_bias()) {
         append(all, bias);
     }
-    if (reads_aux()) {
-        append(all, aux);
-    }
     for (float* scale : {scale_a, scale_b}) {
         if (scale != nullptr) {
             all.push_back({reinterpret_cast<std::byte*>(scale), sizeof(float)});
@@ -143,11 +130,7 @@ std::vector<Span> Problem::inputs() const {
 }
 
 std::vector<Span> Problem::outputs() const {
-    std::vector<Span> all = d.spans();
-    if (writes_aux()) {
-        append(all, aux);
-    }
-    return all;
+    return d.spans();
 }
 
 Problem read_problem(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
@@ -168,7 +151,6 @@ Problem read_problem(cublasLtMatmulDesc_t operation, cublasLtMatrixLayout_t a, c
                     .scale_a = get<float*>(operation, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER),
                     .scale_b = get<float*>(operation, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER)};
     problem.bias = read_bias(operation, problem.a, problem.d);
-    problem.aux = read_aux(operation, problem.d);
     return problem;
 }
 

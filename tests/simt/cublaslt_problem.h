@@ -58,7 +58,7 @@ struct Problem {
     bool transpose_a = false;
     bool transpose_b = false;
     bool fast_accumulation = false;
-    Matrix a, b, c, d, bias, aux;
+    Matrix a, b, c, d, bias;
     float* scale_a = nullptr;
     float* scale_b = nullptr;
     float alpha = 1;
@@ -66,9 +66,6 @@ struct Problem {
 
     std::int64_t depth() const { return transpose_a ? a.rows : a.columns; }
     bool adds_bias() const { return (epilogue & CUBLASLT_EPILOGUE_BIAS) != 0; }
-    bool applies_gelu() const { return (epilogue & CUBLASLT_EPILOGUE_GELU) != 0; }
-    bool writes_aux() const { return (epilogue & CUBLASLT_EPILOGUE_GELU_AUX) == CUBLASLT_EPILOGUE_GELU_AUX; }
-    bool reads_aux() const { return epilogue == CUBLASLT_EPILOGUE_DGELU; }
 
     std::vector<Span> inputs() const;
     std::vector<Span> outputs() const;

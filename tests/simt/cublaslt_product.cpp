@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <numbers>
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -72,18 +71,6 @@ std::vector<double> column_of_product(const Problem& p, const float* a, const fl
     return sums;
 }
 
-constexpr double gelu_slope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-constexpr double gelu_cubic = 0.044715;
-
-double gelu(double x) {
-    return 0.5 * x * (1 + std::tanh(gelu_slope * (x + gelu_cubic * x * x * x)));
-}
-
-double gelu_derivative(double x) {
-    const double t = std::tanh(gelu_slope * (x + gelu_cubic * x * x * x));
-    return 0.5 * (1 + t) + 0.5 * x * (1 - t * t) * gelu_slope * (1 + 3 * gelu_cubic * x * x);
-}
-
 /// Takes one scaled element of the product through the epilogue and into D.
 void finish(const Problem& p, std::int64_t batch, std::int64_t row, std::int64_t column, double value) {
     if (p.beta != 0) { // Otherwise C may hold anything, NaN included.
@@ -91,15 +78,6 @@ void finish(const Problem& p, std::int64_t batch, std::int64_t row, std::int64_t
     }
     if (p.adds_bias()) {
         value += load(p.bias.type, p.bias.at(batch, row, 0));
-    }
-    if (p.writes_aux()) {
-        store(p.aux.type, p.aux.at(batch, row, column), value);
-    }
-    if (p.applies_gelu()) {
-        value = gelu(value);
-    }
-    if (p.reads_aux()) {
-        value *= gelu_derivative(load(p.aux.type, p.aux.at(batch, row, column)));
     }
     store(p.d.type, p.d.at(batch, row, column), value);
 }

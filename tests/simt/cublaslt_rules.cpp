@@ -35,9 +35,7 @@ constexpr std::array combinations{
     Types{CUBLAS_COMPUTE_32F, f32, e5m2, e4m3, f32, bf16},
 };
 
-constexpr std::array epilogues{CUBLASLT_EPILOGUE_DEFAULT,   CUBLASLT_EPILOGUE_BIAS,     CUBLASLT_EPILOGUE_GELU,
-                               CUBLASLT_EPILOGUE_GELU_BIAS, CUBLASLT_EPILOGUE_GELU_AUX, CUBLASLT_EPILOGUE_GELU_AUX_BIAS,
-                               CUBLASLT_EPILOGUE_DGELU};
+constexpr std::array epilogues{CUBLASLT_EPILOGUE_DEFAULT, CUBLASLT_EPILOGUE_BIAS};
 
 void check_types(const Problem& p) {
     require_valid(p.c.type == p.d.type, "C must have D's type");
@@ -89,26 +87,15 @@ void check_fp8(const Problem& p, int capability) {
 
 /// The heuristic goes by the pointers' alignment, so it needs them as much as the product does.
 void check_epilogue(const Problem& p) {
-    require_supported(std::ranges::count(epilogues, p.epilogue) == 1, "the model has only the bias and GELU epilogues");
+    require_supported(std::ranges::count(epilogues, p.epilogue) == 1, "the model has only the bias as an epilogue");
     require_valid(!p.adds_bias() || p.bias.data != nullptr, "the epilogue needs a bias pointer");
-    const bool has_aux = p.writes_aux() || p.reads_aux();
-    require_valid(has_aux == (p.aux.data != nullptr), "the auxiliary pointer must be set just if the epilogue has one");
-    if (has_aux) {
-        check_layout("the auxiliary matrix", p.aux);
-        require_valid(p.aux.type == p.d.type, "the auxiliary matrix must have D's type");
-        require_valid(p.aux.leading % 8 == 0 && p.aux.batch_stride % 8 == 0,
-                      "the auxiliary matrix's strides must be multiples of 8");
-        require_valid(p.aux.batches == 1 || p.aux.batch_stride >= p.aux.columns * p.aux.leading ||
-                          (p.reads_aux() && p.aux.batch_stride == 0),
-                      "the auxiliary matrices of a batch must follow one another");
-    }
 }
 
 void check_alignment(const Problem& p) {
     for (const Matrix* matrix : {&p.a, &p.b, &p.c, &p.d}) {
         require_supported(!is_fp8(p.a.type) || is_aligned(matrix->data, 16), "fp8 needs matrices aligned to 16 bytes");
     }
-    for (const Matrix* matrix : {&p.a, &p.b, &p.c, &p.d, &p.bias, &p.aux}) {
+    for (const Matrix* matrix : {&p.a, &p.b, &p.c, &p.d, &p.bias}) {
         require_supported(is_aligned(matrix->data, size_of(matrix->type)), "a matrix must be aligned to its elements");
     }
     require_supported(is_aligned(p.scale_a, 16) && is_aligned(p.scale_b, 16), "scales must be aligned to 16 bytes");

@@ -5,9 +5,11 @@
 
 #include "tests/simt/simt.h"
 
+#include <atomic>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <random>
 #include <sstream>
 #include <thread>
@@ -22,6 +24,16 @@ struct ncclComm {
     int rank;
     int ranks;
     long calls = 0;
+    std::atomic<bool> is_cut = false, is_aborted = false;
+
+    /// SIMT_NCCL_CALLS has the link go down after so many, and then nothing comes back until the abort.
+    void fail_if_asked() {
+        const char* most = std::getenv("SIMT_NCCL_CALLS"); // NOLINT(concurrency-mt-unsafe)
+        if (most != nullptr && calls >= std::stol(most)) {
+            is_cut = true;
+            is_aborted.wait(false);
+        }
+    }
 
     [[nodiscard]] std::filesystem::path file(long call, int from) const {
         return folder / (std::to_string(call) + "-from-" + std::to_string(from));
@@ -29,6 +41,11 @@ struct ncclComm {
 
     /// Each rank's bytes. It ends the process if another rank has made another call.
     std::vector<std::string> exchange(const std::string& call, const void* data, std::size_t bytes) {
+        fail_if_asked();
+        if (is_aborted) {
+            std::vector<std::string> nothing(ranks, std::string(bytes, 0));
+            return nothing;
+        }
         const std::filesystem::path draft = file(-1, rank);
         (std::ofstream(draft, std::ios::binary) << call)
             .write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
@@ -85,12 +102,19 @@ ncclResult_t ncclGetUniqueId(ncclUniqueId* uniqueId) {
 }
 
 ncclResult_t ncclCommInitRank(ncclComm_t* comm, int nranks, ncclUniqueId commId, int rank) {
-    *comm = new ncclComm{commId.internal, rank, nranks};
+    static std::list<ncclComm> all; // Work that is queued may outlive an abort.
+    *comm = &all.emplace_back(commId.internal, rank, nranks);
     return std::filesystem::is_directory((*comm)->folder) && rank < nranks ? ncclSuccess : ncclInvalidArgument;
 }
 
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
-    delete comm;
+    comm->is_aborted = true;
+    comm->is_aborted.notify_all();
+    return ncclSuccess;
+}
+
+ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* asyncError) {
+    *asyncError = comm->is_cut ? ncclRemoteError : ncclSuccess;
     return ncclSuccess;
 }
 

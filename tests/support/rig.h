@@ -40,6 +40,7 @@ struct Rig {
 
 inline RunOptions options_for(const std::string& name, const std::map<std::string, std::string>& flags = {}) {
     RunOptions options{.model = fixture("models/" + name), .data = fixture("models/" + name + "/rows.jsonl")};
+    options.policy = "fp32"; // On a GPU too.
     apply_flags(options, flags);
     return options;
 }

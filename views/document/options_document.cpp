@@ -243,7 +243,7 @@ RunOptions OptionsDocument::read() const {
 }
 
 void OptionsDocument::adopt(const RunOptions& options) {
-    policy_->adopt(load_policy(options.policy));
+    policy_->adopt(options.policy);
     for (const Group& group : groups()) {
         for (const auto& [key, label] : group.labels) {
             texts_[key] = text_in(options, key);

@@ -1,6 +1,5 @@
 #include "views/document/policy_document.h"
 
-#include "engine/formats/policy_file.h"
 #include "views/qt_string.h"
 #include "views/widgets.h"
 
@@ -27,6 +26,7 @@ private:
 PolicyDocument::PolicyDocument(QObject* parent) : QObject(parent), policy_(load_policy("fp32")) {}
 
 void PolicyDocument::replace(const Policy& policy, const QString& what) {
+    is_chosen_ = true;
     if (policy != policy_) {
         history_.push(new Replacement(*this, policy, what));
     }
@@ -41,10 +41,19 @@ void PolicyDocument::edit(const QString& what, const std::function<void(Policy&)
     }
 }
 
-void PolicyDocument::adopt(const Policy& policy) {
-    policy_ = policy;
+void PolicyDocument::adopt(const Named<Policy>& source) {
+    policy_ = load_policy(source);
+    is_chosen_ = !is_default(source);
     history_.clear();
     Q_EMIT changed();
+}
+
+void PolicyDocument::follow_device(bool is_gpu) {
+    if (const Policy usual = load_policy(default_preset(is_gpu)); !is_chosen_ && usual != policy_) {
+        policy_ = usual;
+        Q_EMIT changed();
+        Q_EMIT edited();
+    }
 }
 
 QComboBox* make_preset_box(PolicyDocument& document) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/precision/policy.h"
+#include "engine/formats/policy_file.h"
 
 #include <QUndoStack>
 
@@ -26,7 +26,9 @@ public:
     /// The same, for a change to a copy of the policy. It drops the notes, which were about the policy as it was.
     void edit(const QString& what, const std::function<void(Policy&)>& change);
     /// For the policy of a run or a project that is opened. It is no edit, and the history starts afresh.
-    void adopt(const Policy& policy);
+    void adopt(const Named<Policy>& source);
+    /// Takes the device's default, unless a policy has been chosen.
+    void follow_device(bool is_gpu);
 
 Q_SIGNALS:
     void changed();
@@ -39,6 +41,7 @@ private:
     class Replacement;
 
     Policy policy_;
+    bool is_chosen_ = false;
     QUndoStack history_;
 };
 

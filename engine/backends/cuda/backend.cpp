@@ -29,7 +29,9 @@ DeviceOptions resolve(const DeviceOptions& options) {
 
 GpuTarget target_for(const DeviceOptions& options) {
     const DeviceOptions chosen = resolve(options);
-    return {{options.gpu ? *options.gpu : find_gpu(), chosen.gemm == "cublaslt"}, chosen.streams.value_or(1)};
+    Gpu gpu = options.gpu ? *options.gpu : find_gpu();
+    const Index streams = options.gpu || may_overlap_products(gpu) ? chosen.streams.value_or(1) : 1;
+    return {{std::move(gpu), chosen.gemm == "cublaslt"}, streams};
 }
 
 std::optional<std::string> why_unavailable() {

@@ -13,6 +13,9 @@ bool is_any_gpu_visible();
 /// The first GPU that CUDA_VISIBLE_DEVICES leaves. Throws an Error that says why there is none to use.
 Gpu find_gpu();
 
+/// Whether the installed cuBLASLt is right on that GPU when two of its products run at once.
+bool may_overlap_products(const Gpu& gpu);
+
 /// What is free on that GPU once this process has a context on it.
 Index free_gpu_memory();
 

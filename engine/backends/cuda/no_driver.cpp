@@ -13,6 +13,10 @@ Gpu find_gpu() {
     throw unmet("this build was made without the CUDA toolkit");
 }
 
+bool may_overlap_products(const Gpu& /*gpu*/) {
+    internal_fault("no GPU was found");
+}
+
 Index free_gpu_memory() {
     internal_fault("no GPU was found");
 }

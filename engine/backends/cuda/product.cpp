@@ -52,18 +52,8 @@ void add_workspace(NodeWriter& node, gpu::Gemm& gemm) {
     gemm.workspace = node.scratch_bytes(gemm.workspace_bytes, 256);
 }
 
-/// cuBLASLt has the tanh GELU alone, on tensors of one format whose rows are multiples of 8. Before Hopper it is
-/// reported to run that as a second kernel, on sums that it has rounded.
-bool has_activation(const gpu::Gemm& gemm, const Gpu& gpu) {
-    const gpu::Epilogue& e = gemm.epilogue;
-    const Format format = gemm.a.stored.values.format;
-    return gpu.capability >= 90 && e.activation == kernels::Activation::GeluTanh && size_of(format) == 2 &&
-           e.result.values.format == format && (e.activated ? e.activated : e.preactivation).format == format &&
-           e.result.columns % 8 == 0 && e.result.stride % 8 == 0 && !e.addend && !(e.preactivation && e.bias);
-}
-
-/// Whether cuBLASLt has the whole epilogue, with no rounding but the last.
-bool has_epilogue(const gpu::Gemm& gemm, const Gpu& gpu) {
+/// Whether cuBLASLt has the whole epilogue, with no rounding but the last. Its GELU has no documented accuracy.
+bool has_epilogue(const gpu::Gemm& gemm) {
     const gpu::Epilogue& e = gemm.epilogue;
     const Format format = e.result.values.format;
     const bool writes_format = is_fp8(gemm.a)
@@ -71,7 +61,7 @@ bool has_epilogue(const gpu::Gemm& gemm, const Gpu& gpu) {
                                    : format == Format::F32 || format == gemm.a.stored.values.format;
     const auto is_alike = [&](const Address& other) { return !other || other.format == format; };
     return gemm.accumulation == Format::F32 && writes_format && is_alike(e.bias) && is_alike(e.addend) &&
-           (!(e.activated || e.preactivation) || has_activation(gemm, gpu));
+           !e.activated && !e.preactivation;
 }
 
 gpu::Epilogue some_rows(gpu::Epilogue epilogue, Index first, Index rows) {
@@ -112,7 +102,7 @@ void repeat_to_count(NodeWriter& node, gpu::Gemm gemm) {
     }
     const Matrix sums = room_for_sums(node, gemm); // It is planned whether or not the step is probed.
     if (gemm.epilogue.result.values.tally != nullptr) {
-        gemm.epilogue.result.values.data = gemm.epilogue.activated.data = nullptr;
+        gemm.epilogue.result.values.data = nullptr;
         multiply_by_way_of(node, gemm, sums);
     }
 }
@@ -150,14 +140,14 @@ bool is_one_launch(const NodeWriter& node, const gpu::Gemm& gemm) {
 
 std::string multiply_with_cublaslt(NodeWriter& node, gpu::Gemm gemm) {
     add_workspace(node, gemm);
-    if (!has_epilogue(gemm, node.machine().gpu)) {
+    if (!has_epilogue(gemm)) {
         const Matrix sums = room_for_sums(node, gemm);
         multiply_by_way_of(node, gemm, sums);
         return fmt::format("{}, then the epilogue as a pass over the sums of {} rows at a time",
                            describe_cublaslt(node), sums.rows);
     }
     repeat_to_count(node, gemm);
-    gemm.epilogue.result.values.tally = gemm.epilogue.activated.tally = nullptr;
+    gemm.epilogue.result.values.tally = nullptr;
     multiply_as_offered(node, gemm);
     return describe_cublaslt(node);
 }

@@ -45,21 +45,23 @@ private Q_SLOTS:
         // So cuBLASLt took every product that it was asked for.
         QCOMPARE(simt::blas_model().last_refusal, "");
         QVERIFY(report.warnings.empty());
-        QVERIFY(simt::blas_model().fused_activations > 0);
     }
 
     /// Such a GPU has less shared memory, so its blocks get fewer warps.
     void wide_heads_fit_a_smaller_gpu_or_are_refused() {
         simt::insert({.capability = 89});
         const std::unique_ptr<Device> device = find_backend("cuda").open({});
+        const Policy bf16{.defaults = uniform_choices(DType::BF16, DType::BF16)};
         for (const Index head_dim : {128, 256}) {
             const CaseOracle oracle(attention_case(head_dim));
-            const Policy bf16{.defaults = uniform_choices(DType::BF16, DType::BF16)};
             for (const CaseResult& result : {oracle.check(*device), oracle.check(*device, bf16)}) {
                 QVERIFY2(result.verdict == CaseResult::Verdict::Passed, result.detail.c_str());
             }
         }
-        const CaseResult refused = CaseOracle(attention_case(512)).check(*device);
+        const CaseOracle gemma4(attention_case(512));
+        const CaseResult narrow = gemma4.check(*device, bf16);
+        QVERIFY2(narrow.verdict == CaseResult::Verdict::Passed, narrow.detail.c_str());
+        const CaseResult refused = gemma4.check(*device);
         QVERIFY(refused.verdict == CaseResult::Verdict::Unsupported);
         QVERIFY2(refused.detail.find("shared memory") != std::string::npos, refused.detail.c_str());
     }

@@ -180,7 +180,7 @@ private Q_SLOTS:
         Warnings warnings;
         const CaseResult result = TrainingOracle("gpt2").check({.device = "cuda", .policy = "bf16-mixed"}, warnings);
         QVERIFY2(result.verdict == CaseResult::Verdict::Passed, result.detail.c_str());
-        QCOMPARE(simt::blas_model().fused_activations, 0);
+        QVERIFY(simt::blas_model().products > 0);
         QVERIFY(warnings.all.empty());
     }
 

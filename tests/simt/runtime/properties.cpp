@@ -104,8 +104,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal) {
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ordinal) {
-    return call([&](Device&) {
+    return call([&](Device& gpu) {
         require(ordinal == 0, cudaErrorInvalidDevice);
-        *value = attribute_of(attribute);
+        *value = attribute == cudaDevAttrMaxSharedMemoryPerBlockOptin ? static_cast<int>(gpu.shared_bytes_limit())
+                                                                      : attribute_of(attribute);
     });
 }

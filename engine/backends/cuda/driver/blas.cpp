@@ -7,7 +7,6 @@
 #include "engine/core/error.h"
 
 #include <array>
-#include <utility>
 
 namespace vernier::cuda {
 namespace {
@@ -27,33 +26,20 @@ cublasComputeType_t compute_type(const gpu::Gemm& gemm) {
 }
 
 cublasLtEpilogue_t epilogue_of(const gpu::Epilogue& e) {
-    if (e.activated || e.preactivation) {
-        ensure(e.activation == kernels::Activation::GeluTanh && !(e.preactivation && e.bias),
-               "cuBLASLt has the epilogue");
-    }
-    if (e.activated) {
-        return e.bias ? CUBLASLT_EPILOGUE_GELU_AUX_BIAS : CUBLASLT_EPILOGUE_GELU_AUX;
-    }
-    if (e.preactivation) {
-        return CUBLASLT_EPILOGUE_DGELU;
-    }
+    ensure(!e.activated && !e.preactivation, "cuBLASLt has the epilogue");
     return e.bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
 }
 
-/// A product's memory, under cuBLASLt's names. With an activation, D is what comes out of it and aux what goes in.
+/// A product's memory, under cuBLASLt's names.
 struct Pointers {
-    std::byte *a, *b, *c, *d, *bias, *aux;
+    std::byte *a, *b, *c, *d, *bias;
 
     explicit Pointers(const gpu::Gemm& gemm)
         : a(gemm.b.stored.values.data),
           b(gemm.a.stored.values.data),
           c(gemm.epilogue.addend.data),
           d(gemm.epilogue.result.values.data),
-          bias(gemm.epilogue.bias.data),
-          aux(gemm.epilogue.preactivation.data) {
-        if (gemm.epilogue.activated) {
-            aux = std::exchange(d, gemm.epilogue.activated.data);
-        }
+          bias(gemm.epilogue.bias.data) {
         c = c != nullptr ? c : d;
     }
 };
@@ -75,7 +61,7 @@ std::vector<Index> form_of(const gpu::Gemm& gemm) {
         form.insert(form.end(), {type_of(matrix.values.format), matrix.rows, matrix.columns, matrix.stride});
     }
     const Pointers at(gemm);
-    for (const std::byte* pointer : {at.a, at.b, at.c, at.d, at.bias, at.aux}) {
+    for (const std::byte* pointer : {at.a, at.b, at.c, at.d, at.bias}) {
         form.push_back(alignment_of(pointer));
     }
     return form;
@@ -136,15 +122,12 @@ public:
         set(CUBLASLT_MATMUL_DESC_TRANSA, std::int32_t{gemm.b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N});
         set(CUBLASLT_MATMUL_DESC_TRANSB, std::int32_t{gemm.a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N});
         set(CUBLASLT_MATMUL_DESC_EPILOGUE, static_cast<std::uint32_t>(epilogue_of(gemm.epilogue)));
-        if (Pointers(gemm).aux != nullptr) {
-            set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{gemm.epilogue.result.stride});
-        }
         describe(a_, gemm.b.stored, gemm.batches, gemm.b.batch_stride);
         describe(b_, gemm.a.stored, gemm.batches, gemm.a.batch_stride);
         describe(result_, gemm.epilogue.result, gemm.batches, gemm.result_batch_stride);
     }
 
-    /// Returns whether cuBLASLt offers one. It has two ways to say no.
+    /// Returns whether cuBLASLt offers one. However it says no, the plain kernel can run the product.
     bool choose(cublasLtHandle_t handle, const gpu::Gemm& gemm, Index rank) {
         point_at(gemm); // The heuristic looks at their alignment.
         cublasLtMatmulPreferenceOpaque_t preference = preference_for(gemm);
@@ -153,10 +136,9 @@ public:
         const cublasStatus_t status =
             cublaslt().heuristic(handle, &operation_, &a_, &b_, &result_, &result_, &preference,
                                  static_cast<int>(ranked.size()), ranked.data(), &offers);
-        if (status == CUBLAS_STATUS_NOT_SUPPORTED) {
+        if (status != CUBLAS_STATUS_SUCCESS) {
             return false;
         }
-        check(status, "choose an algorithm");
         chosen_ = ranked[std::max(offers, 1) - 1];
         return offers > 0 && chosen_.state == CUBLAS_STATUS_SUCCESS;
     }
@@ -186,7 +168,6 @@ private:
         };
         const Pointers at(gemm);
         set_if_any(CUBLASLT_MATMUL_DESC_BIAS_POINTER, at.bias);
-        set_if_any(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, at.aux);
         set_if_any(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, gemm.b.stored.values.scale);
         set_if_any(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, gemm.a.stored.values.scale);
     }

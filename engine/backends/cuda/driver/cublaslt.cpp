@@ -15,10 +15,10 @@ void find(Function& function, const char* name) {
 }
 
 CublasLt load() {
-    if (const std::string file = fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR); !load_library(file)) {
-        throw unmet("{} cannot be loaded; install the CUDA toolkit, or add its libraries to LD_LIBRARY_PATH", file);
-    }
+    load_library(fmt::format("libcublasLt.so.{}", CUBLAS_VER_MAJOR),
+                 "install the CUDA toolkit, or add its libraries to LD_LIBRARY_PATH");
     CublasLt lt{};
+    find(lt.version, "cublasLtGetVersion");
     find(lt.create, "cublasLtCreate");
     find(lt.destroy, "cublasLtDestroy");
     find(lt.status_name, "cublasLtGetStatusName");

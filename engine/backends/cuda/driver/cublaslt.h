@@ -9,6 +9,7 @@ namespace vernier::cuda {
 /// The functions of cuBLASLt that are used. The library is loaded only when a GPU is, so that the program starts on a
 /// machine that lacks it.
 struct CublasLt {
+    decltype(&cublasLtGetVersion) version;
     decltype(&cublasLtCreate) create;
     decltype(&cublasLtDestroy) destroy;
     decltype(&cublasLtGetStatusName) status_name;

@@ -82,7 +82,7 @@ public:
     explicit GpuDevice(GpuTarget target) : target_(std::move(target)) {}
 
     [[nodiscard]] const Target& target() const override { return target_; }
-    [[nodiscard]] std::unique_ptr<Stream> make_stream() override { return make_gpu_stream(); }
+    [[nodiscard]] std::unique_ptr<Stream> make_stream() override { return make_gpu_stream(watchdog_); }
 
     [[nodiscard]] std::unique_ptr<Buffer> allocate(Index bytes, Index alignment) override {
         constexpr Index given_alignment = 256;
@@ -135,7 +135,7 @@ public:
 
     void join(Communicator& group) override {
         if (group.ranks() > 1) {
-            nccl_.emplace(group);
+            nccl_.emplace(group, *watchdog_).warm_up(*this, *setup_);
         }
     }
 
@@ -208,7 +208,8 @@ private:
     }
 
     GpuTarget target_;
-    std::unique_ptr<Stream> setup_ = make_gpu_stream();
+    std::shared_ptr<Watchdog> watchdog_ = std::make_shared<Watchdog>();
+    std::unique_ptr<Stream> setup_ = make_gpu_stream(watchdog_);
     Blas blas_;
     std::optional<Nccl> nccl_;
     std::set<std::string> unoffered_;

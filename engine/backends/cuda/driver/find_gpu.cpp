@@ -79,6 +79,12 @@ Gpu find_gpu() {
     return gpu;
 }
 
+/// NVIDIA's bug 5807900: beside another kernel that uses Tensor Memory, a product could be wrong. CUDA 13.2 mends it.
+bool may_overlap_products(const Gpu& gpu) {
+    constexpr std::size_t of_cuda_13_2 = 130300;
+    return gpu.capability < 100 || gpu.capability >= 120 || cublaslt().version() >= of_cuda_13_2;
+}
+
 Index free_gpu_memory() {
     std::size_t free = 0;
     std::size_t total = 0;

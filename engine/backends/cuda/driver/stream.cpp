@@ -52,7 +52,7 @@ constexpr std::string_view running = "run its kernels";
 
 class GpuStream final : public Stream {
 public:
-    GpuStream() = default;
+    explicit GpuStream(std::shared_ptr<Watchdog> watchdog) : watchdog_(std::move(watchdog)) {}
     ~GpuStream() override { drain(); }
     GpuStream(const GpuStream&) = delete;
     GpuStream& operator=(const GpuStream&) = delete;
@@ -61,11 +61,13 @@ public:
 
     void upload(std::span<const std::byte> from, BufferView to) override {
         ensure(std::ssize(from) == to.bytes, "both ends of a copy have the same size");
+        const Watchdog::Wait waiting(*watchdog_);
         uploads_.upload(from, address(to), stream_.get());
     }
 
     /// The destination is pageable, so this returns only when the copy is done.
     void download(BufferView from, std::span<std::byte> to) override {
+        const Watchdog::Wait waiting(*watchdog_);
         transfer(from, to.data(), std::ssize(to), cudaMemcpyDeviceToHost);
     }
 
@@ -79,9 +81,17 @@ public:
         }
     }
 
-    void wait() override { check(cudaStreamSynchronize(stream_.get()), running); }
+    void wait() override {
+        const Watchdog::Wait waiting(*watchdog_);
+        const cudaError_t status = cudaStreamSynchronize(stream_.get());
+        watchdog_->check();
+        check(status, running);
+    }
     /// The failures that this can meet are sticky, so wait() will meet them too.
-    void drain() noexcept override { cudaStreamSynchronize(stream_.get()); }
+    void drain() noexcept override {
+        const Watchdog::Wait waiting(*watchdog_);
+        cudaStreamSynchronize(stream_.get());
+    }
 
 private:
     void transfer(BufferView from, std::byte* to, Index bytes, cudaMemcpyKind kind) {
@@ -91,6 +101,7 @@ private:
         }
     }
 
+    std::shared_ptr<Watchdog> watchdog_;
     StreamHandle stream_ = make_stream_handle();
     PinnedUploads uploads_;
 };
@@ -101,8 +112,8 @@ std::byte* address(BufferView view) {
     return view.bytes == 0 ? nullptr : dynamic_cast<GpuBuffer&>(*view.buffer).start + view.offset;
 }
 
-std::unique_ptr<Stream> make_gpu_stream() {
-    return std::make_unique<GpuStream>();
+std::unique_ptr<Stream> make_gpu_stream(std::shared_ptr<Watchdog> watchdog) {
+    return std::make_unique<GpuStream>(std::move(watchdog));
 }
 
 } // namespace vernier::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/backends/cuda/driver/handles.h"
+#include "engine/backends/cuda/driver/watchdog.h"
 #include "engine/runtime/device.h"
 
 namespace vernier::cuda {
@@ -18,6 +19,6 @@ public:
     virtual void enqueue(cudaStream_t stream) const = 0;
 };
 
-std::unique_ptr<Stream> make_gpu_stream();
+std::unique_ptr<Stream> make_gpu_stream(std::shared_ptr<Watchdog> watchdog);
 
 } // namespace vernier::cuda
