@@ -19,9 +19,15 @@ struct StoredTensor {
     Index bytes = 0;
     /// If the file has its elements in another order or form than the model, what puts them back.
     std::function<BlockSource(BlockSource)> restore;
+    /// If it is made of other tensors, those. Only elements() then reads it.
+    std::vector<StoredTensor> parts;
 
     /// Fills `to` with the file's elements from `first` on, converted to `as`.
     void read(Index first, DType as, std::span<std::byte> to) const;
+    /// Its parts, or else itself.
+    [[nodiscard]] std::span<const StoredTensor> in_files() const {
+        return parts.empty() ? std::span(this, 1) : std::span(parts);
+    }
     /// The model's elements.
     [[nodiscard]] BlockSource elements() const;
 };

@@ -38,7 +38,20 @@ std::set<std::string> choose_linear_layers(const DecoderConfig& config, const st
     if (globs.empty() || globs == std::vector<std::string>{"all-linear"}) {
         return layers;
     }
-    return matching(layers, globs,
+    // As in PEFT, either name chooses the experts' tensor that holds both.
+    const bool has_experts =
+        std::ranges::any_of(layers, [](const std::string& layer) { return layer.ends_with(".experts.gate_up_proj"); });
+    std::vector<std::string> wanted;
+    for (const std::string& glob : globs) {
+        const bool names_half = has_experts && (glob == "gate_proj" || glob == "up_proj");
+        if (names_half) {
+            wanted.emplace_back("experts.gate_up_proj");
+        }
+        if (!names_half || kinds.contains(glob)) {
+            wanted.push_back(glob);
+        }
+    }
+    return matching(layers, wanted,
                     fmt::format("no linear layer that can have an adapter; they are {}", fmt::join(kinds, ", ")));
 }
 

@@ -51,6 +51,7 @@ BlockSource columns_of(BlockSource matrix, Index width, std::function<Index(Inde
 StoredTensor joined(std::vector<StoredTensor> parts, Index run, Shape shape) {
     StoredTensor whole = std::ranges::max(parts, {}, &StoredTensor::bytes); // It has the widest type.
     whole.shape = std::move(shape);
+    whole.parts = parts;
     whole.restore = [parts = std::make_shared<const std::vector<StoredTensor>>(std::move(parts)),
                      run](const BlockSource& /*first*/) -> BlockSource {
         return [=](Index first, DType dtype, std::span<std::byte> to) {

@@ -291,8 +291,8 @@ Tensor Decoder::expert_linear(std::string_view name, Tensor x, Index out, Tensor
         return y;
     }
     if (lora->has_magnitudes || lora->dropout > 0) {
-        throw bad_input("as in PEFT, the adapters of experts take neither DoRA nor dropout; leave the experts out, "
-                        "with --lora-targets self_attn");
+        throw bad_input(
+            "as in PEFT, the adapters of experts take neither DoRA nor dropout; leave them out of --lora-targets");
     }
     const Index rank = lora->rank;
     const Tensor narrow = [&] {

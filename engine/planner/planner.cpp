@@ -24,7 +24,7 @@ struct Footprint {
 };
 
 /// Code, libraries, stacks and the heap's slack. The code that is resident varies by a MiB with where it is mapped.
-constexpr Index program_bytes = 20 * mebibyte;
+constexpr Index program_bytes = 24 * mebibyte;
 /// NVIDIA's driver and libraries, in the host's memory. This is an allowance, and has not been measured.
 constexpr Index driver_bytes = 1024 * mebibyte;
 

@@ -130,10 +130,13 @@ void require_finite_weights(const Model& model, Monitor& monitor) {
     for (const auto& [name, tensor] : model.weights()) {
         monitor.throw_if_stopped();
         const TensorType type{DType::F32, tensor.shape};
-        if (!is_finite(std::bind_front(&StoredTensor::read, &tensor), type)) {
+        const auto is_damaged = [](const StoredTensor& part) {
+            return !is_finite(std::bind_front(&StoredTensor::read, &part), {DType::F32, part.shape});
+        };
+        if (const auto part = std::ranges::find_if(tensor.in_files(), is_damaged); part != tensor.in_files().end()) {
             throw bad_input(
                 "{}: tensor {} holds NaN or infinity, so the file is damaged, or is from a run that diverged",
-                tensor.file->path().string(), name);
+                part->file->path().string(), name);
         }
         meter.advance(type.bytes());
     }
@@ -143,7 +146,9 @@ std::string sample_of_weights(const Model& model) {
     constexpr Index sample_bytes = 256;
     Digest digest;
     for (const auto& [name, tensor] : model.weights()) {
-        digest.add(*tensor.file, tensor.offset, std::min(tensor.bytes, sample_bytes));
+        for (const StoredTensor& part : tensor.in_files()) {
+            digest.add(*part.file, part.offset, std::min(part.bytes, sample_bytes));
+        }
     }
     return digest.finish();
 }
@@ -158,7 +163,9 @@ std::string model_digest(const Workload& workload) {
     for (const ParameterSpec& spec : model.parameters()) {
         const auto stored = model.weights().find(spec.name);
         if (stored != model.weights().end() && !spec.is_adapter && (spec.is_buffer || frozen.contains(spec.name))) {
-            digest.add(*stored->second.file, stored->second.offset, stored->second.bytes);
+            for (const StoredTensor& part : stored->second.in_files()) {
+                digest.add(*part.file, part.offset, part.bytes);
+            }
         }
     }
     return digest.finish();

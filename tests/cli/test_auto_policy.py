@@ -33,7 +33,7 @@ def test_without_the_unit_bf16_is_emulated_and_not_chosen(vernier, llama, tmp_pa
 
 
 def test_a_plan_in_fp32_shows_the_plan_that_auto_would_make(vernier, llama):
-    offered = vernier.json("plan", *llama, "--target", "h100")["auto_policy"]
+    offered = vernier.json("plan", *llama, "--target", "h100", "--policy", "fp32")["auto_policy"]
     chosen = vernier.json("plan", *llama, "--target", "h100", "--policy", "auto")
     assert offered["policy"] == "bf16-mixed"
     assert offered["needed_bytes"] == chosen["device_bytes"]

@@ -176,7 +176,7 @@ def test_a_damaged_file_is_named(vernier, wide, tmp_path):
         (patched(type_at, struct.pack("<I", 23)), "tensor blk.0.attn_q.weight: its type, IQ4_XS, is not supported"),
         (whole.replace(b"llama", b"mamba"), 'the architecture "mamba" is not supported'),
         (whole.replace(b"blk.1.ffn_up", b"blk.7.ffn_up"), "up_proj.weight is missing"),
-        (whole.replace(b"smollm", b"tekken"), "tokenizer.ggml.pre"),
+        (whole.replace(b"smollm", b"viking"), "tokenizer.ggml.pre"),
     ]:
         (tmp_path / "bad.gguf").write_bytes(content)
         message = vernier.error(2, "generate", tmp_path / "bad.gguf", "--prompt", "a")

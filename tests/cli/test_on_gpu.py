@@ -141,7 +141,7 @@ def test_a_gpu_is_calibrated_in_each_of_its_types(vernier, gpu, tmp_path):
 
 
 def test_packed_lora_agrees_with_the_cpu_and_resumes_exactly(vernier, job, tmp_path):
-    options = [*job, "--lora", 2, "--pack", "--seq", 32, "--lr", 0.01, "--schedule", "constant"]
+    options = [*job, "--lora", 2, "--pack", "--seq", 32, "--lr", 0.01, "--schedule", "constant", "--policy", "fp32"]
     on_cpu = vernier.json("train", *options, "--steps", 3, "--out", tmp_path / "cpu", "--device", "cpu")
     on_gpu = vernier.json("train", *options, "--steps", 3, "--out", tmp_path / "a")
     assert on_gpu["loss"] == pytest.approx(on_cpu["loss"], rel=1e-4)

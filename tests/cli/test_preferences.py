@@ -82,11 +82,12 @@ SHAREGPT = [{"from": "human" if each["role"] == "user" else "gpt", "value": each
         {"prompt": ASKED, "chosen": "5", "rejected": "6"},
         WHOLE,
         WHOLE | {"prompt": "2+3?", "messages": WHOLE["chosen"]},
+        {"prompt": ASKED, "chosen": said("2+3?", "5"), "rejected": "6"},
         {"conversations": SHAREGPT, "chosen": {"from": "gpt", "value": "5"}, "rejected": {"from": "gpt", "value": "6"}},
         {"instruction": "2+3?", "history": [["Hi", "Hello"]], "chosen": "5", "rejected": "6"},
         {"question": "2+3?", "history": [["Hi", "Hello"]], "system": "", "chosen": "5", "rejected": "6"},
     ],
-    ids=["explicit", "mixed", "shared", "repeated", "sharegpt", "alpaca", "orca"],
+    ids=["explicit", "mixed", "shared", "repeated", "partly repeated", "sharegpt", "alpaca", "orca"],
 )
 def test_each_form_of_a_pair_gives_the_same_two_sides(vernier, model, data, record):
     result = vernier.run("data", model, *data([record]), "--json")

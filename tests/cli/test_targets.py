@@ -64,7 +64,7 @@ def test_each_profile_plans(vernier, gpt2, target, capability):
 
 
 def test_the_gpu_and_not_the_host_decides_what_fits(vernier, gpt2):
-    shape = ["--batch", 64, "--seq", 1024]
+    shape = ["--batch", 64, "--seq", 1024, "--policy", "fp32"]
     assert vernier.json("plan", gpt2, "--target", "h100", *shape)["savings"]["recomputed"] == []
     assert vernier.json("plan", gpt2, "--target", "l4", *shape)["savings"]["recomputed"]
     assert "the GPU's memory" in vernier.error(3, "plan", gpt2, "--target", "h100", *shape, "--budget", "2GiB")

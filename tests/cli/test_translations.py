@@ -60,7 +60,7 @@ def test_no_widget_is_given_words_that_bypass_tr():
 
 def test_the_engine_still_says_what_the_window_translates():
     """A message may be put together from parts, so one source file has to have all of its words."""
-    sources = [set(re.findall(r"\w+", path.read_text())) for path in TRANSLATIONS.parent.glob("engine/**/*.cpp")]
+    sources = [set(re.findall(r"\w+", path.read_text())) for path in TRANSLATIONS.parent.glob("engine/**/*.[ch]*")]
     phrases = [source for context, source in messages(TRANSLATIONS, "de") if context == "Engine"]
     assert phrases
     for phrase in phrases:

@@ -253,7 +253,7 @@ private Q_SLOTS:
         auto& plot = desk.find<LossPlot>();
         plot.add(std::vector<RunEvent>{StepEvent{1, 4}, StepEvent{2, 2}, StepEvent{3, NAN}, StepEvent{4, 1}});
         plot.show_all();
-        QCOMPARE(plot.describe_at(plot.graph(0)->dataPixelPosition(1)), "training loss\nstep: 2\nloss per target: 2");
+        QCOMPARE(plot.describe_at(plot.graph(0)->dataPixelPosition(1)), "training loss\nstep: 2\nloss: 2");
         plot.findChild<QAction*>("smoothing 0.6")->trigger();
         QCOMPARE(plot.graph(2)->dataMainValue(3), (1 + 0.6 * 2 + 0.36 * 4) / (1 + 0.6 + 0.36));
         plot.findChild<QAction*>("logarithmic")->trigger();

@@ -1,6 +1,7 @@
 #include "engine/core/platform.h"
 #include "engine/core/units.h"
 #include "engine/formats/policy_file.h"
+#include "engine/options/option_table.h"
 #include "engine/results/run_folder.h"
 #include "engine/tools/plan.h"
 #include "engine/train/open_workload.h"

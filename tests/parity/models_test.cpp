@@ -71,6 +71,7 @@ RunOptions options_of_row() {
     const fs::path folder = model.toStdString();
     RunOptions options = read_run_options(folder / "options.json");
     apply_flags(options, {{"model", folder}, {"data", folder / "rows.jsonl"}, {"device", device.toStdString()}});
+    options.policy = "fp32";
     options.isa = isa.toStdString();
     options.gemm = gemm.toStdString();
     return options;

@@ -143,7 +143,7 @@ int main(int argc, char** argv) try {
         write(words.at(1));
         return 0;
     }
-    Options options;
+    Options options{{"policy", "fp32"}};
     for (std::size_t i = 3; i < words.size(); i += 2) {
         options[words[i]] = words.at(i + 1);
     }

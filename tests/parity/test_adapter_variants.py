@@ -86,7 +86,7 @@ def teach_tokens(vernier, family, folder, *flags):
     base = block_models.save_model(family, folder / "base", vocab_size=400, **sizes)
     turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "<ticket>a</ticket>"}]
     (folder / "chat.jsonl").write_text(jsonl([{"messages": turns}]))
-    job = ["--data", folder / "chat.jsonl", "--add-tokens", ",".join(NEW_TOKENS), "--steps", 60, "--lr", 0.02]
+    job = ["--data", folder / "chat.jsonl", "--add-tokens", ",".join(NEW_TOKENS), "--steps", 100, "--lr", 0.02]
     vernier.json("train", base, *job, "--dropout", 0, "--out", folder / "run", *flags)
     return vernier.json("data", folder / "run", "--data", folder / "chat.jsonl")["rows"][0]
 

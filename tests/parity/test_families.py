@@ -294,3 +294,25 @@ def test_an_unknown_architecture_gets_its_size_and_a_neighbour(vernier, copy_mod
     assert (
         f"hold {sum(each.numel() for each in load_file(model / 'model.safetensors').values()):,} parameters" in refusal
     )
+
+
+def test_each_expert_in_each_shard_is_checked(vernier, folder_of, tmp_path):
+    theirs = load_model(folder_of("qwen3-moe"))
+    theirs.save_pretrained(tmp_path / "base", max_shard_size="60KB")
+    flags = ["--lora", 2, "--lora-targets", "q_proj,gate_proj,up_proj", "--steps", 1]
+    train(vernier, tmp_path / "base", ragged_rows(), tmp_path / "run", *flags)
+    assert any(".experts." in name for name in weights_of(tmp_path / "run/adapter"))
+    theirs.model.layers[0].mlp.experts.down_proj.data[5] *= 3
+    theirs.save_pretrained(tmp_path / "base", max_shard_size="60KB")
+    assert "changed" in vernier.error(2, "export", tmp_path / "run", "--to", tmp_path / "merged")
+
+
+def test_blocks_whose_columns_move_are_trained_on(vernier, folder_of, tmp_path):
+    export(vernier, folder_of("qwen3.5"), tmp_path / "q4.gguf", "--dtype", "q4_0")
+    export(vernier, tmp_path / "q4.gguf", tmp_path / "widened", kind="hf")
+    flags = ["--lora", 2, "--steps", 1, "--val-fraction", 0]
+    ours, widened = (
+        train(vernier, tmp_path / each, ragged_rows(), tmp_path / f"run-{i}", *flags)
+        for i, each in enumerate(["q4.gguf", "widened"])
+    )
+    assert ours[0]["loss"] == pytest.approx(widened[0]["loss"], rel=1 / 254)

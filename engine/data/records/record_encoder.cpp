@@ -144,7 +144,10 @@ private:
         if (prompt.empty()) {
             return whole_texts(answers);
         }
-        const auto repeats = [&](const std::string& answer) { return answer.starts_with(prompt); };
+        const auto repeats = [&](const std::string& answer) {
+            const auto is_in_word = [](unsigned char byte) { return std::isalnum(byte) != 0; };
+            return answer.starts_with(prompt) && !(is_in_word(prompt.back()) && is_in_word(answer[prompt.size()]));
+        };
         const std::size_t start = std::ranges::all_of(answers, repeats) ? prompt.size() : 0;
         const auto after_prompt = [&](const std::string& answer) {
             return checked([&] { return how_->encoder->completion(prompt, answer); });
@@ -177,6 +180,7 @@ private:
         Conversation whole;
         for (const Part part : prompt_parts) {
             Conversation prompt = prompt_in(part);
+            drop_repeated(prompt.messages, own.messages);
             if (prompt.messages.empty()) {
                 continue;
             }
@@ -200,14 +204,18 @@ private:
         } else if (has(part)) {
             add_turn(part, "user", prompt);
         }
-        Conversation chosen;
-        add_turn(Part::Chosen, "assistant", chosen);
+        return prompt;
+    }
+
+    /// Takes from a prompt the last messages, as far as an answer that begins with a prompt has them too.
+    static void drop_repeated(std::vector<Message>& prompt, const std::vector<Message>& answer) {
         const auto is_last = [&](const Message& message) {
-            return message.role == prompt.messages.back().role && message.content == prompt.messages.back().content;
+            return !prompt.empty() && message.role == prompt.back().role && message.content == prompt.back().content;
         };
-        const bool is_repeated = !prompt.messages.empty() && chosen.messages.front().role != "assistant" &&
-                                 std::ranges::any_of(chosen.messages, is_last);
-        return is_repeated ? Conversation{} : prompt;
+        auto repeat = std::find_if(answer.rbegin(), answer.rend(), is_last);
+        for (; answer.front().role != "assistant" && repeat != answer.rend() && is_last(*repeat); ++repeat) {
+            prompt.pop_back();
+        }
     }
 
     [[nodiscard]] std::vector<std::string> choices_in(std::span<const std::string> columns) {

@@ -154,8 +154,8 @@ GgufExport::GgufExport(const LanguageModel& model, bool adapters_alone, const Js
         const Lora lora = model.config().lora.value_or(Lora{});
         for (const std::string& module : lora.modules) {
             if (gguf.name_of(module).ends_with("_exps.weight") || module.ends_with("shared_expert_gate")) {
-                throw bad_input("Vernier writes no GGUF adapter for {}; merge it with --format gguf, or train with "
-                                "--lora-targets self_attn",
+                throw bad_input("Vernier writes no GGUF adapter for {}; merge it with --format gguf, or leave it out "
+                                "of --lora-targets",
                                 module);
             }
             if (gguf.name_of(module) == architecture.gguf.plain_tensor) {

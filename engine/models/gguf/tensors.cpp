@@ -107,6 +107,7 @@ std::optional<StoredTensor> GgufTensors::take(StoredTensors& tensors, const Para
         tensor.restore = rearranging(spec, false);
         if (tensor.restore && moves_columns(spec) && is_block(tensor.dtype.value_or(DType::F32))) {
             // Its blocks cannot be kept, and making them again with as few bits would double their error.
+            tensor.parts = {tensor};
             tensor.restore = [in_file = tensor](const BlockSource& /*stored*/) { return in_file.elements(); };
             tensor.dtype = DType::Q8_0;
         }

@@ -62,6 +62,10 @@ std::unique_ptr<Model> open_teacher(const ObjectiveSetup& setup) {
         throw bad_input("--teacher is required: name the model to distill from");
     }
     std::unique_ptr<Model> teacher = open_model(setup.options.teacher, setup.monitor);
+    if (teacher->files().is_lone_config() && !setup.model.files().is_lone_config()) {
+        throw bad_input("{}: a config alone has random weights, which teach nothing; name the model's folder",
+                        setup.options.teacher);
+    }
     teacher->scope = fmt::format("{}.", teacher_module);
     if (const std::string difference = vocabulary_difference(setup.model, *teacher, setup.monitor);
         !difference.empty()) {
