@@ -706,24 +706,24 @@
         <translation>Die Antworten nachahmen</translation>
     </message>
     <message>
-        <source>Prefer the chosen answers (DPO)</source>
-        <translation>Die gewählten Antworten bevorzugen (DPO)</translation>
-    </message>
-    <message>
-        <source>Imitate and prefer (ORPO)</source>
-        <translation>Nachahmen und bevorzugen (ORPO)</translation>
-    </message>
-    <message>
-        <source>Learn from thumbs up and down (KTO)</source>
-        <translation>Aus Daumen hoch und runter lernen (KTO)</translation>
-    </message>
-    <message>
         <source>Distill a teacher</source>
         <translation>Ein Lehrermodell destillieren</translation>
     </message>
     <message>
         <source>a larger model</source>
         <translation>ein größeres Modell</translation>
+    </message>
+    <message>
+        <source>DPO: prefer the chosen</source>
+        <translation>DPO: Gewähltes vorziehen</translation>
+    </message>
+    <message>
+        <source>ORPO: imitate and prefer</source>
+        <translation>ORPO: nachahmen, vorziehen</translation>
+    </message>
+    <message>
+        <source>KTO: thumbs up and down</source>
+        <translation>KTO: Daumen hoch, runter</translation>
     </message>
 </context>
 <context>
@@ -1337,16 +1337,16 @@
         <translation>Lernrate</translation>
     </message>
     <message>
-        <source>loss per target</source>
-        <translation>Verlust pro Ziel</translation>
-    </message>
-    <message>
         <source>norm</source>
         <translation>Norm</translation>
     </message>
     <message>
         <source>tokens/s</source>
         <translation>Tokens/s</translation>
+    </message>
+    <message>
+        <source>loss</source>
+        <translation>Verlust</translation>
     </message>
 </context>
 <context>

@@ -706,24 +706,24 @@
         <translation>模仿回答</translation>
     </message>
     <message>
-        <source>Prefer the chosen answers (DPO)</source>
-        <translation>偏好选中的回答（DPO）</translation>
-    </message>
-    <message>
-        <source>Imitate and prefer (ORPO)</source>
-        <translation>模仿并偏好（ORPO）</translation>
-    </message>
-    <message>
-        <source>Learn from thumbs up and down (KTO)</source>
-        <translation>从赞和踩中学习（KTO）</translation>
-    </message>
-    <message>
         <source>Distill a teacher</source>
         <translation>蒸馏教师模型</translation>
     </message>
     <message>
         <source>a larger model</source>
         <translation>更大的模型</translation>
+    </message>
+    <message>
+        <source>DPO: prefer the chosen</source>
+        <translation>DPO：偏好选中的回答</translation>
+    </message>
+    <message>
+        <source>ORPO: imitate and prefer</source>
+        <translation>ORPO：模仿并偏好</translation>
+    </message>
+    <message>
+        <source>KTO: thumbs up and down</source>
+        <translation>KTO：赞和踩</translation>
     </message>
 </context>
 <context>
@@ -1331,16 +1331,16 @@
         <translation>学习率</translation>
     </message>
     <message>
-        <source>loss per target</source>
-        <translation>每个目标的损失</translation>
-    </message>
-    <message>
         <source>norm</source>
         <translation>范数</translation>
     </message>
     <message>
         <source>tokens/s</source>
         <translation>词元/秒</translation>
+    </message>
+    <message>
+        <source>loss</source>
+        <translation>损失</translation>
     </message>
 </context>
 <context>

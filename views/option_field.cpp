@@ -85,9 +85,9 @@ QWidget* OptionField::make_objectives(Document& document) {
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     const auto add = [box](const QString& name) {
         const std::map<QString, QString> titles{{"sft", tr("Imitate the answers")},
-                                                {"dpo", tr("Prefer the chosen answers (DPO)")},
-                                                {"orpo", tr("Imitate and prefer (ORPO)")},
-                                                {"kto", tr("Learn from thumbs up and down (KTO)")},
+                                                {"dpo", tr("DPO: prefer the chosen")},
+                                                {"orpo", tr("ORPO: imitate and prefer")},
+                                                {"kto", tr("KTO: thumbs up and down")},
                                                 {"distill", tr("Distill a teacher")}};
         box->addItem(titles.contains(name) ? titles.at(name) : name, name);
     };

@@ -41,9 +41,7 @@ ComputeRoof fit_compute(const Rows& rows, DType input) {
     const auto named = std::ranges::find_if(rows, [&](const CalibrationRow& row) {
         return row.kernel == "peak" && row.input == input && !row.shape.empty();
     });
-    const auto is_emulated = [&](const CalibrationRow& row) { return row.input == input && !row.native; };
-    return {leg, leg ? rows[leg->row].native : std::ranges::none_of(rows, is_emulated),
-            named == rows.end() ? "" : named->shape};
+    return {leg, !leg || rows[leg->row].native, named == rows.end() ? "" : named->shape};
 }
 
 std::optional<Leg> fit_bandwidth(const Rows& rows, double least, double most) {

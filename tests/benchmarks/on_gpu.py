@@ -91,7 +91,7 @@ class Checks:
         rows = self.scratch / "rows.jsonl"
         rows.write_text(3 * (json.dumps({"input_ids": random.Random(0).choices(range(400), k=2048)}) + "\n"))
         job = [self.arguments.large, "--data", rows, "--lora", 16, "--frozen-dtype", "q4_0", "--batch", 1, "--steps", 3]
-        job += ["--val-fraction", 0, "--budget", MOST_BYTES]
+        job += ["--val-fraction", 0, "--policy", "bf16-lean", "--budget", MOST_BYTES]
         planned = json.loads(self.vernier("plan", *job, "--json").splitlines()[-1])["device_bytes"]
         _, peak = gpu_memory.watch(lambda: self.vernier("train", *job, "--out", self.scratch / "large"))
         text = f"planned {planned / MIB:,.0f} MiB, measured {peak / MIB:,.0f} MiB"

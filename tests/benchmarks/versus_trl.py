@@ -3,7 +3,7 @@
 That is SFTTrainer, or for records with `chosen` and `rejected` DPOTrainer.
 
 Each figure is of the whole command, from loading to saving. In SFT, TRL groups its batches by length, which is its
-way to pad less. It runs with and without gradient checkpointing. It cuts records at 1,024 tokens, as it does by default.
+way to pad less. It runs with and without gradient checkpointing. It cuts records at 1,024 tokens, its default.
 Under --policy bf16-mixed it runs in fp32 and with autocast, both without checkpointing.
 """
 

@@ -25,7 +25,7 @@ QStringList ComparePlot::quantity_names() {
 void ComparePlot::show_runs(std::vector<RunSummary> runs, Quantity quantity) {
     runs_ = std::move(runs);
     quantity_ = quantity;
-    const QString loss = tr("loss per target");
+    const QString loss = tr("loss");
     yAxis->setLabel(
         QStringList{loss, loss, tr("norm"), tr("learning rate"), tr("tokens/s")}.at(static_cast<int>(quantity)));
     draw_runs();

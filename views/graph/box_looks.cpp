@@ -79,9 +79,10 @@ void BoxLooks::colour_by_kind() {
     key_ = tr("Products are blue, attention is orange, norms are green, embeddings and the loss are pink. "
               "● marks a weight that is trained, and ○ one that is frozen.");
     const std::vector<std::pair<std::string_view, QColor>> kinds{
-        {"attention", colors::orange}, {"matmul", colors::sky},    {"einsum", colors::sky},
-        {"convolution", colors::sky},  {"norm", colors::green},    {"embedding", colors::purple},
-        {"loss", colors::purple},      {"entropy", colors::purple}};
+        {"attention", colors::orange}, {"delta_rule", colors::orange}, {"grouped", colors::sky},
+        {"matmul", colors::sky},       {"einsum", colors::sky},        {"convolution", colors::sky},
+        {"norm", colors::green},       {"embedding", colors::purple},  {"loss", colors::purple},
+        {"entropy", colors::purple}};
     for (std::size_t i = 0; i < all_.size(); ++i) {
         const std::vector<Index>& steps = (*boxes_)[i].steps;
         // A folded module goes by the op that works most.

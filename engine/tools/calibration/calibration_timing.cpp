@@ -123,6 +123,7 @@ private:
         const Microbenchmark request{kernel.kind, memory_.part(0, bytes)};
         const Index elements = bytes / (request.arrays() * Index{sizeof(float)});
         add({.kernel = kernel.name,
+             .native = has_fp32_,
              .working_set = bytes,
              .flops = exactly(kernel.flops * elements),
              .bytes = exactly(bytes)},

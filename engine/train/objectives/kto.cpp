@@ -86,6 +86,6 @@ private:
 } // namespace
 
 extern const ObjectiveKind kto{
-    "kto", make_objective<Kto>, RowForm::Verdicts, {"beta", "desirable_weight", "undesirable_weight"}, 0.1};
+    "kto", make_objective<Kto>, RowForm::Verdicts, {"beta", "desirable_weight", "undesirable_weight"}, 0.5};
 
 } // namespace vernier::objectives
