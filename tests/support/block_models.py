@@ -67,7 +67,13 @@ LONG_ROPE = {
     "long_factor": [1.0, 2, 4, 6, 8, 9],
 }
 LFM = HEADS | {"num_hidden_layers": 3, "layer_types": ["conv", "full_attention", "conv"]}
-DELTA = SIZES | {"linear_num_key_heads": 2, "linear_key_head_dim": 16, "linear_value_head_dim": 16}
+# With the usual epsilon, the norm after the delta rule would magnify the rounding of results that are nearly zero.
+DELTA = SIZES | {
+    "rms_norm_eps": 1e-3,
+    "linear_num_key_heads": 2,
+    "linear_key_head_dim": 16,
+    "linear_value_head_dim": 16,
+}
 # These have a test of their own against transformers, where the others have fixtures.
 MORE_FAMILIES: dict[str, tuple[str, str, dict[str, Any]]] = {
     "mistral": ("mistral", "llama2", SIZES | {"sliding_window": 200}),
