@@ -366,13 +366,14 @@ void objective_cases(Cases& cases) {
         {variable({1, 530, 13}), variable({51, 13}), integers({1, 530}, -9, 51), integers({1, 530}, 0, 3)},
         [=](In x) { return by_answer(project(x, 0), x[2], x[3]); });
     // The rows' weights are then a sum, which a policy stores in its own type.
-    row(cases, "head (a loss for each row, summed in two ways)",
-        {variable({1, 29, 13}), variable({51, 13}), integers({1, 29}, -9, 51), integers({1, 29}, 0, 3),
-         integers({1, 29}, 0, 3)},
-        [=](In x) {
-            const Tensor losses = row_losses(project(x, 0), x[2], 0);
-            return add(emit(SegmentSum(4, 1), {losses, x[3]})[0], emit(SegmentSum(4, 1), {losses, x[4]})[0]);
-        });
+    cases.push_back({"head (a loss for each row, summed in two ways)",
+                     {variable({1, 29, 13}), variable({51, 13}), integers({1, 29}, -9, 51), integers({1, 29}, 0, 3),
+                      integers({1, 29}, 0, 3)},
+                     [=](In x) {
+                         const Tensor losses = row_losses(project(x, 0), x[2], 0);
+                         return Tensors{emit(SegmentSum(4, 1), {losses, x[3]})[0],
+                                        emit(SegmentSum(4, 1), {losses, x[4]})[0]};
+                     }});
     row(cases, "cross_entropy (from a teacher with more classes)",
         {variable({9, 75}, -5, 5), constant({9, 81}, -5, 5), integers({9}, -9, 75)},
         [](In x) { return distillation_loss(x[0], x[1], x[2], {2, 0.25, 4}, 3); });
