@@ -2,6 +2,11 @@
 
 #include "engine/core/strings.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
 namespace vernier {
 
 template <class T>
@@ -55,11 +60,6 @@ namespace {
 #define ARCHITECTURE(name) &architectures::name,
 constexpr std::array registered{
 #include "engine/models/architectures/registry.def"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <utility>
 };
 #undef ARCHITECTURE
 

@@ -215,12 +215,12 @@ void LanguageModel::write_config(const fs::path& folder, DType dtype) const {
         json["architectures"] = {architecture_->transformers_class};
     }
     json.erase(std::string(architecture_->tie_key));
-    json["tie_word_embeddings"] = config_.tied_head;
-    // transformers casts the weights to this as it loads them. Older releases read the second spelling.
-    json["dtype"] = json["torch_dtype"] = torch_name(dtype);
+    // transformers casts the weights to the dtype as it loads them. Older releases read the second spelling.
+    const Json both{
+        {"tie_word_embeddings", config_.tied_head}, {"dtype", torch_name(dtype)}, {"torch_dtype", torch_name(dtype)}};
+    json.update(both);
     Json& text = stays_nested ? json["text_config"] : json;
-    text.update(
-        {{"tie_word_embeddings", config_.tied_head}, {"dtype", torch_name(dtype)}, {"torch_dtype", torch_name(dtype)}});
+    text.update(both);
     for (const Setting& setting : settings_) {
         if (setting.key.starts_with("vocab_size") && config_.added_tokens > 0) {
             text[setting.key] = std::get<Index>(setting.value) + config_.added_tokens;

@@ -205,9 +205,9 @@ private:
             add_turn(part, "user", prompt);
         }
         // Some data sets have the chosen conversation a second time, as `messages`.
-        Conversation chosen;
-        add_turn(Part::Chosen, "assistant", chosen);
         if (!prompt.messages.empty() && prompt.messages.back().role == "assistant") {
+            Conversation chosen;
+            add_turn(Part::Chosen, "assistant", chosen);
             drop_repeated(prompt.messages, chosen.messages);
         }
         return prompt;

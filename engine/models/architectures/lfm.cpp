@@ -141,7 +141,7 @@ DecoderConfig read_lfm3(ConfigReader& config) {
 Json lfm2_from_gguf(GgufKeys& keys) {
     Json config = llama_like_from_gguf(keys);
     for (Index i = 0; i < keys.size("block_count"); ++i) {
-        config["layer_types"].push_back(keys.of_layer("attention.head_count_kv", i) > 0 ? full_type : "conv");
+        config["layer_types"].push_back(keys.of_layer("attention.head_count_kv", i, {}, 0) > 0 ? full_type : "conv");
     }
     config.update({{"norm_eps", config["rms_norm_eps"]},
                    {"conv_L_cache", keys.size("shortconv.l_cache")},

@@ -30,12 +30,12 @@ double GgufKeys::positive(std::string_view key, std::optional<double> fallback) 
     return number > 0 ? number : throw value.unexpected("a number above 0");
 }
 
-Index GgufKeys::of_layer(std::string_view key, Index layer, std::optional<Index> fallback) {
+Index GgufKeys::of_layer(std::string_view key, Index layer, std::optional<Index> fallback, Index least) {
     const JsonView value = (*this)[key];
     if (value.is_array() && std::ssize(value.raw()) != size("block_count")) {
         throw value.unexpected("one for each layer");
     }
-    return value.is_array() ? value.items()[layer].integer(0, ConfigReader::largest_size) : size(key, fallback);
+    return value.is_array() ? value.items()[layer].integer(least, ConfigReader::largest_size) : size(key, fallback);
 }
 
 Index GgufKeys::vocabulary_size() {
@@ -63,7 +63,7 @@ std::vector<JsonView> GgufKeys::unread() const {
 Json sizes_from_gguf(GgufKeys& keys, bool rotates_part) {
     const Index width = keys.size("embedding_length");
     const Index layers = keys["block_count"].integer(1, most_layers);
-    const Index heads = std::max<Index>(keys.of_layer("attention.head_count", 0), 1);
+    const Index heads = keys.of_layer("attention.head_count", 0);
     const Index head_dim = keys.size("attention.key_length", width / heads);
     const Index rotated = keys.size("rope.dimension_count", head_dim);
     if (const char* key = rotates_part || rotated == head_dim ? "attention.value_length" : "rope.dimension_count";
@@ -76,7 +76,7 @@ Json sizes_from_gguf(GgufKeys& keys, bool rotates_part) {
     }
     Index kv_heads = 0; // A layer that is not attention has none.
     for (Index i = 0; i < layers && kv_heads == 0; ++i) {
-        kv_heads = keys.of_layer("attention.head_count_kv", i, heads);
+        kv_heads = keys.of_layer("attention.head_count_kv", i, heads, 0);
     }
     Json config{{"vocab_size", keys.vocabulary_size()},
                 {"max_position_embeddings", keys.size("context_length")},

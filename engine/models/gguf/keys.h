@@ -25,8 +25,9 @@ public:
     [[nodiscard]] JsonView operator[](std::string_view key);
     [[nodiscard]] Index size(std::string_view key, std::optional<Index> fallback = {}, Index least = 1);
     [[nodiscard]] double positive(std::string_view key, std::optional<double> fallback = {});
-    /// Of a key that has one value, or one for each layer, which may be 0.
-    [[nodiscard]] Index of_layer(std::string_view key, Index layer, std::optional<Index> fallback = {});
+    /// Of a key that has one value, or one for each layer.
+    [[nodiscard]] Index of_layer(std::string_view key, Index layer, std::optional<Index> fallback = {},
+                                 Index least = 1);
 
     [[nodiscard]] bool has_tensor(const std::string& name) const { return tensors_->contains(name); }
     [[nodiscard]] Index vocabulary_size();
