@@ -3,6 +3,7 @@ project(Vernier VERSION 0.1.0 DESCRIPTION "A workbench and engine for fine-tunin
 
 option(VERNIER_WORKBENCH "Build the Qt workbench" ON)
 option(VERNIER_CUDA "Build the CUDA backend, if the toolkit is found" ON)
+option(VERNIER_VULKAN "Build the Vulkan backend, if its headers and glslc are found" ON)
 option(VERNIER_MPI "Build training on several ranks, if Open MPI is found" ON)
 set(VERNIER_ARROW "" CACHE PATH "The folder of an installed pyarrow, whose Parquet library to use in place of the system's")
 option(VERNIER_TESTS "Build the tests" OFF)
@@ -88,6 +89,16 @@ if(VERNIER_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::cublasLt)
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake learns this only in 3.25.2.
 elseif(VERNIER_CUDA)
     message(NOTICE "No CUDA toolkit of 12.8 or later was found, so this build will plan for a gpu but not run on one")
+endif()
+
+if(VERNIER_VULKAN)
+    find_path(VERNIER_VULKAN_HEADERS vulkan/vulkan_raii.hpp)
+    find_program(VERNIER_GLSLC glslc)
+endif()
+if(VERNIER_VULKAN AND VERNIER_VULKAN_HEADERS AND VERNIER_GLSLC)
+    set(VERNIER_HAS_VULKAN ON)
+elseif(VERNIER_VULKAN)
+    message(NOTICE "Vulkan's headers or glslc were not found, so this build will not have --device vulkan")
 endif()
 
 find_package(PkgConfig REQUIRED)

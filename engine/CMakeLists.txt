@@ -21,6 +21,9 @@ function(vernier_layer folder)
     if(NOT VERNIER_HAS_CUDA)
         list(FILTER sources EXCLUDE REGEX /backends/cuda/driver/)
     endif()
+    if(NOT VERNIER_HAS_VULKAN)
+        list(FILTER sources EXCLUDE REGEX /backends/vulkan/driver/)
+    endif()
     if(NOT VERNIER_HAS_MPI)
         list(FILTER sources EXCLUDE REGEX /dist/mpi/)
     endif()
@@ -83,6 +86,13 @@ if(VERNIER_HAS_CUDA)
     target_compile_definitions(vernier_backends PRIVATE VERNIER_CUDA)
     set_source_files_properties(backends/cuda/driver/cublaslt.cpp backends/cuda/driver/nccl.cpp
         PROPERTIES COMPILE_DEFINITIONS VERNIER_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+endif()
+
+if(VERNIER_HAS_VULKAN)
+    # Only its headers: the loader is opened when a device is asked for.
+    target_include_directories(vernier_backends SYSTEM PRIVATE ${VERNIER_VULKAN_HEADERS})
+    target_link_libraries(vernier_backends PRIVATE vernier_kernels_vulkan)
+    target_compile_definitions(vernier_backends PRIVATE VERNIER_VULKAN)
 endif()
 
 if(VERNIER_HAS_MPI)

@@ -43,3 +43,29 @@ if(VERNIER_HAS_CUDA)
     # clang-tidy cannot read nvcc's commands. It checks these sources as tests/simt/ compiles them.
     set_target_properties(vernier_kernels_cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
+
+if(VERNIER_HAS_VULKAN)
+    file(GLOB shaders CONFIGURE_DEPENDS vulkan/*.comp)
+    set(glslc ${VERNIER_GLSLC} --target-env=vulkan1.2 -Werror)
+    execute_process(COMMAND ${glslc} ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/gemm_cooperative.comp -o -
+        RESULT_VARIABLE is_too_old OUTPUT_QUIET ERROR_QUIET)
+    if(is_too_old)
+        message(NOTICE "${VERNIER_GLSLC} is too old for cooperative matrices, so this build's Vulkan will not use them")
+        list(FILTER shaders EXCLUDE REGEX cooperative)
+    endif()
+    add_library(vernier_kernels_vulkan STATIC vulkan/shaders.cpp)
+    target_link_libraries(vernier_kernels_vulkan PRIVATE vernier_flags)
+    target_include_directories(vernier_kernels_vulkan PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/spirv)
+    set(cases "")
+    foreach(shader IN LISTS shaders)
+        cmake_path(GET shader STEM name)
+        set(words ${CMAKE_CURRENT_BINARY_DIR}/spirv/${name}.words)
+        # Without -O: most of a shader falls away with its constants, which only the driver knows.
+        add_custom_command(OUTPUT ${words} DEPENDS ${shader} DEPFILE ${words}.d
+            COMMAND ${glslc} -mfmt=num -MD ${shader} -o ${words})
+        target_sources(vernier_kernels_vulkan PRIVATE ${words})
+        string(APPEND cases "if (name == \"${name}\") {\n    static constexpr std::uint32_t words[] = {\n"
+            "#include \"${name}.words\"\n    };\n    return words;\n}\n")
+    endforeach()
+    file(CONFIGURE OUTPUT spirv/shaders.inc CONTENT "@cases@" @ONLY)
+endif()

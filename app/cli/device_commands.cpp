@@ -31,7 +31,8 @@ Json json_of(const DeviceStatus& device) {
                 {"bf16_unit", device.spec.bf16_unit.empty() ? Json() : Json(device.spec.bf16_unit)},
                 {"variants", variants}};
     if (const std::optional<Gpu>& gpu = device.spec.gpu) {
-        object["compute_capability"] = gpu->capability_name();
+        object["compute_capability"] = gpu->has_mma() ? Json(gpu->capability_name()) : Json();
+        object["shares_host_memory"] = gpu->shares_host_memory;
         object["memory_bytes"] = gpu->memory_bytes;
         object["tensor_cores"] = names_of(device.spec.native_inputs, input_name);
         object["sparse_2_4"] = gpu->has_sparse_tensor_cores();
@@ -42,6 +43,11 @@ Json json_of(const DeviceStatus& device) {
 std::string describe_hardware(const DeviceSpec& spec) {
     if (!spec.gpu) {
         return fmt::format("threads: {}", spec.threads);
+    }
+    if (!spec.gpu->has_mma()) {
+        return fmt::format("memory: {}{}, in buffers of at most {}; cooperative matrices: {}",
+                           format_bytes(spec.gpu->memory_bytes), spec.has_own_memory() ? "" : " of the host's",
+                           format_bytes(spec.largest_buffer()), spec.native_inputs.empty() ? "no" : "fp16");
     }
     return fmt::format("compute capability {}; memory: {}; tensor cores: {}; 2:4 sparsity: {}",
                        spec.gpu->capability_name(), format_bytes(spec.gpu->memory_bytes),
@@ -82,8 +88,9 @@ std::string describe(const SelfTestReport& tested) {
 /// A GPU's report is always written: that machine may be hard to come by, and the file is what can be taken from it.
 std::string report_path(const Arguments& arguments) {
     const RunOptions& options = arguments.options;
-    const bool on_gpu = find_backend(options.device, options.device_options()).name == "cuda";
-    return arguments.report_file.empty() && on_gpu ? "selftest-cuda.json" : arguments.report_file;
+    const Backend& backend = find_backend(options.device, options.device_options());
+    const bool on_gpu = backend.make_target(options.device_options())->spec().gpu.has_value();
+    return arguments.report_file.empty() && on_gpu ? fmt::format("selftest-{}.json", backend.name) : arguments.report_file;
 }
 
 } // namespace

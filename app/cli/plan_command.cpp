@@ -30,7 +30,7 @@ std::string describe_arenas(const PlanReport& report) {
         return fmt::format("{:<12} {:>12}\n", name, format_bytes(bytes));
     };
     text += total("all arenas", plan.total_bytes());
-    return text + (plan.device.gpu
+    return text + (plan.device.has_own_memory()
                        ? total("on the GPU", report.device_bytes) + total("on the host", report.process_bytes)
                        : total("process", report.process_bytes));
 }

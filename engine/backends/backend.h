@@ -11,7 +11,7 @@ namespace vernier {
 struct DeviceOptions {
     std::optional<Index> threads;
     std::string isa;  ///< The CPU's instruction set.
-    std::string gemm; ///< Who multiplies matrices: "packed" or "cblas" on a CPU, "cublaslt" or "plain" on a GPU.
+    std::string gemm; ///< Who multiplies matrices, like "packed" on a CPU, or "cublaslt" or "tiled" on a GPU.
     std::optional<Index> streams; ///< On a GPU.
     std::optional<Gpu> gpu;       ///< To plan for, in place of the one that is here.
 };
@@ -37,6 +37,10 @@ struct Backend {
     bool (*takes)(const DeviceOptions&) = [](const DeviceOptions&) { return true; };
     /// The memory that a plan can have now, as PlanReport::needed_bytes() counts it.
     Index (*available_memory)(const DeviceOptions&) = [](const DeviceOptions&) { return vernier::available_memory(); };
+    /// Of a GPU's driver, as text that changes with it.
+    std::string (*driver_release)() = nullptr;
+    /// If not, the ranks of a machine share one device, and its memory.
+    bool gives_each_rank_its_own = false;
 };
 
 } // namespace vernier

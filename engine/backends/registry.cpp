@@ -4,6 +4,8 @@
 #include "engine/backends/cuda/backend.h"
 #include "engine/backends/cuda/driver.h"
 #include "engine/backends/reference/backend.h"
+#include "engine/backends/vulkan/backend.h"
+#include "engine/backends/vulkan/driver.h"
 #include "engine/core/error.h"
 
 #include <array>
@@ -11,19 +13,37 @@
 namespace vernier {
 namespace {
 
-constexpr std::array backends{&cpu::backend, &reference::backend, &cuda::backend};
+constexpr std::array backends{&cpu::backend, &reference::backend, &cuda::backend, &vulkan::backend};
+
+/// CUDA comes before Vulkan, and a software renderer is no GPU.
+const Backend* gpu_that_takes(const DeviceOptions& options) {
+    if (cuda::backend.takes(options) && (options.gpu || !cuda::backend.why_unavailable())) {
+        return &cuda::backend;
+    }
+    const bool has_vulkan = vulkan::backend.takes(options) &&
+                            (options.gpu || (!vulkan::backend.why_unavailable() && !vulkan::find_gpu().is_software));
+    return has_vulkan ? &vulkan::backend : nullptr;
+}
 
 /// A GPU if there is one, unless the options ask for what only a CPU has. Options that only a GPU has choose one in
 /// any case, so that the refusal says why there is none.
 const Backend& automatic(const DeviceOptions& options) {
-    const bool on_gpu =
-        !cpu::backend.takes(options) || (cuda::backend.takes(options) && !cuda::backend.why_unavailable());
-    return on_gpu ? cuda::backend : cpu::backend;
+    if (const Backend* gpu = gpu_that_takes(options)) {
+        return *gpu;
+    }
+    if (cpu::backend.takes(options)) {
+        return cpu::backend;
+    }
+    if (vulkan::backend.takes(options) && !cuda::backend.takes(options)) {
+        throw unmet("the options ask for a GPU that Vulkan drives, but {}",
+                    vulkan::backend.why_unavailable().value_or("there is only a software renderer"));
+    }
+    return cuda::backend;
 }
 
-/// If "auto" passes over a GPU that is here, why.
+/// If "auto" passes over an NVIDIA GPU that is here, why.
 std::optional<std::string> why_not_the_gpu(const DeviceOptions& options) {
-    if (&automatic(options) == &cuda::backend || !cuda::is_any_gpu_visible()) {
+    if (&automatic(options) != &cpu::backend || !cuda::is_any_gpu_visible()) {
         return std::nullopt;
     }
     return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");

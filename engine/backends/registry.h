@@ -15,7 +15,7 @@ struct DeviceStatus {
 /// Every device name that Vernier knows, whether or not it can be used here.
 std::vector<DeviceStatus> list_devices();
 
-/// "auto" is the fastest that is available and takes the options. Throws an Error for a name that is unknown, or that
+/// "auto" is a GPU if one is here and takes the options. Throws an Error for a name that is unknown, or that
 /// is unavailable when the options name no GPU to plan for.
 const Backend& find_backend(std::string_view name, const DeviceOptions& options = {});
 

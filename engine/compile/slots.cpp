@@ -1,5 +1,7 @@
 #include "engine/compile/slots.h"
 
+#include "engine/core/error.h"
+#include "engine/core/units.h"
 #include "engine/memory/packing.h"
 #include "engine/passes/distribute.h"
 
@@ -137,6 +139,16 @@ private:
     std::map<ValueId, ValueId> state_of_;
 };
 
+void require_one_buffer(const Plan& plan, const Slot& slot, Index bytes) {
+    if (const Index largest = plan.device.largest_buffer(); bytes > largest) {
+        throw unmet("{} takes {}, and the largest buffer that {} allows has {}; {}", plan.name_of(slot),
+                    format_bytes(bytes), plan.device.description, format_bytes(largest),
+                    slot.arena == Arena::Activations || slot.arena == Arena::KvCache
+                        ? "use a smaller --batch or --seq"
+                        : "use a narrower --policy, or --lora with --frozen-dtype");
+    }
+}
+
 } // namespace
 
 void assign_slots(Plan& plan, bool reuse) {
@@ -156,9 +168,10 @@ void pack_arenas(Plan& plan) {
             if (slot.arena == arena) {
                 slots.push_back(&slot);
                 spans.push_back({slot.bytes + 2 * plan.canary_bytes, slot.first_step, slot.last_step});
+                require_one_buffer(plan, slot, spans.back().bytes);
             }
         }
-        const Packing packing = pack(spans, plan.alignment);
+        const Packing packing = pack(spans, plan.alignment, plan.device.largest_buffer());
         for (std::size_t i = 0; i < slots.size(); ++i) {
             slots[i]->offset = packing.offsets[i] + plan.canary_bytes;
         }

@@ -128,7 +128,7 @@ Fault find_packing_fault(const Plan& plan, Arena arena) {
             offsets.push_back(slot.offset - plan.canary_bytes);
         }
     }
-    return find_placement_fault(spans, offsets, plan.arenas[arena].bytes, plan.alignment);
+    return find_placement_fault(spans, offsets, plan.arenas[arena].bytes, plan.alignment, plan.device.largest_buffer());
 }
 
 bool coincide(const Slot& a, const Slot& b) {

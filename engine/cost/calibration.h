@@ -50,9 +50,11 @@ struct CalibratedMachine {
     Index threads = 1;          ///< DeviceSpec::threads
     Index last_cache_bytes = 0; ///< As the system reports it. Zero if it does not.
 
+    [[nodiscard]] bool is_gpu() const { return backend == "cuda" || backend == "vulkan"; }
+
     [[nodiscard]] std::string describe() const {
         const std::string team = ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
-        return backend + " (" + description + (backend == "cuda" ? "" : team) + ")";
+        return backend + " (" + description + (is_gpu() ? "" : team) + ")";
     }
 
     /// The least working set that can stand for main memory. The factor is STREAM's.

@@ -4,6 +4,7 @@
 #include "engine/graph/op.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -11,31 +12,34 @@
 
 namespace vernier {
 
-/// An NVIDIA GPU, as its driver or its data sheet describes it. None of its rates is measured.
+/// A GPU, as its driver or its data sheet describes it. None of its rates is measured.
 struct Gpu {
     /// Compute capability 8.0, the first whose tensor cores take bf16, tf32 and 2:4 sparse operands.
     static constexpr Index least_capability = 80;
     static constexpr Index least_fp8_capability = 89;
-    // What a process takes on a GPU beside its arenas. These are allowances, and have not been measured.
-    static constexpr Index context_bytes = Index{512} << 20;
-    static constexpr Index library_bytes = Index{256} << 20;  ///< cuBLASLt, the kernels and the graphs.
-    static constexpr Index exchange_bytes = Index{512} << 20; ///< NCCL's buffers, with several ranks.
 
     std::string name;
     std::string source;   ///< Of these figures.
-    Index capability = 0; ///< 90 for 9.0.
+    Index capability = 0; ///< 90 for NVIDIA's 9.0. 0 where CUDA does not drive it.
     Index multiprocessors = 0;
     Index memory_bytes = 0;
     Index shared_bytes = 0; ///< The most that one block can have.
     double bandwidth = 0;   ///< Bytes a second.
     /// A second, for fp32 and for each Arithmetic input that it has tensor cores for.
     std::map<DType, double> flops;
+    std::string backend = "cuda";
+    Index block_threads = 1024; ///< The most that one block can have.
+    /// An arena that is larger lies in several buffers of this size, and no tensor may lie in two.
+    Index largest_buffer = std::numeric_limits<Index>::max();
+    bool shares_host_memory = false;
 
     [[nodiscard]] std::string capability_name() const {
         return std::to_string(capability / 10) + "." + std::to_string(capability % 10);
     }
 
-    [[nodiscard]] bool has_sparse_tensor_cores() const { return capability >= least_capability; }
+    /// Whether kernels have NVIDIA's own instructions for its tensor cores.
+    [[nodiscard]] bool has_mma() const { return capability >= least_capability; }
+    [[nodiscard]] bool has_sparse_tensor_cores() const { return has_mma(); }
 
     /// A roofline, plus a launch. It is good for weighing steps against each other, and no more.
     [[nodiscard]] double seconds(const Cost& cost, DType input) const {
@@ -60,6 +64,19 @@ struct DeviceSpec {
     Index lanes = 1;        ///< The floats in a vector of a CPU.
     Index panel_width = 0;  ///< The columns in a panel of its GEMM, if that packs any.
     std::string bf16_unit;  ///< The instructions with which a CPU's GEMM and attention multiply bf16, if any.
+
+    /// What a GPU's driver and libraries take beside the arenas. None has been measured on a GPU.
+    struct Allowances {
+        Index on_gpu = 0;
+        Index for_exchanges = 0; ///< More on the GPU, with several ranks.
+        Index on_host = 0;
+    } allowances;
+
+    /// Whether its arenas lie outside the host's memory.
+    [[nodiscard]] bool has_own_memory() const { return gpu && !gpu->shares_host_memory; }
+    [[nodiscard]] Index largest_buffer() const { return gpu ? gpu->largest_buffer : Gpu{}.largest_buffer; }
+    /// Whether the default policy multiplies in bf16.
+    [[nodiscard]] bool has_bf16_tensor_cores() const { return gpu && gpu->flops.contains(DType::BF16); }
 
     /// The description, with its threads or streams.
     [[nodiscard]] std::string describe() const {

@@ -25,11 +25,11 @@ Tiling::Tiling(const DeviceSpec& device, DType input) {
         return;
     }
     const Index size = input == DType::TF32 ? size_of(DType::F32) : size_of(input);
-    row_multiple = 16 / size;
+    row_multiple = device.gpu->has_mma() ? 16 / size : 4; // Other kernels load four elements at a time.
     if (input == DType::F32 || !device.gpu->flops.contains(input)) {
         return;
     }
-    tile = {16, 8, 32 / size}; // That of the mma instruction.
+    tile = {16, device.gpu->has_mma() ? 8 : 16, 32 / size}; // That of mma, or the usual cooperative matrix.
     odd_rows_cost = tensor_core_odd_rows;
     if (is_scaled(input)) { // fp8 tensor cores read both operands along the summed axis.
         // The multiply-adds that there is time for while one byte is read and written.

@@ -13,7 +13,8 @@ namespace vernier {
 namespace {
 
 constexpr std::string_view gpu_format = "vernier-device";
-constexpr Index gpu_version = 1;
+/// Version 1 describes a GPU that CUDA drives, and version 2 one that Vulkan does.
+constexpr Index gpu_version = 2;
 
 struct Profile {
     std::string_view name;
@@ -50,7 +51,7 @@ std::map<DType, double> read_flops(const JsonView& rates, Index capability) {
     require_known_keys(rates, names);
     std::map<DType, double> flops;
     for (const DType dtype : rated_types) {
-        if (const JsonView rate = rates[input_name(dtype)]; rate || !is_scaled(dtype)) {
+        if (const JsonView rate = rates[input_name(dtype)]; rate || (capability > 0 ? !is_scaled(dtype) : dtype == DType::F32)) {
             flops[dtype] = read_rate(rate);
         }
     }
@@ -58,6 +59,20 @@ std::map<DType, double> read_flops(const JsonView& rates, Index capability) {
         throw rates["fp8"].error("fp8 tensor cores need compute capability 8.9 or later");
     }
     return flops;
+}
+
+void read_vulkan_limits(const JsonView& root, Gpu& gpu) {
+    constexpr Index multiple = Index{1} << 16;
+    gpu.backend = root["backend"].text();
+    if (gpu.backend != "vulkan") {
+        throw root["backend"].unexpected(R"("vulkan")");
+    }
+    gpu.block_threads = root["block_threads"].integer(128);
+    gpu.largest_buffer = root["largest_buffer"].integer(multiple, Index{1} << 32) / multiple * multiple;
+    gpu.shares_host_memory = root["shares_host_memory"].boolean();
+    if (std::ranges::any_of(gpu.flops, [](const auto& rate) { return rate.first != DType::F32 && rate.first != DType::F16; })) {
+        throw root["flops"].error("under Vulkan, only fp32 and fp16 have rates");
+    }
 }
 
 } // namespace
@@ -94,17 +109,28 @@ Gpu read_gpu(const JsonView& root) {
         throw root["format"].unexpected(gpu_format);
     }
     refuse_newer_version(root["version"], gpu_version, "device profile");
-    require_known_keys(root, {"format", "version", "name", "source", "compute_capability", "multiprocessors",
-                              "memory_bytes", "shared_bytes", "bandwidth", "flops"});
-    const Index capability = read_capability(root["compute_capability"]);
-    return {.name = root["name"].text(),
+    const bool is_vulkan = root["version"] && root["version"].integer(1) == 2;
+    std::vector<std::string_view> keys{"format",       "version",      "name",      "source", "multiprocessors",
+                                       "memory_bytes", "shared_bytes", "bandwidth", "flops"};
+    if (is_vulkan) {
+        keys.insert(keys.end(), {"backend", "block_threads", "largest_buffer", "shares_host_memory"});
+    } else {
+        keys.emplace_back("compute_capability");
+    }
+    require_known_keys(root, keys);
+    const Index capability = is_vulkan ? 0 : read_capability(root["compute_capability"]);
+    Gpu gpu{.name = root["name"].text(),
             .source = root["source"].text(),
             .capability = capability,
             .multiprocessors = root["multiprocessors"].integer(1),
             .memory_bytes = root["memory_bytes"].integer(mebibyte),
-            .shared_bytes = root["shared_bytes"].integer(Index{48} << 10, mebibyte),
+            .shared_bytes = root["shared_bytes"].integer(Index{is_vulkan ? 16 : 48} << 10, mebibyte),
             .bandwidth = read_rate(root["bandwidth"]),
             .flops = read_flops(root["flops"], capability)};
+    if (is_vulkan) {
+        read_vulkan_limits(root, gpu);
+    }
+    return gpu;
 }
 
 std::string gpu_text(const Gpu& gpu) {
@@ -112,16 +138,18 @@ std::string gpu_text(const Gpu& gpu) {
     for (const auto& [dtype, rate] : gpu.flops) {
         flops[std::string(input_name(dtype))] = rate;
     }
-    return to_text({{"format", gpu_format},
-                    {"version", gpu_version},
-                    {"name", gpu.name},
-                    {"source", gpu.source},
-                    {"compute_capability", gpu.capability_name()},
-                    {"multiprocessors", gpu.multiprocessors},
+    Json profile{{"format", gpu_format}, {"version", gpu.has_mma() ? 1 : 2}, {"name", gpu.name}, {"source", gpu.source}};
+    profile.update(gpu.has_mma() ? Json{{"compute_capability", gpu.capability_name()}}
+                                 : Json{{"backend", gpu.backend},
+                                        {"block_threads", gpu.block_threads},
+                                        {"largest_buffer", gpu.largest_buffer},
+                                        {"shares_host_memory", gpu.shares_host_memory}});
+    profile.update({{"multiprocessors", gpu.multiprocessors},
                     {"memory_bytes", gpu.memory_bytes},
                     {"shared_bytes", gpu.shared_bytes},
                     {"bandwidth", gpu.bandwidth},
                     {"flops", flops}});
+    return to_text(profile);
 }
 
 } // namespace vernier

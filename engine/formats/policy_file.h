@@ -14,8 +14,8 @@ bool is_automatic(const Named<Policy>& source);
 /// Whether none is named, which leaves it to the device. It loads as a CPU's.
 bool is_default(const Named<Policy>& source);
 /// fp32 would leave a GPU's tensor cores idle.
-constexpr const char* default_preset(bool is_gpu) {
-    return is_gpu ? "bf16-mixed" : "fp32";
+constexpr const char* default_preset(bool has_bf16_tensor_cores) {
+    return has_bf16_tensor_cores ? "bf16-mixed" : "fp32";
 }
 
 std::vector<std::string_view> preset_names();

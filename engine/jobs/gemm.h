@@ -23,7 +23,7 @@ struct GemmRequest {
     bool a_transposed = false;           ///< a is stored k x m.
     bool b_transposed = false;           ///< b is stored n x k.
     bool adds = false;                   ///< c += a b
-    std::string device = "auto";         ///< Or "cpu" or "cuda".
+    std::string device = "auto";         ///< Or "cpu", "cuda" or "vulkan".
     std::optional<std::int64_t> threads; ///< On the CPU. By default, every usable core.
     /// Whether to time each backend and choose by that. The choice, and so the last bits of the results, may then
     /// differ from one process to the next.

@@ -102,15 +102,16 @@ struct Entrant {
 /// A prediction cannot tell a backend's providers apart, so without measuring each backend enters its default.
 std::vector<Entrant> entrants_for(const GemmRequest& request, const ProductCase& product) {
     std::vector<Entrant> all;
+    const std::string gpu = request.device == "auto" && find_backend("auto").name == "vulkan" ? "vulkan" : "cuda";
     for (const std::string& name :
-         request.device == "auto" ? std::vector<std::string>{"cpu", "cuda"} : std::vector{request.device}) {
+         request.device == "auto" ? std::vector<std::string>{"cpu", gpu} : std::vector{request.device}) {
         DeviceOptions options{.threads = name == "cpu" ? request.threads : std::nullopt};
         try {
             const Backend& backend = find_backend(name, options);
             const DeviceSpec device = backend.make_target(options)->spec();
             Monitor quiet;
-            if (const auto reason = request.device == "auto" && device.gpu ? why_distrust_gpu(quiet) : std::nullopt) {
-                throw unmet("{}", *reason);
+            if (const auto objection = request.device == "auto" && device.gpu ? objection_to(backend, quiet) : std::nullopt) {
+                throw unmet("{}", objection->reason);
             }
             for (const std::string& provider :
                  request.measures ? providers_of(backend) : std::vector{backend.resolve(options).gemm}) {

@@ -28,6 +28,11 @@ constexpr std::array<Order, 5> orders{{
     {"latest death first", [](const Span& span) { return static_cast<double>(span.last_step); }},
 }};
 
+/// The lowest offset from `offset` on at which the bytes lie in one buffer.
+Index within_a_buffer(Index offset, Index bytes, Index buffer_bytes) {
+    return bytes > buffer_bytes - offset % buffer_bytes ? round_up(offset, buffer_bytes) : offset;
+}
+
 /// Taken bytes, as ranges from start to end. Ranges that touch are one, so a stack of tensors is passed in one move.
 class Ranges {
 public:
@@ -63,7 +68,7 @@ public:
         : leaves_(static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(steps)))), nodes_(2 * leaves_) {}
 
     /// At the lowest offset at which it fits, which it returns.
-    Index place(const Span& span) {
+    Index place(const Span& span, Index buffer_bytes) {
         obstacles_.clear();
         visit(span, 1, 0, leaves_, [&](Node& node, bool is_covered) {
             obstacles_.push_back(is_covered ? &node.at_any_step : &node.at_every_step);
@@ -73,6 +78,7 @@ public:
             for (const Ranges* ranges : obstacles_) {
                 offset = ranges->first_gap(offset, span.bytes);
             }
+            offset = within_a_buffer(offset, span.bytes, buffer_bytes);
         }
         visit(span, 1, 0, leaves_, [&](Node& node, bool is_covered) {
             node.at_any_step.add(offset, offset + span.bytes);
@@ -109,7 +115,7 @@ private:
     std::vector<const Ranges*> obstacles_;
 };
 
-Packing pack_in_order(const std::vector<Span>& spans, const Order& order) {
+Packing pack_in_order(const std::vector<Span>& spans, const Order& order, Index buffer_bytes) {
     std::vector<std::size_t> queue(spans.size());
     std::iota(queue.begin(), queue.end(), std::size_t{0});
     std::ranges::sort(queue, {}, [&](std::size_t i) { return std::pair(-order.priority(spans[i]), i); });
@@ -117,17 +123,17 @@ Packing pack_in_order(const std::vector<Span>& spans, const Order& order) {
     Packing packing{.offsets = std::vector<Index>(spans.size()), .order = order.name};
     Occupancy occupancy(spans.empty() ? 1 : std::ranges::max(spans, {}, &Span::last_step).last_step + 1);
     for (const std::size_t i : queue) {
-        const Index offset = occupancy.place(spans[i]);
+        const Index offset = occupancy.place(spans[i], buffer_bytes);
         packing.offsets[i] = offset;
         packing.bytes = std::max(packing.bytes, checked_sum(offset, spans[i].bytes));
     }
     return packing;
 }
 
-Packing end_to_end(const std::vector<Span>& spans) {
+Packing end_to_end(const std::vector<Span>& spans, Index buffer_bytes) {
     Packing packing{.order = orders[0].name};
     for (const Span& span : spans) {
-        packing.offsets.push_back(std::exchange(packing.bytes, packing.bytes + span.bytes));
+        packing.bytes = packing.offsets.emplace_back(within_a_buffer(packing.bytes, span.bytes, buffer_bytes)) + span.bytes;
     }
     return packing;
 }
@@ -158,15 +164,18 @@ Peak live_peak(const std::vector<Span>& spans) {
 
 } // namespace
 
-Packing pack(std::span<const Span> spans, Index alignment) {
+Packing pack(std::span<const Span> spans, Index alignment, Index buffer_bytes) {
     std::vector<Span> aligned(spans.begin(), spans.end());
     for (Span& span : aligned) {
         span.bytes = round_up(span.bytes, alignment);
     }
     const Peak peak = live_peak(aligned);
-    Packing best = end_to_end(aligned);
-    for (std::size_t i = 0; i < orders.size() && best.bytes > peak.bytes; ++i) {
-        if (Packing other = pack_in_order(aligned, orders[i]); other.bytes < best.bytes) {
+    Packing best = end_to_end(aligned, buffer_bytes);
+    // Plans that share an arena count on the order given, even where the ends of buffers leave gaps in it.
+    const bool all_live_together = std::ranges::all_of(
+        aligned, [&](const Span& span) { return span.bytes == 0 || (span.first_step <= peak.step && peak.step <= span.last_step); });
+    for (std::size_t i = 0; i < orders.size() && best.bytes > peak.bytes && !all_live_together; ++i) {
+        if (Packing other = pack_in_order(aligned, orders[i], buffer_bytes); other.bytes < best.bytes) {
             best = std::move(other);
         }
     }

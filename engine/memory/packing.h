@@ -18,6 +18,7 @@ struct Packing {
 
 /// Gives each span an aligned offset, such that spans that are live together do not overlap. The optimum is NP-hard,
 /// so this keeps the best of a few greedy orders. Spans that all live together are laid end to end, as given.
-Packing pack(std::span<const Span> spans, Index alignment);
+/// None crosses a multiple of `buffer_bytes`, which each must fit in.
+Packing pack(std::span<const Span> spans, Index alignment, Index buffer_bytes = one_buffer);
 
 } // namespace vernier

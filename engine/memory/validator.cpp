@@ -10,7 +10,7 @@
 namespace vernier {
 
 std::optional<std::string> find_placement_fault(std::span<const Span> spans, std::span<const Index> offsets,
-                                                Index arena_bytes, Index alignment) {
+                                                Index arena_bytes, Index alignment, Index buffer_bytes) {
     if (spans.size() != offsets.size()) {
         return fmt::format("{} spans have {} offsets", spans.size(), offsets.size());
     }
@@ -20,6 +20,9 @@ std::optional<std::string> find_placement_fault(std::span<const Span> spans, std
         }
         if (offsets[i] < 0 || offsets[i] + spans[i].bytes > arena_bytes) {
             return fmt::format("span {} at {} leaves the arena of {} bytes", i, offsets[i], arena_bytes);
+        }
+        if (spans[i].bytes > 0 && offsets[i] / buffer_bytes != (offsets[i] + spans[i].bytes - 1) / buffer_bytes) {
+            return fmt::format("span {} at {} lies in two buffers of {} bytes", i, offsets[i], buffer_bytes);
         }
     }
     // Through time, with the live spans by their offsets. Those do not overlap, so a new one need clear only the one

@@ -229,7 +229,7 @@ void require_fit(const PlanReport& report, const fs::path& config) {
             arenas += fmt::format("{}{} {}", arenas.empty() ? "" : ", ", name_of(arena), format_bytes(bytes));
         }
     }
-    arenas += fmt::format(", {} {}", report.device_bytes > 0 ? "CUDA's own" : "the program",
+    arenas += fmt::format(", {} {}", report.device_bytes > 0 ? "the driver's own" : "the program",
                           format_bytes(report.needed_bytes() - report.plan->total_bytes()));
     throw unmet("{}: the plan does not fit in {}memory: it needs {} (predicted: {}), and {} {}. With every saving, the "
                 "smallest budget that it fits is {}MiB. {}",

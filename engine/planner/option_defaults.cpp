@@ -114,6 +114,9 @@ FastestPreset fastest_preset(const DeviceSpec& device, bool is_language_model) {
     if (std::ranges::count(device.native_inputs, DType::BF16) > 0) {
         return {"bf16-mixed", "this GPU has tensor cores for bf16"};
     }
+    if (std::ranges::count(device.native_inputs, DType::F16) > 0) {
+        return {"fp16-mixed", "this GPU has cooperative matrices for fp16"};
+    }
     if (device.bf16_unit.empty()) {
         return {"fp32", "this device multiplies no narrower type faster"};
     }

@@ -20,13 +20,11 @@ namespace {
 /// The predicted peaks of a job, over all of its stages.
 struct Footprint {
     Index process_bytes = 0; ///< Resident in the host's memory.
-    Index device_bytes = 0;  ///< On its GPU, if it has one.
+    Index device_bytes = 0;  ///< On its GPU, if that has memory of its own.
 };
 
 /// Code, libraries, stacks and the heap's slack. The code that is resident varies by a MiB with where it is mapped.
 constexpr Index program_bytes = 24 * mebibyte;
-/// NVIDIA's driver and libraries, in the host's memory. This is an allowance, and has not been measured.
-constexpr Index driver_bytes = 1024 * mebibyte;
 
 /// Its JSON is parsed whole.
 Index tokenizer_bytes(const InputSizes& inputs) {
@@ -92,19 +90,20 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
     for (const Arena arena : all_arenas) {
         in_arenas = checked_sum(in_arenas, arenas[arena]);
     }
-    const bool on_gpu = plans.front()->device.gpu.has_value();
-    Index running = checked_sum(transfer_bytes(plans.front()->graph) + bytes_left_from_reading(inputs),
-                                on_gpu ? driver_bytes : with_huge_pages(in_arenas));
+    const DeviceSpec& device = plans.front()->device;
+    const bool exchanges =
+        std::ranges::any_of(plans.front()->graph.nodes(), [](const Node& node) { return node.op->is_collective(); });
+    const DeviceSpec::Allowances& allowed = device.allowances;
+    const Index on_device = device.gpu ? checked_sum(in_arenas, allowed.on_gpu + (exchanges ? allowed.for_exchanges : 0))
+                                       : with_huge_pages(in_arenas);
+    Index running = checked_sum(transfer_bytes(plans.front()->graph) + bytes_left_from_reading(inputs) + allowed.on_host,
+                                device.has_own_memory() ? 0 : on_device);
     for (const PlanPtr& plan : plans) {
         running += bookkeeping_of(*plan);
     }
     running += library_bytes(*plans.front());
-    const bool exchanges =
-        std::ranges::any_of(plans.front()->graph.nodes(), [](const Node& node) { return node.op->is_collective(); });
-    return {
-        program_bytes + inputs.libraries + inputs.arrays + std::max(running, reading_bytes(inputs)),
-        on_gpu ? checked_sum(in_arenas, Gpu::context_bytes + Gpu::library_bytes + (exchanges ? Gpu::exchange_bytes : 0))
-               : 0};
+    return {program_bytes + inputs.libraries + inputs.arrays + std::max(running, reading_bytes(inputs)),
+            device.has_own_memory() ? on_device : 0};
 }
 
 /// A sentence for each thing that a plan's policy asks of the optimizer, and that is allowed but cannot be what was
@@ -183,7 +182,7 @@ CompileOptions Planner::compile_options(bool trains) const {
             .sparsity = config.sparsity,
             .frozen = frozen_parameters(config, *workload_->model, trains || workload_->request.trains,
                                         workload_->objective->teacher()),
-            .bytes_per_recomputed_node = workload_->target->spec().gpu ? 0 : bookkeeping_bytes(1),
+            .bytes_per_recomputed_node = workload_->target->spec().has_own_memory() ? 0 : bookkeeping_bytes(1),
             .checks_memory = config.checks_memory,
             .tuning = trains ? config.tuning.kernels : KernelTuning{},
             .fuses = config.fuses,

@@ -304,7 +304,7 @@ Workload resolve_workload(RunOptions options, const Backend& backend, const Obje
     std::unique_ptr<Target> target = backend.make_target(config.device.options);
     std::unique_ptr<Model> model = open_model(options.model, monitor, options.adapter);
     if (is_default(options.policy)) {
-        policy = load_policy(default_preset(target->spec().gpu.has_value()));
+        policy = load_policy(default_preset(target->spec().has_bf16_tensor_cores()));
     } else if (!policy) {
         const FastestPreset fastest = fastest_preset(target->spec(), network_of(*model) == nullptr);
         monitor.note(fmt::format("--policy auto takes {}: {}", fastest.name, fastest.reason));

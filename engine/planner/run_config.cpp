@@ -4,7 +4,7 @@ namespace vernier {
 
 Index DeviceConfig::memory() const {
     const Index available =
-        backend->available_memory(options) / (backend->make_target(options)->spec().gpu ? 1 : ranks_on_machine);
+        backend->available_memory(options) / (backend->gives_each_rank_its_own ? 1 : ranks_on_machine);
     return std::min(available, budget.value_or(available));
 }
 

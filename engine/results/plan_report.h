@@ -55,7 +55,7 @@ struct PlanReport {
     bool has_smaller_micro_batches = false; ///< Than it would have with memory to spare.
 
     Index process_bytes = 0;             ///< The predicted peak resident size of `vernier` running it.
-    Index device_bytes = 0;              ///< The predicted peak on its GPU, if it has one.
+    Index device_bytes = 0;              ///< The predicted peak on its GPU, if that has memory of its own.
     Index budget_bytes = 0;              ///< --budget, or the memory that was available if that is less.
     std::optional<Index> smallest_bytes; ///< If nothing fits, the least that would.
     std::vector<Suggestion> suggestions; ///< And the changes that would.

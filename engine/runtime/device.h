@@ -9,7 +9,8 @@
 
 namespace vernier {
 
-/// Memory on a device. The host reaches it only through a Stream.
+/// Memory on a device. The host reaches it only through a Stream. A kernel's view of it may not cross a multiple of
+/// DeviceSpec::largest_buffer().
 class Buffer {
 public:
     virtual ~Buffer() = default;

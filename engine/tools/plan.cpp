@@ -1,6 +1,5 @@
 #include "engine/tools/plan.h"
 
-#include "engine/backends/registry.h"
 #include "engine/formats/policy_file.h"
 #include "engine/models/open_model.h"
 #include "engine/options/option_subsets.h"
@@ -10,6 +9,7 @@
 #include "engine/tools/calibration/calibrate.h"
 #include "engine/tools/generation/inference_plan.h"
 #include "engine/train/open_workload.h"
+#include "engine/train/trusted_device.h"
 #include "engine/train/prepared_run.h"
 
 namespace vernier {
@@ -234,7 +234,8 @@ std::optional<FasterPolicy> faster_policy(const PlanReport& report, Purpose purp
 RunOptions with_settled_policy(RunOptions options) {
     if (is_automatic(options.policy)) {
         const DeviceOptions device = device_options_of(options);
-        options.policy = fastest_preset(find_backend(options.device, device).make_target(device)->spec()).name;
+        Monitor quiet;
+        options.policy = fastest_preset(choose_backend(options.device, device, quiet).make_target(device)->spec()).name;
     }
     return options;
 }

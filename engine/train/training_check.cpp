@@ -52,7 +52,7 @@ double relative_distance(const std::vector<double>& actual, const std::vector<do
 Workload workload_for(const RunOptions& options, const Dataset& data, Monitor& monitor) {
     return resolve_workload(
         options, find_backend(options.device, options.device_options()), registered_objectives(),
-        {.trains = true, .lengths = ragged_lengths(row_stats_of(data, monitor), check_batch, check_tokens, false)},
+        {.trains = true, .lengths = ragged_lengths(row_stats_of(data, monitor), options.batch, options.seq.value_or(1), false)},
         monitor);
 }
 
@@ -145,6 +145,35 @@ CaseResult TrainingOracle::check(const RunOptions& options, Monitor& monitor) {
                       fmt::format("gradient norm {}", i + 1));
     }
     return result;
+}
+
+double time_a_step(const std::string& device, Monitor& monitor) {
+    constexpr Index rows = 2;
+    constexpr Index tokens = 256;
+    constexpr double patience = 2; ///< Seconds. Steps that take longer are timed well enough by one.
+    const TemporaryFolder folder;
+    write_file(folder.path() / "config.json",
+               R"({"model_type": "llama", "vocab_size": 1024, "max_position_embeddings": 256, "hidden_size": 512,
+                   "intermediate_size": 1536, "num_hidden_layers": 1, "num_attention_heads": 8})");
+    Dataset data;
+    for (Index row = 0; row < rows; ++row) {
+        std::vector<std::int32_t> ids(tokens);
+        std::iota(ids.begin(), ids.end(), row * tokens);
+        data.add({ids, ids});
+    }
+    const Workload workload = workload_for(
+        {.model = folder.path() / "config.json", .device = device, .batch = rows, .seq = tokens}, data, monitor);
+    LoadedModel loaded(workload, Planner(workload, monitor).compile({Purpose::Train}), monitor);
+    Trainer trainer(loaded[0], 0);
+    // The first step also compiles, and the clocks of an idle GPU take a moment to rise.
+    const Stopwatch all;
+    double fastest = std::numeric_limits<double>::infinity();
+    for (Index step = 1; step <= 8 && (step <= 2 || all.seconds() < patience); ++step) {
+        const Stopwatch one;
+        (void)trainer.step(step, data.rows(), check_learning_rate);
+        fastest = std::min(fastest, one.seconds());
+    }
+    return fastest;
 }
 
 } // namespace vernier

@@ -38,4 +38,7 @@ private:
     std::map<std::string, Run> references_; ///< By policy.
 };
 
+/// The seconds of a step of a model that is just large enough to keep a laptop's GPU busy, with the device's defaults.
+double time_a_step(const std::string& device, Monitor& monitor);
+
 } // namespace vernier

@@ -5,6 +5,7 @@
 // slices of columns, each with a block of its own that works out the scores again: no head is too wide for the
 // registers.
 
+#include "kernels/cuda/attention_tile.h"
 #include "kernels/cuda/math.h"
 #include "kernels/cuda/random.h"
 #include "kernels/cuda/tiles.h"

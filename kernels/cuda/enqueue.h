@@ -1,10 +1,12 @@
 #pragma once
 
-#include "kernels/cuda/launches.h"
+#include "kernels/common/launches.h"
 
 #include <cuda_runtime_api.h>
 
 namespace vernier::kernels::cuda {
+
+using namespace gpu; // NOLINT(google-build-using-namespace): these are the kernels' arguments
 
 /// Puts one of the alternatives of Launch on a stream. A failure shows in cudaGetLastError(). Each is specialised after
 /// its kernels.

@@ -48,8 +48,8 @@ void PolicyDocument::adopt(const Named<Policy>& source) {
     Q_EMIT changed();
 }
 
-void PolicyDocument::follow_device(bool is_gpu) {
-    if (const Policy usual = load_policy(default_preset(is_gpu)); !is_chosen_ && usual != policy_) {
+void PolicyDocument::follow_device(bool has_bf16_tensor_cores) {
+    if (const Policy usual = load_policy(default_preset(has_bf16_tensor_cores)); !is_chosen_ && usual != policy_) {
         policy_ = usual;
         Q_EMIT changed();
         Q_EMIT edited();

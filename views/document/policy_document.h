@@ -28,7 +28,7 @@ public:
     /// For the policy of a run or a project that is opened. It is no edit, and the history starts afresh.
     void adopt(const Named<Policy>& source);
     /// Takes the device's default, unless a policy has been chosen.
-    void follow_device(bool is_gpu);
+    void follow_device(bool has_bf16_tensor_cores);
 
 Q_SIGNALS:
     void changed();

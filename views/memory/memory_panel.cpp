@@ -98,7 +98,7 @@ void MemoryPanel::show_sizing() {
 void MemoryPanel::show_conclusion() {
     const PlanReport& shown = report();
     const std::optional<Index> measured =
-        shown.plan && !shown.plan->device.gpu ? document_->sizing->measured_bytes : std::nullopt;
+        shown.plan && !shown.plan->device.has_own_memory() ? document_->sizing->measured_bytes : std::nullopt;
     budget_->show_report(shown, measured);
     if (!shown.plan) {
         heading_->setText(tr("Open a model to see its memory"));
@@ -110,7 +110,7 @@ void MemoryPanel::show_conclusion() {
                           : verdict.arg(qt(format_bytes(shown.needed_bytes())), qt(format_bytes(shown.budget_bytes))));
     const QString arenas = qt(format_bytes(shown.plan->total_bytes()));
     const std::optional<Gpu>& gpu = shown.plan->device.gpu;
-    QStringList sentences{gpu ? tr("Its tensors take %1 of that, on the %2.").arg(arenas, qt(gpu->name))
+    QStringList sentences{gpu && !gpu->shares_host_memory ? tr("Its tensors take %1 of that, on the %2.").arg(arenas, qt(gpu->name))
                               : tr("Its tensors take %1 of that, and the process the rest.").arg(arenas)};
     if (const RunOptions& options = shown.options; options.lora) {
         sentences.prepend(options.frozen_dtype.empty()

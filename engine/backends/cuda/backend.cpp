@@ -1,22 +1,13 @@
 #include "engine/backends/cuda/backend.h"
 
 #include "engine/backends/cuda/driver.h"
-#include "engine/core/error.h"
+#include "engine/backends/gpu/options.h"
 
 namespace vernier::cuda {
 namespace {
 
-/// One for the chain of the backward pass, and two for the gradients of the weight and the bias beside it.
-constexpr Index default_streams = 3;
-
 std::optional<std::string> refuse(const DeviceOptions& options) {
-    if (options.threads || !options.isa.empty()) {
-        return "--threads and --isa apply only to --device cpu";
-    }
-    if (!options.gemm.empty() && options.gemm != "cublaslt" && options.gemm != "plain") {
-        return fmt::format("--gemm {} applies only to --device cpu; a GPU has cublaslt and plain", options.gemm);
-    }
-    return std::nullopt;
+    return gpu::refuse_options(options, "cuda", "cublaslt");
 }
 
 DeviceOptions resolve(const DeviceOptions& options) {
@@ -24,7 +15,7 @@ DeviceOptions resolve(const DeviceOptions& options) {
         throw bad_input("{}", *reason);
     }
     return {.gemm = options.gemm.empty() ? "cublaslt" : options.gemm,
-            .streams = options.streams.value_or(default_streams)};
+            .streams = options.streams.value_or(gpu::default_streams)};
 }
 
 GpuTarget target_for(const DeviceOptions& options) {
@@ -34,19 +25,10 @@ GpuTarget target_for(const DeviceOptions& options) {
     return {{std::move(gpu), chosen.gemm == "cublaslt"}, streams};
 }
 
-std::optional<std::string> why_unavailable() {
-    try {
-        find_gpu();
-        return std::nullopt;
-    } catch (const Error& error) {
-        return error.what();
-    }
-}
-
 Index memory_to_plan_for(const DeviceOptions& options) {
     // A plan's size counts the context, which is there already when the driver is asked.
     return options.gpu ? options.gpu->memory_bytes
-                       : std::min(free_gpu_memory() + Gpu::context_bytes, find_gpu().memory_bytes);
+                       : std::min(free_gpu_memory() + context_bytes, find_gpu().memory_bytes);
 }
 
 } // namespace
@@ -63,9 +45,11 @@ const Backend backend{
             ensure(!options.gpu, "only the GPU that is here is opened");
             return open_gpu(target_for(options));
         },
-    .why_unavailable = why_unavailable,
+    .why_unavailable = [] { return gpu::why_it_fails(find_gpu); },
     .takes = [](const DeviceOptions& options) { return !refuse(options); },
     .available_memory = memory_to_plan_for,
+    .driver_release = nvidia_driver_release,
+    .gives_each_rank_its_own = true,
 };
 
 } // namespace vernier::cuda

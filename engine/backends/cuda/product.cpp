@@ -1,8 +1,8 @@
-#include "engine/backends/cuda/product.h"
+// Products, staged and cut up as cuBLASLt takes them.
 
+#include "engine/backends/cuda/machine.h"
+#include "engine/backends/gpu/kernel_builder.h"
 #include "engine/core/units.h"
-#include "engine/ops/fused_matmul.h"
-#include "engine/ops/matmul.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +11,10 @@
 namespace vernier::cuda {
 namespace {
 
+using gpu::Address;
+using gpu::Matrix;
+using gpu::NodeWriter;
+using kernels::Format;
 using Operand = gpu::Gemm::Operand;
 
 bool is_fp8(const Operand& operand) {
@@ -25,22 +29,22 @@ Operand converted(NodeWriter& node, const Operand& operand, Format format) {
 /// fp8 tensor cores read both operands along the summed axis, in whole 16-byte pieces.
 Matrix along_depth(NodeWriter& node, const Matrix& stored, bool transposes, Index rows, Index depth) {
     const Format format = stored.values.format;
-    return transposes || stored.stride % product_multiple != 0 ? node.staged(stored, format, rows, depth, transposes)
+    return transposes || stored.stride % node.operand_multiple() != 0 ? node.staged(stored, format, rows, depth, transposes)
                                                                : node.as(stored, format, rows, depth);
 }
 
 /// The product with operands that cuBLASLt takes. In fp8, b may have gained columns of zeros.
 gpu::Gemm with_staged_operands(NodeWriter& node, const Operand& a, const Operand& b) {
-    Format format = input_format(node, a.stored);
-    if (format == Format::E5M2 && input_format(node, b.stored) == Format::E5M2) {
+    Format format = node.input_format(a.stored);
+    if (format == Format::E5M2 && node.input_format(b.stored) == Format::E5M2) {
         format = Format::BF16; // There is no such fp8 product, and bf16 holds these numbers exactly.
     }
     if (size_of(format) > 1) {
         return {converted(node, a, format), converted(node, b, format)};
     }
-    const Index depth = round_up(a.columns(), product_multiple);
+    const Index depth = round_up(a.columns(), node.operand_multiple());
     return {{along_depth(node, a.stored, a.transposed, a.rows(), depth), false},
-            {along_depth(node, b.stored, !b.transposed, round_up(b.columns(), product_multiple), depth), true}};
+            {along_depth(node, b.stored, !b.transposed, round_up(b.columns(), node.operand_multiple()), depth), true}};
 }
 
 /// NVIDIA advises 32 MiB from Hopper on, and 4 MiB before. It holds partial results, so a small product needs less.
@@ -108,12 +112,12 @@ void repeat_to_count(NodeWriter& node, gpu::Gemm gemm) {
 }
 
 /// cuBLASLt promises no epilogue. Where it refuses one, half of its workspace takes the sums of the bare product.
-void multiply_as_offered(NodeWriter& node, gpu::Gemm gemm) {
+void multiply_as_offered(const Machine& machine, NodeWriter& node, gpu::Gemm gemm) {
     const Index columns = gemm.b.columns();
     const Index half = gemm.workspace_bytes / 2 / 256 * 256;
     const Index rows =
-        std::min(half / Index{sizeof(float)} / columns / product_multiple * product_multiple, gemm.a.rows());
-    if (node.is_offered(gemm) || rows == 0) {
+        std::min(half / Index{sizeof(float)} / columns / node.operand_multiple() * node.operand_multiple(), gemm.a.rows());
+    if (machine.offers(gemm) || rows == 0) {
         node.add(gemm);
         return;
     }
@@ -121,8 +125,8 @@ void multiply_as_offered(NodeWriter& node, gpu::Gemm gemm) {
     multiply_by_way_of(node, gemm, {{gemm.workspace + half}, rows, columns, columns});
 }
 
-std::string describe_cublaslt(const NodeWriter& node) {
-    const Index algorithm = node.machine().algorithm();
+std::string describe_cublaslt(const Machine& machine, const NodeWriter& node) {
+    const Index algorithm = machine.algorithm();
     return fmt::format("cuBLASLt in {}{}", input_name(node.types().arithmetic.input),
                        algorithm > 0 ? fmt::format(", with its heuristic's choice number {}", algorithm + 1) : "");
 }
@@ -131,25 +135,25 @@ std::string describe_cublaslt(const NodeWriter& node) {
 bool is_one_launch(const NodeWriter& node, const gpu::Gemm& gemm) {
     const Format format = gemm.a.stored.values.format;
     const Matrix& result = gemm.epilogue.result;
-    const auto is_aligned = [](Index stride) { return stride % (operand_alignment / 2) == 0; };
-    return size_of(format) > 1 && format == input_format(node, gemm.a.stored) &&
+    const auto is_aligned = [](Index stride) { return stride % (gpu::operand_alignment / 2) == 0; };
+    return size_of(format) > 1 && format == node.input_format(gemm.a.stored) &&
            gemm.b.stored.values.format == format && result.values.format == format &&
            gemm.accumulation == Format::F32 && is_aligned(gemm.a.batch_stride) && is_aligned(gemm.b.batch_stride) &&
            is_aligned(gemm.result_batch_stride);
 }
 
-std::string multiply_with_cublaslt(NodeWriter& node, gpu::Gemm gemm) {
+std::string multiply_with_cublaslt(const Machine& machine, NodeWriter& node, gpu::Gemm gemm) {
     add_workspace(node, gemm);
     if (!has_epilogue(gemm)) {
         const Matrix sums = room_for_sums(node, gemm);
         multiply_by_way_of(node, gemm, sums);
         return fmt::format("{}, then the epilogue as a pass over the sums of {} rows at a time",
-                           describe_cublaslt(node), sums.rows);
+                           describe_cublaslt(machine, node), sums.rows);
     }
     repeat_to_count(node, gemm);
     gemm.epilogue.result.values.tally = nullptr;
-    multiply_as_offered(node, gemm);
-    return describe_cublaslt(node);
+    multiply_as_offered(machine, node, gemm);
+    return describe_cublaslt(machine, node);
 }
 
 gpu::Epilogue some_columns(gpu::Epilogue epilogue, Index first, Index columns) {
@@ -163,7 +167,7 @@ gpu::Epilogue some_columns(gpu::Epilogue epilogue, Index first, Index columns) {
 /// A tile is some columns of b: few enough to stay in a large GPU's cache until they are multiplied.
 std::string multiply_blocks(NodeWriter& node, const Operand& a, const Operand& b, const gpu::Epilogue& epilogue) {
     constexpr Index column_multiple = 256;
-    const Format input = input_format(node, b.stored);
+    const Format input = node.input_format(b.stored);
     const Format format = input == Format::TF32 ? Format::F32 : input;
     const Index fitting = 32 * mebibyte / size_of(format) / b.rows() / column_multiple * column_multiple;
     const Index width = std::min(std::max(fitting, column_multiple), b.columns());
@@ -174,88 +178,49 @@ std::string multiply_blocks(NodeWriter& node, const Operand& a, const Operand& b
         const Index columns = std::min(width, b.columns() - first);
         const Matrix tile = room.part(0, 0, b.transposed ? columns : room.rows, b.transposed ? room.columns : columns);
         node.add(gpu::Dequantize{b.stored, tile, b.transposed ? first : 0, b.transposed ? 0 : first});
-        how = multiply(node, left, {tile, b.transposed}, some_columns(epilogue, first, columns));
+        how = node.multiply(left, {tile, b.transposed}, some_columns(epilogue, first, columns));
     }
     return fmt::format("the weight is dequantised {} columns at a time; {}", width, how);
 }
 
-Outcome fused_matmul(const ops::FusedMatMul& op, NodeWriter& node) {
-    using Last = ops::Epilogue::Last;
-    const ops::Epilogue& then = op.epilogue;
-    const auto input_if = [&](bool exists, Index i) { return exists ? node.in(i).values : Address{}; };
-    return multiply(node, {node.in(0), op.transposes.a}, {node.in(1), op.transposes.b},
-                    {.result = node.out(0),
-                     .bias = input_if(then.bias, ops::Epilogue::bias_input),
-                     .addend = input_if(then.addend, then.addend_input()),
-                     .activation = kernel_activation(then.activation),
-                     .preactivation = input_if(then.last == Last::ActivateBackward, then.preactivation_input()),
-                     .activated = then.last == Last::Activate ? node.out(1).values : Address{}});
-}
-
-Outcome matmul(const ops::MatMul& op, NodeWriter& node) {
-    return fused_matmul({op.transposes, {}}, node);
-}
-
-Outcome batched_matmul(const ops::BatchedMatMul& op, NodeWriter& node) {
-    return multiply_batch(node, {node.in(0), op.transposes.a}, {node.in(1), op.transposes.b}, node.out(0),
-                          node.types().outputs[0].shape[0]);
-}
-
 } // namespace
 
-Format input_format(const NodeWriter& node, const Matrix& operand) {
-    const DType input = node.types().arithmetic.input;
-    return is_scaled(input) ? operand.values.format : kernel_format(input);
-}
-
-std::string multiply(NodeWriter& node, const Operand& a, const Operand& b, const gpu::Epilogue& epilogue) {
-    return node.with_temporary_scratch([&] {
-        if (is_block(b.stored.values.format)) {
-            return multiply_blocks(node, a, b, epilogue);
-        }
-        gpu::Gemm gemm = with_staged_operands(node, a, b);
-        gemm.epilogue = epilogue;
-        gemm.accumulation = kernel_format(node.types().arithmetic.accumulation);
-        const int copies = (gemm.a.stored.values.data != a.stored.values.data ? 1 : 0) +
-                           (gemm.b.stored.values.data != b.stored.values.data ? 1 : 0);
-        constexpr std::array notes{"", "; one operand is first converted or laid out anew",
-                                   "; both operands are first converted or laid out anew"};
-        if (node.machine().cublaslt) {
-            return multiply_with_cublaslt(node, gemm) + notes.at(copies);
-        }
-        node.add(gemm);
-        return std::string("the plain kernel, with no tensor cores") + notes.at(copies);
-    });
-}
-
-std::string multiply_batch(NodeWriter& node, const Operand& a, const Operand& b, const Matrix& result, Index batch) {
-    const auto member = [&](const Matrix& all, Index i) {
-        return all.part(i * all.rows / batch, 0, all.rows / batch, all.columns);
-    };
-    const auto stride = [&](const Matrix& all) { return all.rows / batch * all.stride; };
-    gpu::Gemm whole{.a = {member(a.stored, 0), a.transposed, stride(a.stored)},
-                    .b = {member(b.stored, 0), b.transposed, stride(b.stored)},
-                    .epilogue = {member(result, 0)},
-                    .accumulation = kernel_format(node.types().arithmetic.accumulation),
-                    .batches = batch,
-                    .result_batch_stride = stride(result)};
-    if (is_one_launch(node, whole)) {
-        add_workspace(node, whole);
-        node.add(whole);
-        return "one launch of " + (node.machine().cublaslt ? describe_cublaslt(node) : "the plain kernel");
+std::string Machine::multiply(NodeWriter& node, const Operand& a, const Operand& b,
+                              const gpu::Epilogue& epilogue) const {
+    if (is_block(b.stored.values.format)) {
+        return multiply_blocks(node, a, b, epilogue);
     }
+    gpu::Gemm gemm = with_staged_operands(node, a, b);
+    gemm.epilogue = epilogue;
+    gemm.accumulation = kernel_format(node.types().arithmetic.accumulation);
+    const int copies = (gemm.a.stored.values.data != a.stored.values.data ? 1 : 0) +
+                       (gemm.b.stored.values.data != b.stored.values.data ? 1 : 0);
+    constexpr std::array notes{"", "; one operand is first converted or laid out anew",
+                               "; both operands are first converted or laid out anew"};
+    if (cublaslt) {
+        return multiply_with_cublaslt(*this, node, gemm) + notes.at(copies);
+    }
+    node.add(gemm);
+    return std::string("the plain kernel, with no tensor cores") + notes.at(copies);
+}
+
+std::string Machine::multiply_batch(NodeWriter& node, const gpu::Gemm& whole) const {
+    if (gpu::Gemm launch = whole; is_one_launch(node, launch)) {
+        add_workspace(node, launch);
+        node.add(launch);
+        return "one launch of " + (cublaslt ? describe_cublaslt(*this, node) : "the plain kernel");
+    }
+    const auto member = [](Matrix first, Index offset) {
+        first.values = first.values + offset;
+        return first;
+    };
     std::string how;
-    for (Index i = 0; i < batch; ++i) {
-        how = multiply(node, {member(a.stored, i), a.transposed}, {member(b.stored, i), b.transposed},
-                       {member(result, i)});
+    for (Index i = 0; i < whole.batches; ++i) {
+        how = node.multiply({member(whole.a.stored, i * whole.a.batch_stride), whole.a.transposed},
+                            {member(whole.b.stored, i * whole.b.batch_stride), whole.b.transposed},
+                            {member(whole.epilogue.result, i * whole.result_batch_stride)});
     }
     return "one after another; " + how;
-}
-
-void add_matmul_builders(LoweringTable& table) {
-    table.add(batched_matmul);
-    table.add(matmul);
-    table.add(fused_matmul);
 }
 
 } // namespace vernier::cuda

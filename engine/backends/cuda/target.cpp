@@ -1,14 +1,15 @@
 #include "engine/backends/cuda/target.h"
 
-#include "engine/backends/cuda/kernel_builder.h"
+#include "engine/backends/kernel_types.h"
+#include "engine/core/units.h"
 #include "engine/ops/attention.h"
 
 #include <fmt/core.h>
 
-#include <bit>
-
 namespace vernier::cuda {
 namespace {
+
+constexpr Index library_bytes = 256 * mebibyte; ///< cuBLASLt, the kernels and the graphs.
 
 DeviceSpec spec_of(const Machine& machine, Index streams) {
     const Gpu& gpu = machine.gpu;
@@ -17,7 +18,10 @@ DeviceSpec spec_of(const Machine& machine, Index streams) {
                                                machine.cublaslt ? "cuBLASLt" : "plain"),
                     .dtypes = kernel_dtypes(),
                     .gpu = gpu,
-                    .streams = streams};
+                    .streams = streams,
+                    .allowances = {.on_gpu = context_bytes + library_bytes,
+                                   .for_exchanges = 512 * mebibyte,
+                                   .on_host = 1024 * mebibyte}};
     for (const DType input : {DType::TF32, DType::BF16, DType::F16, DType::E4M3}) {
         if (machine.cublaslt && gpu.flops.contains(input)) {
             spec.native_inputs.push_back(input);
@@ -45,12 +49,6 @@ std::optional<Unsupported> refuse_arithmetic(const Gpu& gpu, const Arithmetic& a
 GpuTarget::GpuTarget(Machine machine, Index streams)
     : machine_(std::move(machine)), spec_(spec_of(machine_, streams)) {}
 
-/// Each size is recorded as a graph of its own, so there are only four for each doubling.
-Index GpuTarget::covering(Index count) const {
-    return round_up(count,
-                    std::max<Index>(16, static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(count))) / 4));
-}
-
 Selection GpuTarget::select(const Op& op, const Signature& types) const {
     return select_with(op, types, {});
 }
@@ -59,24 +57,10 @@ Selection GpuTarget::select_with(const Op& op, const Signature& types, const Set
     if (op.is_collective()) {
         return KernelChoice{"nccl", "one group of calls, on a stream that only exchanges use"};
     }
-    if (lowering_table().find(op) == nullptr) {
-        return Unsupported{fmt::format("it has no kernel for {}", op.name())};
+    if (std::optional<Unsupported> refusal = refuse_arithmetic(machine_.gpu, types.arithmetic)) {
+        return *refusal;
     }
-    for (const auto& refusal : {refuse_types(op, types), refuse_arithmetic(machine_.gpu, types.arithmetic)}) {
-        if (refusal) {
-            return *refusal;
-        }
-    }
-    const Machine machine = machine_.with(settings);
-    Selection selection = Program::rehearse(op, types, machine);
-    // A smaller product may be cut into other parts, which need more room.
-    auto* choice = std::get_if<KernelChoice>(&selection);
-    const Index capacity = choice == nullptr || op.products(types.inputs).empty() ? 0 : types.capacity().value_or(0);
-    for (Index size = covering(1); size < capacity; size = covering(size + 1)) {
-        const Selection smaller = Program::rehearse(op, types.in_use({size, size, size}), machine);
-        choice->workspace_bytes = std::max(choice->workspace_bytes, std::get<KernelChoice>(smaller).workspace_bytes);
-    }
-    return selection;
+    return gpu::rehearse(op, types, machine_.with(settings));
 }
 
 std::vector<Alternative> GpuTarget::alternatives(const Op& op, const Signature& types) const {

@@ -93,7 +93,7 @@ Calibration load_reviewed(const fs::path& path, const DeviceSpec& device, Monito
     if (!is_of(calibration, device)) {
         const Error mismatch = bad_input("{}: this is a calibration of {}, and the job is for {}", path.string(),
                                          calibration.machine.describe(), machine_of(device).describe());
-        if ((calibration.machine.backend == "cuda") != device.gpu.has_value()) {
+        if (calibration.machine.is_gpu() != device.gpu.has_value()) {
             throw Error(mismatch);
         }
         monitor.warn(mismatch.what());

@@ -167,7 +167,7 @@ private:
         for (Index stage = 0; stage < std::ssize(batch_.stages()); ++stage) {
             const PlanPtr& plan = candidate_.plans()[stage];
             const PlanReport report = Planner(workload_, *monitor_).gather({plan}, {{}}).report;
-            const bool on_gpu = plan->device.gpu.has_value();
+            const bool on_gpu = plan->device.has_own_memory();
             const Index in_fp32 = fp32_ ? fp32_->plans()[stage]->total_bytes() : 0;
             const Index process = report.process_bytes +
                                   std::max<Index>(0, in_fp32 - (on_gpu ? 0 : plan->total_bytes())) +

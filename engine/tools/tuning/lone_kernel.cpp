@@ -19,7 +19,7 @@ constexpr Index alignment = 256;
 
 /// The host's memory is only promised when it is allocated, so a lack of it would end the process.
 std::unique_ptr<Buffer> allocate(Device& device, Index bytes) {
-    if (!device.target().spec().gpu && bytes > mebibyte && bytes > available_memory() / 4) {
+    if (!device.target().spec().has_own_memory() && bytes > mebibyte && bytes > available_memory() / 4) {
         throw unmet("it needs a buffer of {}, which is over a quarter of the available memory", format_bytes(bytes));
     }
     return device.allocate(bytes, alignment);

@@ -16,7 +16,6 @@
 #include "tests/support/support.h"
 
 using namespace vernier;
-namespace gpu = kernels::cuda;
 
 namespace {
 
@@ -178,7 +177,7 @@ private Q_SLOTS:
             cuda::Blas::Algorithm* algorithm = blas.find(by_library.gemm());
             QVERIFY2(algorithm != nullptr, simt::blas_model().last_refusal.c_str());
             blas.enqueue(*algorithm, by_library.gemm(), stream.get());
-            gpu::enqueue(by_kernel.gemm(), stream.get());
+            kernels::cuda::enqueue(by_kernel.gemm(), stream.get());
             QCOMPARE(cudaStreamSynchronize(stream.get()), cudaSuccess);
             QCOMPARE(by_library.count_wrong(), 0);
             QCOMPARE(by_kernel.count_wrong(), 0);

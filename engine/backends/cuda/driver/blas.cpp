@@ -48,7 +48,7 @@ struct Pointers {
 /// algorithm, and so the rounding, depend on where a plan happens to put things.
 std::uint32_t alignment_of(const void* pointer) {
     const auto bits =
-        static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(pointer)) | std::uint32_t{operand_alignment};
+        static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(pointer)) | std::uint32_t{gpu::operand_alignment};
     return bits & -bits;
 }
 

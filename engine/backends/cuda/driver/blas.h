@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/cuda/program.h"
+#include "engine/backends/gpu/program.h"
 
 #include <map>
 #include <memory>

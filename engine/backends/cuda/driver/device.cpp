@@ -2,7 +2,7 @@
 #include "engine/backends/cuda/driver/blas.h"
 #include "engine/backends/cuda/driver/graph.h"
 #include "engine/backends/cuda/driver/nccl.h"
-#include "engine/backends/cuda/microbenchmarks.h"
+#include "engine/backends/gpu/microbenchmarks.h"
 #include "engine/core/error.h"
 #include "kernels/cuda/enqueue.h"
 
@@ -30,52 +30,25 @@ struct ProgramKernel final : GpuKernel {
                 blas->enqueue(*algorithm, std::get<gpu::Gemm>(launch), stream);
             } else {
                 cudaGetLastError(); // cuBLASLt may leave one there that it has dealt with.
-                std::visit([&](const auto& arguments) { gpu::enqueue(arguments, stream); }, launch);
+                std::visit([&](const auto& arguments) { kernels::cuda::enqueue(arguments, stream); }, launch);
                 check(cudaGetLastError(), action);
             }
         }
     }
 };
 
-/// Launches hold their sizes, so a ragged kernel is made anew the first time that it meets some counts.
-class RaggedKernel final : public GpuKernel {
+class SizedKernel final : public GpuKernel {
 public:
-    using Make = std::function<std::unique_ptr<GpuKernel>()>;
+    using Sizes = gpu::ByCounts<std::unique_ptr<GpuKernel>>;
 
-    RaggedKernel(const Counts& counts, Make make) : counts_(&counts), make_(std::move(make)) {
-        made_[counts] = make_();
-    }
+    /// Each size holds a little of the GPU's memory. Freeing that waits for the work that still reads it.
+    SizedKernel(std::span<const KernelRequest> requests, Sizes::Make make) : sizes_(requests, 64, std::move(make)) {}
 
-    void enqueue(cudaStream_t stream) const override {
-        // Each holds a little of the GPU's memory. Freeing that waits for the work that still reads it.
-        if (constexpr std::size_t most_kept = 64; made_.size() == most_kept && !made_.contains(*counts_)) {
-            made_.erase(made_.begin());
-        }
-        std::unique_ptr<GpuKernel>& kernel = made_[*counts_];
-        if (!kernel) {
-            kernel = make_();
-        }
-        kernel->enqueue(stream);
-    }
+    void enqueue(cudaStream_t stream) const override { sizes_.now()->enqueue(stream); }
 
 private:
-    const Counts* counts_;
-    Make make_;
-    mutable std::map<Counts, std::unique_ptr<GpuKernel>> made_;
+    Sizes sizes_;
 };
-
-bool is_ragged(const KernelRequest& request) {
-    return request.counts != nullptr && request.types.capacity();
-}
-
-Binding binding_of(const KernelRequest& request) {
-    static_assert(sizeof(kernels::Tally) == sizeof(Tally));
-    Binding binding{.workspace = address(request.workspace),
-                    .tallies = reinterpret_cast<kernels::Tally*>(address(request.tallies))};
-    std::ranges::transform(request.inputs, std::back_inserter(binding.inputs), address);
-    std::ranges::transform(request.outputs, std::back_inserter(binding.outputs), address);
-    return binding;
-}
 
 class GpuDevice final : public Device {
 public:
@@ -98,32 +71,22 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
-        if (is_ragged(request)) {
-            return std::make_unique<RaggedKernel>(*request.counts,
-                                                  [=, this] { return prepare_together({&request, 1}); });
-        }
-        return prepare_together({&request, 1});
+        return std::make_unique<SizedKernel>(std::span(&request, 1),
+                                             [=, this] { return prepare_together({&request, 1}); });
     }
 
     [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) override {
-        std::vector<KernelRequest> requests;
-        for (const Task& task : tasks) {
-            std::ranges::transform(task.steps, std::back_inserter(requests), request_of);
-        }
+        std::vector<KernelRequest> requests = gpu::requests_of(tasks, request_of);
         // NCCL needs the ranks to launch graphs that they have captured together, so one that exchanges has one size.
         if (std::ranges::any_of(requests,
                                 [](const KernelRequest& each) { return each.exchanges && each.op->is_collective(); })) {
             std::ranges::for_each(requests, [](KernelRequest& each) { each.counts = nullptr; });
         }
-        const auto ragged = std::ranges::find_if(requests, is_ragged);
-        if (ragged == requests.end()) {
-            return capture_all(tasks, requests);
-        }
-        return std::make_unique<RaggedKernel>(*ragged->counts, [=, this] { return capture_all(tasks, requests); });
+        return std::make_unique<SizedKernel>(requests, [=, this] { return capture_all(tasks, requests); });
     }
 
     [[nodiscard]] PreparedBenchmark prepare_benchmark(const Microbenchmark& request) override {
-        const auto written = benchmark_launch(request, address(request.memory), target_.machine().gpu);
+        const auto written = gpu::benchmark_launch(request, address(request.memory), target_.machine().gpu);
         if (!written) {
             return {};
         }
@@ -173,22 +136,13 @@ private:
         kernel->blas = &blas_;
         const auto upload = [&](std::span<const std::byte> table) {
             const Index bytes = std::ssize(table);
-            const BufferView view{kernel->tables.emplace_back(allocate(bytes, operand_alignment)).get(), 0, bytes};
+            const BufferView view{kernel->tables.emplace_back(allocate(bytes, gpu::operand_alignment)).get(), 0, bytes};
             setup_->upload(table, view);
             return address(view);
         };
-        const Machine machine = target_.machine().with(requests.front().choice.settings); // A tuned node is alone.
-        Program program(machine, upload,
-                        [&](const gpu::Gemm& gemm) { return blas_.find(gemm, machine.algorithm()) != nullptr; });
-        for (const KernelRequest& request : requests) {
-            const Selection written = program.add_node(
-                *request.op, is_ragged(request) ? request.types.in_use(*request.counts) : request.types,
-                binding_of(request));
-            const auto* choice = std::get_if<KernelChoice>(&written);
-            ensure(choice != nullptr && choice->workspace_bytes <= request.choice.workspace_bytes,
-                   "the plan was made for this device");
-        }
-        for (const gpu::Launch& launch : program.finish()) {
+        Machine machine = target_.machine().with(requests.front().choice.settings); // A tuned node is alone.
+        machine.offers = [&](const gpu::Gemm& gemm) { return blas_.find(gemm, machine.algorithm()) != nullptr; };
+        for (const gpu::Launch& launch : gpu::Program(machine, upload).launches_of(requests, address)) {
             kernel->steps.push_back({launch, algorithm_for(launch, machine)});
         }
         setup_->wait();

@@ -1,5 +1,6 @@
 #include "engine/backends/cuda/driver/stream.h"
 
+#include "engine/backends/gpu/staging.h"
 #include "engine/core/error.h"
 #include "engine/core/units.h"
 
@@ -10,22 +11,17 @@ namespace vernier::cuda {
 namespace {
 
 /// A copy from pageable memory may hold the host up until the stream has caught up, so uploads go through pinned
-/// memory. The host fills one buffer while the GPU reads the other.
+/// memory.
 class PinnedUploads {
 public:
-    void upload(std::span<const std::byte> from, std::byte* to, cudaStream_t stream) {
-        while (!from.empty()) {
-            if (filled_ == buffer_bytes) {
-                swap_buffers(stream);
-            }
-            const Index bytes = std::min(std::ssize(from), buffer_bytes - filled_);
-            std::byte* pinned = buffers_[0].memory.get() + filled_;
-            std::ranges::copy(from.first(bytes), pinned);
-            check(cudaMemcpyAsync(to, pinned, bytes, cudaMemcpyHostToDevice, stream), "copy to the GPU");
-            filled_ += round_up(bytes, 16);
-            from = from.subspan(bytes);
-            to += bytes;
-        }
+    explicit PinnedUploads(cudaStream_t stream) : stream_(stream) {}
+
+    void upload(std::span<const std::byte> from, std::byte* to) {
+        staging_.in_pieces(std::ssize(from), [&](Index done, Index start, Index bytes) {
+            std::byte* pinned = buffers_.at(staging_.in_use()).memory.get() + start;
+            std::ranges::copy(from.subspan(done, bytes), pinned);
+            check(cudaMemcpyAsync(to + done, pinned, bytes, cudaMemcpyHostToDevice, stream_), "copy to the GPU");
+        });
     }
 
 private:
@@ -36,15 +32,15 @@ private:
         Event emptied = make_event();
     };
 
-    void swap_buffers(cudaStream_t stream) {
-        check(cudaEventRecord(buffers_[0].emptied.get(), stream), "copy to the GPU");
-        std::swap(buffers_[0], buffers_[1]);
-        check(cudaEventSynchronize(buffers_[0].emptied.get()), "copy to the GPU"); // At once, if it was never used.
-        filled_ = 0;
+    /// An event that was never recorded is not waited for.
+    void hand_over() {
+        check(cudaEventRecord(buffers_.at(staging_.in_use()).emptied.get(), stream_), "copy to the GPU");
+        check(cudaEventSynchronize(buffers_.at(1 - staging_.in_use()).emptied.get()), "copy to the GPU");
     }
 
-    std::array<Pinned, 2> buffers_; ///< The first is being filled.
-    Index filled_ = 0;
+    cudaStream_t stream_;
+    std::array<Pinned, 2> buffers_;
+    gpu::Staging staging_{buffer_bytes, [this] { hand_over(); }};
 };
 
 /// A kernel's failure shows only at some later call, and that is most often one that waits.
@@ -62,7 +58,7 @@ public:
     void upload(std::span<const std::byte> from, BufferView to) override {
         ensure(std::ssize(from) == to.bytes, "both ends of a copy have the same size");
         const Watchdog::Wait waiting(*watchdog_);
-        uploads_.upload(from, address(to), stream_.get());
+        uploads_.upload(from, address(to));
     }
 
     /// The destination is pageable, so this returns only when the copy is done.
@@ -103,7 +99,7 @@ private:
 
     std::shared_ptr<Watchdog> watchdog_;
     StreamHandle stream_ = make_stream_handle();
-    PinnedUploads uploads_;
+    PinnedUploads uploads_{stream_.get()};
 };
 
 } // namespace

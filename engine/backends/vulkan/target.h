@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/backends/vulkan/machine.h"
+
+namespace vernier::vulkan {
+
+/// On the host are the driver's compiler and the staging buffers.
+constexpr DeviceSpec::Allowances allowances{.on_gpu = Index{64} << 20, .on_host = Index{384} << 20};
+
+class GpuTarget final : public Target {
+public:
+    GpuTarget(Machine machine, Index streams);
+
+    [[nodiscard]] const Machine& machine() const { return machine_; }
+    [[nodiscard]] const DeviceSpec& spec() const override { return spec_; }
+    [[nodiscard]] Index alignment() const override { return gpu::operand_alignment; }
+    [[nodiscard]] Index covering(Index count) const override { return gpu::covering(count); }
+    [[nodiscard]] Selection select(const Op& op, const Signature& types) const override;
+    [[nodiscard]] Selection select_with(const Op& op, const Signature& types, const Settings& settings) const override;
+    [[nodiscard]] std::vector<Alternative> alternatives(const Op& op, const Signature& types) const override;
+
+private:
+    Machine machine_;
+    DeviceSpec spec_;
+};
+
+} // namespace vernier::vulkan

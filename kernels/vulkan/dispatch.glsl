@@ -1,0 +1,105 @@
+// What every shader starts with. It names its tensors by their places in the dispatch, declares its other arguments as
+// push constants, and defines run(). engine/backends/vulkan/dispatch.h is the host's side of this.
+//
+// No shader here uses a subgroup operation, 64-bit or 16-bit arithmetic, or an atomic on floats, and none needs more
+// than the 128 threads and 16 KiB of shared memory that every device has. Only gemm_cooperative.comp asks for more.
+
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_8bit_storage : require
+#extension GL_EXT_spirv_intrinsics : require
+
+// SignedZeroInfNanPreserve. Without it a compiler may take every float to be finite, and no overflow would be found.
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4466], 4461, 32);
+
+layout(local_size_x_id = 0) in;
+#define THREADS gl_WorkGroupSize.x
+
+// A byte for each tensor. Being constants, they leave a pipeline with the code of its own formats alone.
+layout(constant_id = 1) const uint KINDS_0 = 0;
+layout(constant_id = 2) const uint KINDS_1 = 0;
+layout(constant_id = 3) const uint KINDS_2 = 0;
+layout(constant_id = 4) const uint KINDS_3 = 0;
+layout(constant_id = 5) const bool WATCHES_LOOPS = false;
+
+struct Place {
+    uvec2 data, scale, tally;
+};
+
+layout(std140, binding = 0) uniform Dispatch {
+    uint first_group; // A long dispatch is cut into several.
+    uint two;
+    uvec2 fault;
+    Place places[16];
+} dispatch;
+
+#define Tensor uint
+#define ARGUMENTS layout(push_constant) uniform Arguments
+
+/// It never exists.
+const Tensor Nothing = 16;
+
+uint kind_of(Tensor t) {
+    return t == Nothing ? 0 : uvec4(KINDS_0, KINDS_1, KINDS_2, KINDS_3)[t / 4 % 4] >> (t % 4 * 8);
+}
+
+uint format_of(Tensor t) {
+    return kind_of(t) & 15u;
+}
+
+bool exists(Tensor t) {
+    return (kind_of(t) & 16u) != 0;
+}
+
+bool has_tally(Tensor t) {
+    return (kind_of(t) & 32u) != 0;
+}
+
+/// Whether every four elements that the shader takes together are whole and aligned.
+bool has_vectors(Tensor t) {
+    return (kind_of(t) & 64u) != 0;
+}
+
+layout(buffer_reference, buffer_reference_align = 4) buffer Words {
+    uint at[];
+};
+
+uint thread() {
+    return gl_LocalInvocationID.x;
+}
+
+uint group() {
+    return dispatch.first_group + gl_WorkGroupID.x;
+}
+
+uint grid_thread() {
+    return group() * THREADS + thread();
+}
+
+uint ceil_div(uint n, uint d) {
+    return (n + d - 1) / d;
+}
+
+/// The row and the column of a thread that has four elements of a matrix.
+uvec2 place_of_vector(uint columns) {
+    const uint per_row = ceil_div(columns, 4);
+    return uvec2(grid_thread() / per_row, grid_thread() % per_row * 4);
+}
+
+void run();
+
+/// Mesa's software renderer ends every loop at once when a thread has looped 65,535 times in all, and says nothing.
+void main() {
+    run();
+    if (WATCHES_LOOPS) {
+        uint product = 1;
+        [[dont_unroll]] for (uint i = 0; i < dispatch.two; ++i) {
+            product *= 3;
+        }
+        if (product != 9) {
+            Words(dispatch.fault).at[0] = 1;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+// The arguments of a kernels::gpu::Gemm, and a group's share of it. A sum that is cut into parts leaves each part's
+// result as another batch.
+
+const Tensor A = 5, B = 6;
+layout(constant_id = 13) const bool A_TRANSPOSED = false;
+layout(constant_id = 14) const bool B_TRANSPOSED = false;
+
+ARGUMENTS {
+    Epilogue epilogue;
+    uint depth, part_depth, a_stride, b_stride, a_batch_stride, b_batch_stride, result_batch_stride;
+    float alpha;
+} p;
+
+struct Share {
+    uint batch, top, leftmost, first_step, end_step;
+};
+
+Share share() {
+    const uint across = ceil_div(p.epilogue.columns, COLUMNS);
+    const uint down = ceil_div(p.epilogue.rows, ROWS);
+    const uint batch = group() / across / down;
+    const uint first_step = p.part_depth < p.depth ? batch * p.part_depth : 0;
+    // Down first: neighbouring groups then share their part of the weight, which is the larger operand.
+    return Share(batch, group() % down * ROWS, group() / down % across * COLUMNS, first_step,
+                 min(first_step + p.part_depth, p.depth));
+}
+
+View view_of_a() {
+    const uvec2 size = A_TRANSPOSED ? uvec2(p.depth, p.epilogue.rows) : uvec2(p.epilogue.rows, p.depth);
+    return view(A, share().batch * p.a_batch_stride, size.x, size.y, p.a_stride, !A_TRANSPOSED);
+}
+
+View view_of_b() {
+    const uvec2 size = B_TRANSPOSED ? uvec2(p.epilogue.columns, p.depth) : uvec2(p.depth, p.epilogue.columns);
+    return view(B, share().batch * p.b_batch_stride, size.x, size.y, p.b_stride, B_TRANSPOSED);
+}
+
+void emit(uint row, uint column, vec4 sums) {
+    const Share s = share();
+    finish(p.epilogue, s.batch * p.result_batch_stride, s.top + row, s.leftmost + column, p.alpha * sums);
+}

@@ -1,0 +1,68 @@
+// The operands of a product, a tile at a time in shared memory. They are dequantised, rounded, padded and turned as
+// they are loaded, so nothing is ever staged.
+
+#include "blocks.glsl"
+
+layout(constant_id = 7) const uint ROUNDING = F32;
+layout(constant_id = 8) const uint ROWS = 64;
+layout(constant_id = 9) const uint COLUMNS = 64;
+layout(constant_id = 10) const uint DEPTH = 16;
+
+#ifndef TileVector
+#define TileVector vec4
+#endif
+
+// Each has a line for each step of the sum.
+shared TileVector left[DEPTH * ROWS / 4];
+shared TileVector right[DEPTH * COLUMNS / 4];
+
+/// A matrix as it is stored.
+struct View {
+    Tensor tensor;
+    uint start, rows, columns, stride;
+    bool sums_columns; // Or else its rows are summed over.
+    /// If it exists, it lists the rows from `first_listed` on, as multiples of `repeats`.
+    Tensor list;
+    uint first_listed, repeats;
+};
+
+View view(Tensor tensor, uint start, uint rows, uint columns, uint stride, bool sums_columns) {
+    return View(tensor, start, rows, columns, stride, sums_columns, Nothing, 0, 1);
+}
+
+/// As they are multiplied, and as if the matrix went on with zeros.
+vec4 read4(View v, uint row, uint column) {
+    if (row >= v.rows || column >= v.columns) {
+        return vec4(0);
+    }
+    const uint line = exists(v.list) ? load_word(v.list, v.first_listed + row) / v.repeats : row;
+    const vec4 x = load_weights(v.tensor, v.start + line * v.stride + column, v.columns - column);
+    return format_of(v.tensor) == ROUNDING ? x : rounded(ROUNDING, x);
+}
+
+/// Four steps of the sum, for the four rows or columns of this place.
+void put_square(bool is_left, uint first_step, uint place, mat4 square) {
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+        if (is_left) {
+            left[(first_step + i) * (ROWS / 4) + place] = TileVector(square[i]);
+        } else {
+            right[(first_step + i) * (COLUMNS / 4) + place] = TileVector(square[i]);
+        }
+    }
+}
+
+/// A thread takes squares of 4 x 4, which it can turn in its registers. Neighbours read neighbouring memory.
+void fetch(bool is_left, View v, uint first, uint first_step) {
+    const uint places = (is_left ? ROWS : COLUMNS) / 4;
+    for (uint i = thread(); i < places * DEPTH / 4; i += THREADS) {
+        const uint place = v.sums_columns ? i / (DEPTH / 4) : i % places;
+        const uint step = 4 * (v.sums_columns ? i % (DEPTH / 4) : i / places);
+        const uvec2 kept_and_summed = uvec2(first + 4 * place, first_step + step);
+        const uvec2 at = v.sums_columns ? kept_and_summed : kept_and_summed.yx;
+        mat4 square;
+        [[unroll]] for (uint row = 0; row < 4; ++row) {
+            square[row] = read4(v, at.x + row, at.y);
+        }
+        put_square(is_left, step, place, v.sums_columns ? transpose(square) : square);
+    }
+}
