@@ -1,5 +1,6 @@
 #include "app/workbench/job_runner.h"
 
+#include "engine/core/thread.h"
 #include "views/qt_string.h"
 #include "views/words.h"
 
@@ -7,7 +8,6 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
 
 namespace vernier::workbench {
 
@@ -146,7 +146,7 @@ private:
     Stopwatch since_progress_;
     Schedule schedule_;
     std::optional<std::vector<Index>> checkpoint_steps_;
-    std::jthread thread_; // Declared last: it starts when the rest is ready, and is joined before the rest goes.
+    Thread thread_; // Declared last: it starts when the rest is ready, and is joined before the rest goes.
 };
 
 JobRunner::JobRunner(QObject* parent) : QObject(parent) {

@@ -7,6 +7,7 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QSaveFile>
+#include <QSysInfo>
 #include <QTimer>
 
 #include <clocale>
@@ -23,9 +24,10 @@ int refuse(int status, const QString& message) {
     return status;
 }
 
-/// Qt aborts without a display. Off screen, it can still print help and take screenshots.
+/// Qt aborts without a display. Off screen, it can still print help and take screenshots. A Mac names none.
 bool fall_back_to_offscreen() {
-    const bool headless = !environment("DISPLAY") && !environment("WAYLAND_DISPLAY") && !environment("QT_QPA_PLATFORM");
+    const bool headless = QSysInfo::kernelType() != "darwin" && !environment("DISPLAY") &&
+                          !environment("WAYLAND_DISPLAY") && !environment("QT_QPA_PLATFORM");
     if (headless) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
     }

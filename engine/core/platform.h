@@ -1,21 +1,25 @@
 #pragma once
 
-// What Vernier asks of the operating system beyond POSIX and the standard library.
+// What Vernier asks of the operating system beyond POSIX and the standard library. platform/ has a file for each
+// system, and one for what they share.
 
 #include "engine/core/index.h"
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace vernier {
 
 /// The physical cores that this process may use, given its affinity mask and its control group's quota. A core's
 /// hardware threads share its arithmetic units and caches, so they count once. `root` is where proc/ and sys/ are.
+/// On macOS, these are the performance cores.
 Index usable_cores(const std::string& root = "/");
 /// The most last-level cache that so many threads of this process can reach. Zero if the system does not say.
 Index last_level_cache_bytes(Index threads);
-/// The memory that this process could still take without swapping, given its control group's limit and `ulimit`.
+/// The memory that this process could still take without swapping, given Linux's control groups and `ulimit`.
 Index available_memory(const std::string& root = "/");
 Index resident_memory();
 /// The most memory that this process has had resident.
@@ -37,13 +41,22 @@ void end_with_parent();
 bool is_alive(int process);
 /// The file name of the program that it runs. Empty if this user may not know.
 std::string program_of(int process);
-/// The process that has a file locked with flock(). It finds that out without taking the lock.
+/// The process that has a file locked with flock(). It finds that out without taking the lock. It may miss one
+/// of another user.
 std::optional<int> holder_of_lock(const std::string& file);
 
 /// Swaps the names of two files or folders in one step. False if the file system cannot.
 bool exchange_paths(const std::string& one, const std::string& other);
+/// Like fsync(), but it always waits for the drive itself.
+int sync_to_disk(int descriptor);
 /// Empty if there is no such driver.
 std::string nvidia_driver_release();
+
+/// Whether the libraries that are loaded later may use a library's symbols.
+enum class Symbols : std::uint8_t { Local, Global };
+/// Loads a library for dlsym(), by this system's name for it: "vulkan", 1 is libvulkan.so.1 or libvulkan.1.dylib. Null
+/// if that fails, and dlerror() then has the reason.
+void* open_library(std::string_view name, int version, Symbols symbols = Symbols::Local);
 
 /// An environment variable, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);

@@ -3,7 +3,7 @@
 #include "engine/core/error.h"
 
 #include <chrono>
-#include <system_error>
+#include <thread>
 
 namespace vernier {
 namespace {
@@ -27,9 +27,9 @@ ThreadPool::ThreadPool(Index threads) : shares_(threads) {
         for (Index thread = 1; thread < threads; ++thread) {
             workers_.emplace_back([this, thread] { work(thread); });
         }
-    } catch (const std::system_error& error) {
+    } catch (const Error& error) {
         stop();
-        throw unmet("cannot start {} threads: {}", threads, error.what());
+        throw unmet("{}; {} were asked for", error.what(), threads);
     }
 }
 
@@ -41,9 +41,7 @@ void ThreadPool::stop() {
     stopping_ = true;
     ++round_;
     round_.notify_all();
-    for (std::thread& worker : workers_) {
-        worker.join();
-    }
+    workers_.clear();
 }
 
 void ThreadPool::run(Index tasks, const void* context, Call call) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "engine/core/index.h"
+#include "engine/core/thread.h"
 
 #include <atomic>
 #include <cstdint>
-#include <thread>
+#include <list>
 #include <vector>
 
 namespace vernier {
@@ -52,7 +53,7 @@ private:
     std::atomic<bool> stopping_ = false;
     std::atomic<std::uint32_t> round_ = 0;
     std::atomic<std::uint32_t> helpers_ = 0; ///< The workers inside the loop, and a bit that lets more join.
-    std::vector<std::thread> workers_;
+    std::list<Thread> workers_;
 };
 
 } // namespace vernier

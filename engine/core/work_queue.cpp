@@ -1,19 +1,10 @@
 #include "engine/core/work_queue.h"
 
-#include "engine/core/error.h"
-
-#include <system_error>
 #include <utility>
 
 namespace vernier {
 
-WorkQueue::WorkQueue() {
-    try {
-        thread_ = std::thread([this] { work(); });
-    } catch (const std::system_error& error) {
-        throw unmet("cannot start a thread: {}", error.what());
-    }
-}
+WorkQueue::WorkQueue() : thread_([this] { work(); }) {}
 
 WorkQueue::~WorkQueue() {
     {
@@ -21,7 +12,6 @@ WorkQueue::~WorkQueue() {
         closing_ = true;
     }
     work_arrived_.notify_one();
-    thread_.join();
 }
 
 void WorkQueue::enqueue(const Item& item) {

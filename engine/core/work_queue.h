@@ -1,12 +1,13 @@
 #pragma once
 
+#include "engine/core/thread.h"
+
 #include <array>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
 #include <mutex>
 #include <new>
-#include <thread>
 #include <type_traits>
 
 namespace vernier {
@@ -60,7 +61,7 @@ private:
     std::size_t done_ = 0;
     bool closing_ = false;
     std::exception_ptr failure_; ///< The thread's own, except while the queue is empty.
-    std::thread thread_;
+    Thread thread_; ///< Last, so that it starts when the rest is ready, and is joined before the rest goes.
 };
 
 } // namespace vernier

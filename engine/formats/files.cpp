@@ -20,6 +20,8 @@ namespace vernier {
 namespace {
 
 constexpr std::string_view staged_extension = ".partial";
+/// macOS refuses a read or a write of 2 GiB, where Linux does a part of it.
+constexpr std::size_t most_bytes_at_once = 1U << 30U;
 
 int open_flags(File::Mode mode) {
     switch (mode) {
@@ -65,7 +67,7 @@ void remove_quietly(const fs::path& path) {
 /// Some file systems cannot, and the rename stands all the same.
 void sync_folder(const fs::path& folder) {
     if (const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-        fsync(descriptor);
+        sync_to_disk(descriptor);
         close(descriptor);
     }
 }
@@ -92,7 +94,8 @@ Index File::size() const {
 
 void File::read_at(Index offset, std::span<std::byte> to) const {
     while (!to.empty()) {
-        const Index count = checked(path_, "read", [&] { return pread(descriptor_, to.data(), to.size(), offset); });
+        const std::size_t asked = std::min(to.size(), most_bytes_at_once);
+        const Index count = checked(path_, "read", [&] { return pread(descriptor_, to.data(), asked, offset); });
         if (count == 0) {
             throw bad_input("{}: the file is cut short at byte {}", path_.string(), offset);
         }
@@ -117,8 +120,8 @@ std::string File::read_rest(Index limit) const {
 
 void File::write(std::span<const std::byte> bytes) {
     while (!bytes.empty()) {
-        bytes =
-            bytes.subspan(checked(path_, "write", [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+        const std::size_t asked = std::min(bytes.size(), most_bytes_at_once);
+        bytes = bytes.subspan(checked(path_, "write", [&] { return ::write(descriptor_, bytes.data(), asked); }));
     }
 }
 
@@ -127,7 +130,7 @@ void File::truncate(Index bytes) {
 }
 
 void File::sync() {
-    checked(path_, "write", [&] { return fsync(descriptor_); });
+    checked(path_, "write", [&] { return sync_to_disk(descriptor_); });
 }
 
 bool File::try_lock() {

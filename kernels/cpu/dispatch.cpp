@@ -4,6 +4,8 @@
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #else
 #include <sys/auxv.h>
 #endif
@@ -60,11 +62,25 @@ namespace neon {
 extern const KernelSet kernel_set;
 }
 
+namespace {
+
+bool has(Unit unit) {
+#if defined(__APPLE__)
+    const char* name = unit == Unit::Bfmmla ? "hw.optional.arm.FEAT_BF16" : "hw.optional.arm.FEAT_I8MM";
+    int is_there = 0;
+    std::size_t size = sizeof is_there;
+    return sysctlbyname(name, &is_there, &size, nullptr, 0) == 0 && is_there != 0;
+#else
+    return (getauxval(AT_HWCAP2) & (unit == Unit::Bfmmla ? HWCAP2_BF16 : HWCAP2_I8MM)) != 0;
+#endif
+}
+
+} // namespace
+
 std::span<const InstructionSet> instruction_sets() {
-    static const bool has_bf16 = (getauxval(AT_HWCAP2) & HWCAP2_BF16) != 0;
-    static const std::array sets{InstructionSet{"neon", true, &neon::kernel_set, has_bf16 ? Unit::Bfmmla : Unit::Fma,
-                                                has_bf16,
-                                                (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0 ? Unit::I8mm : Unit::Fma}};
+    static const std::array sets{InstructionSet{"neon", true, &neon::kernel_set,
+                                                has(Unit::Bfmmla) ? Unit::Bfmmla : Unit::Fma, has(Unit::Bfmmla),
+                                                has(Unit::I8mm) ? Unit::I8mm : Unit::Fma}};
     return sets;
 }
 

@@ -26,6 +26,12 @@ class PlatformTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() {
+        if (QSysInfo::kernelType() != "linux") {
+            QSKIP("these are the limits that Linux sets");
+        }
+    }
+
     void a_job_under_slurm_has_the_limits_of_its_version_1_groups() {
         const std::string job = "sys/fs/cgroup/memory/slurm/job_7/";
         const FakeRoot machine(

@@ -53,10 +53,10 @@ private:
 template <class Pointer>
 Pointer find(const char* name) {
     // Its plugins need its symbols, so they are global.
-    static void* const library = dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL);
+    static void* const library = open_library("mpi", 40, Symbols::Global);
     void* symbol = library == nullptr ? nullptr : dlsym(library, name);
     if (symbol == nullptr) {
-        throw unmet("Open MPI's library, libmpi.so.40, {}; on Debian, install openmpi-bin",
+        throw unmet("Open MPI's library, libmpi 40, {}; on Debian, install openmpi-bin",
                     library == nullptr ? "cannot be loaded" : fmt::format("has no {}", name));
     }
     return reinterpret_cast<Pointer>(symbol);
