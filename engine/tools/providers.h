@@ -6,7 +6,7 @@
 
 namespace vernier {
 
-/// The values of --gemm that a backend has, its default first. One that has no choice has one empty value.
+/// The values of --gemm that a backend has. One that has no choice has one empty value.
 inline std::vector<std::string> providers_of(const Backend& backend) {
     std::vector<std::string> names;
     for (const Variant& variant : backend.variants()) {

@@ -52,12 +52,17 @@ std::optional<std::string> refuse(const DeviceOptions& options) {
     return std::nullopt;
 }
 
+/// Only through Accelerate can a program use the matrix unit that all of Apple's processors have.
+std::string default_gemm() {
+    return cblas_unavailable(Provider::Accelerate) ? "packed" : "accelerate";
+}
+
 Machine machine_for(const DeviceOptions& options) {
     if (const std::optional<std::string> reason = refuse(options)) {
         throw bad_input("{}", *reason);
     }
     return {&find_instruction_set(options.isa), options.threads.value_or(usable_cores()),
-            options.gemm.empty() ? Provider::Packed : provider_named(options.gemm)};
+            provider_named(options.gemm.empty() ? default_gemm() : options.gemm)};
 }
 
 std::optional<std::string> why_unavailable(const Machine& machine) {
@@ -173,7 +178,7 @@ private:
 
 DeviceOptions resolve(const DeviceOptions& options) {
     const Machine machine = machine_for(options);
-    return {machine.threads, std::string(machine.isa->name), options.gemm.empty() ? "packed" : options.gemm};
+    return {machine.threads, std::string(machine.isa->name), options.gemm.empty() ? default_gemm() : options.gemm};
 }
 
 std::vector<Variant> variants() {

@@ -1,5 +1,7 @@
 #include "engine/backends/cpu/cblas.h"
 
+#include "engine/core/platform.h"
+
 #include <algorithm>
 
 #include <dlfcn.h>
@@ -16,31 +18,32 @@ using Sgemm = void (*)(int order, int a_form, int b_form, int m, int n, int k, f
 
 struct Library {
     Sgemm sgemm = nullptr;
+    /// Given 1, it keeps the library to the thread that calls it. Vernier's pool owns the cores, and gives each of its
+    /// threads a block to multiply.
+    void (*set_threads)(int) = nullptr;
     std::string failure;
 };
 
-/// `use_one_thread` names a function that, given 1, keeps the library to the thread that calls it. Vernier's pool owns
-/// the cores, and gives each of its threads a block to multiply.
-Library load(const std::string& title, const char* file, const char* use_one_thread = nullptr) {
-    void* handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+Library load(std::string_view title, void* handle, const char* set_threads) {
     void* sgemm = handle != nullptr ? dlsym(handle, "cblas_sgemm") : nullptr;
-    void* set_threads = sgemm != nullptr && use_one_thread != nullptr ? dlsym(handle, use_one_thread) : nullptr;
-    if (sgemm == nullptr || (set_threads == nullptr && use_one_thread != nullptr)) {
-        return {.failure = title + " cannot be loaded: " + dlerror()};
+    if (sgemm == nullptr) {
+        return {.failure = std::string(title) + " cannot be loaded: " + dlerror()};
     }
-    if (set_threads != nullptr) {
-        reinterpret_cast<void (*)(int)>(set_threads)(1);
+    Library library{reinterpret_cast<Sgemm>(sgemm), reinterpret_cast<void (*)(int)>(dlsym(handle, set_threads))};
+    if (library.set_threads != nullptr) {
+        library.set_threads(1);
     }
-    return {.sgemm = reinterpret_cast<Sgemm>(sgemm)};
+    return library;
 }
 
 const Library& library_of(Provider provider) {
     if (provider == Provider::Accelerate) {
+        constexpr const char* framework = "/System/Library/Frameworks/Accelerate.framework/Accelerate";
         static const Library accelerate =
-            load("Apple's Accelerate", "/System/Library/Frameworks/Accelerate.framework/Accelerate");
+            load("Apple's Accelerate", dlopen(framework, RTLD_NOW | RTLD_LOCAL), "BLASSetThreading");
         return accelerate;
     }
-    static const Library openblas = load("OpenBLAS", "libopenblas.so.0", "openblas_set_num_threads");
+    static const Library openblas = load("OpenBLAS", open_library("openblas", 0), "openblas_set_num_threads");
     return openblas;
 }
 
@@ -127,7 +130,12 @@ Index cblas_scratch_floats(const kernels::Gemm& problem) {
 }
 
 void cblas_gemm(Provider provider, const kernels::Gemm& problem, const kernels::KernelSet& set, float* scratch) {
-    const Sgemm sgemm = library_of(provider).sgemm;
+    const Library& library = library_of(provider);
+    // Accelerate's setting is each thread's own, and came with macOS 15.
+    if (provider == Provider::Accelerate && library.set_threads != nullptr) {
+        library.set_threads(1);
+    }
+    const Sgemm sgemm = library.sgemm;
     if (is_direct(problem)) {
         multiply_directly(sgemm, problem, set);
         return;

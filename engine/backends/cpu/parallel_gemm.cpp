@@ -98,13 +98,15 @@ ParallelGemm::ParallelGemm(Terms largest, const Machine& machine, bool is_alone)
 
 ParallelGemm::Method ParallelGemm::method_for(Terms terms, const Machine& machine) {
     const Gemm& problem = terms.front();
-    if (is_cblas(machine.provider)) {
+    const bool is_matvec = problem.m == 1 && problem.a.column_stride == 1;
+    // One row waits for memory on any unit, and for Accelerate a narrow matrix would first have to be widened.
+    if (is_cblas(machine.provider) && !(is_matvec && machine.provider == Provider::Accelerate)) {
         return Method::Cblas;
     }
     if (problem.accumulation != kernels::Format::F32 || terms.size() > 1) {
         return Method::Packed;
     }
-    if (problem.m == 1 && problem.a.column_stride == 1) {
+    if (is_matvec) {
         return Method::Matvec;
     }
     const bool sums_over_rows =
