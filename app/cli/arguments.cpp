@@ -10,7 +10,7 @@
 #include "engine/train/resume.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 

@@ -6,7 +6,7 @@
 #include "engine/options/option_subsets.h"
 #include "engine/tools/data_preview.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdio>

@@ -4,7 +4,7 @@
 #include "engine/formats/format_version.h"
 #include "engine/tools/checks/selftest.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace vernier::cli {

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/formats/json_optional.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace vernier::cli {

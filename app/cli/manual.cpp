@@ -1,7 +1,7 @@
 #include "app/cli/manual.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace vernier::cli {
 namespace {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace vernier {
 
-/// Counts, offsets and sizes in bytes. Signed, so that a difference is never a surprise.
-using Index = std::int64_t;
+/// Counts, offsets and sizes in bytes. Signed, so that a difference is never a surprise. It is the type of
+/// std::ssize(), which on macOS std::int64_t is not.
+using Index = std::ptrdiff_t;
+static_assert(sizeof(Index) == sizeof(std::int64_t));
 
 constexpr Index ceil_div(Index n, Index d) {
     return n / d + (n % d > 0 ? 1 : 0);

@@ -3,9 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+#include <cerrno>
+#include <clocale>
+#include <cmath>
+#include <cstdlib>
 
 #include <fnmatch.h>
+#if __has_include(<xlocale.h>)
+#include <xlocale.h>
+#endif
 
 namespace vernier {
 
@@ -35,9 +41,27 @@ std::string last_component(std::string_view path) {
     return std::string(path.substr(path.rfind('.') + 1));
 }
 
+std::from_chars_result leading_number(std::string_view text, double& number) {
+    static auto* const plain = newlocale(LC_ALL_MASK, "C", nullptr);
+    // strtod() would also take space, a plus sign and hexadecimal.
+    const std::string digits(text.substr(0, text.starts_with('+') ? 0 : text.find_first_of(" \t\n\v\f\rxX")));
+    char* end = nullptr;
+    errno = 0;
+    const double value = strtod_l(digits.c_str(), &end, plain);
+    const char* rest = text.data() + (end - digits.c_str());
+    if (rest == text.data()) {
+        return {rest, std::errc::invalid_argument};
+    }
+    if (errno == ERANGE && (value == 0 || std::isinf(value))) { // It also complains of a subnormal.
+        return {rest, std::errc::result_out_of_range};
+    }
+    number = value;
+    return {rest, std::errc{}};
+}
+
 std::optional<Index> whole_number(std::string_view text) {
     Index number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const auto [end, error] = leading_number(text, number);
     return error == std::errc{} && end == text.data() + text.size() && number >= 0 ? std::optional(number)
                                                                                    : std::nullopt;
 }

@@ -2,6 +2,8 @@
 
 #include "engine/core/index.h"
 
+#include <charconv>
+#include <concepts>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +18,11 @@ std::string trimmed(std::string_view text, std::string_view characters = " \t\r\
 std::vector<std::string> comma_separated(std::string_view list);
 /// What follows the last dot of a module's path.
 std::string last_component(std::string_view path);
+/// std::from_chars(), which macOS has for a double only since its release 26.
+std::from_chars_result leading_number(std::string_view text, double& number);
+std::from_chars_result leading_number(std::string_view text, std::integral auto& number) {
+    return std::from_chars(text.data(), text.data() + text.size(), number);
+}
 /// If the whole text is one, of at least 0.
 std::optional<Index> whole_number(std::string_view text);
 

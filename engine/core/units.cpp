@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace vernier {
@@ -95,7 +94,7 @@ std::string format_duration(double seconds) {
 
 std::optional<Index> parse_bytes(std::string_view text) {
     double amount = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), amount);
+    const auto [end, error] = leading_number(text, amount);
     const std::optional<double> size = unit_size(trimmed(text.substr(end - text.data())));
     if (error != std::errc{} || !size || std::isnan(amount) || amount < 0 || amount * *size > 0x1p62) {
         return std::nullopt;

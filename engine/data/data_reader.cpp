@@ -8,7 +8,7 @@
 #include "engine/data/shards.h"
 #include "engine/formats/parquet.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

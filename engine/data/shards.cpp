@@ -8,6 +8,8 @@
 #include "engine/formats/yaml.h"
 #include "engine/hub/hub_repository.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <map>

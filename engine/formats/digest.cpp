@@ -2,7 +2,7 @@
 
 #include "engine/core/units.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>

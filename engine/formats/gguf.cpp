@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstring>
 #include <utility>
 
@@ -36,7 +35,7 @@ std::optional<DType> dtype_of_ggml(std::string_view name) {
 double as_written(float value) {
     const std::string text = fmt::format("{}", value);
     double meant = value;
-    std::from_chars(text.data(), text.data() + text.size(), meant);
+    leading_number(text, meant);
     return meant;
 }
 

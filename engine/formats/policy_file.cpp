@@ -5,7 +5,7 @@
 #include "engine/formats/limits.h"
 #include "engine/formats/text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

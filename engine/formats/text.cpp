@@ -69,7 +69,7 @@ std::string TextDecoder::convert(std::string bytes, bool is_last) {
     char* to = text.data();
     std::size_t left = bytes.size();
     std::size_t room = text.size();
-    iconv(converter_.get(), &from, &left, &to, &room);
+    iconv(static_cast<iconv_t>(converter_.get()), &from, &left, &to, &room);
     const bool is_damaged = left > 0 && (errno != EINVAL || is_last);
     text.resize(text.size() - room);
     line_ += std::ranges::count(text, '\n');

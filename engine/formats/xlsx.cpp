@@ -276,8 +276,8 @@ private:
 
     /// How much of the text is a number.
     static std::size_t whole_prefix(std::string_view text, double& number) {
-        const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-        return error == std::errc{} ? end - text.begin() : 0;
+        const auto [end, error] = leading_number(text, number);
+        return error == std::errc{} ? end - text.data() : 0;
     }
 
     std::shared_ptr<const WorkbookParts> book_;

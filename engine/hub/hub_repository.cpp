@@ -10,7 +10,7 @@
 #include "engine/formats/user_cache.h"
 #include "engine/hub/download.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

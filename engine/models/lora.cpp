@@ -3,7 +3,7 @@
 #include "engine/core/strings.h"
 #include "engine/nn/decoder.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -52,8 +52,9 @@ Tensor gated_mlp(Decoder& decoder, Tensor x, Index size, bool bias, std::string_
 Tensor mixture_of_experts(Decoder& decoder, Tensor x) {
     const DecoderConfig& config = decoder.config();
     const Index size = config.experts.mlp_size;
-    const auto [ids, weights] = decoder.route(x);
-    const Tensor routed = [&, &ids = ids, &weights = weights] {
+    const auto route = decoder.route(x);
+    const Tensor routed = [&] {
+        const auto& [ids, weights] = route;
         const ModuleScope scope = decoder.module("experts");
         const Tensors halves =
             ops::split(decoder.expert_linear("gate_up_proj", split_heads(x, config.hidden_size), 2 * size, ids, false),

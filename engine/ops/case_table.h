@@ -4,7 +4,7 @@
 
 #include "engine/ops/cases.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vernier::ops {
 

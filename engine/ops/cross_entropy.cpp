@@ -3,7 +3,7 @@
 #include "engine/ops/checks.h"
 #include "engine/ops/eigen_views.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace vernier::ops {
 namespace {

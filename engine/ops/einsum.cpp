@@ -4,7 +4,7 @@
 #include "engine/ops/layout.h"
 #include "engine/ops/map.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

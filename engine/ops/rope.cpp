@@ -2,7 +2,7 @@
 
 #include "engine/ops/checks.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -13,6 +13,7 @@
 #include "engine/options/option_table.h"
 #include "engine/options/project.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 namespace vernier {

@@ -6,12 +6,11 @@
 #include "engine/ops/guard.h"
 #include "engine/text/jinja/date.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 namespace vernier {
@@ -367,7 +366,7 @@ bool brings(OptionGroup group, OptionGroup wanted) {
 
 template <class Number>
 void parse(const OptionSpec& spec, std::string_view text, Number& value) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [end, error] = leading_number(text, value);
     if (spec.range.is_size) {
         const std::optional<Index> bytes = parse_bytes(text);
         if (!bytes) {

@@ -52,7 +52,7 @@ public:
         for (const ValueId output : node.outputs) {
             request.output_gradients.push_back(gradient_of(output));
         }
-        if (std::ranges::none_of(request.output_gradients, &std::optional<Tensor>::has_value)) {
+        if (std::ranges::none_of(request.output_gradients, [](const auto& each) { return each.has_value(); })) {
             return;
         }
         builder_->set_origin({node.origin.module, Phase::Backward, node.origin.sources});

@@ -15,8 +15,6 @@
 #include "engine/planner/option_defaults.h"
 #include "engine/text/tokenizer/regex.h"
 
-#include <charconv>
-
 namespace vernier {
 namespace {
 
@@ -36,8 +34,7 @@ std::vector<double> data_weights_of(const RunOptions& options) {
     std::vector<double> weights;
     for (const std::string& item : comma_separated(options.data_weights)) {
         double& weight = weights.emplace_back();
-        if (std::from_chars(item.data(), item.data() + item.size(), weight).ptr != item.data() + item.size() ||
-            !(weight > 0) || weight > most) {
+        if (leading_number(item, weight).ptr != item.data() + item.size() || !(weight > 0) || weight > most) {
             throw bad_input("--data-weights: expected numbers above 0 and up to {}, like 3,0.5, found '{}'", most,
                             excerpt(item));
         }

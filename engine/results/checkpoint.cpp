@@ -7,7 +7,7 @@
 #include "engine/formats/json_optional.h"
 #include "engine/formats/run_layout.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include "engine/formats/policy_file.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

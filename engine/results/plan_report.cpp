@@ -3,7 +3,7 @@
 #include "engine/core/units.h"
 #include "engine/formats/tuning_file.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

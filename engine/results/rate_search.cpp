@@ -2,6 +2,7 @@
 
 #include "engine/core/units.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

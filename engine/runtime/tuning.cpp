@@ -1,6 +1,6 @@
 #include "engine/runtime/tuning.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -9,7 +9,7 @@
 #include "engine/train/open_workload.h"
 #include "engine/train/own_inputs.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

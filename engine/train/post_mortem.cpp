@@ -13,7 +13,7 @@
 #include "engine/train/reference.h"
 #include "engine/train/trial.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -12,7 +12,7 @@
 #include "engine/train/together.h"
 #include "engine/train/train.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

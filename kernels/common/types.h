@@ -5,7 +5,7 @@
 
 namespace vernier::kernels {
 
-using Index = std::int64_t;
+using Index = std::ptrdiff_t;
 
 enum class Activation : std::uint8_t { Relu, Silu, GeluTanh, GeluErf };
 

@@ -1,6 +1,7 @@
 #include "engine/core/dtype.h"
 #include "engine/core/random.h"
 #include "engine/core/shape.h"
+#include "engine/core/strings.h"
 #include "engine/core/thread_pool.h"
 #include "engine/core/units.h"
 #include "tests/support/support.h"
@@ -49,6 +50,22 @@ private Q_SLOTS:
         VERIFY_ERROR("too large", Shape{Index{1} << 40, Index{1} << 40});
         VERIFY_ERROR("too large", TensorType{DType::F64, {Index{1} << 60}}.bytes());
         VERIFY_ERROR("negative", Shape{3, -1});
+    }
+
+    void numbers_are_read_as_from_chars_reads_them() {
+        const auto read = [](std::string_view text) {
+            double number = -1;
+            const auto [rest, error] = leading_number(text, number);
+            return fmt::format("{}{}|{}", error == std::errc{} ? "" : "refused ", number, rest);
+        };
+        QCOMPARE(read("-1.5e3 m"), "-1500| m");
+        QCOMPARE(read("1e"), "1|e");
+        QCOMPARE(read("0x10"), "0|x10");
+        QCOMPARE(read("5e-324"), "5e-324|");
+        QCOMPARE(read("+1"), "refused -1|+1");
+        QCOMPARE(read(" 1"), "refused -1| 1");
+        QCOMPARE(read("1e999"), "refused -1|");
+        QCOMPARE(read("1e-999"), "refused -1|");
     }
 
     void sizes_parse() {

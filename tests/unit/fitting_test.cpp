@@ -1,5 +1,6 @@
 #include "engine/backends/registry.h"
 #include "engine/compile/compile.h"
+#include "engine/core/platform.h"
 #include "engine/formats/policy_file.h"
 #include "engine/ops/activation.h"
 #include "engine/ops/add.h"
@@ -14,10 +15,7 @@
 #include "engine/train/open_workload.h"
 #include "tests/support/rig.h"
 
-#include <fstream>
 #include <ranges>
-
-#include <unistd.h>
 
 using namespace vernier;
 using namespace vernier::testing;
@@ -127,12 +125,6 @@ bool live_slots_overlap(const Plan& plan) {
     return false;
 }
 
-Index resident_bytes() {
-    Index pages = 0;
-    std::ifstream("/proc/self/statm") >> pages >> pages;
-    return pages * sysconf(_SC_PAGESIZE);
-}
-
 Index activations_of(const PlanPtr& plan) {
     return plan->arenas[Arena::Activations].bytes;
 }
@@ -232,14 +224,14 @@ private Q_SLOTS:
         const PlanPtr plan = Sized().plan().plan;
         const std::unique_ptr<Device> device = find_backend("cpu").open({});
         const Memory memory(*device, {plan});
-        const Index before = resident_bytes();
+        const Index before = resident_memory();
         for (const Arena arena : all_arenas) {
             QCOMPARE(memory.view(arena).bytes, plan->arenas[arena].bytes);
             memory.stream().fill(memory.view(arena), std::byte{1});
         }
         memory.stream().wait();
         constexpr Index huge_page = Index{2} << 20;
-        QVERIFY(std::abs(resident_bytes() - before - plan->total_bytes()) <= huge_page * std::ssize(all_arenas));
+        QVERIFY(std::abs(resident_memory() - before - plan->total_bytes()) <= huge_page * std::ssize(all_arenas));
     }
 
     void savings_come_in_their_order_and_always_fit() {
@@ -293,3 +285,5 @@ private Q_SLOTS:
 
 QTEST_APPLESS_MAIN(FittingTest)
 #include "fitting_test.moc"
+
+#include <fmt/ranges.h>

@@ -3,7 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/core/strings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

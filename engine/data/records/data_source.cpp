@@ -5,6 +5,8 @@
 #include "engine/formats/digest.h"
 #include "engine/formats/parquet.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <fstream>

@@ -5,7 +5,7 @@
 #include "engine/data/records/json_records.h"
 #include "engine/formats/parquet.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "engine/formats/report/csv.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

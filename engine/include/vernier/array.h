@@ -10,7 +10,7 @@
 
 namespace vernier::nn {
 
-using Size = std::int64_t;
+using Size = std::ptrdiff_t;
 
 enum class Type : std::uint8_t { F64, F32, F16, BF16, I32 };
 

@@ -5,6 +5,7 @@
 // Every mistake throws a std::runtime_error that says what is wrong. Shapes are inferred when they are first needed,
 // so a conflict between two of them is thrown then.
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -12,7 +13,7 @@
 
 namespace vernier::nn {
 
-using Size = std::int64_t;
+using Size = std::ptrdiff_t;
 
 class Tensor;
 

@@ -2,7 +2,7 @@
 #include "engine/formats/safetensors.h"
 #include "engine/nn/network/net_data.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "engine/formats/format_version.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

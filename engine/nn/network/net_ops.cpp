@@ -3,7 +3,7 @@
 #include "engine/core/error.h"
 #include "engine/nn/network/net_data.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

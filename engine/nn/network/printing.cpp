@@ -2,7 +2,7 @@
 
 #include "engine/nn/network/layer_kind.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include "engine/nn/network/inference.h"
 #include "engine/nn/network/layer_kind.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

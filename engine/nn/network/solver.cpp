@@ -1,6 +1,6 @@
 #include "engine/nn/network/solver.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

@@ -24,7 +24,8 @@ OrderedJson take(OrderedJson& object, Keys keys) {
             continue;
         }
         if (!says_nothing(first) && !says_nothing(*found) && first != *found) {
-            throw bad_input(R"(these name the same thing, but differ: "{}")", fmt::join(keys, R"(", ")"));
+            throw bad_input(R"(these name the same thing, but differ: "{}")",
+                            fmt::join(keys.begin(), keys.end(), R"(", ")"));
         }
         first = says_nothing(first) && !found->is_null() ? std::move(*found) : std::move(first);
         object.erase(found);

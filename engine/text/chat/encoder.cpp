@@ -5,7 +5,7 @@
 #include "engine/text/chat/template_source.h"
 #include "engine/text/jinja/date.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

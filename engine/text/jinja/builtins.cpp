@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <span>
@@ -133,7 +132,7 @@ std::optional<Number> parse_number(const Value& value) {
     std::string_view text = value.is_text() ? strip_left(strip_right(value.text())) : "";
     text.remove_prefix(text.starts_with('+') ? 1 : 0);
     Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const auto [end, error] = leading_number(text, number);
     return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 

@@ -1,6 +1,6 @@
 #include "engine/text/jinja/expression_parser.h"
 
-#include <charconv>
+#include "engine/core/strings.h"
 
 namespace vernier::jinja {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 template <class Number>
 Value read_number(const std::string& text) {
     Number number{};
-    if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc{}) {
+    if (leading_number(text, number).ec != std::errc{}) {
         throw bad_input("the number {} is out of range", excerpt(text));
     }
     return number;

@@ -6,7 +6,7 @@
 #include "engine/text/jinja/python_string.h"
 #include "engine/text/tokenizer/characters.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

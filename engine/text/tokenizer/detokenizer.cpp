@@ -5,7 +5,7 @@
 #include "engine/text/tokenizer/regex.h"
 #include "engine/text/tokenizer/steps.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

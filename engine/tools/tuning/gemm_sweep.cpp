@@ -9,7 +9,7 @@
 #include "engine/tools/providers.h"
 #include "engine/train/trusted_device.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <deque>
