@@ -59,10 +59,12 @@ endif()
 add_subdirectory(fuzz)
 add_subdirectory(amx)
 
-# It stands in for the threads, and so times each task by itself.
-add_executable(task_sizes benchmarks/task_sizes.cpp)
-target_link_libraries(task_sizes PRIVATE vernier::engine)
-target_link_options(task_sizes PRIVATE LINKER:--wrap=_ZN7vernier10ThreadPool3runElPKvPFvS2_llE)
+# It stands in for the threads, and so times each task by itself. Apple's linker cannot wrap a function.
+if(NOT APPLE)
+    add_executable(task_sizes benchmarks/task_sizes.cpp)
+    target_link_libraries(task_sizes PRIVATE vernier::engine)
+    target_link_options(task_sizes PRIVATE LINKER:--wrap=_ZN7vernier10ThreadPool3runElPKvPFvS2_llE)
+endif()
 
 add_test(NAME checks/layers
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/checks/layers.cmake)
@@ -91,6 +93,9 @@ endfunction()
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py parity/test_*.py)
 list(TRANSFORM scripts REPLACE "\\.py$" "")
 list(REMOVE_ITEM scripts cli/test_on_gpu)
+if(APPLE)
+    list(REMOVE_ITEM scripts cli/test_bundle cli/test_packages)
+endif()
 if(NOT VERNIER_HAS_MPI)
     list(REMOVE_ITEM scripts cli/test_ranks)
 endif()

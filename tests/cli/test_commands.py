@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -150,6 +151,7 @@ def test_workbench_options_are_honoured_or_refused(vernier, fixtures, tmp_path):
     assert not (tmp_path / "config/vernier").exists()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="a Mac has it")
 def test_accelerate_is_refused_where_it_is_absent(vernier, fixtures):
     folder = fixtures / "models/gpt2"
     message = vernier.error(3, "eval", folder, "--data", folder / "rows.jsonl", "--gemm", "accelerate")

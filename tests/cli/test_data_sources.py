@@ -4,6 +4,7 @@ import datetime
 import gzip
 import json
 import subprocess
+import sys
 import zipfile
 
 import openpyxl
@@ -122,6 +123,7 @@ def test_a_fault_in_a_workbook_has_its_place(vernier, model, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.parquet", "a.xlsx", "a.jsonl.gz"])
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs GNU's time")
 def test_memory_does_not_grow_with_a_container(vernier, model, tmp_path, cache, name):
     def peak(rows):
         frame = pd.DataFrame({"text": [f"{i} " + 300 * "the rest " for i in range(rows)]})

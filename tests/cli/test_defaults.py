@@ -5,6 +5,7 @@ import random
 import resource
 import shutil
 import subprocess
+import sys
 
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -135,6 +136,7 @@ def test_cached_tokens_are_private(vernier, fixtures, cache, tmp_path):
 
 
 @pytest.mark.parametrize("limit", [resource.RLIMIT_AS, resource.RLIMIT_DATA])
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux's limits are read")
 def test_a_plan_must_fit_under_ulimit(vernier, job, tmp_path, limit):
     (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
     command = [vernier.program, *map(str, job(random_rows(8), model=tmp_path / "config.json"))]

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -215,6 +216,7 @@ def processes_of(run, rank=""):
 
 
 @pytest.mark.parametrize("victim", [0, 1])
+@pytest.mark.skipif(sys.platform != "linux", reason="it finds the ranks in /proc")
 def test_a_rank_that_dies_ends_the_job_and_the_run_resumes(vernier, job, tmp_path, victim):
     run = tmp_path / "run"
     process = start_long_run(vernier, job, run)
@@ -325,6 +327,7 @@ grep near /proc/net/dev > traffic
 """
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has network namespaces")
 def test_ranks_in_two_network_namespaces_agree(vernier, job, tmp_path):
     isolated = ["unshare", "--user", "--map-root-user", "--net"]
     trial = subprocess.run(

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -29,6 +30,7 @@ def profile(fixtures, tmp_path):
     return write
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs ldd")
 def test_the_program_links_no_cuda_library(vernier):
     linked = subprocess.run(["ldd", vernier.program], capture_output=True, text=True, check=True).stdout
     assert not [name for name in ("libcuda", "libcublas") if name in linked]

@@ -1,5 +1,5 @@
 add_library(fuzz_readers OBJECT mutator.cpp readers.cpp samples.cpp)
-target_link_libraries(fuzz_readers PUBLIC test_support PRIVATE zip)
+target_link_libraries(fuzz_readers PUBLIC test_support PRIVATE PkgConfig::zip)
 vernier_test_from(fuzz/mutations_test mutations_test.cpp fuzz_readers)
 set_tests_properties(fuzz/mutations_test PROPERTIES LABELS engine)
 if(VERNIER_FUZZ)

@@ -2,7 +2,7 @@
 
 #include "tests/fuzz/files.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -3,9 +3,12 @@
 vernier_test_program(journeys journeys.cpp vernier_window)
 target_compile_definitions(journeys PRIVATE VERNIER_PROGRAMS="$<TARGET_FILE_DIR:vernier>")
 add_dependencies(journeys vernier)
-add_test(NAME gui/journeys
-    COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" $<TARGET_FILE:journeys>)
-set_tests_properties(gui/journeys PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=xcb;${no_gpu}")
+if(NOT APPLE)
+    add_test(NAME gui/journeys
+        COMMAND xvfb-run --auto-servernum "--server-args=-screen 0 1366x768x24" $<TARGET_FILE:journeys>)
+    set_tests_properties(gui/journeys PROPERTIES ENVIRONMENT "QT_QPA_PLATFORM=xcb;${no_gpu}")
+    set(fixed_addresses setarch --addr-no-randomize)
+endif()
 
 vernier_test_from(gui/networks networks.cpp vernier_window)
 target_compile_definitions(networks PRIVATE
@@ -21,7 +24,7 @@ target_link_libraries(sanitized_jobs PUBLIC vernier_views)
 target_compile_options(sanitized_jobs PUBLIC -fsanitize=thread -O1 -g1)
 target_link_options(sanitized_jobs PUBLIC -fsanitize=thread)
 vernier_test_program(jobs jobs.cpp sanitized_jobs)
-add_test(NAME gui/jobs COMMAND setarch --addr-no-randomize $<TARGET_FILE:jobs>)
+add_test(NAME gui/jobs COMMAND ${fixed_addresses} $<TARGET_FILE:jobs>)
 
 # CTest runs neither. They are built all the same, for the warnings and the linter.
 vernier_test_program(pictures pictures.cpp vernier_window)

@@ -1,7 +1,7 @@
 #include "engine/text/chat/encoder.h"
 #include "tests/support/support.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

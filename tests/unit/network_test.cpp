@@ -3,7 +3,7 @@
 #include "engine/train/open_workload.h"
 #include "tests/support/support.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>
