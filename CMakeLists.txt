@@ -5,6 +5,7 @@ option(VERNIER_WORKBENCH "Build the Qt workbench" ON)
 option(VERNIER_CUDA "Build the CUDA backend, if the toolkit is found" ON)
 option(VERNIER_MPI "Build training on several ranks, if Open MPI is found" ON)
 set(VERNIER_ARROW "" CACHE PATH "The folder of an installed pyarrow, whose Parquet library to use in place of the system's")
+set(VERNIER_QCUSTOMPLOT "" CACHE PATH "The folder of QCustomPlot's source, to compile in place of the system's library")
 option(VERNIER_TESTS "Build the tests" OFF)
 option(VERNIER_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(VERNIER_FUZZ "Build the tests' fuzzers with libFuzzer, which needs Clang" OFF)
@@ -71,7 +72,7 @@ function(vernier_unity target)
 endfunction()
 
 # So that ccache can keep Clang's precompiled headers.
-target_compile_options(vernier_flags INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_compile_options(vernier_flags INTERFACE "$<$<CXX_COMPILER_ID:Clang,AppleClang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 if(VERNIER_CUDA)
     find_package(CUDAToolkit 12.8 QUIET)
