@@ -60,9 +60,8 @@ if(VERNIER_HAS_VULKAN)
     foreach(shader IN LISTS shaders)
         cmake_path(GET shader STEM name)
         set(words ${CMAKE_CURRENT_BINARY_DIR}/spirv/${name}.words)
-        # Without -O: most of a shader falls away with its constants, which only the driver knows.
         add_custom_command(OUTPUT ${words} DEPENDS ${shader} DEPFILE ${words}.d
-            COMMAND ${glslc} -mfmt=num -MD ${shader} -o ${words})
+            COMMAND ${glslc} -O -mfmt=num -MD ${shader} -o ${words})
         target_sources(vernier_kernels_vulkan PRIVATE ${words})
         string(APPEND cases "if (name == \"${name}\") {\n    static constexpr std::uint32_t words[] = {\n"
             "#include \"${name}.words\"\n    };\n    return words;\n}\n")

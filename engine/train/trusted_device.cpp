@@ -26,7 +26,7 @@ std::string build_stamp() {
     Dl_info found{};
     dladdr(reinterpret_cast<const void*>(&objection_to), &found);
     const fs::path named = found.dli_fname != nullptr ? found.dli_fname : "";
-    const fs::path file = named.filename().string().find(".so") != std::string::npos ? named : fs::path(own_program());
+    const fs::path file = named.filename().string().starts_with("lib") ? named : fs::path(own_program());
     std::error_code ignored;
     return fmt::format("{} {}", fs::file_size(file, ignored),
                        fs::last_write_time(file, ignored).time_since_epoch().count());

@@ -25,7 +25,8 @@ void run() {
         }
     } else if (here.x < p.from_rows && here.y < p.from_columns) {
         const uint row = exists(Ids) ? load_word(Ids, here.x) : here.x;
-        x = load_weights(From, row * p.from_stride + here.y, p.from_columns - here.y);
+        const uint at = row * p.from_stride + here.y;
+        x = format_of(From) >= Q8_0 ? dequantize4(From, at) : load4(From, at, p.from_columns - here.y);
     }
     store4(To, here.x * p.stride + here.y, p.columns - here.y, x);
 }

@@ -42,7 +42,8 @@ layout(std140, binding = 0) uniform Dispatch {
 const Tensor Nothing = 16;
 
 uint kind_of(Tensor t) {
-    return t == Nothing ? 0 : uvec4(KINDS_0, KINDS_1, KINDS_2, KINDS_3)[t / 4 % 4] >> (t % 4 * 8);
+    const uint four = mix(mix(KINDS_0, KINDS_1, t >= 4), mix(KINDS_2, KINDS_3, t >= 12), t >= 8);
+    return mix(four >> (t % 4 * 8), 0u, t == Nothing);
 }
 
 uint format_of(Tensor t) {
@@ -57,7 +58,7 @@ bool has_tally(Tensor t) {
     return (kind_of(t) & 32u) != 0;
 }
 
-/// Whether every four elements that the shader takes together are whole and aligned.
+/// Whether every four elements that the shader takes together are whole and aligned, and of 16 bits or more.
 bool has_vectors(Tensor t) {
     return (kind_of(t) & 64u) != 0;
 }

@@ -1,4 +1,4 @@
-// Single floats: testing them, and converting them to and from each format. Vulkan promises neither how its own
+// Testing floats, and converting four at a time to and from each format. Vulkan promises neither how its own
 // conversions round nor that they keep subnormal numbers, so these work on the bits, and round to nearest even.
 
 // As kernels::Format.
@@ -26,7 +26,7 @@ float power_of_two(int exponent) {
     return uintBitsToFloat(uint(exponent + 127) << 23);
 }
 
-uint without_last(uint bits, uint count) {
+uvec4 without_last(uvec4 bits, uint count) {
     return (bits + (1u << (count - 1)) - 1 + (bits >> count & 1u)) >> count;
 }
 
@@ -38,43 +38,44 @@ struct Small {
 };
 
 Small small(uint format) {
-    return format == F16 ? Small(16, 10, 15, 0x7C00u) : (format == E5M2 ? Small(8, 2, 15, 0x7Cu) : Small(8, 3, 7, 0x7Fu));
+    const uint fraction = mix(mix(3u, 2u, format == E5M2), 10u, format == F16);
+    return Small(mix(8u, 16u, format == F16), fraction, mix(15, 7, format == E4M3),
+                 mix(31u << fraction, 0x7Fu, format == E4M3));
 }
 
-float widened(uint format, uint bits) {
+vec4 widened(uint format, uvec4 bits) {
     if (format <= BF16) {
-        return uintBitsToFloat(format == BF16 ? bits << 16 : bits);
+        return uintBitsToFloat(bits << 16 * uint(format == BF16));
     }
     const Small f = small(format);
-    const uint size = bits & ((1u << (f.width - 1)) - 1);
-    const uint moved = size << (23 - f.fraction);
-    const uint subnormal = floatBitsToUint(float(size) * power_of_two(1 - f.bias - int(f.fraction)));
-    const uint finite = size < 1u << f.fraction ? subnormal : moved + (uint(127 - f.bias) << 23);
-    return uintBitsToFloat((size < f.first_special ? finite : moved | 0x7F800000u) | bits >> (f.width - 1) << 31);
+    const uvec4 size = bits & ((1u << (f.width - 1)) - 1);
+    const uvec4 moved = size << (23 - f.fraction);
+    const uvec4 subnormal = floatBitsToUint(vec4(size) * power_of_two(1 - f.bias - int(f.fraction)));
+    const uvec4 finite = mix(moved + (uint(127 - f.bias) << 23), subnormal, lessThan(size, uvec4(1u << f.fraction)));
+    return uintBitsToFloat(mix(moved | 0x7F800000u, finite, lessThan(size, uvec4(f.first_special))) |
+                           bits >> (f.width - 1) << 31);
 }
 
 /// fp8 saturates, as tensor cores' conversions do.
-uint narrowed(uint format, float x) {
-    const uint bits = floatBitsToUint(x);
+uvec4 narrowed(uint format, vec4 x) {
+    const uvec4 bits = floatBitsToUint(x);
+    const uvec4 magnitude = bits & 0x7FFFFFFFu;
+    const bvec4 nan = greaterThan(magnitude, uvec4(0x7F800000u));
     if (format == F32) {
         return bits;
     }
     if (format <= BF16) {
-        const uint kept = is_nan(x) ? 0x7FC00000u : bits;
-        return format == TF32 ? without_last(kept, 13) << 13 : without_last(kept, 16);
+        const uvec4 kept = mix(bits, uvec4(0x7FC00000u), nan);
+        return without_last(kept, mix(16u, 13u, format == TF32)) << 13 * uint(format == TF32);
     }
     const Small f = small(format);
-    const uint subnormal = uint(roundEven(min(abs(x), 1.0) * power_of_two(f.bias - 1 + int(f.fraction))));
-    const uint normal = without_last(magnitude_bits(x) - (uint(127 - f.bias) << 23), 23 - f.fraction);
-    const uint largest = f.first_special - (format != F16 && is_finite(x) ? 1 : 0);
-    const uint size = abs(x) < power_of_two(1 - f.bias) ? subnormal : min(normal, largest);
-    return (is_nan(x) ? (1u << (f.width - 1)) - 1 : size) | bits >> 31 << (f.width - 1);
-}
-
-float rounded(uint format, float x) {
-    return widened(format, narrowed(format, x));
+    const uvec4 subnormal = uvec4(roundEven(min(abs(x), 1.0) * power_of_two(f.bias - 1 + int(f.fraction))));
+    const uvec4 normal = without_last(magnitude - (uint(127 - f.bias) << 23), 23 - f.fraction);
+    const uvec4 largest = f.first_special - uint(format != F16) * uvec4(lessThan(magnitude, uvec4(0x7F800000u)));
+    const uvec4 size = mix(min(normal, largest), subnormal, lessThan(abs(x), vec4(power_of_two(1 - f.bias))));
+    return mix(size, uvec4((1u << (f.width - 1)) - 1), nan) | bits >> 31 << (f.width - 1);
 }
 
 vec4 rounded(uint format, vec4 x) {
-    return vec4(rounded(format, x.x), rounded(format, x.y), rounded(format, x.z), rounded(format, x.w));
+    return widened(format, narrowed(format, x));
 }

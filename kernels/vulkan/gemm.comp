@@ -1,5 +1,7 @@
 #version 460
 
+#define WEIGHTS 6 // B
+
 #include "tensors.glsl"
 
 #include "epilogue.glsl"

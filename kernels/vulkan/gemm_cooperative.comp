@@ -9,6 +9,8 @@
 
 #define TileVector f16vec4
 
+#define WEIGHTS 6 // B
+
 #include "tensors.glsl"
 
 #include "epilogue.glsl"

@@ -2,6 +2,8 @@
 
 // A group takes a tile of one expert's slots. There are groups for the most tiles that any routing can make.
 
+#define WEIGHTS 1
+
 #include "tensors.glsl"
 
 #include "product.glsl"

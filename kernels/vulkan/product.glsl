@@ -27,10 +27,10 @@ void multiply(View a, uint top, View b, uint leftmost, uint first_step, uint end
             [[unroll]] for (uint i = 0; i < EACH * EACH; ++i) {
                 const uvec2 place = place_of_square(i);
                 sums[i] += outerProduct(right[step * (COLUMNS / 4) + place.y], left[step * (ROWS / 4) + place.x]);
-                // As a tensor core's: see kernels::accumulation_run.
-                [[unroll]] for (uint row = 0; row < 4; ++row) {
-                    sums[i][row] = step % 16 == 15 ? rounded(ACCUMULATION, sums[i][row]) : sums[i][row];
-                }
+            }
+            // As a tensor core's: see kernels::accumulation_run.
+            for (uint i = 0; ACCUMULATION != F32 && step % 16 == 15 && i < 4 * EACH * EACH; ++i) {
+                sums[i / 4][i % 4] = rounded(ACCUMULATION, sums[i / 4][i % 4]);
             }
         }
         barrier();

@@ -36,7 +36,13 @@ vec4 read4(View v, uint row, uint column) {
         return vec4(0);
     }
     const uint line = exists(v.list) ? load_word(v.list, v.first_listed + row) / v.repeats : row;
-    const vec4 x = load_weights(v.tensor, v.start + line * v.stride + column, v.columns - column);
+    const uint at = v.start + line * v.stride + column;
+#ifdef WEIGHTS // The one operand that may be in blocks. A driver takes long to find that the others are not.
+    const bool is_in_blocks = v.tensor == WEIGHTS && format_of(v.tensor) >= Q8_0;
+#else
+    const bool is_in_blocks = false;
+#endif
+    const vec4 x = is_in_blocks ? dequantize4(v.tensor, at) : load4(v.tensor, at, v.columns - column);
     return format_of(v.tensor) == ROUNDING ? x : rounded(ROUNDING, x);
 }
 
@@ -60,7 +66,7 @@ void fetch(bool is_left, View v, uint first, uint first_step) {
         const uvec2 kept_and_summed = uvec2(first + 4 * place, first_step + step);
         const uvec2 at = v.sums_columns ? kept_and_summed : kept_and_summed.yx;
         mat4 square;
-        [[unroll]] for (uint row = 0; row < 4; ++row) {
+        for (uint row = 0; row < 4; ++row) {
             square[row] = read4(v, at.x + row, at.y);
         }
         put_square(is_left, step, place, v.sums_columns ? transpose(square) : square);

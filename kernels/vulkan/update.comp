@@ -73,8 +73,9 @@ void run() {
     store4(Copy, at, count, weight);
     weight = dithered(NextWeight, weight, random >> 16);
     store4(NextWeight, at, count, weight);
-    for (uint i = 0; i < min(count, 4) && has_tally(NextWeight); ++i) {
-        count_if(change[i] != 0, NextWeight, Updates);
-        count_if(change[i] != 0 && rounded(format_of(NextWeight), weight[i]) == old[i], NextWeight, RoundedAway);
+    if (has_tally(NextWeight)) {
+        const vec4 moves = vec4(notEqual(change, vec4(0)));
+        tally(NextWeight, Updates, moves, count);
+        tally(NextWeight, RoundedAway, moves * vec4(equal(rounded(format_of(NextWeight), weight), old)), count);
     }
 }

@@ -4,7 +4,7 @@
 #include "engine/core/units.h"
 #include "kernels/cuda/attention_tile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vernier::cuda {
 

@@ -4,7 +4,7 @@
 #include "engine/backends/gpu/kernel_builder.h"
 #include "engine/core/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

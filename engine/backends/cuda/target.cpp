@@ -4,7 +4,7 @@
 #include "engine/core/units.h"
 #include "engine/ops/attention.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vernier::cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include "engine/ops/cross_entropy.h"
 #include "engine/ops/head_loss.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -47,7 +47,7 @@ struct Operand {
 template <class... Sizes>
 Operand in_fours(const Address& address, Sizes... sizes) {
     Operand operand(address);
-    operand.has_vectors = address && !is_block(address.format) && ((sizes % 4 == 0) && ...) &&
+    operand.has_vectors = address && address.format <= Format::F16 && ((sizes % 4 == 0) && ...) &&
                           reinterpret_cast<std::uintptr_t>(address.data) % (4 * size_of(address.format)) == 0;
     return operand;
 }

@@ -2,7 +2,7 @@
 
 #include "engine/backends/gpu/kernel_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vernier::vulkan {
 namespace {

@@ -3,7 +3,7 @@
 #include "engine/backends/kernel_types.h"
 #include "engine/ops/attention.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace vernier::vulkan {
 namespace {

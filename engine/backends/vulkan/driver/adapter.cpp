@@ -3,7 +3,7 @@
 #include "engine/core/platform.h"
 #include "kernels/vulkan/shaders.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <dlfcn.h>
 
@@ -39,7 +39,7 @@ bool lists(const std::vector<vk::ExtensionProperties>& extensions, std::string_v
 }
 
 vk::raii::Context load_vulkan() {
-    static void* const library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+    static void* const library = open_library("vulkan", 1);
     if (library == nullptr) {
         throw unmet("Vulkan's loader is not installed; on Debian it is libvulkan1, and in Homebrew vulkan-loader");
     }

@@ -1,28 +1,26 @@
-// Every call that only Linux has is in this file, so another system needs another of these.
+// The part of platform.h that is Linux's own.
 
 #include "engine/core/platform.h"
-
-#include "engine/core/error.h"
 #include "engine/core/strings.h"
-#include "engine/core/units.h"
+#include "engine/core/thread.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <set>
 #include <sstream>
 #include <thread>
 #include <vector>
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -98,12 +96,12 @@ Index own_status_bytes(std::string_view key) {
 /// What can be resident under `ulimit -v` or `-d`, which also count what is only mapped: the libraries, and the stack
 /// of each thread that is still to start.
 std::optional<Index> room_under(int resource, std::string_view usage_key) {
-    constexpr Index stack_bytes = 8 * mebibyte;
     rlimit limit{};
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
         return std::nullopt;
     }
-    const Index only_mapped = own_status_bytes(usage_key) - resident_memory() + (usable_cores() + 1) * stack_bytes;
+    const Index only_mapped =
+        own_status_bytes(usage_key) - resident_memory() + (usable_cores() + 1) * Thread::stack_bytes;
     return std::max<Index>(0, static_cast<Index>(limit.rlim_cur) - only_mapped);
 }
 
@@ -183,12 +181,6 @@ Index last_level_cache_bytes(Index threads) {
     return bytes * std::min<Index>(threads, std::ssize(instances));
 }
 
-std::string machine_name() {
-    std::array<char, 256> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
-
 std::string allowed_cores() {
     cpu_set_t mask{};
     sched_getaffinity(0, sizeof mask, &mask);
@@ -238,6 +230,10 @@ bool exchange_paths(const std::string& one, const std::string& other) {
     return renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0;
 }
 
+int sync_to_disk(int descriptor) {
+    return fsync(descriptor);
+}
+
 std::string nvidia_driver_release() {
     return line_after("/proc/driver/nvidia/version", "NVRM version:").value_or("");
 }
@@ -283,25 +279,9 @@ std::string processor_name() {
     return line_after("/proc/cpuinfo", "model name\t: ").value_or("CPU");
 }
 
-std::optional<std::string> environment(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
-}
-
-Pages::Pages(Index bytes, Index alignment)
-    : mapped_bytes_(bytes + alignment),
-      mapping_(mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
-    if (mapping_ == MAP_FAILED) {
-        throw unmet("the system refused {} of memory", format_bytes(bytes));
-    }
-    madvise(mapping_, mapped_bytes_, MADV_HUGEPAGE); // Only a hint: small pages work too.
-    void* start = mapping_;
-    std::size_t room = mapped_bytes_;
-    data_ = static_cast<std::byte*>(std::align(alignment, bytes, start, room));
-}
-
-Pages::~Pages() {
-    munmap(mapping_, mapped_bytes_);
+void* open_library(std::string_view name, int version, Symbols symbols) {
+    return dlopen(fmt::format("lib{}.so.{}", name, version).c_str(),
+                  RTLD_NOW | (symbols == Symbols::Global ? RTLD_GLOBAL : RTLD_LOCAL));
 }
 
 } // namespace vernier
