@@ -3,7 +3,7 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
 
 # So that --device auto is the CPU on every machine.
-set(no_gpu CUDA_VISIBLE_DEVICES=)
+set(no_gpu CUDA_VISIBLE_DEVICES= VK_ICD_FILENAMES=none)
 
 # What the tests share: their settings, and for those without a window their precompiled headers.
 add_library(test_support OBJECT support/support.cpp)
@@ -101,9 +101,13 @@ if(NOT VERNIER_HAS_MPI)
 endif()
 foreach(path IN LISTS scripts)
     vernier_pytest(${path} ${path} vernier)
-    set_tests_properties(${path} PROPERTIES ENVIRONMENT ${no_gpu})
+    set_tests_properties(${path} PROPERTIES ENVIRONMENT "${no_gpu}")
 endforeach()
 vernier_pytest(cli/test_on_gpu cli/test_on_gpu vernier)
+
+if(VERNIER_HAS_VULKAN AND NOT APPLE)
+    add_subdirectory(vulkan)
+endif()
 
 if(VERNIER_HAS_CUDA)
     add_subdirectory(simt)

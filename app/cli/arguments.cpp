@@ -72,7 +72,8 @@ public:
         add(Command::Devices, "devices", "List the devices, and why any is unavailable", {});
         add(Command::SelfTest, "selftest",
             "Check every op, and a short training, on a device against the fp64 reference", {Device})
-            .add_option("--to", arguments_.report_file, "Write every row to a JSON file [selftest-DEVICE.json for a GPU]")
+            .add_option("--to", arguments_.report_file,
+                        "Write every row to a JSON file [selftest-DEVICE.json for a GPU]")
             ->type_name("FILE");
         declare_calibrate(add(Command::Calibrate, "calibrate",
                               "Measure a device's peak arithmetic, its caches and its memory", {Device, Out}));

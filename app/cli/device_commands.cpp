@@ -90,7 +90,8 @@ std::string report_path(const Arguments& arguments) {
     const RunOptions& options = arguments.options;
     const Backend& backend = find_backend(options.device, options.device_options());
     const bool on_gpu = backend.make_target(options.device_options())->spec().gpu.has_value();
-    return arguments.report_file.empty() && on_gpu ? fmt::format("selftest-{}.json", backend.name) : arguments.report_file;
+    return arguments.report_file.empty() && on_gpu ? fmt::format("selftest-{}.json", backend.name)
+                                                   : arguments.report_file;
 }
 
 } // namespace

@@ -291,7 +291,8 @@ void Session::adopt(RunOptions options) {
     document_->model.set(options.model);
     queue_.set_model_of_running(options.model);
     options.out.clear(); // That folder is taken.
-    if (options.gemm == "packed" || options.gemm == "accelerate" || options.gemm == "cublaslt" || options.gemm == "tiled") {
+    if (options.gemm == "packed" || options.gemm == "accelerate" || options.gemm == "cublaslt" ||
+        options.gemm == "tiled") {
         options.gemm.clear(); // A run records its default, but one that is named keeps tuning from trying others.
     }
     const RunOptions usual = with_dependent_defaults({.optimizer = options.optimizer, .outliers = options.outliers});

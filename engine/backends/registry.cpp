@@ -15,13 +15,18 @@ namespace {
 
 constexpr std::array backends{&cpu::backend, &reference::backend, &cuda::backend, &vulkan::backend};
 
-/// CUDA comes before Vulkan, and a software renderer is no GPU.
+/// A software renderer is none. Loading the drivers takes time and memory, which a machine with no GPU is spared.
+bool vulkan_has_a_gpu() {
+    return (may_have_a_gpu() || environment(vulkan::device_variable)) && !vulkan::backend.why_unavailable() &&
+           !vulkan::find_gpu().is_software;
+}
+
+/// CUDA comes before Vulkan.
 const Backend* gpu_that_takes(const DeviceOptions& options) {
     if (cuda::backend.takes(options) && (options.gpu || !cuda::backend.why_unavailable())) {
         return &cuda::backend;
     }
-    const bool has_vulkan = vulkan::backend.takes(options) &&
-                            (options.gpu || (!vulkan::backend.why_unavailable() && !vulkan::find_gpu().is_software));
+    const bool has_vulkan = vulkan::backend.takes(options) && (options.gpu || vulkan_has_a_gpu());
     return has_vulkan ? &vulkan::backend : nullptr;
 }
 
@@ -81,6 +86,10 @@ const Backend& find_backend(std::string_view name, const DeviceOptions& options)
         throw unmet("device {} is not available: {}; `vernier plan --target` needs no GPU", backend.name, *reason);
     }
     return backend;
+}
+
+Index bytes_left_by_search() {
+    return vulkan::bytes_left_by_drivers();
 }
 
 void warn_if_not_the_gpu(std::string_view name, const DeviceOptions& options, Monitor& monitor) {

@@ -19,6 +19,9 @@ std::vector<DeviceStatus> list_devices();
 /// is unavailable when the options name no GPU to plan for.
 const Backend& find_backend(std::string_view name, const DeviceOptions& options = {});
 
+/// What stays in this process of the drivers that were loaded to look for a GPU, whether or not one is used.
+Index bytes_left_by_search();
+
 /// Says why, if `name` is "auto" and that passes over a GPU that is here.
 void warn_if_not_the_gpu(std::string_view name, const DeviceOptions& options, Monitor& monitor);
 

@@ -51,6 +51,8 @@ bool exchange_paths(const std::string& one, const std::string& other);
 int sync_to_disk(int descriptor);
 /// Empty if there is no such driver.
 std::string nvidia_driver_release();
+/// False if the system shows no GPU of any kind. It loads no driver to find out.
+bool may_have_a_gpu();
 
 /// Whether the libraries that are loaded later may use a library's symbols.
 enum class Symbols : std::uint8_t { Local, Global };

@@ -51,7 +51,8 @@ std::map<DType, double> read_flops(const JsonView& rates, Index capability) {
     require_known_keys(rates, names);
     std::map<DType, double> flops;
     for (const DType dtype : rated_types) {
-        if (const JsonView rate = rates[input_name(dtype)]; rate || (capability > 0 ? !is_scaled(dtype) : dtype == DType::F32)) {
+        if (const JsonView rate = rates[input_name(dtype)];
+            rate || (capability > 0 ? !is_scaled(dtype) : dtype == DType::F32)) {
             flops[dtype] = read_rate(rate);
         }
     }
@@ -70,7 +71,8 @@ void read_vulkan_limits(const JsonView& root, Gpu& gpu) {
     gpu.block_threads = root["block_threads"].integer(128);
     gpu.largest_buffer = root["largest_buffer"].integer(multiple, Index{1} << 32) / multiple * multiple;
     gpu.shares_host_memory = root["shares_host_memory"].boolean();
-    if (std::ranges::any_of(gpu.flops, [](const auto& rate) { return rate.first != DType::F32 && rate.first != DType::F16; })) {
+    if (std::ranges::any_of(gpu.flops,
+                            [](const auto& rate) { return rate.first != DType::F32 && rate.first != DType::F16; })) {
         throw root["flops"].error("under Vulkan, only fp32 and fp16 have rates");
     }
 }
@@ -138,7 +140,8 @@ std::string gpu_text(const Gpu& gpu) {
     for (const auto& [dtype, rate] : gpu.flops) {
         flops[std::string(input_name(dtype))] = rate;
     }
-    Json profile{{"format", gpu_format}, {"version", gpu.has_mma() ? 1 : 2}, {"name", gpu.name}, {"source", gpu.source}};
+    Json profile{
+        {"format", gpu_format}, {"version", gpu.has_mma() ? 1 : 2}, {"name", gpu.name}, {"source", gpu.source}};
     profile.update(gpu.has_mma() ? Json{{"compute_capability", gpu.capability_name()}}
                                  : Json{{"backend", gpu.backend},
                                         {"block_threads", gpu.block_threads},

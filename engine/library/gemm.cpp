@@ -110,7 +110,8 @@ std::vector<Entrant> entrants_for(const GemmRequest& request, const ProductCase&
             const Backend& backend = find_backend(name, options);
             const DeviceSpec device = backend.make_target(options)->spec();
             Monitor quiet;
-            if (const auto objection = request.device == "auto" && device.gpu ? objection_to(backend, quiet) : std::nullopt) {
+            if (const auto objection =
+                    request.device == "auto" && device.gpu ? objection_to(backend, quiet) : std::nullopt) {
                 throw unmet("{}", objection->reason);
             }
             for (const std::string& provider :

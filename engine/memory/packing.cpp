@@ -133,7 +133,8 @@ Packing pack_in_order(const std::vector<Span>& spans, const Order& order, Index 
 Packing end_to_end(const std::vector<Span>& spans, Index buffer_bytes) {
     Packing packing{.order = orders[0].name};
     for (const Span& span : spans) {
-        packing.bytes = packing.offsets.emplace_back(within_a_buffer(packing.bytes, span.bytes, buffer_bytes)) + span.bytes;
+        packing.bytes =
+            packing.offsets.emplace_back(within_a_buffer(packing.bytes, span.bytes, buffer_bytes)) + span.bytes;
     }
     return packing;
 }
@@ -172,8 +173,9 @@ Packing pack(std::span<const Span> spans, Index alignment, Index buffer_bytes) {
     const Peak peak = live_peak(aligned);
     Packing best = end_to_end(aligned, buffer_bytes);
     // Plans that share an arena count on the order given, even where the ends of buffers leave gaps in it.
-    const bool all_live_together = std::ranges::all_of(
-        aligned, [&](const Span& span) { return span.bytes == 0 || (span.first_step <= peak.step && peak.step <= span.last_step); });
+    const bool all_live_together = std::ranges::all_of(aligned, [&](const Span& span) {
+        return span.bytes == 0 || (span.first_step <= peak.step && peak.step <= span.last_step);
+    });
     for (std::size_t i = 0; i < orders.size() && best.bytes > peak.bytes && !all_live_together; ++i) {
         if (Packing other = pack_in_order(aligned, orders[i], buffer_bytes); other.bytes < best.bytes) {
             best = std::move(other);

@@ -1,5 +1,6 @@
 #include "engine/planner/planner.h"
 
+#include "engine/backends/registry.h"
 #include "engine/core/rounding.h"
 #include "engine/core/units.h"
 #include "engine/data/input_sizes.h"
@@ -94,14 +95,16 @@ Footprint footprint_of(const std::vector<PlanPtr>& plans, const InputSizes& inpu
     const bool exchanges =
         std::ranges::any_of(plans.front()->graph.nodes(), [](const Node& node) { return node.op->is_collective(); });
     const DeviceSpec::Allowances& allowed = device.allowances;
-    const Index on_device = device.gpu ? checked_sum(in_arenas, allowed.on_gpu + (exchanges ? allowed.for_exchanges : 0))
-                                       : with_huge_pages(in_arenas);
-    Index running = checked_sum(transfer_bytes(plans.front()->graph) + bytes_left_from_reading(inputs) + allowed.on_host,
-                                device.has_own_memory() ? 0 : on_device);
+    const Index on_device = device.gpu
+                                ? checked_sum(in_arenas, allowed.on_gpu + (exchanges ? allowed.for_exchanges : 0))
+                                : with_huge_pages(in_arenas);
+    Index running =
+        checked_sum(transfer_bytes(plans.front()->graph) + bytes_left_from_reading(inputs) + allowed.on_host,
+                    device.has_own_memory() ? 0 : on_device);
     for (const PlanPtr& plan : plans) {
         running += bookkeeping_of(*plan);
     }
-    running += library_bytes(*plans.front());
+    running += library_bytes(*plans.front()) + (device.gpu ? 0 : bytes_left_by_search());
     return {program_bytes + inputs.libraries + inputs.arrays + std::max(running, reading_bytes(inputs)),
             device.has_own_memory() ? on_device : 0};
 }

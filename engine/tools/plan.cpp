@@ -9,8 +9,8 @@
 #include "engine/tools/calibration/calibrate.h"
 #include "engine/tools/generation/inference_plan.h"
 #include "engine/train/open_workload.h"
-#include "engine/train/trusted_device.h"
 #include "engine/train/prepared_run.h"
+#include "engine/train/trusted_device.h"
 
 namespace vernier {
 namespace {
@@ -242,6 +242,9 @@ RunOptions with_settled_policy(RunOptions options) {
 
 std::optional<StepPrediction> predict_step(const PlanReport& report, Monitor& monitor) {
     if (!report.options.target.empty() && report.options.calibration.empty()) {
+        if (report.plan->device.gpu && !report.plan->device.gpu->has_mma()) {
+            return std::nullopt; // Vulkan has no data sheet.
+        }
         return StepPrediction{nominal_step_seconds(*report.plan, report.load), StepPrediction::Source::DataSheet};
     }
     const std::optional<Calibration> calibration = calibration_for(report.options, report.plan->device, monitor);

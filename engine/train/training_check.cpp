@@ -52,7 +52,8 @@ double relative_distance(const std::vector<double>& actual, const std::vector<do
 Workload workload_for(const RunOptions& options, const Dataset& data, Monitor& monitor) {
     return resolve_workload(
         options, find_backend(options.device, options.device_options()), registered_objectives(),
-        {.trains = true, .lengths = ragged_lengths(row_stats_of(data, monitor), options.batch, options.seq.value_or(1), false)},
+        {.trains = true,
+         .lengths = ragged_lengths(row_stats_of(data, monitor), options.batch, options.seq.value_or(1), false)},
         monitor);
 }
 

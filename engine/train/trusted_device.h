@@ -12,7 +12,8 @@ struct Objection {
 };
 
 /// The first time for each GPU, driver and build, this trains two small models on it and compares them with the
-/// reference. One without tensor cores for bf16 must also beat the CPU in a few steps. The user's cache keeps the verdict.
+/// reference. One without tensor cores for bf16 must also beat the CPU in a few steps. The user's cache keeps the
+/// verdict.
 std::optional<Objection> objection_to(const Backend& gpu, Monitor& monitor);
 
 /// As find_backend(), except that "auto" passes over a GPU that there is an objection to, and says so.

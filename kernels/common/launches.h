@@ -269,7 +269,7 @@ struct Attention {
     int warps; ///< Of a CUDA block, at most 4. Each owns 16 tokens.
     /// Null if each row is one record. A query sees at most this many of the keys before it.
     const std::int32_t* positions;
-    int parts = 1; ///< 3 if q, k and v lie side by side in each token's row, and so do their gradients.
+    int parts = 1;                 ///< 3 if q, k and v lie side by side in each token's row, and so do their gradients.
     Format rounding = Format::F32; ///< Of operands that are not staged.
 };
 

@@ -37,14 +37,14 @@ void run() {
         const uint key = first + corner().y;
         mat4 weights = products(q, s.first, k, first);
         vec4 higher;
-        [[unroll]] for (uint i = 0; i < 4; ++i) {
+        for (uint i = 0; i < unrolled(4); ++i) {
             weights[i] = mix(vec4(-INFINITY), scores_of(weights[i]).value, sees(s.sequence, query + i, key));
             higher[i] = max(max(weights[i].x, weights[i].y), max(weights[i].z, weights[i].w));
         }
         higher = max(peaks, across_row(Max, higher));
         const vec4 shrink = exp(peaks - higher);
         peaks = higher;
-        [[unroll]] for (uint i = 0; i < 4; ++i) {
+        for (uint i = 0; i < unrolled(4); ++i) {
             weights[i] = exp(weights[i] - peaks[i]);
             totals[i] = totals[i] * shrink[i] + sum_of(weights[i]);
             weights[i] *= dropout_of(s.sequence, s.head, query + i, key);

@@ -90,7 +90,7 @@ ValueAndSlope scores_of(vec4 products) {
 
 mat4 plus_tiles(mat4 sums) {
     barrier();
-    for (uint step = 0; step < DEPTH; ++step) {
+    for (uint step = 0; step < unrolled(DEPTH); ++step) {
         sums += outerProduct(right[(step * COLUMNS + corner().y) / 4], left[(step * ROWS + corner().x) / 4]);
     }
     barrier();

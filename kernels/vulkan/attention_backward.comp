@@ -13,7 +13,7 @@ layout(constant_id = 12) const bool OWNS_KEYS = false;
 /// Turns products into the weights that dropout left, and the weights' gradients into those of the products. The
 /// squares have a vector for each query.
 void softmax_backward(uint sequence, uint head, uint first_query, uint key, inout mat4 weights, inout mat4 slopes) {
-    [[unroll]] for (uint i = 0; i < 4; ++i) {
+    for (uint i = 0; i < unrolled(4); ++i) {
         const uint query = first_query + i;
         const uint row = row_of(sequence, head, min(query, p.tokens - 1));
         const ValueAndSlope scores = scores_of(weights[i]);

@@ -22,7 +22,7 @@ layout(constant_id = 1) const uint KINDS_0 = 0;
 layout(constant_id = 2) const uint KINDS_1 = 0;
 layout(constant_id = 3) const uint KINDS_2 = 0;
 layout(constant_id = 4) const uint KINDS_3 = 0;
-layout(constant_id = 5) const bool WATCHES_LOOPS = false;
+layout(constant_id = 5) const bool IS_SOFTWARE = false;
 
 struct Place {
     uvec2 data, scale, tally;
@@ -89,12 +89,17 @@ uvec2 place_of_vector(uint columns) {
     return uvec2(grid_thread() / per_row, grid_thread() % per_row * 4);
 }
 
+/// The bound of a loop that a GPU should unroll. A software renderer would take seconds to compile the result.
+uint unrolled(uint count) {
+    return IS_SOFTWARE ? count * dispatch.two / 2 : count;
+}
+
 void run();
 
 /// Mesa's software renderer ends every loop at once when a thread has looped 65,535 times in all, and says nothing.
 void main() {
     run();
-    if (WATCHES_LOOPS) {
+    if (IS_SOFTWARE) {
         uint product = 1;
         [[dont_unroll]] for (uint i = 0; i < dispatch.two; ++i) {
             product *= 3;

@@ -2,13 +2,12 @@
 // result as another batch.
 
 const Tensor A = 5, B = 6;
-layout(constant_id = 13) const bool A_TRANSPOSED = false;
-layout(constant_id = 14) const bool B_TRANSPOSED = false;
 
 ARGUMENTS {
     Epilogue epilogue;
     uint depth, part_depth, a_stride, b_stride, a_batch_stride, b_batch_stride, result_batch_stride;
     float alpha;
+    bool a_transposed, b_transposed;
 } p;
 
 struct Share {
@@ -26,13 +25,13 @@ Share share() {
 }
 
 View view_of_a() {
-    const uvec2 size = A_TRANSPOSED ? uvec2(p.depth, p.epilogue.rows) : uvec2(p.epilogue.rows, p.depth);
-    return view(A, share().batch * p.a_batch_stride, size.x, size.y, p.a_stride, !A_TRANSPOSED);
+    const uvec2 size = p.a_transposed ? uvec2(p.depth, p.epilogue.rows) : uvec2(p.epilogue.rows, p.depth);
+    return view(A, share().batch * p.a_batch_stride, size.x, size.y, p.a_stride, !p.a_transposed);
 }
 
 View view_of_b() {
-    const uvec2 size = B_TRANSPOSED ? uvec2(p.epilogue.columns, p.depth) : uvec2(p.depth, p.epilogue.columns);
-    return view(B, share().batch * p.b_batch_stride, size.x, size.y, p.b_stride, B_TRANSPOSED);
+    const uvec2 size = p.b_transposed ? uvec2(p.epilogue.columns, p.depth) : uvec2(p.depth, p.epilogue.columns);
+    return view(B, share().batch * p.b_batch_stride, size.x, size.y, p.b_stride, p.b_transposed);
 }
 
 void emit(uint row, uint column, vec4 sums) {

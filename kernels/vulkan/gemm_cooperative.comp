@@ -19,9 +19,9 @@
 #include "gemm.glsl"
 
 // The shape that the device offers.
-layout(constant_id = 15) const uint M = 16;
-layout(constant_id = 16) const uint N = 16;
-layout(constant_id = 17) const uint K = 16;
+layout(constant_id = 13) const uint M = 16;
+layout(constant_id = 14) const uint N = 16;
+layout(constant_id = 15) const uint K = 16;
 
 const uint DOWN = ROWS / 2 / M, ACROSS = COLUMNS / 2 / N;
 

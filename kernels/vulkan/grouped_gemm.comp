@@ -9,10 +9,10 @@
 #include "product.glsl"
 
 const Tensor X = 0, Weights = 1, Y = 2, Order = 3, Starts = 4;
-layout(constant_id = 13) const bool REVERSED = false;
 
 ARGUMENTS {
     uint experts, depth, columns, y_stride, repeats; // `repeats` slots share a row of x.
+    bool reversed;
 } p;
 
 uint first_slot, slots, leftmost;
@@ -37,8 +37,8 @@ void run() {
         tile -= ceil_div(count, ROWS);
     }
     if (expert < p.experts) {
-        const uvec2 size = REVERSED ? uvec2(p.depth, p.columns) : uvec2(p.columns, p.depth);
+        const uvec2 size = p.reversed ? uvec2(p.depth, p.columns) : uvec2(p.columns, p.depth);
         multiply(View(X, 0, slots, p.depth, p.depth, true, Order, first_slot, p.repeats), 0,
-                 view(Weights, expert * p.depth * p.columns, size.x, size.y, size.y, !REVERSED), leftmost, 0, p.depth);
+                 view(Weights, expert * p.depth * p.columns, size.x, size.y, size.y, !p.reversed), leftmost, 0, p.depth);
     }
 }

@@ -18,11 +18,11 @@ void run() {
     vec4 sums = vec4(0);
     for (uint step = thread() % lanes * 4; step < p.depth; step += 4 * lanes) {
         const vec4 x = read4(view_of_a(), 0, step);
-        for (uint i = 0; i < 4; ++i) {
+        for (uint i = 0; i < unrolled(4); ++i) {
             sums[i] += dot(x, read4(view_of_b(), share().leftmost + column + i, step));
         }
     }
-    for (uint i = 0; i < 4; ++i) {
+    for (uint i = 0; i < unrolled(4); ++i) {
         sums[i] = across_lanes(Sum, sums[i], lanes);
     }
     if (thread() % lanes == 0) {

@@ -23,7 +23,7 @@ void multiply(View a, uint top, View b, uint leftmost, uint first_step, uint end
         fetch(true, a, top, first);
         fetch(false, b, leftmost, first);
         barrier();
-        for (uint step = 0; step < DEPTH; ++step) {
+        for (uint step = 0; step < unrolled(DEPTH); ++step) {
             [[unroll]] for (uint i = 0; i < EACH * EACH; ++i) {
                 const uvec2 place = place_of_square(i);
                 sums[i] += outerProduct(right[step * (COLUMNS / 4) + place.y], left[step * (ROWS / 4) + place.x]);

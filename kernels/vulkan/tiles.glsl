@@ -30,11 +30,10 @@ View view(Tensor tensor, uint start, uint rows, uint columns, uint stride, bool 
     return View(tensor, start, rows, columns, stride, sums_columns, Nothing, 0, 1);
 }
 
-/// As they are multiplied, and as if the matrix went on with zeros.
-vec4 read4(View v, uint row, uint column) {
-    if (row >= v.rows || column >= v.columns) {
-        return vec4(0);
-    }
+/// As they are multiplied, and as if the matrix went on with zeros. Beyond it, it loads from its edge: with no branch,
+/// a thread's loads can all be under way at once.
+vec4 read4(View v, uint wanted_row, uint wanted_column) {
+    const uint row = min(wanted_row, v.rows - 1), column = min(wanted_column, (v.columns - 1) / 4 * 4);
     const uint line = exists(v.list) ? load_word(v.list, v.first_listed + row) / v.repeats : row;
     const uint at = v.start + line * v.stride + column;
 #ifdef WEIGHTS // The one operand that may be in blocks. A driver takes long to find that the others are not.
@@ -43,12 +42,13 @@ vec4 read4(View v, uint row, uint column) {
     const bool is_in_blocks = false;
 #endif
     const vec4 x = is_in_blocks ? dequantize4(v.tensor, at) : load4(v.tensor, at, v.columns - column);
-    return format_of(v.tensor) == ROUNDING ? x : rounded(ROUNDING, x);
+    const bool is_inside = row == wanted_row && column == wanted_column;
+    return mix(vec4(0), format_of(v.tensor) == ROUNDING ? x : rounded(ROUNDING, x), bvec4(is_inside));
 }
 
 /// Four steps of the sum, for the four rows or columns of this place.
 void put_square(bool is_left, uint first_step, uint place, mat4 square) {
-    [[unroll]] for (uint i = 0; i < 4; ++i) {
+    for (uint i = 0; i < unrolled(4); ++i) {
         if (is_left) {
             left[(first_step + i) * (ROWS / 4) + place] = TileVector(square[i]);
         } else {
@@ -66,7 +66,7 @@ void fetch(bool is_left, View v, uint first, uint first_step) {
         const uvec2 kept_and_summed = uvec2(first + 4 * place, first_step + step);
         const uvec2 at = v.sums_columns ? kept_and_summed : kept_and_summed.yx;
         mat4 square;
-        for (uint row = 0; row < 4; ++row) {
+        for (uint row = 0; row < unrolled(4); ++row) {
             square[row] = read4(v, at.x + row, at.y);
         }
         put_square(is_left, step, place, v.sums_columns ? transpose(square) : square);

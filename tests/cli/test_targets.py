@@ -98,11 +98,11 @@ def test_the_optimizer_is_one_launch_and_streams_share_the_rest(vernier, gpt2, t
         (3, ["--target", "a100", "--policy", "fp8-mixed"], "has no fp8 tensor cores"),
         (3, ["--target", "h100", "--policy", '{"version": 1, "defaults": {"accumulation": "bf16"}}'], "sum in fp32"),
         (2, ["--target", "h200"], "the GPUs are a100, h100, l4, rtx3060, rtx3090"),
-        (2, ["--target", "h100", "--device", "cpu"], "only to --device cuda"),
+        (2, ["--target", "h100", "--device", "cpu"], "only to a GPU"),
         (2, ["--target", "h100", "--threads", 2], "--threads"),
         (2, ["--target", "h100", "--gemm", "cblas"], "cblas"),
         (2, ["--target", "h100", "--alignment", 8], "at least 16"),
-        (2, ["--device", "cpu", "--streams", 2], "only to --device cuda"),
+        (2, ["--device", "cpu", "--streams", 2], "only to a GPU"),
     ],
 )
 def test_what_a_gpu_cannot_honour_is_refused(vernier, gpt2, status, flags, words):

@@ -110,7 +110,8 @@ void MemoryPanel::show_conclusion() {
                           : verdict.arg(qt(format_bytes(shown.needed_bytes())), qt(format_bytes(shown.budget_bytes))));
     const QString arenas = qt(format_bytes(shown.plan->total_bytes()));
     const std::optional<Gpu>& gpu = shown.plan->device.gpu;
-    QStringList sentences{gpu && !gpu->shares_host_memory ? tr("Its tensors take %1 of that, on the %2.").arg(arenas, qt(gpu->name))
+    QStringList sentences{gpu && !gpu->shares_host_memory
+                              ? tr("Its tensors take %1 of that, on the %2.").arg(arenas, qt(gpu->name))
                               : tr("Its tensors take %1 of that, and the process the rest.").arg(arenas)};
     if (const RunOptions& options = shown.options; options.lora) {
         sentences.prepend(options.frozen_dtype.empty()

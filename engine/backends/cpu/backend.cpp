@@ -43,7 +43,7 @@ const kernels::InstructionSet& find_instruction_set(std::string_view name) {
 
 std::optional<std::string> refuse(const DeviceOptions& options) {
     if (options.streams || options.gpu) {
-        return "--streams and --target apply only to --device cuda";
+        return "--streams and --target apply only to a GPU";
     }
     if (!options.gemm.empty() && std::ranges::count(provider_names, options.gemm) == 0) {
         return fmt::format("--gemm {} is not for a CPU, which has packed, native, widened, cblas and accelerate",

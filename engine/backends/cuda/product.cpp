@@ -29,8 +29,9 @@ Operand converted(NodeWriter& node, const Operand& operand, Format format) {
 /// fp8 tensor cores read both operands along the summed axis, in whole 16-byte pieces.
 Matrix along_depth(NodeWriter& node, const Matrix& stored, bool transposes, Index rows, Index depth) {
     const Format format = stored.values.format;
-    return transposes || stored.stride % node.operand_multiple() != 0 ? node.staged(stored, format, rows, depth, transposes)
-                                                               : node.as(stored, format, rows, depth);
+    return transposes || stored.stride % node.operand_multiple() != 0
+               ? node.staged(stored, format, rows, depth, transposes)
+               : node.as(stored, format, rows, depth);
 }
 
 /// The product with operands that cuBLASLt takes. In fp8, b may have gained columns of zeros.
@@ -115,8 +116,8 @@ void repeat_to_count(NodeWriter& node, gpu::Gemm gemm) {
 void multiply_as_offered(const Machine& machine, NodeWriter& node, gpu::Gemm gemm) {
     const Index columns = gemm.b.columns();
     const Index half = gemm.workspace_bytes / 2 / 256 * 256;
-    const Index rows =
-        std::min(half / Index{sizeof(float)} / columns / node.operand_multiple() * node.operand_multiple(), gemm.a.rows());
+    const Index rows = std::min(
+        half / Index{sizeof(float)} / columns / node.operand_multiple() * node.operand_multiple(), gemm.a.rows());
     if (machine.offers(gemm) || rows == 0) {
         node.add(gemm);
         return;
@@ -136,10 +137,9 @@ bool is_one_launch(const NodeWriter& node, const gpu::Gemm& gemm) {
     const Format format = gemm.a.stored.values.format;
     const Matrix& result = gemm.epilogue.result;
     const auto is_aligned = [](Index stride) { return stride % (gpu::operand_alignment / 2) == 0; };
-    return size_of(format) > 1 && format == node.input_format(gemm.a.stored) &&
-           gemm.b.stored.values.format == format && result.values.format == format &&
-           gemm.accumulation == Format::F32 && is_aligned(gemm.a.batch_stride) && is_aligned(gemm.b.batch_stride) &&
-           is_aligned(gemm.result_batch_stride);
+    return size_of(format) > 1 && format == node.input_format(gemm.a.stored) && gemm.b.stored.values.format == format &&
+           result.values.format == format && gemm.accumulation == Format::F32 && is_aligned(gemm.a.batch_stride) &&
+           is_aligned(gemm.b.batch_stride) && is_aligned(gemm.result_batch_stride);
 }
 
 std::string multiply_with_cublaslt(const Machine& machine, NodeWriter& node, gpu::Gemm gemm) {

@@ -60,8 +60,8 @@ Outcome map(const ops::Map& op, NodeWriter& node) {
             {node.in(std::ssize(inputs)).values, type.dtype == DType::I32, node.table(loops), std::ssize(loops)});
     }
     const std::vector<kernels::Instruction> program = instructions_of(op.formula);
-    node.add(Map{node.table(program), std::ssize(program), node.table(inputs), node.out(0).values,
-                      op.shape.elements()});
+    node.add(
+        Map{node.table(program), std::ssize(program), node.table(inputs), node.out(0).values, op.shape.elements()});
     return "one pass, a thread an element";
 }
 

@@ -37,11 +37,11 @@ Outcome route_backward(const ops::RouteBackward& op, NodeWriter& node) {
 SortSlots sorted_slots(NodeWriter& node, Index experts) {
     const Shape& ids = node.types().inputs[2].shape;
     const SortSlots launch{node.integers(2),
-                                ids.rows(),
-                                ids.columns(),
-                                experts,
-                                node.scratch<std::int32_t>(experts + 1),
-                                node.scratch<std::int32_t>(ids.elements())};
+                           ids.rows(),
+                           ids.columns(),
+                           experts,
+                           node.scratch<std::int32_t>(experts + 1),
+                           node.scratch<std::int32_t>(ids.elements())};
     node.add(launch);
     return launch;
 }
@@ -52,8 +52,8 @@ Outcome grouped_matmul(const ops::GroupedMatMul& op, NodeWriter& node) {
     const SortSlots sorted = sorted_slots(node, node.types().inputs[1].shape[0]);
     const Matrix out = node.out(0);
     const Matrix each = op.sums ? node.scratch_matrix(Format::F32, sorted.tokens * sorted.slots, out.columns) : out;
-    node.add(GroupedGemm{sorted, node.in(0), node.in(1), each, op.reversed,
-                              kernel_format(node.types().arithmetic.input)});
+    node.add(
+        GroupedGemm{sorted, node.in(0), node.in(1), each, op.reversed, kernel_format(node.types().arithmetic.input)});
     if (op.sums) {
         node.add(SumRows{each, out});
     }
@@ -62,7 +62,7 @@ Outcome grouped_matmul(const ops::GroupedMatMul& op, NodeWriter& node) {
 
 Outcome grouped_outer(const ops::GroupedOuter& op, NodeWriter& node) {
     node.add(GroupedOuter{sorted_slots(node, op.experts), node.in(0), node.in(1), node.out(0).values,
-                               kernel_format(node.types().arithmetic.input)});
+                          kernel_format(node.types().arithmetic.input)});
     return by_expert;
 }
 

@@ -13,11 +13,11 @@ namespace {
 using Head = ops::HeadLoss;
 
 CrossEntropy scoring(const ops::LossOptions& options, const Matrix& logits, const std::int32_t* targets,
-                          const Matrix& teacher) {
+                     const Matrix& teacher) {
     CrossEntropy launch{.logits = logits,
-                             .targets = targets,
-                             .softcap = static_cast<float>(options.softcap),
-                             .weighs_rows = options.per_row};
+                        .targets = targets,
+                        .softcap = static_cast<float>(options.softcap),
+                        .weighs_rows = options.per_row};
     if (const std::optional<ops::Distillation>& how = options.distillation) {
         launch.teacher = {teacher.part(0, 0, logits.rows, std::min(teacher.columns, logits.columns)),
                           static_cast<float>(how->teacher_softcap), static_cast<float>(how->temperature),
@@ -50,8 +50,8 @@ Outcome cross_entropy_backward(const ops::CrossEntropyBackward& op, NodeWriter& 
 }
 
 /// The head and its loss, a chunk of rows at a time. The logits stay fp32, and their gradients are stored as the input
-/// of the next two products. Where operands are staged, the classes are padded with zeros, because an odd number of them
-/// would keep all three products off the fast kernels.
+/// of the next two products. Where operands are staged, the classes are padded with zeros, because an odd number of
+/// them would keep all three products off the fast kernels.
 class ChunkedHead {
 public:
     ChunkedHead(const Head& op, NodeWriter& node)
@@ -87,9 +87,7 @@ public:
     }
 
 private:
-    Matrix as_input(const Matrix& operand, Index rows) {
-        return node_->as_operand(operand, rows, operand.columns);
-    }
+    Matrix as_input(const Matrix& operand, Index rows) { return node_->as_operand(operand, rows, operand.columns); }
 
     /// Each chunk reads and writes the whole gradient of the weight, so chunks are as long as a bounded workspace
     /// allows.
@@ -124,7 +122,7 @@ private:
         std::string how = node_->multiply({hidden}, {weight_, true}, {logits_.part(0, 0, rows, logits_.columns)});
         if (op_->loss.distillation) {
             node_->multiply({teacher_.hidden.part(first, 0, rows, teacher_.hidden.columns)}, {teacher_.weight, true},
-                     {teacher_.logits.part(0, 0, rows, teacher_.logits.columns)});
+                            {teacher_.logits.part(0, 0, rows, teacher_.logits.columns)});
         }
         CrossEntropy loss =
             scoring(op_->loss, logits_.part(0, 0, rows, classes_), node_->integers(Head::Targets) + first,
@@ -139,7 +137,7 @@ private:
         node_->add(loss);
         if (gradients_.hidden) {
             node_->multiply({loss.d_logits}, {weight_},
-                     {node_->out(op_->hidden_output()).part(first, 0, rows, hidden.columns)});
+                            {node_->out(op_->hidden_output()).part(first, 0, rows, hidden.columns)});
         }
         if (gradients_.weight) {
             // The weight's gradient has no padding, so its last few rows are a small product of their own.

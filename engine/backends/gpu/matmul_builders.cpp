@@ -10,12 +10,12 @@ Outcome fused_matmul(const ops::FusedMatMul& op, NodeWriter& node) {
     const ops::Epilogue& then = op.epilogue;
     const auto input_if = [&](bool exists, Index i) { return exists ? node.in(i).values : Address{}; };
     return node.multiply({node.in(0), op.transposes.a}, {node.in(1), op.transposes.b},
-                    {.result = node.out(0),
-                     .bias = input_if(then.bias, ops::Epilogue::bias_input),
-                     .addend = input_if(then.addend, then.addend_input()),
-                     .activation = kernel_activation(then.activation),
-                     .preactivation = input_if(then.last == Last::ActivateBackward, then.preactivation_input()),
-                     .activated = then.last == Last::Activate ? node.out(1).values : Address{}});
+                         {.result = node.out(0),
+                          .bias = input_if(then.bias, ops::Epilogue::bias_input),
+                          .addend = input_if(then.addend, then.addend_input()),
+                          .activation = kernel_activation(then.activation),
+                          .preactivation = input_if(then.last == Last::ActivateBackward, then.preactivation_input()),
+                          .activated = then.last == Last::Activate ? node.out(1).values : Address{}});
 }
 
 Outcome matmul(const ops::MatMul& op, NodeWriter& node) {

@@ -16,7 +16,7 @@ std::optional<BenchmarkLaunch> benchmark_launch(const Microbenchmark& request, s
         return std::nullopt;
     }
     const MultiplyAdd peak{kernel_format(request.input), request.passes, gpu.multiprocessors, 1,
-                                reinterpret_cast<float*>(memory)};
+                           reinterpret_cast<float*>(memory)};
     return BenchmarkLaunch{peak, static_cast<double>(peak.flops_in_a_pass())};
 }
 

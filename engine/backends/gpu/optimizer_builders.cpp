@@ -14,10 +14,10 @@ constexpr const char* on_the_gpu = "scalar arithmetic on the GPU";
 Outcome sum_squares(const ops::SumSquares& /*op*/, NodeWriter& node) {
     const Index count = flat(node.in(0)).columns;
     node.add_to_many(SumSquares{.count = count,
-                                     .x = node.in(0).values,
-                                     .loss_scale = node.input_count() > 1 ? node.scalar(1) : nullptr,
-                                     .parts = node.scratch<double>(ceil_div(count, SumSquares::block_elements)),
-                                     .sum = node.scalar_out(0)});
+                                .x = node.in(0).values,
+                                .loss_scale = node.input_count() > 1 ? node.scalar(1) : nullptr,
+                                .parts = node.scratch<double>(ceil_div(count, SumSquares::block_elements)),
+                                .sum = node.scalar_out(0)});
     return "fixed parts, with no atomics; neighbouring steps share a launch";
 }
 
@@ -38,26 +38,26 @@ Outcome scale_loss(const ops::ScaleLoss& /*op*/, NodeWriter& node) {
 Outcome guard(const ops::Guard& /*op*/, NodeWriter& node) {
     using enum ops::Guard::Input;
     node.add(Guard{node.scalar(ClipFactor), node.scalar(Loss), node.scalar(LossLimit), node.scalar(Norm),
-                        node.scalar(NormLimit), node.input_count() > Scale ? node.scalar(Scale) : nullptr,
-                        node.scalar_out(0)});
+                   node.scalar(NormLimit), node.input_count() > Scale ? node.scalar(Scale) : nullptr,
+                   node.scalar_out(0)});
     return on_the_gpu;
 }
 
 Outcome update_scale(const ops::UpdateScale& op, NodeWriter& node) {
     const ops::LossScaling& rules = op.rules;
-    node.add(UpdateScale{node.scalar(0), node.integers(1), node.scalar(2), rules.growth, rules.backoff,
-                              rules.floor, rules.ceiling, rules.interval, node.scalar_out(0), node.integers_out(1)});
+    node.add(UpdateScale{node.scalar(0), node.integers(1), node.scalar(2), rules.growth, rules.backoff, rules.floor,
+                         rules.ceiling, rules.interval, node.scalar_out(0), node.integers_out(1)});
     return on_the_gpu;
 }
 
 WeightUpdate update_of(const NodeWriter& node, Index moments, const ops::Storing& storing, double weight_decay) {
     WeightUpdate update{.count = flat(node.in(Weight)).columns,
-                       .gradient = node.in(Gradient).values,
-                       .gradient_scale = node.scalar(GradientScale),
-                       .learning_rate = node.scalar(LearningRate),
-                       .weight_decay = static_cast<float>(weight_decay),
-                       .weight = {node.in(Weight).values, node.out(0).values},
-                       .low_precision_copy = storing.low_precision_copy ? node.out(moments + 1).values : Address{}};
+                        .gradient = node.in(Gradient).values,
+                        .gradient_scale = node.scalar(GradientScale),
+                        .learning_rate = node.scalar(LearningRate),
+                        .weight_decay = static_cast<float>(weight_decay),
+                        .weight = {node.in(Weight).values, node.out(0).values},
+                        .low_precision_copy = storing.low_precision_copy ? node.out(moments + 1).values : Address{}};
     for (Index i = 0; i < moments; ++i) {
         update.moments[i] = {node.in(Mean + i).values, node.out(1 + i).values};
     }
@@ -74,15 +74,15 @@ constexpr const char* fused_update =
 Outcome adamw(const ops::AdamW& op, NodeWriter& node) {
     const ops::AdamWOptions& o = op.options;
     node.add_to_many(AdamW{update_of(node, 2, op.storing, o.weight_decay), node.integers(StepNumber),
-                                static_cast<float>(std::log(o.beta1)), static_cast<float>(std::log(o.beta2)),
-                                static_cast<float>(1 - o.beta1), static_cast<float>(1 - o.beta2),
-                                static_cast<float>(o.beta2), static_cast<float>(o.epsilon)});
+                           static_cast<float>(std::log(o.beta1)), static_cast<float>(std::log(o.beta2)),
+                           static_cast<float>(1 - o.beta1), static_cast<float>(1 - o.beta2),
+                           static_cast<float>(o.beta2), static_cast<float>(o.epsilon)});
     return fused_update;
 }
 
 Outcome sgd(const ops::Sgd& op, NodeWriter& node) {
     node.add_to_many(Sgd{update_of(node, op.states(), op.storing, op.options.weight_decay),
-                              static_cast<float>(op.options.momentum), op.options.nesterov});
+                         static_cast<float>(op.options.momentum), op.options.nesterov});
     return fused_update;
 }
 

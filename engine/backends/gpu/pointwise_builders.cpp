@@ -22,7 +22,7 @@ Outcome add_bias(const ops::AddBias& /*op*/, NodeWriter& node) {
 
 Outcome scale(const ops::Scale& op, NodeWriter& node) {
     node.add(Scale{flat(node.in(0)).columns, node.in(0).values, node.out(0).values, static_cast<float>(op.factor),
-                        node.input_count() > 1 ? node.scalar(1) : nullptr});
+                   node.input_count() > 1 ? node.scalar(1) : nullptr});
     return one_pass;
 }
 
@@ -34,8 +34,7 @@ Outcome soft_cap(const ops::SoftCap& op, NodeWriter& node) {
 Outcome activate(const ops::Activate& op, NodeWriter& node) {
     Matrix nowhere = flat(node.out(0));
     nowhere.values = {};
-    node.add(
-        Pointwise{flat(node.in(0)),
+    node.add(Pointwise{flat(node.in(0)),
                        {.result = nowhere, .activation = kernel_activation(op.kind), .activated = node.out(0).values}});
     return one_pass;
 }
@@ -49,13 +48,13 @@ Outcome activate_backward(const ops::ActivateBackward& op, NodeWriter& node) {
 
 Outcome gate(const ops::Gate& op, NodeWriter& node) {
     node.add(Gate{kernel_activation(op.kind), flat(node.in(0)).columns, node.in(0).values, node.in(1).values,
-                       node.out(0).values});
+                  node.out(0).values});
     return one_pass;
 }
 
 Outcome gate_backward(const ops::GateBackward& op, NodeWriter& node) {
-    node.add(GateBackward{kernel_activation(op.kind), flat(node.in(0)).columns, node.in(0).values,
-                               node.in(1).values, node.in(2).values, node.out(0).values, node.out(1).values});
+    node.add(GateBackward{kernel_activation(op.kind), flat(node.in(0)).columns, node.in(0).values, node.in(1).values,
+                          node.in(2).values, node.out(0).values, node.out(1).values});
     return one_pass;
 }
 

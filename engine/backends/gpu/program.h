@@ -25,8 +25,8 @@ public:
     Machine(Gpu described, bool stages) : gpu(std::move(described)), stages_operands(stages) {}
     virtual ~Machine() = default;
 
-    /// Adds the launches of a b through the epilogue, in the node's arithmetic. The tensors may have any formats, shapes
-    /// and transposes. Returns how, in words for the user.
+    /// Adds the launches of a b through the epilogue, in the node's arithmetic. The tensors may have any formats,
+    /// shapes and transposes. Returns how, in words for the user.
     virtual std::string multiply(NodeWriter& node, const Gemm::Operand& a, const Gemm::Operand& b,
                                  const Epilogue& epilogue) const = 0;
     /// The same for a product of several batches, with no epilogue.

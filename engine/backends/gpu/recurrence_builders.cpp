@@ -13,24 +13,25 @@ kernels::Records records_of(const NodeWriter& node, Index positions, bool is_cac
 Outcome causal_convolution(const ops::CausalConvolution& op, NodeWriter& node) {
     using Op = ops::CausalConvolution;
     const bool is_cached = node.input_count() > Op::Cache;
-    node.add(CausalConvolution{
-        node.in(Op::X), node.in(Op::Weight).values, is_cached ? node.in(Op::Cache).values : Address{},
-        node.out(0).values, records_of(node, Op::Positions, is_cached), node.in(Op::Weight).columns, op.reversed});
+    node.add(CausalConvolution{node.in(Op::X), node.in(Op::Weight).values,
+                               is_cached ? node.in(Op::Cache).values : Address{}, node.out(0).values,
+                               records_of(node, Op::Positions, is_cached), node.in(Op::Weight).columns, op.reversed});
     return "each token by itself";
 }
 
 Outcome causal_convolution_backward(const ops::CausalConvolutionBackward& op, NodeWriter& node) {
-    node.add(CausalConvolutionBackward{node.in(0), node.in(1).values, node.out(0).values,
-                                            records_of(node, 2, false), op.taps});
+    node.add(CausalConvolutionBackward{node.in(0), node.in(1).values, node.out(0).values, records_of(node, 2, false),
+                                       op.taps});
     return "a thread for each weight";
 }
 
 DeltaRule delta_heads(const NodeWriter& node, bool is_cached) {
     using namespace ops::delta_input;
     const Shape& k = node.types().inputs[K].shape;
-    return {{node.in(Q).values, node.in(K).values, node.in(V).values, node.in(LogDecay).values, node.in(Strength).values},
-            {k[2], k[3], node.in(V).columns},
-            records_of(node, Positions, is_cached)};
+    return {
+        {node.in(Q).values, node.in(K).values, node.in(V).values, node.in(LogDecay).values, node.in(Strength).values},
+        {k[2], k[3], node.in(V).columns},
+        records_of(node, Positions, is_cached)};
 }
 
 Outcome delta_rule(const ops::DeltaRule& /*op*/, NodeWriter& node) {

@@ -33,8 +33,8 @@ Address residual_if(bool exists, const NodeWriter& node) {
 Outcome norm_pass(const ops::Norm& op, NodeWriter& node, bool has_residual) {
     const bool centered = op.kind == ops::NormKind::Layer;
     node.add(Norm{node.in(0), node.input_count() > (has_residual ? 2 : 1) ? node.in(1).values : Address{},
-                       centered ? node.in(2).values : Address{}, node.out(0).values, static_cast<float>(op.epsilon),
-                       centered, static_cast<float>(op.offset), residual_if(has_residual, node)});
+                  centered ? node.in(2).values : Address{}, node.out(0).values, static_cast<float>(op.epsilon),
+                  centered, static_cast<float>(op.offset), residual_if(has_residual, node)});
     return "the mean and the deviation of each row, then a pass over it";
 }
 
@@ -50,8 +50,8 @@ Outcome norm_pass(const ops::NormBackward& op, NodeWriter& node, bool has_residu
     const Matrix weight_sums = parameters > 0 ? room_for_sums() : Matrix{};
     const Matrix bias_sums = parameters > 1 ? room_for_sums() : Matrix{};
     node.add(NormBackward{x, dy > 1 ? node.in(1).values : Address{}, node.in(dy).values, node.out(0).values,
-                               weight_sums.values, bias_sums.values, static_cast<float>(op.epsilon), centered,
-                               static_cast<float>(op.offset), residual_if(has_residual, node)});
+                          weight_sums.values, bias_sums.values, static_cast<float>(op.epsilon), centered,
+                          static_cast<float>(op.offset), residual_if(has_residual, node)});
     if (parameters > 0) {
         add_up_rows(node, weight_sums, node.out(1));
     }

@@ -27,7 +27,7 @@ Outcome sparse_matmul(const ops::SparseMatMul& /*op*/, NodeWriter& node) {
     if (has_cores && size_of(format) == 2 && node.types().arithmetic.accumulation == DType::F32) {
         const Index depth = round_up(x.columns, 32);
         node.add(SparseGemm{node.as(x, format, x.rows, depth), node.as(values, format, values.rows, depth / 2),
-                                 metadata, node.out(0)});
+                            metadata, node.out(0)});
         return "mma.sp on sparse tensor cores";
     }
     Matrix weight = node.scratch_matrix(format, values.rows, x.columns);

@@ -43,7 +43,8 @@ struct Operand {
     bool has_vectors = false;
 };
 
-/// A tensor that a shader takes four elements at a time. `sizes` are all that its places and its rows' ends are made of.
+/// A tensor that a shader takes four elements at a time. `sizes` are all that its places and its rows' ends are made
+/// of.
 template <class... Sizes>
 Operand in_fours(const Address& address, Sizes... sizes) {
     Operand operand(address);
@@ -131,7 +132,8 @@ public:
 
     void operator()(const Dropout& p) {
         const auto& [random, threshold, scale, places, row_tokens] = p.site;
-        run("dropout", vectors_of(p.x.rows, p.x.columns), {in_fours(p.x), in_fours(p.y, p.x.columns), random.key, places},
+        run("dropout", vectors_of(p.x.rows, p.x.columns),
+            {in_fours(p.x), in_fours(p.y, p.x.columns), random.key, places},
             {p.x.rows, p.x.columns, random.label, random.label >> 32, threshold, scale});
     }
 
@@ -268,11 +270,13 @@ public:
         for (Index chunk = 0; chunk + 1 < chunks; ++chunk) {
             recur("delta_rule", p, columns, chunk, 0, {border(chunk), border(chunk + 1)});
         }
-        const Grid heads{p.size.heads, 2 * element_work * static_cast<double>(kernels::DeltaSize::chunk * p.size.state())};
+        const Grid heads{p.size.heads,
+                         2 * element_work * static_cast<double>(kernels::DeltaSize::chunk * p.size.state())};
         for (Index chunk = chunks - 1; chunk >= 0; --chunk) {
             recur("delta_rule", p, columns, chunk, states, {border(chunk), p.scratch + states});
-            recur("delta_rule_backward", p, heads, chunk, states,
-                  {border(chunk), p.scratch + states, t.d_out, p.scratch, t.dq, t.dk, t.dv, t.d_log_decay, t.d_strength});
+            recur(
+                "delta_rule_backward", p, heads, chunk, states,
+                {border(chunk), p.scratch + states, t.d_out, p.scratch, t.dq, t.dk, t.dv, t.d_log_decay, t.d_strength});
         }
     }
 
@@ -293,8 +297,8 @@ public:
         const Index down = slots / tile.rows + std::min(p.sorted.experts, slots);
         run("grouped_gemm", tiles_of(down * ceil_div(p.y.columns, tile.columns), tile, p.x.columns),
             {in_fours(p.x), in_fours(p.weights), in_fours(p.y), p.sorted.order, p.sorted.starts},
-            {p.sorted.experts, p.x.columns, p.y.columns, p.y.stride, slots / p.x.rows},
-            {0, p.rounding, tile.rows, tile.columns, tile.depth, tile.each(), Format::F32, p.reversed});
+            {p.sorted.experts, p.x.columns, p.y.columns, p.y.stride, slots / p.x.rows, p.reversed},
+            {0, p.rounding, tile.rows, tile.columns, tile.depth, tile.each()});
     }
 
     void operator()(const GroupedOuter& p) {
@@ -355,7 +359,8 @@ public:
     }
 
     void operator()(const Guard& p) {
-        run("guard", one_thread, {p.clip_factor, p.loss, p.loss_limit, p.norm, p.norm_limit, p.scale, p.gradient_scale});
+        run("guard", one_thread,
+            {p.clip_factor, p.loss, p.loss_limit, p.norm, p.norm_limit, p.scale, p.gradient_scale});
     }
 
     void operator()(const UpdateScale& p) {
@@ -369,7 +374,8 @@ public:
         const kernels::Terms& all = p.terms;
         const Index terms = std::ranges::max(std::span(all.ranges, all.range_count), {}, &kernels::TermRange::end).end;
         const Index lanes = p.shares_sums ? 128 : 1;
-        const Index turns = all.sums * all.run.extent * ceil_div(terms, all.range_count) * (all.lane.out == 0 ? all.lane.extent : 1);
+        const Index turns =
+            all.sums * all.run.extent * ceil_div(terms, all.range_count) * (all.lane.out == 0 ? all.lane.extent : 1);
         run("einsum", threads_for(p.elements * lanes, ceil_div(turns, lanes)),
             {p.a, p.b, p.own, p.dividend, p.out, table(all.kept, all.kept_count), table(all.summed, all.summed_count),
              table(all.ranges, all.range_count), table(all.terms, terms)},
@@ -467,7 +473,9 @@ private:
 
     /// Those of epilogue.glsl, and then two more.
     static std::vector<Operand> after(const Epilogue& e, Index batch_stride, const Operand& a, const Operand& b) {
-        const auto each = [&](const Address& tensor) { return in_fours(tensor, e.result.columns, e.result.stride, batch_stride); };
+        const auto each = [&](const Address& tensor) {
+            return in_fours(tensor, e.result.columns, e.result.stride, batch_stride);
+        };
         return {each(e.result.values), each(e.bias), each(e.addend), each(e.preactivation), each(e.activated), a, b};
     }
 
@@ -484,7 +492,8 @@ private:
 
     template <class Pass>
     void norm(std::string_view shader, const Pass& p, Index rows_per_group, std::initializer_list<Address> tensors) {
-        run(shader, {ceil_div(p.x.rows, rows_per_group), element_work * static_cast<double>(rows_per_group * p.x.columns)},
+        run(shader,
+            {ceil_div(p.x.rows, rows_per_group), element_work * static_cast<double>(rows_per_group * p.x.columns)},
             all_in_fours(tensors, p.x.columns), {p.x.rows, p.x.columns, p.epsilon, p.offset},
             {128 / rows_per_group, p.centered});
     }
@@ -502,8 +511,8 @@ private:
         const Tile& tile = form.tile;
         const Matrix& result = p.epilogue.result;
         Grid grid = tiles_of(batches * tile.count_in(result.rows, result.columns), tile, form.part_depth);
-        Words constants{p.epilogue.activation, p.rounding,     tile.rows,      tile.columns,  tile.depth,
-                        tile.each(),           p.accumulation, p.a.transposed, p.b.transposed};
+        Words constants{p.epilogue.activation, p.rounding,    tile.rows, tile.columns, tile.depth,
+                        tile.each(),           p.accumulation};
         std::string_view shader = "gemm";
         if (form.shader == ProductForm::Shader::Matvec) {
             shader = "matvec";
@@ -518,7 +527,8 @@ private:
         };
         run(shader, grid, after(p.epilogue, p.result_batch_stride, operand(p.a), operand(p.b)),
             {result.rows, result.columns, result.stride, p.epilogue.beta, p.a.columns(), form.part_depth,
-             p.a.stored.stride, p.b.stored.stride, p.a.batch_stride, p.b.batch_stride, p.result_batch_stride, p.alpha},
+             p.a.stored.stride, p.b.stored.stride, p.a.batch_stride, p.b.batch_stride, p.result_batch_stride, p.alpha,
+             p.a.transposed, p.b.transposed},
             constants);
     }
 
@@ -555,9 +565,10 @@ private:
     }
 
     void update(const WeightUpdate& p, const std::int32_t* step, const Words& rule) {
-        std::vector tensors = all_in_fours({p.gradient, p.weight.now, p.weight.next, p.moments[0].now, p.moments[0].next,
-                                            p.moments[1].now, p.moments[1].next, p.low_precision_copy},
-                                           p.count);
+        std::vector tensors =
+            all_in_fours({p.gradient, p.weight.now, p.weight.next, p.moments[0].now, p.moments[0].next,
+                          p.moments[1].now, p.moments[1].next, p.low_precision_copy},
+                         p.count);
         tensors.insert(tensors.end(), {p.gradient_scale, p.learning_rate, p.dither.key, step});
         Words arguments{p.count, p.dither.label, p.dither.label >> 32, p.weight_decay};
         arguments.insert(arguments.end(), rule.begin(), rule.end());

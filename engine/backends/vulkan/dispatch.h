@@ -10,10 +10,10 @@ namespace vernier::vulkan {
 
 /// All that tells one pipeline from another.
 struct Specialization {
-    static constexpr std::size_t threads = 0, kinds = 1, watches_loops = 5, own = 6; ///< Places among the constants.
+    static constexpr std::size_t threads = 0, kinds = 1, is_software = 5, own = 6; ///< Places among the constants.
 
     std::string_view shader;
-    std::array<std::uint32_t, 18> constants{};
+    std::array<std::uint32_t, 16> constants{};
 
     auto operator<=>(const Specialization&) const = default;
 };

@@ -13,7 +13,8 @@ using kernels::Format;
 Index part_depth_for(Index depth, Index tiles, const Gpu& gpu) {
     constexpr Index shortest = 256;
     constexpr Index longest = 16384;
-    const Index parts = std::max({ceil_div(depth, longest), std::min(2 * gpu.multiprocessors / tiles, depth / shortest), Index{1}});
+    const Index parts =
+        std::max({ceil_div(depth, longest), std::min(2 * gpu.multiprocessors / tiles, depth / shortest), Index{1}});
     return round_up(ceil_div(depth, parts), 32);
 }
 

@@ -9,6 +9,10 @@ Found find_gpu() {
     throw unmet("this build was made without Vulkan's headers and glslc");
 }
 
+Index bytes_left_by_drivers() {
+    return 0;
+}
+
 Index free_gpu_memory() {
     internal_fault("no GPU was found");
 }

@@ -18,7 +18,8 @@ bool has_too_many_elements(const TensorType& type) {
 GpuTarget::GpuTarget(Machine machine, Index streams)
     : machine_(std::move(machine)),
       spec_{.name = "vulkan",
-            .description = fmt::format("{}, {} GEMM", machine_.gpu.name, machine_.cooperative ? "cooperative" : "tiled"),
+            .description =
+                fmt::format("{}, {} GEMM", machine_.gpu.name, machine_.cooperative ? "cooperative" : "tiled"),
             .dtypes = kernel_dtypes(),
             .native_inputs = machine_.cooperative ? std::vector{DType::F16} : std::vector<DType>{},
             .gpu = machine_.gpu,

@@ -238,6 +238,12 @@ std::string nvidia_driver_release() {
     return line_after("/proc/driver/nvidia/version", "NVRM version:").value_or("");
 }
 
+/// Mesa's drivers, NVIDIA's, and those of Windows under WSL.
+bool may_have_a_gpu() {
+    return std::ranges::any_of(std::array{"/dev/dri", "/dev/nvidiactl", "/dev/dxg"},
+                               [](const char* node) { return access(node, F_OK) == 0; });
+}
+
 std::optional<int> holder_of_lock(const std::string& file) {
     struct stat status{};
     if (stat(file.c_str(), &status) != 0) {

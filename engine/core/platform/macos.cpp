@@ -196,6 +196,10 @@ std::string nvidia_driver_release() {
     return "";
 }
 
+bool may_have_a_gpu() {
+    return true;
+}
+
 /// dlopen() does not search Homebrew's folders. A library that Homebrew keeps out of lib/, as it does OpenBLAS, is in
 /// opt/. DYLD_LIBRARY_PATH comes before them all, since it also holds for a full path.
 void* open_library(std::string_view name, int version, Symbols symbols) {

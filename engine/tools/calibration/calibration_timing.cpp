@@ -319,7 +319,8 @@ Calibration time_device(Device& device, Index available_memory, const Calibratio
         throw unmet("a calibration needs {} of memory, and {} is available",
                     format_bytes(2 * Microbenchmark::peak_bytes), format_bytes(available_memory));
     }
-    const Index largest = std::min({largest_working_set(calibration.machine, spec, effort), available_memory / 2, spec.largest_buffer()});
+    const Index largest =
+        std::min({largest_working_set(calibration.machine, spec, effort), available_memory / 2, spec.largest_buffer()});
     const Index bytes = std::max(largest, Microbenchmark::peak_bytes);
     const std::unique_ptr<Buffer> buffer = device.allocate(bytes, 4096);
     const BufferView memory{buffer.get(), 0, bytes};

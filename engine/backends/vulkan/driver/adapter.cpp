@@ -1,6 +1,7 @@
 #include "engine/backends/vulkan/driver/adapter.h"
 
 #include "engine/core/platform.h"
+#include "engine/core/units.h"
 #include "kernels/vulkan/shaders.h"
 
 #include <fmt/ranges.h>
@@ -12,6 +13,8 @@ namespace {
 
 using Features12 = vk::PhysicalDeviceVulkan12Features;
 using Type = vk::PhysicalDeviceType;
+
+std::atomic<Index> left_by_drivers = 0; // NOLINT(*-avoid-non-const-global-variables): it is of the process
 
 // VK_KHR_cooperative_matrix is newer than Debian 12's headers.
 
@@ -52,11 +55,11 @@ vk::raii::Instance make_instance(const vk::raii::Context& loader) {
     const bool has_portability = lists(loader.enumerateInstanceExtensionProperties(), portability);
     const vk::ApplicationInfo application{.pApplicationName = "Vernier", .apiVersion = VK_API_VERSION_1_3};
     try {
-        return loader.createInstance(
-            {.flags = has_portability ? vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR : vk::InstanceCreateFlags{},
-             .pApplicationInfo = &application,
-             .enabledExtensionCount = has_portability ? 1U : 0U,
-             .ppEnabledExtensionNames = &portability});
+        return loader.createInstance({.flags = has_portability ? vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR
+                                                               : vk::InstanceCreateFlags{},
+                                      .pApplicationInfo = &application,
+                                      .enabledExtensionCount = has_portability ? 1U : 0U,
+                                      .ppEnabledExtensionNames = &portability});
     } catch (const vk::IncompatibleDriverError&) {
         throw unmet("no Vulkan driver is installed; on Debian, AMD's and Intel's are in mesa-vulkan-drivers");
     }
@@ -73,7 +76,8 @@ std::string_view what_it_lacks(const vk::raii::PhysicalDevice& device) {
     }
     const auto features =
         device.getFeatures2<vk::PhysicalDeviceFeatures2, vk::PhysicalDeviceVulkan11Features, Features12>();
-    const auto properties = device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceVulkan12Properties>();
+    const auto properties =
+        device.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceVulkan12Properties>();
     for (const auto& [offered, name] : std::initializer_list<std::pair<vk::Bool32, std::string_view>>{
              {features.get<Features12>().bufferDeviceAddress, "bufferDeviceAddress"},
              {features.get<Features12>().storageBuffer8BitAccess, "storageBuffer8BitAccess"},
@@ -118,7 +122,7 @@ vk::raii::PhysicalDevice choose_device(const vk::raii::Instance& instance) {
     std::vector<vk::raii::PhysicalDevice> all = instance.enumeratePhysicalDevices();
     std::vector<std::string> names;
     std::ranges::transform(all, std::back_inserter(names), name_of);
-    const std::string wanted = environment("VERNIER_VULKAN_DEVICE").value_or("");
+    const std::string wanted = environment(device_variable).value_or("");
     std::erase_if(all, [&](const auto& each) { return name_of(each).find(wanted) == std::string::npos; });
     if (all.empty()) {
         throw names.empty() ? unmet("Vulkan's drivers find no device")
@@ -156,13 +160,20 @@ Adapter::Adapter()
       shape_(find_cooperative_shape()),
       found_(describe()) {}
 
+/// It is never destroyed, since drivers may be unloaded before static objects are.
+const Adapter& Adapter::kept() {
+    static const Adapter* const adapter = new Adapter; // NOLINT(*-owning-memory)
+    return *adapter;
+}
+
 CooperativeShape Adapter::find_cooperative_shape() const {
     if (kernels::vulkan::spirv_of("gemm_cooperative").empty() ||
         physical_.getProperties().apiVersion < VK_API_VERSION_1_3 ||
         !lists(physical_.enumerateDeviceExtensionProperties(), cooperative_extension)) {
         return {};
     }
-    const auto properties = physical_.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceSubgroupProperties>();
+    const auto properties =
+        physical_.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceSubgroupProperties>();
     const std::uint32_t lanes = properties.get<vk::PhysicalDeviceSubgroupProperties>().subgroupSize;
     if (physical_.getFeatures2<vk::PhysicalDeviceFeatures2, Features12>().get<Features12>().shaderFloat16 == VK_FALSE ||
         4 * lanes > physical_.getProperties().limits.maxComputeWorkGroupInvocations) {
@@ -188,7 +199,8 @@ CooperativeShape Adapter::find_cooperative_shape() const {
 
 /// Vulkan tells no rates. These are those of a slow device of each kind, so that no submission turns out long.
 Found Adapter::describe() const {
-    const auto properties = physical_.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties>();
+    const auto properties =
+        physical_.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceDriverProperties>();
     const vk::PhysicalDeviceProperties& basics = properties.get<vk::PhysicalDeviceProperties2>().properties;
     const auto& driver = properties.get<vk::PhysicalDeviceDriverProperties>();
     const double flops = is_discrete(physical_) ? 2e12 : 2e11;
@@ -200,7 +212,8 @@ Found Adapter::describe() const {
             .bandwidth = flops / 10,
             .flops = {{DType::F32, flops}},
             .backend = "vulkan",
-            .block_threads = std::min(basics.limits.maxComputeWorkGroupInvocations, basics.limits.maxComputeWorkGroupSize[0]),
+            .block_threads =
+                std::min(basics.limits.maxComputeWorkGroupInvocations, basics.limits.maxComputeWorkGroupSize[0]),
             .largest_buffer = largest_buffer_of(physical_),
             .shares_host_memory = !is_discrete(physical_)};
     if (shape_.m > 0) {
@@ -247,7 +260,8 @@ vk::raii::Device Adapter::open(std::uint32_t family) const {
         extensions.push_back(cooperative_extension);
     }
     // A device that has this one must be told that the program knows. What it may then lack is all for drawing.
-    if (const char* subset = "VK_KHR_portability_subset"; lists(physical_.enumerateDeviceExtensionProperties(), subset)) {
+    if (const char* subset = "VK_KHR_portability_subset";
+        lists(physical_.enumerateDeviceExtensionProperties(), subset)) {
         extensions.push_back(subset);
     }
     const float priority = 0;
@@ -261,17 +275,30 @@ vk::raii::Device Adapter::open(std::uint32_t family) const {
 
 /// An instance loads every driver, so it is made once to ask, and then let go: the run may be on the CPU.
 Found find_gpu() {
-    static const std::variant<Found, Error> outcome = []() -> std::variant<Found, Error> {
+    static const std::variant<Found, Error> outcome = [] {
+        const Index before = resident_memory();
+        std::variant<Found, Error> found;
         try {
-            return attempt("start", [] { return Adapter().found(); });
+            found = attempt("start", [] { return Adapter().found(); });
         } catch (const Error& error) {
-            return error;
+            found = error;
         }
+        // In coarse steps, so that a plan is the same from one run to the next.
+        left_by_drivers = std::max<Index>(resident_memory() - before + 4 * mebibyte, 0) / (8 * mebibyte) * 8 * mebibyte;
+        return found;
     }();
     if (const auto* error = std::get_if<Error>(&outcome)) {
         throw Error(*error);
     }
     return std::get<Found>(outcome);
+}
+
+Index free_gpu_memory() {
+    return attempt("ask for the free memory", [] { return Adapter::kept().free_memory(); });
+}
+
+Index bytes_left_by_drivers() {
+    return left_by_drivers;
 }
 
 } // namespace vernier::vulkan

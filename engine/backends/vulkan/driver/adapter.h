@@ -30,6 +30,8 @@ class Adapter {
 public:
     /// Throws an Error that says why there is none to use.
     Adapter();
+    /// One that stays until the process ends, for a job that will use the device.
+    static const Adapter& kept();
 
     [[nodiscard]] const vk::raii::PhysicalDevice& physical() const { return physical_; }
     [[nodiscard]] const Found& found() const { return found_; }

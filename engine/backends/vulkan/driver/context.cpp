@@ -25,7 +25,8 @@ vk::raii::PipelineLayout make_layout(const vk::raii::Device& device, vk::Descrip
 vk::raii::Pipeline compile(const vk::raii::Device& device, vk::PipelineLayout layout, const Specialization& wanted) {
     const std::span code = kernels::vulkan::spirv_of(wanted.shader);
     ensure(!code.empty(), "a shader that is dispatched has been built");
-    const vk::raii::ShaderModule module = device.createShaderModule({.codeSize = code.size_bytes(), .pCode = code.data()});
+    const vk::raii::ShaderModule module =
+        device.createShaderModule({.codeSize = code.size_bytes(), .pCode = code.data()});
     std::vector<vk::SpecializationMapEntry> entries;
     for (std::uint32_t id = 0; id < wanted.constants.size(); ++id) {
         entries.push_back({id, 4 * id, 4});
@@ -56,9 +57,9 @@ std::shared_ptr<Context> Context::shared() {
 }
 
 Context::Context()
-    : limits_(adapter_.physical().getProperties().limits),
-      family_(adapter_.compute_family()),
-      device_(adapter_.open(family_)),
+    : limits_(Adapter::kept().physical().getProperties().limits),
+      family_(Adapter::kept().compute_family()),
+      device_(Adapter::kept().open(family_)),
       queue_(device_.getQueue(family_, 0)),
       set_layout_(make_set_layout(device_)),
       layout_(make_layout(device_, *set_layout_)) {}
@@ -69,10 +70,10 @@ vk::raii::DeviceMemory Context::memory_for(const vk::MemoryRequirements& needs, 
     if (for_staging) {
         wishes = {Property::eHostVisible | Property::eHostCoherent | Property::eHostCached,
                   Property::eHostVisible | Property::eHostCoherent};
-    } else if (adapter_.found().gpu.shares_host_memory) {
+    } else if (Adapter::kept().found().gpu.shares_host_memory) {
         wishes.emplace_back(Property::eHostVisible);
     }
-    const vk::PhysicalDeviceMemoryProperties memory = adapter_.physical().getMemoryProperties();
+    const vk::PhysicalDeviceMemoryProperties memory = Adapter::kept().physical().getMemoryProperties();
     const vk::MemoryAllocateFlagsInfo addressed{.flags = vk::MemoryAllocateFlagBits::eDeviceAddress};
     for (const vk::MemoryPropertyFlags wish : wishes) {
         for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
@@ -82,7 +83,8 @@ vk::raii::DeviceMemory Context::memory_for(const vk::MemoryRequirements& needs, 
                 continue;
             }
             try {
-                return device_.allocateMemory({.pNext = &addressed, .allocationSize = needs.size, .memoryTypeIndex = type});
+                return device_.allocateMemory(
+                    {.pNext = &addressed, .allocationSize = needs.size, .memoryTypeIndex = type});
             } catch (const vk::OutOfDeviceMemoryError&) {
                 continue; // Another heap may have room.
             }
@@ -108,7 +110,7 @@ Allocation Context::allocate(Index bytes, bool for_staging) const {
 }
 
 vk::Pipeline Context::pipeline(Specialization wanted) {
-    wanted.constants[Specialization::watches_loops] = adapter_.found().is_software ? VK_TRUE : VK_FALSE;
+    wanted.constants[Specialization::is_software] = Adapter::kept().found().is_software ? VK_TRUE : VK_FALSE;
     const std::scoped_lock turn(compiling_);
     auto found = pipelines_.find(wanted);
     if (found == pipelines_.end()) {
@@ -123,10 +125,6 @@ vk::Pipeline Context::pipeline(Specialization wanted) {
 void Context::submit(vk::CommandBuffer commands, vk::Fence done) {
     const std::scoped_lock turn(submitting_);
     queue_.submit(vk::SubmitInfo{.commandBufferCount = 1, .pCommandBuffers = &commands}, done);
-}
-
-Index free_gpu_memory() {
-    return attempt("ask for the free memory", [] { return Context::shared()->adapter().free_memory(); });
 }
 
 } // namespace vernier::vulkan

@@ -22,7 +22,6 @@ public:
 
     Context();
 
-    [[nodiscard]] const Adapter& adapter() const { return adapter_; }
     [[nodiscard]] const vk::PhysicalDeviceLimits& limits() const { return limits_; }
     [[nodiscard]] const vk::raii::Device& device() const { return device_; }
     [[nodiscard]] std::uint32_t family() const { return family_; }
@@ -39,7 +38,6 @@ public:
 private:
     [[nodiscard]] vk::raii::DeviceMemory memory_for(const vk::MemoryRequirements& needs, bool for_staging) const;
 
-    Adapter adapter_;
     vk::PhysicalDeviceLimits limits_;
     std::uint32_t family_;
     vk::raii::Device device_;

@@ -49,7 +49,8 @@ void exchange(Communicator& group, const KernelRequest& request, Stream& stream)
         stream.download(request.outputs[i].part(0, type.bytes()), copies.back());
     }
     stream.wait();
-    if (const auto& op = dynamic_cast<const ops::Collective&>(*request.op); op.kind == ops::Collective::Kind::Broadcast) {
+    if (const auto& op = dynamic_cast<const ops::Collective&>(*request.op);
+        op.kind == ops::Collective::Kind::Broadcast) {
         group.broadcast(tensors, op.root);
     } else {
         group.start_all_reduce(tensors);
@@ -85,7 +86,8 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Kernel> prepare(const KernelRequest& request) override {
-        return std::make_unique<CommandKernel>(std::span(&request, 1), [=, this] { return commands_of({&request, 1}); });
+        return std::make_unique<CommandKernel>(std::span(&request, 1),
+                                               [=, this] { return commands_of({&request, 1}); });
     }
 
     [[nodiscard]] std::unique_ptr<Kernel> record(std::span<const Task> tasks, const Requests& request_of) override {
@@ -120,8 +122,9 @@ private:
 
     Commands commands_of(std::span<const KernelRequest> requests) {
         if (const KernelRequest& first = requests.front(); first.op->is_collective()) {
-            const bool is_idle = !first.exchanges || group_->ranks() == 1 ||
-                                 dynamic_cast<const ops::Collective&>(*first.op).kind == ops::Collective::Kind::AwaitAllReduce;
+            const bool is_idle =
+                !first.exchanges || group_->ranks() == 1 ||
+                dynamic_cast<const ops::Collective&>(*first.op).kind == ops::Collective::Kind::AwaitAllReduce;
             const auto through_host = [group = group_, first](Stream& stream) { exchange(*group, first, stream); };
             return is_idle ? Commands{} : Commands{{.exchange = through_host}};
         }
@@ -137,7 +140,7 @@ private:
         const TableStore store = [&](const std::vector<std::uint32_t>& words) { return stored(words); };
         Commands commands;
         for (const gpu::Launch& launch : launches) {
-            for (Dispatch& each : dispatches_of(launch, machine, context_->adapter().cooperative_shape(), store)) {
+            for (Dispatch& each : dispatches_of(launch, machine, Adapter::kept().cooperative_shape(), store)) {
                 const vk::Pipeline pipeline = context_->pipeline(each.pipeline);
                 commands.push_back({std::move(each), pipeline});
             }
@@ -145,7 +148,8 @@ private:
         return commands;
     }
 
-    /// A device may allow only 4,096 allocations. So equal tables, as of like layers, are one, and others share a buffer.
+    /// A device may allow only 4,096 allocations. So equal tables, as of like layers, are one, and others share a
+    /// buffer.
     const void* stored(const std::vector<std::uint32_t>& words) {
         const std::span bytes = std::as_bytes(std::span(words));
         if (const auto found = tables_.find(words); found != tables_.end()) {

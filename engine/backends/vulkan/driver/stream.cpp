@@ -44,7 +44,8 @@ vk::BufferCopy region(Index from, Index to, Index bytes) {
 void add_barrier(const vk::raii::CommandBuffer& commands, vk::PipelineStageFlags stages, vk::AccessFlags access) {
     commands.pipelineBarrier(
         Stage::eComputeShader | Stage::eTransfer, stages, {},
-        vk::MemoryBarrier{.srcAccessMask = Access::eShaderWrite | Access::eTransferWrite, .dstAccessMask = access}, {}, {});
+        vk::MemoryBarrier{.srcAccessMask = Access::eShaderWrite | Access::eTransferWrite, .dstAccessMask = access}, {},
+        {});
 }
 
 vk::raii::DescriptorPool make_descriptor_pool(const vk::raii::Device& device) {
@@ -149,7 +150,7 @@ void GpuStream::retire(Batch& finished) {
     finished.seconds = 0;
     if (finished.staging.mapped[staging_bytes] != std::byte{0}) {
         throw unmet("{} is a software renderer, which cuts long loops short, and this job has some; use --device cpu",
-                    context_->adapter().found().gpu.name);
+                    Adapter::kept().found().gpu.name);
     }
     for (const auto& [from, to] : finished.downloads) {
         std::memcpy(to.data(), from, to.size());
@@ -168,11 +169,12 @@ void GpuStream::dispatch(const Dispatch& work, vk::Pipeline pipeline) {
             if (batch().seconds + seconds > most_seconds) {
                 staging_.swap();
             }
-            const Index start =
-                staging_.take(sizeof(Uniforms), std::max<Index>(static_cast<Index>(limits.minUniformBufferOffsetAlignment), 16));
+            const Index start = staging_.take(
+                sizeof(Uniforms), std::max<Index>(static_cast<Index>(limits.minUniformBufferOffsetAlignment), 16));
             Batch& own = batch();
             own.seconds += seconds;
-            Uniforms uniforms{.first_group = static_cast<std::uint32_t>(first), .fault = own.staging.address + staging_bytes};
+            Uniforms uniforms{.first_group = static_cast<std::uint32_t>(first),
+                              .fault = own.staging.address + staging_bytes};
             std::ranges::copy(work.places, uniforms.places.begin());
             std::memcpy(own.staging.mapped + start, &uniforms, sizeof uniforms);
 
@@ -180,7 +182,8 @@ void GpuStream::dispatch(const Dispatch& work, vk::Pipeline pipeline) {
             commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline);
             commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, context_->layout(), 0, *own.places,
                                         static_cast<std::uint32_t>(start));
-            commands.pushConstants<std::uint32_t>(context_->layout(), vk::ShaderStageFlagBits::eCompute, 0, work.arguments);
+            commands.pushConstants<std::uint32_t>(context_->layout(), vk::ShaderStageFlagBits::eCompute, 0,
+                                                  work.arguments);
             commands.dispatch(static_cast<std::uint32_t>(groups), 1, 1);
         }
     });
@@ -229,12 +232,14 @@ void GpuStream::fill(BufferView to, std::byte value) {
     upload(std::span(odd).first(head), to.part(0, head));
     upload(std::span(odd).first(tail), to.part(to.bytes - tail, tail));
     guarded([&] {
-        for_pieces(to.part(head, to.bytes - head - tail), [&](Index /*done*/, vk::Buffer buffer, Index offset, Index bytes) {
-            next_command().fillBuffer(buffer, offset, bytes, 0x01010101U * static_cast<std::uint32_t>(value));
-            if ((batch().seconds += static_cast<double>(bytes) / context_->adapter().found().gpu.bandwidth) > most_seconds) {
-                staging_.swap();
-            }
-        });
+        for_pieces(
+            to.part(head, to.bytes - head - tail), [&](Index /*done*/, vk::Buffer buffer, Index offset, Index bytes) {
+                next_command().fillBuffer(buffer, offset, bytes, 0x01010101U * static_cast<std::uint32_t>(value));
+                if ((batch().seconds += static_cast<double>(bytes) / Adapter::kept().found().gpu.bandwidth) >
+                    most_seconds) {
+                    staging_.swap();
+                }
+            });
     });
 }
 
