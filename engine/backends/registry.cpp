@@ -46,12 +46,16 @@ const Backend& automatic(const DeviceOptions& options) {
     return cuda::backend;
 }
 
-/// If "auto" passes over an NVIDIA GPU that is here, why.
+/// If "auto" passes over an NVIDIA GPU that is here, or over one that the user has named, why.
 std::optional<std::string> why_not_the_gpu(const DeviceOptions& options) {
-    if (&automatic(options) != &cpu::backend || !cuda::is_any_gpu_visible()) {
+    if (&automatic(options) != &cpu::backend) {
         return std::nullopt;
     }
-    return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");
+    if (cuda::is_any_gpu_visible()) {
+        return cuda::backend.why_unavailable().value_or("--threads, --isa or --gemm asks for the CPU");
+    }
+    return environment(vulkan::device_variable) && vulkan::backend.takes(options) ? vulkan::backend.why_unavailable()
+                                                                                  : std::nullopt;
 }
 
 const Backend& named(std::string_view name) {
@@ -83,7 +87,8 @@ std::vector<DeviceStatus> list_devices() {
 const Backend& find_backend(std::string_view name, const DeviceOptions& options) {
     const Backend& backend = name == "auto" ? automatic(options) : named(name);
     if (const std::optional<std::string> reason = options.gpu ? std::nullopt : backend.why_unavailable()) {
-        throw unmet("device {} is not available: {}; `vernier plan --target` needs no GPU", backend.name, *reason);
+        throw unmet("device {} is not available: {}{}", backend.name, *reason,
+                    &backend == &cuda::backend ? "; `vernier plan --target` needs no GPU" : "");
     }
     return backend;
 }

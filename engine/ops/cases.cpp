@@ -108,7 +108,7 @@ void matmul_cases(Cases& cases) {
     op_row(cases, "wider and deeper than a block", MatMul({}),
            {constant({2, 1030}, 0, 1), constant({1030, 2060}, -0.5, 1)});
     for (const ProductShape& p :
-         {ProductShape{7, 19, 33, {false, true}, 5}, {16, 32, 48, {true, false}, 3}, {70, 130, 9}}) {
+         {ProductShape{7, 19, 33, {false, true}, 5}, {16, 32, 48, {true, false}, 3}, {70, 130, 9}, {8, 8, 600}}) {
         const auto each = [&](bool transposed, Index rows, Index columns) {
             return variable(transposed ? Shape{p.batch, columns, rows} : Shape{p.batch, rows, columns}, -0.5, 1);
         };

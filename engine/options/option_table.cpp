@@ -111,7 +111,7 @@ std::vector<OptionSpec> make_table() {
          {2, 1 << 24}},
         {"policy", &O::policy, Plan,
          "A precision policy's file, a preset (fp32, tf32, bf16-mixed, fp16-mixed, fp8-mixed, bf16-lean), or auto for "
-         "the fastest on this device [fp32 on a CPU, bf16-mixed on a GPU]"},
+         "the fastest on this device [bf16-mixed with CUDA, else fp32]"},
         {"budget", &O::budget, Plan,
          "The most memory for the whole process, or on a GPU, like 900MiB [what is available]", size},
         {"alignment", &O::alignment, Plan, "Of every tensor in its arena, in bytes: a power of two", {8, 1 << 21}},

@@ -1,6 +1,8 @@
 #include "engine/train/open_workload.h"
 
+#include "engine/backends/registry.h"
 #include "engine/core/platform.h"
+#include "engine/core/units.h"
 #include "engine/formats/run_layout.h"
 #include "engine/planner/fitting.h"
 #include "engine/train/objectives/objectives.h"
@@ -41,11 +43,41 @@ PlanSet fitting_plans(const Planner& planner, const std::vector<Purpose>& purpos
     return set;
 }
 
+/// Why its device cannot run a workload, even with every saving, if it cannot.
+std::optional<std::string> why_beyond(const Workload& workload, const Monitor& monitor) {
+    QuietMonitor quiet(monitor);
+    try {
+        const Index least =
+            size_of_plans({workload.request.trains ? Purpose::Train : Purpose::Evaluate})(Planner(workload, quiet));
+        const Index room = workload.config.device.memory();
+        return least <= room ? std::nullopt
+                             : std::optional(fmt::format("there the job needs at least {} (predicted), and can have {}",
+                                                         format_bytes(least), format_bytes(room)));
+    } catch (const Error& refusal) {
+        monitor.throw_if_stopped();
+        return refusal.what();
+    }
+}
+
 } // namespace
 
 Workload open_workload(const RunOptions& options, Monitor& monitor, const WorkloadRequest& request) {
-    return resolve_workload(options, choose_backend(options.device, device_options_of(options), monitor),
-                            registered_objectives(), request, monitor);
+    const DeviceOptions device = device_options_of(options);
+    const Backend& backend = choose_backend(options.device, device, monitor);
+    const Backend& cpu = find_backend("cpu");
+    {
+        Workload workload = resolve_workload(options, backend, registered_objectives(), request, monitor);
+        // A GPU without tensor cores is seldom so much faster that a job is worth cutting down for it.
+        const DeviceSpec& spec = workload.target->spec();
+        const bool may_yield =
+            options.device == "auto" && spec.gpu && !spec.has_bf16_tensor_cores() && cpu.takes(device);
+        const std::optional<std::string> reason = may_yield ? why_beyond(workload, monitor) : std::nullopt;
+        if (!reason) {
+            return workload;
+        }
+        monitor.note(fmt::format("using the CPU and not the GPU: {}", *reason));
+    }
+    return resolve_workload(options, cpu, registered_objectives(), request, monitor);
 }
 
 bool bind_weights(const Workload& workload, Monitor& monitor) {

@@ -87,8 +87,9 @@ void keep_verdict(const fs::path& file, const Verdict& verdict, Monitor& monitor
 
 std::optional<Objection> objection_to(const Backend& gpu, Monitor& monitor) {
     const DeviceSpec spec = gpu.make_target({})->spec();
+    const std::string rival = find_backend("cpu").make_target({})->spec().describe();
     const fs::path file =
-        device_cache_file("verdicts", spec, fmt::format("\n{}\n{}", gpu.driver_release(), build_stamp()));
+        device_cache_file("verdicts", spec, fmt::format("\n{}\n{}\n{}", gpu.driver_release(), build_stamp(), rival));
     std::optional<Verdict> verdict = kept_verdict(file);
     if (!verdict) {
         try {
@@ -106,8 +107,10 @@ std::optional<Objection> objection_to(const Backend& gpu, Monitor& monitor) {
     }
     // A few steps are timed no better than this.
     if (constexpr double least_speedup = 1.1; verdict->speedup.value_or(least_speedup) < least_speedup) {
-        return Objection{fmt::format("in a short training, {} had {:.2g} times the CPU's speed", spec.description,
-                                     verdict->speedup.value_or(0)),
+        return Objection{fmt::format("in a short training, the {} had {:.2g} times the CPU's speed; --device {} takes "
+                                     "it all the same, and removing {} times it again",
+                                     spec.gpu.value_or(Gpu{}).name, verdict->speedup.value_or(0), gpu.name,
+                                     file.string()),
                          false};
     }
     return std::nullopt;

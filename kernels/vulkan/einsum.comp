@@ -20,7 +20,8 @@ ARGUMENTS {
 
 void run() {
     const uint how = COMBINE == Max ? Max : Sum;
-    const uint index = min(grid_thread() / LANES, p.elements - 1);
+    const uint wanted = group() * (THREADS / LANES) + thread() / LANES;
+    const uint index = min(wanted, p.elements - 1);
     const uint kept_lanes = p.lane.result != 0 ? p.lane.extent : 1;
     const uint summed_lanes = p.lane.extent / kept_lanes;
     const uint place = index / kept_lanes;
@@ -43,7 +44,7 @@ void run() {
     if (LANES > 1) {
         total = across_lanes(how, total, LANES);
     }
-    if (thread() % LANES == 0 && grid_thread() / LANES < p.elements) {
+    if (thread() % LANES == 0 && wanted < p.elements) {
         store(Out, result, exists(Dividend) ? load(Dividend, result) / total : total * p.scale);
     }
 }

@@ -18,6 +18,9 @@
 
 #include "gemm.glsl"
 
+// As in dispatch.glsl, for the tiles: a loss scale finds its limit by their overflowing.
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4466], 4461, 16);
+
 // The shape that the device offers.
 layout(constant_id = 13) const uint M = 16;
 layout(constant_id = 14) const uint N = 16;
@@ -34,9 +37,7 @@ uvec2 corner_of(uint down, uint across) {
 }
 
 /// Which lane has which sum is not specified, so they pass through shared memory.
-void emit_matrix(Sums sums, uvec2 corner) {
-    const uint start = gl_SubgroupID * M * N / 4;
-    coopMatStore(sums, results, start, N / 4, gl_CooperativeMatrixLayoutRowMajor);
+void emit_matrix(uint start, uvec2 corner) {
     barrier();
     for (uint i = gl_SubgroupInvocationID; i < M * N / 4; i += gl_SubgroupSize) {
         emit(corner.x + i / (N / 4), corner.y + i % (N / 4) * 4, results[start + i]);
@@ -69,7 +70,16 @@ void run() {
         }
         barrier();
     }
-    [[unroll]] for (uint i = 0; i < DOWN * ACROSS; ++i) {
-        emit_matrix(sums[i], corner_of(i / ACROSS, i % ACROSS));
+    // Only constants may index the sums, which are in registers, and the epilogue is too long to repeat for each.
+    const uint start = gl_SubgroupID * M * N / 4;
+    [[dont_unroll]] for (uint turn = 0; turn < DOWN * ACROSS; ++turn) {
+        Sums next = sums[0];
+        [[unroll]] for (uint i = 1; i < DOWN * ACROSS; ++i) {
+            if (i == turn) {
+                next = sums[i];
+            }
+        }
+        coopMatStore(next, results, start, N / 4, gl_CooperativeMatrixLayoutRowMajor);
+        emit_matrix(start, corner_of(turn / ACROSS, turn % ACROSS));
     }
 }

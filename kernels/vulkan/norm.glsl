@@ -13,7 +13,7 @@ ARGUMENTS {
 
 /// Threads past the last row repeat it, so that they reach the barriers.
 uint my_row() {
-    return min(grid_thread() / LANES, p.rows - 1);
+    return min(group() * (THREADS / LANES) + thread() / LANES, p.rows - 1);
 }
 
 uint first_column() {

@@ -189,7 +189,7 @@ def save_model(family: str, folder: Path, **changes: Any) -> Path:
                 weight.add_((0.3 if weight.dim() == 1 else 1.5 * weight.shape[-1] ** -0.5) * torch.randn_like(weight))
         for name, weight in model.named_parameters():
             # Gemma 4 does not scale its scores, and rounding would decide so sharp a softmax.
-            weight.mul_(0.3 if kind.startswith("gemma4") and "k_norm" in name else 1)
+            weight.mul_(0.1 if kind.startswith("gemma4") and "k_norm" in name else 1)
         model.lm_head.weight[unprintable] *= 0.1
     model.save_pretrained(folder)
     return folder

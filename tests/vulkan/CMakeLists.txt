@@ -16,3 +16,5 @@ get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES LABELS vulkan ENVIRONMENT "CUDA_VISIBLE_DEVICES=;VERNIER_VULKAN_DEVICE=llvmpipe")
 set_property(TEST vulkan/cooperative APPEND PROPERTY
     ENVIRONMENT VK_ICD_FILENAMES=${PROJECT_BINARY_DIR}/lavapipe/share/vulkan/icd.d/lvp_icd.x86_64.json)
+# With an empty shader cache it is the longest of all, so it starts first.
+set_tests_properties(vulkan/test_selftest PROPERTIES COST 1000)

@@ -52,7 +52,7 @@ def lavapipe(vernier):
 def validated(lavapipe):
     checked = lavapipe.but(**VALIDATION)
     loaded = checked.but(VK_LOADER_DEBUG="layer").run("devices").stderr
-    assert "Insert instance layer" in loaded and "VK_LAYER_KHRONOS_validation" in loaded
+    assert any("Insert instance layer" in line and "KHRONOS_validation" in line for line in loaded.splitlines())
     return checked
 
 

@@ -13,11 +13,22 @@ def weights(run):
 
 
 @pytest.fixture(scope="module")
-def training(fixtures):
+def training(fixtures, tmp_path_factory):
     """With dropout and stochastic rounding, so that the random words count too."""
-    folder = fixtures / "models/llama-sharded"
+    folder = tmp_path_factory.mktemp("model")
+    config = json.loads((fixtures / "models/llama-sharded/config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 12}))
     flags = ["--batch", 2, "--steps", 4, "--policy", "bf16-lean", "--dropout", 0.1, "--val-fraction", 0]
-    return ["train", folder, "--data", folder / "rows.jsonl", *flags, "--checkpoint-every", 1, *VULKAN]
+    return [
+        "train",
+        folder / "config.json",
+        "--data",
+        fixtures / "models/llama-sharded/rows.jsonl",
+        *flags,
+        "--checkpoint-every",
+        1,
+        *VULKAN,
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +48,8 @@ def test_subgroups_of_four_give_the_bits_of_subgroups_of_eight(lavapipe, trainin
 
 def test_arenas_of_several_buffers_on_the_least_device_give_the_same_bits(validated, training, usual, tmp_path):
     small = validated.playing(buffer=1 << 16, portable=1)
-    assert small.json("plan", *training[1:])["arenas"]["activations"]["bytes"] > 1 << 16
+    arenas = small.json("plan", *training[1:])["arenas"]
+    assert min(arenas[name]["bytes"] for name in ("weights", "activations")) > 1 << 16
     small.json(*training, "--streams", 1, "--out", tmp_path / "run")
     assert weights(tmp_path / "run") == weights(usual)
 
@@ -91,6 +103,10 @@ def test_auto_takes_an_integrated_gpu_only_if_it_is_measured_faster(lavapipe, jo
     verdict.write_text(json.dumps({"failure": "", "speedup": 3}))
     assert laptop.json("plan", *job)["device"] == "vulkan"
     assert laptop.json("plan", *job, "--threads", 1)["device"] == "cpu"
+    too_large = laptop.run("plan", job[0] / "config.json", "--budget", "200MiB", "--json")
+    assert json.loads(too_large.stdout)["device"] == "cpu"
+    assert "there the job needs at least" in too_large.stderr
+    assert "using the CPU" not in laptop.run("generate", job[0], "--ids", "1,2", "--max-new", 1).stderr
 
 
 @pytest.mark.parametrize(

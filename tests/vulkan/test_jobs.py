@@ -24,7 +24,7 @@ def assert_trains_as_the_cpu(gpu, folder, *flags):
 
 @pytest.mark.parametrize("objective", ["dpo", "orpo", "kto", "distill"])
 def test_each_objective_trains_an_adapter(lavapipe, tmp_path, objective):
-    model = save_model("llama", tmp_path / "model")
+    model = save_model("llama3", tmp_path / "model")
     prompts = ["the loss " * i for i in range(1, 5)]
     records = {
         "kto": [{"prompt": each, "completion": " falls", "label": i % 2 == 0} for i, each in enumerate(prompts)],
@@ -39,7 +39,7 @@ def test_each_objective_trains_an_adapter(lavapipe, tmp_path, objective):
 
 
 def test_lora_on_four_bits(validated, tmp_path):
-    model = save_model("llama", tmp_path / "model")
+    model = save_model("llama3", tmp_path / "model")
     (tmp_path / "rows.jsonl").write_text(jsonl({"input_ids": list(range(6 + i, 40 + 3 * i))} for i in range(4)))
     flags = ["--data", tmp_path / "rows.jsonl", "--lora", 4, "--frozen-dtype", "q4_0", "--steps", 2, "--batch", 2]
     # The CPU's own kernels would round the activations to integers too.
@@ -82,4 +82,4 @@ def test_it_is_calibrated_profiled_and_tuned(lavapipe, job, tmp_path, cache):
     assert printed["peak_bandwidth"] > 0
     assert "attention" in json.dumps(lavapipe.json("profile", *job, *VULKAN))
     tuned = lavapipe.json("tune", "kernels", *job, *VULKAN, "--time", 5, "--out", tmp_path / "tuning.json")
-    assert tuned["tried"] > 0
+    assert any("tile" in each["settings"] and each["seconds"] for each in tuned["kernels"][0]["candidates"])

@@ -120,7 +120,7 @@ private Q_SLOTS:
         const Policy fp16{.defaults = uniform_choices(DType::F16, DType::F16)};
         for (const char* name :
              {"matmul (53 x 201 x 77", "matmul (an adapter beside a weight in blocks", "matmul (an MLP with"}) {
-            for (const Settings& setting : {Settings{}, {{"tile", "128x128"}, {"depth", "32"}}}) {
+            for (const Settings& setting : {Settings{}, {{"tile", "128x64"}, {"depth", "32"}}}) {
                 device.set.setting = setting;
                 const CaseResult result = CaseOracle(case_named(name)).check(device, fp16);
                 QVERIFY2(result.verdict == CaseResult::Verdict::Passed, result.detail.c_str());

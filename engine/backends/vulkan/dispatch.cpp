@@ -197,6 +197,7 @@ public:
         const Matrix sums{{p.workspace}, p.a.rows(), p.b.columns(), p.b.columns()};
         Gemm each = p;
         each.epilogue = {sums};
+        each.a.batch_stride = each.b.batch_stride = 0; // The parts take the place of batches.
         each.result_batch_stride = sums.rows * sums.columns;
         multiply(each, form, parts);
         pointwise(sums, p.epilogue, parts);

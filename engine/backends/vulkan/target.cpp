@@ -8,9 +8,11 @@
 namespace vernier::vulkan {
 namespace {
 
-/// Shaders count in 32 bits.
+/// Shaders count elements in 32 bits, and index memory, which for blocks is by the byte, in 31.
 bool has_too_many_elements(const TensorType& type) {
-    return type.shape.elements() > std::numeric_limits<std::uint32_t>::max() / 2;
+    constexpr Index most = std::numeric_limits<std::int32_t>::max();
+    return is_block(type.dtype) ? type.bytes() > most || type.shape.elements() > 2 * most
+                                : type.shape.elements() > most;
 }
 
 } // namespace
@@ -18,8 +20,7 @@ bool has_too_many_elements(const TensorType& type) {
 GpuTarget::GpuTarget(Machine machine, Index streams)
     : machine_(std::move(machine)),
       spec_{.name = "vulkan",
-            .description =
-                fmt::format("{}, {} GEMM", machine_.gpu.name, machine_.cooperative ? "cooperative" : "tiled"),
+            .description = machine_.gpu.name + (machine_.cooperative ? ", with cooperative matrices" : ""),
             .dtypes = kernel_dtypes(),
             .native_inputs = machine_.cooperative ? std::vector{DType::F16} : std::vector<DType>{},
             .gpu = machine_.gpu,
@@ -36,7 +37,7 @@ Selection GpuTarget::select_with(const Op& op, const Signature& types, const Set
     }
     if (std::ranges::any_of(types.inputs, has_too_many_elements) ||
         std::ranges::any_of(types.outputs, has_too_many_elements)) {
-        return Unsupported{"its kernels take fewer than 2^31 elements in a tensor"};
+        return Unsupported{"its kernels take fewer than 2^31 elements in a tensor, or bytes if it is in blocks"};
     }
     const Machine machine = machine_.with(settings);
     for (const ProductShape& product : op.products(types.inputs)) {

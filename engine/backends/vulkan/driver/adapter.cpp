@@ -12,6 +12,7 @@ namespace vernier::vulkan {
 namespace {
 
 using Features12 = vk::PhysicalDeviceVulkan12Features;
+using Floats = vk::PhysicalDeviceFloatControlsProperties;
 using Type = vk::PhysicalDeviceType;
 
 std::atomic<Index> left_by_drivers = 0; // NOLINT(*-avoid-non-const-global-variables): it is of the process
@@ -173,9 +174,10 @@ CooperativeShape Adapter::find_cooperative_shape() const {
         return {};
     }
     const auto properties =
-        physical_.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceSubgroupProperties>();
+        physical_.getProperties2<vk::PhysicalDeviceProperties2, vk::PhysicalDeviceSubgroupProperties, Floats>();
     const std::uint32_t lanes = properties.get<vk::PhysicalDeviceSubgroupProperties>().subgroupSize;
     if (physical_.getFeatures2<vk::PhysicalDeviceFeatures2, Features12>().get<Features12>().shaderFloat16 == VK_FALSE ||
+        properties.get<Floats>().shaderSignedZeroInfNanPreserveFloat16 == VK_FALSE ||
         4 * lanes > physical_.getProperties().limits.maxComputeWorkGroupInvocations) {
         return {};
     }

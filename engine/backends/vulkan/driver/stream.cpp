@@ -36,6 +36,15 @@ void for_pieces(BufferView view, const Each& each) {
     }
 }
 
+/// The rates are guesses, and a GPU may be far faster. So where groups are long, a submission may be too, to fill it.
+Index groups_at_once(const Dispatch& work, const vk::PhysicalDeviceLimits& limits) {
+    const auto within = [&](double seconds) {
+        return static_cast<Index>(seconds / std::max(work.seconds, seconds / limits.maxComputeWorkGroupCount[0]));
+    };
+    const Index filling = 16 * Adapter::kept().found().gpu.multiprocessors;
+    return std::max({within(most_seconds), std::min(filling, within(10 * most_seconds)), Index{1}});
+}
+
 vk::BufferCopy region(Index from, Index to, Index bytes) {
     return {static_cast<vk::DeviceSize>(from), static_cast<vk::DeviceSize>(to), static_cast<vk::DeviceSize>(bytes)};
 }
@@ -160,8 +169,7 @@ void GpuStream::retire(Batch& finished) {
 
 void GpuStream::dispatch(const Dispatch& work, vk::Pipeline pipeline) {
     const vk::PhysicalDeviceLimits& limits = context_->limits();
-    const double fitting = most_seconds / std::max(work.seconds, most_seconds / limits.maxComputeWorkGroupCount[0]);
-    const Index most_groups = std::max<Index>(static_cast<Index>(fitting), 1);
+    const Index most_groups = groups_at_once(work, limits);
     guarded([&] {
         for (Index first = 0; first < work.groups; first += most_groups) {
             const Index groups = std::min(most_groups, work.groups - first);
