@@ -18,7 +18,8 @@ void run() {
     }
     const int slot = load_int(Slots, token);
     if (slot >= 0 && (token + p.capacity >= p.tokens || load_int(Slots, token + p.capacity) != slot)) {
-        const uint row = (slot * p.kv_heads + here.x % p.kv_heads) * p.capacity + load_word(Positions, token) % p.capacity;
+        const uint ring = slot * p.kv_heads + here.x % p.kv_heads;
+        const uint row = ring * p.capacity + load_word(Positions, token) % p.capacity;
         const uint count = p.width - here.y;
         store4(Cache, row * p.width + here.y, count, load4(Fresh, here.x * p.width + here.y, count));
     }

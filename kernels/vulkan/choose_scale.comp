@@ -17,5 +17,5 @@ void run() {
         const bool fits = e4m3 ? fraction <= 464.0 / 512 : fraction < 61440.0 / 65536;
         exponent += (fits ? 0 : 1) - (e4m3 ? 9 : 16);
     }
-    Words(dispatch.places[Of].scale).at[0] = floatBitsToUint(power_of_two(max(exponent, least_exponent)));
+    dispatch.places[Of].scale.at[0] = floatBitsToUint(power_of_two(max(exponent, least_exponent)));
 }

@@ -65,14 +65,16 @@ void run() {
 
     const float weight = load(Weight, row * p.weight_stride);
     vec4 divergence = vec4(0);
-    for (uint column = 4 * thread(); column < p.classes && (exists(DLogits) || exists(Teacher)); column += 4 * THREADS) {
+    const bool takes_a_pass = exists(DLogits) || exists(Teacher);
+    for (uint column = 4 * thread(); column < p.classes && takes_a_pass; column += 4 * THREADS) {
         const vec4 x = load4(Logits, row * p.stride + column, p.classes - column);
         vec4 slope = hard * (probabilities(plain, x) - vec4(equal(column + uvec4(0, 1, 2, 3), uvec4(target))));
         if (exists(Teacher)) {
             const uint count = p.teacher_classes - min(column, p.teacher_classes);
             const vec4 taught = count > 0 ? load4(Teacher, row * p.teacher_stride + column, count) : vec4(0);
             const vec4 wanted = first_of(probabilities(teacher, taught), count);
-            divergence += first_of(wanted * (log_probabilities(teacher, taught) - log_probabilities(student, x)), count);
+            const vec4 log_ratios = log_probabilities(teacher, taught) - log_probabilities(student, x);
+            divergence += first_of(wanted * log_ratios, count);
             slope += (1 - hard) * p.temperature * (probabilities(student, x) - wanted);
         }
         store4(DLogits, row * p.gradient_stride + column, p.classes - column,

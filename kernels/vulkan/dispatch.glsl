@@ -24,14 +24,19 @@ layout(constant_id = 3) const uint KINDS_2 = 0;
 layout(constant_id = 4) const uint KINDS_3 = 0;
 layout(constant_id = 5) const bool IS_SOFTWARE = false;
 
+layout(buffer_reference, buffer_reference_align = 4) buffer Words {
+    uint at[];
+};
+
+/// As references and not as numbers, since an older SPIRV-Cross cannot follow an atomic through a cast.
 struct Place {
-    uvec2 data, scale, tally;
+    Words data, scale, tally;
 };
 
 layout(std140, binding = 0) uniform Dispatch {
     uint first_group; // A long dispatch is cut into several.
     uint two;
-    uvec2 fault;
+    Words fault;
     Place places[16];
 } dispatch;
 
@@ -62,10 +67,6 @@ bool has_tally(Tensor t) {
 bool has_vectors(Tensor t) {
     return (kind_of(t) & 64u) != 0;
 }
-
-layout(buffer_reference, buffer_reference_align = 4) buffer Words {
-    uint at[];
-};
 
 uint thread() {
     return gl_LocalInvocationID.x;
@@ -105,7 +106,7 @@ void main() {
             product *= 3;
         }
         if (product != 9) {
-            Words(dispatch.fault).at[0] = 1;
+            dispatch.fault.at[0] = 1;
         }
     }
 }

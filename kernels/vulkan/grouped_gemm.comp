@@ -19,7 +19,8 @@ uint first_slot, slots, leftmost;
 
 void emit(uint row, uint column, vec4 sums) {
     if (row < slots && leftmost + column < p.columns) {
-        store4(Y, load_word(Order, first_slot + row) * p.y_stride + leftmost + column, p.columns - leftmost - column, sums);
+        const uint slot = load_word(Order, first_slot + row);
+        store4(Y, slot * p.y_stride + leftmost + column, p.columns - leftmost - column, sums);
     }
 }
 
@@ -39,6 +40,7 @@ void run() {
     if (expert < p.experts) {
         const uvec2 size = p.reversed ? uvec2(p.depth, p.columns) : uvec2(p.columns, p.depth);
         multiply(View(X, 0, slots, p.depth, p.depth, true, Order, first_slot, p.repeats), 0,
-                 view(Weights, expert * p.depth * p.columns, size.x, size.y, size.y, !p.reversed), leftmost, 0, p.depth);
+                 view(Weights, expert * p.depth * p.columns, size.x, size.y, size.y, !p.reversed), leftmost,
+                 0, p.depth);
     }
 }

@@ -16,7 +16,8 @@ uint expert, top, leftmost;
 
 void emit(uint row, uint column, vec4 sums) {
     if (top + row < p.rows && leftmost + column < p.columns) {
-        store4(DWeights, (expert * p.rows + top + row) * p.columns + leftmost + column, p.columns - leftmost - column, sums);
+        const uint at = (expert * p.rows + top + row) * p.columns + leftmost + column;
+        store4(DWeights, at, p.columns - leftmost - column, sums);
     }
 }
 

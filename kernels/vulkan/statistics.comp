@@ -33,11 +33,11 @@ void run() {
     atomicMax(largest, mine);
     barrier();
     if (thread() == 0) {
-        atomicMax(Words(address_of(Largest)).at[0], largest);
+        atomicMax(address_of(Largest).at[0], largest);
     }
     for (uint i = thread(); i < 256 && exists(Bins); i += THREADS) {
         if (bins[i] > 0) {
-            atomicAdd(Words(address_of(Bins)).at[i], bins[i]);
+            atomicAdd(address_of(Bins).at[i], bins[i]);
         }
     }
 }

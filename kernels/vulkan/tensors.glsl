@@ -16,12 +16,12 @@ layout(buffer_reference, buffer_reference_align = 16) buffer FourWords {
     uvec4 at[];
 };
 
-uvec2 address_of(Tensor t) {
+Words address_of(Tensor t) {
     return dispatch.places[t].data;
 }
 
 uint load_word(Tensor t, uint at) {
-    return Words(address_of(t)).at[at];
+    return address_of(t).at[at];
 }
 
 int load_int(Tensor t, uint at) {
@@ -29,12 +29,12 @@ int load_int(Tensor t, uint at) {
 }
 
 void store_word(Tensor t, uint at, uint word) {
-    Words(address_of(t)).at[at] = word;
+    address_of(t).at[at] = word;
 }
 
 /// What an fp8 element is multiplied by.
 float scale_of(Tensor t) {
-    return uintBitsToFloat(Words(dispatch.places[t].scale).at[0]);
+    return uintBitsToFloat(dispatch.places[t].scale.at[0]);
 }
 
 uint load_bits(Tensor t, uint at) {
@@ -87,8 +87,8 @@ const uint Underflowed = 0, Overflowed = 1, Updates = 2, RoundedAway = 3;
 void tally(Tensor t, uint which, vec4 happened, uint count) {
     const uint more = uint(sum_of(first_of(happened, count)));
     if (more > 0) {
-        if (atomicAdd(Words(dispatch.places[t].tally).at[2 * which], more) + more < more) {
-            atomicAdd(Words(dispatch.places[t].tally).at[2 * which + 1], 1);
+        if (atomicAdd(dispatch.places[t].tally.at[2 * which], more) + more < more) {
+            atomicAdd(dispatch.places[t].tally.at[2 * which + 1], 1);
         }
     }
 }

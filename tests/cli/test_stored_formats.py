@@ -68,7 +68,7 @@ def raise_version(path):
     """JSONL has one in each line."""
 
     def raised(text):
-        return json.dumps(json.loads(text) | {"version": 2, "of_a_later_release": True})
+        return json.dumps(json.loads(text) | {"version": 3, "of_a_later_release": True})
 
     text = path.read_text()
     path.write_text("".join(raised(part) + "\n" for part in (text.splitlines() if path.suffix == ".jsonl" else [text])))
@@ -110,7 +110,7 @@ def test_a_newer_version_is_refused_and_left_alone(vernier, samples, sample, com
     raise_version(samples / sample)
     before = contents(samples)
     message = vernier.error(2, *command.split())
-    assert re.search(rf"{sample}: .*version: a newer Vernier wrote this .+; this one reads version 1", message)
+    assert re.search(rf"{sample}: .*version: a newer Vernier wrote this .+; this one reads version [12]", message)
     assert contents(samples) == before
 
 

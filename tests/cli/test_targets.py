@@ -117,7 +117,7 @@ def test_a_stored_profile_opens(vernier, gpt2, fixtures):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2}, "a newer Vernier"),
+        ({"version": 3}, "a newer Vernier"),
         ({"format": "vernier-policy"}, "format"),
         ({"memory_bytes": None}, "memory_bytes"),
         ({"memory": 1}, "no such key"),
