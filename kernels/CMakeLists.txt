@@ -63,8 +63,8 @@ if(VERNIER_HAS_VULKAN)
         add_custom_command(OUTPUT ${words} DEPENDS ${shader} DEPFILE ${words}.d
             COMMAND ${glslc} -O -mfmt=num -MD ${shader} -o ${words})
         target_sources(vernier_kernels_vulkan PRIVATE ${words})
-        string(APPEND cases "if (name == \"${name}\") {\n    static constexpr std::uint32_t words[] = {\n"
-            "#include \"${name}.words\"\n    };\n    return words;\n}\n")
+        string(APPEND cases "static constexpr std::uint32_t ${name}[] = {\n#include \"${name}.words\"\n};\n"
+            "all[\"${name}\"] = ${name};\n")
     endforeach()
     file(CONFIGURE OUTPUT spirv/shaders.inc CONTENT "@cases@" @ONLY)
 endif()

@@ -50,7 +50,8 @@ def test_arenas_of_several_buffers_on_the_least_device_give_the_same_bits(valida
     small = validated.playing(buffer=1 << 16, portable=1)
     arenas = small.json("plan", *training[1:])["arenas"]
     assert min(arenas[name]["bytes"] for name in ("weights", "activations")) > 1 << 16
-    small.json(*training, "--streams", 1, "--out", tmp_path / "run")
+    # The tensors' statistics take a KiB each, outside the arenas, and so would outgrow no real buffer but this one.
+    small.json(*training, "--streams", 1, "--numerics-every", 0, "--out", tmp_path / "run")
     assert weights(tmp_path / "run") == weights(usual)
 
 

@@ -425,7 +425,8 @@ public:
         for (Index done = 0; done < p.passes; done += most_passes) {
             const Index passes = std::min(most_passes, p.passes - done);
             const Index groups = p.threads() / 128;
-            run("multiply_add", {groups, static_cast<double>(passes * (p.flops_in_a_pass() / groups))}, {p.totals},
+            run("multiply_add",
+                {groups, static_cast<double>(passes * p.flops_in_a_pass()) / static_cast<double>(groups)}, {p.totals},
                 {passes, p.one, done > 0});
         }
     }
@@ -544,7 +545,7 @@ private:
         tensors.insert(tensors.end(), others.begin(), others.end());
         const Index window = std::min(a.window, a.tokens);
         const Grid grid{a.batch * heads * ceil_div(a.tokens, tile.rows) * ceil_div(a.head_dim, slices * tile.columns),
-                        8 * static_cast<double>(a.heads / heads * tile.rows * window * a.head_dim),
+                        8 * static_cast<double>(ceil_div(a.heads, heads) * tile.rows * window * a.head_dim),
                         tile.rows * tile.columns / 16};
         return run(shader, grid, tensors,
                    {a.tokens, a.heads, a.kv_heads, a.head_dim, a.parts, window, a.scale, a.softcap, d.random.label,

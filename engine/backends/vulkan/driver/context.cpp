@@ -27,9 +27,9 @@ vk::raii::Pipeline compile(const vk::raii::Device& device, vk::PipelineLayout la
     ensure(!code.empty(), "a shader that is dispatched has been built");
     const vk::raii::ShaderModule module =
         device.createShaderModule({.codeSize = code.size_bytes(), .pCode = code.data()});
-    std::vector<vk::SpecializationMapEntry> entries;
+    std::vector<vk::SpecializationMapEntry> entries(wanted.constants.size());
     for (std::uint32_t id = 0; id < wanted.constants.size(); ++id) {
-        entries.push_back({id, 4 * id, 4});
+        entries[id] = vk::SpecializationMapEntry{id, 4 * id, 4};
     }
     const vk::SpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                            sizeof wanted.constants, wanted.constants.data()};

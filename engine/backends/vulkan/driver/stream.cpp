@@ -243,8 +243,8 @@ void GpuStream::fill(BufferView to, std::byte value) {
         for_pieces(
             to.part(head, to.bytes - head - tail), [&](Index /*done*/, vk::Buffer buffer, Index offset, Index bytes) {
                 next_command().fillBuffer(buffer, offset, bytes, 0x01010101U * static_cast<std::uint32_t>(value));
-                if ((batch().seconds += static_cast<double>(bytes) / Adapter::kept().found().gpu.bandwidth) >
-                    most_seconds) {
+                batch().seconds += static_cast<double>(bytes) / Adapter::kept().found().gpu.bandwidth;
+                if (batch().seconds > most_seconds) {
                     staging_.swap();
                 }
             });
