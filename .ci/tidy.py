@@ -7,6 +7,7 @@ taken relative to it, so a fresh clone finds the results of another.
 
 import functools
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -27,6 +28,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vernier/tidy"
 PRECOMPILED = "cmake_pch.hxx"
+FOR_MACOS = ROOT / "engine/core/platform/macos.cpp"
 
 
 def output_of(*command: str | Path) -> str:
@@ -49,6 +51,15 @@ class Command:
         flags = [flag for flag in flags if not flag.startswith(("-O", "-fPI"))]
         flags += ["-fPIC", "-Wno-unused-command-line-argument"]  # Some of the build's flags are for GCC alone.
         return Command(flags, output, Path(header) if header else None)
+
+
+def command_for_macos() -> Command:
+    """No build here compiles for it. zig carries its headers, and tells where they are and how they are set up."""
+    zig = [sys.executable, "-m", "ziglang", "c++", "-target", "aarch64-macos.14.0", "-###", "-c", str(FOR_MACOS)]
+    words = shlex.split(subprocess.run(zig, cwd=BUILD, capture_output=True, text=True, check=True).stderr)
+    flags = [word for pair in itertools.pairwise(words) if pair[0] in ("-isystem", "-D") for word in pair]
+    flags += ["--target=arm64-apple-macos14", "-nostdinc", "-std=c++20", f"-I{ROOT}", "-idirafter", "/usr/include"]
+    return Command(flags, "", None)
 
 
 def sources_of(unit: Path) -> list[Path]:
@@ -80,6 +91,13 @@ def includes_of(output: str) -> str:
     return hashlib.sha256(
         "".join(digest(BUILD / name) for name in names if not name.endswith(".gch")).encode()
     ).hexdigest()
+
+
+def report(findings: str) -> bool:
+    """Says whether there are none."""
+    if findings:
+        print(findings, flush=True)
+    return not findings
 
 
 class Linter:
@@ -135,13 +153,14 @@ class Linter:
         record = self.record_of(unit, command)
         if record.exists():
             return True
-        if found := (self.findings if sources_of(unit) == [unit] else self.findings_together)(unit, command):
-            print(found, flush=True)
+        if not report((self.findings if sources_of(unit) == [unit] else self.findings_together)(unit, command)):
             return False
         record.touch()
         return True
 
     def check(self, unit: Path) -> bool:
+        if unit == FOR_MACOS:
+            return report(self.findings(unit, command_for_macos()))
         if unit not in self.commands:
             print(f"{unit}: no target builds this file")
             return False
