@@ -93,13 +93,14 @@ def accuracy(arguments: argparse.Namespace, scratch: Path) -> bool:
         options = job(arguments, write_config(config, folder), rows)
         whole = json.loads(run([arguments.vernier, "plan", *options])[0])
         half = whole["process_bytes"] - whole["arenas"]["activations"]["bytes"] // 2
-        for name, mode, command in (
-            ("train", "train", ["train", "--epochs", 1, "--out", folder / "a"]),
-            ("in a budget", "train", ["train", "--epochs", 1, "--out", folder / "b", "--budget", half]),
-            ("eval", "eval", ["eval"]),
+        for name, mode, flags in (
+            ("train", "train", ["--epochs", 1]),
+            ("in a budget", "train", ["--epochs", 1, "--budget", half]),
+            ("eval", "eval", []),
         ):
-            plan = json.loads(run([arguments.vernier, "plan", *options, "--mode", mode, *command[3:]])[0])
-            predicted, measured = plan["process_bytes"], run([arguments.vernier, *command, *options])[1]
+            plan = json.loads(run([arguments.vernier, "plan", *options, "--mode", mode, *flags])[0])
+            out = ["--out", folder / name] if mode == "train" else []
+            predicted, measured = plan["process_bytes"], run([arguments.vernier, mode, *options, *flags, *out])[1]
             arena = plan["arenas"]["activations"]
             error, gap = predicted / measured - 1, arena["bytes"] / arena["live_peak_bytes"] - 1
             sizes = f"{predicted / MIB:>6,.0f} MiB {measured / MIB:>6,.0f} MiB"

@@ -185,16 +185,16 @@ def save_fresh_adapter(model: str, rank: int, folder: Path) -> None:
     peft.get_peft_model(base, config).save_pretrained(str(folder))
 
 
-def write_ids(path: Path, ids: Iterator[int], arguments: argparse.Namespace) -> None:
-    draw, shortest = random.Random(SEED), arguments.seq // 8 if arguments.ragged else arguments.seq
+def write_ids(path: Path, ids: Iterator[int], arguments: argparse.Namespace, ragged: bool) -> None:
+    draw, shortest = random.Random(SEED), arguments.seq // 8 if ragged else arguments.seq
     lengths = (draw.randint(shortest, arguments.seq) for _ in range(arguments.steps * arguments.batch))
     rows = (list(itertools.islice(ids, length)) for length in lengths)
     path.write_text("".join(json.dumps({"input_ids": row}) + "\n" for row in rows))
 
 
-def write_rows(path: Path, model: str, arguments: argparse.Namespace) -> None:
+def write_rows(path: Path, model: str, arguments: argparse.Namespace, ragged: bool = False) -> None:
     ids = json.loads(run([arguments.vernier, "tokenize", model, "--file", arguments.text, "--json"])[0])["ids"]
-    write_ids(path, itertools.cycle(ids), arguments)
+    write_ids(path, itertools.cycle(ids), arguments, ragged)
 
 
 def prepare(name: str, arguments: argparse.Namespace, scratch: Path) -> tuple[str | Path, Path]:
@@ -202,7 +202,7 @@ def prepare(name: str, arguments: argparse.Namespace, scratch: Path) -> tuple[st
     rows = scratch / "rows.jsonl"
     config = scratch / "config.json" if arguments.random else Path(name)
     if config.suffix != ".json":
-        write_rows(rows, name, arguments)
+        write_rows(rows, name, arguments, arguments.ragged)
         return name, rows
     if arguments.random:
         config.write_text(json.dumps({"model_type": "gpt2"}))
@@ -210,7 +210,7 @@ def prepare(name: str, arguments: argparse.Namespace, scratch: Path) -> tuple[st
     run([sys.executable, __file__, config, "--save-random", scratch / "model"])
     vocabulary = json.loads((scratch / "model/config.json").read_text())["vocab_size"]
     generator = random.Random(SEED)
-    write_ids(rows, (generator.randrange(vocabulary) for _ in itertools.count()), arguments)
+    write_ids(rows, (generator.randrange(vocabulary) for _ in itertools.count()), arguments, arguments.ragged)
     return scratch / "model", rows
 
 
