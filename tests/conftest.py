@@ -15,9 +15,10 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """So that no test meets the user's calibrations or tunings. The hub's downloads stay shared."""
+    """So that no test meets the user's calibrations or tunings. The hub's downloads and Mesa's shaders stay shared."""
     usual = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
     os.environ.setdefault("HF_HOME", str(usual / "huggingface"))
+    os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(usual))
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
