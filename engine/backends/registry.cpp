@@ -39,8 +39,12 @@ const Backend& automatic(const DeviceOptions& options) {
     if (cpu::backend.takes(options)) {
         return cpu::backend;
     }
-    if (vulkan::backend.takes(options) && !cuda::backend.takes(options)) {
-        throw unmet("the options ask for a GPU that Vulkan drives, but {}",
+    if (vulkan::backend.takes(options)) {
+        const std::string of_cuda =
+            cuda::backend.takes(options)
+                ? fmt::format("for cuda, {}; and ", cuda::backend.why_unavailable().value_or(""))
+                : "";
+        throw unmet("the options ask for a GPU, but {}for vulkan, {}", of_cuda,
                     vulkan::backend.why_unavailable().value_or("there is only a software renderer"));
     }
     return cuda::backend;

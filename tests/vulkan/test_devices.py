@@ -121,3 +121,9 @@ def test_without_a_device_it_says_why(lavapipe, job, environment, words):
 
 def test_a_missing_feature_is_named(lavapipe):
     assert "lacks bufferDeviceAddress" in lavapipe.playing(lacks=1).device()["reason"]
+
+
+def test_an_option_of_any_gpu_is_refused_with_each_backends_reason(lavapipe, job):
+    refusal = lavapipe.error(3, "plan", *job, "--streams", 2)
+    assert "for cuda, " in refusal
+    assert "for vulkan, there is only a software renderer" in refusal
