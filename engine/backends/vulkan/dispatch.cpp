@@ -1,8 +1,7 @@
 #include "engine/backends/vulkan/dispatch.h"
 
-#include "engine/core/error.h"
+#include "engine/backends/vulkan/dispatch_writer.h"
 
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -11,57 +10,6 @@ namespace {
 
 using namespace kernels::gpu; // NOLINT(google-build-using-namespace): this file translates each of them
 using kernels::Format;
-
-/// An argument or a constant of a shader.
-struct Word {
-    template <class T>
-    Word(T value) { // NOLINT(google-explicit-constructor): lists of them read as the shader declares them
-        if constexpr (std::is_floating_point_v<T>) {
-            bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
-        } else {
-            bits = static_cast<std::uint32_t>(value);
-        }
-    }
-
-    std::uint32_t bits;
-};
-
-/// A tensor of a shader. Any plain pointer is to words.
-struct Operand {
-    // NOLINTBEGIN(google-explicit-constructor): as for Word
-    Operand(const Address& floats = {}) : address(floats) {}
-    Operand(const void* words) : address{static_cast<std::byte*>(const_cast<void*>(words))} {} // NOLINT(*-const-cast)
-    // NOLINTEND(google-explicit-constructor)
-
-    /// As dispatch.glsl reads it.
-    [[nodiscard]] std::uint32_t kind() const {
-        return static_cast<std::uint32_t>(address.format) | (address ? 16U : 0U) |
-               (address.tally != nullptr ? 32U : 0U) | (has_vectors ? 64U : 0U);
-    }
-
-    Address address;
-    bool has_vectors = false;
-};
-
-/// A tensor that a shader takes four elements at a time. `sizes` are all that its places and its rows' ends are made
-/// of.
-template <class... Sizes>
-Operand in_fours(const Address& address, Sizes... sizes) {
-    Operand operand(address);
-    operand.has_vectors = address && address.format <= Format::F16 && ((sizes % 4 == 0) && ...) &&
-                          reinterpret_cast<std::uintptr_t>(address.data) % (4 * size_of(address.format)) == 0;
-    return operand;
-}
-
-Operand in_fours(const Matrix& matrix) {
-    return in_fours(matrix.values, matrix.columns, matrix.stride);
-}
-
-struct Grid {
-    Index groups;
-    double work; ///< Of a group, in FLOPs or what takes as long.
-    Index threads = 128;
-};
 
 /// What a thread's loading and storing of one element may cost.
 constexpr double element_work = 256;
@@ -83,12 +31,10 @@ Grid tiles_of(Index count, const Tile& tile, Index depth) {
 constexpr Grid one_thread{1, 0, 1};
 
 /// Each overload gives a shader its tensors, its arguments and its constants, in the order in which it declares them.
-class Translator {
+class Translator : public DispatchWriter {
 public:
     Translator(const Machine& machine, const CooperativeShape& shape, const TableStore& store)
-        : machine_(&machine), shape_(shape), store_(&store) {}
-
-    std::vector<Dispatch> dispatches;
+        : DispatchWriter(machine.gpu, store), machine_(&machine), shape_(shape) {}
 
     // Formats
 
@@ -145,7 +91,7 @@ public:
             const auto fixed = static_cast<std::uint64_t>(std::ldexp(fraction, 64));
             turns.insert(turns.end(), {Word(fixed).bits, Word(fixed >> 32U).bits});
         }
-        run("rope_table", threads_for(p.table.rows * pairs), {p.positions, (*store_)(turns), p.table.values},
+        run("rope_table", threads_for(p.table.rows * pairs), {p.positions, table(turns), p.table.values},
             {p.table.rows, pairs, p.magnitude});
     }
 
@@ -189,8 +135,7 @@ public:
 
     void operator()(const Gemm& p) {
         const ProductForm form = machine_->form_of(p);
-        const Index parts = ceil_div(p.a.columns(), form.part_depth);
-        if (parts == 1) {
+        if (form.parts == 1) {
             multiply(p, form, p.batches);
             return;
         }
@@ -199,8 +144,8 @@ public:
         each.epilogue = {sums};
         each.a.batch_stride = each.b.batch_stride = 0; // The parts take the place of batches.
         each.result_batch_stride = sums.rows * sums.columns;
-        multiply(each, form, parts);
-        pointwise(sums, p.epilogue, parts);
+        multiply(each, form, form.parts);
+        pointwise(sums, p.epilogue, form.parts);
     }
 
     void operator()(const AttentionForward& p) {
@@ -404,7 +349,7 @@ public:
             }
             std::ranges::transform(words, std::back_inserter(program), &Word::bits);
         }
-        tensors[1] = (*store_)(program);
+        tensors[1] = table(program);
         tensors[2] = table(loops.data(), std::ssize(loops));
         run("map", threads_for(p.elements, p.length), tensors, {p.elements, p.length, integer_inputs},
             {round_up(p.length, 16)});
@@ -434,44 +379,7 @@ public:
     void operator()(const Idle& /*p*/) { run("gate", one_thread, {}, {0}); }
 
 private:
-    using Words = std::vector<Word>;
-
-    Dispatch& run(std::string_view shader, const Grid& grid, const std::vector<Operand>& tensors,
-                  const Words& arguments = {}, const Words& constants = {}) {
-        Dispatch& made = dispatches.emplace_back(Dispatch{
-            .pipeline = {shader}, .groups = grid.groups, .seconds = grid.work / machine_->gpu.flops.at(DType::F32)});
-        ensure(tensors.size() <= Dispatch::most_tensors && arguments.size() <= made.arguments.size(),
-               "a shader's arguments fit");
-        made.pipeline.constants[Specialization::threads] = Word(grid.threads).bits;
-        for (std::size_t i = 0; i < tensors.size(); ++i) {
-            made.pipeline.constants.at(Specialization::kinds + i / 4) |= tensors[i].kind() << (i % 4 * 8);
-            made.places.push_back({tensors[i].address.data, tensors[i].address.scale, tensors[i].address.tally});
-        }
-        std::ranges::transform(arguments, made.arguments.begin(), &Word::bits);
-        std::ranges::transform(constants, made.pipeline.constants.begin() + Specialization::own, &Word::bits);
-        return made;
-    }
-
-    /// Rows of 64-bit numbers, as every `step`th of their words: by default their lower halves.
-    template <class Row>
-    [[nodiscard]] const void* table(const Row* rows, Index count, std::size_t step = 2) const {
-        const std::span bytes = std::as_bytes(std::span(rows, count));
-        std::vector<std::uint32_t> words(bytes.size() / 4 / step);
-        for (std::size_t i = 0; i < words.size(); ++i) {
-            std::memcpy(&words[i], &bytes[4 * step * i], 4);
-        }
-        return (*store_)(words);
-    }
-
     static Matrix row(const Address& values, Index count) { return {values, 1, count, count}; }
-
-    static std::vector<Operand> all_in_fours(std::initializer_list<Address> tensors, Index size) {
-        std::vector<Operand> all;
-        for (const Address& tensor : tensors) {
-            all.push_back(in_fours(tensor, size));
-        }
-        return all;
-    }
 
     /// Those of epilogue.glsl, and then two more.
     static std::vector<Operand> after(const Epilogue& e, Index batch_stride, const Operand& a, const Operand& b) {
@@ -587,7 +495,6 @@ private:
 
     const Machine* machine_;
     CooperativeShape shape_;
-    const TableStore* store_;
 };
 
 } // namespace

@@ -19,13 +19,12 @@ Index part_depth_for(Index depth, Index tiles, const Gpu& gpu) {
 }
 
 std::string describe(const ProductForm& form, const gpu::Gemm& gemm) {
-    const Index parts = ceil_div(gemm.a.columns(), form.part_depth);
     const std::string how =
         form.shader == ProductForm::Shader::Matvec
             ? "one row, whose sums the threads share"
             : fmt::format("tiles of {} x {} x {}{}", form.tile.rows, form.tile.columns, form.tile.depth,
                           form.shader == ProductForm::Shader::Cooperative ? " on cooperative matrices" : "");
-    return how + (parts > 1 ? fmt::format(", with each sum in {} parts", parts) : "") +
+    return how + (form.parts > 1 ? fmt::format(", with each sum in {} parts", form.parts) : "") +
            (is_block(gemm.b.stored.values.format) ? "; the weight is dequantised as it is loaded" : "");
 }
 
@@ -65,8 +64,9 @@ ProductForm Machine::form_of(const gpu::Gemm& gemm) const {
     const Tile tile = tile_for(gemm.a.rows(), gemm.b.columns());
     const bool cooperates =
         cooperative && gemm.rounding == Format::F16 && gemm.accumulation == Format::F32 && tile.each() == 2;
-    return {cooperates ? Cooperative : Tiled, tile,
-            sums_freely ? part_depth_for(depth, tile.count_in(gemm.a.rows(), gemm.b.columns()), gpu) : depth};
+    const Index part_depth =
+        sums_freely ? part_depth_for(depth, tile.count_in(gemm.a.rows(), gemm.b.columns()), gpu) : depth;
+    return {cooperates ? Cooperative : Tiled, tile, part_depth, ceil_div(depth, part_depth)};
 }
 
 std::string Machine::multiply(gpu::NodeWriter& node, const gpu::Gemm::Operand& a, const gpu::Gemm::Operand& b,
@@ -79,8 +79,8 @@ std::string Machine::multiply_batch(gpu::NodeWriter& node, const gpu::Gemm& whol
     gpu::Gemm gemm = whole;
     gemm.rounding = is_scaled(input) ? Format::F32 : kernel_format(input); // A cast has made each fp8 operand.
     const ProductForm form = form_of(gemm);
-    if (const Index parts = ceil_div(gemm.a.columns(), form.part_depth); parts > 1) {
-        gemm.workspace = node.scratch_bytes(parts * gemm.a.rows() * gemm.b.columns() * Index{sizeof(float)});
+    if (form.parts > 1) {
+        gemm.workspace = node.scratch_bytes(form.parts * gemm.a.rows() * gemm.b.columns() * Index{sizeof(float)});
     }
     node.add(gemm);
     return describe(form, gemm);

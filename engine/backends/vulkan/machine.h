@@ -26,6 +26,7 @@ struct ProductForm {
     Shader shader;
     Tile tile;
     Index part_depth; ///< A longer sum is cut into parts of this length, which are added up afterwards.
+    Index parts = 1;
 };
 
 /// What a plan for a Vulkan device depends on.
