@@ -22,7 +22,7 @@ public:
     Tensor attend(Tensor q, Tensor k, Tensor v, const ops::AttentionOptions& options);
     /// Stands in for ops::CausalConvolution, with a ring of the last few inputs.
     Tensor convolve(Tensor x, Tensor weight);
-    /// Stands in for ops::DeltaRule. Its cache has no axis for positions.
+    /// Stands in for ops::DeltaRule. Its cache has no axis for positions, so a sequence cannot be wound back.
     Tensor delta_rule(Tensors operands);
 
 private:

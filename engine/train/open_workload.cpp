@@ -67,7 +67,7 @@ Workload open_workload(const RunOptions& options, Monitor& monitor, const Worklo
     const Backend& cpu = find_backend("cpu");
     {
         Workload workload = resolve_workload(options, backend, registered_objectives(), request, monitor);
-        // A GPU without tensor cores is seldom so much faster that a job is worth cutting down for it.
+        // Beside a GPU without tensor cores the CPU is not far behind, so it takes a job that no saving fits there.
         const DeviceSpec& spec = workload.target->spec();
         const bool may_yield =
             options.device == "auto" && spec.gpu && !spec.has_bf16_tensor_cores() && cpu.takes(device);

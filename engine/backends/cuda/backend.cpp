@@ -6,16 +6,8 @@
 namespace vernier::cuda {
 namespace {
 
-std::optional<std::string> refuse(const DeviceOptions& options) {
-    return gpu::refuse_options(options, "cuda", "cublaslt");
-}
-
 DeviceOptions resolve(const DeviceOptions& options) {
-    if (const std::optional<std::string> reason = refuse(options)) {
-        throw bad_input("{}", *reason);
-    }
-    return {.gemm = options.gemm.empty() ? "cublaslt" : options.gemm,
-            .streams = options.streams.value_or(gpu::default_streams)};
+    return gpu::resolve_options(options, "cuda", "cublaslt");
 }
 
 GpuTarget target_for(const DeviceOptions& options) {
@@ -46,7 +38,7 @@ const Backend backend{
             return open_gpu(target_for(options));
         },
     .why_unavailable = [] { return gpu::why_it_fails(find_gpu); },
-    .takes = [](const DeviceOptions& options) { return !refuse(options); },
+    .takes = [](const DeviceOptions& options) { return !gpu::refuse_options(options, "cuda", "cublaslt"); },
     .available_memory = memory_to_plan_for,
     .driver_release = nvidia_driver_release,
     .gives_each_rank_its_own = true,

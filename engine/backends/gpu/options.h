@@ -24,6 +24,15 @@ inline std::optional<std::string> refuse_options(const DeviceOptions& options, s
     return std::nullopt;
 }
 
+/// Backend::resolve, for the same.
+inline DeviceOptions resolve_options(const DeviceOptions& options, std::string_view backend, std::string_view gemm) {
+    if (const std::optional<std::string> reason = refuse_options(options, backend, gemm)) {
+        throw bad_input("{}", *reason);
+    }
+    return {.gemm = options.gemm.empty() ? std::string(gemm) : options.gemm,
+            .streams = options.streams.value_or(default_streams)};
+}
+
 /// The message of the Error that `find` throws, if it does.
 template <class Find>
 std::optional<std::string> why_it_fails(Find find) {
