@@ -7,6 +7,7 @@ import pytest
 from safetensors.numpy import load_file
 from support.block_models import save_model
 from support.json_lines import jsonl, read_events
+from support.overflow import diagnosis
 
 
 @pytest.fixture(autouse=True)
@@ -82,13 +83,7 @@ def test_a_run_repeats_from_its_file_and_records_its_gpu(vernier, gpu, job, tmp_
 
 
 def test_a_forward_overflow_is_diagnosed_as_on_the_cpu(vernier, job, tmp_path):
-    def diagnosis(device):
-        flags = ["--policy", "fp16-mixed", "--optimizer", "sgd", "--lr", 1e5, "--clip", 0, "--loss-scale", 1]
-        vernier.error(3, "train", *job, *flags, "--steps", 5, "--device", device, "--out", tmp_path / device)
-        event = read_events(tmp_path / device)[-1]
-        return [event[key] for key in ("type", "step", "tensor", "phase")]
-
-    assert diagnosis("cuda") == diagnosis("cpu")
+    assert diagnosis(vernier, job, "cuda", tmp_path) == diagnosis(vernier, job, "cpu", tmp_path)
 
 
 def test_sparse_training_keeps_the_cpus_mask(vernier, job, tmp_path):

@@ -9,6 +9,16 @@ using namespace vernier::testing;
 class MemoryTest : public QObject {
     Q_OBJECT
 
+    static std::vector<Span> random_spans(Index count) {
+        const RandomKey key(count);
+        std::vector<Span> spans;
+        for (Index i = 0; i < count; ++i) {
+            const Index first = key.below(40, 3 * i);
+            spans.push_back({1 + key.below(5000, 3 * i + 1), first, first + key.below(15, 3 * i + 2)});
+        }
+        return spans;
+    }
+
 private Q_SLOTS:
     void a_dead_span_gives_up_its_place() {
         const Packing packing = pack(std::vector<Span>{{100, 0, 1}, {100, 1, 2}, {100, 2, 3}}, 64);
@@ -24,16 +34,28 @@ private Q_SLOTS:
 
     void random_spans_pack_validly() {
         for (Index seed = 0; seed < 200; ++seed) {
-            const RandomKey key(seed);
-            std::vector<Span> spans;
-            for (Index i = 0; i < seed; ++i) {
-                const Index first = key.below(40, 3 * i);
-                spans.push_back({1 + key.below(5000, 3 * i + 1), first, first + key.below(15, 3 * i + 2)});
-            }
+            const std::vector<Span> spans = random_spans(seed);
             const Index alignment = Index{8} << (seed % 6);
             const Packing packing = pack(spans, alignment);
             QCOMPARE(find_placement_fault(spans, packing.offsets, packing.bytes, alignment), std::nullopt);
             QVERIFY(packing.bytes >= packing.live_peak_bytes);
+        }
+    }
+
+    void no_span_crosses_the_end_of_a_buffer() {
+        constexpr Index buffer = 8192;
+        for (Index seed = 1; seed < 100; ++seed) {
+            std::vector<Span> spans = random_spans(seed);
+            for (const bool live_together : {false, true}) {
+                if (live_together) {
+                    std::ranges::for_each(spans, [](Span& span) { span = {span.bytes, 0, 0}; });
+                }
+                const Packing packing = pack(spans, 64, buffer);
+                QCOMPARE(find_placement_fault(spans, packing.offsets, packing.bytes, 64), std::nullopt);
+                for (std::size_t i = 0; i < spans.size(); ++i) {
+                    QCOMPARE((packing.offsets[i] + spans[i].bytes - 1) / buffer, packing.offsets[i] / buffer);
+                }
+            }
         }
     }
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from support.block_models import save_model
 from support.json_lines import jsonl, read_events
+from support.overflow import diagnosis
 
 VULKAN = ["--device", "vulkan"]
 
@@ -62,13 +63,7 @@ def test_greedy_output_of_a_hybrid_with_experts_agrees(validated, tmp_path):
 
 
 def test_an_overflow_is_diagnosed_alike(lavapipe, job, tmp_path):
-    def diagnosis(device):
-        flags = ["--policy", "fp16-mixed", "--optimizer", "sgd", "--lr", 1e5, "--clip", 0, "--loss-scale", 1]
-        lavapipe.error(3, "train", *job, *flags, "--steps", 5, "--device", device, "--out", tmp_path / device)
-        event = read_events(tmp_path / device)[-1]
-        return [event[key] for key in ("type", "step", "tensor", "phase")]
-
-    assert diagnosis("vulkan") == diagnosis("cpu")
+    assert diagnosis(lavapipe, job, "vulkan", tmp_path) == diagnosis(lavapipe, job, "cpu", tmp_path)
 
 
 @pytest.mark.skipif(shutil.which("mpirun") is None, reason="Open MPI is not installed")
