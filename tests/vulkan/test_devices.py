@@ -39,7 +39,8 @@ def usual(validated, training, tmp_path_factory):
 
 
 def test_subgroups_of_four_give_the_bits_of_subgroups_of_eight(lavapipe, training, usual, tmp_path):
-    narrow = lavapipe.but(LP_NATIVE_VECTOR_WIDTH="128")
+    # Mesa's cache does not tell the widths apart, and would hand over the code for eight.
+    narrow = lavapipe.but(LP_NATIVE_VECTOR_WIDTH="128", MESA_SHADER_CACHE_DISABLE="true")
     assert "128 bits" in narrow.device()["description"]
     assert "128 bits" not in lavapipe.device()["description"]
     narrow.json(*training, "--out", tmp_path / "run")
